@@ -1,0 +1,90 @@
+package cuda
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/shoal-rl/shoal/cuda/internal/driver"
+)
+
+// A Diagnosis is what this binary finds of CUDA on this machine.
+type Diagnosis struct {
+	// Built reports whether the binary has GPU support. Without it, nothing else
+	// is looked for.
+	Built bool
+	// Driver is the newest CUDA that the driver runs, such as "13.0", or empty.
+	Driver string
+	// NVRTC is the compiler's version and NVRTCPath its library, or both are empty.
+	NVRTC, NVRTCPath string
+	// Cards are the visible GPUs.
+	Cards []Card
+	// Problems is empty when [Open] will succeed.
+	Problems []*Problem
+}
+
+// A Card describes one GPU.
+type Card = driver.Card
+
+// A Problem is a reason why there is no GPU to use. It is the error of [Open].
+type Problem struct {
+	Reason, Remedy string
+}
+
+func (p *Problem) Error() string { return p.Reason + "; " + p.Remedy }
+
+// Diagnose looks for everything that [Open] needs, and goes on past what is missing.
+func Diagnose() Diagnosis {
+	d, err := driver.Load()
+	found := Diagnosis{Built: driver.Built, Cards: d.Cards}
+	if err != nil {
+		found.Problems = append(found.Problems, explain(err))
+	}
+	if !driver.Built {
+		return found
+	}
+	if d.Version.Major != 0 {
+		found.Driver = d.Version.String()
+	}
+	if compiler, err := driver.FindCompiler(d); err != nil {
+		found.Problems = append(found.Problems, explain(err))
+	} else {
+		found.NVRTC, found.NVRTCPath = compiler.Version.String(), compiler.Path
+	}
+	return found
+}
+
+// driverFiles betray an NVIDIA driver to a build that cannot load it: on Linux,
+// in a container, and under WSL.
+var driverFiles = []string{"/proc/driver/nvidia/version", "/dev/nvidiactl", "/usr/lib/wsl/lib/libcuda.so.1"}
+
+func driverInstalled() bool {
+	for _, path := range driverFiles {
+		if _, err := os.Stat(path); err == nil {
+			return true
+		}
+	}
+	return false
+}
+
+// explain gives an error of the driver package its remedy.
+func explain(err error) *Problem {
+	p := &Problem{Reason: err.Error(), Remedy: "check the GPU with nvidia-smi"}
+	visible, restricted := os.LookupEnv("CUDA_VISIBLE_DEVICES")
+	switch {
+	case errors.Is(err, driver.ErrNotBuilt) && driverInstalled():
+		p.Reason = "this machine has an NVIDIA driver, but " + p.Reason
+		p.Remedy = "run `make gpu` in a clone and use bin/shoal"
+	case errors.Is(err, driver.ErrNotBuilt):
+		p.Reason += " and " + driver.ErrNoDriver.Error()
+		p.Remedy = "on a machine with a GPU, build with `make gpu`"
+	case errors.Is(err, driver.ErrNoDriver):
+		p.Remedy = "install the driver, or start the container with --gpus all"
+	case errors.Is(err, driver.ErrNoCard) && restricted:
+		p.Remedy = fmt.Sprintf("check CUDA_VISIBLE_DEVICES, which is %q, against nvidia-smi", visible)
+	case errors.Is(err, driver.ErrNoCompiler):
+		p.Remedy = "install a CUDA 12 or 13 toolkit no newer than the driver, or `pip install nvidia-cuda-nvrtc-cu12`, or set " +
+			driver.CompilerVariable + " to the path of libnvrtc.so"
+	}
+	return p
+}

@@ -1,0 +1,2 @@
+// Package cuda is the executor for NVIDIA GPUs.
+package cuda

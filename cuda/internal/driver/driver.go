@@ -1,0 +1,63 @@
+package driver
+
+import (
+	"errors"
+	"fmt"
+)
+
+// The reasons why there is no GPU to use.
+var (
+	ErrNotBuilt = errors.New("this build has no GPU support")
+	ErrNoDriver = errors.New("no NVIDIA driver was found")
+	ErrNoCard   = errors.New("the NVIDIA driver sees no GPU")
+)
+
+// ErrOutOfMemory is wrapped by the error of an allocation that does not fit.
+var ErrOutOfMemory = errors.New("the GPU is out of memory")
+
+// A Version is a release of CUDA. The zero value means none.
+type Version struct{ Major, Minor int }
+
+func (v Version) String() string { return fmt.Sprintf("%d.%d", v.Major, v.Minor) }
+
+// A Driver is the loaded NVIDIA driver.
+type Driver struct {
+	// Version is the newest CUDA that the driver runs.
+	Version Version
+	// Cards are the GPUs that CUDA_VISIBLE_DEVICES leaves visible.
+	Cards []Card
+}
+
+// A Card describes one GPU. Sizes are in bytes.
+type Card struct {
+	Name            string
+	Arch            int // compute capability, such as 90 for 9.0
+	Memory          int64
+	Multiprocessors int
+	SharedPerBlock  int // the most shared memory that one block may ask for
+}
+
+// An Address points into a card's memory.
+type Address uint64
+
+// A Device is an open card. Its methods are safe for concurrent use, run one
+// at a time, and return when the card has finished.
+type Device interface {
+	FreeMemory() (int64, error)
+	// Alloc returns zeroed memory.
+	Alloc(words int) (Address, error)
+	Free(Address) error
+	Upload(to Address, words []uint32) error
+	Download(words []uint32, from Address) error
+	// LoadKernel loads a cubin or PTX image and picks the named kernel, whose
+	// blocks will each have the given bytes of dynamic shared memory.
+	LoadKernel(image []byte, name string, shared int) (Kernel, error)
+	Close() error
+}
+
+// A Kernel is code loaded on a device.
+type Kernel interface {
+	// Launch runs the kernel, all of whose parameters are 64 bits wide.
+	Launch(blocks, threads int, args ...uint64) error
+	Unload() error
+}
