@@ -1,0 +1,189 @@
+package settings
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/viper"
+	"go.yaml.in/yaml/v3"
+)
+
+const (
+	variablePrefix = "SHOAL_"
+
+	// MaxFileSize is the size of the largest config, in bytes.
+	MaxFileSize = 1 << 20
+)
+
+// An Override sets one key from the command line.
+type Override struct {
+	Key   string // the full key, with list entries by name: agents.ppo.steps
+	Value string
+	Flag  string // the flag that gave it, for error messages
+}
+
+// A Source layers flags over SHOAL_* variables over one YAML file.
+//
+// The file's values stay YAML nodes until a key decodes them. That keeps their
+// lines for error messages, and the spelling of names such as 1.10 or PPO.
+type Source struct {
+	file      string
+	root      *yaml.Node
+	overrides []Override
+	layers    *viper.Viper
+	known     []string // every full key that was looked up
+	sections  []string // the variable prefixes of the sections among them
+}
+
+// Read parses a YAML document. File is its name in error messages. Of two
+// overrides for one key, the later wins.
+func Read(file string, r io.Reader, overrides []Override) (*Source, error) {
+	text, err := io.ReadAll(io.LimitReader(r, MaxFileSize+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > MaxFileSize {
+		return nil, fmt.Errorf("%s: a config may be at most %d bytes", file, MaxFileSize)
+	}
+	root, err := parseDocument(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	// Names may hold dots, so viper sees full keys as flat.
+	layers := viper.NewWithOptions(viper.KeyDelimiter("\x00"))
+	for _, o := range overrides {
+		layers.Set(o.Key, o)
+	}
+	return &Source{file: file, root: root, overrides: overrides, layers: layers}, nil
+}
+
+func parseDocument(text []byte) (*yaml.Node, error) {
+	var root *yaml.Node
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var document yaml.Node
+		switch err := decoder.Decode(&document); {
+		case errors.Is(err, io.EOF) && root == nil:
+			return nil, errors.New("the config is empty")
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil:
+			return nil, fmt.Errorf("not valid YAML: %s", strings.TrimPrefix(err.Error(), "yaml: "))
+		case isNull(document.Content[0]):
+		case root != nil:
+			return nil, fmt.Errorf("a second YAML document starts at line %d; a config holds one", document.Line)
+		default:
+			root = document.Content[0]
+		}
+	}
+}
+
+// Root returns the top level of the config.
+func (s *Source) Root() (*Section, error) {
+	return s.section("", value{node: s.root, origin: s.at(s.root)})
+}
+
+// A value is what one layer says about a key: a node of a document, or text.
+type value struct {
+	node   *yaml.Node
+	text   string
+	origin string // file:line, the variable or the flag
+	layer  layer
+}
+
+type layer int
+
+const (
+	fromFile layer = iota
+	fromVariable
+	fromFlag
+)
+
+func (v value) yaml() *yaml.Node {
+	if v.node == nil {
+		return parseText(v.text)
+	}
+	return resolve(v.node)
+}
+
+// lookup returns the value of a full key from the highest layer that has one.
+// Written is what the enclosing mapping says, if anything.
+func (s *Source) lookup(key string, written *value) (value, bool) {
+	s.known = append(s.known, key)
+	s.layers.MustBindEnv(key, Variable(key))
+	if written != nil {
+		s.layers.SetDefault(key, *written)
+	}
+	switch v := s.layers.Get(key).(type) {
+	case Override:
+		return value{text: v.Value, origin: v.Flag, layer: fromFlag}, true
+	case string:
+		if written != nil && written.layer == fromFlag {
+			return *written, true // part of a mapping that a flag gave whole
+		}
+		return value{text: v, origin: Variable(key), layer: fromVariable}, true
+	case value:
+		return v, true
+	}
+	return value{}, false
+}
+
+func (s *Source) at(node *yaml.Node) string { return fmt.Sprintf("%s:%d", s.file, node.Line) }
+
+var notInVariables = regexp.MustCompile(`[^A-Z0-9]`)
+
+// Variable is the name of the environment variable that sets a full key.
+func Variable(key string) string {
+	return variablePrefix + notInVariables.ReplaceAllString(strings.ToUpper(key), "_")
+}
+
+// Unused reports a flag or variable that set nothing. Call it after decoding.
+// Other programs may use the prefix too, so a variable counts only if it lies
+// within a section or is nearly a key's.
+func (s *Source) Unused() error {
+	for _, o := range s.overrides {
+		if !slices.ContainsFunc(s.known, func(k string) bool { return strings.EqualFold(k, o.Key) }) {
+			return fmt.Errorf("%s: %s: unknown key%s; allowed: %s", o.Flag, o.Key, suggest(o.Key, s.known), s.siblings(o.Key))
+		}
+	}
+	variables := make([]string, len(s.known))
+	for i, key := range s.known {
+		variables[i] = strings.TrimPrefix(Variable(key), variablePrefix)
+	}
+	for _, entry := range os.Environ() {
+		full, text, _ := strings.Cut(entry, "=")
+		name, ours := strings.CutPrefix(full, variablePrefix)
+		if !ours || text == "" || slices.Contains(variables, name) {
+			continue
+		}
+		best, near := nearest(name, variables)
+		if near || slices.ContainsFunc(s.sections, func(p string) bool { return strings.HasPrefix(full, p) }) {
+			return fmt.Errorf("%s: matches no key of this study; unset it, or correct it (the nearest is %s%s)", full, variablePrefix, best)
+		}
+	}
+	return nil
+}
+
+// siblings lists what may follow the longest known part of a wrong key.
+func (s *Source) siblings(key string) string {
+	prefix := key
+	for {
+		prefix = prefix[:strings.LastIndex(strings.TrimSuffix(prefix, "."), ".")+1]
+		var next []string
+		for _, k := range s.known {
+			if rest, ok := strings.CutPrefix(k, prefix); ok {
+				if word, _, _ := strings.Cut(rest, "."); !slices.Contains(next, prefix+word) {
+					next = append(next, prefix+word)
+				}
+			}
+		}
+		if len(next) > 0 || prefix == "" {
+			return strings.Join(next, ", ")
+		}
+	}
+}
