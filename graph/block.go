@@ -1,0 +1,195 @@
+package graph
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"math"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"gorgonia.org/gorgonia"
+
+	"github.com/shoal-rl/shoal/graph/ir"
+)
+
+// building guards Gorgonia, whose Grad and shared constants race on globals.
+var building sync.Mutex
+
+func init() {
+	// Gorgonia's stabilising rewrites change nodes that other expressions still use.
+	gorgonia.UseNonStable()
+}
+
+// A Block is one Gorgonia graph under construction. Its reads see the buffers as
+// they were when the block began, and its writes take effect at its end.
+type Block struct {
+	module *Module
+	graph  *gorgonia.ExprGraph
+	leaves map[*gorgonia.Node]*leaf
+	// differentiated holds the nodes that Grad has been through.
+	differentiated map[*gorgonia.Node]bool
+	writes         []write
+}
+
+// A leaf is an input of a block's graph.
+type leaf struct {
+	op     ir.Op
+	buffer *Buffer  // of a Load
+	data   []uint32 // of a Const
+}
+
+type write struct {
+	buffer       *Buffer
+	value, index *gorgonia.Node // index is nil when the whole buffer is replaced
+}
+
+// A mistake unwinds the building of a block, so that expressions need no error results.
+type mistake struct{ error }
+
+func buildBlock(m *Module, build func(b *Block)) (lowered *ir.Block, w *walk, err error) {
+	building.Lock()
+	defer building.Unlock()
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case mistake:
+			err = r.error
+		default:
+			panic(r)
+		}
+	}()
+	b := &Block{
+		module: m, graph: gorgonia.NewGraph(),
+		leaves: map[*gorgonia.Node]*leaf{}, differentiated: map[*gorgonia.Node]bool{},
+	}
+	build(b)
+	if w, err = newWalk(b); err != nil {
+		return nil, nil, err
+	}
+	return w.lower(), w, nil
+}
+
+// failf ends the building of a block, naming the line that called this package.
+func failf(format string, args ...any) {
+	err := fmt.Errorf(format, args...)
+	_, here, _, _ := runtime.Caller(0)
+	for depth := 1; ; depth++ {
+		_, file, line, ok := runtime.Caller(depth)
+		if !ok {
+			panic(mistake{err})
+		}
+		ours := filepath.Dir(file) == filepath.Dir(here) && !strings.HasSuffix(file, "_test.go")
+		if !ours && !strings.Contains(file, "gorgonia.org/") {
+			panic(mistake{fmt.Errorf("%s:%d: %w", filepath.Base(file), line, err)})
+		}
+	}
+}
+
+// Failf stops the building with an error, for code that finds a mistake of its own.
+func (b *Block) Failf(format string, args ...any) { failf(format, args...) }
+
+// Module returns the module that the block belongs to.
+func (b *Block) Module() *Module { return b.module }
+
+// leaf makes an input. Gorgonia merges inputs by name, so a name says all that a leaf is.
+func (b *Block) leaf(name string, t ir.Type, shape []int, l leaf) Expr {
+	if err := checkShape(shape); err != nil {
+		failf("%w", err)
+	}
+	options := []gorgonia.NodeConsOpt{
+		gorgonia.In(b.graph), gorgonia.WithType(nodeType(t, shape)), gorgonia.WithShape(shape...),
+		gorgonia.WithName(fmt.Sprintf("%v %s %v%v", l.op, name, t, shape)),
+	}
+	node := gorgonia.NewUniqueNode(options...)
+	b.leaves[node] = &l
+	return Expr{b, node}
+}
+
+// Get is a buffer's content at the start of the block.
+func (b *Block) Get(buffer *Buffer) Expr {
+	b.mustOwn(buffer)
+	return b.leaf(buffer.Name, buffer.Type, buffer.Shape, leaf{op: ir.Load, buffer: buffer})
+}
+
+func (b *Block) constant(t ir.Type, data []uint32, shape []int) Expr {
+	if len(data) != ir.Size(shape) {
+		failf("%d values do not fill the shape %v", len(data), shape)
+	}
+	name := sha256.Sum256(fmt.Append(nil, data))
+	return b.leaf(fmt.Sprintf("%x", name), t, shape, leaf{op: ir.Const, data: data})
+}
+
+// Float is a float32 scalar constant.
+func (b *Block) Float(v float64) Expr { return b.constant(ir.Float, []uint32{ir.Word(v)}, nil) }
+
+// Int is an int32 scalar constant.
+func (b *Block) Int(v int) Expr {
+	if v < math.MinInt32 || v > math.MaxInt32 {
+		failf("%d does not fit an int32", v)
+	}
+	return b.constant(ir.Int, []uint32{uint32(v)}, nil)
+}
+
+// Const is a constant array, given in row-major order. All seeds share it.
+func (b *Block) Const(values []float32, shape ...int) Expr {
+	return b.constant(ir.Float, Words(values), shape)
+}
+
+// Zeros is a float array of zeros.
+func (b *Block) Zeros(shape ...int) Expr { return b.Float(0).Broadcast(shape...) }
+
+// Iota is the integers from 0 to n-1.
+func (b *Block) Iota(n int) Expr { return b.leaf("", ir.Int, []int{n}, leaf{op: ir.Iota}) }
+
+// Set replaces a buffer at the end of the block. The value is broadcast to the
+// buffer's shape.
+func (b *Block) Set(buffer *Buffer, value Operand) {
+	b.mustBeWritable(buffer)
+	b.writes = append(b.writes, write{buffer: buffer, value: b.operand(value, buffer.Type).Broadcast(buffer.Shape...).node})
+}
+
+// SetAt replaces entries along a buffer's first axis, in place, at the end of the
+// block. It is the inverse of [Expr.At]: index is an integer scalar or array, and
+// value is broadcast to the index's shape followed by that of an entry. Indices
+// are clamped to the axis, and of equal ones the last wins.
+func (b *Block) SetAt(buffer *Buffer, index, value Operand) {
+	b.mustBeWritable(buffer)
+	if len(buffer.Shape) == 0 {
+		failf("buffer %q is a scalar, and has no entries", buffer.Name)
+	}
+	at := b.operand(index, ir.Int)
+	entries := b.operand(value, buffer.Type).Broadcast(slices.Concat(at.Shape(), buffer.Shape[1:])...)
+	b.writes = append(b.writes, write{buffer: buffer, value: entries.node, index: at.node})
+}
+
+func (b *Block) mustOwn(buffer *Buffer) {
+	if err := b.module.lowered.CheckBuffer(buffer); err != nil {
+		failf("%w", err)
+	}
+}
+
+func (b *Block) mustBeWritable(buffer *Buffer) {
+	b.mustOwn(buffer)
+	if b.module.counters[buffer] {
+		failf("%q is a loop's counter, which only the loop sets", buffer.Name)
+	}
+	if slices.ContainsFunc(b.writes, func(w write) bool { return w.buffer == buffer }) {
+		failf("buffer %q is written twice in one block", buffer.Name)
+	}
+}
+
+// Wrap makes an expression of a plain Gorgonia operation's results:
+//
+//	y := b.Wrap(gorgonia.Cube(x.Node()))
+func (b *Block) Wrap(node *gorgonia.Node, err error) Expr {
+	if err != nil {
+		failf("%w", err)
+	}
+	if node.Graph() != b.graph {
+		failf("%s is not a node of this block's graph", node.Name())
+	}
+	return Expr{b, node}
+}

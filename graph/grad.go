@@ -1,0 +1,83 @@
+package graph
+
+import (
+	"slices"
+
+	"gorgonia.org/gorgonia"
+
+	"github.com/shoal-rl/shoal/graph/ir"
+)
+
+// Grad differentiates a scalar loss by buffers that [Block.Get] has read.
+//
+// Gorgonia keeps one derivative for each node, so a second Grad through a node
+// would reuse the first one's. That is an error: add the losses up, or use two blocks.
+func (b *Block) Grad(loss Expr, params ...Expr) []Expr {
+	loss = b.operand(loss, ir.Float)
+	if loss.Size() != 1 {
+		failf("a loss is a scalar, but this one has the shape %v", loss.Shape())
+	}
+	loss = loss.Reshape()
+
+	nodes := make(gorgonia.Nodes, len(params))
+	for i, p := range params {
+		nodes[i] = b.operand(p, ir.Float).node
+		if l := b.leaves[p.node]; l == nil || l.op != ir.Load {
+			failf("parameter %d of Grad is not a buffer's content", i)
+		}
+	}
+	path := map[*gorgonia.Node]bool{}
+	b.findPath(loss.node, nodes, path)
+	for _, node := range nodes {
+		if !path[node] {
+			failf("the loss has no gradient by %q", b.leaves[node].buffer.Name)
+		}
+	}
+	for node, onPath := range path {
+		if onPath && node.Deriv() != nil {
+			failf("a second Grad goes through nodes of the first, which Gorgonia gets wrong; use one loss, or two blocks")
+		}
+		b.differentiated[node] = b.differentiated[node] || onPath
+	}
+
+	gradients, err := gorgonia.Grad(loss.node, nodes...)
+	if err != nil {
+		failf("%w", err)
+	}
+	result := make([]Expr, len(params))
+	for i, gradient := range gradients {
+		result[i] = Expr{b, gradient}.Reshape(params[i].Shape()...)
+	}
+	return result
+}
+
+// findPath records, for each node under node, whether a gradient flows through
+// it to one of params.
+func (b *Block) findPath(node *gorgonia.Node, params gorgonia.Nodes, path map[*gorgonia.Node]bool) bool {
+	if onPath, seen := path[node]; seen {
+		return onPath
+	}
+	onPath := slices.Contains(params, node)
+	if args := b.children(node); len(args) > 0 {
+		op, ok := node.Op().(gorgonia.SDOp)
+		if !ok {
+			failf("Gorgonia cannot differentiate %v", node.Op())
+		}
+		for i, differentiable := range op.DiffWRT(len(args)) {
+			if differentiable && b.findPath(args[i], params, path) {
+				onPath = true
+			}
+		}
+	}
+	path[node] = onPath
+	return onPath
+}
+
+// children lists a node's arguments in order.
+func (b *Block) children(node *gorgonia.Node) []*gorgonia.Node {
+	var args []*gorgonia.Node
+	for it := b.graph.From(node.ID()); it.Next(); {
+		args = append(args, it.Node().(*gorgonia.Node))
+	}
+	return args
+}

@@ -1,0 +1,184 @@
+package graph
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/shoal-rl/shoal/graph/ir"
+)
+
+type (
+	// A Buffer is a named array that each seed has of its own. It starts as zeros.
+	Buffer = ir.Buffer
+	// A Program is a sequence of loops and blocks, which a [Session] runs.
+	Program = ir.Program
+)
+
+// maxElements is the size of the largest array: its indices are int32.
+const maxElements = math.MaxInt32
+
+// A Module is a set of buffers and of programs over them, written for one seed.
+// One goroutine builds it; once it is lowered, any number may share it.
+type Module struct {
+	lowered  ir.Module
+	walks    map[*ir.Block]*walk
+	counters map[*Buffer]bool
+	purposes map[uint32]string
+	err      error
+	plan     sync.Once
+	planned  bool
+}
+
+// NewModule returns an empty module.
+func NewModule() *Module {
+	return &Module{walks: map[*ir.Block]*walk{}, counters: map[*Buffer]bool{}, purposes: map[uint32]string{}}
+}
+
+// Err returns the first mistake made in building the module.
+func (m *Module) Err() error { return m.err }
+
+func (m *Module) failf(format string, args ...any) {
+	if m.err == nil {
+		m.err = fmt.Errorf(format, args...)
+	}
+}
+
+func (m *Module) mustBeOpen() {
+	if m.planned {
+		panic("graph: a module cannot change once it has been loaded")
+	}
+}
+
+// Float declares a buffer of float32 values. With no shape it is a scalar.
+func (m *Module) Float(name string, shape ...int) *Buffer { return m.declare(name, ir.Float, shape) }
+
+// Int declares a buffer of int32 values. With no shape it is a scalar.
+func (m *Module) Int(name string, shape ...int) *Buffer { return m.declare(name, ir.Int, shape) }
+
+func (m *Module) declare(name string, t ir.Type, shape []int) *Buffer {
+	m.mustBeOpen()
+	if m.Buffer(name) != nil {
+		m.failf("two buffers are named %q", name)
+	}
+	if err := checkShape(shape); err != nil {
+		m.failf("buffer %q: %w", name, err)
+	}
+	b := &Buffer{Name: name, Type: t, Shape: slices.Clone(shape), Index: len(m.lowered.Buffers)}
+	m.lowered.Buffers = append(m.lowered.Buffers, b)
+	return b
+}
+
+func checkShape(shape []int) error {
+	size := 1
+	for _, n := range shape {
+		if n < 1 || n > maxElements/size {
+			return fmt.Errorf("shape %v must have from 1 to %d elements", shape, maxElements)
+		}
+		size *= n
+	}
+	return nil
+}
+
+// Buffers lists the buffers in the order of their declaration. They are all the
+// state that a seed has.
+func (m *Module) Buffers() []*Buffer { return slices.Clone(m.lowered.Buffers) }
+
+// Buffer returns the buffer of that name, or nil.
+func (m *Module) Buffer(name string) *Buffer {
+	if i := slices.IndexFunc(m.lowered.Buffers, func(b *Buffer) bool { return b.Name == name }); i >= 0 {
+		return m.lowered.Buffers[i]
+	}
+	return nil
+}
+
+// Program declares a program, whose steps build adds in order.
+func (m *Module) Program(name string, build func(s *Steps)) *Program {
+	m.mustBeOpen()
+	if slices.ContainsFunc(m.lowered.Programs, func(p *Program) bool { return p.Name == name }) {
+		m.failf("two programs are named %q", name)
+	}
+	p := &Program{Name: name, Index: len(m.lowered.Programs)}
+	m.lowered.Programs = append(m.lowered.Programs, p)
+	build(&Steps{module: m, program: p, into: &p.Steps})
+	return p
+}
+
+// Lower returns the form that executors compile. After it the module cannot change.
+func (m *Module) Lower() (*ir.Module, error) {
+	m.plan.Do(func() {
+		m.planned = true
+		if m.err == nil {
+			m.lowered.Plan()
+		}
+	})
+	if m.err != nil {
+		return nil, m.err
+	}
+	return &m.lowered, nil
+}
+
+// Steps adds steps to the program being declared.
+type Steps struct {
+	module  *Module
+	program *Program
+	into    *[]ir.Step // the innermost open loop's body
+	loops   int
+}
+
+// Module returns the module that the program belongs to.
+func (s *Steps) Module() *Module { return s.module }
+
+// Block adds a block. Its expressions live only until build returns: values
+// reach other blocks through buffers. Blocks do not nest.
+func (s *Steps) Block(build func(b *Block)) {
+	m := s.module
+	m.mustBeOpen()
+	if m.err != nil {
+		return
+	}
+	if s.into == nil {
+		m.failf("program %q: %w", s.program.Name, errNested)
+		return
+	}
+	into := s.into
+	s.into = nil
+	lowered, walk, err := buildBlock(m, build)
+	s.into = into
+	if err != nil {
+		m.failf("program %q: %w", s.program.Name, err)
+	} else if len(walk.writes) > 0 {
+		m.walks[lowered] = walk
+		*into = append(*into, ir.Step{Block: lowered})
+	}
+}
+
+var errNested = errors.New("a block cannot hold another block or a loop")
+
+// Loop repeats the steps that body adds to s. The counter is an integer scalar
+// that runs from 0 to count-1, and that blocks only read.
+func (s *Steps) Loop(count int, body func(counter *Buffer)) { s.loop(count, false, body) }
+
+// Reverse is [Steps.Loop] with the counter running from count-1 down to 0.
+func (s *Steps) Reverse(count int, body func(counter *Buffer)) { s.loop(count, true, body) }
+
+func (s *Steps) loop(count int, reverse bool, body func(counter *Buffer)) {
+	m := s.module
+	if s.into == nil {
+		m.failf("program %q: %w", s.program.Name, errNested)
+		return
+	}
+	if count < 0 || count > math.MaxInt32 {
+		m.failf("program %q: a loop runs from 0 to %d times, not %d", s.program.Name, math.MaxInt32, count)
+	}
+	loop := &ir.Loop{Count: count, Reverse: reverse, Counter: m.Int(fmt.Sprintf("%s.loop%d", s.program.Name, s.loops))}
+	m.counters[loop.Counter] = true
+	s.loops++
+	outer := s.into
+	s.into = &loop.Body
+	body(loop.Counter)
+	s.into = outer
+	*outer = append(*outer, ir.Step{Loop: loop})
+}

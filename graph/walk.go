@@ -1,0 +1,144 @@
+package graph
+
+import (
+	"errors"
+	"fmt"
+
+	"gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/shoal-rl/shoal/graph/ir"
+)
+
+// A walk is the part of a block's graph that its writes need, arguments first.
+// It holds no Gorgonia node, so goroutines may share it.
+type walk struct {
+	visits []visit
+	writes []commit
+}
+
+// A visit is one node: a leaf, or an operation on earlier visits.
+type visit struct {
+	leaf   *leaf
+	op     gorgonia.Op
+	lower  lowering
+	args   []int
+	result ir.Type
+	shape  []int
+}
+
+// A commit is a write of visits. Its index is -1 when the whole buffer is replaced.
+type commit struct {
+	buffer       *Buffer
+	value, index int
+}
+
+type walker struct {
+	walk
+	block *Block
+	seen  map[*gorgonia.Node]int
+}
+
+func newWalk(b *Block) (*walk, error) {
+	w := walker{block: b, seen: map[*gorgonia.Node]int{}}
+	for _, node := range b.graph.AllNodes() {
+		if node.Deriv() != nil && !b.differentiated[node] {
+			return nil, errors.New("gorgonia.Grad was called directly; use Block.Grad, which checks that its answer is right")
+		}
+	}
+	for _, write := range b.writes {
+		c := commit{buffer: write.buffer, index: -1}
+		var err error
+		if c.value, err = w.visit(write.value); err == nil && write.index != nil {
+			c.index, err = w.visit(write.index)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("computing %q: %w", write.buffer.Name, err)
+		}
+		w.writes = append(w.writes, c)
+	}
+	return &walk{w.visits, w.writes}, nil
+}
+
+func (w *walker) visit(node *gorgonia.Node) (int, error) {
+	if i, ok := w.seen[node]; ok {
+		return i, nil
+	}
+	v, args, err := w.read(node)
+	if err != nil {
+		return 0, err
+	}
+	for _, arg := range args {
+		i, err := w.visit(arg)
+		if err != nil {
+			return 0, err
+		}
+		v.args = append(v.args, i)
+	}
+	w.seen[node] = len(w.visits)
+	w.visits = append(w.visits, v)
+	return w.seen[node], nil
+}
+
+// read describes a node, and lists the arguments that it needs.
+func (w *walker) read(node *gorgonia.Node) (v visit, args []*gorgonia.Node, err error) {
+	v = visit{leaf: w.block.leaves[node], op: node.Op(), result: Expr{w.block, node}.Type(), shape: node.Shape()}
+	if v.leaf != nil {
+		return v, nil, nil
+	}
+	if v.op == nil {
+		return v, nil, fmt.Errorf("the input %q was not made by the block; read a buffer with Block.Get", node.Name())
+	}
+	if t := node.Dtype(); t != tensor.Float32 && t != tensor.Int32 {
+		return v, nil, fmt.Errorf("%v gives %v values; only float32 and int32 are supported", v.op, t)
+	}
+	args = w.block.children(node)
+	if o, ok := v.op.(*op); ok {
+		v.lower = o.lower
+		return v, args, nil
+	}
+	if v.leaf, err = readConstant(node); v.leaf != nil || err != nil {
+		return v, nil, err
+	}
+	v.lower, err = readOp(node, args)
+	return v, args, err
+}
+
+func (w *walk) lower() *ir.Block {
+	b := ir.NewBuilder()
+	nodes := make([]*ir.Node, len(w.visits))
+	for i, v := range w.visits {
+		if v.leaf != nil {
+			nodes[i] = v.lowerLeaf(b)
+			continue
+		}
+		args := make([]*ir.Node, len(v.args))
+		for j, arg := range v.args {
+			args[j] = nodes[arg]
+		}
+		if nodes[i] = v.lower(b, args); nodes[i].Size != ir.Size(v.shape) {
+			failf("Gorgonia gives %v the shape %v, but it has %d elements", v.op, v.shape, nodes[i].Size)
+		}
+	}
+	for _, c := range w.writes {
+		if c.index < 0 {
+			b.Store(c.buffer, nodes[c.value])
+		} else {
+			b.Scatter(c.buffer, nodes[c.index], nodes[c.value])
+		}
+	}
+	return b.Block()
+}
+
+func (v *visit) lowerLeaf(b *ir.Builder) *ir.Node {
+	switch v.leaf.op {
+	case ir.Load:
+		return b.Load(v.leaf.buffer)
+	case ir.Iota:
+		return b.Iota(ir.Size(v.shape))
+	case ir.Seed:
+		return b.Seed()
+	default:
+		return b.Const(v.result, v.leaf.data...)
+	}
+}
