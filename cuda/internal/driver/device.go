@@ -2,7 +2,22 @@
 
 package driver
 
-// #include <cuda.h>
+/*
+#include <cuda.h>
+
+// cu's wrapper wants the host's address as an integer, which Go's collector may not honour.
+static CUresult copy_rows(int up, void *host, CUdeviceptr device, size_t rows, size_t width, size_t pitch) {
+	CUDA_MEMCPY2D copy = {.WidthInBytes = width, .Height = rows};
+	if (up) {
+		copy.srcMemoryType = CU_MEMORYTYPE_HOST, copy.srcHost = host, copy.srcPitch = width;
+		copy.dstMemoryType = CU_MEMORYTYPE_DEVICE, copy.dstDevice = device, copy.dstPitch = pitch;
+	} else {
+		copy.srcMemoryType = CU_MEMORYTYPE_DEVICE, copy.srcDevice = device, copy.srcPitch = pitch;
+		copy.dstMemoryType = CU_MEMORYTYPE_HOST, copy.dstHost = host, copy.dstPitch = width;
+	}
+	return cuMemcpy2D(&copy);
+}
+*/
 import "C"
 
 import (
@@ -83,13 +98,8 @@ func (d *device) FreeMemory() (free int64, err error) {
 func (d *device) Alloc(words int) (Address, error) {
 	var p cu.DevicePtr
 	err := d.do(fmt.Sprintf("allocating %d bytes", 4*words), func() (err error) {
-		if p, err = cu.MemAlloc(4 * int64(words)); err != nil {
-			return err
-		}
-		if err := cu.MemsetD32(p, 0, int64(words)); err != nil {
-			return errors.Join(err, cu.MemFree(p))
-		}
-		return nil
+		p, err = cu.MemAlloc(4 * int64(words))
+		return err
 	})
 	return Address(p), err
 }
@@ -98,15 +108,25 @@ func (d *device) Free(a Address) error {
 	return d.do("freeing GPU memory", func() error { return cu.MemFree(cu.DevicePtr(a)) })
 }
 
-func (d *device) Upload(to Address, words []uint32) error {
-	return d.do("copying to the GPU", func() error {
-		return cu.MemcpyHtoD(cu.DevicePtr(to), unsafe.Pointer(unsafe.SliceData(words)), 4*int64(len(words)))
-	})
+func (d *device) Zero(at Address, words int) error {
+	return d.do("clearing GPU memory", func() error { return cu.MemsetD32(cu.DevicePtr(at), 0, int64(words)) })
 }
 
-func (d *device) Download(words []uint32, from Address) error {
-	return d.do("copying from the GPU", func() error {
-		return cu.MemcpyDtoH(unsafe.Pointer(unsafe.SliceData(words)), cu.DevicePtr(from), 4*int64(len(words)))
+func (d *device) Upload(to Region, words []uint32) error {
+	return d.copy("copying to the GPU", 1, words, to)
+}
+
+func (d *device) Download(words []uint32, from Region) error {
+	return d.copy("copying from the GPU", 0, words, from)
+}
+
+func (d *device) copy(what string, up C.int, words []uint32, r Region) error {
+	if len(words) != r.Rows*r.Width {
+		panic(fmt.Sprintf("driver: %d words for a region of %d by %d", len(words), r.Rows, r.Width))
+	}
+	return d.do(what, func() error {
+		return status(C.copy_rows(up, unsafe.Pointer(&words[0]), C.CUdeviceptr(r.Start),
+			C.size_t(r.Rows), C.size_t(4*r.Width), C.size_t(4*r.Pitch)))
 	})
 }
 

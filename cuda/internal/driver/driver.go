@@ -40,15 +40,23 @@ type Card struct {
 // An Address points into a card's memory.
 type Address uint64
 
+// A Region is Rows runs of Width words, each Pitch words after the last.
+type Region struct {
+	Start              Address
+	Rows, Width, Pitch int
+}
+
 // A Device is an open card. Its methods are safe for concurrent use, run one
 // at a time, and return when the card has finished.
 type Device interface {
 	FreeMemory() (int64, error)
-	// Alloc returns zeroed memory.
+	// Alloc returns memory that holds anything.
 	Alloc(words int) (Address, error)
 	Free(Address) error
-	Upload(to Address, words []uint32) error
-	Download(words []uint32, from Address) error
+	Zero(at Address, words int) error
+	// Upload and Download move the words of a region, which lie side by side on the host.
+	Upload(to Region, words []uint32) error
+	Download(words []uint32, from Region) error
 	// LoadKernel loads a cubin or PTX image and picks the named kernel, whose
 	// blocks will each have the given bytes of dynamic shared memory.
 	LoadKernel(image []byte, name string, shared int) (Kernel, error)

@@ -79,8 +79,11 @@ func describe(ordinal int) (Card, error) {
 
 // status is the error of a driver call that cu does not wrap.
 func status(code C.CUresult) error {
-	if code == C.CUDA_SUCCESS {
+	switch code {
+	case C.CUDA_SUCCESS:
 		return nil
+	case C.CUDA_ERROR_OUT_OF_MEMORY:
+		return ErrOutOfMemory
 	}
 	var name *C.char
 	if C.cuGetErrorName(code, &name) != C.CUDA_SUCCESS {

@@ -1,0 +1,184 @@
+// Runs a block's threads as fibers on the calling thread. A fiber runs until it
+// has to wait for others, so any order of them is one that a GPU may choose.
+
+#define _GNU_SOURCE
+#include "fibers.h"
+
+#include <pthread.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <xmmintrin.h>
+
+enum { PAGE = 4096, GUARD = 16 * PAGE, STACK = 1 << 20, WARP = 32, MAX_THREADS = 1024, FLUSH_DENORMALS = 0x8040 };
+
+typedef enum { READY, AT_BARRIER, AT_SHUFFLE, DONE } State;
+
+typedef struct {
+  void *stack_pointer, *stack;
+  State state;
+  float offered, received;
+  int lane_mask;
+} Fiber;
+
+typedef struct {
+  Fiber fibers[MAX_THREADS], *current;
+  void *stack_pointer;
+  Entry entry;
+  const uint64_t *parameters;
+  unsigned random;
+  int running;
+  sigjmp_buf on_fault;
+} Scheduler;
+
+// The signal handler reads this, so it must not be allocated on first use.
+static __thread __attribute__((tls_model("initial-exec"))) Scheduler *self;
+
+static size_t whole_pages(size_t bytes) { return (bytes + PAGE - 1) / PAGE * PAGE; }
+
+static char *map_between_guards(size_t bytes) {
+  char *region = mmap(NULL, bytes + 2 * GUARD, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (region == MAP_FAILED || mprotect(region + GUARD, bytes, PROT_READ | PROT_WRITE)) abort();
+  return region + GUARD;
+}
+
+// As a float this is a NaN, and as an index it is far out of bounds.
+void poison(void *memory, size_t bytes) {
+  for (size_t i = 0; i < bytes / 4; i++) ((uint32_t *)memory)[i] = 0x7fc0dead;
+}
+
+void *map_guarded(size_t bytes) {
+  char *pages = map_between_guards(whole_pages(bytes));
+  poison(pages, whole_pages(bytes));
+  return pages + (whole_pages(bytes) - bytes) / 16 * 16;
+}
+
+void unmap_guarded(void *memory, size_t bytes) {
+  munmap((char *)((uintptr_t)memory / PAGE * PAGE) - GUARD, whole_pages(bytes) + 2 * GUARD);
+}
+
+// Saves the callee-saved registers on this stack and resumes another. ucontext
+// does the same with a system call, 35 times slower.
+__attribute__((visibility("hidden"))) void switch_stack(void **from, void *to);
+__asm__(".pushsection .text\n"
+        "switch_stack:\n"
+        "  push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
+        "  mov %rsp, (%rdi); mov %rsi, %rsp\n"
+        "  pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp\n"
+        "  ret\n"
+        ".popsection");
+
+static void wait_as(State state) {
+  self->current->state = state;
+  switch_stack(&self->current->stack_pointer, self->stack_pointer);
+}
+
+static void barrier(void) { wait_as(AT_BARRIER); }
+
+static float shuffle(float value, int lane_mask) {
+  self->current->offered = value;
+  self->current->lane_mask = lane_mask;
+  wait_as(AT_SHUFFLE);
+  return self->current->received;
+}
+
+static void start(void) {
+  const uint64_t *p = self->parameters;
+  self->entry(p[0], p[1], p[2], p[3]);
+  wait_as(DONE);
+}
+
+static void prepare(Fiber *f) {
+  if (!f->stack) f->stack = map_between_guards(STACK);
+  // Six registers, then start as the return address, then the slot that a call would have pushed.
+  void **top = (void **)((char *)f->stack + STACK) - 8;
+  top[6] = (void *)start;
+  f->stack_pointer = top;
+  f->state = READY;
+}
+
+static unsigned count(const Fiber *fibers, unsigned n, State state) {
+  unsigned found = 0;
+  for (unsigned i = 0; i < n; i++) found += fibers[i].state == state;
+  return found;
+}
+
+// Completes the shuffle of each warp that has all its lanes there.
+static int exchange(Fiber *fibers, unsigned threads) {
+  int any = 0;
+  for (Fiber *warp = fibers; warp + WARP <= fibers + threads; warp += WARP) {
+    if (count(warp, WARP, AT_SHUFFLE) < WARP) continue;
+    for (int lane = 0; lane < WARP; lane++) {
+      warp[lane].received = warp[lane ^ warp[lane].lane_mask].offered;
+      warp[lane].state = READY;
+    }
+    any = 1;
+  }
+  return any;
+}
+
+static CUresult schedule(struct Block *block, unsigned threads) {
+  Fiber *fibers = self->fibers;
+  unsigned order[MAX_THREADS];
+  for (unsigned i = 0; i < threads; i++) prepare(&fibers[i]), order[i] = i;
+  for (;;) {
+    for (unsigned left = threads; left > 0; left--) {
+      self->random = self->random * 1664525 + 1013904223;
+      unsigned pick = (uint64_t)self->random * left >> 32, thread = order[pick];
+      order[pick] = order[left - 1], order[left - 1] = thread;
+      if (fibers[thread].state != READY) continue;
+      block->thread.x = thread;
+      self->current = &fibers[thread];
+      switch_stack(&self->stack_pointer, fibers[thread].stack_pointer);
+    }
+    if (exchange(fibers, threads)) continue;
+    if (count(fibers, threads, DONE) == threads) return CUDA_SUCCESS;
+    if (count(fibers, threads, AT_BARRIER) < threads) return CUDA_ERROR_LAUNCH_FAILED;
+    for (unsigned i = 0; i < threads; i++) fibers[i].state = READY;
+  }
+}
+
+static struct sigaction earlier[NSIG];
+
+// A fault in a kernel ends its launch. Any other belongs to the Go runtime.
+static void on_signal(int signal, siginfo_t *info, void *context) {
+  if (self && self->running) siglongjmp(self->on_fault, signal);
+  earlier[signal].sa_sigaction(signal, info, context);
+}
+
+static void catch_faults(void) {
+  struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
+  sigfillset(&action.sa_mask);
+  sigaction(SIGSEGV, &action, &earlier[SIGSEGV]);
+  sigaction(SIGILL, &action, &earlier[SIGILL]);
+}
+
+CUresult run_block(struct Block *block, unsigned threads, Entry entry, const uint64_t *parameters) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, catch_faults);
+  if (!self) self = calloc(1, sizeof *self);
+  self->entry = entry;
+  self->parameters = parameters;
+  block->barrier = barrier;
+  block->shuffle = shuffle;
+
+  const unsigned mode = _mm_getcsr();
+  CUresult result;
+  switch (sigsetjmp(self->on_fault, 1)) {
+    case 0:
+      self->running = 1;
+      _mm_setcsr(mode | FLUSH_DENORMALS);
+      result = schedule(block, threads);
+      break;
+    case SIGSEGV:
+      result = CUDA_ERROR_ILLEGAL_ADDRESS;
+      break;
+    default:
+      result = CUDA_ERROR_ILLEGAL_INSTRUCTION;
+  }
+  self->running = 0;
+  _mm_setcsr(mode);
+  return result;
+}

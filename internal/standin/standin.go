@@ -1,0 +1,98 @@
+package standin
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+//go:embed native
+var native embed.FS
+
+// A Card is a pretended GPU.
+type Card struct {
+	Arch     int // compute capability, such as 90
+	SharedKB int // the most shared memory for one block
+	MemoryMB int
+}
+
+// Cards with the shared memory of an H100 and of a T4.
+var (
+	Large = Card{Arch: 90, SharedKB: 227, MemoryMB: 512}
+	Small = Card{Arch: 75, SharedKB: 64, MemoryMB: 256}
+)
+
+// A Rig is a folder that holds the built libraries.
+type Rig struct{ Dir string }
+
+// Build compiles the libraries into dir. It needs gcc, and CGO_CFLAGS as
+// scripts/with-cuda sets it, to find cuda.h.
+func Build(dir string) (Rig, error) {
+	if err := os.CopyFS(dir, native); err != nil {
+		return Rig{}, err
+	}
+	const script = `set -e
+		eval "gcc $CGO_CFLAGS -O2 -U_FORTIFY_SOURCE -Wall -Werror -shared -fPIC -o libcuda.so.1 native/driver.c native/fibers.c"
+		gcc -O2 -Wall -Werror -shared -fPIC -o libnvrtc.so.12 native/nvrtc.c`
+	cmd := exec.Command("sh", "-c", script)
+	cmd.Dir = dir
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return Rig{}, fmt.Errorf("building the stand-in driver (run `make test-gpu`): %w\n%s", err, output)
+	}
+	return Rig{dir}, nil
+}
+
+// Env is what to add to the environment of a process that should see these cards.
+func (r Rig) Env(cards ...Card) []string {
+	var list []string
+	for _, c := range cards {
+		list = append(list, fmt.Sprintf("%d:%d:%d", c.Arch, c.SharedKB, c.MemoryMB))
+	}
+	return []string{
+		"LD_LIBRARY_PATH=" + r.Dir,
+		"SHOAL_NVRTC=" + filepath.Join(r.Dir, "libnvrtc.so.12"),
+		"SHOAL_CACHE=" + filepath.Join(r.Dir, "cache"),
+		"STANDIN_DIR=" + r.Dir,
+		"STANDIN_CARDS=" + strings.Join(list, " "),
+	}
+}
+
+// Active returns the rig whose environment this process has, if any.
+func Active() (Rig, bool) {
+	dir, ok := os.LookupEnv("STANDIN_DIR")
+	return Rig{dir}, ok
+}
+
+// Counts says how often each event has happened, in all processes of a rig. The
+// events are "compile", and "launch", "upload", "download", "alloc" and "free"
+// followed by a space and the card's index.
+type Counts map[string]int
+
+// Counts reads the rig's log.
+func (r Rig) Counts() (Counts, error) {
+	log, err := os.ReadFile(filepath.Join(r.Dir, "events"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	counts := Counts{}
+	for line := range strings.Lines(string(log)) {
+		counts[strings.TrimSpace(line)]++
+	}
+	return counts, nil
+}
+
+// Since returns the events that were not yet in the earlier counts.
+func (c Counts) Since(earlier Counts) Counts {
+	fresh := Counts{}
+	for event, n := range c {
+		if n > earlier[event] {
+			fresh[event] = n - earlier[event]
+		}
+	}
+	return fresh
+}
