@@ -1,0 +1,56 @@
+package conformance
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+
+	"github.com/shoal-rl/shoal/graph"
+)
+
+func summing(name string, build func(k *Kit)) Case { return Case{name, sumTolerance, 1, build} }
+
+// shapeCases try the operations that move and sum elements, on awkward shapes.
+func shapeCases() []Case {
+	var cases []Case
+	for _, shape := range [][3]int{{1, 3, 17}, {3, 1, 300}, {70, 5, 3}} {
+		cases = append(cases, summing(fmt.Sprint("moving ", shape), func(k *Kit) { moving(k, shape[0], shape[1], shape[2]) }))
+	}
+	for _, shape := range [][4]int{{1, 1, 3, 17}, {2, 1, 1, 1}, {3, 17, 300, 2}, {33, 4, 5, 6}} {
+		cases = append(cases, summing(fmt.Sprint("products ", shape), func(k *Kit) {
+			products(k, shape[0], shape[1], shape[2], shape[3])
+		}))
+	}
+	return cases
+}
+
+func moving(k *Kit, rows, steps, width int) {
+	xs, vs := k.normal(1, rows, steps, width), k.normal(1, width)
+	tied := k.floats(func(r *rand.Rand, _ int) float64 { return float64(r.IntN(3)) }, rows, width)
+	picks := k.ints(0, width-1, rows, steps)
+	k.block(func(b *graph.Block) {
+		x, v := b.Get(xs), b.Get(vs)
+		k.keep("sum", x.Mean(), x.Sum(0), x.Sum(1), x.Mean(2), x.Mean(0, 1), x.Mean(0, 2), x.Mean(1, 2))
+		k.keep("max", x.MaxLast(), x.Reshape(-1).MaxLast(), b.Get(tied).Argmax(), x.Pick(b.Get(picks)))
+		k.keep("softmax", x.Mul(50).Softmax(), x.LogSoftmax())
+		k.keep("broadcast", x.Add(v), x.Sub(x.Mean(1).Reshape(rows, 1, width)), x.Mul(x.Column(0).Unsqueeze()), x.Sub(x.Mean(0)))
+		k.keep("transpose", x.Transpose(), x.Tanh().Transpose(2, 0, 1), x.Transpose(1, 0, 2).Exp().Sum(0))
+		k.keep("slice", x.Column(width-1), x.Neg().Slice(2, 1, 3), x.Slice(1, steps-1, steps), x.Abs().Slice(0, rows/2, rows))
+		k.keep("concat", graph.Concat(0, x, x.Neg()), graph.Concat(1, x.Abs(), x), graph.Concat(2, x, b.Zeros(rows, steps, 2), x))
+		k.keep("stack", graph.Stack(b.Get(picks), b.Iota(steps).Broadcast(rows, steps)))
+		k.keep("categorical", b.Random("choice", 1).Categorical(b.Get(tied).Slice(1, 0, 3).Add(0.5)))
+	})
+}
+
+func products(k *Kit, batch, m, inner, n int) {
+	scale := 1 / math.Sqrt(float64(inner))
+	xs, ys, ws := k.normal(1, batch, m, inner), k.normal(scale, batch, inner, n), k.normal(scale, inner, n)
+	k.block(func(b *graph.Block) {
+		x, y, w := b.Get(xs), b.Get(ys), b.Get(ws)
+		batched, dense := x.MatMul(y), x.Tanh().MatMul(w.Mul(2))
+		gram := x.MatMul(x.Transpose()).Div(inner)
+		k.keep("product", batched, dense, gram)
+		loss := batched.Mul(dense).Sum().Add(gram.Square().Sum()).Div(batch * m)
+		k.keep("gradient", b.Grad(loss, x, y, w)...)
+	})
+}
