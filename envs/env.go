@@ -1,0 +1,96 @@
+package envs
+
+import (
+	"slices"
+
+	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/internal/settings"
+)
+
+// Kinds holds the environments that a config can name.
+var Kinds settings.Kinds[Env]
+
+func init() {
+	Kinds.Register("ou", "A mean-reverting spread, x' = phi·x + N(0, 1), traded short, flat or long.", &OU{})
+}
+
+// An Env describes an environment. Every expression is a vector with one entry
+// for each episode; a scalar stands for the same value in all of them.
+type Env interface {
+	Spec() Spec
+	// Reset returns the state in which an episode starts.
+	Reset(b *graph.Block, noise Noise, use Use) State
+	// Step applies an action, an integer from 0 to Spec().Actions−1.
+	Step(s State, action graph.Expr, noise Noise) Transition
+	// Observe returns what the agent sees of a state.
+	Observe(s State) Observation
+}
+
+// A Spec holds the facts about an environment that fix the shapes of programs.
+type Spec struct {
+	State    []string  // the name of each entry of a State
+	Features []Feature // one for each entry of an Observation
+	Actions  int
+
+	// Terminates says that an episode can really end, with nothing more to earn.
+	Terminates bool
+	// Limit is the number of steps after which an episode is cut short, although
+	// it could have gone on. 0 means never.
+	Limit int
+}
+
+// Ends reports whether an episode can end in either way.
+func (s Spec) Ends() bool { return s.Terminates || s.Limit > 0 }
+
+// Matches reports whether a policy for one environment can act in the other.
+func (s Spec) Matches(other Spec) bool {
+	return s.Actions == other.Actions && slices.EqualFunc(s.Features, other.Features, func(a, b Feature) bool {
+		return a.Name == b.Name && a.Levels == b.Levels
+	})
+}
+
+// A Feature describes one observed number.
+type Feature struct {
+	Name string
+
+	// A continuous feature typically lies within Scale of Centre.
+	Centre, Scale float64
+
+	// A discrete feature takes Levels whole values, from Lowest up. Levels is 0
+	// for a continuous one.
+	Lowest, Levels int
+}
+
+type (
+	// A State holds float vectors, in the order of Spec.State.
+	State []graph.Expr
+	// An Observation holds float vectors, in the order of Spec.Features.
+	Observation []graph.Expr
+)
+
+// A Transition is the result of one step.
+type Transition struct {
+	Next   State
+	Reward graph.Expr
+	// Terminated is 1 where the episode has really ended, and 0 elsewhere. It is
+	// left unset unless Spec.Terminates.
+	Terminated graph.Expr
+}
+
+// Noise draws one fresh random number for each episode. Each draw within a
+// Reset or a Step needs a name of its own.
+type Noise interface {
+	Normal(name string) graph.Expr
+	Uniform(name string) graph.Expr
+}
+
+// A Use says what episodes are for, since tests may start from a fixed state.
+type Use int
+
+// The uses of an episode.
+const (
+	Training Use = iota
+	// SharedTraining gives every seed the same random numbers. An Env sees it as Training.
+	SharedTraining
+	Testing
+)

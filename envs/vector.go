@@ -1,0 +1,132 @@
+package envs
+
+import "github.com/shoal-rl/shoal/graph"
+
+// A Vector runs episodes of an environment side by side, and starts a new one
+// wherever one ends. For an environment that never ends it adds no work.
+type Vector struct {
+	env  Env
+	spec Spec
+	name string
+	size int
+	use  Use
+
+	state []*graph.Buffer
+	clock *graph.Buffer // steps taken
+	age   *graph.Buffer // steps taken in each episode; nil without a time limit
+}
+
+// NewVector declares the buffers of size episodes. The name prefixes those
+// buffers and chooses the random numbers: for one seed, vectors of one name see
+// the same shocks, in whatever module, and vectors of different names
+// independent ones. A module calls Reset and Step in one block each.
+func NewVector(m *graph.Module, name string, env Env, size int, use Use) *Vector {
+	v := &Vector{env: env, spec: env.Spec(), name: name, size: size, use: use, clock: m.Int(name + ".clock")}
+	for _, entry := range v.spec.State {
+		v.state = append(v.state, m.Float(name+".state."+entry, size))
+	}
+	if v.spec.Limit > 0 {
+		v.age = m.Int(name+".age", size)
+	}
+	return v
+}
+
+// A Step is what the agent learns from acting once in every episode.
+type Step struct {
+	Reward graph.Expr
+	// Next is what the action led to. Where an episode ended it is that episode's
+	// final observation, and not the first of the one that replaces it.
+	Next Observation
+	// Terminated is 1 where the episode really ended, so that Next is worth
+	// nothing. Truncated is 1 where only the time limit ended it, so that Next is
+	// worth what it would have earned. They are never both 1.
+	Terminated, Truncated graph.Expr
+}
+
+// Ended is 1 where the episode ended in either way.
+func (s Step) Ended() graph.Expr { return s.Terminated.Add(s.Truncated) }
+
+// Reset starts the first episodes.
+func (v *Vector) Reset(b *graph.Block) { v.set(b, v.start(b, "start")) }
+
+// Clock is the number of steps taken before this block, an integer scalar.
+func (v *Vector) Clock(b *graph.Block) graph.Expr { return b.Get(v.clock) }
+
+// Observe returns what the agent sees at the start of the block.
+func (v *Vector) Observe(b *graph.Block) Observation { return v.observe(v.get(b)) }
+
+// Step acts in every episode. The new state is there from the next block on.
+func (v *Vector) Step(b *graph.Block, action graph.Expr) Step {
+	t := v.env.Step(v.get(b), action, noise{v, b, "step"})
+	next := State(v.vectors(t.Next))
+	step := Step{Reward: t.Reward.Broadcast(v.size), Next: v.observe(next), Terminated: b.Zeros(v.size), Truncated: b.Zeros(v.size)}
+	if v.spec.Terminates {
+		step.Terminated = t.Terminated.Broadcast(v.size)
+	}
+	if v.spec.Limit > 0 {
+		age := b.Get(v.age).Add(1)
+		step.Truncated = step.Terminated.Select(0, age.Ge(v.spec.Limit))
+		b.Set(v.age, step.Ended().Select(0, age))
+	}
+	if v.spec.Ends() {
+		for i, fresh := range v.start(b, "restart") {
+			next[i] = step.Ended().Select(fresh, next[i])
+		}
+	}
+	v.set(b, next)
+	b.Set(v.clock, v.Clock(b).Add(1))
+	return step
+}
+
+func (v *Vector) start(b *graph.Block, purpose string) State {
+	use := v.use
+	if use == SharedTraining {
+		use = Training
+	}
+	return v.env.Reset(b, noise{v, b, purpose}, use)
+}
+
+func (v *Vector) observe(s State) Observation { return v.vectors(v.env.Observe(s)) }
+
+// vectors copies values, with scalars spread over the episodes.
+func (v *Vector) vectors(values []graph.Expr) []graph.Expr {
+	spread := make([]graph.Expr, len(values))
+	for i, value := range values {
+		spread[i] = value.Broadcast(v.size)
+	}
+	return spread
+}
+
+func (v *Vector) get(b *graph.Block) State {
+	s := make(State, len(v.state))
+	for i, buffer := range v.state {
+		s[i] = b.Get(buffer)
+	}
+	return s
+}
+
+func (v *Vector) set(b *graph.Block, s State) {
+	if len(s) != len(v.state) {
+		b.Failf("%T gave a state of %d entries, but its Spec names %d", v.env, len(s), len(v.state))
+	}
+	for i, buffer := range v.state {
+		b.Set(buffer, s[i])
+	}
+}
+
+type noise struct {
+	vector  *Vector
+	block   *graph.Block
+	purpose string
+}
+
+func (n noise) Normal(name string) graph.Expr  { return n.draw(name).Normal(n.vector.size) }
+func (n noise) Uniform(name string) graph.Expr { return n.draw(name).Uniform(n.vector.size) }
+
+func (n noise) draw(name string) graph.Draw {
+	draw := n.block.Random(n.vector.name+"/"+n.purpose+"/"+name, n.vector.Clock(n.block))
+	if n.vector.use == SharedTraining {
+		return draw.Shared()
+	}
+	return draw
+}
