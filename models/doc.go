@@ -1,0 +1,9 @@
+// Package models holds networks and optimisers, as graphs for one seed.
+//
+// A network declares its parameters as buffers of a module, adds the steps that
+// initialise them to a program, and maps rows of inputs to rows of outputs within
+// a block. A [Descent] turns a loss into new parameters. Gradients come from
+// [graph.Block.Grad]; nothing here has a backward pass of its own.
+//
+// Initial weights are a function of the seed and of the parameters' names.
+package models

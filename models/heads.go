@@ -1,0 +1,67 @@
+package models
+
+import (
+	"slices"
+
+	"github.com/shoal-rl/shoal/graph"
+)
+
+// A QNetwork values each action, and keeps an older copy of itself for targets.
+type QNetwork struct {
+	Online, Target Network
+}
+
+// NewQNetwork declares the networks q and q-target.
+func NewQNetwork(m *graph.Module, a Architecture, inputs, actions int) QNetwork {
+	return QNetwork{a.New(m, "q", inputs, actions), a.New(m, "q-target", inputs, actions)}
+}
+
+// Initialise draws the online weights, and copies them to the target.
+func (q QNetwork) Initialise(s *graph.Steps) {
+	q.Online.Initialise(s, 1)
+	s.Block(func(b *graph.Block) { q.Refresh(b.Float(1), read(b, q.Online.Params())) })
+}
+
+// Refresh sets the target's parameters to the given ones, if the scalar due is not 0.
+func (q QNetwork) Refresh(due graph.Expr, params []graph.Expr) {
+	b := due.Block()
+	for i, target := range q.Target.Params() {
+		b.Set(target, due.Select(params[i], b.Get(target)))
+	}
+}
+
+// An ActorCritic is a policy's logits and a state's value, from separate networks.
+type ActorCritic struct {
+	Actor, Critic Network
+}
+
+// NewActorCritic declares the networks actor and critic.
+func NewActorCritic(m *graph.Module, a Architecture, inputs, actions int) ActorCritic {
+	return ActorCritic{a.New(m, "actor", inputs, actions), a.New(m, "critic", inputs, 1)}
+}
+
+// Initialise draws the weights. The actor's last layer starts small, so that the
+// first policy is nearly uniform.
+func (ac ActorCritic) Initialise(s *graph.Steps) {
+	ac.Actor.Initialise(s, 0.01)
+	ac.Critic.Initialise(s, 1)
+}
+
+// LogPolicy is the logarithm of each action's probability, for each row.
+func (ac ActorCritic) LogPolicy(x graph.Expr) graph.Expr { return ac.Actor.Forward(x).LogSoftmax() }
+
+// Value is one number for each row.
+func (ac ActorCritic) Value(x graph.Expr) graph.Expr { return ac.Critic.Forward(x).Reshape(x.Dim(0)) }
+
+// Params lists the actor's parameters and then the critic's.
+func (ac ActorCritic) Params() []*graph.Buffer {
+	return slices.Concat(ac.Actor.Params(), ac.Critic.Params())
+}
+
+func read(b *graph.Block, buffers []*graph.Buffer) []graph.Expr {
+	values := make([]graph.Expr, len(buffers))
+	for i, buffer := range buffers {
+		values[i] = b.Get(buffer)
+	}
+	return values
+}
