@@ -16,6 +16,7 @@
 //	oneof    for text, the allowed words, separated by spaces
 //
 // A field is a bool, int, float64, string or []int. The keys of an embedded
-// struct count as the outer struct's. A malformed tag is a programmer's
-// mistake, and panics.
+// struct count as the outer struct's, which can give them defaults of its own
+// with a tag such as defaults:"rate=0.003 activation=tanh". A malformed tag is
+// a programmer's mistake, and panics.
 package settings

@@ -23,9 +23,16 @@ func Keys(structs ...any) []Key {
 	for _, s := range structs {
 		value := reflect.ValueOf(s).Elem()
 		for _, f := range reflect.VisibleFields(value.Type()) {
-			if f.Tag.Get("key") != "" {
-				keys = append(keys, newKey(f.Tag, value.FieldByIndex(f.Index)))
+			if f.Tag.Get("key") == "" {
+				continue
 			}
+			k := newKey(f.Tag, value.FieldByIndex(f.Index))
+			for _, pair := range strings.Fields(value.Type().Field(f.Index[0]).Tag.Get("defaults")) {
+				if own, ok := strings.CutPrefix(pair, k.Name+"="); ok {
+					k.Default = own
+				}
+			}
+			keys = append(keys, k)
 		}
 	}
 	return keys

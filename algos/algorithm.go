@@ -1,0 +1,52 @@
+package algos
+
+import (
+	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/internal/settings"
+)
+
+// Kinds holds the algorithms that a config can name. Kinds.New returns one with
+// its defaults.
+var Kinds settings.Kinds[Algorithm]
+
+func init() {
+	Kinds.Register("rule", "A fixed rule on seven bands: enter beyond one stationary deviation, leave within 0.4. It has no keys.", &Rule{})
+	Kinds.Register("optimal", "The most profitable policy for the training market, by value iteration. It has no keys.", &Optimal{})
+	Kinds.Register("tabular", "Q-learning in a table, along one path.", &Tabular{})
+	Kinds.Register("dqn", "Deep Q-learning, with a replay and a target network.", &DQN{})
+	Kinds.Register("ppo", "Proximal policy optimisation, with separate actor and critic.", &PPO{})
+}
+
+// An Algorithm is a pointer to a struct whose tagged fields are its keys.
+type Algorithm interface {
+	// Check reports keys that are each within range but do not suit each other or
+	// the environment. It is cheap, and its error starts with a key and a colon.
+	Check(env envs.Env) error
+	// Plan builds the agent for a training environment that passed Check.
+	// Mistakes in its graphs come out when an executor loads them.
+	Plan(env envs.Env) Plan
+}
+
+// A Plan is an agent, ready to compile.
+type Plan struct {
+	Policy   Policy
+	Training *Training // nil if there is nothing to learn
+}
+
+// A Policy declares a trained agent in a module. Whatever it took from the
+// training environment, such as scales and thresholds, is fixed within it.
+type Policy func(m *graph.Module) Actor
+
+// An Actor is a policy within one module.
+type Actor struct {
+	// Weights match the training's, in order and in shape.
+	Weights []*graph.Buffer
+	// Act returns the greedy action, an integer for each episode.
+	Act func(seen envs.Observation) graph.Expr
+}
+
+// fixed is the plan of an agent that learns nothing.
+func fixed(act func(envs.Observation) graph.Expr) Plan {
+	return Plan{Policy: func(*graph.Module) Actor { return Actor{Act: act} }}
+}

@@ -1,0 +1,55 @@
+package algos
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/models"
+)
+
+// Limits on one seed's memory, in float32 values.
+const (
+	maxParameters  = 1 << 25 // in one network
+	maxActivations = 1 << 27 // of one network, over the rows of one pass
+)
+
+// Deep holds the keys that every learner with a network has.
+type Deep struct {
+	Bands int `key:"bands" default:"0" range:"[0, 255]" help:"Number of ranges that the spread is cut into; with 0 the network sees the spread itself, scaled."`
+	models.Architecture
+	models.Optimiser
+}
+
+func (d *Deep) encoder(spec envs.Spec) Encoder { return Encoder{spec.Features, d.Bands} }
+
+// greedy is the policy that takes the action with the network's largest output.
+func (d *Deep) greedy(spec envs.Spec) Policy {
+	encoder, architecture := d.encoder(spec), d.Architecture
+	return func(m *graph.Module) Actor {
+		network := architecture.New(m, "policy", encoder.Width(), spec.Actions)
+		return Actor{network.Params(), func(seen envs.Observation) graph.Expr {
+			return network.Forward(encoder.Inputs(seen)).Argmax()
+		}}
+	}
+}
+
+// checkSize holds a run to the limits, given its most rows in one pass through
+// the network and its number of updates.
+func (d *Deep) checkSize(spec envs.Spec, rows, updates int) error {
+	units := d.encoder(spec).Width()
+	if count := d.Count(units, spec.Actions); count > maxParameters {
+		return fmt.Errorf("hidden: the network has %d parameters; allowed: up to %d", count, maxParameters)
+	}
+	for _, width := range d.Hidden {
+		units += width
+	}
+	if rows*units > maxActivations {
+		return fmt.Errorf("hidden: %d units on %d rows at once make %d values; allowed: up to %d", units, rows, rows*units, maxActivations)
+	}
+	if updates > math.MaxInt32 {
+		return fmt.Errorf("steps: the run takes %d updates; allowed: up to %d", updates, math.MaxInt32)
+	}
+	return nil
+}

@@ -1,0 +1,132 @@
+package algos
+
+import (
+	"fmt"
+
+	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/models"
+)
+
+// DQN is deep Q-learning (Mnih et al., 2015), with Double DQN (van Hasselt et
+// al., 2016) as an option.
+type DQN struct {
+	Steps        int     `key:"steps" default:"1000000" range:"[1, 2e9]" unit:"steps" help:"Environment steps for each seed, over all its environments; rounded to a multiple of envs."`
+	Envs         int     `key:"envs" default:"16" range:"[1, 65536]" help:"Environments that step side by side."`
+	Updates      int     `key:"updates" default:"1" range:"[1, 1024]" help:"Updates after each step of all the environments."`
+	Batch        int     `key:"batch" default:"64" range:"[1, 65536]" unit:"transitions" help:"Size of the sample in one update."`
+	Replay       int     `key:"replay" default:"1000000" range:"[1, 5e7]" unit:"transitions" help:"How many of the latest transitions are kept. A shorter run takes only the memory that it needs."`
+	Gamma        float64 `key:"gamma" default:"0.97" range:"[0, 1]" help:"Discount for each step."`
+	EpsilonStart float64 `key:"epsilon_start" default:"1" range:"[0, 1]" help:"Probability of a random action at first."`
+	EpsilonEnd   float64 `key:"epsilon_end" default:"0.2" range:"[0, 1]" help:"Probability of a random action after the decay."`
+	EpsilonDecay float64 `key:"epsilon_decay" default:"0.2" range:"[0, 1]" help:"Share of the run over which that probability moves linearly from start to end."`
+	TargetEvery  int     `key:"target_every" default:"250" range:"[1, 2e9]" unit:"updates" help:"Interval between copies to the target network."`
+	Double       bool    `key:"double" default:"false" help:"Let the online network choose the next action, and the target network value it."`
+
+	Deep `defaults:"activation=relu rate=0.002 max_grad_norm=10"`
+}
+
+// Check implements [Algorithm].
+func (d *DQN) Check(env envs.Env) error {
+	if d.Replay < d.Envs {
+		return fmt.Errorf("replay: %d does not hold one step of every environment; allowed: at least envs (%d)", d.Replay, d.Envs)
+	}
+	return d.checkSize(env.Spec(), max(d.Envs, d.Batch), iterations(d.Steps, d.Envs)*d.Updates)
+}
+
+// dqn is the settings with the buffers of one module.
+type dqn struct {
+	*DQN
+	spec    envs.Spec
+	encoder Encoder
+	world   *envs.Vector
+	q       models.QNetwork
+	descent *models.Descent
+	replay  memory
+
+	iterations, slots int
+}
+
+// Plan implements [Algorithm].
+func (d *DQN) Plan(env envs.Env) Plan {
+	m, spec := graph.NewModule(), env.Spec()
+	a := &dqn{DQN: d, spec: spec, encoder: d.encoder(spec), iterations: iterations(d.Steps, d.Envs)}
+	a.slots = min(d.Replay/d.Envs, a.iterations)
+	a.world = envs.NewVector(m, "train", env, d.Envs, envs.Training)
+	a.q = models.NewQNetwork(m, d.Architecture, a.encoder.Width(), spec.Actions)
+	a.descent = d.Optimiser.New(m, "q", a.q.Online.Params(), a.iterations*d.Updates)
+	a.replay = newMemory(m, "replay", a.slots, d.Envs, new(transition).record(spec))
+
+	return Plan{d.greedy(spec), NewTraining(m, Learner{
+		Start: func(s *graph.Steps) {
+			a.q.Initialise(s)
+			s.Block(a.world.Reset)
+		},
+		Iterate: func(s *graph.Steps) {
+			s.Block(a.act)
+			s.Loop(d.Updates, func(*graph.Buffer) { s.Block(a.learn) })
+		},
+		Iterations: a.iterations, Stride: d.Envs,
+		Weights: a.q.Online.Params(), Learnt: a.descent.Buffers(),
+	})}
+}
+
+type transition struct {
+	seen, next                 envs.Observation
+	action, reward, terminated graph.Expr
+}
+
+func (t *transition) record(spec envs.Spec) record {
+	r := record{&t.action, &t.reward}.observation(&t.seen, spec).observation(&t.next, spec)
+	if spec.Terminates {
+		r = append(r, &t.terminated)
+	}
+	return r
+}
+
+// act takes one ε-greedy step in every environment, and remembers it.
+func (a *dqn) act(b *graph.Block) {
+	clock, seen := a.world.Clock(b), a.world.Observe(b)
+	values := a.q.Online.Forward(a.encoder.Inputs(seen))
+	action := epsilonGreedy(values, a.epsilon(clock), b.Random("explore", clock))
+	step := a.world.Step(b, action)
+
+	t := transition{seen, step.Next, action.Float(), step.Reward, step.Terminated}
+	a.replay.write(clock.Mod(a.slots), t.record(a.spec))
+}
+
+func (a *dqn) epsilon(clock graph.Expr) graph.Expr {
+	span := int(a.EpsilonDecay * float64(a.iterations))
+	if span == 0 {
+		return clock.Block().Float(a.EpsilonEnd)
+	}
+	return clock.Float().Div(span).Min(1).Mul(a.EpsilonEnd - a.EpsilonStart).Add(a.EpsilonStart)
+}
+
+// learn makes one update from transitions drawn uniformly, with replacement.
+func (a *dqn) learn(b *graph.Block) {
+	updates, stored := a.descent.Updates(b), a.world.Clock(b).Min(a.slots).Mul(a.Envs)
+	var t transition
+	a.replay.gather(b.Random("sample", updates).Below(stored, a.Batch), t.record(a.spec))
+
+	params := a.descent.Minimise(a.loss(t))
+	a.q.Refresh(updates.Mod(a.TargetEvery).Eq(0), params)
+}
+
+// loss is half the mean squared error. Huber's loss would learn something nearer
+// the median return, and a market pays the mean.
+func (a *dqn) loss(t transition) graph.Expr {
+	next := a.encoder.Inputs(t.next)
+	values := a.q.Target.Forward(next)
+	future := values.MaxLast()
+	if a.Double {
+		future = values.Pick(a.q.Online.Forward(next).Argmax())
+	}
+	// Only a real ending stops the future. After a time limit it is still there.
+	if a.spec.Terminates {
+		future = t.terminated.Select(0, future)
+	}
+	target := t.reward.Add(future.Mul(a.Gamma)).StopGrad()
+	value := a.q.Online.Forward(a.encoder.Inputs(t.seen)).Pick(t.action.Int())
+	return value.Sub(target).Square().Mean().Mul(0.5)
+}
