@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/shoal-rl/shoal/study"
+)
+
+const (
+	livePeriod = 100 * time.Millisecond // between redraws on a terminal
+	logPeriod  = 15 * time.Second       // between lines in a log
+)
+
+// progress prints a line for each finished agent. In between, it redraws one
+// line on a terminal, and writes a line now and then anywhere else.
+type progress struct {
+	out          io.Writer
+	config       *study.Config
+	width        int       // of the terminal, or 0 if there is none
+	done         []float64 // for each agent
+	began, shown time.Time
+}
+
+func newProgress(out io.Writer, config *study.Config) *progress {
+	now := time.Now()
+	p := &progress{out: out, config: config, done: make([]float64, len(config.Agents)), began: now, shown: now}
+	if file, ok := out.(*os.File); ok && os.Getenv("TERM") != "dumb" {
+		if width, _, err := term.GetSize(int(file.Fd())); err == nil {
+			p.width = width
+		}
+	}
+	return p
+}
+
+func (p *progress) report(agent int, done float64) {
+	p.done[agent] = done
+	switch waited := time.Since(p.shown); {
+	case done == 1:
+		p.clear()
+		fmt.Fprintln(p.out, p.line(agent, count(p.config.Seeds, "seed")+" done"))
+	case p.width > 0 && waited >= livePeriod:
+		line := []rune(p.current())
+		fmt.Fprint(p.out, "\r", string(line[:min(len(line), p.width-1)]), eraseToEnd)
+	case p.width == 0 && waited >= logPeriod:
+		fmt.Fprintln(p.out, p.current())
+	default:
+		return
+	}
+	p.shown = time.Now()
+}
+
+// current describes the first agent that is not finished. Workers may be busy
+// with the next as well, but a line that flickers between two is hard to read.
+func (p *progress) current() string {
+	agent := slices.IndexFunc(p.done, func(done float64) bool { return done < 1 })
+	return p.line(agent, fmt.Sprintf("%d%%", int(100*p.done[agent])))
+}
+
+func (p *progress) line(agent int, state string) string {
+	return fmt.Sprintf("[%5.1fs] %s (%d of %d): %s", time.Since(p.began).Seconds(), p.config.Agents[agent].Name, agent+1, len(p.done), state)
+}
+
+const eraseToEnd = "\x1b[K"
+
+func (p *progress) clear() {
+	if p.width > 0 {
+		fmt.Fprint(p.out, "\r", eraseToEnd)
+	}
+}

@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shoal-rl/shoal/study"
+)
+
+const runHelp = `Train every agent of a study on every seed, test the policies, print a table and
+write results.csv.
+
+A key takes its value from a flag, a SHOAL_* variable, the file or its default,
+whichever comes first. The variable for agents.ppo.steps is SHOAL_AGENTS_PPO_STEPS.
+
+Exit status: 0 done, 1 a failure while running (a failed seed included), 2 bad input.`
+
+const runExamples = `  shoal run configs/ou.yaml
+  shoal run configs/ou.yaml --seeds 100 --out runs/calm --set env.phi=0.9 --set 'agents.ppo.hidden=[64, 64]'`
+
+// keyFlags are the top-level keys that have a flag of their own, with the word
+// that stands for the value in --help.
+var keyFlags = map[string]string{"seeds": "N", "out": "DIR", "device": "NAME", "workers": "N"}
+
+func newRun() *cobra.Command {
+	var overrides []study.Override
+	cmd := &cobra.Command{
+		Use:     "run STUDY.yaml",
+		Short:   "Train and test the agents of a study",
+		Long:    runHelp,
+		Example: runExamples,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return fmt.Errorf("run takes one study file, and %d were given; see shoal run --help", len(args))
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			config, err := study.Load(args[0], overrides...)
+			if err != nil {
+				return err
+			}
+			return run(cmd, config)
+		},
+	}
+
+	groups := study.KeyGroups()
+	for _, k := range groups[0].Keys {
+		if word, ok := keyFlags[k.Name]; ok {
+			cmd.Flags().Var(&override{k.Name, word, &overrides}, k.Name, flagUsage(k))
+		}
+	}
+	cmd.Flags().Var(&override{"", "KEY=VALUE", &overrides}, "set", "Set any key, and list entries by name, as in agents.ppo.steps=500000. May be repeated.")
+
+	showFlags := cmd.HelpFunc()
+	cmd.SetHelpFunc(func(cmd *cobra.Command, args []string) {
+		showFlags(cmd, args)
+		fmt.Fprintln(cmd.OutOrStdout(), "\nKeys:")
+		for _, g := range groups {
+			fmt.Fprint(cmd.OutOrStdout(), "\n", g)
+		}
+	})
+	return cmd
+}
+
+func flagUsage(k study.Key) string {
+	if k.Default == "" {
+		return k.Help
+	}
+	return fmt.Sprintf("%s (%s; default %s)", k.Help, k.Allowed(), k.Default)
+}
+
+// An override is a flag that sets a key. The study checks the value, so that a
+// flag is held to the same rules as the file.
+type override struct {
+	key  string // empty for --set, whose argument names the key
+	word string
+	all  *[]study.Override
+}
+
+func (o *override) String() string { return "" }
+func (o *override) Type() string   { return o.word }
+
+func (o *override) Set(text string) error {
+	if o.key != "" {
+		*o.all = append(*o.all, study.Override{Key: o.key, Value: text, Flag: "--" + o.key})
+		return nil
+	}
+	key, value, ok := strings.Cut(text, "=")
+	if key = strings.TrimSpace(key); !ok || key == "" {
+		return errors.New("it must be KEY=VALUE, as in env.phi=0.9")
+	}
+	*o.all = append(*o.all, study.Override{Key: key, Value: strings.TrimSpace(value), Flag: "--set"})
+	return nil
+}
+
+func run(cmd *cobra.Command, config *study.Config) (err error) {
+	log := cmd.ErrOrStderr()
+	folder, err := study.OpenFolder(config.Dir(), config)
+	if err != nil {
+		return err
+	}
+	defer folder.Abandon()
+
+	device, err := openDevice(config.Place)
+	if err != nil {
+		return failure{err}
+	}
+	defer func() {
+		if closing := device.close(); closing != nil && err == nil {
+			err = failure{closing}
+		}
+	}()
+	fmt.Fprintln(log, device)
+
+	progress := newProgress(log, config)
+	results, err := study.Run(cmd.Context(), config, device, progress.report)
+	progress.clear()
+	if err != nil && cmd.Context().Err() != nil {
+		return failure{errors.New("interrupted; nothing was written")}
+	} else if err != nil {
+		return failure{err}
+	}
+
+	// Saving comes first, since a closed pipe on standard output ends the process.
+	earlier, saving := folder.Save(results)
+	if err := errors.Join(saving, results.WriteTable(cmd.OutOrStdout())); err != nil {
+		return failure{err}
+	}
+	path := filepath.Join(config.Dir(), study.ResultsFile)
+	fmt.Fprintln(log, "wrote", path)
+	if earlier != "" {
+		fmt.Fprintln(log, "the folder held different rows for this study; they are kept in", earlier)
+	}
+	if failed := results.Failed(); failed > 0 {
+		return failure{fmt.Errorf("seeds failed in %d rows of %s, whose status column says why; a lower rate may help", failed, path)}
+	}
+	return nil
+}

@@ -1,0 +1,29 @@
+# The work of the JAX peer's `ppo --width 16`. Every key is spelt out, so that a
+# change of defaults leaves the benchmark alone.
+name: bench-ppo-16
+seeds: 8
+env: {kind: ou, phi: 0.97, cost: 0.05, episode: 0}
+agents:
+  - kind: ppo
+    steps: 250000
+    envs: 64
+    horizon: 128
+    epochs: 4
+    minibatches: 4
+    gamma: 0.95
+    lambda: 0.9
+    clip: 0.2
+    entropy: 0.01
+    value_weight: 0.5
+    bands: 0
+    hidden: [16, 16]
+    activation: tanh
+    init: orthogonal
+    optimiser: adam
+    rate: 0.001
+    schedule: linear
+    weight_decay: 0
+    max_grad_norm: 0.5
+    adam_epsilon: 1e-5
+tests:
+  - {name: same, steps: 32000}
