@@ -64,7 +64,8 @@ func roundedFunctions(k *Kit, n int) {
 	k.block(func(b *graph.Block) {
 		x, y, s, p := b.Get(xs), b.Get(ys), b.Get(small), b.Get(positive)
 		k.keep("arithmetic", x.Add(y), x.Sub(y), x.Mul(y), y.Div(p), x.Square(), p.Sqrt(), x.Sqrt())
-		k.keep("exp", x.Exp(), y.Mul(8).Exp(), s.Expm1(), y.Expm1(), x.Sigmoid())
+		power := x.Clip(-1e9, 1e9) // further out Gorgonia's own exp, the reference, gives 0 for +Inf
+		k.keep("exp", power.Exp(), y.Mul(8).Exp(), s.Expm1(), y.Expm1(), power.Sigmoid())
 		k.keep("log", x.Log(), p.Log(), p.Log1p(), s.Abs().Log1p())
 		k.keep("tanh", x.Tanh(), s.Tanh())
 	})

@@ -1,0 +1,137 @@
+package cpu_test
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/shoal-rl/shoal/cpu"
+	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/internal/conformance"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func TestConformance(t *testing.T) {
+	random := 150
+	if testing.Short() {
+		random = 10
+	}
+	for _, c := range conformance.Cases(random) {
+		t.Run(c.Name, func(t *testing.T) {
+			for _, e := range cpu.All(1) {
+				if err := c.Check(e); err != nil {
+					t.Errorf("%s: %v", e.Name(), err)
+				}
+			}
+		})
+	}
+}
+
+func sameBits(t *testing.T, k *conformance.Kit, got, want [][]uint32) {
+	t.Helper()
+	for i, b := range k.Buffers() {
+		if err := (conformance.Case{}).Compare(b, got[i], want[i]); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestAssemblySetsGiveTheSameBits(t *testing.T) {
+	all := cpu.All(1)
+	assembly := all[:len(all)-1]
+	if len(assembly) < 2 {
+		t.Skip("this processor runs fewer than two sets of assembly kernels")
+	}
+	for _, c := range conformance.Cases(30) {
+		k := c.Build()
+		sameBits(t, k, must(k.Run(assembly[0], []int{3}, 1)), must(k.Run(assembly[1], []int{3}, 1)))
+	}
+}
+
+func TestASeedIsTheSameInAWaveOfAnyWidth(t *testing.T) {
+	seeds := make([]int, 300)
+	for i := range seeds {
+		seeds[i] = i
+	}
+	tried := 0
+	for _, c := range conformance.Cases(30) {
+		k := c.Build()
+		if !must(k.Lower()).OneRow {
+			continue
+		}
+		tried++
+		sameBits(t, k, must(k.Run(cpu.New(1), seeds, 256)), must(k.Run(cpu.New(1), seeds, 7)))
+	}
+	if tried < 10 {
+		t.Errorf("only %d cases put seeds in lanes", tried)
+	}
+}
+
+func TestRunningAllocatesNothing(t *testing.T) {
+	for _, e := range cpu.All(1) {
+		for _, c := range conformance.Cases(5) {
+			k := c.Build()
+			session := must(must(e.Load(k.Module)).Start(0, []int{1}))
+			for _, p := range must(k.Lower()).Programs {
+				if n := testing.AllocsPerRun(2, func() { must(0, session.Run(p, 1)) }); n > 0 {
+					t.Errorf("%s, %s: %v allocations", e.Name(), c.Name, n)
+				}
+			}
+		}
+	}
+}
+
+func counting() (*graph.Module, *graph.Program, *graph.Buffer) {
+	m := graph.NewModule()
+	count := m.Int("count")
+	return m, m.Program("count", func(s *graph.Steps) {
+		s.Block(func(b *graph.Block) { b.Set(count, b.Get(count).Add(1)) })
+	}), count
+}
+
+func TestWorkersRunAtOnceAndEachSessionStartsFromZero(t *testing.T) {
+	m, program, count := counting()
+	machine := must(cpu.New(4).Load(m))
+	var workers sync.WaitGroup
+	for worker := range 4 {
+		workers.Go(func() {
+			for range 3 {
+				session := must(machine.Start(worker, []int{1, 2}))
+				must(0, session.Run(program, 100+worker))
+				if got, want := graph.Ints(must(session.Read(count))), int32(100+worker); !slices.Equal(got, []int32{want, want}) {
+					t.Errorf("worker %d counted %v, want %d", worker, got, want)
+				}
+				must(0, session.Close())
+			}
+		})
+	}
+	workers.Wait()
+}
+
+func TestMisuseIsAnError(t *testing.T) {
+	m, _, count := counting()
+	_, otherProgram, otherCount := counting()
+	machine := must(cpu.New(1).Load(m))
+	session := must(machine.Start(0, []int{1}))
+	_, tooMany := machine.Start(0, make([]int, machine.Wave()+1))
+	_, noWorker := machine.Start(1, []int{1})
+	_, foreign := session.Read(otherCount)
+	for want, err := range map[string]error{
+		"from 1 to 256 seeds":              tooMany,
+		"no worker 1":                      noWorker,
+		`buffer "count" belongs to`:        foreign,
+		`program "count" belongs to`:       session.Run(otherProgram, 1),
+		"holds 1 words for 1 seeds, not 2": session.Write(count, []uint32{1, 2}),
+	} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}

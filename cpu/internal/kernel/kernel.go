@@ -1,0 +1,112 @@
+// Package kernel holds the inner loops of the CPU executor: plain Go for every
+// processor, and twins in AVX2 and AVX-512 that ../gen writes.
+//
+// Kernels work on tiles. A tile holds each feature of some rows in a run of
+// lanes, one row to a lane, so that a layer three units wide fills the vector
+// unit as well as one of 64. Lanes come in vectors of [Lanes]; there is no scalar
+// tail. The two assembly sets add in the same order, and give the same bits.
+package kernel
+
+import (
+	"unsafe"
+
+	"github.com/shoal-rl/shoal/graph/ir"
+)
+
+//go:generate go run ../gen -out vector_amd64.s -table vector_amd64.go
+
+// Lanes is the number of words in a vector: a cache line, whatever the registers.
+const Lanes = 16
+
+// A Func does one call for one tile of a stage.
+type Func func(c *Call, tile int)
+
+// An Operand is memory that a call reads or writes.
+type Operand struct {
+	Ptr unsafe.Pointer
+	// Step is the number of words from one tile to the next: 0 for scratch.
+	Step int32
+	// Wrap masks the position in an argument of a map, which repeats its start:
+	// −1 for no repeat, or a power of two less one.
+	Wrap int32
+}
+
+// Start says what a product adds its terms to.
+type Start uint8
+
+// The starts of a product.
+const (
+	Zero    Start = iota
+	Bias          // C[i]
+	Running       // Dst
+	Opening       // Zero on tile 0, and Running after it
+)
+
+// Finish says what a product does to its sums before it stores them.
+type Finish uint8
+
+// The finishes of a product. D is laid out as Dst is.
+const (
+	Plain    Finish = iota
+	ReLU            // ir.ReLU of the sum
+	ReLUGrad        // ir.ReLUGrad of D and the sum
+	TanhGrad        // ir.TanhGrad of D and the sum
+)
+
+// A Call is a kernel with its arguments. Each kernel says what they mean.
+// Strides are in words: AI is that of index i in A.
+type Call struct {
+	Run             Func
+	Dst, A, B, C, D Operand
+	M, N, K         int32
+	AI, AK, BJ, BK  int32
+	DstI, DstJ      int32
+	Start           Start
+	Finish          Finish
+}
+
+// A Set is one implementation of the arithmetic kernels.
+type Set struct {
+	Name string
+	// Map applies a function to N words of A, B, C and D. It may round N up to
+	// whole vectors, and Dst may be an argument.
+	Map [ir.NumFns]Func
+	// Products lists the products by falling width, down to Lanes.
+	Products []Product
+	// Lanewise sets the vector Dst[i·DstI + j·DstJ], for i < M and j < N, to its
+	// Start plus the sum over k < K of the vectors A[i·AI + k·AK]·B[j·BJ + k·BK].
+	Lanewise Func
+	// Transpose sets Dst[j·DstJ + i] to A[i·AI + j], for i < M and j < N, which
+	// are multiples of 8.
+	Transpose Func
+	// Fold sets Dst[i] to the sum of the lanes of vector i of A, for i < M, which
+	// is a multiple of 8.
+	Fold Func
+	// Splat fills the N lanes at Dst[i·N] with A[offset i], for the M offsets at C.
+	Splat Func
+}
+
+// A Product sets the Width lanes at Dst[i·DstI], for i < M, to their Start plus
+// the sum over k < K of the word A[i·AI + k·AK] times the lanes at B[k·BK].
+type Product struct {
+	Width int
+	Run   Func
+}
+
+// Sets lists the sets that this processor can run, the fastest first and plain
+// Go last.
+func Sets() []*Set { return append(vectorSets(), plain()) }
+
+type vector = [Lanes]float32
+
+// at is the address of word i of the operand in a tile.
+func (o *Operand) at(tile, i int) unsafe.Pointer { return unsafe.Add(o.Ptr, 4*(tile*int(o.Step)+i)) }
+
+func (o *Operand) vector(tile, i int) *vector { return (*vector)(o.at(tile, i)) }
+
+func (o *Operand) float(tile, i int) *float32 { return (*float32)(o.at(tile, i)) }
+
+func (o *Operand) word(tile, i int) *uint32 { return (*uint32)(o.at(tile, i)) }
+
+// offsets reads the table of M offsets at C.
+func (c *Call) offsets() []int32 { return unsafe.Slice((*int32)(c.C.Ptr), c.M) }

@@ -1,0 +1,80 @@
+package kernel
+
+import "unsafe"
+
+// The kernels here only move words, so every set shares them. N counts the rows
+// in use and M the features. An index is clamped to the K entries of its table.
+
+func (c *Call) entry(index uint32) int { return int(min(max(int32(index), 0), c.K-1)) }
+
+// slot is the offset of the entry that the scalar at D names, or 0 without one.
+func (c *Call) slot(size int32) int {
+	if c.D.Ptr == nil {
+		return 0
+	}
+	return c.entry(*c.D.word(0, 0)) * int(size)
+}
+
+// strided copies n words.
+func strided(dst unsafe.Pointer, dstStride int, src unsafe.Pointer, srcStride, n int) {
+	if dstStride == 1 && srcStride == 1 {
+		copy(unsafe.Slice((*uint32)(dst), n), unsafe.Slice((*uint32)(src), n))
+		return
+	}
+	for i := range n {
+		*(*uint32)(unsafe.Add(dst, 4*i*dstStride)) = *(*uint32)(unsafe.Add(src, 4*i*srcStride))
+	}
+}
+
+// Load sets Dst[i·DstI + r] to A[slot·AK + r·AI + offset i], for the offsets at C.
+func Load(c *Call, tile int) {
+	slot := c.slot(c.AK)
+	for i, offset := range c.offsets() {
+		strided(c.Dst.at(tile, i*int(c.DstI)), 1, c.A.at(tile, slot+int(offset)), int(c.AI), int(c.N))
+	}
+}
+
+// Store sets Dst[slot·DstI + r·M + i] to A[i·AI + r].
+func Store(c *Call, tile int) {
+	slot := c.slot(c.DstI)
+	for i := range int(c.M) {
+		strided(c.Dst.at(tile, slot+i), int(c.M), c.A.at(tile, i*int(c.AI)), 1, int(c.N))
+	}
+}
+
+// Gather and Scatter move words between a tile, whose features are DstI apart,
+// and a table. Each row has DstJ indices, in the features of B. Feature i of
+// entry e is word e·AK + i·AI of the table, and row r adds r·BJ to that, which is
+// how seeds in lanes have a table each.
+
+// Gather fills the tile Dst from the table A.
+func Gather(c *Call, tile int) {
+	features, lanes := int(c.M), int(c.DstI)
+	entryStride, featureStride, rowStride := int(c.AK), int(c.AI), int(c.BJ)
+	table := c.A.Ptr
+	for j := range int(c.DstJ) {
+		dst := c.Dst.at(tile, j*features*lanes)
+		for r, index := range unsafe.Slice(c.B.word(tile, j*lanes), c.N) {
+			src := unsafe.Add(table, 4*(c.entry(index)*entryStride+r*rowStride))
+			for i := range features {
+				*(*uint32)(unsafe.Add(dst, 4*(i*lanes+r))) = *(*uint32)(unsafe.Add(src, 4*i*featureStride))
+			}
+		}
+	}
+}
+
+// Scatter writes the tile Dst to the table A, row after row.
+func Scatter(c *Call, tile int) {
+	features, lanes := int(c.M), int(c.DstI)
+	entryStride, featureStride, rowStride := int(c.AK), int(c.AI), int(c.BJ)
+	table, src, indices := c.A.Ptr, c.Dst.at(tile, 0), c.B.at(tile, 0)
+	for r := range int(c.N) {
+		for j := range int(c.DstJ) {
+			index := *(*uint32)(unsafe.Add(indices, 4*(j*lanes+r)))
+			dst := unsafe.Add(table, 4*(c.entry(index)*entryStride+r*rowStride))
+			for i := range features {
+				*(*uint32)(unsafe.Add(dst, 4*i*featureStride)) = *(*uint32)(unsafe.Add(src, 4*((j*features+i)*lanes+r)))
+			}
+		}
+	}
+}

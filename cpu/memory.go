@@ -1,0 +1,94 @@
+package cpu
+
+import (
+	"unsafe"
+
+	"github.com/shoal-rl/shoal/cpu/internal/kernel"
+)
+
+func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
+
+// aligned returns zeroed words that start on a cache line, padded to whole vectors.
+func aligned(n int) []uint32 {
+	n = roundUp(n, kernel.Lanes)
+	words := make([]uint32, n+kernel.Lanes)
+	skip := int(-uintptr(unsafe.Pointer(&words[0])) / 4 % kernel.Lanes)
+	return words[skip : skip+n]
+}
+
+func operand(words []uint32) kernel.Operand {
+	return kernel.Operand{Ptr: unsafe.Pointer(&words[0]), Wrap: -1}
+}
+
+// offsetBy moves an operand on by some words.
+func offsetBy(o kernel.Operand, words int) kernel.Operand {
+	o.Ptr = unsafe.Add(o.Ptr, 4*words)
+	return o
+}
+
+// offsets makes a table of n offsets for a kernel.
+func offsets(n int, at func(i int) int) kernel.Operand {
+	table := make([]uint32, n)
+	for i := range table {
+		table[i] = uint32(at(i))
+	}
+	return operand(table)
+}
+
+// A pool hands out memory while code is compiled. What was freed last is used
+// first, since at run time it will still be in the cache.
+type pool map[int][]*slab
+
+// A slab is memory from a pool, with the number of values that live in it.
+type slab struct {
+	words []uint32
+	pool  pool
+	users int
+}
+
+func (p pool) take(words int) *slab {
+	words = roundUp(words, kernel.Lanes)
+	free := p[words]
+	if len(free) == 0 {
+		return &slab{words: aligned(words), pool: p, users: 1}
+	}
+	s := free[len(free)-1]
+	p[words], s.users = free[:len(free)-1], 1
+	return s
+}
+
+// release drops one user. A nil slab stands for memory that no pool owns.
+func (s *slab) release() {
+	if s == nil {
+		return
+	}
+	if s.users--; s.users == 0 {
+		s.pool[len(s.words)] = append(s.pool[len(s.words)], s)
+	}
+}
+
+// A lease is memory that is released all at once.
+type lease []*slab
+
+func (l *lease) take(p pool, words int) kernel.Operand {
+	*l = append(*l, p.take(words))
+	return operand((*l)[len(*l)-1].words)
+}
+
+func (l *lease) release() {
+	for _, s := range *l {
+		s.release()
+	}
+	*l = nil
+}
+
+// A tile is a value's rows in lanes, feature after feature.
+type tile struct {
+	kernel.Operand
+	features int
+	slab     *slab
+}
+
+// repeats reports whether the tile stores less than it stands for: one feature
+// for all, or one vector. Only maps can read such a tile.
+func (t tile) repeats() bool { return t.Wrap != -1 }

@@ -1,0 +1,143 @@
+package cpu
+
+import (
+	"github.com/shoal-rl/shoal/cpu/internal/kernel"
+	"github.com/shoal-rl/shoal/graph/ir"
+)
+
+// load is the call that fills a tile from memory whose rows are stride apart.
+func (p *pass) load(dst tile, memory kernel.Operand, stride int, element func(feature int) int) kernel.Call {
+	return kernel.Call{
+		Run: kernel.Load, Dst: dst.Operand, DstI: int32(p.lanes), A: p.following(memory, stride), AI: int32(stride),
+		C: offsets(dst.features, element), M: int32(dst.features), N: int32(p.used),
+	}
+}
+
+// unload is the call that writes a tile to row-major memory.
+func (p *pass) unload(memory kernel.Operand, t tile) kernel.Call {
+	return kernel.Call{
+		Run: kernel.Store, Dst: p.following(memory, t.features), A: t.Operand, AI: int32(p.lanes),
+		M: int32(t.features), N: int32(p.used),
+	}
+}
+
+// store writes a tile to a value's home or to a buffer, unless it is there already.
+func (p *pass) store(memory kernel.Operand, t tile) {
+	if !p.oneRow && t.features > 1 {
+		p.emit(p.unload(memory, t))
+	} else if dst := p.following(memory, 1); dst != t.Operand {
+		p.apply(ir.Copy, dst, t.features, t.Operand)
+	}
+}
+
+func (p *pass) view(n *ir.Node) tile {
+	source, features := n.Args[0], p.features(n)
+	if p.oneRow && source.Size > 1 || n.RowWise(0) {
+		return p.viewOfRows(n)
+	}
+	if source.Size == 1 {
+		return p.alias(n, p.scalar(source))
+	}
+	if n.RowStride(p.Rows) == 0 {
+		return tile{Operand: p.splat(source, features, p.lanes, n.Source), features: features}
+	}
+	dst := p.result(n)
+	p.emit(p.load(dst, p.home(source), n.RowStride(p.Rows), n.Source))
+	return dst
+}
+
+// viewOfRows picks features of a tile. A run of them, or one repeated, costs nothing.
+func (p *pass) viewOfRows(n *ir.Node) tile {
+	source, features := p.rows(n.Args[0]), p.features(n)
+	run, same := true, true
+	for i := range features {
+		run, same = run && n.Source(i) == n.Offset+i, same && n.Source(i) == n.Offset
+	}
+	switch {
+	case run || source.repeats():
+		source.Operand = p.feature(source, n.Offset)
+		return p.alias(n, source)
+	case same:
+		return p.alias(n, p.repeated(source, n.Offset))
+	}
+	dst := p.result(n)
+	p.emit(kernel.Call{
+		Run: kernel.Load, Dst: dst.Operand, DstI: int32(p.lanes), A: source.Operand, AI: 1,
+		C: offsets(features, func(i int) int { return n.Source(i) * p.lanes }), M: int32(features), N: int32(p.lanes),
+	})
+	return dst
+}
+
+// alias makes a view share memory with its source, unless the block overwrites that.
+func (p *pass) alias(n *ir.Node, t tile) tile {
+	t.features = p.features(n)
+	if t.slab != nil {
+		t.slab.users++
+	} else if p.written[n.Args[0].Buffer] {
+		copied := p.result(n)
+		p.apply(ir.Copy, copied.Operand, t.features, t.Operand)
+		return copied
+	}
+	return t
+}
+
+func (p *pass) concat(n *ir.Node) tile {
+	parts := make([]tile, len(n.Args))
+	for i, arg := range n.Args {
+		parts[i] = p.rows(arg)
+	}
+	dst, at := p.result(n), 0
+	for outer := range n.Outer / p.Rows {
+		for i, part := range parts {
+			features := n.Args[i].Size / n.Outer
+			p.apply(ir.Copy, p.feature(dst, at), features, p.feature(part, outer*features))
+			at += features
+		}
+	}
+	return dst
+}
+
+// indexed describes a table, and the tile that a gather fills or a scatter empties.
+// In a one-row module each lane has a table of its own, unless it is constant.
+func (p *pass) indexed(n *ir.Node, table kernel.Operand, width int, t tile) kernel.Call {
+	indices := p.full(n.Args[1])
+	return kernel.Call{
+		Dst: t.Operand, DstI: int32(p.lanes), B: indices.Operand, DstJ: int32(indices.features),
+		A: table, AK: int32(n.Inner * width), AI: int32(width), BJ: int32(min(width-1, 1)),
+		M: int32(n.Inner), N: int32(p.used), K: int32(n.Len),
+	}
+}
+
+func (p *pass) gather(n *ir.Node) tile {
+	table, dst := n.Args[0], p.result(n)
+	var call kernel.Call
+	switch {
+	case p.oneRow && table.Op == ir.Const:
+		call = p.indexed(n, constant(table, 1), 1, dst)
+	case p.oneRow:
+		call = p.indexed(n, p.full(table).Operand, p.width, dst)
+	case n.RowWise(1):
+		call = p.indexed(n, p.home(table), 1, dst)
+	default:
+		call = p.load(dst, p.home(table), dst.features, func(i int) int { return i })
+		call.D, call.K, call.AK = p.home(n.Args[1]), int32(n.Len), int32(n.Inner)
+		p.emit(call)
+		return dst
+	}
+	call.Run = kernel.Gather
+	p.emit(call)
+	return dst
+}
+
+func (p *pass) scatter(n *ir.Node) {
+	table, value := operand(p.buffers[n.Buffer.Index]), p.full(n.Args[0])
+	if p.oneRow || n.RowWise(1) {
+		call := p.indexed(n, table, p.width, value)
+		call.Run = kernel.Scatter
+		p.emit(call)
+		return
+	}
+	call := p.unload(table, value)
+	call.D, call.K, call.DstI = p.home(n.Args[1]), int32(n.Len), int32(n.Inner)
+	p.emit(call)
+}

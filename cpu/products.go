@@ -1,0 +1,102 @@
+package cpu
+
+import (
+	"github.com/shoal-rl/shoal/cpu/internal/kernel"
+	"github.com/shoal-rl/shoal/graph/ir"
+)
+
+// finishes has the maps that a product's kernel can apply to its last argument.
+var finishes = map[ir.Fn]kernel.Finish{ir.ReLU: kernel.ReLU, ir.ReLUGrad: kernel.ReLUGrad, ir.TanhGrad: kernel.TanhGrad}
+
+// findFinishes pairs each layer's product with the map that is its only use.
+func (p *pass) findFinishes() map[*ir.Node]*ir.Node {
+	pairs := map[*ir.Node]*ir.Node{}
+	for _, n := range p.Nodes {
+		product := n.Args[len(n.Args)-1]
+		if p.oneRow || n.Op != ir.Map || finishes[n.Fn] == kernel.Plain || !n.RowWise(0) {
+			continue
+		}
+		// Put off until the map, a product must not find its input overwritten in place.
+		if product.Op == ir.Dense && product.Stage == p.Stage && !product.Kept && p.uses[product] == 1 &&
+			product.Size == n.Size && !p.written[product.Args[0].Buffer] && p.inPlace[n] == nil {
+			pairs[product] = n
+		}
+	}
+	return pairs
+}
+
+// product emits a call for each strip of lanes, in the widest kernels that fit.
+func (p *pass) product(call kernel.Call, lanes int) {
+	at := 0
+	for _, k := range p.kernels.Products {
+		for ; at+k.Width <= lanes; at += k.Width {
+			strip := call
+			strip.Run, strip.Dst, strip.B = k.Run, offsetBy(call.Dst, at), offsetBy(call.B, at)
+			if call.D.Ptr != nil {
+				strip.D = offsetBy(call.D, at)
+			}
+			p.emit(strip)
+		}
+	}
+}
+
+// dense computes a layer's product n, and with it the map out if that is not n itself.
+func (p *pass) dense(n, out *ir.Node) tile {
+	if p.oneRow {
+		dst := p.batched(n)
+		if len(n.Args) > 2 {
+			p.apply(ir.Add, dst.Operand, dst.features, dst.Operand, p.rows(n.Args[2]).Operand)
+		}
+		return dst
+	}
+	call := kernel.Call{
+		A: p.home(n.Args[1]), AI: 1, AK: int32(n.N), BK: int32(p.lanes), DstI: int32(p.lanes), M: int32(n.N), K: int32(n.K),
+	}
+	if n.TransB {
+		call.AI, call.AK = int32(n.K), 1
+	}
+	if len(n.Args) > 2 {
+		call.Start, call.C = kernel.Bias, p.home(n.Args[2])
+	}
+	var partner tile
+	if out != n {
+		call.Finish = finishes[out.Fn]
+		if len(out.Args) > 1 {
+			partner = p.full(out.Args[0])
+		}
+	}
+	x, dst := p.full(n.Args[0]), p.result(out)
+	for row := range n.M / p.Rows {
+		call.Dst, call.B = p.feature(dst, row*n.N), p.feature(x, row*n.K)
+		if partner.Ptr != nil {
+			call.D = p.feature(partner, row*n.N)
+		}
+		p.product(call, p.lanes)
+	}
+	return dst
+}
+
+// batched multiplies matrices that each lane has of its own.
+func (p *pass) batched(n *ir.Node) tile {
+	x, y, dst := p.full(n.Args[0]), p.full(n.Args[1]), p.result(n)
+	lanes := int32(p.lanes)
+	m, k, columns := int32(n.M), int32(n.K), int32(n.N)
+	call := kernel.Call{
+		Run: p.kernels.Lanewise, M: m, N: columns, K: k,
+		AI: k * lanes, AK: lanes, BJ: lanes, BK: columns * lanes, DstI: columns * lanes, DstJ: lanes,
+	}
+	if n.TransA {
+		call.AI, call.AK = lanes, m*lanes
+	}
+	if n.TransB {
+		call.BJ, call.BK = k*lanes, lanes
+	}
+	for i := range n.Outer / p.Rows {
+		for lane := 0; lane < p.lanes; lane += kernel.Lanes {
+			call.Dst = offsetBy(p.feature(dst, i*n.M*n.N), lane)
+			call.A, call.B = offsetBy(p.feature(x, i*n.M*n.K), lane), offsetBy(p.feature(y, i*n.K*n.N), lane)
+			p.emit(call)
+		}
+	}
+	return dst
+}

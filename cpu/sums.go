@@ -1,0 +1,144 @@
+package cpu
+
+import (
+	"github.com/shoal-rl/shoal/cpu/internal/kernel"
+	"github.com/shoal-rl/shoal/graph/ir"
+)
+
+// reduce folds features within each row, by halves.
+func (p *pass) reduce(n *ir.Node) tile {
+	x, dst := p.rows(n.Args[0]), p.result(n)
+	var halves tile
+	if n.Len >= 4 {
+		halves = p.briefTile(n.Len / 2 * n.Inner)
+	}
+	for outer := range n.Outer / p.Rows {
+		from, start := x, outer*n.Len*n.Inner
+		for length := n.Len; length > 1; length /= 2 {
+			to, half := halves.Operand, length/2*n.Inner
+			if length < 4 {
+				to = p.feature(dst, outer*n.Inner)
+			}
+			p.apply(n.Fn, to, half, p.feature(from, start), p.feature(from, start+half))
+			if length%2 == 1 {
+				p.apply(n.Fn, to, n.Inner, to, p.feature(from, start+2*half))
+			}
+			from, start = halves, 0
+		}
+	}
+	return dst
+}
+
+// A rowSum is the memory in which a sum over rows grows from tile to tile.
+type rowSum struct {
+	kernel.Operand
+	begun bool
+}
+
+// start is how the next call adds to the sum.
+func (s *rowSum) start() kernel.Start {
+	if s.begun {
+		return kernel.Running
+	}
+	s.begun = true
+	return kernel.Opening
+}
+
+// foldBlock is the number of outputs that Fold and Transpose take at once.
+const foldBlock = 8
+
+// laneSum keeps a vector for each element of n, and adds up its lanes after the last tile.
+func (p *pass) laneSum(n *ir.Node) *rowSum {
+	if p.sums[n] == nil {
+		outputs := roundUp(n.Size, foldBlock)
+		p.sums[n] = &rowSum{Operand: p.held.take(p.lasting, outputs*kernel.Lanes)}
+		p.after = append(p.after, kernel.Call{Run: p.kernels.Fold, Dst: p.home(n), A: p.sums[n].Operand, M: int32(outputs)})
+	}
+	return p.sums[n]
+}
+
+// padded is an argument with zeros in the lanes that hold no row.
+func (p *pass) padded(n *ir.Node) tile {
+	if p.used == p.lanes {
+		return p.full(n)
+	}
+	inUse := aligned(p.lanes)
+	for lane := range p.used {
+		inUse[lane] = ir.Word(1)
+	}
+	x := p.rows(n)
+	dst := p.briefTile(x.features)
+	p.apply(ir.Select, dst.Operand, x.features, p.repeated(tile{Operand: operand(inUse)}, 0).Operand, x.Operand, p.vector(0))
+	p.calls[len(p.calls)-1].N = int32(x.features * p.lanes)
+	return dst
+}
+
+func (p *pass) total(n *ir.Node) {
+	x, sum := p.padded(n.Args[0]), p.laneSum(n)
+	call := kernel.Call{
+		Run: p.kernels.Lanewise, Dst: sum.Operand, DstJ: kernel.Lanes, A: p.vector(ir.Word(1)),
+		BJ: int32(p.lanes), BK: kernel.Lanes, M: 1, N: int32(n.Inner), K: int32(p.lanes / kernel.Lanes),
+	}
+	terms := n.Len / p.Rows
+	if n.Inner == 1 { // all the features are one run of vectors
+		call.K, terms = call.K*int32(terms), 1
+	}
+	for term := range terms {
+		call.B, call.Start = p.feature(x, term*n.Inner), sum.start()
+		p.emit(call)
+	}
+}
+
+// outer adds a tile's part of a weight gradient.
+func (p *pass) outer(n *ir.Node) {
+	if n.N >= kernel.Lanes && n.M >= 4 {
+		p.wideOuter(n)
+		return
+	}
+	// A narrow layer has too few outputs to fill the lanes, which keep their rows.
+	x, y, sum := p.padded(n.Args[0]), p.padded(n.Args[1]), p.laneSum(n)
+	for term := range n.K / p.Rows {
+		call := kernel.Call{
+			Run: p.kernels.Lanewise, Dst: sum.Operand, Start: sum.start(), K: int32(p.lanes / kernel.Lanes),
+			A: p.feature(x, term*n.M), M: int32(n.M), AI: int32(p.lanes), AK: kernel.Lanes, DstI: int32(n.N * kernel.Lanes),
+			B: p.feature(y, term*n.N), N: int32(n.N), BJ: int32(p.lanes), BK: kernel.Lanes, DstJ: kernel.Lanes,
+		}
+		if n.M > n.N { // the kernel blocks its second index
+			call.A, call.M, call.DstI, call.B, call.N, call.DstJ = call.B, call.N, call.DstJ, call.A, call.M, call.DstI
+		}
+		p.emit(call)
+	}
+}
+
+// wideOuter turns the second operand so that its features lie in the lanes, and
+// sums over rows as a layer sums over its inputs.
+func (p *pass) wideOuter(n *ir.Node) {
+	columns := roundUp(n.N, kernel.Lanes)
+	if p.sums[n] == nil {
+		p.sums[n] = &rowSum{Operand: p.home(n)}
+		if columns != n.N {
+			p.sums[n].Operand = p.held.take(p.lasting, n.M*columns)
+			p.after = append(p.after, kernel.Call{
+				Run: kernel.Load, Dst: p.home(n), DstI: int32(n.N), A: p.sums[n].Operand, AI: 1,
+				C: offsets(n.M, func(i int) int { return i * columns }), M: int32(n.M), N: int32(n.N),
+			})
+		}
+	}
+	x, y, sum, turned := p.full(n.Args[0]), p.full(n.Args[1]), p.sums[n], p.briefTile(columns)
+	for term := range n.K / p.Rows {
+		source := p.feature(y, term*n.N)
+		if n.N%foldBlock != 0 { // the transposition would read past the tile
+			roomy := p.briefTile(columns)
+			p.apply(ir.Copy, roomy.Operand, n.N, source)
+			source = roomy.Operand
+		}
+		p.emit(kernel.Call{
+			Run: p.kernels.Transpose, Dst: turned.Operand, DstJ: int32(columns), A: source, AI: int32(p.lanes),
+			M: int32(roundUp(n.N, foldBlock)), N: int32(roundUp(p.used, foldBlock)),
+		})
+		p.product(kernel.Call{
+			Dst: sum.Operand, DstI: int32(columns), Start: sum.start(), M: int32(n.M), K: int32(p.used),
+			A: p.feature(x, term*n.M), AI: int32(p.lanes), AK: 1, B: turned.Operand, BK: int32(columns),
+		}, columns)
+	}
+}
