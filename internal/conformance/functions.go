@@ -64,8 +64,9 @@ func roundedFunctions(k *Kit, n int) {
 	k.block(func(b *graph.Block) {
 		x, y, s, p := b.Get(xs), b.Get(ys), b.Get(small), b.Get(positive)
 		k.keep("arithmetic", x.Add(y), x.Sub(y), x.Mul(y), y.Div(p), x.Square(), p.Sqrt(), x.Sqrt())
-		power := x.Clip(-1e9, 1e9) // further out Gorgonia's own exp, the reference, gives 0 for +Inf
-		k.keep("exp", power.Exp(), y.Mul(8).Exp(), s.Expm1(), y.Expm1(), power.Sigmoid())
+		// Gorgonia's exp, the reference, loses digits beyond ±20 and gives 0 for +Inf beyond 1e9.
+		power := x.Clip(-1e9, 1e9)
+		k.keep("exp", power.Exp(), y.Mul(2).Exp(), s.Expm1(), y.Expm1(), power.Sigmoid())
 		k.keep("log", x.Log(), p.Log(), p.Log1p(), s.Abs().Log1p())
 		k.keep("tanh", x.Tanh(), s.Tanh())
 	})
