@@ -35,7 +35,11 @@ func (*Optimal) Check(env envs.Env) error { return needOU("optimal", env) }
 // Plan implements [Algorithm].
 func (*Optimal) Plan(env envs.Env) Plan {
 	market := env.(*envs.OU)
-	threshold := min(Threshold(market.Phi, market.Cost), math.MaxFloat32)
+	return hysteresis(min(Threshold(market.Phi, market.Cost), math.MaxFloat32))
+}
+
+// hysteresis fades the spread beyond a threshold, and holds its position within.
+func hysteresis(threshold float64) Plan {
 	return fixed(func(seen envs.Observation) graph.Expr {
 		x := seen[envs.Spread]
 		return order(x.Abs().Gt(threshold).Select(x.Sign().Neg(), seen[envs.Position]))

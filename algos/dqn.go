@@ -47,17 +47,22 @@ type dqn struct {
 	iterations, slots int
 }
 
-// Plan implements [Algorithm].
-func (d *DQN) Plan(env envs.Env) Plan {
-	m, spec := graph.NewModule(), env.Spec()
+func newDQN(m *graph.Module, d *DQN, env envs.Env) *dqn {
+	spec := env.Spec()
 	a := &dqn{DQN: d, spec: spec, encoder: d.encoder(spec), iterations: iterations(d.Steps, d.Envs)}
 	a.slots = min(d.Replay/d.Envs, a.iterations)
 	a.world = envs.NewVector(m, "train", env, d.Envs, envs.Training)
 	a.q = models.NewQNetwork(m, d.Architecture, a.encoder.Width(), spec.Actions)
 	a.descent = d.Optimiser.New(m, "q", a.q.Online.Params(), a.iterations*d.Updates)
 	a.replay = newMemory(m, "replay", a.slots, d.Envs, new(transition).record(spec))
+	return a
+}
 
-	return Plan{d.greedy(spec), NewTraining(m, Learner{
+// Plan implements [Algorithm].
+func (d *DQN) Plan(env envs.Env) Plan {
+	m := graph.NewModule()
+	a := newDQN(m, d, env)
+	return Plan{d.greedy(a.spec), NewTraining(m, Learner{
 		Start: func(s *graph.Steps) {
 			a.q.Initialise(s)
 			s.Block(a.world.Reset)

@@ -50,15 +50,20 @@ type ppo struct {
 	rollout *rollout
 }
 
-// Plan implements [Algorithm].
-func (p *PPO) Plan(env envs.Env) Plan {
-	m, spec := graph.NewModule(), env.Spec()
+func newPPO(m *graph.Module, p *PPO, env envs.Env) *ppo {
+	spec := env.Spec()
 	a := &ppo{PPO: p, encoder: p.encoder(spec)}
 	a.net = models.NewActorCritic(m, p.Architecture, a.encoder.Width(), spec.Actions)
 	a.descent = p.Optimiser.New(m, "actor-critic", a.net.Params(), p.updates())
 	a.rollout = newRollout(m, env, a.encoder, a.net, p.Horizon, p.Envs)
+	return a
+}
 
-	return Plan{p.greedy(spec), NewTraining(m, Learner{
+// Plan implements [Algorithm].
+func (p *PPO) Plan(env envs.Env) Plan {
+	m := graph.NewModule()
+	a := newPPO(m, p, env)
+	return Plan{p.greedy(env.Spec()), NewTraining(m, Learner{
 		Start: a.start, Iterate: a.iterate,
 		Iterations: p.iterations(), Stride: p.Envs * p.Horizon,
 		Weights: a.net.Actor.Params(), Learnt: a.descent.Buffers(),

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"runtime"
 
+	"github.com/shoal-rl/shoal/cpu"
+	"github.com/shoal-rl/shoal/cuda"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/study"
 )
@@ -21,11 +23,27 @@ func (d device) String() string {
 }
 
 func openDevice(place study.Place) (device, error) {
-	if place.Device != "gorgonia" && place.Device != "auto" {
-		return device{}, fmt.Errorf("--device %s: this build has the gorgonia executor only", place.Device)
-	}
 	workers := cmp.Or(place.Workers, runtime.GOMAXPROCS(0))
-	return device{graph.Reference(workers), "this build has no other", func() error { return nil }}, nil
+	d := device{reason: "as asked", close: func() error { return nil }}
+	switch place.Device {
+	case "gorgonia":
+		d.Executor = graph.Reference(workers)
+	case "cpu":
+		d.Executor = cpu.New(workers)
+	case "cuda":
+		gpu, err := cuda.Open()
+		if err != nil {
+			return device{}, fmt.Errorf("--device cuda: %w", err)
+		}
+		d.Executor, d.close = gpu, gpu.Close
+	default:
+		if gpu, err := cuda.Open(); err != nil {
+			d.Executor, d.reason = cpu.New(workers), "no GPU is used: "+err.Error()
+		} else {
+			d.Executor, d.close, d.reason = gpu, gpu.Close, "a GPU was found"
+		}
+	}
+	return d, nil
 }
 
 func count(n int, noun string) string {

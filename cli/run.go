@@ -134,7 +134,7 @@ func run(cmd *cobra.Command, config *study.Config) (err error) {
 	path := filepath.Join(config.Dir(), study.ResultsFile)
 	fmt.Fprintln(log, "wrote", path)
 	if earlier != "" {
-		fmt.Fprintln(log, "the folder held different rows for this study; they are kept in", earlier)
+		fmt.Fprintln(log, "the folder's earlier files differ from these, and are kept in", earlier)
 	}
 	if failed := results.Failed(); failed > 0 {
 		return failure{fmt.Errorf("seeds failed in %d rows of %s, whose status column says why; a lower rate may help", failed, path)}

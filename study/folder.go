@@ -13,6 +13,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 )
@@ -111,9 +112,9 @@ func firstChange(before, now map[string]string) string {
 
 // Save writes the results, the resolved config and the record, each atomically.
 //
-// If the folder holds rows that the new results lack (another device or version
-// computed them, or someone edited the file), the earlier files are first kept
-// in a subfolder, whose path is returned.
+// If the folder holds rows or settings that the new files lack (another device
+// or version computed them, or someone edited them), the earlier files are first
+// kept in a subfolder, whose path is returned.
 func (f *Folder) Save(r *Results) (earlier string, err error) {
 	if taken := f.check(); taken != nil {
 		// Another run finished here while this one computed. Both are worth keeping.
@@ -135,7 +136,7 @@ func (f *Folder) Save(r *Results) (earlier string, err error) {
 		}
 		defer os.Remove(drafts[name]) //nolint:errcheck // already gone, unless saving failed
 	}
-	if earlier, err = f.keepEarlier(drafts[ResultsFile]); err != nil {
+	if earlier, err = f.keepEarlier(drafts); err != nil {
 		return "", fmt.Errorf("keeping the earlier results: %w", err)
 	}
 	for _, name := range runFiles {
@@ -160,9 +161,13 @@ func writeDraft(dir string, write func(io.Writer) error) (string, error) {
 	return path, nil
 }
 
-func (f *Folder) keepEarlier(newResults string) (string, error) {
-	covered, err := containsLines(newResults, filepath.Join(f.dir, ResultsFile))
-	if covered || err != nil {
+func (f *Folder) keepEarlier(drafts map[string]string) (string, error) {
+	rowsStay, err := containsLines(drafts[ResultsFile], filepath.Join(f.dir, ResultsFile))
+	if err != nil {
+		return "", err
+	}
+	configStays, err := containsLines(drafts[ConfigFile], filepath.Join(f.dir, ConfigFile))
+	if err != nil || rowsStay && configStays {
 		return "", err
 	}
 	earlier, err := f.newSubfolder("earlier")
@@ -188,8 +193,11 @@ func (f *Folder) newSubfolder(prefix string) (string, error) {
 	}
 }
 
+var seedsLine = regexp.MustCompile(`^seeds: \d+$`)
+
 // containsLines reports whether every line of the file part is in the file
-// whole, in the same order. A part that does not exist has no lines.
+// whole, in the same order, apart from the number of seeds. A part that does not
+// exist has no lines.
 func containsLines(whole, part string) (bool, error) {
 	partFile, err := os.Open(part)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -206,7 +214,7 @@ func containsLines(whole, part string) (bool, error) {
 
 	wanted, offered := bufio.NewScanner(partFile), bufio.NewScanner(wholeFile)
 	for wanted.Scan() {
-		found := false
+		found := seedsLine.Match(wanted.Bytes())
 		for !found && offered.Scan() {
 			found = bytes.Equal(offered.Bytes(), wanted.Bytes())
 		}

@@ -1,0 +1,47 @@
+package algos
+
+import (
+	"testing"
+
+	"github.com/shoal-rl/shoal/cpu"
+	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/settings"
+)
+
+// with returns an algorithm's defaults, after a change.
+func with[A any](change func(*A)) *A {
+	a := new(A)
+	settings.SetDefaults(a)
+	change(a)
+	return a
+}
+
+// train runs a whole training on the CPU, and leaves its session open.
+func train(t *testing.T, training *Training) rig.Rig {
+	t.Helper()
+	return rig.Start(t, cpu.New(1), training.Module, 0).Run(training.Start, 1).Run(training.Iterate, training.Iterations)
+}
+
+// test follows a policy for some steps on the CPU.
+func test(t *testing.T, policy Policy, trained Trained, env envs.Env, steps int) Rewards {
+	t.Helper()
+	e := NewEvaluation(policy, env, "test", steps)
+	rewards, err := e.Run(t.Context(), rig.Load(t, cpu.New(1), e.Module), 0, []Trained{trained}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return rewards[0]
+}
+
+func learn(t *testing.T, plan Plan) Trained {
+	t.Helper()
+	trained, err := plan.Training.Run(t.Context(), rig.Load(t, cpu.New(1), plan.Training.Module), 0, []int{0}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return trained[0]
+}
+
+func vector(b *graph.Block, values ...float32) graph.Expr { return b.Const(values, len(values)) }

@@ -1,0 +1,34 @@
+package study_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"strings"
+
+	"github.com/shoal-rl/shoal/cpu"
+	"github.com/shoal-rl/shoal/study"
+)
+
+// The most profitable policy has a lower Sharpe ratio than the rule.
+func Example() {
+	config, err := study.Parse("baselines.yaml", strings.NewReader(`
+seeds: 200
+env: {kind: ou, phi: 0.97, cost: 0.05}
+agents: [{kind: rule}, {kind: optimal}]
+`))
+	if err != nil {
+		log.Fatal(err)
+	}
+	results, err := study.Run(context.Background(), config, cpu.New(2), nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for i, agent := range config.Agents {
+		s := results.Summary(i, 0)
+		fmt.Printf("%s earns %.2f a day; Sharpe above 1.6: %v\n", agent.Name, s.MeanPnL.Mean, s.Sharpe.Mean > 1.6)
+	}
+	// Output:
+	// rule earns 0.07 a day; Sharpe above 1.6: true
+	// optimal earns 0.09 a day; Sharpe above 1.6: false
+}

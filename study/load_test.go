@@ -1,0 +1,167 @@
+package study_test
+
+import (
+	"bytes"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/shoal-rl/shoal/algos"
+	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/study"
+)
+
+func sets(pairs []string) []study.Override {
+	var overrides []study.Override
+	for _, pair := range pairs {
+		key, value, _ := strings.Cut(pair, "=")
+		overrides = append(overrides, study.Override{Key: key, Value: value, Flag: "--set"})
+	}
+	return overrides
+}
+
+func parse(t *testing.T, text string, pairs ...string) *study.Config {
+	t.Helper()
+	c, err := study.Parse("mine.yaml", strings.NewReader(text), sets(pairs)...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func TestDefaults(t *testing.T) {
+	market := &envs.OU{Phi: 0.97, Cost: 0.05}
+	want := &study.Config{
+		Name: "mine", Seeds: 20, Env: market, Place: study.Place{Device: "auto"},
+		Agents: []study.Agent{{Name: "rule", Algorithm: &algos.Rule{}}},
+		Tests:  []study.Test{{Name: "same", Steps: 10000, Env: market}},
+	}
+	got := parse(t, "agents: [{kind: rule}]")
+	if !reflect.DeepEqual(got, want) || got.Dir() != filepath.Join("runs", "mine") {
+		t.Errorf("got %+v, in %s", got, got.Dir())
+	}
+}
+
+const layered = `
+env: {phi: 0.9}
+agents:
+  - {name: PPO-0.5, kind: ppo, steps: 1, epochs: 1, clip: 0.1}
+  - {kind: dqn}
+tests:
+  - {name: same}
+  - {name: weak, env: {phi: 0.995}}
+`
+
+func TestOverridesReachEveryKey(t *testing.T) {
+	t.Setenv("SHOAL_AGENTS_PPO_0_5_STEPS", "2")
+	t.Setenv("SHOAL_AGENTS_PPO_0_5_EPOCHS", "2")
+	c := parse(t, layered, "agents.PPO-0.5.steps=3", "agents.dqn.hidden=[5, 6, 7]", "env.cost=0.2", "tests.same.env.episode=9")
+
+	ppo, dqn := c.Agents[0].Algorithm.(*algos.PPO), c.Agents[1].Algorithm.(*algos.DQN)
+	got := []any{c.Agents[0].Name, ppo.Steps, ppo.Epochs, ppo.Clip, ppo.Activation, dqn.Activation, dqn.Hidden, c.Env, c.Tests[0].Env, c.Tests[1].Env}
+	want := []any{
+		"PPO-0.5", 3, 2, 0.1, "tanh", "relu", []int{5, 6, 7},
+		&envs.OU{Phi: 0.9, Cost: 0.2}, &envs.OU{Phi: 0.9, Cost: 0.2, Episode: 9}, &envs.OU{Phi: 0.995, Cost: 0.2},
+	}
+	for i := range got {
+		if !reflect.DeepEqual(got[i], want[i]) {
+			t.Errorf("value %d is %+v; want %+v", i, got[i], want[i])
+		}
+	}
+}
+
+func TestOverridesReplaceWholeSectionsAndReachDefaultOnes(t *testing.T) {
+	t.Setenv("SHOAL_ENV_PHI", "0.1")
+	c := parse(t, "{}", "agents=[{kind: tabular}]", "agents.tabular.bands=3", "tests.same.steps=5", "env={phi: 0.2}")
+	if bands, steps, phi := c.Agents[0].Algorithm.(*algos.Tabular).Bands, c.Tests[0].Steps, c.Env.(*envs.OU).Phi; bands != 3 || steps != 5 || phi != 0.2 {
+		t.Errorf("bands, steps and phi are %v, %v and %v", bands, steps, phi)
+	}
+}
+
+func TestBadConfigsNameTheKey(t *testing.T) {
+	const rule = "agents: [{kind: rule}]\n"
+	for _, c := range []struct{ text, set, want string }{
+		{"agnets: []", "", "mine.yaml:1: agnets: unknown key (did you mean agents?)"},
+		{rule + "grid: []", "", "mine.yaml:2: grid: unknown key; allowed: name, seeds,"},
+		{"seeds: 3", "", "agents: no value is given; allowed: a list of 1 to 256 mappings"},
+		{"agents: []", "", "agents: the list has 0 entries"},
+		{"agents: {kind: rule}", "", "agents: a mapping is not a list"},
+		{"agents: [rule]", "", `agents[0]: "rule" is not a mapping`},
+		{"agents: [{steps: 5}]", "", "agents[0].kind: no value is given; allowed: one of rule, optimal, tabular, dqn, ppo"},
+		{"agents: [{name: a, kind: pop}]", "", `agents.a.kind: "pop" is unknown (did you mean ppo?)`},
+		{"agents: [{kind: rule, steps: 5}]", "", "agents.rule.steps: unknown key; allowed: kind, name"},
+		{"agents: [{kind: ppo, steps: 0}]", "", "agents.ppo.steps: 0 is out of range; allowed: a whole number from 1 to 2000000000"},
+		{"agents: [{kind: ppo, steps: 1, steps: 2}]", "", "agents.ppo.steps: the key is given twice"},
+		{"agents: [{kind: ppo, minibatches: 3}]", "", "agents.ppo.minibatches: 3 does not split a rollout evenly"},
+		{"agents: [{kind: ppo, envs: 65536, horizon: 65536}]", "", "agents.ppo.horizon: envs × horizon is 4294967296"},
+		{"agents: [{kind: ppo, hidden: [4096, 4096, 4096]}]", "", "agents.ppo.hidden: the network has"},
+		{"agents: [{kind: dqn, replay: 3}]", "", "agents.dqn.replay: 3 does not hold one step"},
+		{"agents: [{kind: dqn, steps: 2e9, updates: 100}]", "", "agents.dqn.steps: the run takes 12500000000 updates"},
+		{"agents: [{kind: ppo}, {kind: ppo}]", "", "agents.ppo: duplicate name"},
+		{"agents: [{kind: ppo}, {kind: dqn, name: PPO}]", "", "agents.PPO: duplicate name"},
+		{"agents: [{kind: ppo}, {kind: dqn}]", "agents.dqn.name=ppo", "agents.ppo: duplicate name"},
+		{`agents: [{kind: ppo, name: "a\nb"}]`, "", `"a\nb" cannot be a name`},
+		{rule + "tests: []", "", "tests: the list has 0 entries"},
+		{rule + "tests: [{steps: 5}]", "", "tests[0].name: no value is given"},
+		{rule + "tests: [{name: a}, {name: a}]", "", "tests.a: duplicate name"},
+		{rule + "tests: [{name: a, env: {phi: 1.01}}]", "", "tests.a.env.phi: 1.01 is out of range; allowed: a number from 0 to 1"},
+		{rule + "tests: [{name: a, phi: 1}]", "", "tests.a.phi: unknown key; allowed: name, steps, env"},
+		{rule + "env: {kind: cartpole}", "", `env.kind: "cartpole" is unknown; allowed: one of ou`},
+		{rule + "name: ../up", "", `name: "../up" cannot name a folder`},
+		{rule, "env.phi=NaN", `--set: env.phi: "NaN" is not a number`},
+		{rule, "env.phii=1", "--set: env.phii: unknown key (did you mean env.phi?); allowed: env.kind, env.phi, env.cost, env.episode"},
+		{rule, "agents.ppo.steps=1", "allowed: agents.rule"},
+		{rule, "seeds=1000001", "seeds: 1000001 is out of range"},
+	} {
+		_, err := study.Parse("mine.yaml", strings.NewReader(c.text), sets(strings.Fields(c.set))...)
+		if err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%q with %q gave %v; want %q", c.text, c.set, err, c.want)
+		}
+	}
+}
+
+func TestResolvedConfigMeansTheSame(t *testing.T) {
+	want := parse(t, layered, "name=1.10", "agents.dqn.name=null", "tests.weak.name=a: #b", "agents.dqn.rate=1.234567890123e-7")
+	var text bytes.Buffer
+	if err := want.WriteYAML(&text); err != nil {
+		t.Fatal(err)
+	}
+	if got := parse(t, text.String()); !reflect.DeepEqual(got, want) {
+		t.Errorf("this gave %+v; want %+v\n%s", got, want, &text)
+	}
+}
+
+func TestShippedConfigsLoad(t *testing.T) {
+	top, _ := filepath.Glob("../configs/*.yaml")
+	nested, _ := filepath.Glob("../configs/*/*.yaml")
+	if len(top) == 0 || len(nested) == 0 {
+		t.Fatal("no configs were found")
+	}
+	for _, path := range append(top, nested...) {
+		if _, err := study.Load(path); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add(layered)
+	f.Add("agents: &a [{<<: {kind: ppo}, hidden: *a}]")
+	f.Add("agents: [&a {kind: ppo, <<: *a}]")
+	f.Add("{[1]: 2, ~: 3}")
+	f.Fuzz(func(t *testing.T, text string) {
+		c, err := study.Parse("mine.yaml", strings.NewReader(text))
+		if err != nil {
+			return
+		}
+		var resolved bytes.Buffer
+		if err := c.WriteYAML(&resolved); err != nil {
+			t.Fatal(err)
+		}
+		again := parse(t, resolved.String())
+		if again.Place = c.Place; !reflect.DeepEqual(again, c) {
+			t.Errorf("the resolved config differs:\n%s", &resolved)
+		}
+	})
+}
