@@ -14,6 +14,7 @@ import (
 type Executor struct {
 	cards    []*card
 	compiler *driver.Compiler
+	cache    cache
 }
 
 // A card is opened when it is first used: a context takes a good part of a
@@ -37,7 +38,7 @@ func Open() (*Executor, error) {
 	if err != nil {
 		return nil, explain(err)
 	}
-	e := &Executor{compiler: compiler}
+	e := &Executor{compiler: compiler, cache: defaultCache()}
 	for i, c := range d.Cards {
 		e.cards = append(e.cards, &card{Card: c, index: i})
 	}

@@ -1,0 +1,190 @@
+package kernel
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/shoal-rl/shoal/graph/ir"
+)
+
+// A sum is the plan for a sum over rows. Threads add up separate parts of the
+// rows, and the parts are added in order when the stage's level ends.
+type sum struct {
+	node *ir.Node
+	// grid is that of a sum pass. In a row pass only parts is set, one for each warp.
+	grid grid
+	// held says that a thread keeps its sums from tile to tile. Otherwise it adds
+	// each tile's share to memory.
+	held     bool
+	register string
+}
+
+// shape reads a sum as a[rows, m]ᵀ × b[rows, n], where a total's a is all ones.
+func (s *sum) shape() (rows, m, n int) {
+	if s.node.Op == ir.Total {
+		return s.node.Len, 1, s.node.Inner
+	}
+	return s.node.K, s.node.M, s.node.N
+}
+
+func (s *sum) inRowPass() bool { return s.grid.rows == 0 }
+
+func (s *stage) planSums() {
+	// More parts would spend longer on adding them up than they save.
+	const maxParts, rowsPerPart = 8, 4
+	registers := s.class.held
+	for _, n := range s.Nodes {
+		if !n.SumsRows() {
+			continue
+		}
+		plan := &sum{node: n, grid: grid{parts: ceilDiv(s.tileRows, warp)}, held: true}
+		if rows, m, cols := plan.shape(); s.passOf[n].kind == sumPass {
+			plan.grid = s.class.grid(m, cols, min(maxParts, s.tileRows*(rows/s.rows)/rowsPerPart), false)
+			if plan.held = plan.grid.rectangles() <= s.class.threads && plan.grid.sums() <= registers; plan.held {
+				registers -= plan.grid.sums()
+			}
+		}
+		s.sums = append(s.sums, plan)
+	}
+}
+
+func (s *stage) sumOf(n *ir.Node) *sum {
+	return s.sums[slices.IndexFunc(s.sums, func(plan *sum) bool { return plan.node == n })]
+}
+
+// parts is the memory of a sum's parts, one after another. A single part is the result.
+func (g *generator) parts(s *sum) *slot {
+	if s.grid.parts == 1 {
+		return g.slotOf(s.node)
+	}
+	type partsOf struct{ node *ir.Node }
+	return g.memory.slot(partsOf{s.node}, slot{name: "parts", words: s.grid.parts * s.node.Size})
+}
+
+func (g *generator) declareSums() {
+	for _, s := range g.stage.sums {
+		s.register = g.fresh("sum")
+		if s.inRowPass() {
+			g.printf("float %s[%d] = {};", s.register, s.node.Size)
+		} else if s.held {
+			g.printf("float %s[%d] = {};", s.register, s.grid.sums())
+		}
+	}
+}
+
+// addElement adds an element of a row to its thread's total.
+func (g *generator) addElement(n *ir.Node, at site) {
+	g.printf("%s[%v] += %s;", g.stage.sumOf(n).register, at.own.mod(n.Inner), g.read(n.Args[0], at, n.Args[0].Size))
+	g.flops += float64(n.Args[0].Size)
+}
+
+// A rectangle is a thread's share of a sum pass.
+type rectangle struct{ part, firstRow, firstColumn index }
+
+func (g *generator) eachRectangle(s *sum, body func(r rectangle)) {
+	count := s.grid.parts * s.grid.rectangles()
+	g.spread(count, count, func(item index) {
+		part, number := item.divide(s.grid.rectangles())
+		down, across := g.declarePlace(s.grid, number)
+		body(rectangle{part, down.times(s.grid.rows), across.times(s.grid.cols)})
+	})
+}
+
+// eachSum gives body each of the thread's sums, in its register and in memory.
+func (g *generator) eachSum(s *sum, r rectangle, write bool, body func(register, memory string)) {
+	_, _, n := s.shape()
+	accesses := s.grid.parts * s.node.Size
+	if !s.held {
+		accesses *= g.stage.tiles
+	}
+	g.each("f", s.grid.sums(), func(f index) {
+		i, j := f.divide(s.grid.cols)
+		at := r.part.times(s.node.Size).plus(r.firstRow.plus(i).times(n)).plus(r.firstColumn).plus(j)
+		body(fmt.Sprintf("%s[%v]", s.register, f), g.touch(g.parts(s), at, accesses, write))
+	})
+}
+
+func (g *generator) storeSums(s *sum, r rectangle) {
+	g.eachSum(s, r, true, func(register, memory string) { g.printf("%s = %s;", memory, register) })
+}
+
+// addTile writes a sum pass. The rows of a tile are dealt out to the parts in turn.
+func (g *generator) addTile(s *sum) {
+	rows, m, n := s.shape()
+	perRow, parts := rows/g.stage.rows, s.grid.parts
+	inTile := g.stage.tileRows * perRow
+	g.eachRectangle(s, func(r rectangle) {
+		count, row := fmt.Sprint(inTile/parts), variable("k", inTile/parts).times(parts).plus(r.part)
+		if inTile%parts != 0 || g.stage.rows%g.stage.tileRows != 0 {
+			count = fmt.Sprintf("(%s + %d - %s) / %d", g.stage.limit(perRow), parts-1, r.part.operand(), parts)
+			row = variable(fmt.Sprintf("(k * %d + %v)", parts, r.part), inTile)
+		}
+		row = g.stage.start(perRow).plus(row)
+
+		if !s.held {
+			g.printf("float %s[%d] = {};", s.register, s.grid.sums())
+		}
+		if s.node.Op == ir.Total {
+			g.printf("total<%d>(%s, %s,", s.grid.cols, s.register, count)
+			g.flops += float64(rows) * float64(n)
+		} else {
+			g.printf("outer<%d, %d>(%s, %s,", s.grid.rows, s.grid.cols, s.register, count)
+			a := row.times(m).plus(r.firstRow).plus(variable("i", s.grid.rows))
+			g.printf("    [&](int k, int i) { return &%s; },", g.touch(g.slotOf(s.node.Args[0]), a, rows*m*s.grid.across, false))
+			g.flops += 2 * float64(rows) * float64(s.node.Size)
+		}
+		b := row.times(n).plus(r.firstColumn).plus(variable("j", s.grid.cols))
+		g.printf("    [&](int k, int j) { return &%s; });",
+			g.touch(g.slotOf(s.node.Args[len(s.node.Args)-1]), b, rows*n*s.grid.down, false))
+
+		if s.held {
+			return
+		}
+		if g.stage.tiles > 1 {
+			g.printf("if (tile > 0) {")
+			g.eachSum(s, r, false, func(register, memory string) { g.printf("%s += %s;", register, memory) })
+			g.printf("}")
+		}
+		g.storeSums(s, r)
+	})
+}
+
+// releaseSums moves the sums that threads have held to memory.
+func (g *generator) releaseSums() {
+	for _, s := range g.stage.sums {
+		if s.inRowPass() {
+			g.releaseWarps(s)
+		} else if s.held {
+			g.eachRectangle(s, func(r rectangle) { g.storeSums(s, r) })
+		}
+	}
+}
+
+// releaseWarps relies on the threads that had no row still holding zeros.
+func (g *generator) releaseWarps(s *sum) {
+	threads, size := s.grid.parts*warp, s.node.Size
+	g.spread(threads, threads, func(thread index) {
+		g.each("f", size, func(f index) {
+			part := g.touch(g.parts(s), thread.div(warp).times(size).plus(f), s.grid.parts*size, true)
+			g.printf("const float part = warp_sum(%s[%v]);", s.register, f)
+			g.printf("if (thread %% %d == 0) %s = part;", warp, part)
+		})
+	})
+}
+
+// finish adds up the parts of sums.
+func (g *generator) finish(sums []*sum) {
+	for _, s := range sums {
+		size, parts := s.node.Size, s.grid.parts
+		if parts == 1 {
+			continue
+		}
+		g.spread(size, size, func(i index) {
+			g.printf("float whole = 0.0f;")
+			g.each("k", parts, func(k index) {
+				g.printf("whole += %s;", g.touch(g.parts(s), k.times(size).plus(i), parts*size, false))
+			})
+			g.printf("%s = whole;", g.touch(g.slotOf(s.node), i, size, true))
+		})
+	}
+}
