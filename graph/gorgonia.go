@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"regexp"
@@ -43,9 +44,9 @@ func readConstant(node *gorgonia.Node) (*leaf, error) {
 		if v := node.Value(); node.Name() == fmt.Sprint(v.Data()) {
 			return &leaf{op: ir.Const, data: wordsOf(v)}, nil
 		}
-		return nil, fmt.Errorf("Gorgonia merges constants that share a name such as %q; use Block.Float", node.Name())
+		return nil, fmt.Errorf("constants that share a name such as %q merge in Gorgonia; use Block.Float", node.Name())
 	case "constantTensor":
-		return nil, fmt.Errorf("Gorgonia merges long constants that differ only in the middle; use Block.Const")
+		return nil, errors.New("long constants that differ only in the middle merge in Gorgonia; use Block.Const")
 	}
 	return nil, nil
 }
@@ -67,17 +68,25 @@ var wrongGradients = map[string]string{
 	"a ⊗ b":   "Expr.MatMul",
 }
 
+// checkGradient reports an operation that a gradient must not flow through.
+func checkGradient(op gorgonia.Op) error {
+	if remedy := wrongGradients[kindOf(op)] + wrongGradients[op.String()]; remedy != "" {
+		return fmt.Errorf("the gradient that Gorgonia gives %v is wrong; use %s", op, remedy)
+	}
+	return nil
+}
+
 // readOp returns the lowering of one of Gorgonia's own operations.
 func readOp(node *gorgonia.Node, args []*gorgonia.Node) (lowering, error) {
 	op, kind := node.Op(), kindOf(node.Op())
 	if remedy := remedies[kind]; remedy != "" {
-		return nil, fmt.Errorf("Gorgonia's %v is not reliable; use %s", op, remedy)
+		return nil, fmt.Errorf("the operation %v is not reliable in Gorgonia; use %s", op, remedy)
 	}
-	if remedy := wrongGradients[kind] + wrongGradients[op.String()]; remedy != "" && node.Deriv() != nil {
-		return nil, fmt.Errorf("Gorgonia's gradient of %v is wrong; use %s", op, remedy)
+	if (kind == "sumOp" || kind == "maxOp") && len(args[0].Shape()) > 3 {
+		return nil, fmt.Errorf("beyond three axes Gorgonia's %v takes the wrong elements; use Expr.Sum or Expr.MaxLast", op)
 	}
 	if kind != "reshapeOp" && node.Dtype() != tensor.Float32 {
-		return nil, fmt.Errorf("Gorgonia's %v is not supported on integers; use the methods of Expr", op)
+		return nil, fmt.Errorf("the operation %v is not supported on integers; use the methods of Expr", op)
 	}
 	var lower lowering
 	switch kind {
@@ -211,7 +220,7 @@ func lowerSlice(op gorgonia.Op, shape []int) (lowering, error) {
 	outer, length, inner := split(shape, strings.Count(op.String(), ":, "))
 	start, end := bounds[0], min(bounds[1], length)
 	if length > longestSliced || bounds[2] > 1 {
-		return nil, fmt.Errorf("Gorgonia's slice %v of %v has a step, or is along more than %d positions; "+
+		return nil, fmt.Errorf("the slice %v of %v has a step, or is along more than %d positions; "+
 			"use Expr.Slice and graph.Concat", op, shape, longestSliced)
 	}
 	if kindOf(op) == "sliceOp" {

@@ -69,6 +69,11 @@ func (b *Block) findPath(node *gorgonia.Node, params gorgonia.Nodes, path map[*g
 			}
 		}
 	}
+	if onPath && node.Op() != nil {
+		if err := checkGradient(node.Op()); err != nil {
+			failf("%w", err)
+		}
+	}
 	path[node] = onPath
 	return onPath
 }

@@ -181,7 +181,7 @@ func (w *walk) do(v visit, values [][]uint32) ([]uint32, error) {
 	}
 	words := wordsOf(out)
 	if len(words) != ir.Size(v.shape) {
-		return nil, fmt.Errorf("Gorgonia gave %d elements for the shape %v", len(words), v.shape)
+		return nil, fmt.Errorf("it gave %d elements for the shape %v", len(words), v.shape)
 	}
 	return words, nil
 }
