@@ -10,13 +10,13 @@ import (
 
 // PPO is proximal policy optimisation with a clipped objective (Schulman et al., 2017).
 type PPO struct {
-	Steps       int     `key:"steps" default:"1000000" range:"[1, 2e9]" unit:"steps" help:"Environment steps for each seed, over all its environments; rounded to a multiple of envs × horizon."`
+	Steps       int     `key:"steps" default:"2000000" range:"[1, 2e9]" unit:"steps" help:"Environment steps for each seed, over all its environments; rounded to a multiple of envs × horizon."`
 	Envs        int     `key:"envs" default:"64" range:"[1, 65536]" help:"Environments that step side by side."`
 	Horizon     int     `key:"horizon" default:"32" range:"[1, 65536]" unit:"steps" help:"Length of each environment's rollout."`
 	Epochs      int     `key:"epochs" default:"4" range:"[1, 1024]" help:"Passes over each rollout."`
 	Minibatches int     `key:"minibatches" default:"4" range:"[1, 65536]" help:"Updates in each pass; it must divide envs × horizon."`
 	Gamma       float64 `key:"gamma" default:"0.98" range:"[0, 1]" help:"Discount for each step."`
-	Lambda      float64 `key:"lambda" default:"0.8" range:"[0, 1]" help:"Reach of the advantage estimate: 0 is one step, and 1 the whole rollout."`
+	Lambda      float64 `key:"lambda" default:"0.7" range:"[0, 1]" help:"Reach of the advantage estimate: 0 is one step, and 1 the whole rollout."`
 	Clip        float64 `key:"clip" default:"0.2" range:"(0, 10]" help:"How far from 1 the ratio of probabilities may move and still gain."`
 	Entropy     float64 `key:"entropy" default:"0.01" range:"[0, 100]" help:"Weight of the policy's entropy in the objective."`
 	ValueWeight float64 `key:"value_weight" default:"0.5" range:"[0, 100]" help:"Weight of the critic's mean squared error in the loss."`

@@ -73,7 +73,8 @@ func parseDocument(text []byte) (*yaml.Node, error) {
 		case errors.Is(err, io.EOF):
 			return root, nil
 		case err != nil:
-			return nil, fmt.Errorf("not valid YAML: %s", strings.TrimPrefix(err.Error(), "yaml: "))
+			return nil, fmt.Errorf("not valid YAML: %s; look for tabs, no-break spaces, open brackets and lines that are not YAML",
+				strings.TrimPrefix(err.Error(), "yaml: "))
 		case isNull(document.Content[0]):
 		case root != nil:
 			return nil, fmt.Errorf("a second YAML document starts at line %d; a config holds one", document.Line)
