@@ -2,7 +2,9 @@ package cpu
 
 import (
 	"fmt"
+	"math"
 	"runtime"
+	"time"
 
 	"github.com/shoal-rl/shoal/cpu/internal/kernel"
 	"github.com/shoal-rl/shoal/graph"
@@ -37,6 +39,21 @@ func (e *Executor) Name() string { return fmt.Sprintf("cpu (%s)", e.kernels.Name
 
 // Workers is the number of sessions to run at once.
 func (e *Executor) Workers() int { return e.workers }
+
+// Peak measures the floating-point operations a second that one core reaches with
+// this executor's instructions and nothing else to do. It is 0 for plain Go.
+func (e *Executor) Peak() float64 {
+	if e.kernels.Burn == nil {
+		return 0
+	}
+	call, best := kernel.Call{K: 1 << 22}, time.Duration(math.MaxInt64)
+	for range 20 {
+		began := time.Now()
+		e.kernels.Burn(&call, 0)
+		best = min(best, time.Since(began))
+	}
+	return kernel.BurnFLOPs * float64(call.K) / best.Seconds()
+}
 
 // Load prepares a module. Each worker compiles it when it first starts a session.
 func (e *Executor) Load(m *graph.Module) (graph.Machine, error) {

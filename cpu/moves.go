@@ -124,7 +124,7 @@ func (p *pass) gather(n *ir.Node) tile {
 		p.emit(call)
 		return dst
 	}
-	call.Run = kernel.Gather
+	call.Run = p.kernels.Gather
 	p.emit(call)
 	return dst
 }

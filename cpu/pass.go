@@ -1,8 +1,6 @@
 package cpu
 
 import (
-	"slices"
-
 	"github.com/shoal-rl/shoal/cpu/internal/kernel"
 	"github.com/shoal-rl/shoal/graph/ir"
 )
@@ -27,32 +25,26 @@ func (p *pass) compile() {
 			p.uses[arg]++
 		}
 	}
-	finishes := p.findFinishes()
-	for _, n := range p.Nodes {
-		switch {
-		case finishes[n] != nil: // compiled with the map that finishes it
-			continue
-		case n.Op == ir.Map && finishes[n.Args[len(n.Args)-1]] == n:
-			product := n.Args[len(n.Args)-1]
-			p.live[n] = p.dense(product, n)
-			p.consume(product)
-		default:
-			p.node(n)
-		}
+	for rest := p.Nodes; len(rest) > 0; {
+		group := rest[:p.compileGroup(rest)]
+		n := group[len(group)-1]
 		if n.Kept && !n.SumsRows() {
 			p.store(p.home(n), p.full(n))
 		}
-		p.consume(n)
+		for _, member := range group {
+			p.consume(member)
+		}
 		if p.uses[n] == 0 {
 			p.live[n].slab.release()
 		}
+		rest = rest[len(group):]
 	}
 }
 
 func (p *pass) node(n *ir.Node) {
 	switch n.Op {
 	case ir.Map:
-		p.live[n] = p.mapNode(n)
+		p.live[n] = p.mapNode(n, p.kernels.Map[n.Fn], n.Args)
 	case ir.View:
 		p.live[n] = p.view(n)
 	case ir.Concat:
@@ -92,10 +84,14 @@ func (p *pass) emit(call kernel.Call) { p.calls = append(p.calls, call) }
 
 // apply maps over some features.
 func (p *pass) apply(fn ir.Fn, dst kernel.Operand, features int, args ...kernel.Operand) {
+	p.applyKernel(p.kernels.Map[fn], dst, features, args)
+}
+
+func (p *pass) applyKernel(run kernel.Func, dst kernel.Operand, features int, args []kernel.Operand) {
 	var all [4]kernel.Operand
 	copy(all[:], args)
 	words := (features-1)*p.lanes + p.used
-	p.emit(kernel.Call{Run: p.kernels.Map[fn], Dst: dst, A: all[0], B: all[1], C: all[2], D: all[3], N: int32(words)})
+	p.emit(kernel.Call{Run: run, Dst: dst, A: all[0], B: all[1], C: all[2], D: all[3], N: int32(words)})
 }
 
 // feature is a tile's memory from one feature on.
@@ -199,10 +195,11 @@ func (p *pass) splat(n *ir.Node, features, lanes int, element func(i int) int) k
 	return dst
 }
 
-func (p *pass) mapNode(n *ir.Node) tile {
-	args := make([]kernel.Operand, len(n.Args))
-	for i, arg := range n.Args {
-		if n.RowWise(i) {
+// mapNode computes n with a kernel that maps over the operands.
+func (p *pass) mapNode(n *ir.Node, run kernel.Func, operands []*ir.Node) tile {
+	args := make([]kernel.Operand, len(operands))
+	for i, arg := range operands {
+		if arg.Size == n.Size {
 			args[i] = p.rows(arg).Operand
 		} else {
 			args[i] = p.scalar(arg).Operand
@@ -212,7 +209,7 @@ func (p *pass) mapNode(n *ir.Node) tile {
 	if !ok {
 		dst = p.result(n)
 	}
-	p.apply(n.Fn, dst.Operand, dst.features, args...)
+	p.applyKernel(run, dst.Operand, dst.features, args)
 	return dst
 }
 
@@ -220,12 +217,20 @@ func (p *pass) mapNode(n *ir.Node) tile {
 func (p *pass) overwritable(n *ir.Node) (tile, bool) {
 	for _, arg := range n.Args {
 		t := p.live[arg]
-		others := len(slices.DeleteFunc(slices.Clone(n.Args), func(other *ir.Node) bool { return other == arg }))
-		last := p.uses[arg] == len(n.Args)-others
-		if last && !p.atHome(n) && t.slab != nil && t.slab.users == 1 && !t.repeats() && arg.Size == n.Size {
+		if p.uses[arg] == mentions(n, arg) && !p.atHome(n) && t.slab != nil && t.slab.users == 1 && !t.repeats() && arg.Size == n.Size {
 			t.slab.users++
 			return t, true
 		}
 	}
 	return tile{}, false
+}
+
+// mentions counts the times that arg is an argument of n.
+func mentions(n, arg *ir.Node) (times int) {
+	for _, other := range n.Args {
+		if other == arg {
+			times++
+		}
+	}
+	return times
 }

@@ -5,26 +5,6 @@ import (
 	"github.com/shoal-rl/shoal/graph/ir"
 )
 
-// finishes has the maps that a product's kernel can apply to its last argument.
-var finishes = map[ir.Fn]kernel.Finish{ir.ReLU: kernel.ReLU, ir.ReLUGrad: kernel.ReLUGrad, ir.TanhGrad: kernel.TanhGrad}
-
-// findFinishes pairs each layer's product with the map that is its only use.
-func (p *pass) findFinishes() map[*ir.Node]*ir.Node {
-	pairs := map[*ir.Node]*ir.Node{}
-	for _, n := range p.Nodes {
-		product := n.Args[len(n.Args)-1]
-		if p.oneRow || n.Op != ir.Map || finishes[n.Fn] == kernel.Plain || !n.RowWise(0) {
-			continue
-		}
-		// Put off until the map, a product must not find its input overwritten in place.
-		if product.Op == ir.Dense && product.Stage == p.Stage && !product.Kept && p.uses[product] == 1 &&
-			product.Size == n.Size && !p.written[product.Args[0].Buffer] && p.inPlace[n] == nil {
-			pairs[product] = n
-		}
-	}
-	return pairs
-}
-
 // product emits a call for each strip of lanes, in the widest kernels that fit.
 func (p *pass) product(call kernel.Call, lanes int) {
 	at := 0

@@ -44,17 +44,29 @@ func (s *rowSum) start() kernel.Start {
 	return kernel.Opening
 }
 
-// foldBlock is the number of outputs that Fold and Transpose take at once.
-const foldBlock = 8
+// transposeBlock is the side of the squares that Transpose turns.
+const transposeBlock = 8
 
-// laneSum keeps a vector for each element of n, and adds up its lanes after the last tile.
-func (p *pass) laneSum(n *ir.Node) *rowSum {
-	if p.sums[n] == nil {
-		outputs := roundUp(n.Size, foldBlock)
-		p.sums[n] = &rowSum{Operand: p.held.take(p.lasting, outputs*kernel.Lanes)}
-		p.after = append(p.after, kernel.Call{Run: p.kernels.Fold, Dst: p.home(n), A: p.sums[n].Operand, M: int32(outputs)})
+// sumOf returns the memory in which n, of shape [rows, columns], grows. If that has
+// other strides than the node's home, it is copied there after the last tile.
+func (p *pass) sumOf(n *ir.Node, rows, columns, rowStride, columnStride int) *rowSum {
+	if p.sums[n] != nil {
+		return p.sums[n]
 	}
-	return p.sums[n]
+	sum := &rowSum{Operand: p.home(n)}
+	if rows > 1 && rowStride != columns || columns > 1 && columnStride != 1 {
+		sum.Operand = p.held.take(p.lasting, max(rows*rowStride, columns*columnStride))
+		call := kernel.Call{
+			Run: kernel.Load, Dst: p.home(n), DstI: int32(columns), A: sum.Operand, AI: 1,
+			C: offsets(rows, func(i int) int { return i * rowStride }), M: int32(rows), N: int32(columns),
+		}
+		if columnStride != 1 {
+			call = kernel.Call{Run: kernel.Store, Dst: p.home(n), A: sum.Operand, AI: int32(columnStride), M: int32(columns), N: int32(rows)}
+		}
+		p.after = append(p.after, call)
+	}
+	p.sums[n] = sum
+	return sum
 }
 
 // padded is an argument with zeros in the lanes that hold no row.
@@ -74,9 +86,9 @@ func (p *pass) padded(n *ir.Node) tile {
 }
 
 func (p *pass) total(n *ir.Node) {
-	x, sum := p.padded(n.Args[0]), p.laneSum(n)
+	x, sum := p.padded(n.Args[0]), p.sumOf(n, 1, n.Inner, n.Inner, 1)
 	call := kernel.Call{
-		Run: p.kernels.Lanewise, Dst: sum.Operand, DstJ: kernel.Lanes, A: p.vector(ir.Word(1)),
+		Run: p.kernels.Dots, Dst: sum.Operand, A: p.vector(ir.Word(1)),
 		BJ: int32(p.lanes), BK: kernel.Lanes, M: 1, N: int32(n.Inner), K: int32(p.lanes / kernel.Lanes),
 	}
 	terms := n.Len / p.Rows
@@ -96,17 +108,19 @@ func (p *pass) outer(n *ir.Node) {
 		return
 	}
 	// A narrow layer has too few outputs to fill the lanes, which keep their rows.
-	x, y, sum := p.padded(n.Args[0]), p.padded(n.Args[1]), p.laneSum(n)
+	x, y, few, many := p.padded(n.Args[0]), p.padded(n.Args[1]), n.M, n.N
+	var sum *rowSum
+	if few <= many {
+		sum = p.sumOf(n, n.M, n.N, n.N, 1)
+	} else { // the kernel takes its second index in blocks
+		x, y, few, many, sum = y, x, many, few, p.sumOf(n, n.M, n.N, 1, n.M)
+	}
 	for term := range n.K / p.Rows {
-		call := kernel.Call{
-			Run: p.kernels.Lanewise, Dst: sum.Operand, Start: sum.start(), K: int32(p.lanes / kernel.Lanes),
-			A: p.feature(x, term*n.M), M: int32(n.M), AI: int32(p.lanes), AK: kernel.Lanes, DstI: int32(n.N * kernel.Lanes),
-			B: p.feature(y, term*n.N), N: int32(n.N), BJ: int32(p.lanes), BK: kernel.Lanes, DstJ: kernel.Lanes,
-		}
-		if n.M > n.N { // the kernel blocks its second index
-			call.A, call.M, call.DstI, call.B, call.N, call.DstJ = call.B, call.N, call.DstJ, call.A, call.M, call.DstI
-		}
-		p.emit(call)
+		p.emit(kernel.Call{
+			Run: p.kernels.Dots, Dst: sum.Operand, Start: sum.start(), K: int32(p.lanes / kernel.Lanes),
+			A: p.feature(x, term*few), M: int32(few), AI: int32(p.lanes), AK: kernel.Lanes,
+			B: p.feature(y, term*many), N: int32(many), BJ: int32(p.lanes), BK: kernel.Lanes,
+		})
 	}
 }
 
@@ -114,27 +128,17 @@ func (p *pass) outer(n *ir.Node) {
 // sums over rows as a layer sums over its inputs.
 func (p *pass) wideOuter(n *ir.Node) {
 	columns := roundUp(n.N, kernel.Lanes)
-	if p.sums[n] == nil {
-		p.sums[n] = &rowSum{Operand: p.home(n)}
-		if columns != n.N {
-			p.sums[n].Operand = p.held.take(p.lasting, n.M*columns)
-			p.after = append(p.after, kernel.Call{
-				Run: kernel.Load, Dst: p.home(n), DstI: int32(n.N), A: p.sums[n].Operand, AI: 1,
-				C: offsets(n.M, func(i int) int { return i * columns }), M: int32(n.M), N: int32(n.N),
-			})
-		}
-	}
-	x, y, sum, turned := p.full(n.Args[0]), p.full(n.Args[1]), p.sums[n], p.briefTile(columns)
+	x, y, sum, turned := p.full(n.Args[0]), p.full(n.Args[1]), p.sumOf(n, n.M, n.N, columns, 1), p.briefTile(columns)
 	for term := range n.K / p.Rows {
 		source := p.feature(y, term*n.N)
-		if n.N%foldBlock != 0 { // the transposition would read past the tile
+		if n.N%transposeBlock != 0 { // the transposition would read past the tile
 			roomy := p.briefTile(columns)
 			p.apply(ir.Copy, roomy.Operand, n.N, source)
 			source = roomy.Operand
 		}
 		p.emit(kernel.Call{
 			Run: p.kernels.Transpose, Dst: turned.Operand, DstJ: int32(columns), A: source, AI: int32(p.lanes),
-			M: int32(roundUp(n.N, foldBlock)), N: int32(roundUp(p.used, foldBlock)),
+			M: int32(roundUp(n.N, transposeBlock)), N: int32(roundUp(p.used, transposeBlock)),
 		})
 		p.product(kernel.Call{
 			Dst: sum.Operand, DstI: int32(columns), Start: sum.start(), M: int32(n.M), K: int32(p.used),

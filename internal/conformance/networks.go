@@ -28,7 +28,7 @@ func networkCases() []Case {
 }
 
 // training draws a minibatch, weights it by normalised scores, and takes a
-// clipped step with momentum: each of these starts a new stage.
+// clipped step with moving averages: each of these starts a new stage.
 func training(k *Kit, rows int, widths []int) {
 	outputs := widths[len(widths)-1]
 	examples, scores, labels := k.normal(1, 3*rows, widths[0]), k.normal(1, 3*rows), k.ints(0, outputs-1, 3*rows)
@@ -66,9 +66,12 @@ func training(k *Kit, rows int, widths []int) {
 		clip := b.Float(0.5).Div(squares.Sqrt()).Min(1)
 		for i, g := range gradients {
 			momentum := k.Float(fmt.Sprint("momentum ", i), params[i].Shape...)
+			power := k.Float(fmt.Sprint("power ", i), params[i].Shape...)
 			velocity := b.Get(momentum).Mul(0.9).Add(g.Mul(clip)).Flush()
+			variance := b.Get(power).Mul(0.9).Add(g.Square().Mul(0.1)).Flush()
 			b.Set(momentum, velocity)
-			b.Set(params[i], weights[i].Sub(velocity.Mul(0.1)))
+			b.Set(power, variance)
+			b.Set(params[i], weights[i].Sub(velocity.Div(variance.Sqrt().Add(1)).Mul(0.1)))
 		}
 		b.Set(clock, b.Get(clock).Add(1))
 		k.keep("gradient", gradients...)

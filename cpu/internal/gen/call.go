@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"reflect"
 
-	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // instructions read as assembly
-	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck // as above
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/shoal-rl/shoal/cpu/internal/kernel"

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"math"
 
-	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // instructions read as assembly
-	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck // as above
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
@@ -21,9 +21,9 @@ type isa struct {
 }
 
 var (
-	avx2   = isa{name: "avx2", title: "AVX2", bytes: 32, products: []productShape{{16, []int{6, 4, 1}}}}
+	avx2   = isa{name: "avx2", title: "AVX2", bytes: 32, products: []productShape{{16, []int{6, 4, 3, 1}}}}
 	avx512 = isa{name: "avx512", title: "AVX512", bytes: 64, products: []productShape{
-		{64, []int{6, 4, 1}}, {32, []int{8, 3, 1}}, {16, []int{8, 3, 1}},
+		{64, []int{6, 4, 3, 1}}, {32, []int{8, 3, 1}}, {16, []int{8, 3, 1}},
 	}}
 )
 
@@ -86,12 +86,6 @@ func (s isa) word(bits uint32) vec {
 }
 
 func (s isa) float(v float32) vec { return s.word(math.Float32bits(v)) }
-
-func (s isa) zero() vec {
-	v := s.new()
-	VXORPS(v, v, v)
-	return v
-}
 
 // op is a ∘ b in a new register. Go's assembler lists operands in reverse.
 func (s isa) op(instruction func(...Op), a, b Op) vec {

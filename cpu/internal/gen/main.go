@@ -9,9 +9,11 @@ import (
 	"go/format"
 	"log"
 	"os"
+	"strings"
 
 	"github.com/mmcloughlin/avo/build"
 
+	"github.com/shoal-rl/shoal/cpu/internal/kernel"
 	"github.com/shoal-rl/shoal/graph/ir"
 )
 
@@ -26,16 +28,21 @@ func main() {
 		fmt.Fprintf(&sets, "\nfunc with%s(s *Set) *Set {\ns.Name = %q\n", set.title, set.name)
 		for fn := range ir.NumFns {
 			if body, ok := maps[fn]; ok {
-				fmt.Fprintf(&sets, "s.Map[%d] = %s\n", fn, set.mapKernel(fn, body))
+				fmt.Fprintf(&sets, "s.Map[%d] = %s\n", fn, set.mapKernel(strings.ReplaceAll(fn.String(), "_", ""), fn.Arity(), body))
 			}
 		}
-		fmt.Fprint(&sets, "s.Products = []Product{")
+		fmt.Fprint(&sets, "s.Chains = []Func{")
+		for i, chain := range kernel.Chains {
+			fmt.Fprintf(&sets, "%s, ", set.mapKernel(fmt.Sprint("chain", i), chain.Operands(), chained(chain)))
+		}
+		fmt.Fprint(&sets, "}\ns.Products = []Product{")
 		for _, shape := range set.products {
 			fmt.Fprintf(&sets, "{%d, %s}, ", shape.width, set.productKernel(shape))
 		}
-		fmt.Fprintf(&sets, "}\ns.Lanewise = %s\ns.Splat = %s\n", set.lanewiseKernel(), set.splatKernel())
-		if set.name == avx2.name { // wider registers gain little in these
-			fmt.Fprintf(&sets, "s.Transpose = %s\ns.Fold = %s\n", transposeKernel(), foldKernel())
+		fmt.Fprintf(&sets, "}\ns.Lanewise = %s\ns.Dots = %s\ns.Splat = %s\n", set.lanewiseKernel(), set.dotsKernel(), set.splatKernel())
+		fmt.Fprintf(&sets, "s.Gather = %s\ns.Burn = %s\n", set.gatherKernel(), set.burnKernel())
+		if set.name == avx2.name { // wider registers gain little here
+			fmt.Fprintf(&sets, "s.Transpose = %s\n", transposeKernel())
 		}
 		fmt.Fprint(&sets, "return s\n}\n")
 	}

@@ -2,10 +2,9 @@ package main
 
 import (
 	"math"
-	"strings"
 
-	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // instructions read as assembly
-	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck // as above
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/shoal-rl/shoal/cpu/internal/kernel"
@@ -68,12 +67,26 @@ var maps = map[ir.Fn]mapBody{
 	},
 }
 
-func (s isa) mapKernel(fn ir.Fn, body mapBody) string {
-	c := begin(strings.ReplaceAll(fn.String(), "_", "") + s.title)
+// chained composes the bodies of a chain's functions.
+func chained(t kernel.Term) mapBody {
+	return func(s isa, x []vec) vec {
+		if t.Args == nil {
+			return x[t.Operand]
+		}
+		args := make([]vec, len(t.Args))
+		for i, arg := range t.Args {
+			args[i] = chained(arg)(s, x)
+		}
+		return maps[t.Fn](s, args)
+	}
+}
+
+func (s isa) mapKernel(name string, arity int, body mapBody) string {
+	c := begin(name + s.title)
 	dst, total, position := c.address("Dst"), c.bytes("N"), GP64()
 	XORQ(position, position)
 	var bases, wraps []reg.Register
-	for _, operand := range []string{"A", "B", "C", "D"}[:fn.Arity()] {
+	for _, operand := range []string{"A", "B", "C", "D"}[:arity] {
 		bases, wraps = append(bases, c.address(operand)), append(wraps, c.bytes(operand, "Wrap"))
 	}
 	// The constants are known only once the loop is written, so their loads follow it.
@@ -85,7 +98,7 @@ func (s isa) mapKernel(fn ir.Fn, body mapBody) string {
 
 	Label(top)
 	for part := 0; part < vectorBytes; part += s.bytes {
-		args := make([]vec, fn.Arity())
+		args := make([]vec, arity)
 		for i := range args {
 			offset := clone(position)
 			ANDQ(wraps[i], offset)

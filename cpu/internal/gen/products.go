@@ -3,8 +3,8 @@ package main
 import (
 	"fmt"
 
-	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // instructions read as assembly
-	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck // as above
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/shoal-rl/shoal/cpu/internal/kernel"
@@ -187,34 +187,17 @@ func (s isa) productKernel(shape productShape) string {
 	return c.name
 }
 
-func (s isa) lanewiseKernel() string {
-	c := begin("lanewise" + s.title)
-	start := c.startOf()
-	firstDst, firstA, firstB := local(c.address("Dst")), local(c.address("A")), local(c.address("B"))
-	aStep, bStep, bRow, dstRow := local(c.bytes("AK")), c.bytes("BK"), c.bytes("BJ"), c.bytes("DstJ")
-
-	repeat(local(c.count("M")), 1, func() {
-		dst, b := fetch(firstDst), fetch(firstB)
-		blocks(local(c.count("N")), []int{s.bytes / 8, 1}, func(height int) {
-			g := s.newGrid(height, vectorBytes)
-			cases(start, g.clear, g.clear, func() { s.visit(g, dst, dstRow, loadSum) })
-			rows, a := newStrides(b, bRow, height), fetch(firstA)
-			repeat(c.count("K"), 1, func() {
-				for part := range g[0] {
-					shared := s.load(Mem{Base: a, Disp: part * s.bytes})
-					for j, sums := range g {
-						VFMADD231PS(rows.row(j).Offset(part*s.bytes), shared, sums[part])
-					}
-				}
-				rows.advance(bStep)
-				ADDQ(aStep, a)
-			})
-			s.visit(g, dst, dstRow, storeSum)
-			advance(dst, dstRow, height)
-			advance(b, bRow, height)
-		})
-		ADDQ(c.bytes("DstI"), firstDst)
-		ADDQ(c.bytes("AI"), firstA)
+// burnKernel keeps more independent sums going than the multipliers can start.
+func (s isa) burnKernel() string {
+	c := begin("burn" + s.title)
+	sums, factor := s.newGrid(kernel.BurnFLOPs/2/kernel.Lanes, s.bytes), s.float(0.3)
+	sums.clear()
+	repeat(c.count("K"), 1, func() {
+		for range vectorBytes / s.bytes {
+			for _, sum := range sums {
+				VFMADD231PS(factor, factor, sum[0])
+			}
+		}
 	})
 	end()
 	return c.name

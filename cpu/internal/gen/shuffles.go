@@ -1,8 +1,13 @@
 package main
 
 import (
-	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // instructions read as assembly
-	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck // as above
+	"sync"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/shoal-rl/shoal/cpu/internal/kernel"
 )
 
 func (s isa) splatKernel() string {
@@ -20,6 +25,58 @@ func (s isa) splatKernel() string {
 	})
 	end()
 	return c.name
+}
+
+// laneNumbers is the integers 0 to 15.
+var laneNumbers = sync.OnceValue(func() Mem {
+	table := GLOBL("lanes", RODATA|NOPTR)
+	for lane := range kernel.Lanes {
+		DATA(4*lane, U32(lane))
+	}
+	return table
+})
+
+// gatherKernel fetches a register of rows at a time, so that their cache misses overlap.
+func (s isa) gatherKernel() string {
+	numbers := laneNumbers()
+	c := begin("gather" + s.title)
+	dst, table, indices := c.address("Dst"), c.address("A"), c.address("B")
+	lanes, featureStride := c.bytes("DstI"), c.bytes("AI")
+	last, entryStride, rowStride := s.op(VPSUBD, s.broadcast(c.field("K")), s.word(1)), s.broadcast(c.field("AK")), s.broadcast(c.field("BJ"))
+	zero, rowStep := s.word(0), s.op(VPMULLD, rowStride, s.word(uint32(s.bytes/4)))
+
+	repeat(local(c.count("DstJ")), 1, func() {
+		rows, position := s.op(VPMULLD, rowStride, numbers), GP64()
+		XORQ(position, position)
+		repeat(local(c.bytes("N")), s.bytes, func() {
+			entries := s.op(VPMINSD, s.op(VPMAXSD, zero, Mem{Base: indices, Index: position, Scale: 1}), last)
+			offsets := s.op(VPADDD, s.op(VPMULLD, entries, entryStride), rows)
+			from, to := clone(table), clone(dst)
+			repeat(c.count("M"), 1, func() {
+				VMOVUPS(s.gather(from, offsets), Mem{Base: to, Index: position, Scale: 1})
+				ADDQ(featureStride, from)
+				ADDQ(lanes, to)
+			})
+			VPADDD(rowStep, rows, rows)
+			ADDQ(U8(s.bytes), position)
+		})
+		ADDQ(lanes, indices)
+		entry := c.count("M")
+		IMULQ(lanes, entry)
+		ADDQ(entry, dst)
+	})
+	end()
+	return c.name
+}
+
+func (s isa) gather(base reg.Register, offsets vec) vec {
+	words, all := s.load(offsets), s.compareInts(VPCMPEQD, offsets, offsets)
+	if at := (Mem{Base: base, Index: offsets, Scale: 4}); s.wide() {
+		VPGATHERDD(at, all, words)
+	} else {
+		VPGATHERDD(all, at, words)
+	}
+	return words
 }
 
 // shuffle takes two words of a and two of b from each half of the registers.
@@ -59,31 +116,6 @@ func transposeKernel() string {
 			from.advance(U8(32))
 		})
 		advance(a, aRow, 8)
-		ADDQ(U8(32), dst)
-	})
-	end()
-	return c.name
-}
-
-// foldKernel halves eight vectors four times, packing them together as they shrink.
-func foldKernel() string {
-	s := avx2
-	c := begin("fold" + s.title)
-	dst, a := c.address("Dst"), c.address("A")
-	eight := func(i int) vec {
-		return s.add(s.load(Mem{Base: a, Disp: i * vectorBytes}), Mem{Base: a, Disp: i*vectorBytes + s.bytes})
-	}
-	fours := func(i int) vec {
-		x, y, low, high := eight(i), eight(i+4), YMM(), YMM()
-		VPERM2F128(U8(0x20), y, x, low)
-		VPERM2F128(U8(0x31), y, x, high)
-		return s.add(low, high)
-	}
-	halve := func(first, second U8, x, y vec) vec { return s.add(shuffle(first, x, y), shuffle(second, x, y)) }
-	twos := func(i int) vec { return halve(lowPairs, highPairs, fours(i), fours(i+1)) }
-	repeat(c.count("M"), 8, func() {
-		VMOVUPS(halve(evenWords, oddWords, twos(0), twos(2)), Mem{Base: dst})
-		ADDQ(U32(8*vectorBytes), a)
 		ADDQ(U8(32), dst)
 	})
 	end()

@@ -73,18 +73,29 @@ type Set struct {
 	Map [ir.NumFns]Func
 	// Products lists the products by falling width, down to Lanes.
 	Products []Product
-	// Lanewise sets the vector Dst[i·DstI + j·DstJ], for i < M and j < N, to its
-	// Start plus the sum over k < K of the vectors A[i·AI + k·AK]·B[j·BJ + k·BK].
+	// Chains has a map for each of [Chains], or nothing.
+	Chains []Func
+	// Lanewise sets the vector Dst[i·DstI + j·DstJ], for i < M and j < N, to the
+	// sum over k < K of the vectors A[i·AI + k·AK]·B[j·BJ + k·BK].
 	Lanewise Func
+	// Dots sets the word Dst[i·N + j] to its Start plus the lanes of that same sum.
+	Dots Func
 	// Transpose sets Dst[j·DstJ + i] to A[i·AI + j], for i < M and j < N, which
 	// are multiples of 8.
 	Transpose Func
-	// Fold sets Dst[i] to the sum of the lanes of vector i of A, for i < M, which
-	// is a multiple of 8.
-	Fold Func
 	// Splat fills the N lanes at Dst[i·N] with A[offset i], for the M offsets at C.
 	Splat Func
+	// Gather fills the tile Dst from the table A, as [Scatter] does the reverse.
+	// It may round N up to whole vectors.
+	Gather Func
+	// Burn does K rounds of BurnFLOPs operations, as fast as the processor can.
+	// The plain set has none.
+	Burn Func
 }
+
+// BurnFLOPs is the work in one round of Burn: a multiplication and an addition
+// on twelve vectors.
+const BurnFLOPs = 2 * 12 * Lanes
 
 // A Product sets the Width lanes at Dst[i·DstI], for i < M, to their Start plus
 // the sum over k < K of the word A[i·AI + k·AK] times the lanes at B[k·BK].

@@ -2,7 +2,7 @@ package kernel
 
 import "unsafe"
 
-// The kernels here only move words, so every set shares them. N counts the rows
+// The kernels here only move words, and every set shares the exported ones. N counts the rows
 // in use and M the features. An index is clamped to the K entries of its table.
 
 func (c *Call) entry(index uint32) int { return int(min(max(int32(index), 0), c.K-1)) }
@@ -42,38 +42,40 @@ func Store(c *Call, tile int) {
 	}
 }
 
-// Gather and Scatter move words between a tile, whose features are DstI apart,
+// A gather and a scatter move words between a tile, whose features are DstI apart,
 // and a table. Each row has DstJ indices, in the features of B. Feature i of
 // entry e is word e·AK + i·AI of the table, and row r adds r·BJ to that, which is
 // how seeds in lanes have a table each.
 
-// Gather fills the tile Dst from the table A.
-func Gather(c *Call, tile int) {
+func gather(c *Call, tile int) {
 	features, lanes := int(c.M), int(c.DstI)
-	entryStride, featureStride, rowStride := int(c.AK), int(c.AI), int(c.BJ)
-	table := c.A.Ptr
 	for j := range int(c.DstJ) {
-		dst := c.Dst.at(tile, j*features*lanes)
 		for r, index := range unsafe.Slice(c.B.word(tile, j*lanes), c.N) {
-			src := unsafe.Add(table, 4*(c.entry(index)*entryStride+r*rowStride))
-			for i := range features {
-				*(*uint32)(unsafe.Add(dst, 4*(i*lanes+r))) = *(*uint32)(unsafe.Add(src, 4*i*featureStride))
-			}
+			entry := c.A.at(0, c.entry(index)*int(c.AK)+r*int(c.BJ))
+			strided(c.Dst.at(tile, j*features*lanes+r), lanes, entry, int(c.AI), features)
 		}
 	}
 }
 
-// Scatter writes the tile Dst to the table A, row after row.
+// Scatter writes the tile Dst to the table A. Each feature goes row after row.
 func Scatter(c *Call, tile int) {
 	features, lanes := int(c.M), int(c.DstI)
-	entryStride, featureStride, rowStride := int(c.AK), int(c.AI), int(c.BJ)
-	table, src, indices := c.A.Ptr, c.Dst.at(tile, 0), c.B.at(tile, 0)
-	for r := range int(c.N) {
-		for j := range int(c.DstJ) {
-			index := *(*uint32)(unsafe.Add(indices, 4*(j*lanes+r)))
-			dst := unsafe.Add(table, 4*(c.entry(index)*entryStride+r*rowStride))
-			for i := range features {
-				*(*uint32)(unsafe.Add(dst, 4*i*featureStride)) = *(*uint32)(unsafe.Add(src, 4*((j*features+i)*lanes+r)))
+	last, entryStride, rowStride := int(c.K-1), int(c.AK), int(c.BJ)
+	for i := range features {
+		table := c.A.at(0, i*int(c.AI))
+		put := func(r int, index, word uint32) {
+			*(*uint32)(unsafe.Add(table, 4*(min(max(int(int32(index)), 0), last)*entryStride+r*rowStride))) = word
+		}
+		if c.DstJ == 1 { // nearly always, and the loop over j would cost more than the work
+			values := unsafe.Slice(c.Dst.word(tile, i*lanes), c.N)
+			for r, index := range unsafe.Slice(c.B.word(tile, 0), len(values)) {
+				put(r, index, values[r])
+			}
+			continue
+		}
+		for r := range int(c.N) {
+			for j := range int(c.DstJ) {
+				put(r, *c.B.word(tile, j*lanes+r), *c.Dst.word(tile, (j*features+i)*lanes+r))
 			}
 		}
 	}

@@ -9,7 +9,7 @@ import (
 func plain() *Set {
 	s := &Set{
 		Name: "go", Products: []Product{{Lanes, product}},
-		Lanewise: lanewise, Transpose: transpose, Fold: fold, Splat: splat,
+		Lanewise: lanewise, Transpose: transpose, Dots: dots, Splat: splat, Gather: gather,
 	}
 	for fn := range ir.NumFns {
 		s.Map[fn] = byDefinition(fn)
@@ -104,21 +104,17 @@ func horner(x float32, coefficients []float32) float32 {
 	return sum
 }
 
-// start is what the sums at dst begin from, for output i.
-func (c *Call) start(tile, i int, dst *vector) (sum vector) {
-	switch {
-	case c.Start == Bias:
-		each(&sum, func(int) float32 { return *c.C.float(tile, i) })
-	case c.Start == Running || c.Start == Opening && tile > 0:
-		sum = *dst
-	}
-	return sum
-}
+func (c *Call) continues(tile int) bool { return c.Start == Running || c.Start == Opening && tile > 0 }
 
 func product(c *Call, tile int) {
 	for i := range int(c.M) {
 		dst := c.Dst.vector(tile, i*int(c.DstI))
-		sum := c.start(tile, i, dst)
+		var sum vector
+		if c.Start == Bias {
+			each(&sum, func(int) float32 { return *c.C.float(tile, i) })
+		} else if c.continues(tile) {
+			sum = *dst
+		}
 		for lane := 0; lane < Lanes; lane += 8 { // eight sums fit the registers
 			s := (*[8]float32)(sum[lane:])
 			s0, s1, s2, s3, s4, s5, s6, s7 := s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7]
@@ -145,16 +141,36 @@ func product(c *Call, tile int) {
 	}
 }
 
+// laneSums is the sum over k for outputs i and j.
+func (c *Call) laneSums(tile, i, j int) (sum vector) {
+	for k := range int(c.K) {
+		a, b := c.A.vector(tile, i*int(c.AI)+k*int(c.AK)), c.B.vector(tile, j*int(c.BJ)+k*int(c.BK))
+		each(&sum, func(l int) float32 { return sum[l] + a[l]*b[l] })
+	}
+	return sum
+}
+
 func lanewise(c *Call, tile int) {
 	for i := range int(c.M) {
 		for j := range int(c.N) {
-			dst := c.Dst.vector(tile, i*int(c.DstI)+j*int(c.DstJ))
-			sum := c.start(tile, i, dst)
-			for k := range int(c.K) {
-				a, b := c.A.vector(tile, i*int(c.AI)+k*int(c.AK)), c.B.vector(tile, j*int(c.BJ)+k*int(c.BK))
-				each(&sum, func(l int) float32 { return sum[l] + a[l]*b[l] })
+			*c.Dst.vector(tile, i*int(c.DstI)+j*int(c.DstJ)) = c.laneSums(tile, i, j)
+		}
+	}
+}
+
+func dots(c *Call, tile int) {
+	for i := range int(c.M) {
+		for j := range int(c.N) {
+			sum, dst := c.laneSums(tile, i, j), c.Dst.float(tile, i*int(c.N)+j)
+			for half := Lanes / 2; half > 0; half /= 2 {
+				for l := range half {
+					sum[l] += sum[l+half]
+				}
 			}
-			*dst = sum
+			if c.continues(tile) {
+				sum[0] += *dst
+			}
+			*dst = sum[0]
 		}
 	}
 }
@@ -164,18 +180,6 @@ func transpose(c *Call, tile int) {
 		for j := range int(c.N) {
 			*c.Dst.word(tile, j*int(c.DstJ)+i) = *c.A.word(tile, i*int(c.AI)+j)
 		}
-	}
-}
-
-func fold(c *Call, tile int) {
-	for i := range int(c.M) {
-		v := *c.A.vector(tile, i*Lanes)
-		for half := Lanes / 2; half > 0; half /= 2 {
-			for l := range half {
-				v[l] += v[l+half]
-			}
-		}
-		*c.Dst.float(tile, i) = v[0]
 	}
 }
 

@@ -44,11 +44,14 @@ func withAVX2(s *Set) *Set {
 	s.Map[44] = normalAVX2
 	s.Map[45] = belowAVX2
 	s.Map[46] = permuteAVX2
+	s.Chains = []Func{chain0AVX2, chain1AVX2, chain2AVX2}
 	s.Products = []Product{{16, product16AVX2}}
 	s.Lanewise = lanewiseAVX2
+	s.Dots = dotsAVX2
 	s.Splat = splatAVX2
+	s.Gather = gatherAVX2
+	s.Burn = burnAVX2
 	s.Transpose = transposeAVX2
-	s.Fold = foldAVX2
 	return s
 }
 
@@ -94,9 +97,13 @@ func withAVX512(s *Set) *Set {
 	s.Map[44] = normalAVX512
 	s.Map[45] = belowAVX512
 	s.Map[46] = permuteAVX512
+	s.Chains = []Func{chain0AVX512, chain1AVX512, chain2AVX512}
 	s.Products = []Product{{64, product64AVX512}, {32, product32AVX512}, {16, product16AVX512}}
 	s.Lanewise = lanewiseAVX512
+	s.Dots = dotsAVX512
 	s.Splat = splatAVX512
+	s.Gather = gatherAVX512
+	s.Burn = burnAVX512
 	return s
 }
 
@@ -221,19 +228,34 @@ func belowAVX2(c *Call, tile int)
 func permuteAVX2(c *Call, tile int)
 
 //go:noescape
+func chain0AVX2(c *Call, tile int)
+
+//go:noescape
+func chain1AVX2(c *Call, tile int)
+
+//go:noescape
+func chain2AVX2(c *Call, tile int)
+
+//go:noescape
 func product16AVX2(c *Call, tile int)
 
 //go:noescape
 func lanewiseAVX2(c *Call, tile int)
 
 //go:noescape
+func dotsAVX2(c *Call, tile int)
+
+//go:noescape
 func splatAVX2(c *Call, tile int)
 
 //go:noescape
-func transposeAVX2(c *Call, tile int)
+func gatherAVX2(c *Call, tile int)
 
 //go:noescape
-func foldAVX2(c *Call, tile int)
+func burnAVX2(c *Call, tile int)
+
+//go:noescape
+func transposeAVX2(c *Call, tile int)
 
 //go:noescape
 func copyAVX512(c *Call, tile int)
@@ -356,6 +378,15 @@ func belowAVX512(c *Call, tile int)
 func permuteAVX512(c *Call, tile int)
 
 //go:noescape
+func chain0AVX512(c *Call, tile int)
+
+//go:noescape
+func chain1AVX512(c *Call, tile int)
+
+//go:noescape
+func chain2AVX512(c *Call, tile int)
+
+//go:noescape
 func product64AVX512(c *Call, tile int)
 
 //go:noescape
@@ -368,4 +399,13 @@ func product16AVX512(c *Call, tile int)
 func lanewiseAVX512(c *Call, tile int)
 
 //go:noescape
+func dotsAVX512(c *Call, tile int)
+
+//go:noescape
 func splatAVX512(c *Call, tile int)
+
+//go:noescape
+func gatherAVX512(c *Call, tile int)
+
+//go:noescape
+func burnAVX512(c *Call, tile int)

@@ -3066,19 +3066,254 @@ GLOBL kc2b2ae35<>(SB), RODATA|NOPTR, $4
 DATA k9e3779b9<>+0(SB)/4, $0x9e3779b9
 GLOBL k9e3779b9<>(SB), RODATA|NOPTR, $4
 
+// func chain0AVX2(c *byte, tile int)
+// Requires: AVX, FMA3
+TEXT ·chain0AVX2(SB), NOSPLIT, $0-16
+	MOVQ    c+0(FP), AX
+	MOVLQSX 16(AX), CX
+	SHLQ    $0x02, CX
+	IMULQ   tile+8(FP), CX
+	ADDQ    8(AX), CX
+	MOVLQSX 92(AX), DX
+	SHLQ    $0x02, DX
+	XORQ    BX, BX
+	MOVLQSX 32(AX), SI
+	SHLQ    $0x02, SI
+	IMULQ   tile+8(FP), SI
+	ADDQ    24(AX), SI
+	MOVLQSX 36(AX), DI
+	SHLQ    $0x02, DI
+	MOVLQSX 48(AX), R8
+	SHLQ    $0x02, R8
+	IMULQ   tile+8(FP), R8
+	ADDQ    40(AX), R8
+	MOVLQSX 52(AX), R9
+	SHLQ    $0x02, R9
+	MOVLQSX 64(AX), R10
+	SHLQ    $0x02, R10
+	IMULQ   tile+8(FP), R10
+	ADDQ    56(AX), R10
+	MOVLQSX 68(AX), R11
+	SHLQ    $0x02, R11
+	MOVLQSX 80(AX), R12
+	SHLQ    $0x02, R12
+	IMULQ   tile+8(FP), R12
+	ADDQ    72(AX), R12
+	MOVLQSX 84(AX), AX
+	SHLQ    $0x02, AX
+
+loop84:
+	MOVQ         BX, R13
+	ANDQ         DI, R13
+	VMOVUPS      (SI)(R13*1), Y0
+	MOVQ         BX, R13
+	ANDQ         R9, R13
+	VMOVUPS      (R8)(R13*1), Y1
+	MOVQ         BX, R13
+	ANDQ         R11, R13
+	VMOVUPS      (R10)(R13*1), Y2
+	MOVQ         BX, R13
+	ANDQ         AX, R13
+	VMOVUPS      (R12)(R13*1), Y3
+	VMULPS       Y0, Y0, Y0
+	VMULPS       Y3, Y2, Y2
+	VMOVUPS      Y0, Y0
+	VFMADD213PS  Y2, Y1, Y0
+	VBROADCASTSS k7fffffff<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y1
+	VBROADCASTSS k0da24260<>+0(SB), Y2
+	VCMPPS       $0x05, Y2, Y1, Y1
+	VANDPS       Y0, Y1, Y0
+	VMOVUPS      Y0, (CX)(BX*1)
+	MOVQ         BX, R13
+	ANDQ         DI, R13
+	VMOVUPS      32(SI)(R13*1), Y0
+	MOVQ         BX, R13
+	ANDQ         R9, R13
+	VMOVUPS      32(R8)(R13*1), Y1
+	MOVQ         BX, R13
+	ANDQ         R11, R13
+	VMOVUPS      32(R10)(R13*1), Y2
+	MOVQ         BX, R13
+	ANDQ         AX, R13
+	VMOVUPS      32(R12)(R13*1), Y3
+	VMULPS       Y0, Y0, Y0
+	VMULPS       Y3, Y2, Y2
+	VMOVUPS      Y0, Y0
+	VFMADD213PS  Y2, Y1, Y0
+	VBROADCASTSS k7fffffff<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y1
+	VBROADCASTSS k0da24260<>+0(SB), Y2
+	VCMPPS       $0x05, Y2, Y1, Y1
+	VANDPS       Y0, Y1, Y0
+	VMOVUPS      Y0, 32(CX)(BX*1)
+	ADDQ         $0x40, BX
+	CMPQ         BX, DX
+	JL           loop84
+	VZEROUPPER
+	RET
+
+// func chain1AVX2(c *byte, tile int)
+// Requires: AVX, FMA3
+TEXT ·chain1AVX2(SB), NOSPLIT, $0-16
+	MOVQ    c+0(FP), AX
+	MOVLQSX 16(AX), CX
+	SHLQ    $0x02, CX
+	IMULQ   tile+8(FP), CX
+	ADDQ    8(AX), CX
+	MOVLQSX 92(AX), DX
+	SHLQ    $0x02, DX
+	XORQ    BX, BX
+	MOVLQSX 32(AX), SI
+	SHLQ    $0x02, SI
+	IMULQ   tile+8(FP), SI
+	ADDQ    24(AX), SI
+	MOVLQSX 36(AX), DI
+	SHLQ    $0x02, DI
+	MOVLQSX 48(AX), R8
+	SHLQ    $0x02, R8
+	IMULQ   tile+8(FP), R8
+	ADDQ    40(AX), R8
+	MOVLQSX 52(AX), R9
+	SHLQ    $0x02, R9
+	MOVLQSX 64(AX), R10
+	SHLQ    $0x02, R10
+	IMULQ   tile+8(FP), R10
+	ADDQ    56(AX), R10
+	MOVLQSX 68(AX), R11
+	SHLQ    $0x02, R11
+	MOVLQSX 80(AX), R12
+	SHLQ    $0x02, R12
+	IMULQ   tile+8(FP), R12
+	ADDQ    72(AX), R12
+	MOVLQSX 84(AX), AX
+	SHLQ    $0x02, AX
+
+loop86:
+	MOVQ         BX, R13
+	ANDQ         DI, R13
+	VMOVUPS      (SI)(R13*1), Y0
+	MOVQ         BX, R13
+	ANDQ         R9, R13
+	VMOVUPS      (R8)(R13*1), Y1
+	MOVQ         BX, R13
+	ANDQ         R11, R13
+	VMOVUPS      (R10)(R13*1), Y2
+	MOVQ         BX, R13
+	ANDQ         AX, R13
+	VMOVUPS      (R12)(R13*1), Y3
+	VMULPS       Y3, Y2, Y2
+	VMOVUPS      Y0, Y0
+	VFMADD213PS  Y2, Y1, Y0
+	VBROADCASTSS k7fffffff<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y1
+	VBROADCASTSS k0da24260<>+0(SB), Y2
+	VCMPPS       $0x05, Y2, Y1, Y1
+	VANDPS       Y0, Y1, Y0
+	VMOVUPS      Y0, (CX)(BX*1)
+	MOVQ         BX, R13
+	ANDQ         DI, R13
+	VMOVUPS      32(SI)(R13*1), Y0
+	MOVQ         BX, R13
+	ANDQ         R9, R13
+	VMOVUPS      32(R8)(R13*1), Y1
+	MOVQ         BX, R13
+	ANDQ         R11, R13
+	VMOVUPS      32(R10)(R13*1), Y2
+	MOVQ         BX, R13
+	ANDQ         AX, R13
+	VMOVUPS      32(R12)(R13*1), Y3
+	VMULPS       Y3, Y2, Y2
+	VMOVUPS      Y0, Y0
+	VFMADD213PS  Y2, Y1, Y0
+	VBROADCASTSS k7fffffff<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y1
+	VBROADCASTSS k0da24260<>+0(SB), Y2
+	VCMPPS       $0x05, Y2, Y1, Y1
+	VANDPS       Y0, Y1, Y0
+	VMOVUPS      Y0, 32(CX)(BX*1)
+	ADDQ         $0x40, BX
+	CMPQ         BX, DX
+	JL           loop86
+	VZEROUPPER
+	RET
+
+// func chain2AVX2(c *byte, tile int)
+// Requires: AVX
+TEXT ·chain2AVX2(SB), NOSPLIT, $0-16
+	MOVQ    c+0(FP), AX
+	MOVLQSX 16(AX), CX
+	SHLQ    $0x02, CX
+	IMULQ   tile+8(FP), CX
+	ADDQ    8(AX), CX
+	MOVLQSX 92(AX), DX
+	SHLQ    $0x02, DX
+	XORQ    BX, BX
+	MOVLQSX 32(AX), SI
+	SHLQ    $0x02, SI
+	IMULQ   tile+8(FP), SI
+	ADDQ    24(AX), SI
+	MOVLQSX 36(AX), DI
+	SHLQ    $0x02, DI
+	MOVLQSX 48(AX), R8
+	SHLQ    $0x02, R8
+	IMULQ   tile+8(FP), R8
+	ADDQ    40(AX), R8
+	MOVLQSX 52(AX), R9
+	SHLQ    $0x02, R9
+	MOVLQSX 64(AX), R10
+	SHLQ    $0x02, R10
+	IMULQ   tile+8(FP), R10
+	ADDQ    56(AX), R10
+	MOVLQSX 68(AX), AX
+	SHLQ    $0x02, AX
+
+loop88:
+	MOVQ    BX, R11
+	ANDQ    DI, R11
+	VMOVUPS (SI)(R11*1), Y0
+	MOVQ    BX, R11
+	ANDQ    R9, R11
+	VMOVUPS (R8)(R11*1), Y1
+	MOVQ    BX, R11
+	ANDQ    AX, R11
+	VMOVUPS (R10)(R11*1), Y2
+	VSQRTPS Y1, Y1
+	VADDPS  Y2, Y1, Y1
+	VDIVPS  Y1, Y0, Y0
+	VMOVUPS Y0, (CX)(BX*1)
+	MOVQ    BX, R11
+	ANDQ    DI, R11
+	VMOVUPS 32(SI)(R11*1), Y0
+	MOVQ    BX, R11
+	ANDQ    R9, R11
+	VMOVUPS 32(R8)(R11*1), Y1
+	MOVQ    BX, R11
+	ANDQ    AX, R11
+	VMOVUPS 32(R10)(R11*1), Y2
+	VSQRTPS Y1, Y1
+	VADDPS  Y2, Y1, Y1
+	VDIVPS  Y1, Y0, Y0
+	VMOVUPS Y0, 32(CX)(BX*1)
+	ADDQ    $0x40, BX
+	CMPQ    BX, DX
+	JL      loop88
+	VZEROUPPER
+	RET
+
 // func product16AVX2(c *byte, tile int)
 // Requires: AVX, FMA3
 TEXT ·product16AVX2(SB), NOSPLIT, $48-16
 	MOVQ    c+0(FP), AX
 	MOVBQZX 124(AX), CX
 	CMPQ    CX, $0x03
-	JNE     settled83
+	JNE     settled89
 	MOVQ    $0x00000002, CX
 	CMPQ    tile+8(FP), $0x00
-	JNE     settled83
+	JNE     settled89
 	MOVQ    $0x00000000, CX
 
-settled83:
+settled89:
 	MOVQ    CX, (SP)
 	MOVLQSX 88(AX), CX
 	MOVQ    CX, 8(SP)
@@ -3114,11 +3349,11 @@ settled83:
 	SHLQ    $0x02, DI
 	MOVQ    DI, 40(SP)
 
-block84:
+block90:
 	CMPQ    8(SP), $0x00000006
-	JL      done85
+	JL      done91
 	CMPB    (SP), $0x02
-	JNE     case87
+	JNE     case93
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -3139,11 +3374,11 @@ block84:
 	ADDQ    DI, R8
 	VMOVUPS (R8), Y10
 	VMOVUPS 32(R8), Y11
-	JMP     chosen86
+	JMP     chosen92
 
-case87:
+case93:
 	CMPB         (SP), $0x01
-	JNE          case88
+	JNE          case94
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Y0
 	VBROADCASTSS (DI), Y1
@@ -3158,9 +3393,9 @@ case87:
 	VBROADCASTSS 20(DI), Y10
 	VBROADCASTSS 20(DI), Y11
 	ADDQ         $0x18, 16(SP)
-	JMP          chosen86
+	JMP          chosen92
 
-case88:
+case94:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -3174,7 +3409,7 @@ case88:
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
 
-chosen86:
+chosen92:
 	MOVQ    DX, DI
 	MOVQ    DI, R8
 	LEAQ    (R8)(BX*2), R8
@@ -3182,7 +3417,7 @@ chosen86:
 	MOVQ    24(SP), R9
 	MOVLQSX 96(AX), R10
 
-loop89:
+loop95:
 	VMOVUPS      (R9), Y12
 	VMOVUPS      32(R9), Y13
 	VBROADCASTSS (DI), Y14
@@ -3207,11 +3442,11 @@ loop89:
 	ADDQ         SI, R8
 	ADDQ         40(SP), R9
 	SUBQ         $0x00000001, R10
-	JG           loop89
+	JG           loop95
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case91
+	JNE          case97
 	VBROADCASTSS k3f800000<>+0(SB), Y12
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -3268,11 +3503,11 @@ loop89:
 	VFNMADD213PS Y12, Y0, Y0
 	VMULPS       Y11, Y0, Y0
 	VMOVUPS      Y0, 32(R9)
-	JMP          chosen90
+	JMP          chosen96
 
-case91:
+case97:
 	CMPB         125(AX), $0x02
-	JNE          case92
+	JNE          case98
 	VBROADCASTSS k00000000<>+0(SB), Y12
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -3329,11 +3564,11 @@ case91:
 	VCMPPS       $0x06, Y12, Y0, Y0
 	VANDPS       Y11, Y0, Y0
 	VMOVUPS      Y0, 32(R9)
-	JMP          chosen90
+	JMP          chosen96
 
-case92:
+case98:
 	CMPB         125(AX), $0x01
-	JNE          case93
+	JNE          case99
 	VBROADCASTSS k00000000<>+0(SB), Y12
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -3366,9 +3601,9 @@ case92:
 	VMOVUPS      Y0, (R8)
 	VMAXPS       Y11, Y12, Y0
 	VMOVUPS      Y0, 32(R8)
-	JMP          chosen90
+	JMP          chosen96
 
-case93:
+case99:
 	MOVQ    CX, R8
 	VMOVUPS Y0, (R8)
 	VMOVUPS Y1, 32(R8)
@@ -3388,20 +3623,20 @@ case93:
 	VMOVUPS Y10, (R8)
 	VMOVUPS Y11, 32(R8)
 
-chosen90:
+chosen96:
 	LEAQ (CX)(DI*4), CX
 	LEAQ (CX)(DI*2), CX
 	LEAQ (DX)(BX*4), DX
 	LEAQ (DX)(BX*2), DX
 	SUBQ $0x00000006, 8(SP)
-	JMP  block84
+	JMP  block90
 
-done85:
-block94:
+done91:
+block100:
 	CMPQ    8(SP), $0x00000004
-	JL      done95
+	JL      done101
 	CMPB    (SP), $0x02
-	JNE     case97
+	JNE     case103
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -3416,11 +3651,11 @@ block94:
 	ADDQ    DI, R8
 	VMOVUPS (R8), Y6
 	VMOVUPS 32(R8), Y7
-	JMP     chosen96
+	JMP     chosen102
 
-case97:
+case103:
 	CMPB         (SP), $0x01
-	JNE          case98
+	JNE          case104
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Y0
 	VBROADCASTSS (DI), Y1
@@ -3431,9 +3666,9 @@ case97:
 	VBROADCASTSS 12(DI), Y6
 	VBROADCASTSS 12(DI), Y7
 	ADDQ         $0x10, 16(SP)
-	JMP          chosen96
+	JMP          chosen102
 
-case98:
+case104:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -3443,7 +3678,7 @@ case98:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 
-chosen96:
+chosen102:
 	MOVQ    DX, DI
 	MOVQ    DI, R8
 	LEAQ    (R8)(BX*2), R8
@@ -3451,7 +3686,7 @@ chosen96:
 	MOVQ    24(SP), R9
 	MOVLQSX 96(AX), R10
 
-loop99:
+loop105:
 	VMOVUPS      (R9), Y8
 	VMOVUPS      32(R9), Y9
 	VBROADCASTSS (DI), Y10
@@ -3470,11 +3705,11 @@ loop99:
 	ADDQ         SI, R8
 	ADDQ         40(SP), R9
 	SUBQ         $0x00000001, R10
-	JG           loop99
+	JG           loop105
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case101
+	JNE          case107
 	VBROADCASTSS k3f800000<>+0(SB), Y8
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -3513,11 +3748,11 @@ loop99:
 	VFNMADD213PS Y8, Y0, Y0
 	VMULPS       Y7, Y0, Y0
 	VMOVUPS      Y0, 32(R9)
-	JMP          chosen100
+	JMP          chosen106
 
-case101:
+case107:
 	CMPB         125(AX), $0x02
-	JNE          case102
+	JNE          case108
 	VBROADCASTSS k00000000<>+0(SB), Y8
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -3556,11 +3791,11 @@ case101:
 	VCMPPS       $0x06, Y8, Y0, Y0
 	VANDPS       Y7, Y0, Y0
 	VMOVUPS      Y0, 32(R9)
-	JMP          chosen100
+	JMP          chosen106
 
-case102:
+case108:
 	CMPB         125(AX), $0x01
-	JNE          case103
+	JNE          case109
 	VBROADCASTSS k00000000<>+0(SB), Y8
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -3583,9 +3818,9 @@ case102:
 	VMOVUPS      Y0, (R8)
 	VMAXPS       Y7, Y8, Y0
 	VMOVUPS      Y0, 32(R8)
-	JMP          chosen100
+	JMP          chosen106
 
-case103:
+case109:
 	MOVQ    CX, R8
 	VMOVUPS Y0, (R8)
 	VMOVUPS Y1, 32(R8)
@@ -3599,44 +3834,215 @@ case103:
 	VMOVUPS Y6, (R8)
 	VMOVUPS Y7, 32(R8)
 
-chosen100:
+chosen106:
 	LEAQ (CX)(DI*4), CX
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x00000004, 8(SP)
-	JMP  block94
+	JMP  block100
 
-done95:
-block104:
-	CMPQ    8(SP), $0x00000001
-	JL      done105
+done101:
+block110:
+	CMPQ    8(SP), $0x00000003
+	JL      done111
 	CMPB    (SP), $0x02
-	JNE     case107
+	JNE     case113
+	MOVLQSX 116(AX), DI
+	SHLQ    $0x02, DI
+	MOVQ    CX, R8
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	ADDQ    DI, R8
+	VMOVUPS (R8), Y2
+	VMOVUPS 32(R8), Y3
+	ADDQ    DI, R8
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	JMP     chosen112
+
+case113:
+	CMPB         (SP), $0x01
+	JNE          case114
+	MOVQ         16(SP), DI
+	VBROADCASTSS (DI), Y0
+	VBROADCASTSS (DI), Y1
+	VBROADCASTSS 4(DI), Y2
+	VBROADCASTSS 4(DI), Y3
+	VBROADCASTSS 8(DI), Y4
+	VBROADCASTSS 8(DI), Y5
+	ADDQ         $0x0c, 16(SP)
+	JMP          chosen112
+
+case114:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+
+chosen112:
+	MOVQ    DX, DI
+	MOVQ    24(SP), R8
+	MOVLQSX 96(AX), R9
+
+loop115:
+	VMOVUPS      (R8), Y6
+	VMOVUPS      32(R8), Y7
+	VBROADCASTSS (DI), Y8
+	VFMADD231PS  Y6, Y8, Y0
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS (DI)(BX*1), Y8
+	VFMADD231PS  Y6, Y8, Y2
+	VFMADD231PS  Y7, Y8, Y3
+	VBROADCASTSS (DI)(BX*2), Y8
+	VFMADD231PS  Y6, Y8, Y4
+	VFMADD231PS  Y7, Y8, Y5
+	ADDQ         SI, DI
+	ADDQ         40(SP), R8
+	SUBQ         $0x00000001, R9
+	JG           loop115
+	MOVLQSX      116(AX), DI
+	SHLQ         $0x02, DI
+	CMPB         125(AX), $0x03
+	JNE          case117
+	VBROADCASTSS k3f800000<>+0(SB), Y6
+	MOVQ         32(SP), R8
+	MOVQ         CX, R9
+	VMOVUPS      (R9)(R8*1), Y7
+	VFNMADD213PS Y6, Y7, Y7
+	VMULPS       Y0, Y7, Y0
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      32(R9)(R8*1), Y0
+	VFNMADD213PS Y6, Y0, Y0
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 32(R9)
+	ADDQ         DI, R9
+	VMOVUPS      (R9)(R8*1), Y0
+	VFNMADD213PS Y6, Y0, Y0
+	VMULPS       Y2, Y0, Y0
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      32(R9)(R8*1), Y0
+	VFNMADD213PS Y6, Y0, Y0
+	VMULPS       Y3, Y0, Y0
+	VMOVUPS      Y0, 32(R9)
+	ADDQ         DI, R9
+	VMOVUPS      (R9)(R8*1), Y0
+	VFNMADD213PS Y6, Y0, Y0
+	VMULPS       Y4, Y0, Y0
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      32(R9)(R8*1), Y0
+	VFNMADD213PS Y6, Y0, Y0
+	VMULPS       Y5, Y0, Y0
+	VMOVUPS      Y0, 32(R9)
+	JMP          chosen116
+
+case117:
+	CMPB         125(AX), $0x02
+	JNE          case118
+	VBROADCASTSS k00000000<>+0(SB), Y6
+	MOVQ         32(SP), R8
+	MOVQ         CX, R9
+	VMOVUPS      (R9)(R8*1), Y7
+	VCMPPS       $0x06, Y6, Y7, Y7
+	VANDPS       Y0, Y7, Y0
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      32(R9)(R8*1), Y0
+	VCMPPS       $0x06, Y6, Y0, Y0
+	VANDPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 32(R9)
+	ADDQ         DI, R9
+	VMOVUPS      (R9)(R8*1), Y0
+	VCMPPS       $0x06, Y6, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      32(R9)(R8*1), Y0
+	VCMPPS       $0x06, Y6, Y0, Y0
+	VANDPS       Y3, Y0, Y0
+	VMOVUPS      Y0, 32(R9)
+	ADDQ         DI, R9
+	VMOVUPS      (R9)(R8*1), Y0
+	VCMPPS       $0x06, Y6, Y0, Y0
+	VANDPS       Y4, Y0, Y0
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      32(R9)(R8*1), Y0
+	VCMPPS       $0x06, Y6, Y0, Y0
+	VANDPS       Y5, Y0, Y0
+	VMOVUPS      Y0, 32(R9)
+	JMP          chosen116
+
+case118:
+	CMPB         125(AX), $0x01
+	JNE          case119
+	VBROADCASTSS k00000000<>+0(SB), Y6
+	MOVQ         32(SP), R8
+	MOVQ         CX, R8
+	VMAXPS       Y0, Y6, Y0
+	VMOVUPS      Y0, (R8)
+	VMAXPS       Y1, Y6, Y0
+	VMOVUPS      Y0, 32(R8)
+	ADDQ         DI, R8
+	VMAXPS       Y2, Y6, Y0
+	VMOVUPS      Y0, (R8)
+	VMAXPS       Y3, Y6, Y0
+	VMOVUPS      Y0, 32(R8)
+	ADDQ         DI, R8
+	VMAXPS       Y4, Y6, Y0
+	VMOVUPS      Y0, (R8)
+	VMAXPS       Y5, Y6, Y0
+	VMOVUPS      Y0, 32(R8)
+	JMP          chosen116
+
+case119:
+	MOVQ    CX, R8
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	ADDQ    DI, R8
+	VMOVUPS Y2, (R8)
+	VMOVUPS Y3, 32(R8)
+	ADDQ    DI, R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, 32(R8)
+
+chosen116:
+	LEAQ (CX)(DI*2), CX
+	LEAQ (CX)(DI*1), CX
+	LEAQ (DX)(BX*2), DX
+	LEAQ (DX)(BX*1), DX
+	SUBQ $0x00000003, 8(SP)
+	JMP  block110
+
+done111:
+block120:
+	CMPQ    8(SP), $0x00000001
+	JL      done121
+	CMPB    (SP), $0x02
+	JNE     case123
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, DI
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
-	JMP     chosen106
+	JMP     chosen122
 
-case107:
+case123:
 	CMPB         (SP), $0x01
-	JNE          case108
+	JNE          case124
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Y0
 	VBROADCASTSS (DI), Y1
 	ADDQ         $0x04, 16(SP)
-	JMP          chosen106
+	JMP          chosen122
 
-case108:
+case124:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 
-chosen106:
+chosen122:
 	MOVQ    DX, DI
 	MOVQ    24(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop109:
+loop125:
 	VMOVUPS      (R8), Y2
 	VMOVUPS      32(R8), Y3
 	VBROADCASTSS (DI), Y4
@@ -3645,11 +4051,11 @@ loop109:
 	ADDQ         SI, DI
 	ADDQ         40(SP), R8
 	SUBQ         $0x00000001, R9
-	JG           loop109
+	JG           loop125
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case111
+	JNE          case127
 	VBROADCASTSS k3f800000<>+0(SB), Y2
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -3661,11 +4067,11 @@ loop109:
 	VFNMADD213PS Y2, Y0, Y0
 	VMULPS       Y1, Y0, Y0
 	VMOVUPS      Y0, 32(R9)
-	JMP          chosen110
+	JMP          chosen126
 
-case111:
+case127:
 	CMPB         125(AX), $0x02
-	JNE          case112
+	JNE          case128
 	VBROADCASTSS k00000000<>+0(SB), Y2
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -3677,11 +4083,11 @@ case111:
 	VCMPPS       $0x06, Y2, Y0, Y0
 	VANDPS       Y1, Y0, Y0
 	VMOVUPS      Y0, 32(R9)
-	JMP          chosen110
+	JMP          chosen126
 
-case112:
+case128:
 	CMPB         125(AX), $0x01
-	JNE          case113
+	JNE          case129
 	VBROADCASTSS k00000000<>+0(SB), Y2
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -3689,206 +4095,365 @@ case112:
 	VMOVUPS      Y0, (R8)
 	VMAXPS       Y1, Y2, Y0
 	VMOVUPS      Y0, 32(R8)
-	JMP          chosen110
+	JMP          chosen126
 
-case113:
+case129:
 	MOVQ    CX, R8
 	VMOVUPS Y0, (R8)
 	VMOVUPS Y1, 32(R8)
 
-chosen110:
+chosen126:
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x00000001, 8(SP)
-	JMP  block104
+	JMP  block120
 
-done105:
+done121:
 	VZEROUPPER
 	RET
 
 // func lanewiseAVX2(c *byte, tile int)
 // Requires: AVX, FMA3
-TEXT ·lanewiseAVX2(SB), NOSPLIT, $56-16
+TEXT ·lanewiseAVX2(SB), NOSPLIT, $48-16
+	MOVQ    c+0(FP), AX
+	MOVLQSX 16(AX), CX
+	SHLQ    $0x02, CX
+	IMULQ   tile+8(FP), CX
+	ADDQ    8(AX), CX
+	MOVQ    CX, (SP)
+	MOVLQSX 120(AX), CX
+	SHLQ    $0x02, CX
+	MOVLQSX 48(AX), DX
+	SHLQ    $0x02, DX
+	IMULQ   tile+8(FP), DX
+	ADDQ    40(AX), DX
+	MOVQ    DX, 8(SP)
+	MOVLQSX 32(AX), DX
+	SHLQ    $0x02, DX
+	IMULQ   tile+8(FP), DX
+	ADDQ    24(AX), DX
+	MOVQ    DX, 16(SP)
+	MOVLQSX 104(AX), DX
+	SHLQ    $0x02, DX
+	MOVQ    DX, 24(SP)
+	MOVLQSX 112(AX), DX
+	SHLQ    $0x02, DX
+	MOVLQSX 108(AX), BX
+	SHLQ    $0x02, BX
+	MOVLQSX 88(AX), SI
+	MOVQ    SI, 32(SP)
+
+loop130:
+	MOVQ    8(SP), SI
+	MOVQ    (SP), DI
+	MOVLQSX 92(AX), R8
+	MOVQ    R8, 40(SP)
+
+block131:
+	CMPQ    40(SP), $0x00000004
+	JL      done132
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	MOVQ    SI, R8
+	MOVQ    R8, R9
+	LEAQ    (R9)(BX*2), R9
+	LEAQ    (R9)(BX*1), R9
+	MOVQ    16(SP), R10
+	MOVLQSX 96(AX), R11
+
+loop133:
+	VMOVUPS     (R10), Y8
+	VFMADD231PS (R8), Y8, Y0
+	VFMADD231PS (R8)(BX*1), Y8, Y2
+	VFMADD231PS (R8)(BX*2), Y8, Y4
+	VFMADD231PS (R9), Y8, Y6
+	VMOVUPS     32(R10), Y8
+	VFMADD231PS 32(R8), Y8, Y1
+	VFMADD231PS 32(R8)(BX*1), Y8, Y3
+	VFMADD231PS 32(R8)(BX*2), Y8, Y5
+	VFMADD231PS 32(R9), Y8, Y7
+	ADDQ        DX, R8
+	ADDQ        DX, R9
+	ADDQ        24(SP), R10
+	SUBQ        $0x00000001, R11
+	JG          loop133
+	MOVQ        DI, R8
+	VMOVUPS     Y0, (R8)
+	VMOVUPS     Y1, 32(R8)
+	ADDQ        CX, R8
+	VMOVUPS     Y2, (R8)
+	VMOVUPS     Y3, 32(R8)
+	ADDQ        CX, R8
+	VMOVUPS     Y4, (R8)
+	VMOVUPS     Y5, 32(R8)
+	ADDQ        CX, R8
+	VMOVUPS     Y6, (R8)
+	VMOVUPS     Y7, 32(R8)
+	LEAQ        (DI)(CX*4), DI
+	LEAQ        (SI)(BX*4), SI
+	SUBQ        $0x00000004, 40(SP)
+	JMP         block131
+
+done132:
+block134:
+	CMPQ    40(SP), $0x00000001
+	JL      done135
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	MOVQ    SI, R8
+	MOVQ    16(SP), R9
+	MOVLQSX 96(AX), R10
+
+loop136:
+	VMOVUPS     (R9), Y2
+	VFMADD231PS (R8), Y2, Y0
+	VMOVUPS     32(R9), Y2
+	VFMADD231PS 32(R8), Y2, Y1
+	ADDQ        DX, R8
+	ADDQ        24(SP), R9
+	SUBQ        $0x00000001, R10
+	JG          loop136
+	MOVQ        DI, R8
+	VMOVUPS     Y0, (R8)
+	VMOVUPS     Y1, 32(R8)
+	LEAQ        (DI)(CX*1), DI
+	LEAQ        (SI)(BX*1), SI
+	SUBQ        $0x00000001, 40(SP)
+	JMP         block134
+
+done135:
+	MOVLQSX 116(AX), SI
+	SHLQ    $0x02, SI
+	ADDQ    SI, (SP)
+	MOVLQSX 100(AX), SI
+	SHLQ    $0x02, SI
+	ADDQ    SI, 16(SP)
+	SUBQ    $0x00000001, 32(SP)
+	JG      loop130
+	VZEROUPPER
+	RET
+
+// func dotsAVX2(c *byte, tile int)
+// Requires: AVX, FMA3
+TEXT ·dotsAVX2(SB), NOSPLIT, $48-16
 	MOVQ    c+0(FP), AX
 	MOVBQZX 124(AX), CX
 	CMPQ    CX, $0x03
-	JNE     settled114
+	JNE     settled137
 	MOVQ    $0x00000002, CX
 	CMPQ    tile+8(FP), $0x00
-	JNE     settled114
+	JNE     settled137
 	MOVQ    $0x00000000, CX
 
-settled114:
+settled137:
 	MOVQ    CX, (SP)
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
 	IMULQ   tile+8(FP), CX
 	ADDQ    8(AX), CX
-	MOVQ    CX, 8(SP)
-	MOVLQSX 32(AX), CX
-	SHLQ    $0x02, CX
-	IMULQ   tile+8(FP), CX
-	ADDQ    24(AX), CX
-	MOVQ    CX, 16(SP)
-	MOVLQSX 48(AX), CX
-	SHLQ    $0x02, CX
-	IMULQ   tile+8(FP), CX
-	ADDQ    40(AX), CX
-	MOVQ    CX, 24(SP)
-	MOVLQSX 104(AX), CX
-	SHLQ    $0x02, CX
-	MOVQ    CX, 32(SP)
-	MOVLQSX 112(AX), CX
-	SHLQ    $0x02, CX
-	MOVLQSX 108(AX), DX
+	MOVLQSX 48(AX), DX
 	SHLQ    $0x02, DX
-	MOVLQSX 120(AX), BX
+	IMULQ   tile+8(FP), DX
+	ADDQ    40(AX), DX
+	MOVQ    DX, 8(SP)
+	MOVLQSX 32(AX), DX
+	SHLQ    $0x02, DX
+	IMULQ   tile+8(FP), DX
+	ADDQ    24(AX), DX
+	MOVQ    DX, 16(SP)
+	MOVLQSX 104(AX), DX
+	SHLQ    $0x02, DX
+	MOVQ    DX, 24(SP)
+	MOVLQSX 112(AX), DX
+	SHLQ    $0x02, DX
+	MOVLQSX 108(AX), BX
 	SHLQ    $0x02, BX
 	MOVLQSX 88(AX), SI
-	MOVQ    SI, 40(SP)
+	MOVQ    SI, 32(SP)
 
-loop115:
+loop138:
 	MOVQ    8(SP), SI
-	MOVQ    24(SP), DI
-	MOVLQSX 92(AX), R8
-	MOVQ    R8, 48(SP)
+	MOVLQSX 92(AX), DI
+	MOVQ    DI, 40(SP)
 
-block116:
-	CMPQ    48(SP), $0x00000004
-	JL      done117
-	CMPB    (SP), $0x02
-	JNE     case119
-	MOVQ    SI, R8
-	VMOVUPS (R8), Y0
-	VMOVUPS 32(R8), Y1
-	ADDQ    BX, R8
-	VMOVUPS (R8), Y2
-	VMOVUPS 32(R8), Y3
-	ADDQ    BX, R8
-	VMOVUPS (R8), Y4
-	VMOVUPS 32(R8), Y5
-	ADDQ    BX, R8
-	VMOVUPS (R8), Y6
-	VMOVUPS 32(R8), Y7
-	JMP     chosen118
-
-case119:
-	CMPB   (SP), $0x01
-	JNE    case120
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	JMP    chosen118
-
-case120:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-
-chosen118:
+block139:
+	CMPQ    40(SP), $0x00000008
+	JL      done140
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	MOVQ    SI, DI
 	MOVQ    DI, R8
-	MOVQ    R8, R9
-	LEAQ    (R9)(DX*2), R9
-	LEAQ    (R9)(DX*1), R9
-	MOVQ    16(SP), R10
-	MOVLQSX 96(AX), R11
-
-loop121:
-	VMOVUPS     (R10), Y8
-	VFMADD231PS (R8), Y8, Y0
-	VFMADD231PS (R8)(DX*1), Y8, Y2
-	VFMADD231PS (R8)(DX*2), Y8, Y4
-	VFMADD231PS (R9), Y8, Y6
-	VMOVUPS     32(R10), Y8
-	VFMADD231PS 32(R8), Y8, Y1
-	VFMADD231PS 32(R8)(DX*1), Y8, Y3
-	VFMADD231PS 32(R8)(DX*2), Y8, Y5
-	VFMADD231PS 32(R9), Y8, Y7
-	ADDQ        CX, R8
-	ADDQ        CX, R9
-	ADDQ        32(SP), R10
-	SUBQ        $0x00000001, R11
-	JG          loop121
-	MOVQ        SI, R8
-	VMOVUPS     Y0, (R8)
-	VMOVUPS     Y1, 32(R8)
-	ADDQ        BX, R8
-	VMOVUPS     Y2, (R8)
-	VMOVUPS     Y3, 32(R8)
-	ADDQ        BX, R8
-	VMOVUPS     Y4, (R8)
-	VMOVUPS     Y5, 32(R8)
-	ADDQ        BX, R8
-	VMOVUPS     Y6, (R8)
-	VMOVUPS     Y7, 32(R8)
-	LEAQ        (SI)(BX*4), SI
-	LEAQ        (DI)(DX*4), DI
-	SUBQ        $0x00000004, 48(SP)
-	JMP         block116
-
-done117:
-block122:
-	CMPQ    48(SP), $0x00000001
-	JL      done123
-	CMPB    (SP), $0x02
-	JNE     case125
-	MOVQ    SI, R8
-	VMOVUPS (R8), Y0
-	VMOVUPS 32(R8), Y1
-	JMP     chosen124
-
-case125:
-	CMPB   (SP), $0x01
-	JNE    case126
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	JMP    chosen124
-
-case126:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-
-chosen124:
-	MOVQ    DI, R8
+	LEAQ    (R8)(BX*2), R8
+	LEAQ    (R8)(BX*1), R8
 	MOVQ    16(SP), R9
 	MOVLQSX 96(AX), R10
 
-loop127:
-	VMOVUPS     (R9), Y2
-	VFMADD231PS (R8), Y2, Y0
-	VMOVUPS     32(R9), Y2
-	VFMADD231PS 32(R8), Y2, Y1
-	ADDQ        CX, R8
-	ADDQ        32(SP), R9
+loop141:
+	VMOVUPS     (R9), Y8
+	VFMADD231PS (DI), Y8, Y0
+	VFMADD231PS (R8)(BX*1), Y8, Y2
+	VFMADD231PS (DI)(BX*1), Y8, Y4
+	VFMADD231PS (R8)(BX*2), Y8, Y6
+	VMOVUPS     32(R9), Y8
+	VFMADD231PS 32(DI), Y8, Y1
+	VFMADD231PS 32(R8)(BX*1), Y8, Y3
+	VFMADD231PS 32(DI)(BX*1), Y8, Y5
+	VFMADD231PS 32(R8)(BX*2), Y8, Y7
+	ADDQ        DX, DI
+	ADDQ        DX, R8
+	ADDQ        24(SP), R9
 	SUBQ        $0x00000001, R10
-	JG          loop127
-	MOVQ        SI, R8
-	VMOVUPS     Y0, (R8)
-	VMOVUPS     Y1, 32(R8)
-	LEAQ        (SI)(BX*1), SI
-	LEAQ        (DI)(DX*1), DI
-	SUBQ        $0x00000001, 48(SP)
-	JMP         block122
+	JG          loop141
+	VADDPS      Y1, Y0, Y0
+	VADDPS      Y3, Y2, Y1
+	VADDPS      Y5, Y4, Y2
+	VADDPS      Y7, Y6, Y3
+	VXORPS      Y4, Y4, Y4
+	VXORPS      Y5, Y5, Y5
+	VXORPS      Y6, Y6, Y6
+	VXORPS      Y7, Y7, Y7
+	VXORPS      Y8, Y8, Y8
+	VXORPS      Y9, Y9, Y9
+	VXORPS      Y10, Y10, Y10
+	VXORPS      Y11, Y11, Y11
+	MOVQ        SI, DI
+	MOVQ        DI, R8
+	LEAQ        (R8)(BX*2), R8
+	LEAQ        (R8)(BX*1), R8
+	MOVQ        R8, R9
+	LEAQ        (R9)(BX*2), R9
+	LEAQ        (R9)(BX*1), R9
+	MOVQ        16(SP), R10
+	MOVLQSX     96(AX), R11
 
-done123:
-	MOVLQSX 116(AX), SI
-	SHLQ    $0x02, SI
-	ADDQ    SI, 8(SP)
+loop142:
+	VMOVUPS     (R10), Y12
+	VFMADD231PS (DI)(BX*2), Y12, Y4
+	VFMADD231PS (R9), Y12, Y6
+	VFMADD231PS (R8), Y12, Y8
+	VFMADD231PS (R9)(BX*1), Y12, Y10
+	VMOVUPS     32(R10), Y12
+	VFMADD231PS 32(DI)(BX*2), Y12, Y5
+	VFMADD231PS 32(R9), Y12, Y7
+	VFMADD231PS 32(R8), Y12, Y9
+	VFMADD231PS 32(R9)(BX*1), Y12, Y11
+	ADDQ        DX, DI
+	ADDQ        DX, R8
+	ADDQ        DX, R9
+	ADDQ        24(SP), R10
+	SUBQ        $0x00000001, R11
+	JG          loop142
+	VADDPS      Y5, Y4, Y4
+	VADDPS      Y7, Y6, Y5
+	VADDPS      Y9, Y8, Y6
+	VADDPS      Y11, Y10, Y7
+	VPERM2F128  $0x20, Y1, Y0, Y8
+	VPERM2F128  $0x31, Y1, Y0, Y0
+	VADDPS      Y0, Y8, Y0
+	VPERM2F128  $0x20, Y3, Y2, Y1
+	VPERM2F128  $0x31, Y3, Y2, Y2
+	VADDPS      Y2, Y1, Y1
+	VSHUFPS     $0x44, Y1, Y0, Y2
+	VSHUFPS     $0xee, Y1, Y0, Y0
+	VADDPS      Y0, Y2, Y0
+	VPERM2F128  $0x20, Y5, Y4, Y1
+	VPERM2F128  $0x31, Y5, Y4, Y2
+	VADDPS      Y2, Y1, Y1
+	VPERM2F128  $0x20, Y7, Y6, Y2
+	VPERM2F128  $0x31, Y7, Y6, Y3
+	VADDPS      Y3, Y2, Y2
+	VSHUFPS     $0x44, Y2, Y1, Y3
+	VSHUFPS     $0xee, Y2, Y1, Y1
+	VADDPS      Y1, Y3, Y1
+	VSHUFPS     $0x88, Y1, Y0, Y2
+	VSHUFPS     $0xdd, Y1, Y0, Y0
+	VADDPS      Y0, Y2, Y0
+	CMPB        (SP), $0x02
+	JNE         case144
+	VADDPS      (CX), Y0, Y0
+	JMP         chosen143
+
+case144:
+	CMPB (SP), $0x01
+	JNE  case145
+	JMP  chosen143
+
+case145:
+chosen143:
+	VMOVUPS Y0, (CX)
+	ADDQ    $0x20, CX
+	LEAQ    (SI)(BX*8), SI
+	SUBQ    $0x00000008, 40(SP)
+	JMP     block139
+
+done140:
+block146:
+	CMPQ    40(SP), $0x00000001
+	JL      done147
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	MOVQ    SI, DI
+	MOVQ    16(SP), R8
+	MOVLQSX 96(AX), R9
+
+loop148:
+	VMOVUPS     (R8), Y2
+	VFMADD231PS (DI), Y2, Y0
+	VMOVUPS     32(R8), Y2
+	VFMADD231PS 32(DI), Y2, Y1
+	ADDQ        DX, DI
+	ADDQ        24(SP), R8
+	SUBQ        $0x00000001, R9
+	JG          loop148
+	VADDPS      Y1, Y0, Y0
+	VPERM2F128  $0x20, Y0, Y0, Y1
+	VPERM2F128  $0x31, Y0, Y0, Y2
+	VADDPS      Y2, Y1, Y1
+	VPERM2F128  $0x20, Y0, Y0, Y2
+	VPERM2F128  $0x31, Y0, Y0, Y0
+	VADDPS      Y0, Y2, Y0
+	VSHUFPS     $0x44, Y0, Y1, Y2
+	VSHUFPS     $0xee, Y0, Y1, Y0
+	VADDPS      Y0, Y2, Y0
+	VSHUFPS     $0x88, Y0, Y0, Y1
+	VSHUFPS     $0xdd, Y0, Y0, Y0
+	VADDPS      Y0, Y1, Y0
+	CMPB        (SP), $0x02
+	JNE         case150
+	VADDSS      (CX), X0, X0
+	JMP         chosen149
+
+case150:
+	CMPB (SP), $0x01
+	JNE  case151
+	JMP  chosen149
+
+case151:
+chosen149:
+	VMOVSS X0, (CX)
+	ADDQ   $0x04, CX
+	LEAQ   (SI)(BX*1), SI
+	SUBQ   $0x00000001, 40(SP)
+	JMP    block146
+
+done147:
 	MOVLQSX 100(AX), SI
 	SHLQ    $0x02, SI
 	ADDQ    SI, 16(SP)
-	SUBQ    $0x00000001, 40(SP)
-	JG      loop115
+	SUBQ    $0x00000001, 32(SP)
+	JG      loop138
 	VZEROUPPER
 	RET
 
@@ -3910,22 +4475,164 @@ TEXT ·splatAVX2(SB), NOSPLIT, $0-16
 	ADDQ    56(AX), BX
 	MOVLQSX 88(AX), SI
 
-loop128:
+loop152:
 	MOVLQSX      (BX), DI
 	VBROADCASTSS (DX)(DI*4), Y0
 	MOVLQSX      92(AX), DI
 	SHLQ         $0x02, DI
 
-loop129:
+loop153:
 	VMOVUPS Y0, (CX)
 	ADDQ    $0x20, CX
 	SUBQ    $0x00000020, DI
-	JG      loop129
+	JG      loop153
 	ADDQ    $0x04, BX
 	SUBQ    $0x00000001, SI
-	JG      loop128
+	JG      loop152
 	VZEROUPPER
 	RET
+
+DATA lanes<>+0(SB)/4, $0x00000000
+DATA lanes<>+4(SB)/4, $0x00000001
+DATA lanes<>+8(SB)/4, $0x00000002
+DATA lanes<>+12(SB)/4, $0x00000003
+DATA lanes<>+16(SB)/4, $0x00000004
+DATA lanes<>+20(SB)/4, $0x00000005
+DATA lanes<>+24(SB)/4, $0x00000006
+DATA lanes<>+28(SB)/4, $0x00000007
+DATA lanes<>+32(SB)/4, $0x00000008
+DATA lanes<>+36(SB)/4, $0x00000009
+DATA lanes<>+40(SB)/4, $0x0000000a
+DATA lanes<>+44(SB)/4, $0x0000000b
+DATA lanes<>+48(SB)/4, $0x0000000c
+DATA lanes<>+52(SB)/4, $0x0000000d
+DATA lanes<>+56(SB)/4, $0x0000000e
+DATA lanes<>+60(SB)/4, $0x0000000f
+GLOBL lanes<>(SB), RODATA|NOPTR, $64
+
+// func gatherAVX2(c *byte, tile int)
+// Requires: AVX, AVX2
+TEXT ·gatherAVX2(SB), NOSPLIT, $16-16
+	MOVQ         c+0(FP), AX
+	MOVLQSX      16(AX), CX
+	SHLQ         $0x02, CX
+	IMULQ        tile+8(FP), CX
+	ADDQ         8(AX), CX
+	MOVLQSX      32(AX), DX
+	SHLQ         $0x02, DX
+	IMULQ        tile+8(FP), DX
+	ADDQ         24(AX), DX
+	MOVLQSX      48(AX), BX
+	SHLQ         $0x02, BX
+	IMULQ        tile+8(FP), BX
+	ADDQ         40(AX), BX
+	MOVLQSX      116(AX), SI
+	SHLQ         $0x02, SI
+	MOVLQSX      100(AX), DI
+	SHLQ         $0x02, DI
+	VBROADCASTSS 96(AX), Y0
+	VBROADCASTSS k00000001<>+0(SB), Y1
+	VPSUBD       Y1, Y0, Y0
+	VBROADCASTSS 104(AX), Y1
+	VBROADCASTSS 108(AX), Y2
+	VBROADCASTSS k00000000<>+0(SB), Y3
+	VBROADCASTSS k00000008<>+0(SB), Y4
+	VPMULLD      Y4, Y2, Y4
+	MOVLQSX      120(AX), R8
+	MOVQ         R8, (SP)
+
+loop154:
+	VPMULLD lanes<>+0(SB), Y2, Y5
+	XORQ    R8, R8
+	MOVLQSX 92(AX), R9
+	SHLQ    $0x02, R9
+	MOVQ    R9, 8(SP)
+
+loop155:
+	VPMAXSD (BX)(R8*1), Y3, Y6
+	VPMINSD Y0, Y6, Y6
+	VPMULLD Y1, Y6, Y6
+	VPADDD  Y5, Y6, Y6
+	MOVQ    DX, R9
+	MOVQ    CX, R10
+	MOVLQSX 88(AX), R11
+
+loop156:
+	VMOVUPS    Y6, Y7
+	VPCMPEQD   Y6, Y6, Y8
+	VPGATHERDD Y8, (R9)(Y6*4), Y7
+	VMOVUPS    Y7, (R10)(R8*1)
+	ADDQ       DI, R9
+	ADDQ       SI, R10
+	SUBQ       $0x00000001, R11
+	JG         loop156
+	VPADDD     Y4, Y5, Y5
+	ADDQ       $0x20, R8
+	SUBQ       $0x00000020, 8(SP)
+	JG         loop155
+	ADDQ       SI, BX
+	MOVLQSX    88(AX), R8
+	IMULQ      SI, R8
+	ADDQ       R8, CX
+	SUBQ       $0x00000001, (SP)
+	JG         loop154
+	VZEROUPPER
+	RET
+
+DATA k00000008<>+0(SB)/4, $0x00000008
+GLOBL k00000008<>(SB), RODATA|NOPTR, $4
+
+// func burnAVX2(c *byte, tile int)
+// Requires: AVX, FMA3
+TEXT ·burnAVX2(SB), NOSPLIT, $0-16
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS k3e99999a<>+0(SB), Y12
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VXORPS       Y10, Y10, Y10
+	VXORPS       Y11, Y11, Y11
+	MOVLQSX      96(AX), AX
+
+loop157:
+	VFMADD231PS Y12, Y12, Y0
+	VFMADD231PS Y12, Y12, Y1
+	VFMADD231PS Y12, Y12, Y2
+	VFMADD231PS Y12, Y12, Y3
+	VFMADD231PS Y12, Y12, Y4
+	VFMADD231PS Y12, Y12, Y5
+	VFMADD231PS Y12, Y12, Y6
+	VFMADD231PS Y12, Y12, Y7
+	VFMADD231PS Y12, Y12, Y8
+	VFMADD231PS Y12, Y12, Y9
+	VFMADD231PS Y12, Y12, Y10
+	VFMADD231PS Y12, Y12, Y11
+	VFMADD231PS Y12, Y12, Y0
+	VFMADD231PS Y12, Y12, Y1
+	VFMADD231PS Y12, Y12, Y2
+	VFMADD231PS Y12, Y12, Y3
+	VFMADD231PS Y12, Y12, Y4
+	VFMADD231PS Y12, Y12, Y5
+	VFMADD231PS Y12, Y12, Y6
+	VFMADD231PS Y12, Y12, Y7
+	VFMADD231PS Y12, Y12, Y8
+	VFMADD231PS Y12, Y12, Y9
+	VFMADD231PS Y12, Y12, Y10
+	VFMADD231PS Y12, Y12, Y11
+	SUBQ        $0x00000001, AX
+	JG          loop157
+	VZEROUPPER
+	RET
+
+DATA k3e99999a<>+0(SB)/4, $0x3e99999a
+GLOBL k3e99999a<>(SB), RODATA|NOPTR, $4
 
 // func transposeAVX2(c *byte, tile int)
 // Requires: AVX
@@ -3945,7 +4652,7 @@ TEXT ·transposeAVX2(SB), NOSPLIT, $0-16
 	SHLQ    $0x02, SI
 	MOVLQSX 88(AX), DI
 
-loop130:
+loop158:
 	MOVQ    DX, R8
 	MOVQ    R8, R9
 	LEAQ    (R9)(BX*2), R9
@@ -3956,7 +4663,7 @@ loop130:
 	MOVQ    CX, R11
 	MOVLQSX 92(AX), R12
 
-loop131:
+loop159:
 	VMOVUPS     (R8), X0
 	VINSERTF128 $0x01, (R9)(BX*1), Y0, Y0
 	VMOVUPS     (R8)(BX*1), X1
@@ -4009,71 +4716,11 @@ loop131:
 	ADDQ        $0x20, R9
 	ADDQ        $0x20, R10
 	SUBQ        $0x00000008, R12
-	JG          loop131
+	JG          loop159
 	LEAQ        (DX)(BX*8), DX
 	ADDQ        $0x20, CX
 	SUBQ        $0x00000008, DI
-	JG          loop130
-	VZEROUPPER
-	RET
-
-// func foldAVX2(c *byte, tile int)
-// Requires: AVX
-TEXT ·foldAVX2(SB), NOSPLIT, $0-16
-	MOVQ    c+0(FP), AX
-	MOVLQSX 16(AX), CX
-	SHLQ    $0x02, CX
-	IMULQ   tile+8(FP), CX
-	ADDQ    8(AX), CX
-	MOVLQSX 32(AX), DX
-	SHLQ    $0x02, DX
-	IMULQ   tile+8(FP), DX
-	ADDQ    24(AX), DX
-	MOVLQSX 88(AX), AX
-
-loop132:
-	VMOVUPS    (DX), Y0
-	VADDPS     32(DX), Y0, Y0
-	VMOVUPS    256(DX), Y1
-	VADDPS     288(DX), Y1, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPS     Y0, Y2, Y0
-	VMOVUPS    64(DX), Y1
-	VADDPS     96(DX), Y1, Y1
-	VMOVUPS    320(DX), Y2
-	VADDPS     352(DX), Y2, Y2
-	VPERM2F128 $0x20, Y2, Y1, Y3
-	VPERM2F128 $0x31, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	VSHUFPS    $0x44, Y1, Y0, Y2
-	VSHUFPS    $0xee, Y1, Y0, Y0
-	VADDPS     Y0, Y2, Y0
-	VMOVUPS    128(DX), Y1
-	VADDPS     160(DX), Y1, Y1
-	VMOVUPS    384(DX), Y2
-	VADDPS     416(DX), Y2, Y2
-	VPERM2F128 $0x20, Y2, Y1, Y3
-	VPERM2F128 $0x31, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	VMOVUPS    192(DX), Y2
-	VADDPS     224(DX), Y2, Y2
-	VMOVUPS    448(DX), Y3
-	VADDPS     480(DX), Y3, Y3
-	VPERM2F128 $0x20, Y3, Y2, Y4
-	VPERM2F128 $0x31, Y3, Y2, Y2
-	VADDPS     Y2, Y4, Y2
-	VSHUFPS    $0x44, Y2, Y1, Y3
-	VSHUFPS    $0xee, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	VSHUFPS    $0x88, Y1, Y0, Y2
-	VSHUFPS    $0xdd, Y1, Y0, Y0
-	VADDPS     Y0, Y2, Y0
-	VMOVUPS    Y0, (CX)
-	ADDQ       $0x00000200, DX
-	ADDQ       $0x20, CX
-	SUBQ       $0x00000008, AX
-	JG         loop132
+	JG          loop158
 	VZEROUPPER
 	RET
 
@@ -4094,21 +4741,21 @@ TEXT ·copyAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants133
+	JMP     constants160
 
-loop134:
+loop161:
 	MOVQ    BX, DI
 	ANDQ    AX, DI
 	VMOVUPS (SI)(DI*1), Z0
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop134
+	JL      loop161
 	VZEROUPPER
 	RET
 
-constants133:
-	JMP loop134
+constants160:
+	JMP loop161
 
 // func addAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -4133,9 +4780,9 @@ TEXT ·addAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants135
+	JMP     constants162
 
-loop136:
+loop163:
 	MOVQ    BX, R9
 	ANDQ    DI, R9
 	VMOVUPS (SI)(R9*1), Z0
@@ -4146,12 +4793,12 @@ loop136:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop136
+	JL      loop163
 	VZEROUPPER
 	RET
 
-constants135:
-	JMP loop136
+constants162:
+	JMP loop163
 
 // func subAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -4176,9 +4823,9 @@ TEXT ·subAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants137
+	JMP     constants164
 
-loop138:
+loop165:
 	MOVQ    BX, R9
 	ANDQ    DI, R9
 	VMOVUPS (SI)(R9*1), Z0
@@ -4189,12 +4836,12 @@ loop138:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop138
+	JL      loop165
 	VZEROUPPER
 	RET
 
-constants137:
-	JMP loop138
+constants164:
+	JMP loop165
 
 // func mulAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -4219,9 +4866,9 @@ TEXT ·mulAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants139
+	JMP     constants166
 
-loop140:
+loop167:
 	MOVQ    BX, R9
 	ANDQ    DI, R9
 	VMOVUPS (SI)(R9*1), Z0
@@ -4232,12 +4879,12 @@ loop140:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop140
+	JL      loop167
 	VZEROUPPER
 	RET
 
-constants139:
-	JMP loop140
+constants166:
+	JMP loop167
 
 // func divAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -4262,9 +4909,9 @@ TEXT ·divAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants141
+	JMP     constants168
 
-loop142:
+loop169:
 	MOVQ    BX, R9
 	ANDQ    DI, R9
 	VMOVUPS (SI)(R9*1), Z0
@@ -4275,12 +4922,12 @@ loop142:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop142
+	JL      loop169
 	VZEROUPPER
 	RET
 
-constants141:
-	JMP loop142
+constants168:
+	JMP loop169
 
 // func minAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -4305,9 +4952,9 @@ TEXT ·minAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants143
+	JMP     constants170
 
-loop144:
+loop171:
 	MOVQ    BX, R9
 	ANDQ    DI, R9
 	VMOVUPS (SI)(R9*1), Z0
@@ -4318,12 +4965,12 @@ loop144:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop144
+	JL      loop171
 	VZEROUPPER
 	RET
 
-constants143:
-	JMP loop144
+constants170:
+	JMP loop171
 
 // func maxAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -4348,9 +4995,9 @@ TEXT ·maxAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants145
+	JMP     constants172
 
-loop146:
+loop173:
 	MOVQ    BX, R9
 	ANDQ    DI, R9
 	VMOVUPS (SI)(R9*1), Z0
@@ -4361,12 +5008,12 @@ loop146:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop146
+	JL      loop173
 	VZEROUPPER
 	RET
 
-constants145:
-	JMP loop146
+constants172:
+	JMP loop173
 
 // func negAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -4385,9 +5032,9 @@ TEXT ·negAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants147
+	JMP     constants174
 
-loop148:
+loop175:
 	MOVQ    BX, DI
 	ANDQ    AX, DI
 	VMOVUPS (SI)(DI*1), Z0
@@ -4395,13 +5042,13 @@ loop148:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop148
+	JL      loop175
 	VZEROUPPER
 	RET
 
-constants147:
+constants174:
 	VBROADCASTSS k80000000<>+0(SB), Z1
-	JMP          loop148
+	JMP          loop175
 
 // func absAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -4420,9 +5067,9 @@ TEXT ·absAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants149
+	JMP     constants176
 
-loop150:
+loop177:
 	MOVQ    BX, DI
 	ANDQ    AX, DI
 	VMOVUPS (SI)(DI*1), Z0
@@ -4430,13 +5077,13 @@ loop150:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop150
+	JL      loop177
 	VZEROUPPER
 	RET
 
-constants149:
+constants176:
 	VBROADCASTSS k7fffffff<>+0(SB), Z1
-	JMP          loop150
+	JMP          loop177
 
 // func signAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -4455,9 +5102,9 @@ TEXT ·signAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants151
+	JMP     constants178
 
-loop152:
+loop179:
 	MOVQ      BX, DI
 	ANDQ      AX, DI
 	VMOVUPS   (SI)(DI*1), Z0
@@ -4469,14 +5116,14 @@ loop152:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop152
+	JL        loop179
 	VZEROUPPER
 	RET
 
-constants151:
+constants178:
 	VBROADCASTSS k00000000<>+0(SB), Z1
 	VBROADCASTSS k3f800000<>+0(SB), Z2
-	JMP          loop152
+	JMP          loop179
 
 // func floorAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -4495,9 +5142,9 @@ TEXT ·floorAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants153
+	JMP     constants180
 
-loop154:
+loop181:
 	MOVQ        BX, DI
 	ANDQ        AX, DI
 	VMOVUPS     (SI)(DI*1), Z0
@@ -4505,12 +5152,12 @@ loop154:
 	VMOVUPS     Z0, (CX)(BX*1)
 	ADDQ        $0x40, BX
 	CMPQ        BX, DX
-	JL          loop154
+	JL          loop181
 	VZEROUPPER
 	RET
 
-constants153:
-	JMP loop154
+constants180:
+	JMP loop181
 
 // func sqrtAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -4529,9 +5176,9 @@ TEXT ·sqrtAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants155
+	JMP     constants182
 
-loop156:
+loop183:
 	MOVQ    BX, DI
 	ANDQ    AX, DI
 	VMOVUPS (SI)(DI*1), Z0
@@ -4539,12 +5186,12 @@ loop156:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop156
+	JL      loop183
 	VZEROUPPER
 	RET
 
-constants155:
-	JMP loop156
+constants182:
+	JMP loop183
 
 // func expAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -4563,9 +5210,9 @@ TEXT ·expAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants157
+	JMP     constants184
 
-loop158:
+loop185:
 	MOVQ         BX, DI
 	ANDQ         AX, DI
 	VMOVUPS      (SI)(DI*1), Z0
@@ -4599,11 +5246,11 @@ loop158:
 	VMOVUPS      Z0, (CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop158
+	JL           loop185
 	VZEROUPPER
 	RET
 
-constants157:
+constants184:
 	VBROADCASTSS kc2ae999a<>+0(SB), Z1
 	VBROADCASTSS k42b20000<>+0(SB), Z2
 	VBROADCASTSS k3fb8aa3b<>+0(SB), Z3
@@ -4617,7 +5264,7 @@ constants157:
 	VBROADCASTSS k3f000000<>+0(SB), Z11
 	VBROADCASTSS k3f800000<>+0(SB), Z12
 	VBROADCASTSS k0000007f<>+0(SB), Z13
-	JMP          loop158
+	JMP          loop185
 
 // func logAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -4636,9 +5283,9 @@ TEXT ·logAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants159
+	JMP     constants186
 
-loop160:
+loop187:
 	MOVQ        BX, DI
 	ANDQ        AX, DI
 	VMOVUPS     (SI)(DI*1), Z0
@@ -4668,11 +5315,11 @@ loop160:
 	VMOVUPS     Z17, (CX)(BX*1)
 	ADDQ        $0x40, BX
 	CMPQ        BX, DX
-	JL          loop160
+	JL          loop187
 	VZEROUPPER
 	RET
 
-constants159:
+constants186:
 	VBROADCASTSS k7f800000<>+0(SB), Z1
 	VBROADCASTSS k3f3504f3<>+0(SB), Z2
 	VBROADCASTSS k3f800000<>+0(SB), Z4
@@ -4686,7 +5333,7 @@ constants159:
 	VBROADCASTSS kff800000<>+0(SB), Z13
 	VBROADCASTSS k00000000<>+0(SB), Z15
 	VBROADCASTSS k7fc00000<>+0(SB), Z16
-	JMP          loop160
+	JMP          loop187
 
 // func tanhAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -4705,9 +5352,9 @@ TEXT ·tanhAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants161
+	JMP     constants188
 
-loop162:
+loop189:
 	MOVQ        BX, DI
 	ANDQ        AX, DI
 	VMOVUPS     (SI)(DI*1), Z0
@@ -4730,11 +5377,11 @@ loop162:
 	VMOVUPS     Z0, (CX)(BX*1)
 	ADDQ        $0x40, BX
 	CMPQ        BX, DX
-	JL          loop162
+	JL          loop189
 	VZEROUPPER
 	RET
 
-constants161:
+constants188:
 	VBROADCASTSS k40fcf84f<>+0(SB), Z1
 	VBROADCASTSS kc0fcf84f<>+0(SB), Z2
 	VBROADCASTSS ka59f25c0<>+0(SB), Z3
@@ -4748,7 +5395,7 @@ constants161:
 	VBROADCASTSS k38f895d6<>+0(SB), Z11
 	VBROADCASTSS k3b14aa05<>+0(SB), Z12
 	VBROADCASTSS k3ba059dd<>+0(SB), Z13
-	JMP          loop162
+	JMP          loop189
 
 // func flushAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -4767,9 +5414,9 @@ TEXT ·flushAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants163
+	JMP     constants190
 
-loop164:
+loop191:
 	MOVQ      BX, DI
 	ANDQ      AX, DI
 	VMOVUPS   (SI)(DI*1), Z0
@@ -4779,14 +5426,14 @@ loop164:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop164
+	JL        loop191
 	VZEROUPPER
 	RET
 
-constants163:
+constants190:
 	VBROADCASTSS k7fffffff<>+0(SB), Z1
 	VBROADCASTSS k0da24260<>+0(SB), Z3
-	JMP          loop164
+	JMP          loop191
 
 // func lessAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -4811,9 +5458,9 @@ TEXT ·lessAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants165
+	JMP     constants192
 
-loop166:
+loop193:
 	MOVQ      BX, R9
 	ANDQ      DI, R9
 	VMOVUPS   (SI)(R9*1), Z0
@@ -4825,13 +5472,13 @@ loop166:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop166
+	JL        loop193
 	VZEROUPPER
 	RET
 
-constants165:
+constants192:
 	VBROADCASTSS k3f800000<>+0(SB), Z2
-	JMP          loop166
+	JMP          loop193
 
 // func lesseqAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -4856,9 +5503,9 @@ TEXT ·lesseqAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants167
+	JMP     constants194
 
-loop168:
+loop195:
 	MOVQ      BX, R9
 	ANDQ      DI, R9
 	VMOVUPS   (SI)(R9*1), Z0
@@ -4870,13 +5517,13 @@ loop168:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop168
+	JL        loop195
 	VZEROUPPER
 	RET
 
-constants167:
+constants194:
 	VBROADCASTSS k3f800000<>+0(SB), Z2
-	JMP          loop168
+	JMP          loop195
 
 // func equalAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -4901,9 +5548,9 @@ TEXT ·equalAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants169
+	JMP     constants196
 
-loop170:
+loop197:
 	MOVQ      BX, R9
 	ANDQ      DI, R9
 	VMOVUPS   (SI)(R9*1), Z0
@@ -4915,13 +5562,13 @@ loop170:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop170
+	JL        loop197
 	VZEROUPPER
 	RET
 
-constants169:
+constants196:
 	VBROADCASTSS k3f800000<>+0(SB), Z2
-	JMP          loop170
+	JMP          loop197
 
 // func notequalAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -4946,9 +5593,9 @@ TEXT ·notequalAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants171
+	JMP     constants198
 
-loop172:
+loop199:
 	MOVQ      BX, R9
 	ANDQ      DI, R9
 	VMOVUPS   (SI)(R9*1), Z0
@@ -4960,13 +5607,13 @@ loop172:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop172
+	JL        loop199
 	VZEROUPPER
 	RET
 
-constants171:
+constants198:
 	VBROADCASTSS k3f800000<>+0(SB), Z2
-	JMP          loop172
+	JMP          loop199
 
 // func selectAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -4997,9 +5644,9 @@ TEXT ·selectAVX512(SB), NOSPLIT, $0-16
 	ADDQ    56(AX), R10
 	MOVLQSX 68(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants173
+	JMP     constants200
 
-loop174:
+loop201:
 	MOVQ      BX, R11
 	ANDQ      DI, R11
 	VMOVUPS   (SI)(R11*1), Z0
@@ -5014,13 +5661,13 @@ loop174:
 	VMOVUPS   Z4, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop174
+	JL        loop201
 	VZEROUPPER
 	RET
 
-constants173:
+constants200:
 	VBROADCASTSS k00000000<>+0(SB), Z3
-	JMP          loop174
+	JMP          loop201
 
 // func muladdAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5051,9 +5698,9 @@ TEXT ·muladdAVX512(SB), NOSPLIT, $0-16
 	ADDQ    56(AX), R10
 	MOVLQSX 68(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants175
+	JMP     constants202
 
-loop176:
+loop203:
 	MOVQ        BX, R11
 	ANDQ        DI, R11
 	VMOVUPS     (SI)(R11*1), Z0
@@ -5068,12 +5715,12 @@ loop176:
 	VMOVUPS     Z0, (CX)(BX*1)
 	ADDQ        $0x40, BX
 	CMPQ        BX, DX
-	JL          loop176
+	JL          loop203
 	VZEROUPPER
 	RET
 
-constants175:
-	JMP loop176
+constants202:
+	JMP loop203
 
 // func mulsubAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5104,9 +5751,9 @@ TEXT ·mulsubAVX512(SB), NOSPLIT, $0-16
 	ADDQ    56(AX), R10
 	MOVLQSX 68(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants177
+	JMP     constants204
 
-loop178:
+loop205:
 	MOVQ         BX, R11
 	ANDQ         DI, R11
 	VMOVUPS      (SI)(R11*1), Z0
@@ -5121,12 +5768,12 @@ loop178:
 	VMOVUPS      Z0, (CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop178
+	JL           loop205
 	VZEROUPPER
 	RET
 
-constants177:
-	JMP loop178
+constants204:
+	JMP loop205
 
 // func reluAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5145,9 +5792,9 @@ TEXT ·reluAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants179
+	JMP     constants206
 
-loop180:
+loop207:
 	MOVQ    BX, DI
 	ANDQ    AX, DI
 	VMOVUPS (SI)(DI*1), Z0
@@ -5155,13 +5802,13 @@ loop180:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop180
+	JL      loop207
 	VZEROUPPER
 	RET
 
-constants179:
+constants206:
 	VBROADCASTSS k00000000<>+0(SB), Z1
-	JMP          loop180
+	JMP          loop207
 
 // func relugradAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5186,9 +5833,9 @@ TEXT ·relugradAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants181
+	JMP     constants208
 
-loop182:
+loop209:
 	MOVQ      BX, R9
 	ANDQ      DI, R9
 	VMOVUPS   (SI)(R9*1), Z0
@@ -5200,13 +5847,13 @@ loop182:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop182
+	JL        loop209
 	VZEROUPPER
 	RET
 
-constants181:
+constants208:
 	VBROADCASTSS k00000000<>+0(SB), Z2
-	JMP          loop182
+	JMP          loop209
 
 // func tanhgradAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5231,9 +5878,9 @@ TEXT ·tanhgradAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants183
+	JMP     constants210
 
-loop184:
+loop211:
 	MOVQ         BX, R9
 	ANDQ         DI, R9
 	VMOVUPS      (SI)(R9*1), Z0
@@ -5246,13 +5893,13 @@ loop184:
 	VMOVUPS      Z0, (CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop184
+	JL           loop211
 	VZEROUPPER
 	RET
 
-constants183:
+constants210:
 	VBROADCASTSS k3f800000<>+0(SB), Z2
-	JMP          loop184
+	JMP          loop211
 
 // func intaddAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5277,9 +5924,9 @@ TEXT ·intaddAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants185
+	JMP     constants212
 
-loop186:
+loop213:
 	MOVQ    BX, R9
 	ANDQ    DI, R9
 	VMOVUPS (SI)(R9*1), Z0
@@ -5290,12 +5937,12 @@ loop186:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop186
+	JL      loop213
 	VZEROUPPER
 	RET
 
-constants185:
-	JMP loop186
+constants212:
+	JMP loop213
 
 // func intsubAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5320,9 +5967,9 @@ TEXT ·intsubAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants187
+	JMP     constants214
 
-loop188:
+loop215:
 	MOVQ    BX, R9
 	ANDQ    DI, R9
 	VMOVUPS (SI)(R9*1), Z0
@@ -5333,12 +5980,12 @@ loop188:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop188
+	JL      loop215
 	VZEROUPPER
 	RET
 
-constants187:
-	JMP loop188
+constants214:
+	JMP loop215
 
 // func intmulAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5363,9 +6010,9 @@ TEXT ·intmulAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants189
+	JMP     constants216
 
-loop190:
+loop217:
 	MOVQ    BX, R9
 	ANDQ    DI, R9
 	VMOVUPS (SI)(R9*1), Z0
@@ -5376,12 +6023,12 @@ loop190:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop190
+	JL      loop217
 	VZEROUPPER
 	RET
 
-constants189:
-	JMP loop190
+constants216:
+	JMP loop217
 
 // func intminAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5406,9 +6053,9 @@ TEXT ·intminAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants191
+	JMP     constants218
 
-loop192:
+loop219:
 	MOVQ    BX, R9
 	ANDQ    DI, R9
 	VMOVUPS (SI)(R9*1), Z0
@@ -5419,12 +6066,12 @@ loop192:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop192
+	JL      loop219
 	VZEROUPPER
 	RET
 
-constants191:
-	JMP loop192
+constants218:
+	JMP loop219
 
 // func intmaxAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5449,9 +6096,9 @@ TEXT ·intmaxAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants193
+	JMP     constants220
 
-loop194:
+loop221:
 	MOVQ    BX, R9
 	ANDQ    DI, R9
 	VMOVUPS (SI)(R9*1), Z0
@@ -5462,12 +6109,12 @@ loop194:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop194
+	JL      loop221
 	VZEROUPPER
 	RET
 
-constants193:
-	JMP loop194
+constants220:
+	JMP loop221
 
 // func intlessAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5492,9 +6139,9 @@ TEXT ·intlessAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants195
+	JMP     constants222
 
-loop196:
+loop223:
 	MOVQ      BX, R9
 	ANDQ      DI, R9
 	VMOVUPS   (SI)(R9*1), Z0
@@ -5506,13 +6153,13 @@ loop196:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop196
+	JL        loop223
 	VZEROUPPER
 	RET
 
-constants195:
+constants222:
 	VBROADCASTSS k3f800000<>+0(SB), Z2
-	JMP          loop196
+	JMP          loop223
 
 // func intequalAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5537,9 +6184,9 @@ TEXT ·intequalAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants197
+	JMP     constants224
 
-loop198:
+loop225:
 	MOVQ      BX, R9
 	ANDQ      DI, R9
 	VMOVUPS   (SI)(R9*1), Z0
@@ -5551,13 +6198,13 @@ loop198:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop198
+	JL        loop225
 	VZEROUPPER
 	RET
 
-constants197:
+constants224:
 	VBROADCASTSS k3f800000<>+0(SB), Z2
-	JMP          loop198
+	JMP          loop225
 
 // func tofloatAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5576,9 +6223,9 @@ TEXT ·tofloatAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants199
+	JMP     constants226
 
-loop200:
+loop227:
 	MOVQ      BX, DI
 	ANDQ      AX, DI
 	VMOVUPS   (SI)(DI*1), Z0
@@ -5586,12 +6233,12 @@ loop200:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop200
+	JL        loop227
 	VZEROUPPER
 	RET
 
-constants199:
-	JMP loop200
+constants226:
+	JMP loop227
 
 // func tointAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5610,9 +6257,9 @@ TEXT ·tointAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants201
+	JMP     constants228
 
-loop202:
+loop229:
 	MOVQ       BX, DI
 	ANDQ       AX, DI
 	VMOVUPS    (SI)(DI*1), Z0
@@ -5622,14 +6269,14 @@ loop202:
 	VMOVUPS    Z0, (CX)(BX*1)
 	ADDQ       $0x40, BX
 	CMPQ       BX, DX
-	JL         loop202
+	JL         loop229
 	VZEROUPPER
 	RET
 
-constants201:
+constants228:
 	VBROADCASTSS kceffffff<>+0(SB), Z1
 	VBROADCASTSS k4effffff<>+0(SB), Z2
-	JMP          loop202
+	JMP          loop229
 
 // func threefryAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -5666,9 +6313,9 @@ TEXT ·threefryAVX512(SB), NOSPLIT, $0-16
 	ADDQ    72(AX), R12
 	MOVLQSX 84(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants203
+	JMP     constants230
 
-loop204:
+loop231:
 	MOVQ    BX, R13
 	ANDQ    DI, R13
 	VMOVUPS (SI)(R13*1), Z0
@@ -5759,17 +6406,17 @@ loop204:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop204
+	JL      loop231
 	VZEROUPPER
 	RET
 
-constants203:
+constants230:
 	VBROADCASTSS k1bd11bda<>+0(SB), Z5
 	VBROADCASTSS k00000001<>+0(SB), Z6
 	VBROADCASTSS k00000002<>+0(SB), Z7
 	VBROADCASTSS k00000003<>+0(SB), Z8
 	VBROADCASTSS k00000004<>+0(SB), Z9
-	JMP          loop204
+	JMP          loop231
 
 // func uniformAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5788,9 +6435,9 @@ TEXT ·uniformAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants205
+	JMP     constants232
 
-loop206:
+loop233:
 	MOVQ      BX, DI
 	ANDQ      AX, DI
 	VMOVUPS   (SI)(DI*1), Z0
@@ -5800,13 +6447,13 @@ loop206:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop206
+	JL        loop233
 	VZEROUPPER
 	RET
 
-constants205:
+constants232:
 	VBROADCASTSS k33800000<>+0(SB), Z1
-	JMP          loop206
+	JMP          loop233
 
 // func normalAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -5825,9 +6472,9 @@ TEXT ·normalAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants207
+	JMP     constants234
 
-loop208:
+loop235:
 	MOVQ         BX, DI
 	ANDQ         AX, DI
 	VMOVUPS      (SI)(DI*1), Z0
@@ -5898,11 +6545,11 @@ loop208:
 	VMOVUPS      Z0, (CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop208
+	JL           loop235
 	VZEROUPPER
 	RET
 
-constants207:
+constants234:
 	VBROADCASTSS k34800000<>+0(SB), Z1
 	VBROADCASTSS kbf7ffffe<>+0(SB), Z2
 	VBROADCASTSS k00000000<>+0(SB), Z3
@@ -5923,7 +6570,7 @@ constants207:
 	VBROADCASTSS kbaa45408<>+0(SB), Z18
 	VBROADCASTSS kbb88e4ef<>+0(SB), Z19
 	VBROADCASTSS k3e7c8f63<>+0(SB), Z20
-	JMP          loop208
+	JMP          loop235
 
 // func belowAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -5948,9 +6595,9 @@ TEXT ·belowAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants209
+	JMP     constants236
 
-loop210:
+loop237:
 	MOVQ     BX, R9
 	ANDQ     DI, R9
 	VMOVUPS  (SI)(R9*1), Z0
@@ -5968,12 +6615,12 @@ loop210:
 	VMOVUPS  Z0, (CX)(BX*1)
 	ADDQ     $0x40, BX
 	CMPQ     BX, DX
-	JL       loop210
+	JL       loop237
 	VZEROUPPER
 	RET
 
-constants209:
-	JMP loop210
+constants236:
+	JMP loop237
 
 // func permuteAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -6004,9 +6651,9 @@ TEXT ·permuteAVX512(SB), NOSPLIT, $0-16
 	ADDQ    56(AX), R10
 	MOVLQSX 68(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants211
+	JMP     constants238
 
-loop212:
+loop239:
 	MOVQ      BX, R11
 	ANDQ      DI, R11
 	VMOVUPS   (SI)(R11*1), Z0
@@ -6044,7 +6691,7 @@ loop212:
 	VPSRLVD   Z14, Z13, Z16
 	VPSRLVD   Z15, Z13, Z13
 
-walk213:
+walk240:
 	VANDPS    Z16, Z0, Z17
 	VXORPS    Z1, Z17, Z18
 	VPMULLD   Z9, Z18, Z18
@@ -6155,15 +6802,15 @@ walk213:
 	VMOVUPS.Z Z17, K1, Z17
 	VPCMPGTD  Z4, Z17, K1
 	KORTESTW  K1, K1
-	JNZ       walk213
+	JNZ       walk240
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop212
+	JL        loop239
 	VZEROUPPER
 	RET
 
-constants211:
+constants238:
 	VBROADCASTSS kffffffff<>+0(SB), Z3
 	VBROADCASTSS k00000000<>+0(SB), Z4
 	VBROADCASTSS k00000001<>+0(SB), Z5
@@ -6173,7 +6820,198 @@ constants211:
 	VBROADCASTSS k85ebca6b<>+0(SB), Z9
 	VBROADCASTSS kc2b2ae35<>+0(SB), Z10
 	VBROADCASTSS k9e3779b9<>+0(SB), Z11
-	JMP          loop212
+	JMP          loop239
+
+// func chain0AVX512(c *byte, tile int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·chain0AVX512(SB), NOSPLIT, $0-16
+	MOVQ    c+0(FP), AX
+	MOVLQSX 16(AX), CX
+	SHLQ    $0x02, CX
+	IMULQ   tile+8(FP), CX
+	ADDQ    8(AX), CX
+	MOVLQSX 92(AX), DX
+	SHLQ    $0x02, DX
+	XORQ    BX, BX
+	MOVLQSX 32(AX), SI
+	SHLQ    $0x02, SI
+	IMULQ   tile+8(FP), SI
+	ADDQ    24(AX), SI
+	MOVLQSX 36(AX), DI
+	SHLQ    $0x02, DI
+	MOVLQSX 48(AX), R8
+	SHLQ    $0x02, R8
+	IMULQ   tile+8(FP), R8
+	ADDQ    40(AX), R8
+	MOVLQSX 52(AX), R9
+	SHLQ    $0x02, R9
+	MOVLQSX 64(AX), R10
+	SHLQ    $0x02, R10
+	IMULQ   tile+8(FP), R10
+	ADDQ    56(AX), R10
+	MOVLQSX 68(AX), R11
+	SHLQ    $0x02, R11
+	MOVLQSX 80(AX), R12
+	SHLQ    $0x02, R12
+	IMULQ   tile+8(FP), R12
+	ADDQ    72(AX), R12
+	MOVLQSX 84(AX), AX
+	SHLQ    $0x02, AX
+	JMP     constants241
+
+loop242:
+	MOVQ        BX, R13
+	ANDQ        DI, R13
+	VMOVUPS     (SI)(R13*1), Z0
+	MOVQ        BX, R13
+	ANDQ        R9, R13
+	VMOVUPS     (R8)(R13*1), Z1
+	MOVQ        BX, R13
+	ANDQ        R11, R13
+	VMOVUPS     (R10)(R13*1), Z2
+	MOVQ        BX, R13
+	ANDQ        AX, R13
+	VMOVUPS     (R12)(R13*1), Z3
+	VMULPS      Z0, Z0, Z0
+	VMULPS      Z3, Z2, Z2
+	VMOVUPS     Z0, Z0
+	VFMADD213PS Z2, Z1, Z0
+	VANDPS      Z4, Z0, Z1
+	VCMPPS      $0x05, Z5, Z1, K1
+	VMOVUPS.Z   Z0, K1, Z0
+	VMOVUPS     Z0, (CX)(BX*1)
+	ADDQ        $0x40, BX
+	CMPQ        BX, DX
+	JL          loop242
+	VZEROUPPER
+	RET
+
+constants241:
+	VBROADCASTSS k7fffffff<>+0(SB), Z4
+	VBROADCASTSS k0da24260<>+0(SB), Z5
+	JMP          loop242
+
+// func chain1AVX512(c *byte, tile int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·chain1AVX512(SB), NOSPLIT, $0-16
+	MOVQ    c+0(FP), AX
+	MOVLQSX 16(AX), CX
+	SHLQ    $0x02, CX
+	IMULQ   tile+8(FP), CX
+	ADDQ    8(AX), CX
+	MOVLQSX 92(AX), DX
+	SHLQ    $0x02, DX
+	XORQ    BX, BX
+	MOVLQSX 32(AX), SI
+	SHLQ    $0x02, SI
+	IMULQ   tile+8(FP), SI
+	ADDQ    24(AX), SI
+	MOVLQSX 36(AX), DI
+	SHLQ    $0x02, DI
+	MOVLQSX 48(AX), R8
+	SHLQ    $0x02, R8
+	IMULQ   tile+8(FP), R8
+	ADDQ    40(AX), R8
+	MOVLQSX 52(AX), R9
+	SHLQ    $0x02, R9
+	MOVLQSX 64(AX), R10
+	SHLQ    $0x02, R10
+	IMULQ   tile+8(FP), R10
+	ADDQ    56(AX), R10
+	MOVLQSX 68(AX), R11
+	SHLQ    $0x02, R11
+	MOVLQSX 80(AX), R12
+	SHLQ    $0x02, R12
+	IMULQ   tile+8(FP), R12
+	ADDQ    72(AX), R12
+	MOVLQSX 84(AX), AX
+	SHLQ    $0x02, AX
+	JMP     constants243
+
+loop244:
+	MOVQ        BX, R13
+	ANDQ        DI, R13
+	VMOVUPS     (SI)(R13*1), Z0
+	MOVQ        BX, R13
+	ANDQ        R9, R13
+	VMOVUPS     (R8)(R13*1), Z1
+	MOVQ        BX, R13
+	ANDQ        R11, R13
+	VMOVUPS     (R10)(R13*1), Z2
+	MOVQ        BX, R13
+	ANDQ        AX, R13
+	VMOVUPS     (R12)(R13*1), Z3
+	VMULPS      Z3, Z2, Z2
+	VMOVUPS     Z0, Z0
+	VFMADD213PS Z2, Z1, Z0
+	VANDPS      Z4, Z0, Z1
+	VCMPPS      $0x05, Z5, Z1, K1
+	VMOVUPS.Z   Z0, K1, Z0
+	VMOVUPS     Z0, (CX)(BX*1)
+	ADDQ        $0x40, BX
+	CMPQ        BX, DX
+	JL          loop244
+	VZEROUPPER
+	RET
+
+constants243:
+	VBROADCASTSS k7fffffff<>+0(SB), Z4
+	VBROADCASTSS k0da24260<>+0(SB), Z5
+	JMP          loop244
+
+// func chain2AVX512(c *byte, tile int)
+// Requires: AVX, AVX512F
+TEXT ·chain2AVX512(SB), NOSPLIT, $0-16
+	MOVQ    c+0(FP), AX
+	MOVLQSX 16(AX), CX
+	SHLQ    $0x02, CX
+	IMULQ   tile+8(FP), CX
+	ADDQ    8(AX), CX
+	MOVLQSX 92(AX), DX
+	SHLQ    $0x02, DX
+	XORQ    BX, BX
+	MOVLQSX 32(AX), SI
+	SHLQ    $0x02, SI
+	IMULQ   tile+8(FP), SI
+	ADDQ    24(AX), SI
+	MOVLQSX 36(AX), DI
+	SHLQ    $0x02, DI
+	MOVLQSX 48(AX), R8
+	SHLQ    $0x02, R8
+	IMULQ   tile+8(FP), R8
+	ADDQ    40(AX), R8
+	MOVLQSX 52(AX), R9
+	SHLQ    $0x02, R9
+	MOVLQSX 64(AX), R10
+	SHLQ    $0x02, R10
+	IMULQ   tile+8(FP), R10
+	ADDQ    56(AX), R10
+	MOVLQSX 68(AX), AX
+	SHLQ    $0x02, AX
+	JMP     constants245
+
+loop246:
+	MOVQ    BX, R11
+	ANDQ    DI, R11
+	VMOVUPS (SI)(R11*1), Z0
+	MOVQ    BX, R11
+	ANDQ    R9, R11
+	VMOVUPS (R8)(R11*1), Z1
+	MOVQ    BX, R11
+	ANDQ    AX, R11
+	VMOVUPS (R10)(R11*1), Z2
+	VSQRTPS Z1, Z1
+	VADDPS  Z2, Z1, Z1
+	VDIVPS  Z1, Z0, Z0
+	VMOVUPS Z0, (CX)(BX*1)
+	ADDQ    $0x40, BX
+	CMPQ    BX, DX
+	JL      loop246
+	VZEROUPPER
+	RET
+
+constants245:
+	JMP loop246
 
 // func product64AVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -6181,13 +7019,13 @@ TEXT ·product64AVX512(SB), NOSPLIT, $48-16
 	MOVQ    c+0(FP), AX
 	MOVBQZX 124(AX), CX
 	CMPQ    CX, $0x03
-	JNE     settled214
+	JNE     settled247
 	MOVQ    $0x00000002, CX
 	CMPQ    tile+8(FP), $0x00
-	JNE     settled214
+	JNE     settled247
 	MOVQ    $0x00000000, CX
 
-settled214:
+settled247:
 	MOVQ    CX, (SP)
 	MOVLQSX 88(AX), CX
 	MOVQ    CX, 8(SP)
@@ -6223,11 +7061,11 @@ settled214:
 	SHLQ    $0x02, DI
 	MOVQ    DI, 40(SP)
 
-block215:
+block248:
 	CMPQ    8(SP), $0x00000006
-	JL      done216
+	JL      done249
 	CMPB    (SP), $0x02
-	JNE     case218
+	JNE     case251
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -6260,11 +7098,11 @@ block215:
 	VMOVUPS 64(R8), Z21
 	VMOVUPS 128(R8), Z22
 	VMOVUPS 192(R8), Z23
-	JMP     chosen217
+	JMP     chosen250
 
-case218:
+case251:
 	CMPB         (SP), $0x01
-	JNE          case219
+	JNE          case252
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS (DI), Z1
@@ -6291,9 +7129,9 @@ case218:
 	VBROADCASTSS 20(DI), Z22
 	VBROADCASTSS 20(DI), Z23
 	ADDQ         $0x18, 16(SP)
-	JMP          chosen217
+	JMP          chosen250
 
-case219:
+case252:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -6319,7 +7157,7 @@ case219:
 	VXORPS Z22, Z22, Z22
 	VXORPS Z23, Z23, Z23
 
-chosen217:
+chosen250:
 	MOVQ    DX, DI
 	MOVQ    DI, R8
 	LEAQ    (R8)(BX*2), R8
@@ -6327,7 +7165,7 @@ chosen217:
 	MOVQ    24(SP), R9
 	MOVLQSX 96(AX), R10
 
-loop220:
+loop253:
 	VMOVUPS      (R9), Z24
 	VMOVUPS      64(R9), Z25
 	VMOVUPS      128(R9), Z26
@@ -6366,11 +7204,11 @@ loop220:
 	ADDQ         SI, R8
 	ADDQ         40(SP), R9
 	SUBQ         $0x00000001, R10
-	JG           loop220
+	JG           loop253
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case222
+	JNE          case255
 	VBROADCASTSS k3f800000<>+0(SB), Z24
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -6475,11 +7313,11 @@ loop220:
 	VFNMADD213PS Z24, Z0, Z0
 	VMULPS       Z23, Z0, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen221
+	JMP          chosen254
 
-case222:
+case255:
 	CMPB         125(AX), $0x02
-	JNE          case223
+	JNE          case256
 	VBROADCASTSS k00000000<>+0(SB), Z24
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -6584,11 +7422,11 @@ case222:
 	VCMPPS       $0x06, Z24, Z0, K1
 	VMOVUPS.Z    Z23, K1, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen221
+	JMP          chosen254
 
-case223:
+case256:
 	CMPB         125(AX), $0x01
-	JNE          case224
+	JNE          case257
 	VBROADCASTSS k00000000<>+0(SB), Z24
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -6645,9 +7483,9 @@ case223:
 	VMOVUPS      Z0, 128(R8)
 	VMAXPS       Z23, Z24, Z0
 	VMOVUPS      Z0, 192(R8)
-	JMP          chosen221
+	JMP          chosen254
 
-case224:
+case257:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -6679,20 +7517,20 @@ case224:
 	VMOVUPS Z22, 128(R8)
 	VMOVUPS Z23, 192(R8)
 
-chosen221:
+chosen254:
 	LEAQ (CX)(DI*4), CX
 	LEAQ (CX)(DI*2), CX
 	LEAQ (DX)(BX*4), DX
 	LEAQ (DX)(BX*2), DX
 	SUBQ $0x00000006, 8(SP)
-	JMP  block215
+	JMP  block248
 
-done216:
-block225:
+done249:
+block258:
 	CMPQ    8(SP), $0x00000004
-	JL      done226
+	JL      done259
 	CMPB    (SP), $0x02
-	JNE     case228
+	JNE     case261
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -6715,11 +7553,11 @@ block225:
 	VMOVUPS 64(R8), Z13
 	VMOVUPS 128(R8), Z14
 	VMOVUPS 192(R8), Z15
-	JMP     chosen227
+	JMP     chosen260
 
-case228:
+case261:
 	CMPB         (SP), $0x01
-	JNE          case229
+	JNE          case262
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS (DI), Z1
@@ -6738,9 +7576,9 @@ case228:
 	VBROADCASTSS 12(DI), Z14
 	VBROADCASTSS 12(DI), Z15
 	ADDQ         $0x10, 16(SP)
-	JMP          chosen227
+	JMP          chosen260
 
-case229:
+case262:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -6758,7 +7596,7 @@ case229:
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
 
-chosen227:
+chosen260:
 	MOVQ    DX, DI
 	MOVQ    DI, R8
 	LEAQ    (R8)(BX*2), R8
@@ -6766,7 +7604,7 @@ chosen227:
 	MOVQ    24(SP), R9
 	MOVLQSX 96(AX), R10
 
-loop230:
+loop263:
 	VMOVUPS      (R9), Z16
 	VMOVUPS      64(R9), Z17
 	VMOVUPS      128(R9), Z18
@@ -6795,11 +7633,11 @@ loop230:
 	ADDQ         SI, R8
 	ADDQ         40(SP), R9
 	SUBQ         $0x00000001, R10
-	JG           loop230
+	JG           loop263
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case232
+	JNE          case265
 	VBROADCASTSS k3f800000<>+0(SB), Z16
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -6870,11 +7708,11 @@ loop230:
 	VFNMADD213PS Z16, Z0, Z0
 	VMULPS       Z15, Z0, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen231
+	JMP          chosen264
 
-case232:
+case265:
 	CMPB         125(AX), $0x02
-	JNE          case233
+	JNE          case266
 	VBROADCASTSS k00000000<>+0(SB), Z16
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -6945,11 +7783,11 @@ case232:
 	VCMPPS       $0x06, Z16, Z0, K1
 	VMOVUPS.Z    Z15, K1, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen231
+	JMP          chosen264
 
-case233:
+case266:
 	CMPB         125(AX), $0x01
-	JNE          case234
+	JNE          case267
 	VBROADCASTSS k00000000<>+0(SB), Z16
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -6988,9 +7826,9 @@ case233:
 	VMOVUPS      Z0, 128(R8)
 	VMAXPS       Z15, Z16, Z0
 	VMOVUPS      Z0, 192(R8)
-	JMP          chosen231
+	JMP          chosen264
 
-case234:
+case267:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -7012,18 +7850,281 @@ case234:
 	VMOVUPS Z14, 128(R8)
 	VMOVUPS Z15, 192(R8)
 
-chosen231:
+chosen264:
 	LEAQ (CX)(DI*4), CX
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x00000004, 8(SP)
-	JMP  block225
+	JMP  block258
 
-done226:
-block235:
-	CMPQ    8(SP), $0x00000001
-	JL      done236
+done259:
+block268:
+	CMPQ    8(SP), $0x00000003
+	JL      done269
 	CMPB    (SP), $0x02
-	JNE     case238
+	JNE     case271
+	MOVLQSX 116(AX), DI
+	SHLQ    $0x02, DI
+	MOVQ    CX, R8
+	VMOVUPS (R8), Z0
+	VMOVUPS 64(R8), Z1
+	VMOVUPS 128(R8), Z2
+	VMOVUPS 192(R8), Z3
+	ADDQ    DI, R8
+	VMOVUPS (R8), Z4
+	VMOVUPS 64(R8), Z5
+	VMOVUPS 128(R8), Z6
+	VMOVUPS 192(R8), Z7
+	ADDQ    DI, R8
+	VMOVUPS (R8), Z8
+	VMOVUPS 64(R8), Z9
+	VMOVUPS 128(R8), Z10
+	VMOVUPS 192(R8), Z11
+	JMP     chosen270
+
+case271:
+	CMPB         (SP), $0x01
+	JNE          case272
+	MOVQ         16(SP), DI
+	VBROADCASTSS (DI), Z0
+	VBROADCASTSS (DI), Z1
+	VBROADCASTSS (DI), Z2
+	VBROADCASTSS (DI), Z3
+	VBROADCASTSS 4(DI), Z4
+	VBROADCASTSS 4(DI), Z5
+	VBROADCASTSS 4(DI), Z6
+	VBROADCASTSS 4(DI), Z7
+	VBROADCASTSS 8(DI), Z8
+	VBROADCASTSS 8(DI), Z9
+	VBROADCASTSS 8(DI), Z10
+	VBROADCASTSS 8(DI), Z11
+	ADDQ         $0x0c, 16(SP)
+	JMP          chosen270
+
+case272:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+
+chosen270:
+	MOVQ    DX, DI
+	MOVQ    24(SP), R8
+	MOVLQSX 96(AX), R9
+
+loop273:
+	VMOVUPS      (R8), Z12
+	VMOVUPS      64(R8), Z13
+	VMOVUPS      128(R8), Z14
+	VMOVUPS      192(R8), Z15
+	VBROADCASTSS (DI), Z16
+	VFMADD231PS  Z12, Z16, Z0
+	VFMADD231PS  Z13, Z16, Z1
+	VFMADD231PS  Z14, Z16, Z2
+	VFMADD231PS  Z15, Z16, Z3
+	VBROADCASTSS (DI)(BX*1), Z16
+	VFMADD231PS  Z12, Z16, Z4
+	VFMADD231PS  Z13, Z16, Z5
+	VFMADD231PS  Z14, Z16, Z6
+	VFMADD231PS  Z15, Z16, Z7
+	VBROADCASTSS (DI)(BX*2), Z16
+	VFMADD231PS  Z12, Z16, Z8
+	VFMADD231PS  Z13, Z16, Z9
+	VFMADD231PS  Z14, Z16, Z10
+	VFMADD231PS  Z15, Z16, Z11
+	ADDQ         SI, DI
+	ADDQ         40(SP), R8
+	SUBQ         $0x00000001, R9
+	JG           loop273
+	MOVLQSX      116(AX), DI
+	SHLQ         $0x02, DI
+	CMPB         125(AX), $0x03
+	JNE          case275
+	VBROADCASTSS k3f800000<>+0(SB), Z12
+	MOVQ         32(SP), R8
+	MOVQ         CX, R9
+	VMOVUPS      (R9)(R8*1), Z13
+	VFNMADD213PS Z12, Z13, Z13
+	VMULPS       Z0, Z13, Z0
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      64(R9)(R8*1), Z0
+	VFNMADD213PS Z12, Z0, Z0
+	VMULPS       Z1, Z0, Z0
+	VMOVUPS      Z0, 64(R9)
+	VMOVUPS      128(R9)(R8*1), Z0
+	VFNMADD213PS Z12, Z0, Z0
+	VMULPS       Z2, Z0, Z0
+	VMOVUPS      Z0, 128(R9)
+	VMOVUPS      192(R9)(R8*1), Z0
+	VFNMADD213PS Z12, Z0, Z0
+	VMULPS       Z3, Z0, Z0
+	VMOVUPS      Z0, 192(R9)
+	ADDQ         DI, R9
+	VMOVUPS      (R9)(R8*1), Z0
+	VFNMADD213PS Z12, Z0, Z0
+	VMULPS       Z4, Z0, Z0
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      64(R9)(R8*1), Z0
+	VFNMADD213PS Z12, Z0, Z0
+	VMULPS       Z5, Z0, Z0
+	VMOVUPS      Z0, 64(R9)
+	VMOVUPS      128(R9)(R8*1), Z0
+	VFNMADD213PS Z12, Z0, Z0
+	VMULPS       Z6, Z0, Z0
+	VMOVUPS      Z0, 128(R9)
+	VMOVUPS      192(R9)(R8*1), Z0
+	VFNMADD213PS Z12, Z0, Z0
+	VMULPS       Z7, Z0, Z0
+	VMOVUPS      Z0, 192(R9)
+	ADDQ         DI, R9
+	VMOVUPS      (R9)(R8*1), Z0
+	VFNMADD213PS Z12, Z0, Z0
+	VMULPS       Z8, Z0, Z0
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      64(R9)(R8*1), Z0
+	VFNMADD213PS Z12, Z0, Z0
+	VMULPS       Z9, Z0, Z0
+	VMOVUPS      Z0, 64(R9)
+	VMOVUPS      128(R9)(R8*1), Z0
+	VFNMADD213PS Z12, Z0, Z0
+	VMULPS       Z10, Z0, Z0
+	VMOVUPS      Z0, 128(R9)
+	VMOVUPS      192(R9)(R8*1), Z0
+	VFNMADD213PS Z12, Z0, Z0
+	VMULPS       Z11, Z0, Z0
+	VMOVUPS      Z0, 192(R9)
+	JMP          chosen274
+
+case275:
+	CMPB         125(AX), $0x02
+	JNE          case276
+	VBROADCASTSS k00000000<>+0(SB), Z12
+	MOVQ         32(SP), R8
+	MOVQ         CX, R9
+	VMOVUPS      (R9)(R8*1), Z13
+	VCMPPS       $0x06, Z12, Z13, K1
+	VMOVUPS.Z    Z0, K1, Z0
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      64(R9)(R8*1), Z0
+	VCMPPS       $0x06, Z12, Z0, K1
+	VMOVUPS.Z    Z1, K1, Z0
+	VMOVUPS      Z0, 64(R9)
+	VMOVUPS      128(R9)(R8*1), Z0
+	VCMPPS       $0x06, Z12, Z0, K1
+	VMOVUPS.Z    Z2, K1, Z0
+	VMOVUPS      Z0, 128(R9)
+	VMOVUPS      192(R9)(R8*1), Z0
+	VCMPPS       $0x06, Z12, Z0, K1
+	VMOVUPS.Z    Z3, K1, Z0
+	VMOVUPS      Z0, 192(R9)
+	ADDQ         DI, R9
+	VMOVUPS      (R9)(R8*1), Z0
+	VCMPPS       $0x06, Z12, Z0, K1
+	VMOVUPS.Z    Z4, K1, Z0
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      64(R9)(R8*1), Z0
+	VCMPPS       $0x06, Z12, Z0, K1
+	VMOVUPS.Z    Z5, K1, Z0
+	VMOVUPS      Z0, 64(R9)
+	VMOVUPS      128(R9)(R8*1), Z0
+	VCMPPS       $0x06, Z12, Z0, K1
+	VMOVUPS.Z    Z6, K1, Z0
+	VMOVUPS      Z0, 128(R9)
+	VMOVUPS      192(R9)(R8*1), Z0
+	VCMPPS       $0x06, Z12, Z0, K1
+	VMOVUPS.Z    Z7, K1, Z0
+	VMOVUPS      Z0, 192(R9)
+	ADDQ         DI, R9
+	VMOVUPS      (R9)(R8*1), Z0
+	VCMPPS       $0x06, Z12, Z0, K1
+	VMOVUPS.Z    Z8, K1, Z0
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      64(R9)(R8*1), Z0
+	VCMPPS       $0x06, Z12, Z0, K1
+	VMOVUPS.Z    Z9, K1, Z0
+	VMOVUPS      Z0, 64(R9)
+	VMOVUPS      128(R9)(R8*1), Z0
+	VCMPPS       $0x06, Z12, Z0, K1
+	VMOVUPS.Z    Z10, K1, Z0
+	VMOVUPS      Z0, 128(R9)
+	VMOVUPS      192(R9)(R8*1), Z0
+	VCMPPS       $0x06, Z12, Z0, K1
+	VMOVUPS.Z    Z11, K1, Z0
+	VMOVUPS      Z0, 192(R9)
+	JMP          chosen274
+
+case276:
+	CMPB         125(AX), $0x01
+	JNE          case277
+	VBROADCASTSS k00000000<>+0(SB), Z12
+	MOVQ         32(SP), R8
+	MOVQ         CX, R8
+	VMAXPS       Z0, Z12, Z0
+	VMOVUPS      Z0, (R8)
+	VMAXPS       Z1, Z12, Z0
+	VMOVUPS      Z0, 64(R8)
+	VMAXPS       Z2, Z12, Z0
+	VMOVUPS      Z0, 128(R8)
+	VMAXPS       Z3, Z12, Z0
+	VMOVUPS      Z0, 192(R8)
+	ADDQ         DI, R8
+	VMAXPS       Z4, Z12, Z0
+	VMOVUPS      Z0, (R8)
+	VMAXPS       Z5, Z12, Z0
+	VMOVUPS      Z0, 64(R8)
+	VMAXPS       Z6, Z12, Z0
+	VMOVUPS      Z0, 128(R8)
+	VMAXPS       Z7, Z12, Z0
+	VMOVUPS      Z0, 192(R8)
+	ADDQ         DI, R8
+	VMAXPS       Z8, Z12, Z0
+	VMOVUPS      Z0, (R8)
+	VMAXPS       Z9, Z12, Z0
+	VMOVUPS      Z0, 64(R8)
+	VMAXPS       Z10, Z12, Z0
+	VMOVUPS      Z0, 128(R8)
+	VMAXPS       Z11, Z12, Z0
+	VMOVUPS      Z0, 192(R8)
+	JMP          chosen274
+
+case277:
+	MOVQ    CX, R8
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	ADDQ    DI, R8
+	VMOVUPS Z4, (R8)
+	VMOVUPS Z5, 64(R8)
+	VMOVUPS Z6, 128(R8)
+	VMOVUPS Z7, 192(R8)
+	ADDQ    DI, R8
+	VMOVUPS Z8, (R8)
+	VMOVUPS Z9, 64(R8)
+	VMOVUPS Z10, 128(R8)
+	VMOVUPS Z11, 192(R8)
+
+chosen274:
+	LEAQ (CX)(DI*2), CX
+	LEAQ (CX)(DI*1), CX
+	LEAQ (DX)(BX*2), DX
+	LEAQ (DX)(BX*1), DX
+	SUBQ $0x00000003, 8(SP)
+	JMP  block268
+
+done269:
+block278:
+	CMPQ    8(SP), $0x00000001
+	JL      done279
+	CMPB    (SP), $0x02
+	JNE     case281
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, DI
@@ -7031,31 +8132,31 @@ block235:
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 128(DI), Z2
 	VMOVUPS 192(DI), Z3
-	JMP     chosen237
+	JMP     chosen280
 
-case238:
+case281:
 	CMPB         (SP), $0x01
-	JNE          case239
+	JNE          case282
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS (DI), Z1
 	VBROADCASTSS (DI), Z2
 	VBROADCASTSS (DI), Z3
 	ADDQ         $0x04, 16(SP)
-	JMP          chosen237
+	JMP          chosen280
 
-case239:
+case282:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 
-chosen237:
+chosen280:
 	MOVQ    DX, DI
 	MOVQ    24(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop240:
+loop283:
 	VMOVUPS      (R8), Z4
 	VMOVUPS      64(R8), Z5
 	VMOVUPS      128(R8), Z6
@@ -7068,11 +8169,11 @@ loop240:
 	ADDQ         SI, DI
 	ADDQ         40(SP), R8
 	SUBQ         $0x00000001, R9
-	JG           loop240
+	JG           loop283
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case242
+	JNE          case285
 	VBROADCASTSS k3f800000<>+0(SB), Z4
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -7092,11 +8193,11 @@ loop240:
 	VFNMADD213PS Z4, Z0, Z0
 	VMULPS       Z3, Z0, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen241
+	JMP          chosen284
 
-case242:
+case285:
 	CMPB         125(AX), $0x02
-	JNE          case243
+	JNE          case286
 	VBROADCASTSS k00000000<>+0(SB), Z4
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -7116,11 +8217,11 @@ case242:
 	VCMPPS       $0x06, Z4, Z0, K1
 	VMOVUPS.Z    Z3, K1, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen241
+	JMP          chosen284
 
-case243:
+case286:
 	CMPB         125(AX), $0x01
-	JNE          case244
+	JNE          case287
 	VBROADCASTSS k00000000<>+0(SB), Z4
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -7132,22 +8233,22 @@ case243:
 	VMOVUPS      Z0, 128(R8)
 	VMAXPS       Z3, Z4, Z0
 	VMOVUPS      Z0, 192(R8)
-	JMP          chosen241
+	JMP          chosen284
 
-case244:
+case287:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
 	VMOVUPS Z2, 128(R8)
 	VMOVUPS Z3, 192(R8)
 
-chosen241:
+chosen284:
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x00000001, 8(SP)
-	JMP  block235
+	JMP  block278
 
-done236:
+done279:
 	VZEROUPPER
 	RET
 
@@ -7157,13 +8258,13 @@ TEXT ·product32AVX512(SB), NOSPLIT, $48-16
 	MOVQ    c+0(FP), AX
 	MOVBQZX 124(AX), CX
 	CMPQ    CX, $0x03
-	JNE     settled245
+	JNE     settled288
 	MOVQ    $0x00000002, CX
 	CMPQ    tile+8(FP), $0x00
-	JNE     settled245
+	JNE     settled288
 	MOVQ    $0x00000000, CX
 
-settled245:
+settled288:
 	MOVQ    CX, (SP)
 	MOVLQSX 88(AX), CX
 	MOVQ    CX, 8(SP)
@@ -7199,11 +8300,11 @@ settled245:
 	SHLQ    $0x02, DI
 	MOVQ    DI, 40(SP)
 
-block246:
+block289:
 	CMPQ    8(SP), $0x00000008
-	JL      done247
+	JL      done290
 	CMPB    (SP), $0x02
-	JNE     case249
+	JNE     case292
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -7230,11 +8331,11 @@ block246:
 	ADDQ    DI, R8
 	VMOVUPS (R8), Z14
 	VMOVUPS 64(R8), Z15
-	JMP     chosen248
+	JMP     chosen291
 
-case249:
+case292:
 	CMPB         (SP), $0x01
-	JNE          case250
+	JNE          case293
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS (DI), Z1
@@ -7253,9 +8354,9 @@ case249:
 	VBROADCASTSS 28(DI), Z14
 	VBROADCASTSS 28(DI), Z15
 	ADDQ         $0x20, 16(SP)
-	JMP          chosen248
+	JMP          chosen291
 
-case250:
+case293:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -7273,7 +8374,7 @@ case250:
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
 
-chosen248:
+chosen291:
 	MOVQ    DX, DI
 	MOVQ    DI, R8
 	LEAQ    (R8)(BX*2), R8
@@ -7284,7 +8385,7 @@ chosen248:
 	MOVQ    24(SP), R10
 	MOVLQSX 96(AX), R11
 
-loop251:
+loop294:
 	VMOVUPS      (R10), Z16
 	VMOVUPS      64(R10), Z17
 	VBROADCASTSS (DI), Z18
@@ -7316,11 +8417,11 @@ loop251:
 	ADDQ         SI, R9
 	ADDQ         40(SP), R10
 	SUBQ         $0x00000001, R11
-	JG           loop251
+	JG           loop294
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case253
+	JNE          case296
 	VBROADCASTSS k3f800000<>+0(SB), Z16
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -7395,11 +8496,11 @@ loop251:
 	VFNMADD213PS Z16, Z0, Z0
 	VMULPS       Z15, Z0, Z0
 	VMOVUPS      Z0, 64(R9)
-	JMP          chosen252
+	JMP          chosen295
 
-case253:
+case296:
 	CMPB         125(AX), $0x02
-	JNE          case254
+	JNE          case297
 	VBROADCASTSS k00000000<>+0(SB), Z16
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -7474,11 +8575,11 @@ case253:
 	VCMPPS       $0x06, Z16, Z0, K1
 	VMOVUPS.Z    Z15, K1, Z0
 	VMOVUPS      Z0, 64(R9)
-	JMP          chosen252
+	JMP          chosen295
 
-case254:
+case297:
 	CMPB         125(AX), $0x01
-	JNE          case255
+	JNE          case298
 	VBROADCASTSS k00000000<>+0(SB), Z16
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -7521,9 +8622,9 @@ case254:
 	VMOVUPS      Z0, (R8)
 	VMAXPS       Z15, Z16, Z0
 	VMOVUPS      Z0, 64(R8)
-	JMP          chosen252
+	JMP          chosen295
 
-case255:
+case298:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -7549,18 +8650,18 @@ case255:
 	VMOVUPS Z14, (R8)
 	VMOVUPS Z15, 64(R8)
 
-chosen252:
+chosen295:
 	LEAQ (CX)(DI*8), CX
 	LEAQ (DX)(BX*8), DX
 	SUBQ $0x00000008, 8(SP)
-	JMP  block246
+	JMP  block289
 
-done247:
-block256:
+done290:
+block299:
 	CMPQ    8(SP), $0x00000003
-	JL      done257
+	JL      done300
 	CMPB    (SP), $0x02
-	JNE     case259
+	JNE     case302
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -7572,11 +8673,11 @@ block256:
 	ADDQ    DI, R8
 	VMOVUPS (R8), Z4
 	VMOVUPS 64(R8), Z5
-	JMP     chosen258
+	JMP     chosen301
 
-case259:
+case302:
 	CMPB         (SP), $0x01
-	JNE          case260
+	JNE          case303
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS (DI), Z1
@@ -7585,9 +8686,9 @@ case259:
 	VBROADCASTSS 8(DI), Z4
 	VBROADCASTSS 8(DI), Z5
 	ADDQ         $0x0c, 16(SP)
-	JMP          chosen258
+	JMP          chosen301
 
-case260:
+case303:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -7595,12 +8696,12 @@ case260:
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
 
-chosen258:
+chosen301:
 	MOVQ    DX, DI
 	MOVQ    24(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop261:
+loop304:
 	VMOVUPS      (R8), Z6
 	VMOVUPS      64(R8), Z7
 	VBROADCASTSS (DI), Z8
@@ -7615,11 +8716,11 @@ loop261:
 	ADDQ         SI, DI
 	ADDQ         40(SP), R8
 	SUBQ         $0x00000001, R9
-	JG           loop261
+	JG           loop304
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case263
+	JNE          case306
 	VBROADCASTSS k3f800000<>+0(SB), Z6
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -7649,11 +8750,11 @@ loop261:
 	VFNMADD213PS Z6, Z0, Z0
 	VMULPS       Z5, Z0, Z0
 	VMOVUPS      Z0, 64(R9)
-	JMP          chosen262
+	JMP          chosen305
 
-case263:
+case306:
 	CMPB         125(AX), $0x02
-	JNE          case264
+	JNE          case307
 	VBROADCASTSS k00000000<>+0(SB), Z6
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -7683,11 +8784,11 @@ case263:
 	VCMPPS       $0x06, Z6, Z0, K1
 	VMOVUPS.Z    Z5, K1, Z0
 	VMOVUPS      Z0, 64(R9)
-	JMP          chosen262
+	JMP          chosen305
 
-case264:
+case307:
 	CMPB         125(AX), $0x01
-	JNE          case265
+	JNE          case308
 	VBROADCASTSS k00000000<>+0(SB), Z6
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -7705,9 +8806,9 @@ case264:
 	VMOVUPS      Z0, (R8)
 	VMAXPS       Z5, Z6, Z0
 	VMOVUPS      Z0, 64(R8)
-	JMP          chosen262
+	JMP          chosen305
 
-case265:
+case308:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -7718,46 +8819,46 @@ case265:
 	VMOVUPS Z4, (R8)
 	VMOVUPS Z5, 64(R8)
 
-chosen262:
+chosen305:
 	LEAQ (CX)(DI*2), CX
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(BX*2), DX
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x00000003, 8(SP)
-	JMP  block256
+	JMP  block299
 
-done257:
-block266:
+done300:
+block309:
 	CMPQ    8(SP), $0x00000001
-	JL      done267
+	JL      done310
 	CMPB    (SP), $0x02
-	JNE     case269
+	JNE     case312
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, DI
 	VMOVUPS (DI), Z0
 	VMOVUPS 64(DI), Z1
-	JMP     chosen268
+	JMP     chosen311
 
-case269:
+case312:
 	CMPB         (SP), $0x01
-	JNE          case270
+	JNE          case313
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS (DI), Z1
 	ADDQ         $0x04, 16(SP)
-	JMP          chosen268
+	JMP          chosen311
 
-case270:
+case313:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 
-chosen268:
+chosen311:
 	MOVQ    DX, DI
 	MOVQ    24(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop271:
+loop314:
 	VMOVUPS      (R8), Z2
 	VMOVUPS      64(R8), Z3
 	VBROADCASTSS (DI), Z4
@@ -7766,11 +8867,11 @@ loop271:
 	ADDQ         SI, DI
 	ADDQ         40(SP), R8
 	SUBQ         $0x00000001, R9
-	JG           loop271
+	JG           loop314
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case273
+	JNE          case316
 	VBROADCASTSS k3f800000<>+0(SB), Z2
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -7782,11 +8883,11 @@ loop271:
 	VFNMADD213PS Z2, Z0, Z0
 	VMULPS       Z1, Z0, Z0
 	VMOVUPS      Z0, 64(R9)
-	JMP          chosen272
+	JMP          chosen315
 
-case273:
+case316:
 	CMPB         125(AX), $0x02
-	JNE          case274
+	JNE          case317
 	VBROADCASTSS k00000000<>+0(SB), Z2
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -7798,11 +8899,11 @@ case273:
 	VCMPPS       $0x06, Z2, Z0, K1
 	VMOVUPS.Z    Z1, K1, Z0
 	VMOVUPS      Z0, 64(R9)
-	JMP          chosen272
+	JMP          chosen315
 
-case274:
+case317:
 	CMPB         125(AX), $0x01
-	JNE          case275
+	JNE          case318
 	VBROADCASTSS k00000000<>+0(SB), Z2
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -7810,20 +8911,20 @@ case274:
 	VMOVUPS      Z0, (R8)
 	VMAXPS       Z1, Z2, Z0
 	VMOVUPS      Z0, 64(R8)
-	JMP          chosen272
+	JMP          chosen315
 
-case275:
+case318:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
 
-chosen272:
+chosen315:
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x00000001, 8(SP)
-	JMP  block266
+	JMP  block309
 
-done267:
+done310:
 	VZEROUPPER
 	RET
 
@@ -7833,13 +8934,13 @@ TEXT ·product16AVX512(SB), NOSPLIT, $48-16
 	MOVQ    c+0(FP), AX
 	MOVBQZX 124(AX), CX
 	CMPQ    CX, $0x03
-	JNE     settled276
+	JNE     settled319
 	MOVQ    $0x00000002, CX
 	CMPQ    tile+8(FP), $0x00
-	JNE     settled276
+	JNE     settled319
 	MOVQ    $0x00000000, CX
 
-settled276:
+settled319:
 	MOVQ    CX, (SP)
 	MOVLQSX 88(AX), CX
 	MOVQ    CX, 8(SP)
@@ -7875,11 +8976,11 @@ settled276:
 	SHLQ    $0x02, DI
 	MOVQ    DI, 40(SP)
 
-block277:
+block320:
 	CMPQ    8(SP), $0x00000008
-	JL      done278
+	JL      done321
 	CMPB    (SP), $0x02
-	JNE     case280
+	JNE     case323
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -7898,11 +8999,11 @@ block277:
 	VMOVUPS (R8), Z6
 	ADDQ    DI, R8
 	VMOVUPS (R8), Z7
-	JMP     chosen279
+	JMP     chosen322
 
-case280:
+case323:
 	CMPB         (SP), $0x01
-	JNE          case281
+	JNE          case324
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS 4(DI), Z1
@@ -7913,9 +9014,9 @@ case280:
 	VBROADCASTSS 24(DI), Z6
 	VBROADCASTSS 28(DI), Z7
 	ADDQ         $0x20, 16(SP)
-	JMP          chosen279
+	JMP          chosen322
 
-case281:
+case324:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -7925,7 +9026,7 @@ case281:
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
 
-chosen279:
+chosen322:
 	MOVQ    DX, DI
 	MOVQ    DI, R8
 	LEAQ    (R8)(BX*2), R8
@@ -7936,7 +9037,7 @@ chosen279:
 	MOVQ    24(SP), R10
 	MOVLQSX 96(AX), R11
 
-loop282:
+loop325:
 	VMOVUPS      (R10), Z8
 	VBROADCASTSS (DI), Z9
 	VFMADD231PS  Z8, Z9, Z0
@@ -7959,11 +9060,11 @@ loop282:
 	ADDQ         SI, R9
 	ADDQ         40(SP), R10
 	SUBQ         $0x00000001, R11
-	JG           loop282
+	JG           loop325
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case284
+	JNE          case327
 	VBROADCASTSS k3f800000<>+0(SB), Z8
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -8006,11 +9107,11 @@ loop282:
 	VFNMADD213PS Z8, Z0, Z0
 	VMULPS       Z7, Z0, Z0
 	VMOVUPS      Z0, (R9)
-	JMP          chosen283
+	JMP          chosen326
 
-case284:
+case327:
 	CMPB         125(AX), $0x02
-	JNE          case285
+	JNE          case328
 	VBROADCASTSS k00000000<>+0(SB), Z8
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -8053,11 +9154,11 @@ case284:
 	VCMPPS       $0x06, Z8, Z0, K1
 	VMOVUPS.Z    Z7, K1, Z0
 	VMOVUPS      Z0, (R9)
-	JMP          chosen283
+	JMP          chosen326
 
-case285:
+case328:
 	CMPB         125(AX), $0x01
-	JNE          case286
+	JNE          case329
 	VBROADCASTSS k00000000<>+0(SB), Z8
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -8084,9 +9185,9 @@ case285:
 	ADDQ         DI, R8
 	VMAXPS       Z7, Z8, Z0
 	VMOVUPS      Z0, (R8)
-	JMP          chosen283
+	JMP          chosen326
 
-case286:
+case329:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	ADDQ    DI, R8
@@ -8104,18 +9205,18 @@ case286:
 	ADDQ    DI, R8
 	VMOVUPS Z7, (R8)
 
-chosen283:
+chosen326:
 	LEAQ (CX)(DI*8), CX
 	LEAQ (DX)(BX*8), DX
 	SUBQ $0x00000008, 8(SP)
-	JMP  block277
+	JMP  block320
 
-done278:
-block287:
+done321:
+block330:
 	CMPQ    8(SP), $0x00000003
-	JL      done288
+	JL      done331
 	CMPB    (SP), $0x02
-	JNE     case290
+	JNE     case333
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -8124,29 +9225,29 @@ block287:
 	VMOVUPS (R8), Z1
 	ADDQ    DI, R8
 	VMOVUPS (R8), Z2
-	JMP     chosen289
+	JMP     chosen332
 
-case290:
+case333:
 	CMPB         (SP), $0x01
-	JNE          case291
+	JNE          case334
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS 4(DI), Z1
 	VBROADCASTSS 8(DI), Z2
 	ADDQ         $0x0c, 16(SP)
-	JMP          chosen289
+	JMP          chosen332
 
-case291:
+case334:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 
-chosen289:
+chosen332:
 	MOVQ    DX, DI
 	MOVQ    24(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop292:
+loop335:
 	VMOVUPS      (R8), Z3
 	VBROADCASTSS (DI), Z4
 	VFMADD231PS  Z3, Z4, Z0
@@ -8157,11 +9258,11 @@ loop292:
 	ADDQ         SI, DI
 	ADDQ         40(SP), R8
 	SUBQ         $0x00000001, R9
-	JG           loop292
+	JG           loop335
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case294
+	JNE          case337
 	VBROADCASTSS k3f800000<>+0(SB), Z3
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -8179,11 +9280,11 @@ loop292:
 	VFNMADD213PS Z3, Z0, Z0
 	VMULPS       Z2, Z0, Z0
 	VMOVUPS      Z0, (R9)
-	JMP          chosen293
+	JMP          chosen336
 
-case294:
+case337:
 	CMPB         125(AX), $0x02
-	JNE          case295
+	JNE          case338
 	VBROADCASTSS k00000000<>+0(SB), Z3
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -8201,11 +9302,11 @@ case294:
 	VCMPPS       $0x06, Z3, Z0, K1
 	VMOVUPS.Z    Z2, K1, Z0
 	VMOVUPS      Z0, (R9)
-	JMP          chosen293
+	JMP          chosen336
 
-case295:
+case338:
 	CMPB         125(AX), $0x01
-	JNE          case296
+	JNE          case339
 	VBROADCASTSS k00000000<>+0(SB), Z3
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -8217,9 +9318,9 @@ case295:
 	ADDQ         DI, R8
 	VMAXPS       Z2, Z3, Z0
 	VMOVUPS      Z0, (R8)
-	JMP          chosen293
+	JMP          chosen336
 
-case296:
+case339:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	ADDQ    DI, R8
@@ -8227,54 +9328,54 @@ case296:
 	ADDQ    DI, R8
 	VMOVUPS Z2, (R8)
 
-chosen293:
+chosen336:
 	LEAQ (CX)(DI*2), CX
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(BX*2), DX
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x00000003, 8(SP)
-	JMP  block287
+	JMP  block330
 
-done288:
-block297:
+done331:
+block340:
 	CMPQ    8(SP), $0x00000001
-	JL      done298
+	JL      done341
 	CMPB    (SP), $0x02
-	JNE     case300
+	JNE     case343
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, DI
 	VMOVUPS (DI), Z0
-	JMP     chosen299
+	JMP     chosen342
 
-case300:
+case343:
 	CMPB         (SP), $0x01
-	JNE          case301
+	JNE          case344
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	ADDQ         $0x04, 16(SP)
-	JMP          chosen299
+	JMP          chosen342
 
-case301:
+case344:
 	VXORPS Z0, Z0, Z0
 
-chosen299:
+chosen342:
 	MOVQ    DX, DI
 	MOVQ    24(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop302:
+loop345:
 	VMOVUPS      (R8), Z1
 	VBROADCASTSS (DI), Z2
 	VFMADD231PS  Z1, Z2, Z0
 	ADDQ         SI, DI
 	ADDQ         40(SP), R8
 	SUBQ         $0x00000001, R9
-	JG           loop302
+	JG           loop345
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case304
+	JNE          case347
 	VBROADCASTSS k3f800000<>+0(SB), Z1
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -8282,11 +9383,11 @@ loop302:
 	VFNMADD213PS Z1, Z2, Z2
 	VMULPS       Z0, Z2, Z0
 	VMOVUPS      Z0, (R9)
-	JMP          chosen303
+	JMP          chosen346
 
-case304:
+case347:
 	CMPB         125(AX), $0x02
-	JNE          case305
+	JNE          case348
 	VBROADCASTSS k00000000<>+0(SB), Z1
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -8294,220 +9395,351 @@ case304:
 	VCMPPS       $0x06, Z1, Z2, K1
 	VMOVUPS.Z    Z0, K1, Z0
 	VMOVUPS      Z0, (R9)
-	JMP          chosen303
+	JMP          chosen346
 
-case305:
+case348:
 	CMPB         125(AX), $0x01
-	JNE          case306
+	JNE          case349
 	VBROADCASTSS k00000000<>+0(SB), Z1
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
 	VMAXPS       Z0, Z1, Z0
 	VMOVUPS      Z0, (R8)
-	JMP          chosen303
+	JMP          chosen346
 
-case306:
+case349:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 
-chosen303:
+chosen346:
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x00000001, 8(SP)
-	JMP  block297
+	JMP  block340
 
-done298:
+done341:
 	VZEROUPPER
 	RET
 
 // func lanewiseAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·lanewiseAVX512(SB), NOSPLIT, $56-16
+TEXT ·lanewiseAVX512(SB), NOSPLIT, $48-16
+	MOVQ    c+0(FP), AX
+	MOVLQSX 16(AX), CX
+	SHLQ    $0x02, CX
+	IMULQ   tile+8(FP), CX
+	ADDQ    8(AX), CX
+	MOVQ    CX, (SP)
+	MOVLQSX 120(AX), CX
+	SHLQ    $0x02, CX
+	MOVLQSX 48(AX), DX
+	SHLQ    $0x02, DX
+	IMULQ   tile+8(FP), DX
+	ADDQ    40(AX), DX
+	MOVQ    DX, 8(SP)
+	MOVLQSX 32(AX), DX
+	SHLQ    $0x02, DX
+	IMULQ   tile+8(FP), DX
+	ADDQ    24(AX), DX
+	MOVQ    DX, 16(SP)
+	MOVLQSX 104(AX), DX
+	SHLQ    $0x02, DX
+	MOVQ    DX, 24(SP)
+	MOVLQSX 112(AX), DX
+	SHLQ    $0x02, DX
+	MOVLQSX 108(AX), BX
+	SHLQ    $0x02, BX
+	MOVLQSX 88(AX), SI
+	MOVQ    SI, 32(SP)
+
+loop350:
+	MOVQ    8(SP), SI
+	MOVQ    (SP), DI
+	MOVLQSX 92(AX), R8
+	MOVQ    R8, 40(SP)
+
+block351:
+	CMPQ    40(SP), $0x00000008
+	JL      done352
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	MOVQ    SI, R8
+	MOVQ    R8, R9
+	LEAQ    (R9)(BX*2), R9
+	LEAQ    (R9)(BX*1), R9
+	MOVQ    R9, R10
+	LEAQ    (R10)(BX*2), R10
+	LEAQ    (R10)(BX*1), R10
+	MOVQ    16(SP), R11
+	MOVLQSX 96(AX), R12
+
+loop353:
+	VMOVUPS     (R11), Z8
+	VFMADD231PS (R8), Z8, Z0
+	VFMADD231PS (R8)(BX*1), Z8, Z1
+	VFMADD231PS (R8)(BX*2), Z8, Z2
+	VFMADD231PS (R9), Z8, Z3
+	VFMADD231PS (R9)(BX*1), Z8, Z4
+	VFMADD231PS (R9)(BX*2), Z8, Z5
+	VFMADD231PS (R10), Z8, Z6
+	VFMADD231PS (R10)(BX*1), Z8, Z7
+	ADDQ        DX, R8
+	ADDQ        DX, R9
+	ADDQ        DX, R10
+	ADDQ        24(SP), R11
+	SUBQ        $0x00000001, R12
+	JG          loop353
+	MOVQ        DI, R8
+	VMOVUPS     Z0, (R8)
+	ADDQ        CX, R8
+	VMOVUPS     Z1, (R8)
+	ADDQ        CX, R8
+	VMOVUPS     Z2, (R8)
+	ADDQ        CX, R8
+	VMOVUPS     Z3, (R8)
+	ADDQ        CX, R8
+	VMOVUPS     Z4, (R8)
+	ADDQ        CX, R8
+	VMOVUPS     Z5, (R8)
+	ADDQ        CX, R8
+	VMOVUPS     Z6, (R8)
+	ADDQ        CX, R8
+	VMOVUPS     Z7, (R8)
+	LEAQ        (DI)(CX*8), DI
+	LEAQ        (SI)(BX*8), SI
+	SUBQ        $0x00000008, 40(SP)
+	JMP         block351
+
+done352:
+block354:
+	CMPQ    40(SP), $0x00000001
+	JL      done355
+	VXORPS  Z0, Z0, Z0
+	MOVQ    SI, R8
+	MOVQ    16(SP), R9
+	MOVLQSX 96(AX), R10
+
+loop356:
+	VMOVUPS     (R9), Z1
+	VFMADD231PS (R8), Z1, Z0
+	ADDQ        DX, R8
+	ADDQ        24(SP), R9
+	SUBQ        $0x00000001, R10
+	JG          loop356
+	MOVQ        DI, R8
+	VMOVUPS     Z0, (R8)
+	LEAQ        (DI)(CX*1), DI
+	LEAQ        (SI)(BX*1), SI
+	SUBQ        $0x00000001, 40(SP)
+	JMP         block354
+
+done355:
+	MOVLQSX 116(AX), SI
+	SHLQ    $0x02, SI
+	ADDQ    SI, (SP)
+	MOVLQSX 100(AX), SI
+	SHLQ    $0x02, SI
+	ADDQ    SI, 16(SP)
+	SUBQ    $0x00000001, 32(SP)
+	JG      loop350
+	VZEROUPPER
+	RET
+
+// func dotsAVX512(c *byte, tile int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·dotsAVX512(SB), NOSPLIT, $48-16
 	MOVQ    c+0(FP), AX
 	MOVBQZX 124(AX), CX
 	CMPQ    CX, $0x03
-	JNE     settled307
+	JNE     settled357
 	MOVQ    $0x00000002, CX
 	CMPQ    tile+8(FP), $0x00
-	JNE     settled307
+	JNE     settled357
 	MOVQ    $0x00000000, CX
 
-settled307:
+settled357:
 	MOVQ    CX, (SP)
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
 	IMULQ   tile+8(FP), CX
 	ADDQ    8(AX), CX
-	MOVQ    CX, 8(SP)
-	MOVLQSX 32(AX), CX
-	SHLQ    $0x02, CX
-	IMULQ   tile+8(FP), CX
-	ADDQ    24(AX), CX
-	MOVQ    CX, 16(SP)
-	MOVLQSX 48(AX), CX
-	SHLQ    $0x02, CX
-	IMULQ   tile+8(FP), CX
-	ADDQ    40(AX), CX
-	MOVQ    CX, 24(SP)
-	MOVLQSX 104(AX), CX
-	SHLQ    $0x02, CX
-	MOVQ    CX, 32(SP)
-	MOVLQSX 112(AX), CX
-	SHLQ    $0x02, CX
-	MOVLQSX 108(AX), DX
+	MOVLQSX 48(AX), DX
 	SHLQ    $0x02, DX
-	MOVLQSX 120(AX), BX
+	IMULQ   tile+8(FP), DX
+	ADDQ    40(AX), DX
+	MOVQ    DX, 8(SP)
+	MOVLQSX 32(AX), DX
+	SHLQ    $0x02, DX
+	IMULQ   tile+8(FP), DX
+	ADDQ    24(AX), DX
+	MOVQ    DX, 16(SP)
+	MOVLQSX 104(AX), DX
+	SHLQ    $0x02, DX
+	MOVQ    DX, 24(SP)
+	MOVLQSX 112(AX), DX
+	SHLQ    $0x02, DX
+	MOVLQSX 108(AX), BX
 	SHLQ    $0x02, BX
 	MOVLQSX 88(AX), SI
-	MOVQ    SI, 40(SP)
+	MOVQ    SI, 32(SP)
 
-loop308:
+loop358:
 	MOVQ    8(SP), SI
-	MOVQ    24(SP), DI
-	MOVLQSX 92(AX), R8
-	MOVQ    R8, 48(SP)
+	MOVLQSX 92(AX), DI
+	MOVQ    DI, 40(SP)
 
-block309:
-	CMPQ    48(SP), $0x00000008
-	JL      done310
-	CMPB    (SP), $0x02
-	JNE     case312
-	MOVQ    SI, R8
-	VMOVUPS (R8), Z0
-	ADDQ    BX, R8
-	VMOVUPS (R8), Z1
-	ADDQ    BX, R8
-	VMOVUPS (R8), Z2
-	ADDQ    BX, R8
-	VMOVUPS (R8), Z3
-	ADDQ    BX, R8
-	VMOVUPS (R8), Z4
-	ADDQ    BX, R8
-	VMOVUPS (R8), Z5
-	ADDQ    BX, R8
-	VMOVUPS (R8), Z6
-	ADDQ    BX, R8
-	VMOVUPS (R8), Z7
-	JMP     chosen311
-
-case312:
-	CMPB   (SP), $0x01
-	JNE    case313
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	JMP    chosen311
-
-case313:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-
-chosen311:
+block359:
+	CMPQ    40(SP), $0x00000008
+	JL      done360
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	MOVQ    SI, DI
 	MOVQ    DI, R8
+	LEAQ    (R8)(BX*2), R8
+	LEAQ    (R8)(BX*1), R8
 	MOVQ    R8, R9
-	LEAQ    (R9)(DX*2), R9
-	LEAQ    (R9)(DX*1), R9
-	MOVQ    R9, R10
-	LEAQ    (R10)(DX*2), R10
-	LEAQ    (R10)(DX*1), R10
-	MOVQ    16(SP), R11
-	MOVLQSX 96(AX), R12
+	LEAQ    (R9)(BX*2), R9
+	LEAQ    (R9)(BX*1), R9
+	MOVQ    16(SP), R10
+	MOVLQSX 96(AX), R11
 
-loop314:
-	VMOVUPS     (R11), Z8
-	VFMADD231PS (R8), Z8, Z0
-	VFMADD231PS (R8)(DX*1), Z8, Z1
-	VFMADD231PS (R8)(DX*2), Z8, Z2
-	VFMADD231PS (R9), Z8, Z3
-	VFMADD231PS (R9)(DX*1), Z8, Z4
-	VFMADD231PS (R9)(DX*2), Z8, Z5
-	VFMADD231PS (R10), Z8, Z6
-	VFMADD231PS (R10)(DX*1), Z8, Z7
-	ADDQ        CX, R8
-	ADDQ        CX, R9
-	ADDQ        CX, R10
-	ADDQ        32(SP), R11
-	SUBQ        $0x00000001, R12
-	JG          loop314
-	MOVQ        SI, R8
-	VMOVUPS     Z0, (R8)
-	ADDQ        BX, R8
-	VMOVUPS     Z1, (R8)
-	ADDQ        BX, R8
-	VMOVUPS     Z2, (R8)
-	ADDQ        BX, R8
-	VMOVUPS     Z3, (R8)
-	ADDQ        BX, R8
-	VMOVUPS     Z4, (R8)
-	ADDQ        BX, R8
-	VMOVUPS     Z5, (R8)
-	ADDQ        BX, R8
-	VMOVUPS     Z6, (R8)
-	ADDQ        BX, R8
-	VMOVUPS     Z7, (R8)
-	LEAQ        (SI)(BX*8), SI
-	LEAQ        (DI)(DX*8), DI
-	SUBQ        $0x00000008, 48(SP)
-	JMP         block309
+loop361:
+	VMOVUPS       (R10), Z8
+	VFMADD231PS   (DI), Z8, Z0
+	VFMADD231PS   (R8)(BX*1), Z8, Z1
+	VFMADD231PS   (DI)(BX*1), Z8, Z2
+	VFMADD231PS   (R8)(BX*2), Z8, Z3
+	VFMADD231PS   (DI)(BX*2), Z8, Z4
+	VFMADD231PS   (R9), Z8, Z5
+	VFMADD231PS   (R8), Z8, Z6
+	VFMADD231PS   (R9)(BX*1), Z8, Z7
+	ADDQ          DX, DI
+	ADDQ          DX, R8
+	ADDQ          DX, R9
+	ADDQ          24(SP), R10
+	SUBQ          $0x00000001, R11
+	JG            loop361
+	VEXTRACTF32X8 $0x01, Z0, Y8
+	VADDPS        Y8, Y0, Y0
+	VEXTRACTF32X8 $0x01, Z1, Y8
+	VADDPS        Y8, Y1, Y1
+	VEXTRACTF32X8 $0x01, Z2, Y8
+	VADDPS        Y8, Y2, Y2
+	VEXTRACTF32X8 $0x01, Z3, Y8
+	VADDPS        Y8, Y3, Y3
+	VEXTRACTF32X8 $0x01, Z4, Y8
+	VADDPS        Y8, Y4, Y4
+	VEXTRACTF32X8 $0x01, Z5, Y8
+	VADDPS        Y8, Y5, Y5
+	VEXTRACTF32X8 $0x01, Z6, Y8
+	VADDPS        Y8, Y6, Y6
+	VEXTRACTF32X8 $0x01, Z7, Y8
+	VADDPS        Y8, Y7, Y7
+	VPERM2F128    $0x20, Y1, Y0, Y8
+	VPERM2F128    $0x31, Y1, Y0, Y0
+	VADDPS        Y0, Y8, Y0
+	VPERM2F128    $0x20, Y3, Y2, Y1
+	VPERM2F128    $0x31, Y3, Y2, Y2
+	VADDPS        Y2, Y1, Y1
+	VSHUFPS       $0x44, Y1, Y0, Y2
+	VSHUFPS       $0xee, Y1, Y0, Y0
+	VADDPS        Y0, Y2, Y0
+	VPERM2F128    $0x20, Y5, Y4, Y1
+	VPERM2F128    $0x31, Y5, Y4, Y2
+	VADDPS        Y2, Y1, Y1
+	VPERM2F128    $0x20, Y7, Y6, Y2
+	VPERM2F128    $0x31, Y7, Y6, Y3
+	VADDPS        Y3, Y2, Y2
+	VSHUFPS       $0x44, Y2, Y1, Y3
+	VSHUFPS       $0xee, Y2, Y1, Y1
+	VADDPS        Y1, Y3, Y1
+	VSHUFPS       $0x88, Y1, Y0, Y2
+	VSHUFPS       $0xdd, Y1, Y0, Y0
+	VADDPS        Y0, Y2, Y0
+	CMPB          (SP), $0x02
+	JNE           case363
+	VADDPS        (CX), Y0, Y0
+	JMP           chosen362
 
-done310:
-block315:
-	CMPQ    48(SP), $0x00000001
-	JL      done316
-	CMPB    (SP), $0x02
-	JNE     case318
-	MOVQ    SI, R8
-	VMOVUPS (R8), Z0
-	JMP     chosen317
+case363:
+	CMPB (SP), $0x01
+	JNE  case364
+	JMP  chosen362
 
-case318:
-	CMPB   (SP), $0x01
-	JNE    case319
-	VXORPS Z0, Z0, Z0
-	JMP    chosen317
+case364:
+chosen362:
+	VMOVUPS Y0, (CX)
+	ADDQ    $0x20, CX
+	LEAQ    (SI)(BX*8), SI
+	SUBQ    $0x00000008, 40(SP)
+	JMP     block359
 
-case319:
-	VXORPS Z0, Z0, Z0
+done360:
+block365:
+	CMPQ    40(SP), $0x00000001
+	JL      done366
+	VXORPS  Z0, Z0, Z0
+	MOVQ    SI, DI
+	MOVQ    16(SP), R8
+	MOVLQSX 96(AX), R9
 
-chosen317:
-	MOVQ    DI, R8
-	MOVQ    16(SP), R9
-	MOVLQSX 96(AX), R10
+loop367:
+	VMOVUPS       (R8), Z1
+	VFMADD231PS   (DI), Z1, Z0
+	ADDQ          DX, DI
+	ADDQ          24(SP), R8
+	SUBQ          $0x00000001, R9
+	JG            loop367
+	VEXTRACTF32X8 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+	VPERM2F128    $0x20, Y0, Y0, Y1
+	VPERM2F128    $0x31, Y0, Y0, Y2
+	VADDPS        Y2, Y1, Y1
+	VPERM2F128    $0x20, Y0, Y0, Y2
+	VPERM2F128    $0x31, Y0, Y0, Y0
+	VADDPS        Y0, Y2, Y0
+	VSHUFPS       $0x44, Y0, Y1, Y2
+	VSHUFPS       $0xee, Y0, Y1, Y0
+	VADDPS        Y0, Y2, Y0
+	VSHUFPS       $0x88, Y0, Y0, Y1
+	VSHUFPS       $0xdd, Y0, Y0, Y0
+	VADDPS        Y0, Y1, Y0
+	CMPB          (SP), $0x02
+	JNE           case369
+	VADDSS        (CX), X0, X0
+	JMP           chosen368
 
-loop320:
-	VMOVUPS     (R9), Z1
-	VFMADD231PS (R8), Z1, Z0
-	ADDQ        CX, R8
-	ADDQ        32(SP), R9
-	SUBQ        $0x00000001, R10
-	JG          loop320
-	MOVQ        SI, R8
-	VMOVUPS     Z0, (R8)
-	LEAQ        (SI)(BX*1), SI
-	LEAQ        (DI)(DX*1), DI
-	SUBQ        $0x00000001, 48(SP)
-	JMP         block315
+case369:
+	CMPB (SP), $0x01
+	JNE  case370
+	JMP  chosen368
 
-done316:
-	MOVLQSX 116(AX), SI
-	SHLQ    $0x02, SI
-	ADDQ    SI, 8(SP)
+case370:
+chosen368:
+	VMOVSS X0, (CX)
+	ADDQ   $0x04, CX
+	LEAQ   (SI)(BX*1), SI
+	SUBQ   $0x00000001, 40(SP)
+	JMP    block365
+
+done366:
 	MOVLQSX 100(AX), SI
 	SHLQ    $0x02, SI
 	ADDQ    SI, 16(SP)
-	SUBQ    $0x00000001, 40(SP)
-	JG      loop308
+	SUBQ    $0x00000001, 32(SP)
+	JG      loop358
 	VZEROUPPER
 	RET
 
@@ -8529,19 +9761,128 @@ TEXT ·splatAVX512(SB), NOSPLIT, $0-16
 	ADDQ    56(AX), BX
 	MOVLQSX 88(AX), SI
 
-loop321:
+loop371:
 	MOVLQSX      (BX), DI
 	VBROADCASTSS (DX)(DI*4), Z0
 	MOVLQSX      92(AX), DI
 	SHLQ         $0x02, DI
 
-loop322:
+loop372:
 	VMOVUPS Z0, (CX)
 	ADDQ    $0x40, CX
 	SUBQ    $0x00000040, DI
-	JG      loop322
+	JG      loop372
 	ADDQ    $0x04, BX
 	SUBQ    $0x00000001, SI
-	JG      loop321
+	JG      loop371
+	VZEROUPPER
+	RET
+
+// func gatherAVX512(c *byte, tile int)
+// Requires: AVX, AVX512F
+TEXT ·gatherAVX512(SB), NOSPLIT, $16-16
+	MOVQ         c+0(FP), AX
+	MOVLQSX      16(AX), CX
+	SHLQ         $0x02, CX
+	IMULQ        tile+8(FP), CX
+	ADDQ         8(AX), CX
+	MOVLQSX      32(AX), DX
+	SHLQ         $0x02, DX
+	IMULQ        tile+8(FP), DX
+	ADDQ         24(AX), DX
+	MOVLQSX      48(AX), BX
+	SHLQ         $0x02, BX
+	IMULQ        tile+8(FP), BX
+	ADDQ         40(AX), BX
+	MOVLQSX      116(AX), SI
+	SHLQ         $0x02, SI
+	MOVLQSX      100(AX), DI
+	SHLQ         $0x02, DI
+	VBROADCASTSS 96(AX), Z0
+	VBROADCASTSS k00000001<>+0(SB), Z1
+	VPSUBD       Z1, Z0, Z0
+	VBROADCASTSS 104(AX), Z1
+	VBROADCASTSS 108(AX), Z2
+	VBROADCASTSS k00000000<>+0(SB), Z3
+	VBROADCASTSS k00000010<>+0(SB), Z4
+	VPMULLD      Z4, Z2, Z4
+	MOVLQSX      120(AX), R8
+	MOVQ         R8, (SP)
+
+loop373:
+	VPMULLD lanes<>+0(SB), Z2, Z5
+	XORQ    R8, R8
+	MOVLQSX 92(AX), R9
+	SHLQ    $0x02, R9
+	MOVQ    R9, 8(SP)
+
+loop374:
+	VPMAXSD (BX)(R8*1), Z3, Z6
+	VPMINSD Z0, Z6, Z6
+	VPMULLD Z1, Z6, Z6
+	VPADDD  Z5, Z6, Z6
+	MOVQ    DX, R9
+	MOVQ    CX, R10
+	MOVLQSX 88(AX), R11
+
+loop375:
+	VMOVUPS    Z6, Z7
+	VPCMPEQD   Z6, Z6, K1
+	VPGATHERDD (R9)(Z6*4), K1, Z7
+	VMOVUPS    Z7, (R10)(R8*1)
+	ADDQ       DI, R9
+	ADDQ       SI, R10
+	SUBQ       $0x00000001, R11
+	JG         loop375
+	VPADDD     Z4, Z5, Z5
+	ADDQ       $0x40, R8
+	SUBQ       $0x00000040, 8(SP)
+	JG         loop374
+	ADDQ       SI, BX
+	MOVLQSX    88(AX), R8
+	IMULQ      SI, R8
+	ADDQ       R8, CX
+	SUBQ       $0x00000001, (SP)
+	JG         loop373
+	VZEROUPPER
+	RET
+
+DATA k00000010<>+0(SB)/4, $0x00000010
+GLOBL k00000010<>(SB), RODATA|NOPTR, $4
+
+// func burnAVX512(c *byte, tile int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·burnAVX512(SB), NOSPLIT, $0-16
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS k3e99999a<>+0(SB), Z12
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VXORPS       Z11, Z11, Z11
+	MOVLQSX      96(AX), AX
+
+loop376:
+	VFMADD231PS Z12, Z12, Z0
+	VFMADD231PS Z12, Z12, Z1
+	VFMADD231PS Z12, Z12, Z2
+	VFMADD231PS Z12, Z12, Z3
+	VFMADD231PS Z12, Z12, Z4
+	VFMADD231PS Z12, Z12, Z5
+	VFMADD231PS Z12, Z12, Z6
+	VFMADD231PS Z12, Z12, Z7
+	VFMADD231PS Z12, Z12, Z8
+	VFMADD231PS Z12, Z12, Z9
+	VFMADD231PS Z12, Z12, Z10
+	VFMADD231PS Z12, Z12, Z11
+	SUBQ        $0x00000001, AX
+	JG          loop376
 	VZEROUPPER
 	RET
