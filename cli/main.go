@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -38,6 +39,25 @@ func Main() int {
 		return exitFailed
 	}
 	return exitBadInput
+}
+
+var errInterrupted = errors.New("interrupted; nothing was written")
+
+// exitIfStuck ends the process if the work goes on for long after Ctrl-C. A run
+// stops between calls to the device, and one call on a huge network can take minutes.
+func exitIfStuck(ctx context.Context, cleanUp func()) (finished func()) {
+	const grace = time.Second
+	done := make(chan struct{})
+	context.AfterFunc(ctx, func() {
+		select {
+		case <-done:
+		case <-time.After(grace):
+			cleanUp()
+			fmt.Fprintln(os.Stderr, "\nshoal:", errInterrupted)
+			os.Exit(exitFailed)
+		}
+	})
+	return func() { close(done) }
 }
 
 func newRoot() *cobra.Command {

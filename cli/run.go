@@ -118,10 +118,12 @@ func run(cmd *cobra.Command, config *study.Config) (err error) {
 	fmt.Fprintln(log, device)
 
 	progress := newProgress(log, config)
+	finished := exitIfStuck(cmd.Context(), folder.Abandon)
 	results, err := study.Run(cmd.Context(), config, device, progress.report)
+	finished()
 	progress.clear()
 	if err != nil && cmd.Context().Err() != nil {
-		return failure{errors.New("interrupted; nothing was written")}
+		return failure{errInterrupted}
 	} else if err != nil {
 		return failure{err}
 	}

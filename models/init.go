@@ -28,26 +28,34 @@ func He(s *graph.Steps, weight *graph.Buffer, gain float64) {
 func Orthogonal(s *graph.Steps, weight *graph.Buffer, gain float64) {
 	rows, columns := weight.Shape[0], weight.Shape[1]
 	s.Block(func(b *graph.Block) { b.Set(weight, b.Iota(rows).OneHot(columns).Mul(gain)) })
-	s.Reverse(min(rows, columns), func(axis *graph.Buffer) {
+	// A large matrix takes several reflections for each trip through memory.
+	// Spare ones in the last group meet only zeros, and change nothing.
+	count := min(rows, columns)
+	group := min(max(count/32, 1), 16)
+	s.Reverse((count+group-1)/group, func(pass *graph.Buffer) {
 		s.Block(func(b *graph.Block) {
-			w := b.Get(weight)
-			v := mirror(b.Random("init/"+weight.Name, b.Get(axis)), b.Get(axis), max(rows, columns))
-			if rows <= columns {
-				b.Set(weight, w.Sub(w.MatMul(v.Unsqueeze()).Mul(v)))
-			} else {
-				b.Set(weight, w.Sub(v.Unsqueeze().Mul(w.Mul(v.Unsqueeze()).Sum(0))))
+			w, axes := b.Get(weight), b.Iota(group).Add(b.Get(pass).Mul(group))
+			normals := mirrors(b.Random("init/"+weight.Name, b.Get(pass)), axes, max(rows, columns))
+			for i := group - 1; i >= 0; i-- {
+				if v := normals.Slice(0, i, i+1).Reshape(-1); rows <= columns {
+					w = w.Sub(w.MatMul(v.Unsqueeze()).Mul(v))
+				} else {
+					w = w.Sub(v.Unsqueeze().Mul(w.Mul(v.Unsqueeze()).Sum(0)))
+				}
 			}
+			b.Set(weight, w)
 		})
 	})
 }
 
-// mirror returns the v for which I − vvᵀ reflects the given axis onto a random
-// direction among that axis and the later ones, and leaves the earlier alone.
-func mirror(draw graph.Draw, axis graph.Expr, n int) graph.Expr {
-	position := axis.Block().Iota(n)
-	x := position.Lt(axis).Select(0, draw.Normal(n))
-	v := x.Sub(position.Eq(axis).Mul(x.Square().Sum().Sqrt()))
+// mirrors returns a row v for each axis, for which I − vvᵀ reflects that axis onto
+// a random direction among it and the later ones, and leaves the earlier alone.
+func mirrors(draw graph.Draw, axes graph.Expr, n int) graph.Expr {
+	position, axis := axes.Block().Iota(n), axes.Unsqueeze()
+	squaredLength := func(x graph.Expr) graph.Expr { return x.Square().Sum(-1).Unsqueeze() }
+	x := position.Lt(axis).Select(0, draw.Normal(axes.Size(), n))
+	v := x.Sub(position.Eq(axis).Mul(squaredLength(x).Sqrt()))
 	// Where the direction is the axis itself, there is nothing to reflect.
-	half := v.Square().Sum().Div(2)
+	half := squaredLength(v).Div(2)
 	return half.Gt(1e-12).Select(v.Div(half.Sqrt()), 0)
 }

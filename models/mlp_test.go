@@ -41,7 +41,7 @@ func draw(t *testing.T, init func(*graph.Steps, *graph.Buffer, float64), rows, c
 }
 
 func TestOrthogonalWeightsAreOrthogonal(t *testing.T) {
-	for _, shape := range [][2]int{{1, 1}, {1, 5}, {5, 1}, {2, 64}, {64, 3}, {17, 17}, {64, 64}} {
+	for _, shape := range [][2]int{{1, 1}, {1, 5}, {5, 1}, {2, 64}, {64, 3}, {17, 17}, {64, 64}, {101, 101}, {70, 65}} {
 		rows, columns := shape[0], shape[1]
 		w := draw(t, models.Orthogonal, rows, columns, 0)
 		at := func(vector, i int) float64 {
