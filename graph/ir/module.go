@@ -143,3 +143,19 @@ func (m *Module) CheckWrite(b *Buffer, words, seeds int) error {
 	}
 	return m.CheckBuffer(b)
 }
+
+// ProductFLOPs counts the multiplications and additions that the matrix products
+// among steps take for one seed.
+func ProductFLOPs(steps []Step) float64 {
+	flops := 0.0
+	for _, s := range steps {
+		if s.Loop != nil {
+			flops += float64(s.Loop.Count) * ProductFLOPs(s.Loop.Body)
+			continue
+		}
+		for _, n := range s.Block.Nodes {
+			flops += 2 * float64(n.Size) * float64(n.K) // K is 0 in all but products
+		}
+	}
+	return flops
+}

@@ -1,0 +1,56 @@
+//go:build linux
+
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// mockPeer answers as the peer would if it took 1,000 steps a second.
+const mockPeer = `echo "{\"device\": \"mock $JAX_PLATFORMS $1 $3 $7\", \"steps\": $5, \"steps_per_s\": 1000, \"pnl\": 0.05}"`
+
+func TestTheComparisonGivesBothSidesTheSameWork(t *testing.T) {
+	dir := t.TempDir()
+	shoal, peer := filepath.Join(dir, "shoal"), filepath.Join(dir, "peer")
+	if output, err := exec.Command("go", "build", "-o", shoal, "../cmd/shoal").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	if err := os.WriteFile(peer, []byte(mockPeer), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	var out strings.Builder
+	err := run(t.Context(), []string{
+		"--shoal", shoal, "--python", "sh", "--peer", peer, "--configs", "../configs/bench",
+		"--only", "dqn-64", "--width", "8", "--seeds", "3", "--steps", "1600", "--rounds", "1",
+	}, &out)
+	if err != nil {
+		t.Fatal(err)
+	}
+	figures := regexp.MustCompile(`dqn-8 +3 +shoal +(\d+) +([\d.]+) `).FindStringSubmatch(out.String())
+	if figures == nil || !strings.Contains(out.String(), `JAX on "mock cpu dqn 3 8"`) {
+		t.Fatalf("unexpected output:\n%s", &out)
+	}
+	speed, _ := strconv.ParseFloat(figures[1], 64)
+	if ratio, _ := strconv.ParseFloat(figures[2], 64); ratio < speed/1000-0.01 || ratio > speed/1000+0.01 {
+		t.Errorf("%v steps a second against 1,000 gave the ratio %v", speed, ratio)
+	}
+}
+
+func TestFLOPsAreThoseOfTheLayers(t *testing.T) {
+	workloads, err := options{configs: "../configs/bench", only: []string{"dqn-64"}}.workloads()
+	if err != nil {
+		t.Fatal(err)
+	}
+	// A step acts on one row, and learns from four: two passes forward, one for the
+	// weights' gradients, and one back that stops short of the first layer.
+	const weights, first = 2*64 + 64*64 + 64*3, 2 * 64
+	if got, want := workloads[0].flopsPerStep(), 2.0*(weights+4*(4*weights-first)); got != want {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

@@ -1,0 +1,84 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/shoal-rl/shoal/cpu"
+)
+
+const comparisonRow = "%-8s %6v  %-5s %12s %6s %8s %9s %9s %6s %8s %7s\n"
+
+// compare prints each workload's rows as soon as they are measured.
+func (o options) compare(ctx context.Context, out io.Writer, workloads []workload) error {
+	peak := 0.0
+	if e := cpu.New(1); o.device == "cpu" {
+		peak = e.Peak()
+		fmt.Fprintf(out, "One core of %s, whose measured FMA peak is %.0f GFLOP/s.\n\n", e.Name(), peak/1e9)
+	}
+	fmt.Fprintf(out, comparisonRow, "work", "seeds", "", "steps/s", "ratio", "of peak", "result s", "compile s", "rest", "peak MB", "P&L")
+	var failures error
+	devices := map[string]string{}
+	for _, w := range workloads {
+		ours, theirs, err := o.takeTurns(ctx, w)
+		row := func(side string, m measurement, ratio string) {
+			share := ""
+			if flops := w.flopsPerStep(); flops > 0 && peak > 0 {
+				share = percent(m.speed * flops / peak)
+			}
+			devices[side] = m.device
+			fmt.Fprintf(out, comparisonRow, w.name(), w.seeds, side, fixed(m.speed, 0), ratio, share, fixed(m.wall, 1),
+				fixed(m.compile, 2), percent(1-(m.compile+m.train)/m.wall), fixed(m.peakMegabytes, 0), fixed(m.meanPnL, 4))
+		}
+		if len(theirs) > 0 {
+			row("shoal", median(ours), fixed(median(ours).speed/median(theirs).speed, 2))
+			row("JAX", median(theirs), "")
+		} else if len(ours) > 0 {
+			row("shoal", median(ours), "")
+		}
+		switch {
+		case errors.Is(err, context.DeadlineExceeded):
+			fmt.Fprintf(out, "%-8s %6d  not finished within the budget\n", w.name(), w.seeds)
+		case errors.Is(err, context.Canceled):
+			return err
+		case err != nil:
+			fmt.Fprintf(out, "%-8s %6d  failed\n", w.name(), w.seeds)
+			failures = errors.Join(failures, fmt.Errorf("%s at %d seeds: %w", w.name(), w.seeds, err))
+		}
+	}
+	fmt.Fprintf(out, "\nshoal ran on %q and JAX on %q.\n%s", devices["shoal"], devices["JAX"], comparisonLegend)
+	return failures
+}
+
+const comparisonLegend = `steps/s   environment steps of all seeds, while training; ratio is shoal's over JAX's
+of peak   the matrix products' share of the FMA peak
+result s  the whole process, compilation included; rest is its share outside compiling and training
+peak MB   the host's resident memory
+P&L       mean daily profit of the greedy policies; the optimum is 0.0937. JAX tests every seed on
+          the same 32,000 days, which leaves about 0.006 of luck in its figure
+`
+
+// takeTurns alternates the two sides, so that a change in the machine's load falls on both.
+func (o options) takeTurns(ctx context.Context, w workload) (ours, theirs []measurement, err error) {
+	for range o.rounds {
+		m, err := o.runShoal(ctx, w, 1)
+		if err != nil {
+			return ours, theirs, err
+		}
+		if ours = append(ours, m); o.python == "" {
+			continue
+		}
+		if m, err = o.runPeer(ctx, w); err != nil {
+			return ours, theirs, err
+		}
+		theirs = append(theirs, m)
+	}
+	return ours, theirs, nil
+}
+
+func fixed(v float64, digits int) string { return fmt.Sprintf("%.*f", digits, v) }
+func percent(share float64) string       { return fixed(100*share, 0) + "%" }

@@ -1,0 +1,158 @@
+//go:build linux
+
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/shoal-rl/shoal/study"
+)
+
+// A measurement is one run of one side. Times are in seconds.
+type measurement struct {
+	device                 string
+	speed                  float64 // environment steps a second over all seeds, while training
+	wall, compile, train   float64
+	peakMegabytes, meanPnL float64
+}
+
+func median(runs []measurement) measurement {
+	slices.SortFunc(runs, func(a, b measurement) int { return cmp.Compare(a.speed, b.speed) })
+	return runs[len(runs)/2]
+}
+
+// pinned prefixes a command so that it runs on that many cores.
+func pinned(cores int, command []string) ([]string, error) {
+	var allowed unix.CPUSet
+	if err := unix.SchedGetaffinity(0, &allowed); err != nil {
+		return nil, err
+	}
+	if allowed.Count() < cores {
+		return nil, fmt.Errorf("this needs %d cores, and there are %d", cores, allowed.Count())
+	}
+	var list []string
+	for core := 0; len(list) < cores; core++ {
+		if allowed.IsSet(core) {
+			list = append(list, strconv.Itoa(core))
+		}
+	}
+	return append([]string{"taskset", "--cpu-list", strings.Join(list, ",")}, command...), nil
+}
+
+// timed runs a command, and returns its output with its time and memory.
+func (o options) timed(ctx context.Context, cores int, environment []string, command ...string) (m measurement, output []byte, err error) {
+	name := command[0]
+	if o.device == "cpu" {
+		if command, err = pinned(cores, command); err != nil {
+			return m, nil, err
+		}
+	}
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd.Env, cmd.Stderr = append(os.Environ(), environment...), &stderr
+	began := time.Now()
+	if output, err = cmd.Output(); err != nil {
+		return m, nil, cmp.Or(ctx.Err(), fmt.Errorf("%s: %w\n%s", name, err, &stderr))
+	}
+	m.wall = time.Since(began).Seconds()
+	m.peakMegabytes = float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
+	return m, output, nil
+}
+
+func (o options) runShoal(ctx context.Context, w workload, cores int) (m measurement, err error) {
+	dir, err := os.MkdirTemp("", "shoal-bench")
+	if err != nil {
+		return m, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	out := filepath.Join(dir, "run")
+	command := []string{o.shoal, "run", w.path, "--out", out, "--device", o.device, "--workers", strconv.Itoa(cores)}
+	for _, override := range w.overrides() {
+		command = append(command, "--set", override.Key+"="+override.Value)
+	}
+	// An empty cache makes every run compile its kernels, as the peer does.
+	if m, _, err = o.timed(ctx, cores, []string{"XDG_CACHE_HOME=" + dir}, command...); err != nil {
+		return m, err
+	}
+
+	var record struct {
+		Device string
+		Agents [1]struct {
+			Steps   float64
+			Compile float64 `json:"compile_seconds"`
+			Train   float64 `json:"train_seconds"`
+		}
+	}
+	text, err := os.ReadFile(filepath.Join(out, study.RecordFile))
+	if err == nil {
+		err = json.Unmarshal(text, &record)
+	}
+	if err != nil {
+		return m, err
+	}
+	agent := record.Agents[0]
+	m.device, m.compile, m.train, m.speed = record.Device, agent.Compile, agent.Train, agent.Steps*float64(w.seeds)/agent.Train
+	m.meanPnL, err = meanPnL(filepath.Join(out, study.ResultsFile))
+	return m, err
+}
+
+func meanPnL(path string) (float64, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return 0, err
+	}
+	rows, err := csv.NewReader(bytes.NewReader(text)).ReadAll()
+	if err != nil {
+		return 0, err
+	}
+	column, sum := slices.Index(rows[0], "mean_pnl"), 0.0
+	for _, row := range rows[1:] {
+		pnl, err := strconv.ParseFloat(row[column], 64)
+		if err != nil {
+			return 0, err
+		}
+		sum += pnl
+	}
+	return sum / float64(len(rows)-1), nil
+}
+
+func (o options) runPeer(ctx context.Context, w workload) (measurement, error) {
+	// Naming the platform keeps JAX from falling back to the other one.
+	m, output, err := o.timed(ctx, 1, []string{"JAX_PLATFORMS=" + o.device}, o.python, o.peer, w.kind,
+		"--seeds", strconv.Itoa(w.seeds), "--steps", strconv.Itoa(w.steps), "--width", strconv.Itoa(w.width))
+	if err != nil {
+		return m, err
+	}
+	var figures struct {
+		Device  string
+		Steps   int
+		Compile float64 `json:"compile_s"`
+		Train   float64 `json:"train_s"`
+		Speed   float64 `json:"steps_per_s"`
+		PnL     float64
+	}
+	if err := json.Unmarshal(output, &figures); err != nil {
+		return m, fmt.Errorf("reading the peer's output %q: %w", output, err)
+	}
+	if figures.Steps != w.steps {
+		return m, fmt.Errorf("the peer took %d steps, and shoal %d", figures.Steps, w.steps)
+	}
+	m.device, m.compile, m.train, m.speed, m.meanPnL = figures.Device, figures.Compile, figures.Train, figures.Speed, figures.PnL
+	return m, nil
+}

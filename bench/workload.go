@@ -1,0 +1,101 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/shoal-rl/shoal/algos"
+	"github.com/shoal-rl/shoal/graph/ir"
+	"github.com/shoal-rl/shoal/study"
+)
+
+// A workload is a config named KIND or KIND-WIDTH, with one agent named KIND.
+type workload struct {
+	path, kind          string
+	width, seeds, steps int // width is 0 without a network
+	training            *algos.Training
+}
+
+func (w workload) name() string {
+	if w.width == 0 {
+		return w.kind
+	}
+	return fmt.Sprint(w.kind, "-", w.width)
+}
+
+// overrides makes the config do this workload, where flags have changed it.
+func (w workload) overrides() []study.Override {
+	var all []study.Override
+	set := func(key, format string, n int) {
+		if n > 0 {
+			all = append(all, study.Override{Key: key, Value: fmt.Sprintf(format, n), Flag: "--set"})
+		}
+	}
+	set("seeds", "%d", w.seeds)
+	set("agents."+w.kind+".steps", "%d", w.steps)
+	set("agents."+w.kind+".hidden", "[%d, %[1]d]", w.width)
+	return all
+}
+
+// load fills in what the flags left to the config.
+func (w workload) load() (workload, error) {
+	config, err := study.Load(w.path, w.overrides()...)
+	if err != nil {
+		return w, err
+	}
+	w.training = config.Agents[0].Algorithm.Plan(config.Env).Training
+	if w.training == nil {
+		return w, fmt.Errorf("%s: the agent does not train", w.path)
+	}
+	w.seeds, w.steps = config.Seeds, w.training.Steps
+	return w, w.training.Module.Err()
+}
+
+// flopsPerStep counts the matrix products alone.
+func (w workload) flopsPerStep() float64 {
+	return ir.ProductFLOPs(w.training.Iterate.Steps) * float64(w.training.Iterations) / float64(w.steps)
+}
+
+// workloads lists the work that the flags ask for, the fewest seeds first.
+func (o options) workloads() ([]workload, error) {
+	names := o.only
+	if names == nil {
+		paths, err := filepath.Glob(filepath.Join(o.configs, "*.yaml"))
+		if err != nil || len(paths) == 0 {
+			return nil, fmt.Errorf("%s holds no workloads; run from the top of the clone, or give --configs", o.configs)
+		}
+		for _, path := range paths {
+			names = append(names, strings.TrimSuffix(filepath.Base(path), ".yaml"))
+		}
+	}
+	counts := slices.Sorted(slices.Values(o.seeds))
+	if counts == nil {
+		counts = []int{0}
+	}
+	var all []workload
+	for _, seeds := range counts {
+		for _, name := range names {
+			kind, digits, deep := strings.Cut(name, "-")
+			w := workload{path: filepath.Join(o.configs, name+".yaml"), kind: kind, seeds: seeds, steps: o.steps}
+			var err error
+			if deep && o.width > 0 {
+				w.width = o.width
+			} else if deep {
+				w.width, err = strconv.Atoi(digits)
+			}
+			if err == nil {
+				w, err = w.load()
+			}
+			if err != nil {
+				return nil, fmt.Errorf("workload %s: %w", name, err)
+			}
+			all = append(all, w)
+		}
+	}
+	return all, nil
+}
