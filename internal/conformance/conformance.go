@@ -35,6 +35,15 @@ func Cases(random int) []Case {
 	return cases
 }
 
+// Quick returns a few small cases that between them use most of an executor.
+func Quick() []Case {
+	return []Case{
+		{"exact functions", 0, 0, func(k *Kit) { exactFunctions(k, 200) }},
+		summing("loops", func(k *Kit) { loops(k, 5) }),
+		summing("a training step", func(k *Kit) { training(k, 64, []int{2, 64, 64, 3}) }),
+	}
+}
+
 // A Kit is a case's module, with the buffers that the host fills.
 type Kit struct {
 	*graph.Module
