@@ -43,6 +43,10 @@ func Inspect(m *graph.Module, card Card) ([]Report, error) {
 	if err != nil {
 		return nil, explain(err)
 	}
+	return inspect(compiler, m, card)
+}
+
+func inspect(compiler *driver.Compiler, m *graph.Module, card Card) ([]Report, error) {
 	module, layout, err := lower(m)
 	if err != nil {
 		return nil, err

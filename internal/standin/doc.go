@@ -1,7 +1,7 @@
 // Package standin lets tests run CUDA code on a machine with no GPU.
 //
-// It builds two libraries. Its libnvrtc.so.12 compiles CUDA C with g++, and its
-// libcuda.so.1 runs the result on the CPU, one fiber for each CUDA thread. A
+// It builds two libraries. Its stand-in for NVRTC compiles CUDA C with g++, and
+// its libcuda.so.1 runs the result on the CPU, one fiber for each CUDA thread. A
 // process with [Rig.Env] in its environment loads them in place of NVIDIA's, so
 // everything down to the calls of gorgonia.org/cu is the code that ships.
 //

@@ -38,7 +38,7 @@ func Build(dir string) (Rig, error) {
 	}
 	const script = `set -e
 		eval "gcc $CGO_CFLAGS -O2 -U_FORTIFY_SOURCE -Wall -Werror -shared -fPIC -o libcuda.so.1 native/driver.c native/fibers.c"
-		gcc -O2 -Wall -Werror -shared -fPIC -o libnvrtc.so.12 native/nvrtc.c`
+		gcc -O2 -Wall -Werror -shared -fPIC -o nvrtc.so native/nvrtc.c`
 	cmd := exec.Command("sh", "-c", script)
 	cmd.Dir = dir
 	if output, err := cmd.CombinedOutput(); err != nil {
@@ -55,7 +55,7 @@ func (r Rig) Env(cards ...Card) []string {
 	}
 	return []string{
 		"LD_LIBRARY_PATH=" + r.Dir,
-		"SHOAL_NVRTC=" + filepath.Join(r.Dir, "libnvrtc.so.12"),
+		"SHOAL_NVRTC=" + filepath.Join(r.Dir, "nvrtc.so"),
 		"SHOAL_CACHE=" + filepath.Join(r.Dir, "cache"),
 		"STANDIN_DIR=" + r.Dir,
 		"STANDIN_CARDS=" + strings.Join(list, " "),

@@ -41,7 +41,12 @@ func (c *Compiler) Compile(source string, arch int, options []string) (image []b
 	if !known {
 		target = fmt.Sprintf("--gpu-architecture=compute_%d", c.Archs[i-1])
 	}
-	return c.compile(source, append([]string{target}, options...), !known)
+	options = append([]string{target}, options...)
+	// From 12.9 NVRTC loads the driver to share its cache, which would duplicate ours.
+	if v := c.Version; v.Major > 12 || v.Major == 12 && v.Minor >= 9 {
+		options = append(options, "--no-cache")
+	}
+	return c.compile(source, options, !known)
 }
 
 // FindCompiler returns the first NVRTC whose output the driver and all its

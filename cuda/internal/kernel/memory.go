@@ -56,6 +56,7 @@ type memory struct {
 	layout *Layout
 	slots  []*slot
 	of     map[any]*slot
+	placed bool
 }
 
 func newMemory(l *Layout) *memory { return &memory{layout: l, of: map[any]*slot{}} }
@@ -78,6 +79,13 @@ func (m *memory) constant(n *ir.Node) *slot {
 	return m.slot(n, slot{name: "constant", typ: n.Type, words: n.Size, space: inConstants, offset: m.layout.constants[n]})
 }
 
+// pad asks for a slot's period. The last request before placement holds for all.
+func (m *memory) pad(s *slot, period int) {
+	if !m.placed {
+		s.period = period
+	}
+}
+
 // element is the C expression for element i of the whole value.
 func (m *memory) element(s *slot, i index) string {
 	if s.tile {
@@ -96,15 +104,16 @@ func (m *memory) element(s *slot, i index) string {
 // values scratch memory. It returns the words used of each. A buffer in shared
 // memory is copied there when the kernel starts, and back when it ends.
 func (m *memory) place(sharedWords int) (shared, scratch int) {
-	// A larger buffer that a run touches only once is not worth those copies.
-	const small = 64
+	// A larger buffer is not worth those copies if a run touches only part of it.
+	const small = 1024
+	m.placed = true
 	heat := func(s *slot) float64 { return s.accesses / float64(s.words) }
 	busiest := slices.Clone(m.slots)
 	slices.SortStableFunc(busiest, func(s, t *slot) int { return cmp.Compare(heat(t), heat(s)) })
 
 	placed := map[space][]*slot{}
 	for _, s := range busiest {
-		if s.space == inConstants || s.buffer != nil && s.words > small && heat(s) < 2 {
+		if s.space == inConstants || s.buffer != nil && s.words > small && heat(s) < 1 {
 			continue
 		}
 		if s.buffer != nil {

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/shoal-rl/shoal/graph/ir"
@@ -12,6 +13,8 @@ import (
 var (
 	//go:embed functions.cu
 	functionsSource string
+	//go:embed threads.cu
+	threadsSource string
 	//go:embed products.cu
 	productsSource string
 	//go:embed kernel.cu
@@ -25,7 +28,7 @@ const Name = "run"
 
 // Options are what NVRTC must be told. Without contraction a result does not
 // depend on what the compiler chose to inline, and compensated sums survive.
-var Options = []string{"--std=c++17", "--fmad=false", "--ftz=true"}
+var Options = []string{"--std=c++17", "--fmad=false", "--ftz=true", "--disable-warnings"}
 
 // A Layout says where a module's data lies on a card. It is the same for all cards.
 //
@@ -66,8 +69,8 @@ const (
 	vector = 4
 	// maxWords keeps the bytes from one group to the next within what a copy can stride.
 	maxWords = math.MaxInt32 / 4
-	// laneProduct is the largest matrix that a single thread multiplies by.
-	laneProduct = 256
+	// unrolled is the longest loop that is unrolled, and so the longest array in registers.
+	unrolled = 32
 )
 
 // NewLayout lays out a planned module.
@@ -76,7 +79,7 @@ func NewLayout(m *ir.Module) (*Layout, error) {
 		Lanes: 1, Offsets: map[*ir.Buffer]int{}, constants: map[*ir.Node]int{},
 		Seed: &ir.Buffer{Name: "the seed", Type: ir.Int, Index: len(m.Buffers)},
 	}
-	if m.OneRow {
+	if m.OneRow && !slices.ContainsFunc(m.Blocks(), needsBlock) {
 		l.Lanes = warp
 	}
 	for _, b := range append([]*ir.Buffer{l.Seed}, m.Buffers...) {
@@ -86,9 +89,6 @@ func NewLayout(m *ir.Module) (*Layout, error) {
 	l.Words = roundUp(l.Words, warp) // a whole number of cache lines
 	for _, block := range m.Blocks() {
 		for _, n := range block.Nodes {
-			if n.K*n.N > laneProduct {
-				l.Lanes = 1
-			}
 			if n.Op == ir.Const {
 				l.constants[n] = len(l.Constants)
 				l.Constants = append(l.Constants, n.Data...)
@@ -100,6 +100,23 @@ func NewLayout(m *ir.Module) (*Layout, error) {
 		return nil, fmt.Errorf("one seed needs %d MB on the GPU, and the limit is %d MB", words>>18, maxWords>>18)
 	}
 	return l, nil
+}
+
+// needsBlock reports whether a block of a one-row module is too much for one thread.
+func needsBlock(b *ir.Block) bool {
+	// Long arrays go to local memory, which the driver reserves for every thread
+	// that the card can hold.
+	const maxMatrix, maxLocal = 64, 2048
+	local := 0
+	for _, n := range b.Nodes {
+		if !n.IsLeaf() && n.Size > unrolled {
+			local += n.Size
+		}
+		if n.K*n.N > maxMatrix || local > maxLocal {
+			return true
+		}
+	}
+	return false
 }
 
 // Kernel writes one of the module's programs for cards that allow a block the
@@ -122,7 +139,7 @@ func (l *Layout) Kernel(p *ir.Program, sharedLimit int) (*Kernel, error) {
 	var source strings.Builder
 	rotations := strings.ReplaceAll(strings.Trim(fmt.Sprint(ir.ThreefryRotations), "[]"), " ", ", ")
 	for _, macro := range [][2]any{
-		{"THREADS", k.Threads}, {"RESIDENT_BLOCKS", g.class.blocks}, {"LANES", l.Lanes},
+		{"THREADS", k.Threads}, {"RESIDENT_BLOCKS", g.class.blocks}, {"LANES", l.Lanes}, {"BATCH", batch},
 		{"STATE_WORDS", l.Words}, {"SCRATCH_WORDS", k.Scratch},
 		{"FLUSH_BELOW", floatLiteral(ir.FlushBelow)}, {"MAX_TO_INT", floatLiteral(ir.MaxToInt)},
 		{"THREEFRY_ROUNDS", ir.ThreefryRounds}, {"THREEFRY_ROTATIONS", rotations}, {"THREEFRY_PARITY", unsigned(ir.ThreefryParity)},
@@ -131,7 +148,9 @@ func (l *Layout) Kernel(p *ir.Program, sharedLimit int) (*Kernel, error) {
 	} {
 		fmt.Fprintf(&source, "#define %v %v\n", macro[0], macro[1])
 	}
-	fmt.Fprintf(&source, "\n%s\n%s\n%s", functionsSource, productsSource, strings.Replace(kernelSource, "PROGRAM\n", w.code.String(), 1))
+	for _, part := range []string{functionsSource, threadsSource, productsSource, strings.Replace(kernelSource, "PROGRAM\n", w.code.String(), 1)} {
+		source.WriteString("\n" + part)
+	}
 	k.Source = source.String()
 	return k, nil
 }

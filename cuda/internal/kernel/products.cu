@@ -2,23 +2,11 @@
 // The operands are functions from a position to its address, which hide tiles,
 // padding and the thread's place in the matrix.
 
-// The widest vector that divides a run of n floats.
-template <int N> struct Vector { static const int width = N % 4 == 0 ? 4 : N % 2 == 0 ? 2 : 1; };
-
-// Loads a run of N floats that starts at a multiple of N.
-template <int N, class Address> INLINE void load(float (&to)[N], Address from) {
+// Loads a run of N floats that starts at a multiple of N, in the widest vectors that divide it.
+template <int N, class Address> INLINE void load_run(float (&to)[N], Address from) {
+  const int WIDTH = N % 4 == 0 ? 4 : N % 2 == 0 ? 2 : 1;
 #pragma unroll
-  for (int i = 0; i < N; i += Vector<N>::width) {
-    if constexpr (Vector<N>::width == 4) {
-      const float4 v = *(const float4 *)from(i);
-      to[i] = v.x, to[i + 1] = v.y, to[i + 2] = v.z, to[i + 3] = v.w;
-    } else if constexpr (Vector<N>::width == 2) {
-      const float2 v = *(const float2 *)from(i);
-      to[i] = v.x, to[i + 1] = v.y;
-    } else {
-      to[i] = *from(i);
-    }
-  }
+  for (int i = 0; i < N; i += WIDTH) load<WIDTH>(&to[i], from(i));
 }
 
 template <int ROWS, int COLS> INLINE void add_products(float (&sum)[ROWS * COLS], float (&x)[ROWS], float (&y)[COLS]) {
@@ -37,10 +25,10 @@ INLINE void dense(float (&sum)[ROWS * COLS], A a, B b) {
   for (int k = 0; k < STEPS; k++) {
     float rows[ROWS][RUN], columns[COLS][RUN];
 #pragma unroll
-    for (int i = 0; i < ROWS; i++) load(rows[i], [&](int u) { return a(i, k) + u; });
+    for (int i = 0; i < ROWS; i++) load_run(rows[i], [&](int u) { return a(i, k) + u; });
     if constexpr (TRANSPOSED) {
 #pragma unroll
-      for (int j = 0; j < COLS; j++) load(columns[j], [&](int u) { return b(k, u, j); });
+      for (int j = 0; j < COLS; j++) load_run(columns[j], [&](int u) { return b(k, u, j); });
     }
 #pragma unroll
     for (int u = 0; u < RUN; u++) {
@@ -51,7 +39,7 @@ INLINE void dense(float (&sum)[ROWS * COLS], A a, B b) {
 #pragma unroll
         for (int j = 0; j < COLS; j++) y[j] = columns[j][u];
       } else {
-        load(y, [&](int j) { return b(k, u, j); });
+        load_run(y, [&](int j) { return b(k, u, j); });
       }
       add_products(sum, x, y);
     }
@@ -63,8 +51,8 @@ template <int ROWS, int COLS, class A, class B> INLINE void outer(float (&sum)[R
 #pragma unroll 4
   for (int k = 0; k < rows; k++) {
     float x[ROWS], y[COLS];
-    load(x, [&](int i) { return a(k, i); });
-    load(y, [&](int j) { return b(k, j); });
+    load_run(x, [&](int i) { return a(k, i); });
+    load_run(y, [&](int j) { return b(k, j); });
     add_products(sum, x, y);
   }
 }
@@ -73,11 +61,4 @@ template <int ROWS, int COLS, class A, class B> INLINE void outer(float (&sum)[R
 template <int COLS, class B> INLINE void total(float (&sum)[COLS], int rows, B b) {
   const float one = 1.0f;
   outer<1, COLS>(sum, rows, [&](int, int) { return &one; }, b);
-}
-
-// The sum over a warp, all of whose threads must call it.
-INLINE float warp_sum(float x) {
-#pragma unroll
-  for (int distance = 16; distance > 0; distance /= 2) x += __shfl_xor_sync(0xffffffff, x, distance);
-  return x;
 }

@@ -20,6 +20,7 @@ type generator struct {
 	names    int                   // variables named by fresh
 	stage    *stage
 	pass     *pass
+	fetched  map[*ir.Node]bool // from memory to the registers of this pass
 
 	// The step being written.
 	code  strings.Builder
@@ -53,9 +54,9 @@ func (g *generator) touch(s *slot, i index, accesses int, write bool) string {
 	if at < 0 {
 		at, g.uses = len(g.uses), append(g.uses, use{slot: s, write: write})
 	}
-	// Within a tile, a word is fetched once however many threads want it.
+	// A word is fetched once for each tile that wants it, however many threads do.
 	tiles := 1
-	if g.stage != nil {
+	if g.stage != nil && (s.tile || !slices.ContainsFunc(i.terms, func(t term) bool { return t.code == "tile" })) {
 		tiles = g.stage.tiles
 	}
 	g.uses[at].words = max(g.uses[at].words, float64(min(accesses, s.words*tiles)))
@@ -73,7 +74,6 @@ func loop(head string, trips int, body []*step) *step {
 // each repeats body for a variable from 0 to count-1. Short loops are unrolled,
 // without which the arrays that they index could not live in registers.
 func (g *generator) each(name string, count int, body func(i index)) {
-	const unrolled = 32
 	if count == 1 {
 		body(index{})
 		return

@@ -57,9 +57,10 @@ func newStage(lowered *ir.Stage, c class) *stage {
 	return s
 }
 
-// width is the number of elements in a row of a value, or of what a sum adds up.
+// width is the number of elements in a row of a value. For one of the stage's own
+// sums, it is that of what is added up.
 func (s *stage) width(n *ir.Node) int {
-	if n.SumsRows() {
+	if n.SumsRows() && n.Stage == s.Stage {
 		return n.Args[len(n.Args)-1].Size / s.rows
 	}
 	return n.Size / s.rows
@@ -145,15 +146,20 @@ func (s *stage) computedViews() map[*ir.Node]bool {
 func (s *stage) reads(n *ir.Node) []dependence {
 	var reads []dependence
 	for i, arg := range n.Args {
-		aligned := arg.Size == n.Size && (n.Op == ir.Map || n.IsWrite() && i == 0)
-		for s.seesThrough(arg) {
-			arg, aligned = arg.Args[0], false
+		d := dependence{arg, aligned(n, i)}
+		for s.seesThrough(d.on) {
+			d = dependence{d.on.Args[0], false}
 		}
-		if arg.Stage == s.Stage {
-			reads = append(reads, dependence{arg, aligned})
+		if d.on.Stage == s.Stage {
+			reads = append(reads, d)
 		}
 	}
 	return reads
+}
+
+// aligned reports whether n takes the elements of an argument one by one, in order.
+func aligned(n *ir.Node, arg int) bool {
+	return n.Op == ir.Map && n.Args[arg].Size == n.Size || (n.IsWrite() || n.Op == ir.Total) && arg == 0
 }
 
 func (s *stage) seesThrough(n *ir.Node) bool {
@@ -191,12 +197,12 @@ func (s *stage) kindOf(n *ir.Node) passKind {
 
 // choosePass finds a pass that n can join, or starts one.
 func (s *stage) choosePass(n *ir.Node, dependences []dependence) *pass {
-	kind, latest, aligned := s.kindOf(n), -1, true
+	kind, latest, inStep := s.kindOf(n), -1, true
 	for _, d := range dependences {
 		latest = max(latest, s.passOf[d.on].number)
 	}
 	for _, d := range dependences {
-		aligned = aligned && (d.aligned || s.passOf[d.on].number < latest)
+		inStep = inStep && (d.aligned || s.passOf[d.on].number < latest)
 	}
 	for _, p := range s.passes[max(latest, 0):] {
 		follows, last := p.number == latest, p.number == len(s.passes)-1
@@ -205,7 +211,7 @@ func (s *stage) choosePass(n *ir.Node, dependences []dependence) *pass {
 			// The earliest is the best, since slow reads of one pass overlap.
 			return p
 		case kind != elementPass || p.nodes[0].Size != n.Size:
-		case follows && aligned && (p.kind == elementPass || p.kind == productPass):
+		case follows && inStep && (p.kind == elementPass || p.kind == productPass):
 			return p
 		case !follows && last && p.kind == elementPass:
 			// Any earlier one would keep a wide value waiting in memory.

@@ -13,8 +13,8 @@ type sum struct {
 	node *ir.Node
 	// grid is that of a sum pass. In a row pass only parts is set, one for each warp.
 	grid grid
-	// held says that a thread keeps its sums from tile to tile. Otherwise it adds
-	// each tile's share to memory.
+	// held says that a thread keeps its sums from tile to tile. Otherwise they
+	// wait in memory.
 	held     bool
 	register string
 }
@@ -74,7 +74,7 @@ func (g *generator) declareSums() {
 
 // addElement adds an element of a row to its thread's total.
 func (g *generator) addElement(n *ir.Node, at site) {
-	g.printf("%s[%v] += %s;", g.stage.sumOf(n).register, at.own.mod(n.Inner), g.read(n.Args[0], at, n.Args[0].Size))
+	g.printf("%s[%v] += %s;", g.stage.sumOf(n).register, at.own.mod(n.Inner), g.operand(n.Args[0], at, n.Args[0].Size))
 	g.flops += float64(n.Args[0].Size)
 }
 
@@ -90,22 +90,25 @@ func (g *generator) eachRectangle(s *sum, body func(r rectangle)) {
 	})
 }
 
-// eachSum gives body each of the thread's sums, in its register and in memory.
-func (g *generator) eachSum(s *sum, r rectangle, write bool, body func(register, memory string)) {
+// eachVector gives body each vector of the thread's sums: its position in the
+// register, and its first element in memory.
+func (g *generator) eachVector(s *sum, r rectangle, write bool, body func(width int, own index, memory string)) {
 	_, _, n := s.shape()
-	accesses := s.grid.parts * s.node.Size
+	width, accesses := widestVector(s.grid.cols), s.grid.parts*s.node.Size
 	if !s.held {
 		accesses *= g.stage.tiles
 	}
-	g.each("f", s.grid.sums(), func(f index) {
-		i, j := f.divide(s.grid.cols)
+	g.each("f", s.grid.sums()/width, func(f index) {
+		i, j := f.times(width).divide(s.grid.cols)
 		at := r.part.times(s.node.Size).plus(r.firstRow.plus(i).times(n)).plus(r.firstColumn).plus(j)
-		body(fmt.Sprintf("%s[%v]", s.register, f), g.touch(g.parts(s), at, accesses, write))
+		body(width, f.times(width), g.touch(g.parts(s), at, accesses, write))
 	})
 }
 
 func (g *generator) storeSums(s *sum, r rectangle) {
-	g.eachSum(s, r, true, func(register, memory string) { g.printf("%s = %s;", memory, register) })
+	g.eachVector(s, r, true, func(width int, own index, memory string) {
+		g.printf("%s", storeVector(width, memory, fmt.Sprintf("%s[%v]", s.register, own)))
+	})
 }
 
 // addTile writes a sum pass. The rows of a tile are dealt out to the parts in turn.
@@ -122,7 +125,7 @@ func (g *generator) addTile(s *sum) {
 		row = g.stage.start(perRow).plus(row)
 
 		if !s.held {
-			g.printf("float %s[%d] = {};", s.register, s.grid.sums())
+			g.resume(s, r)
 		}
 		if s.node.Op == ir.Total {
 			g.printf("total<%d>(%s, %s,", s.grid.cols, s.register, count)
@@ -137,16 +140,22 @@ func (g *generator) addTile(s *sum) {
 		g.printf("    [&](int k, int j) { return &%s; });",
 			g.touch(g.slotOf(s.node.Args[len(s.node.Args)-1]), b, rows*n*s.grid.down, false))
 
-		if s.held {
-			return
+		if !s.held {
+			g.storeSums(s, r)
 		}
-		if g.stage.tiles > 1 {
-			g.printf("if (tile > 0) {")
-			g.eachSum(s, r, false, func(register, memory string) { g.printf("%s += %s;", register, memory) })
-			g.printf("}")
-		}
-		g.storeSums(s, r)
 	})
+}
+
+// resume declares the thread's sums, and loads what earlier tiles left in memory.
+func (g *generator) resume(s *sum, r rectangle) {
+	g.printf("float %s[%d] = {};", s.register, s.grid.sums())
+	if g.stage.tiles > 1 {
+		g.printf("if (tile > 0) {")
+		g.eachVector(s, r, false, func(width int, own index, memory string) {
+			g.printf("load<%d>(&%s[%v], &%s);", width, s.register, own, memory)
+		})
+		g.printf("}")
+	}
 }
 
 // releaseSums moves the sums that threads have held to memory.

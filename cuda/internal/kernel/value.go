@@ -63,6 +63,14 @@ func (g *generator) read(n *ir.Node, at site, reads int) string {
 	return g.touch(g.slotOf(n), at.whole, reads, false)
 }
 
+// operand is read for an argument that is wanted at the same position as the result.
+func (g *generator) operand(n *ir.Node, at site, reads int) string {
+	if g.fetched[n] {
+		return fmt.Sprintf("%s[%v]", register(n), at.own)
+	}
+	return g.read(n, at, reads)
+}
+
 // source is [ir.Node.Source] for an index.
 func source(view *ir.Node, i index) index {
 	at := index{offset: view.Offset}
@@ -76,7 +84,10 @@ func source(view *ir.Node, i index) index {
 
 func literal(t ir.Type, word uint32) string {
 	if t == ir.Int {
-		return fmt.Sprintf("(int)%du", word)
+		if int32(word) < 0 {
+			return "(int)" + unsigned(word)
+		}
+		return fmt.Sprint(word)
 	}
 	return floatLiteral(math.Float32frombits(word))
 }
@@ -85,7 +96,11 @@ func floatLiteral(v float32) string {
 	if math.IsNaN(float64(v)) || math.IsInf(float64(v), 0) {
 		return "__uint_as_float(" + unsigned(math.Float32bits(v)) + ")"
 	}
-	return strconv.FormatFloat(float64(v), 'e', -1, 32) + "f"
+	text := strconv.FormatFloat(float64(v), 'g', -1, 32)
+	if !strings.ContainsAny(text, ".e") {
+		text += ".0"
+	}
+	return text + "f"
 }
 
 // compute prints the statements that put one element of n in its register.
@@ -95,14 +110,14 @@ func (g *generator) compute(n *ir.Node, at site) {
 	case ir.Map:
 		args := make([]string, len(n.Args))
 		for k, arg := range n.Args {
-			args[k] = g.read(arg, at, n.Size)
+			args[k] = g.operand(arg, at, n.Size)
 		}
 		g.printf("%s = fn_%v(%s);", result, n.Fn, strings.Join(args, ", "))
 		g.flops += float64(n.Size)
 	case ir.View:
 		g.printf("%s = %s;", result, g.read(n.Args[0], at.at(source(n, i)), n.Size))
 	case ir.Store, ir.Scatter:
-		g.printf("%s = %s;", result, g.read(n.Args[0], at, n.Size))
+		g.printf("%s = %s;", result, g.operand(n.Args[0], at, n.Size))
 	case ir.Gather:
 		number, within := i.divide(n.Inner)
 		from := g.entry(n, at.at(number)).times(n.Inner).plus(within)

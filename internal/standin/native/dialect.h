@@ -13,6 +13,7 @@ float (*standin_shared)[];
 #define __device__
 #define __shared__
 #define __forceinline__ inline
+#define __noinline__
 #define __launch_bounds__(...)
 #define __align__(bytes)
 #define threadIdx (standin_block->thread)

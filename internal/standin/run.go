@@ -15,13 +15,14 @@ func Main(m *testing.M, cards ...Card) {
 	if _, active := Active(); active || os.Getenv("REAL_GPU") != "" {
 		os.Exit(m.Run())
 	}
-	if err := runChild(cards); err != nil {
+	if err := Run(os.Args, cards...); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 }
 
-func runChild(cards []Card) error {
+// Run runs a command on a fresh rig with the given cards.
+func Run(command []string, cards ...Card) error {
 	dir, err := os.MkdirTemp("", "standin")
 	if err != nil {
 		return err
@@ -31,11 +32,7 @@ func runChild(cards []Card) error {
 	if err != nil {
 		return err
 	}
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	child := exec.Command(self, os.Args[1:]...)
+	child := exec.Command(command[0], command[1:]...)
 	child.Env = append(os.Environ(), rig.Env(cards...)...)
 	child.Stdout, child.Stderr = os.Stdout, os.Stderr
 	return child.Run()

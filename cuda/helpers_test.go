@@ -1,0 +1,8 @@
+package cuda
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}

@@ -1,0 +1,53 @@
+// What a thread does with several values at once.
+
+// Moves WIDTH floats between registers and memory that is aligned to them. The
+// compiler merges neighbouring accesses by itself only in shared memory.
+template <int WIDTH> INLINE void load(float *to, const float *from) {
+  if constexpr (WIDTH == 4) {
+    const float4 v = *(const float4 *)from;
+    to[0] = v.x, to[1] = v.y, to[2] = v.z, to[3] = v.w;
+  } else if constexpr (WIDTH == 2) {
+    const float2 v = *(const float2 *)from;
+    to[0] = v.x, to[1] = v.y;
+  } else {
+    *to = *from;
+  }
+}
+
+template <int WIDTH> INLINE void store(float *to, const float *from) {
+  if constexpr (WIDTH == 4) {
+    *(float4 *)to = float4{from[0], from[1], from[2], from[3]};
+  } else {
+    *(float2 *)to = float2{from[0], from[1]};
+  }
+}
+
+// A long function such as tanh, inlined for every sum of every product, would be
+// a third of a kernel's code and compile time. One copy takes BATCH values a
+// call, which is enough work to hide its latencies.
+struct Batch { float values[BATCH]; };
+
+template <float F(float)> static __device__ __noinline__ Batch map_batch(Batch x) {
+#pragma unroll
+  for (int i = 0; i < BATCH; i++) x.values[i] = F(x.values[i]);
+  return x;
+}
+
+template <float F(float), int N> INLINE void map_batches(float (&to)[N], const float (&from)[N]) {
+#pragma unroll
+  for (int first = 0; first < N; first += BATCH) {
+    Batch x;
+#pragma unroll
+    for (int i = 0; i < BATCH; i++) x.values[i] = from[first + i];
+    x = map_batch<F>(x);
+#pragma unroll
+    for (int i = 0; i < BATCH; i++) to[first + i] = x.values[i];
+  }
+}
+
+// The sum over a warp, all of whose threads must call it.
+INLINE float warp_sum(float x) {
+#pragma unroll
+  for (int distance = 16; distance > 0; distance /= 2) x += __shfl_xor_sync(0xffffffff, x, distance);
+  return x;
+}

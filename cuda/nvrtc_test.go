@@ -1,0 +1,70 @@
+//go:build gpu
+
+package cuda
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/shoal-rl/shoal/algos"
+	"github.com/shoal-rl/shoal/cuda/internal/driver"
+	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/internal/conformance"
+	"github.com/shoal-rl/shoal/study"
+)
+
+// realCompiler is NVIDIA's NVRTC. The variable that names the stand-in is changed
+// in a subtest, which leaves the caller free to run others in parallel.
+func realCompiler(t *testing.T) (compiler *driver.Compiler) {
+	t.Run("find NVRTC", func(t *testing.T) {
+		t.Setenv(driver.CompilerVariable, "")
+		var err error
+		compiler, err = driver.FindCompiler(driver.Driver{})
+		check(t, err)
+	})
+	if compiler == nil {
+		t.FailNow()
+	}
+	return compiler
+}
+
+// compileForReal gives each kernel of a module, on an A100 and on an H100, to a check.
+func compileForReal(t *testing.T, compiler *driver.Compiler, name string, m *graph.Module, fits func(Report) bool) {
+	t.Run(name, func(t *testing.T) {
+		t.Parallel()
+		for _, card := range []Card{A100, H100} {
+			reports, err := inspect(compiler, m, card)
+			check(t, err)
+			for _, r := range reports {
+				if r.Source = ""; r.Registers <= 0 || r.SpillBytes < 0 || r.SharedBytes > card.SharedPerBlock || !fits(r) {
+					t.Errorf("on an %s: %+v", card.Name, r)
+				}
+			}
+		}
+	})
+}
+
+func TestNVRTCCompilesTheConformanceCases(t *testing.T) {
+	compiler := realCompiler(t)
+	for _, c := range conformance.Cases(*randomPrograms / 4) {
+		compileForReal(t, compiler, c.Name, c.Build().Module, func(Report) bool { return true })
+	}
+}
+
+// An array that is indexed by a variable leaves the registers silently, and only
+// the size of the stack shows it.
+func TestNVRTCKeepsTheAgentsInRegisters(t *testing.T) {
+	compiler := realCompiler(t)
+	fits := func(r Report) bool { return r.SpillBytes <= 256 && r.StackBytes <= 1024 }
+	for _, path := range append(must(filepath.Glob("../configs/bench/*.yaml")), "../configs/ou.yaml") {
+		c := must(study.Load(path))
+		for _, agent := range c.Agents {
+			name, plan := strings.TrimPrefix(path, "../configs/")+" "+agent.Name, agent.Algorithm.Plan(c.Env)
+			compileForReal(t, compiler, name+" test", algos.NewEvaluation(plan.Policy, c.Env, "same", 1).Module, fits)
+			if plan.Training != nil {
+				compileForReal(t, compiler, name+" training", plan.Training.Module, fits)
+			}
+		}
+	}
+}

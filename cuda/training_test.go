@@ -1,0 +1,103 @@
+//go:build gpu
+
+package cuda
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/shoal-rl/shoal/cpu"
+	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/internal/conformance"
+	"github.com/shoal-rl/shoal/study"
+)
+
+// shortStudy has the benchmarks' networks, and few enough updates that rounding
+// does not yet send two executors down different paths.
+const shortStudy = `
+seeds: 5
+agents:
+  - {kind: rule}
+  - {kind: tabular, steps: 2000}
+  - {kind: dqn, steps: 320, envs: 16, batch: 64, replay: 256, target_every: 5, hidden: [64, 64]}
+  - {kind: ppo, steps: 1024, envs: 64, horizon: 8, epochs: 2, minibatches: 2, hidden: [64, 64]}
+  - {name: narrow, kind: ppo, steps: 600, envs: 10, horizon: 30, epochs: 2, minibatches: 3, hidden: [16, 16]}
+tests:
+  - {name: same, steps: 200}
+`
+
+func parseShortStudy() *study.Config {
+	return must(study.Parse("short.yaml", strings.NewReader(shortStudy)))
+}
+
+func TestCardTrainsAsTheCPUDoes(t *testing.T) {
+	e, c := open(t, allShared), parseShortStudy()
+	for _, agent := range c.Agents[1:] {
+		t.Run(agent.Name, func(t *testing.T) {
+			t.Parallel()
+			training := agent.Algorithm.Plan(c.Env).Training
+			train := func(e graph.Executor, iterations int) (buffers [][]uint32) {
+				machine := must(e.Load(training.Module))
+				for _, seed := range []int{0, 1} {
+					session := must(machine.Start(0, []int{seed}))
+					check(t, session.Run(training.Start, 1))
+					check(t, session.Run(training.Iterate, iterations))
+					for _, b := range training.Module.Buffers() {
+						buffers = append(buffers, must(session.Read(b)))
+					}
+					check(t, session.Close())
+				}
+				check(t, machine.Close())
+				return buffers
+			}
+			got, want := train(e, training.Iterations), train(cpu.New(1), training.Iterations)
+			for i, b := range slices.Repeat(training.Module.Buffers(), 2) {
+				check(t, conformance.Case{Tolerance: 1e-3, Floor: 1}.Compare(b, got[i], want[i]))
+			}
+		})
+	}
+}
+
+// narrowed is an executor whose waves hold two seeds.
+type narrowed struct{ graph.Executor }
+
+type narrowedMachine struct{ graph.Machine }
+
+func (n narrowed) Load(m *graph.Module) (graph.Machine, error) {
+	machine, err := n.Executor.Load(m)
+	return narrowedMachine{machine}, err
+}
+
+func (narrowedMachine) Wave() int { return 2 }
+
+func results(t *testing.T, e graph.Executor) string {
+	t.Helper()
+	var csv strings.Builder
+	check(t, must(study.Run(t.Context(), parseShortStudy(), e, nil)).WriteCSV(&csv))
+	if ok := strings.Count(csv.String(), ",ok,"); ok != 25 {
+		t.Fatalf("%d rows of 25 are ok:\n%s", ok, &csv)
+	}
+	return csv.String()
+}
+
+func TestCardGivesTheSameResultsInSmallWaves(t *testing.T) {
+	e := open(t, allShared)
+	if got, want := results(t, narrowed{e}), results(t, e); got != want {
+		t.Errorf("in waves of two:\n%s\nin one wave:\n%s", got, want)
+	}
+}
+
+func TestTwoCardsGiveTheResultsOfOne(t *testing.T) {
+	want, both := results(t, open(t, allShared)), openAll(t)
+	var got string
+	events := during(t, func() { got = results(t, both) })
+	if got != want {
+		t.Errorf("on two cards:\n%s\non one:\n%s", got, want)
+	}
+	for _, card := range []string{" 0", " 1"} {
+		if events["launch"+card] == 0 || events["alloc"+card] != events["free"+card] {
+			t.Errorf("card%s did no work, or kept memory: %v", card, events)
+		}
+	}
+}
