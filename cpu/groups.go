@@ -23,7 +23,7 @@ func (p *pass) compileGroup(nodes []*ir.Node) int {
 			continue
 		}
 		product := inner[0]
-		if size == 2 && !p.oneRow && product.Op == ir.Dense && finishes[n.Fn] != kernel.Plain && n.RowWise(0) && n.Args[len(n.Args)-1] == product {
+		if size == 2 && p.canFinish(product, n) {
 			p.live[n] = p.dense(product, n)
 			return size
 		}
@@ -37,6 +37,11 @@ func (p *pass) compileGroup(nodes []*ir.Node) int {
 	}
 	p.node(nodes[0])
 	return 1
+}
+
+func (p *pass) canFinish(product, n *ir.Node) bool {
+	return !p.oneRow && product.Op == ir.Dense && !p.byFeatures(product) &&
+		finishes[n.Fn] != kernel.Plain && n.RowWise(0) && n.Args[len(n.Args)-1] == product
 }
 
 // A match binds the operands of a chain to nodes.

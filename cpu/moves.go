@@ -21,12 +21,37 @@ func (p *pass) unload(memory kernel.Operand, t tile) kernel.Call {
 	}
 }
 
+// squares reports whether a tile can move to and from memory in whole blocks of Transpose.
+func (p *pass) squares(t tile) bool {
+	return t.features%transposeBlock == 0 && p.used%transposeBlock == 0
+}
+
+// fetch fills a tile from a value's home.
+func (p *pass) fetch(dst tile, memory kernel.Operand) {
+	if !p.squares(dst) {
+		p.emit(p.load(dst, memory, dst.features, func(i int) int { return i }))
+		return
+	}
+	p.emit(kernel.Call{
+		Run: p.kernels.Transpose, Dst: dst.Operand, DstJ: int32(p.lanes), A: p.following(memory, dst.features),
+		AI: int32(dst.features), M: int32(p.used), N: int32(dst.features),
+	})
+}
+
 // store writes a tile to a value's home or to a buffer, unless it is there already.
 func (p *pass) store(memory kernel.Operand, t tile) {
-	if !p.oneRow && t.features > 1 {
+	switch {
+	case p.oneRow || t.features == 1:
+		if dst := p.following(memory, 1); dst != t.Operand {
+			p.apply(ir.Copy, dst, t.features, t.Operand)
+		}
+	case p.squares(t):
+		p.emit(kernel.Call{
+			Run: p.kernels.Transpose, Dst: p.following(memory, t.features), DstJ: int32(t.features), A: t.Operand,
+			AI: int32(p.lanes), M: int32(t.features), N: int32(p.used),
+		})
+	default:
 		p.emit(p.unload(memory, t))
-	} else if dst := p.following(memory, 1); dst != t.Operand {
-		p.apply(ir.Copy, dst, t.features, t.Operand)
 	}
 }
 

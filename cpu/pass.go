@@ -144,7 +144,7 @@ func (p *pass) rows(n *ir.Node) tile {
 		t = tile{Operand: p.following(p.home(n), 1), features: features}
 	default:
 		t = p.newTile(features)
-		p.emit(p.load(t, p.home(n), features, func(i int) int { return i }))
+		p.fetch(t, p.home(n))
 	}
 	p.live[n] = t
 	return t

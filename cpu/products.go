@@ -29,6 +29,9 @@ func (p *pass) dense(n, out *ir.Node) tile {
 		}
 		return dst
 	}
+	if p.byFeatures(n) {
+		return p.denseRow(n)
+	}
 	call := kernel.Call{
 		A: p.home(n.Args[1]), AI: 1, AK: int32(n.N), BK: int32(p.lanes), DstI: int32(p.lanes), M: int32(n.N), K: int32(n.K),
 	}
@@ -53,6 +56,25 @@ func (p *pass) dense(n, out *ir.Node) tile {
 		}
 		p.product(call, p.lanes)
 	}
+	return dst
+}
+
+// byFeatures reports whether a product has a single row, and outputs that fill the lanes.
+func (p *pass) byFeatures(n *ir.Node) bool { return n.M == 1 && !n.TransB && n.N%kernel.Lanes == 0 }
+
+// denseRow puts the outputs in the lanes, which one row would leave all but empty.
+func (p *pass) denseRow(n *ir.Node) tile {
+	sums := p.brief.take(p.scratch, n.N)
+	call := kernel.Call{Dst: sums, A: p.full(n.Args[0]).Operand, AK: int32(p.lanes), B: p.home(n.Args[1]), BK: int32(n.N), M: 1, K: int32(n.K)}
+	if len(n.Args) > 2 {
+		call.Start = kernel.Running
+		p.emit(kernel.Call{Run: p.kernels.Map[ir.Copy], Dst: sums, A: p.home(n.Args[2]), N: int32(n.N)})
+	}
+	p.product(call, n.N)
+	dst := p.result(n)
+	p.emit(kernel.Call{
+		Run: p.kernels.Splat, Dst: dst.Operand, A: sums, C: offsets(n.N, func(i int) int { return i }), M: int32(n.N), N: int32(p.lanes),
+	})
 	return dst
 }
 

@@ -5,11 +5,13 @@ import (
 	"slices"
 )
 
-// The largest value and the largest state, in words, of a one-row module.
-// Larger ones, side by side for many seeds, would leave the caches.
+// The limits of a one-row module, in words: on a value, on the weights that one
+// block multiplies by, and on the state. Larger ones, side by side for many seeds,
+// would leave the caches.
 const (
-	oneRowValue = 1 << 10
-	oneRowState = 1 << 17
+	oneRowValue   = 1 << 10
+	oneRowWeights = 1 << 14
+	oneRowState   = 1 << 17
 )
 
 // Plan divides every block into stages. It looks at shapes alone, so a module
@@ -17,7 +19,7 @@ const (
 func (m *Module) Plan() {
 	blocks := m.Blocks()
 	m.OneRow = m.Words() <= oneRowState && !slices.ContainsFunc(blocks, func(b *Block) bool {
-		return slices.ContainsFunc(b.Nodes, needsRows)
+		return slices.ContainsFunc(b.Nodes, needsRows) || ProductFLOPs([]Step{{Block: b}}) > 2*oneRowWeights
 	})
 	for _, b := range blocks {
 		if m.OneRow {
