@@ -1,0 +1,119 @@
+package results
+
+// Format is the version of the run folder's layout.
+const Format = 1
+
+// The tasks that a study can set its agents.
+const (
+	Trading    = "trading"
+	Supervised = "supervised" // has one test, and its points always give signal and examples
+)
+
+// A Record is run.json: the layout of the other files, and what computed them.
+type Record struct {
+	Program string `json:"program"`
+	Format  int    `json:"format"`
+	Version string `json:"version"`
+	Device  string `json:"device"` // the executor and its set of kernels
+	Workers int    `json:"workers"`
+
+	Name   string   `json:"name"`
+	Task   string   `json:"task"`
+	Seeds  int      `json:"seeds"`
+	Agents []Agent  `json:"agents"`
+	Tests  []string `json:"tests"`
+
+	Metrics      []Metric `json:"metrics"`       // the figures of results.csv
+	CurveMetrics []Metric `json:"curve_metrics"` // those of curves.csv
+
+	Axes    []Axis   `json:"axes"`    // empty without a grid
+	Points  []Point  `json:"points"`  // every combination, the last axis running fastest
+	Markets []Market `json:"markets"` // the groups of points within which agents are tuned and compared
+
+	// Settings has every full key but seeds. A later run recognises the study by it.
+	Settings map[string]string `json:"settings"`
+}
+
+// A Metric is one figure that each seed has.
+type Metric struct {
+	Name     string `json:"name"`     // its column, such as mean_pnl
+	Label    string `json:"label"`    // for people, such as "daily P&L"
+	Decimals int    `json:"decimals"` // that are worth showing
+	Role     Role   `json:"role"`
+}
+
+// A Role says what a metric is for.
+type Role string
+
+// The roles of a metric.
+const (
+	Score     Role = "score"     // more is better, and it can be an agent's objective
+	Exact     Role = "exact"     // a score with no path noise
+	Share     Role = "share"     // an exact score over the best possible; 1 is the optimum
+	Conduct   Role = "conduct"   // how the agent trades, such as turnover
+	Diagnosis Role = "diagnosis" // of training, such as a loss
+)
+
+// An Agent is one agent of the study, with what it cost over all points. Times
+// are those of the worker that spent longest, so without a grid
+// seeds × Steps / TrainSeconds is the speed of the whole device.
+type Agent struct {
+	Name           string  `json:"name"`
+	Kind           string  `json:"kind"`
+	Parameters     int     `json:"parameters"` // in one seed's policy, at the first point
+	Steps          int     `json:"steps"`      // for each seed, at the first point; 0 if it does not learn
+	CompileSeconds float64 `json:"compile_seconds"`
+	TrainSeconds   float64 `json:"train_seconds"`
+	TestSeconds    float64 `json:"test_seconds"`
+}
+
+// An Axis is one swept key.
+type Axis struct {
+	Key    string   `json:"key"`             // the full key, such as env.cost
+	Values []string `json:"values"`          // as a config would give them
+	Agent  string   `json:"agent,omitempty"` // whose key it is; empty for a key of the market
+}
+
+// A Point is one combination of the swept keys' values.
+type Point struct {
+	Values []string `json:"values"` // one for each axis
+	Market int      `json:"market"`
+}
+
+// A Market is one combination of the swept keys that are no agent's.
+type Market struct {
+	Label string `json:"label"` // such as "env.cost 0.2"; empty if no such key is swept
+	// Optima are the best policies for the training market, where they are known.
+	Optima []Optimum `json:"optima,omitempty"`
+}
+
+// An Optimum is the policy that scores highest on one metric. It fades the
+// spread beyond ±Enter. It goes flat once the spread is within ±Exit, or has
+// crossed zero; where Exit is −Enter it holds until it reverses.
+type Optimum struct {
+	Metric string `json:"metric"`
+	Value  Number `json:"value"`
+	Enter  Number `json:"enter"`
+	Exit   Number `json:"exit"`
+}
+
+// Metric returns the metric of results.csv or curves.csv that has the name.
+func (r *Record) Metric(name string) Metric {
+	for _, list := range [][]Metric{r.Metrics, r.CurveMetrics} {
+		if m := find(list, func(m Metric) bool { return m.Name == name }); m != nil {
+			return *m
+		}
+	}
+	return Metric{Name: name, Label: name}
+}
+
+// MetricsIn returns the metrics of results.csv that have a role.
+func (r *Record) MetricsIn(role Role) []Metric {
+	var metrics []Metric
+	for _, m := range r.Metrics {
+		if m.Role == role {
+			metrics = append(metrics, m)
+		}
+	}
+	return metrics
+}
