@@ -5,8 +5,10 @@ WITH_CUDA := scripts/with-cuda
 BUILD_FLAGS := -ldflags=-s
 # Version 2 is needed. One that is on the path wins over fetching it.
 LINTER = $(shell command -v golangci-lint || echo $$(scripts/fetch lint 'golangci-lint=2')/bin/golangci-lint)
+# The speed peer, and the checkers of its script.
+PYTHON_BIN = $(shell scripts/fetch peer python=3.12 jax=0.9.0 'jaxlib=0.9.0=cpu*' flax optax ruff mypy)/bin
 
-.PHONY: build test lint gpu test-gpu gpu-bundle test-gpu-bundle
+.PHONY: build test test-race test-long lint lint-python gpu test-gpu gpu-bundle test-gpu-bundle bench bench-scaling bench-kernels
 
 # bin/shoal for the CPU alone.
 build:
@@ -14,6 +16,16 @@ build:
 
 test:
 	go test ./...
+
+test-race:
+	go test -race -short ./graph ./cpu ./study/... ./cli
+
+# The learning checks that take minutes.
+test-long:
+	go test -tags long -timeout 60m ./...
+
+lint-python:
+	cd bench && "$(PYTHON_BIN)/ruff" check . && "$(PYTHON_BIN)/ruff" format --check . && "$(PYTHON_BIN)/mypy" .
 
 lint:
 	@unformatted=$$(gofmt -l $$(go list -f '{{.Dir}}' ./...) | sort -u); \
@@ -38,3 +50,15 @@ gpu-bundle: gpu
 # The bundle's own script, in its small mode, on the stand-in driver.
 test-gpu-bundle: gpu-bundle
 	$(WITH_CUDA) go run ./internal/standin/with-standin dist/gpu-bundle/run --small
+
+# shoal beside its JAX peer on one core. BENCH takes further flags: see go run ./bench --help.
+bench: build
+	go run ./bench --python "$(PYTHON_BIN)/python" $(BENCH)
+
+# Two cores against one, and 2,000 seeds against 200.
+bench-scaling: build
+	go run ./bench --scaling --only ppo-64,dqn-64 --seeds 200 --steps 32768 $(BENCH)
+
+# What ptxas and the code generator can tell of the CUDA kernels without a GPU.
+bench-kernels:
+	$(WITH_CUDA) go run -tags gpu ./bench --kernels $(BENCH)
