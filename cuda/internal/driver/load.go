@@ -1,5 +1,6 @@
 //go:build gpu
 
+//nolint:gocritic // It finds 0 == 0 in the pointer checks that cgo generates.
 package driver
 
 /*
