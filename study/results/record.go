@@ -23,8 +23,9 @@ type Record struct {
 	Agents []Agent  `json:"agents"`
 	Tests  []string `json:"tests"`
 
-	Metrics      []Metric `json:"metrics"`       // the figures of results.csv
-	CurveMetrics []Metric `json:"curve_metrics"` // those of curves.csv
+	Metrics      []Metric     `json:"metrics"`       // the figures of results.csv
+	CurveMetrics []Metric     `json:"curve_metrics"` // those of curves.csv
+	Curves       []CurveShape `json:"curves"`
 
 	Axes    []Axis   `json:"axes"`    // empty without a grid
 	Points  []Point  `json:"points"`  // every combination, the last axis running fastest
@@ -40,6 +41,23 @@ type Metric struct {
 	Label    string `json:"label"`    // for people, such as "daily P&L"
 	Decimals int    `json:"decimals"` // that are worth showing
 	Role     Role   `json:"role"`
+	// Utility defines a score that follows from two others, and has no column.
+	Utility *Utility `json:"utility,omitempty"`
+}
+
+// A Utility is the metric Mean less RiskAversion times the square of the metric Deviation.
+type Utility struct {
+	Mean         string  `json:"mean"`
+	Deviation    string  `json:"deviation"`
+	RiskAversion float64 `json:"risk_aversion"`
+}
+
+// A CurveShape says which rows and figures of curves.csv one [Curve] has.
+type CurveShape struct {
+	Agent   string   `json:"agent"`
+	Point   int      `json:"point"`
+	Steps   []int    `json:"steps"`
+	Metrics []string `json:"metrics"`
 }
 
 // A Role says what a metric is for.
@@ -71,7 +89,10 @@ type Agent struct {
 type Axis struct {
 	Key    string   `json:"key"`             // the full key, such as env.cost
 	Values []string `json:"values"`          // as a config would give them
-	Agent  string   `json:"agent,omitempty"` // whose key it is; empty for a key of the market
+	Agent  string   `json:"agent,omitempty"` // that is tuned over it; empty if its values make markets
+	// Column is set for an axis that is part of the task, such as a supervised
+	// study's examples. Other axes go by their key.
+	Column string `json:"column,omitempty"`
 }
 
 // A Point is one combination of the swept keys' values.
@@ -80,7 +101,7 @@ type Point struct {
 	Market int      `json:"market"`
 }
 
-// A Market is one combination of the swept keys that are no agent's.
+// A Market is one combination of the swept keys that no agent is tuned over.
 type Market struct {
 	Label string `json:"label"` // such as "env.cost 0.2"; empty if no such key is swept
 	// Optima are the best policies for the training market, where they are known.
