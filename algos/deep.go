@@ -15,6 +15,9 @@ const (
 	maxActivations = 1 << 27 // of one network, over the rows of one pass
 )
 
+// measuredRows is the most transitions that metrics are computed from.
+const measuredRows = 1024
+
 // Deep holds the keys that every learner with a network has.
 type Deep struct {
 	Bands int `key:"bands" default:"0" range:"[0, 255]" help:"Number of ranges that the spread is cut into; with 0 the network sees the spread itself, scaled."`

@@ -1,6 +1,7 @@
 package algos
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/shoal-rl/shoal/envs"
@@ -23,6 +24,7 @@ type DQN struct {
 	TargetEvery  int     `key:"target_every" default:"250" range:"[1, 2e9]" unit:"updates" help:"Interval between copies to the target network."`
 	Double       bool    `key:"double" default:"false" help:"Let the online network choose the next action, and the target network value it."`
 
+	Objective
 	Deep `defaults:"activation=relu rate=0.002 max_grad_norm=10"`
 }
 
@@ -31,7 +33,7 @@ func (d *DQN) Check(env envs.Env) error {
 	if d.Replay < d.Envs {
 		return fmt.Errorf("replay: %d does not hold one step of every environment; allowed: at least envs (%d)", d.Replay, d.Envs)
 	}
-	return d.checkSize(env.Spec(), max(d.Envs, d.Batch), iterations(d.Steps, d.Envs)*d.Updates)
+	return cmp.Or(d.Objective.check(env), d.checkSize(env.Spec(), max(d.Envs, d.Batch), iterations(d.Steps, d.Envs)*d.Updates))
 }
 
 // dqn is the settings with the buffers of one module.
@@ -43,6 +45,7 @@ type dqn struct {
 	q       models.QNetwork
 	descent *models.Descent
 	replay  memory
+	payoff  *payoff
 
 	iterations, slots int
 }
@@ -55,6 +58,7 @@ func newDQN(m *graph.Module, d *DQN, env envs.Env) *dqn {
 	a.q = models.NewQNetwork(m, d.Architecture, a.encoder.Width(), spec.Actions)
 	a.descent = d.Optimiser.New(m, "q", a.q.Online.Params(), a.iterations*d.Updates)
 	a.replay = newMemory(m, "replay", a.slots, d.Envs, new(transition).record(spec))
+	a.payoff = d.newPayoff(m, a.iterations)
 	return a
 }
 
@@ -72,7 +76,7 @@ func (d *DQN) Plan(env envs.Env) Plan {
 			s.Loop(d.Updates, func(*graph.Buffer) { s.Block(a.learn) })
 		},
 		Iterations: a.iterations, Stride: d.Envs,
-		Weights: a.q.Online.Params(), Learnt: a.descent.Buffers(),
+		Weights: a.q.Online.Params(), Learnt: a.descent.Buffers(), Measure: a.measure,
 	})}
 }
 
@@ -95,6 +99,7 @@ func (a *dqn) act(b *graph.Block) {
 	values := a.q.Online.Forward(a.encoder.Inputs(seen))
 	action := epsilonGreedy(values, a.epsilon(clock), b.Random("explore", clock))
 	step := a.world.Step(b, action)
+	a.payoff.observe(step.Reward)
 
 	t := transition{seen, step.Next, action.Float(), step.Reward, step.Terminated}
 	a.replay.write(clock.Mod(a.slots), t.record(a.spec))
@@ -108,14 +113,23 @@ func (a *dqn) epsilon(clock graph.Expr) graph.Expr {
 	return clock.Float().Div(span).Min(1).Mul(a.EpsilonEnd - a.EpsilonStart).Add(a.EpsilonStart)
 }
 
-// learn makes one update from transitions drawn uniformly, with replacement.
-func (a *dqn) learn(b *graph.Block) {
-	updates, stored := a.descent.Updates(b), a.world.Clock(b).Min(a.slots).Mul(a.Envs)
-	var t transition
-	a.replay.gather(b.Random("sample", updates).Below(stored, a.Batch), t.record(a.spec))
+// sample draws transitions uniformly, with replacement.
+func (a *dqn) sample(b *graph.Block, purpose string, rows int) (t transition) {
+	stored := a.world.Clock(b).Min(a.slots).Mul(a.Envs)
+	a.replay.gather(b.Random(purpose, a.descent.Updates(b)).Below(stored, rows), t.record(a.spec))
+	return t
+}
 
-	params := a.descent.Minimise(a.loss(t))
-	a.q.Refresh(updates.Mod(a.TargetEvery).Eq(0), params)
+// learn makes one update.
+func (a *dqn) learn(b *graph.Block) {
+	params := a.descent.Minimise(a.loss(a.sample(b, "sample", a.Batch)))
+	a.q.Refresh(a.descent.Updates(b).Mod(a.TargetEvery).Eq(0), params)
+}
+
+func (a *dqn) measure(b *graph.Block) []Metric {
+	t := a.sample(b, "measure", measuredRows)
+	value := a.q.Online.Forward(a.encoder.Inputs(t.seen)).MaxLast().Mean()
+	return a.payoff.measure(b, Metric{"loss", a.loss(t)}, Metric{"value", value}, Metric{"epsilon", a.epsilon(a.world.Clock(b))})
 }
 
 // loss is half the mean squared error. Huber's loss would learn something nearer
@@ -131,7 +145,7 @@ func (a *dqn) loss(t transition) graph.Expr {
 	if a.spec.Terminates {
 		future = t.terminated.Select(0, future)
 	}
-	target := t.reward.Add(future.Mul(a.Gamma)).StopGrad()
+	target := a.payoff.of(t.reward).Add(future.Mul(a.Gamma)).StopGrad()
 	value := a.q.Online.Forward(a.encoder.Inputs(t.seen)).Pick(t.action.Int())
 	return value.Sub(target).Square().Mean().Mul(0.5)
 }

@@ -1,6 +1,7 @@
 package algos
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/shoal-rl/shoal/envs"
@@ -21,6 +22,7 @@ type PPO struct {
 	Entropy     float64 `key:"entropy" default:"0.01" range:"[0, 100]" help:"Weight of the policy's entropy in the objective."`
 	ValueWeight float64 `key:"value_weight" default:"0.5" range:"[0, 100]" help:"Weight of the critic's mean squared error in the loss."`
 
+	Objective
 	Deep `defaults:"activation=tanh rate=0.003 max_grad_norm=0.5 adam_epsilon=1e-5"`
 }
 
@@ -35,7 +37,7 @@ func (p *PPO) Check(env envs.Env) error {
 	if size%p.Minibatches != 0 {
 		return fmt.Errorf("minibatches: %d does not split a rollout evenly; allowed: a divisor of envs × horizon (%d)", p.Minibatches, size)
 	}
-	return p.checkSize(env.Spec(), max(p.Envs, size/p.Minibatches), p.updates())
+	return cmp.Or(p.Objective.check(env), p.checkSize(env.Spec(), max(p.Envs, size/p.Minibatches), p.updates()))
 }
 
 func (p *PPO) iterations() int { return iterations(p.Steps, p.Envs*p.Horizon) }
@@ -55,7 +57,7 @@ func newPPO(m *graph.Module, p *PPO, env envs.Env) *ppo {
 	a := &ppo{PPO: p, encoder: p.encoder(spec)}
 	a.net = models.NewActorCritic(m, p.Architecture, a.encoder.Width(), spec.Actions)
 	a.descent = p.Optimiser.New(m, "actor-critic", a.net.Params(), p.updates())
-	a.rollout = newRollout(m, env, a.encoder, a.net, p.Horizon, p.Envs)
+	a.rollout = newRollout(m, env, a.encoder, a.net, p.newPayoff(m, p.iterations()*p.Horizon), p.Horizon, p.Envs)
 	return a
 }
 
@@ -66,7 +68,7 @@ func (p *PPO) Plan(env envs.Env) Plan {
 	return Plan{p.greedy(env.Spec()), NewTraining(m, Learner{
 		Start: a.start, Iterate: a.iterate,
 		Iterations: p.iterations(), Stride: p.Envs * p.Horizon,
-		Weights: a.net.Actor.Params(), Learnt: a.descent.Buffers(),
+		Weights: a.net.Actor.Params(), Learnt: a.descent.Buffers(), Measure: a.measure,
 	})}
 }
 
@@ -102,8 +104,11 @@ func (a *ppo) loss(old experience) graph.Expr {
 
 	surrogate := ratio.Mul(advantage).Min(ratio.Clip(1-a.Clip, 1+a.Clip).Mul(advantage))
 	valueError := a.net.Value(x).Sub(old.advantage.Add(old.value)).Square()
-	entropy := logp.Exp().Mul(logp).Sum(-1).Neg()
-	return surrogate.Sub(valueError.Mul(a.ValueWeight)).Add(entropy.Mul(a.Entropy)).Mean().Neg()
+	return surrogate.Sub(valueError.Mul(a.ValueWeight)).Add(entropy(logp).Mul(a.Entropy)).Mean().Neg()
+}
+
+func (a *ppo) measure(b *graph.Block) []Metric {
+	return append([]Metric{{"loss", a.loss(a.rollout.sample(b))}}, a.rollout.measure(b)...)
 }
 
 // standardise gives x mean 0 and deviation 1. One value, or equal ones, give zeros.

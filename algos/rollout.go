@@ -13,6 +13,7 @@ type rollout struct {
 	encoder Encoder
 	net     models.ActorCritic
 	world   *envs.Vector
+	payoff  *payoff
 	horizon int
 
 	steps      memory
@@ -21,10 +22,10 @@ type rollout struct {
 	laterValue, laterAdvantage *graph.Buffer
 }
 
-func newRollout(m *graph.Module, env envs.Env, encoder Encoder, net models.ActorCritic, horizon, episodes int) *rollout {
+func newRollout(m *graph.Module, env envs.Env, encoder Encoder, net models.ActorCritic, payoff *payoff, horizon, episodes int) *rollout {
 	spec := env.Spec()
 	return &rollout{
-		spec: spec, encoder: encoder, net: net, horizon: horizon,
+		spec: spec, encoder: encoder, net: net, payoff: payoff, horizon: horizon,
 		world:          envs.NewVector(m, "train", env, episodes, envs.Training),
 		steps:          newMemory(m, "rollout", horizon, episodes, new(experience).record(spec)),
 		advantages:     m.Float("rollout.advantages", horizon, episodes),
@@ -59,6 +60,7 @@ func (r *rollout) collect(s *graph.Steps) {
 			logp := r.net.LogPolicy(r.encoder.Inputs(seen))
 			action := b.Random("action", r.world.Clock(b)).Categorical(logp.Exp())
 			step := r.world.Step(b, action)
+			r.payoff.observe(step.Reward)
 
 			e := experience{
 				seen: seen, action: action.Float(), logp: logp.Pick(action), value: r.value(seen), reward: step.Reward,
@@ -93,7 +95,7 @@ func (r *rollout) estimate(s *graph.Steps, gamma, lambda float64) {
 			if r.spec.Ends() {
 				laterValue, laterAdvantage = e.ended.Select(e.finalValue, laterValue), e.ended.Select(0, laterAdvantage)
 			}
-			delta := e.reward.Add(laterValue.Mul(gamma)).Sub(e.value)
+			delta := r.payoff.of(e.reward).Add(laterValue.Mul(gamma)).Sub(e.value)
 			advantage := delta.Add(laterAdvantage.Mul(gamma * lambda))
 
 			b.SetAt(r.advantages, b.Get(t), advantage)
@@ -110,3 +112,26 @@ func (r *rollout) gather(transitions graph.Expr) experience {
 	e.advantage = transitions.Block().Get(r.advantages).Reshape(-1).At(transitions)
 	return e
 }
+
+// sample returns transitions from all through the rollout, for metrics.
+func (r *rollout) sample(b *graph.Block) experience {
+	size := r.advantages.Size()
+	rows := min(size, measuredRows)
+	return r.gather(b.Iota(rows).Float().Mul(float64(size) / float64(rows)).Int())
+}
+
+// measure compares the networks, as the updates left them, with the latest rollout.
+func (r *rollout) measure(b *graph.Block) []Metric {
+	old := r.sample(b)
+	logp := r.net.LogPolicy(r.encoder.Inputs(old.seen))
+	// This estimate of the KL divergence is unbiased, and never negative.
+	logRatio := logp.Pick(old.action.Int()).Sub(old.logp)
+	return r.payoff.measure(b,
+		Metric{"value_loss", r.value(old.seen).Sub(old.advantage.Add(old.value)).Square().Mean()},
+		Metric{"entropy", entropy(logp).Mean()},
+		Metric{"kl", logRatio.Expm1().Sub(logRatio).Mean()},
+	)
+}
+
+// entropy is that of each row of log-probabilities.
+func entropy(logp graph.Expr) graph.Expr { return logp.Exp().Mul(logp).Sum(-1).Neg() }

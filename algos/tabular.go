@@ -16,6 +16,8 @@ type Tabular struct {
 	Alpha   float64 `key:"alpha" default:"0.1" range:"(0, 1]" help:"Share of its error by which a value moves."`
 	Gamma   float64 `key:"gamma" default:"0.95" range:"[0, 1]" help:"Discount for each step."`
 	Path    string  `key:"path" default:"fresh" oneof:"fresh shared" help:"Whether each seed trains on its own path, or all on one and differ only in exploration."`
+
+	Objective
 }
 
 const maxStates = 1 << 20
@@ -25,7 +27,7 @@ func (t *Tabular) Check(env envs.Env) error {
 	if (Encoder{env.Spec().Features, t.Bands}).States() > maxStates {
 		return fmt.Errorf("bands: %d bands make too large a table; allowed: up to %d rows", t.Bands, maxStates)
 	}
-	return nil
+	return t.Objective.check(env)
 }
 
 // Plan implements [Algorithm].
@@ -45,6 +47,7 @@ func (t *Tabular) Plan(env envs.Env) Plan {
 	}
 	weights, path := policy(m).Weights, envs.NewVector(m, "train", env, 1, use)
 	table := weights[0]
+	payoff, loss := t.newPayoff(m, t.Steps), m.Float("loss", 1)
 
 	learn := func(b *graph.Block) {
 		q, state := b.Get(table), encoder.State(path.Observe(b))
@@ -56,8 +59,10 @@ func (t *Tabular) Plan(env envs.Env) Plan {
 		if spec.Terminates {
 			future = step.Terminated.Select(0, future)
 		}
-		target := step.Reward.Add(future.Mul(t.Gamma))
-		moved := values.Add(target.Unsqueeze().Sub(values).Mul(t.Alpha))
+		payoff.observe(step.Reward)
+		miss := payoff.of(step.Reward).Add(future.Mul(t.Gamma)).Sub(values.Pick(action))
+		moved := values.Add(miss.Unsqueeze().Mul(t.Alpha))
+		b.Set(loss, b.Get(loss).Mul(0.999).Add(miss.Square()))
 		b.SetAt(table, state, action.OneHot(spec.Actions).Select(moved, values))
 	}
 	return Plan{policy, NewTraining(m, Learner{
@@ -65,5 +70,6 @@ func (t *Tabular) Plan(env envs.Env) Plan {
 		Iterate:    func(s *graph.Steps) { s.Block(learn) },
 		Iterations: t.Steps, Stride: 1,
 		Weights: weights, Learnt: weights,
+		Measure: func(b *graph.Block) []Metric { return payoff.measure(b, Metric{"loss", b.Get(loss).Mul(0.001 / 2)}) },
 	})}
 }

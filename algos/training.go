@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"time"
 
 	"github.com/shoal-rl/shoal/graph"
 )
@@ -21,6 +20,15 @@ type Learner struct {
 	// Learnt is all that training changes for good, the weights included. A seed
 	// has failed if any of it is not finite at the end.
 	Learnt []*graph.Buffer
+	// Measure, unless nil, computes metrics from the state after an iteration. It
+	// writes no buffer, and runs only when someone looks.
+	Measure func(b *graph.Block) []Metric
+}
+
+// A Metric is a named scalar that shows how training is going.
+type Metric struct {
+	Name  string
+	Value graph.Expr
 }
 
 // iterations rounds a budget of environment steps to whole iterations.
@@ -35,8 +43,12 @@ type Training struct {
 	Start, Iterate *graph.Program
 	Iterations     int
 	Steps          int // environment steps for each seed
+	// Metrics names the entries of [Trained.Metrics]. Learners use the same name
+	// for the same thing: loss, value_loss, entropy, kl and so on.
+	Metrics []string
 
 	weights []*graph.Buffer
+	metrics *graph.Buffer
 	inspect *graph.Program
 	broken  *graph.Buffer // how many learnt values are not finite
 }
@@ -56,8 +68,20 @@ func NewTraining(m *graph.Module, l Learner) *Training {
 			}
 			b.Set(t.broken, count)
 		})
+		if l.Measure != nil {
+			s.Block(func(b *graph.Block) { t.store(b, l.Measure(b)) })
+		}
 	})
 	return t
+}
+
+func (t *Training) store(b *graph.Block, metrics []Metric) {
+	values := make([]graph.Expr, len(metrics))
+	for i, metric := range metrics {
+		t.Metrics, values[i] = append(t.Metrics, metric.Name), metric.Value.Reshape()
+	}
+	t.metrics = t.Module.Float("metrics", len(metrics))
+	b.Set(t.metrics, graph.Stack(values...))
 }
 
 // Trained is one seed's policy.
@@ -67,6 +91,7 @@ type Trained struct {
 	// even then, so test figures would not show it.
 	Finite  bool
 	Weights [][]uint32 // the contents of Actor.Weights
+	Metrics []float32  // in the order of Training.Metrics
 }
 
 // Untrained returns the seeds of a plan that has no training.
@@ -80,7 +105,27 @@ func Untrained(seeds []int) []Trained {
 
 // Run trains one wave of seeds on the machine that the module was loaded as.
 // Report, unless nil, is told each further share of the work as it is done.
-func (t *Training) Run(ctx context.Context, machine graph.Machine, worker int, seeds []int, report func(share float64)) (_ []Trained, err error) {
+func (t *Training) Run(ctx context.Context, machine graph.Machine, worker int, seeds []int, report func(share float64)) ([]Trained, error) {
+	return t.Watch(ctx, machine, worker, seeds, report, 1, nil)
+}
+
+// Stops returns the environment steps after which [Training.Watch] pauses, when
+// asked for that many points. They are evenly spaced, and the last is the end of
+// training. There are fewer if the iterations are fewer.
+func (t *Training) Stops(points int) []int {
+	stops := make([]int, max(1, min(points, t.Iterations)))
+	for i := range stops {
+		stops[i] = (i + 1) * t.Iterations / len(stops) * (t.Steps / t.Iterations)
+	}
+	return stops
+}
+
+// Watch is [Training.Run] for a learning curve. At each of Stops(points), the
+// last included, it hands the wave's policies and metrics to see, which may keep
+// them and may test them on another machine. Watching changes no bit of training.
+func (t *Training) Watch(ctx context.Context, machine graph.Machine, worker int, seeds []int, report func(share float64),
+	points int, see func(stop int, wave []Trained) error,
+) (wave []Trained, err error) {
 	session, err := machine.Start(worker, seeds)
 	if err != nil {
 		return nil, err
@@ -90,10 +135,22 @@ func (t *Training) Run(ctx context.Context, machine graph.Machine, worker int, s
 	if err := session.Run(t.Start, 1); err != nil {
 		return nil, err
 	}
-	if err := repeat(ctx, session, t.Iterate, t.Iterations, report); err != nil {
-		return nil, err
+	done, pace := 0, pacer{total: t.Iterations, report: report}
+	for stop, steps := range t.Stops(points) {
+		until := steps / (t.Steps / t.Iterations)
+		if err := pace.repeat(ctx, session, t.Iterate, until-done); err != nil {
+			return nil, err
+		}
+		if wave, err = t.collect(session, seeds); err != nil {
+			return nil, err
+		}
+		if done = until; see != nil {
+			if err := see(stop, wave); err != nil {
+				return nil, err
+			}
+		}
 	}
-	return t.collect(session, seeds)
+	return wave, nil
 }
 
 func (t *Training) collect(session graph.Session, seeds []int) ([]Trained, error) {
@@ -117,28 +174,15 @@ func (t *Training) collect(session graph.Session, seeds []int) ([]Trained, error
 			trained[i].Weights = append(trained[i].Weights, words[i*buffer.Size():(i+1)*buffer.Size()])
 		}
 	}
-	return trained, nil
-}
-
-// repeat runs a program in chunks that grow until one takes about a tenth of a
-// second: long beside a kernel launch, and short for someone who pressed Ctrl-C.
-// Results do not depend on where the chunks end.
-func repeat(ctx context.Context, session graph.Session, p *graph.Program, times int, report func(share float64)) error {
-	const target = 100 * time.Millisecond
-	for left, chunk := times, 1; left > 0; {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		chunk = min(chunk, left)
-		began := time.Now()
-		if err := session.Run(p, chunk); err != nil {
-			return err
-		}
-		growth := min(8, float64(target)/float64(max(time.Since(began), 1)))
-		if report != nil {
-			report(float64(chunk) / float64(times))
-		}
-		left, chunk = left-chunk, max(1, int(growth*float64(chunk)))
+	if t.metrics == nil {
+		return trained, nil
 	}
-	return nil
+	words, err := session.Read(t.metrics)
+	if err != nil {
+		return nil, err
+	}
+	for i := range trained {
+		trained[i].Metrics = graph.Floats(words[i*len(t.Metrics) : (i+1)*len(t.Metrics)])
+	}
+	return trained, nil
 }

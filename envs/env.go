@@ -32,6 +32,9 @@ type Spec struct {
 	Features []Feature // one for each entry of an Observation
 	Actions  int
 
+	// Market says that rewards are P&L, and that each Transition has a Trade.
+	Market bool
+
 	// Terminates says that an episode can really end, with nothing more to earn.
 	Terminates bool
 	// Limit is the number of steps after which an episode is cut short, although
@@ -75,6 +78,16 @@ type Transition struct {
 	// Terminated is 1 where the episode has really ended, and 0 elsewhere. It is
 	// left unset unless Spec.Terminates.
 	Terminated graph.Expr
+	// Trade is left unset unless Spec.Market.
+	Trade Trade
+}
+
+// A Trade is what a market books for one step.
+type Trade struct {
+	Price    graph.Expr // at which the order was filled
+	Position graph.Expr // held over the step
+	Traded   graph.Expr // size of the change of position
+	Cost     graph.Expr // which the reward is already net of
 }
 
 // Noise draws one fresh random number for each episode. Each draw within a

@@ -41,6 +41,7 @@ func (o *OU) Spec() Spec {
 		State:    []string{Spread: "spread", Position: "position"},
 		Features: []Feature{Spread: {Name: "spread", Scale: o.Scale()}, Position: {Name: "position", Lowest: -1, Levels: 3}},
 		Actions:  3,
+		Market:   true,
 		Limit:    o.Episode,
 	}
 }
@@ -62,6 +63,7 @@ func (o *OU) Step(s State, action graph.Expr, noise Noise) Transition {
 	return Transition{
 		Next:   State{s[Spread].Add(move), position},
 		Reward: position.Mul(move).Sub(traded.Mul(o.Cost)),
+		Trade:  Trade{s[Spread], position, traded, traded.Mul(o.Cost)},
 	}
 }
 

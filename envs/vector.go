@@ -41,6 +41,8 @@ type Step struct {
 	// nothing. Truncated is 1 where only the time limit ended it, so that Next is
 	// worth what it would have earned. They are never both 1.
 	Terminated, Truncated graph.Expr
+	// Trade is set in a market. Its entries may be scalars.
+	Trade Trade
 }
 
 // Ended is 1 where the episode ended in either way.
@@ -59,7 +61,7 @@ func (v *Vector) Observe(b *graph.Block) Observation { return v.observe(v.get(b)
 func (v *Vector) Step(b *graph.Block, action graph.Expr) Step {
 	t := v.env.Step(v.get(b), action, noise{v, b, "step"})
 	next := State(v.vectors(t.Next))
-	step := Step{Reward: t.Reward.Broadcast(v.size), Next: v.observe(next), Terminated: b.Zeros(v.size), Truncated: b.Zeros(v.size)}
+	step := Step{Reward: t.Reward.Broadcast(v.size), Next: v.observe(next), Terminated: b.Zeros(v.size), Truncated: b.Zeros(v.size), Trade: t.Trade}
 	if v.spec.Terminates {
 		step.Terminated = t.Terminated.Broadcast(v.size)
 	}
