@@ -1,5 +1,10 @@
 package results
 
+import (
+	"cmp"
+	"strings"
+)
+
 // Format is the version of the run folder's layout.
 const Format = 1
 
@@ -7,6 +12,12 @@ const Format = 1
 const (
 	Trading    = "trading"
 	Supervised = "supervised" // has one test, and its points always give signal and examples
+)
+
+// The columns of the axes that every supervised study has.
+const (
+	SignalColumn   = "signal"
+	ExamplesColumn = "examples"
 )
 
 // A Record is run.json: the layout of the other files, and what computed them.
@@ -41,11 +52,13 @@ type Metric struct {
 	Label    string `json:"label"`    // for people, such as "daily P&L"
 	Decimals int    `json:"decimals"` // that are worth showing
 	Role     Role   `json:"role"`
+	Of       string `json:"of,omitempty"` // the score that an exact figure or a share belongs to
 	// Utility defines a score that follows from two others, and has no column.
 	Utility *Utility `json:"utility,omitempty"`
 }
 
-// A Utility is the metric Mean less RiskAversion times the square of the metric Deviation.
+// A Utility is the mean of r − RiskAversion·r², from the metrics that hold the
+// mean and the deviation of r.
 type Utility struct {
 	Mean         string  `json:"mean"`
 	Deviation    string  `json:"deviation"`
@@ -137,4 +150,17 @@ func (r *Record) MetricsIn(role Role) []Metric {
 		}
 	}
 	return metrics
+}
+
+// Label describes a point by the axes that agent is tuned over, as in "alpha 0.1,
+// bands 7". With no agent it describes the point's market.
+func (r *Record) Label(point int, agent string) string {
+	var parts []string
+	for i, axis := range r.Axes {
+		if axis.Agent == agent {
+			name := cmp.Or(axis.Column, strings.TrimPrefix(axis.Key, "agents."+agent+"."))
+			parts = append(parts, name+" "+r.Points[point].Values[i])
+		}
+	}
+	return strings.Join(parts, ", ")
 }

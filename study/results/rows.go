@@ -115,7 +115,7 @@ func (s *Scores) Derive(metrics []Metric) {
 		if u := m.Utility; u != nil {
 			for seed, mean := range s.Values[u.Mean] {
 				deviation := s.Values[u.Deviation][seed]
-				s.Values[m.Name][seed] = mean - u.RiskAversion*deviation*deviation
+				s.Values[m.Name][seed] = mean - u.RiskAversion*(mean*mean+deviation*deviation)
 			}
 		}
 	}

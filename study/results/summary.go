@@ -23,7 +23,9 @@ type Verdict struct {
 	Test      string `json:"test"`
 	Point     int    `json:"point"`     // that stands for the agent in this market
 	Objective string `json:"objective"` // the metric that it is judged on
-	Sentence  string `json:"sentence"`  // whole; it names the agent, but not the market or the test
+	// Edge is its P&L against never trading. Only Better is an edge.
+	Edge     Outcome `json:"edge,omitempty"`
+	Sentence string  `json:"sentence"` // whole; it names the agent, but not the market or the test
 }
 
 // A Cell describes one agent at one point in one test.
@@ -91,6 +93,7 @@ const (
 	Worse    Outcome = "worse"
 	Unclear  Outcome = "no clear difference"
 	Untested Outcome = "too few seeds"
+	Level    Outcome = "levelled off" // of a DataCurve whose last gain is clearly small
 )
 
 // A Selection is the choice among the values of one agent's own keys, within
@@ -123,8 +126,11 @@ type DataCurve struct {
 	Signal float64    `json:"signal"`
 	Sizes  []DataSize `json:"sizes"` // rising
 
-	// Rising is the outcome of the largest size against the one before it.
-	Rising Outcome `json:"rising"`
+	// Rising is the outcome of the largest size against the one before it, and
+	// Gain the difference.
+	Rising       Outcome  `json:"rising"`
+	Gain         Number   `json:"gain"`
+	GainInterval Interval `json:"gain_interval"`
 	// Overtakes is the fewest examples from which on it beats the linear model, or 0.
 	Overtakes int `json:"overtakes"`
 }

@@ -1,0 +1,111 @@
+package verdict
+
+import (
+	"math"
+	"slices"
+
+	"github.com/shoal-rl/shoal/internal/stats"
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+// compare pairs every agent with its opponents, on every score. The comparisons
+// that verdicts rest on are corrected as one family, across all markets and
+// tests, and the others as a second.
+func (j *judge) compare() {
+	var all []results.Comparison
+	for market := range j.record.Markets {
+		for _, test := range j.record.Tests {
+			for _, agent := range j.record.Agents {
+				for _, opponent := range j.opponents(agent.Name) {
+					all = append(all, j.comparisons(agent.Name, opponent, market, test)...)
+				}
+			}
+		}
+	}
+	families := map[bool][]*results.Comparison{}
+	for i, c := range all {
+		families[c.Decisive] = append(families[c.Decisive], &all[i])
+	}
+	for _, family := range families {
+		correct(family)
+	}
+	j.summary.Comparisons = append(j.summary.Comparisons, all...)
+}
+
+func (j *judge) opponents(agent string) []string {
+	opponents := slices.Clone(j.Baselines)
+	if i := slices.Index(opponents, agent); i >= 0 {
+		opponents = opponents[:i]
+	}
+	for _, pair := range j.Pairs {
+		if pair[0] == agent && !slices.Contains(opponents, pair[1]) {
+			opponents = append(opponents, pair[1])
+		}
+	}
+	return opponents
+}
+
+func (j *judge) comparisons(agent, opponent string, market int, test string) []results.Comparison {
+	var list []results.Comparison
+	ours, theirs := j.point(agent, market), j.point(opponent, market)
+	entry := j.Entries[agent][ours]
+	for _, m := range j.shown(entry.Objective) {
+		c := paired(j.values(agent, ours, test, m.Name), j.values(opponent, theirs, test, m.Name))
+		c.Agent, c.Baseline, c.Market, c.Test, c.Metric = agent, opponent, market, test, m.Name
+		c.Decisive, c.Conditional = m.Name == entry.Objective, entry.Conditional || j.Entries[opponent][theirs].Conditional
+		list = append(list, c)
+	}
+	return list
+}
+
+// shown returns the scores that matter for an agent: all but other agents' utilities.
+func (j *judge) shown(objective string) []results.Metric {
+	return slices.DeleteFunc(j.record.MetricsIn(results.Score), func(m results.Metric) bool { return m.Utility != nil && m.Name != objective })
+}
+
+func paired(a, b []float64) results.Comparison {
+	d := stats.Paired(a, b)
+	return results.Comparison{
+		Pairs: d.Pairs, Difference: results.Number(d.Mean.Value), Interval: interval(d.Mean),
+		WinShare: results.Number(float64(d.Wins) / float64(d.Seeds)), P: results.Number(d.P()),
+	}
+}
+
+// correct decides the outcomes of one family of comparisons.
+func correct(family []*results.Comparison) {
+	p := make([]float64, len(family))
+	for i, c := range family {
+		p[i] = float64(c.P)
+	}
+	for i, adjusted := range stats.Holm(p) {
+		c := family[i]
+		switch c.HolmP = results.Number(adjusted); {
+		case math.IsNaN(adjusted):
+			c.Outcome = results.Untested
+		case adjusted >= stats.Alpha:
+			c.Outcome = results.Unclear
+		case c.Difference > 0:
+			c.Outcome = results.Better
+		default:
+			c.Outcome = results.Worse
+		}
+	}
+}
+
+// A contest is one agent in one market and test.
+type contest struct {
+	agent  string
+	market int
+	test   string
+}
+
+// decisive groups the comparisons that verdicts rest on.
+func (j *judge) decisive() map[contest][]results.Comparison {
+	groups := map[contest][]results.Comparison{}
+	for _, c := range j.summary.Comparisons {
+		if key := (contest{c.Agent, c.Market, c.Test}); c.Decisive {
+			groups[key] = append(groups[key], c)
+		}
+	}
+	return groups
+}

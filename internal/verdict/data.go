@@ -1,0 +1,186 @@
+package verdict
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+// Paired on one test set, the smallest gain is significant. A curve has levelled
+// off once its last gain is clearly below this share of its R².
+const negligibleGain = 0.02
+
+// A dataCurve is a curve with what its sentence needs.
+type dataCurve struct {
+	results.DataCurve
+	markets []int // one for each size
+	gain    results.Comparison
+}
+
+// judgeDataCurves gives a verdict on each learner's curve of R² against examples.
+func (j *judge) judgeDataCurves() {
+	var (
+		curves []*dataCurve
+		gains  []*results.Comparison
+	)
+	for _, markets := range j.marketsBySize() {
+		for _, agent := range j.record.Agents {
+			c := j.dataCurve(agent.Name, markets)
+			curves, gains = append(curves, c), append(gains, &c.gain)
+		}
+	}
+	correct(gains)
+
+	comparisons := j.decisive()
+	for _, c := range curves {
+		last, market := c.Sizes[len(c.Sizes)-1], c.markets[len(c.markets)-1]
+		c.Rising, c.Gain, c.GainInterval = c.gain.Outcome, c.gain.Difference, c.gain.Interval
+		if max(-c.GainInterval.Low, c.GainInterval.High) < negligibleGain*last.R2.Mean && c.gain.Pairs == j.record.Seeds {
+			c.Rising = results.Level
+		}
+		sentences := slices.Concat([]string{c.trend()}, j.overtaking(c, comparisons), []string{c.capacity()}, j.caveats(c))
+		j.summary.DataCurves = append(j.summary.DataCurves, c.DataCurve)
+		j.summary.Verdicts = append(j.summary.Verdicts, results.Verdict{
+			Agent: c.Agent, Market: market, Test: j.record.Tests[0], Point: last.Point,
+			Objective: j.Entries[c.Agent][last.Point].Objective, Sentence: strings.Join(sentences, " "),
+		})
+	}
+}
+
+// setting is a market's value on the axis that has the given column.
+func (j *judge) setting(market int, column string) float64 {
+	axis := slices.IndexFunc(j.record.Axes, func(a results.Axis) bool { return a.Column == column })
+	value, _ := strconv.ParseFloat(j.record.Points[j.first[market]].Values[axis], 64) // the config checked it
+	return value
+}
+
+// curveLabel is a market's label without its number of examples.
+func (j *judge) curveLabel(market int) string {
+	parts := strings.Split(j.record.Markets[market].Label, ", ")
+	return strings.Join(slices.DeleteFunc(parts, func(p string) bool { return strings.HasPrefix(p, results.ExamplesColumn+" ") }), ", ")
+}
+
+// marketsBySize groups the markets that differ in their examples alone, fewest first.
+func (j *judge) marketsBySize() [][]int {
+	var groups [][]int
+	places := map[string]int{}
+	for market := range j.record.Markets {
+		label := j.curveLabel(market)
+		if _, ok := places[label]; !ok {
+			places[label], groups = len(groups), append(groups, nil)
+		}
+		groups[places[label]] = append(groups[places[label]], market)
+	}
+	for _, group := range groups {
+		slices.SortFunc(group, func(a, b int) int {
+			return cmp.Compare(j.setting(a, results.ExamplesColumn), j.setting(b, results.ExamplesColumn))
+		})
+	}
+	return groups
+}
+
+func (j *judge) dataCurve(agent string, markets []int) *dataCurve {
+	c := &dataCurve{markets: markets}
+	c.Agent, c.Label, c.Signal = agent, j.curveLabel(markets[0]), j.setting(markets[0], results.SignalColumn)
+	test := j.record.Tests[0]
+	before, now := []float64(nil), results.Missing(j.record.Seeds)
+	for _, market := range markets {
+		point := j.point(agent, market)
+		entry := j.Entries[agent][point]
+		before, now = now, j.values(agent, point, test, entry.Objective)
+		c.Sizes = append(c.Sizes, results.DataSize{
+			Examples: int(j.setting(market, results.ExamplesColumn)), Parameters: entry.Parameters, Point: point,
+			R2: j.cell(agent, point, test).Metrics[entry.Objective],
+		})
+	}
+	c.gain = paired(now, before)
+	return c
+}
+
+func (c *dataCurve) trend() string {
+	subject, last := fmt.Sprintf("At %s, %s", c.Label, c.Agent), len(c.Sizes)-1
+	at := func(s results.DataSize) string {
+		if !s.R2.Mean.Known() {
+			return fmt.Sprintf("unknown at %s examples", grouped(s.Examples))
+		}
+		return fmt.Sprintf("%.2f%% at %s examples", 100*s.R2.Mean, grouped(s.Examples))
+	}
+	if last == 0 {
+		return fmt.Sprintf("%s has one size, which makes no curve: its R² is %s.", subject, at(c.Sizes[0]))
+	}
+	text := subject + " " + map[results.Outcome]string{
+		results.Better:   "still rises, so more data would help",
+		results.Level:    "has levelled off, so more data would hardly help",
+		results.Worse:    "falls with more data",
+		results.Unclear:  "shows no clear difference between its last two sizes",
+		results.Untested: "has too few seeds to tell whether it still rises",
+	}[c.Rising] + fmt.Sprintf(": its R² is %s and %s", at(c.Sizes[last-1]), at(c.Sizes[last]))
+	if gain := c.GainInterval; gain.Low.Known() {
+		text += fmt.Sprintf(" (95%% interval of the gain %.2f to %.2f points)", 100*gain.Low, 100*gain.High)
+	}
+	return text + "."
+}
+
+// overtaking says from which size on the learner beats each opponent, and notes
+// that size for the first baseline.
+func (j *judge) overtaking(c *dataCurve, comparisons map[contest][]results.Comparison) (sentences []string) {
+	for i, opponent := range j.opponents(c.Agent) {
+		outcome := func(size int) results.Outcome {
+			return comparisons[contest{c.Agent, c.markets[size], j.record.Tests[0]}][i].Outcome
+		}
+		from, last := len(c.Sizes), len(c.Sizes)-1
+		for from > 0 && outcome(from-1) == results.Better {
+			from--
+		}
+		if from <= last && slices.Index(j.Baselines, opponent) == 0 {
+			c.Overtakes = c.Sizes[from].Examples
+		}
+		switch most := grouped(c.Sizes[last].Examples); {
+		case from == 0:
+			sentences = append(sentences, fmt.Sprintf("It beats %s at every size.", opponent))
+		case from <= last:
+			sentences = append(sentences, fmt.Sprintf("It overtakes %s between %s and %s examples.",
+				opponent, grouped(c.Sizes[from-1].Examples), grouped(c.Sizes[from].Examples)))
+		case outcome(last) == results.Worse:
+			sentences = append(sentences, fmt.Sprintf("It does not overtake %s, and still trails at %s examples.", opponent, most))
+		case outcome(last) == results.Unclear:
+			sentences = append(sentences, fmt.Sprintf("It does not overtake %s: there is no clear difference at %s examples.", opponent, most))
+		}
+	}
+	return sentences
+}
+
+func (c *dataCurve) capacity() string {
+	ratio := func(s results.DataSize) string {
+		each := float64(s.Examples) / float64(s.Parameters)
+		if each >= 10 {
+			return grouped(int(math.Round(each)))
+		}
+		return strconv.FormatFloat(each, 'g', 2, 64)
+	}
+	first, last := c.Sizes[0], c.Sizes[len(c.Sizes)-1]
+	text := fmt.Sprintf("It has %s parameters, with %s examples for each at %s", grouped(last.Parameters), ratio(last), grouped(last.Examples))
+	if len(c.Sizes) > 1 {
+		text += fmt.Sprintf(" and %s at %s", ratio(first), grouped(first.Examples))
+	}
+	return text + "."
+}
+
+func (j *judge) caveats(c *dataCurve) (sentences []string) {
+	failed := 0
+	for _, size := range c.Sizes {
+		failed += j.cell(c.Agent, size.Point, j.record.Tests[0]).Failed
+	}
+	if failed > 0 {
+		sentences = append(sentences, fmt.Sprintf("It failed in %s of %s fits.", grouped(failed), grouped(j.record.Seeds*len(c.Sizes))))
+	}
+	if s := j.summary.SelectionOf(c.Agent, c.markets[len(c.markets)-1]); s != nil {
+		sentences = append(sentences, fmt.Sprintf("It is tuned for each size; at the largest, validation chose %s (points tried: %d).", s.Label, s.Tried))
+	}
+	return sentences
+}

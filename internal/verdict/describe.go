@@ -1,0 +1,50 @@
+package verdict
+
+import (
+	"github.com/shoal-rl/shoal/internal/stats"
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+// describe makes a cell of each agent's scores.
+func (j *judge) describe() {
+	known := map[*results.Status]map[string]results.Spread{} // points may share their scores
+	for _, s := range j.run.Scores {
+		if known[&s.Status[0]] == nil {
+			known[&s.Status[0]] = j.spreads(s)
+		}
+		failed := s.Failed()
+		j.summary.Cells = append(j.summary.Cells, results.Cell{
+			Agent: s.Agent, Point: s.Point, Test: s.Test, OK: j.record.Seeds - failed, Failed: failed,
+			Conditional: j.Entries[s.Agent][s.Point].Conditional, Metrics: known[&s.Status[0]],
+		})
+	}
+}
+
+func (j *judge) spreads(s results.Scores) map[string]results.Spread {
+	spreads := map[string]results.Spread{}
+	for _, m := range j.record.Metrics {
+		sample := stats.NewSample(s.Values[m.Name])
+		if m.Role == results.Conduct { // which has no worst end
+			sample = sample.Survivors()
+		}
+		if sample.Len() > 0 || m.Role == results.Score {
+			spreads[m.Name] = spread(sample)
+		}
+	}
+	return spreads
+}
+
+func spread(s stats.Sample) results.Spread {
+	mean, iqm := s.Mean(), s.IQM()
+	quantile := func(p float64) results.Number { return results.Number(s.Quantile(p)) }
+	return results.Spread{
+		Mean: results.Number(mean.Value), MeanInterval: interval(mean), Deviation: results.Number(s.Deviation()),
+		IQM: results.Number(iqm.Value), IQMInterval: interval(iqm),
+		Min: quantile(0), Q05: quantile(0.05), Q25: quantile(0.25), Median: quantile(0.5), Q75: quantile(0.75), Q95: quantile(0.95), Max: quantile(1),
+	}
+}
+
+func interval(e stats.Estimate) results.Interval {
+	low, high := e.Interval()
+	return results.Interval{Low: results.Number(low), High: results.Number(high)}
+}

@@ -1,0 +1,106 @@
+package verdict
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/shoal-rl/shoal/internal/stats"
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+// A Design is what a verdict needs to know of a study, beside its scores.
+type Design struct {
+	// Entries has every agent at every point.
+	Entries map[string][]Entry
+	// Baselines are compared with every other agent, and each with those before it.
+	Baselines []string
+	// Pairs are further comparisons: an agent, and what it is compared with.
+	Pairs [][2]string
+	// Profit is the metric that must be above 0 for an edge, if there is one.
+	Profit string
+	// Sharpe is the metric that holds a Sharpe ratio, if there is one, and
+	// Annualiser what the ratio of one step was multiplied by.
+	Sharpe     string
+	Annualiser float64
+	// TestSteps is the length of one seed's path, by point and then test.
+	TestSteps [][]int
+}
+
+// An Entry is one agent at one point.
+type Entry struct {
+	Objective   string // the metric that it trained for
+	Conditional bool   // on one training path that all seeds share
+	Parameters  int
+	// Validation is the objective on each seed's validation path, NaN where the
+	// seed failed. Only agents that are tuned have it.
+	Validation []float64
+}
+
+type judge struct {
+	Design
+	run     *results.Run
+	record  *results.Record
+	summary *results.Summary
+
+	agents map[string]int // the place of each in the record
+	first  []int          // each market's first point
+}
+
+// Summarise fills in run.Summary.
+func Summarise(run *results.Run, design Design) {
+	run.Summary = results.Summary{Name: run.Record.Name, Seeds: run.Record.Seeds, Confidence: stats.Confidence, Comparisons: []results.Comparison{}}
+	j := &judge{Design: design, run: run, record: &run.Record, summary: &run.Summary, agents: map[string]int{}}
+	for i, agent := range j.record.Agents {
+		j.agents[agent.Name] = i
+	}
+	for i, point := range j.record.Points {
+		if point.Market == len(j.first) {
+			j.first = append(j.first, i)
+		}
+	}
+
+	j.describe()
+	j.choose()
+	j.compare()
+	if j.record.Task == results.Supervised {
+		j.judgeDataCurves()
+	} else {
+		j.judgeAgents()
+	}
+	j.note()
+}
+
+// index is the place of a cell, and of its scores.
+func (j *judge) index(agent string, point int, test string) int {
+	return (j.agents[agent]*len(j.record.Points)+point)*len(j.record.Tests) + slices.Index(j.record.Tests, test)
+}
+
+func (j *judge) values(agent string, point int, test, metric string) []float64 {
+	return j.run.Scores[j.index(agent, point, test)].Values[metric]
+}
+
+func (j *judge) cell(agent string, point int, test string) *results.Cell {
+	return &j.summary.Cells[j.index(agent, point, test)]
+}
+
+func (j *judge) note() {
+	add := func(format string, args ...any) {
+		j.summary.Notes = append(j.summary.Notes, fmt.Sprintf(format, args...))
+	}
+	if j.record.Seeds == 1 {
+		add("One seed gives no interval and supports no verdict; run more with --seeds.")
+		return
+	}
+	claims := 0
+	for _, c := range j.summary.Comparisons {
+		if c.Decisive && c.P.Known() {
+			claims++
+		}
+	}
+	if claims > 1 {
+		add("Verdicts are Holm-corrected over the study's %d comparisons. Each interval is a 95%% interval on its own.", claims)
+	}
+	if j.run.Failed() > 0 {
+		add("Means leave out failed seeds. In quantiles, win counts, verdicts and selection they rank worst.")
+	}
+}

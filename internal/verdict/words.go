@@ -1,0 +1,33 @@
+package verdict
+
+import (
+	"math"
+	"strings"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+// list joins phrases as "a, b and c".
+func list(phrases []string) string {
+	if last := len(phrases) - 1; last > 0 {
+		return strings.Join(phrases[:last], ", ") + " and " + phrases[last]
+	}
+	return strings.Join(phrases, "")
+}
+
+var english = message.NewPrinter(language.English)
+
+// grouped writes 32000 as 32,000.
+func grouped(n int) string { return english.Sprint(n) }
+
+// decimalsFor adds decimals to the usual ones until a small difference shows.
+func decimalsFor(x results.Number, usual int) int {
+	const most = 8
+	if x == 0 || !x.Known() {
+		return usual
+	}
+	return min(most, max(usual, 1-int(math.Floor(math.Log10(math.Abs(float64(x)))))))
+}
