@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shoal-rl/shoal/internal/report"
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+const reportHelp = `Draw a run folder as one HTML file that works offline, and print its path. Every run
+does this itself, so the command is mostly for comparing runs: given several folders,
+it sets their agents side by side and says where the runs are not comparable.
+
+Exit status: 0 done, 1 the page could not be written, 2 bad input.`
+
+const reportExamples = `  shoal report runs/ou
+  shoal report runs/ou runs/longer --out longer.html`
+
+func newReport() *cobra.Command {
+	var out string
+	cmd := &cobra.Command{
+		Use:     "report DIR...",
+		Short:   "Draw a run, or compare several, in report.html",
+		Long:    reportHelp,
+		Example: reportExamples,
+		Args: func(_ *cobra.Command, dirs []string) error {
+			if len(dirs) < 1 || len(dirs) > report.MaxRuns {
+				return fmt.Errorf("report takes 1 to %d run folders, and %d were given; see shoal report --help", report.MaxRuns, len(dirs))
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, dirs []string) error {
+			runs, err := readRuns(dirs)
+			if err != nil {
+				return err
+			}
+			path, err := reportPath(out, dirs)
+			if err != nil {
+				return err
+			}
+			for _, reason := range report.Incomparable(runs...) {
+				fmt.Fprintln(cmd.ErrOrStderr(), "not comparable:", reason)
+			}
+			if err := results.WriteFile(path, func(w io.Writer) error { return report.Write(w, runs...) }); err != nil {
+				return failure{err}
+			}
+			fmt.Fprintln(cmd.OutOrStdout(), path)
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&out, "out", "", "The page's `FILE`, or a folder for report.html. The default is the run's folder, or the working directory for several runs.")
+	return cmd
+}
+
+func readRuns(dirs []string) ([]*results.Run, error) {
+	var runs []*results.Run
+	for i, dir := range dirs {
+		if info, err := os.Stat(dir); err != nil {
+			return nil, fmt.Errorf("%w; give a folder that shoal run wrote", err)
+		} else if !info.IsDir() {
+			return nil, fmt.Errorf("%s is a file; give a folder that shoal run wrote", dir)
+		}
+		for _, before := range dirs[:i] {
+			if sameFile(before, dir) {
+				return nil, fmt.Errorf("%s and %s are the same folder; give each run once", before, dir)
+			}
+		}
+		run, err := results.Read(dir)
+		if err == nil {
+			err = report.Check(run)
+		}
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, run)
+	}
+	return runs, nil
+}
+
+func sameFile(a, b string) bool {
+	first, err := os.Stat(a)
+	second, otherErr := os.Stat(b)
+	return err == nil && otherErr == nil && os.SameFile(first, second)
+}
+
+// reportPath returns where the page goes. It replaces an earlier page, and no other file.
+func reportPath(out string, dirs []string) (string, error) {
+	const remedy = "choose another place with --out"
+	if out == "" && len(dirs) == 1 {
+		return filepath.Join(dirs[0], results.ReportFile), nil
+	}
+	if info, err := os.Stat(out); out == "" || err == nil && info.IsDir() {
+		out = filepath.Join(out, results.ReportFile)
+	}
+	if info, err := os.Stat(filepath.Dir(out)); err != nil || !info.IsDir() {
+		return "", fmt.Errorf("there is no folder %s; create it, or %s", filepath.Dir(out), remedy)
+	}
+	info, err := os.Stat(out)
+	if errors.Is(err, fs.ErrNotExist) {
+		return out, nil
+	} else if err != nil {
+		return "", fmt.Errorf("%w; %s", err, remedy)
+	}
+	const largest = 10 << 20 // twice any report
+	if info.Mode().IsRegular() && info.Size() < largest {
+		if old, err := os.ReadFile(out); err == nil && (len(old) == 0 || bytes.Contains(old, []byte(report.Mark))) {
+			return out, nil
+		}
+	}
+	return "", fmt.Errorf("%s exists and is no shoal report; %s", out, remedy)
+}

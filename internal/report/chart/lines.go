@@ -1,0 +1,151 @@
+package chart
+
+import (
+	"html/template"
+	"slices"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// A Series is a line, with a band around it if Low and High are given.
+type Series struct {
+	Ink
+	X, Y      []float64
+	Low, High []float64
+	Marked    bool // a dot at each point
+	Stepped   bool // each value holds until the next
+	Thin      bool
+}
+
+// A Level is a line right across a chart, for a baseline or a threshold.
+type Level struct {
+	Ink
+	Value float64
+}
+
+// A Pane is one pair of axes.
+type Pane struct {
+	Y      Axis
+	Height vg.Length
+	Series []Series
+	Levels []Level
+}
+
+// Lines draws panes one above the other, over one x axis.
+func Lines(alt string, x Axis, panes ...Pane) template.HTML {
+	const (
+		gap     = 10
+		xAxis   = 34 // height
+		margins = 6
+	)
+	height := vg.Length(xAxis + margins - gap)
+	for _, pane := range panes {
+		height += pane.Height + gap
+		for _, s := range pane.Series {
+			x.Cover = Extent(x.Cover, s.X)
+		}
+	}
+	return picture(alt, height, func(c draw.Canvas) {
+		plots := make([]*plot.Plot, len(panes))
+		var left vg.Length
+		for i, pane := range panes {
+			plots[i] = pane.plot(x)
+			left = max(left, plots[i].DataCanvas(c).Min.X)
+		}
+		right := plots[0].DataCanvas(c).Max.X
+		for i, p := range plots {
+			area := c
+			if i < len(plots)-1 {
+				p.HideX()
+				p.X.Label.Text = ""
+				area.Min.Y, area.Max.X = c.Max.Y-panes[i].Height, right
+				c.Max.Y = area.Min.Y - gap
+			}
+			area.Min.X += left - p.DataCanvas(area).Min.X
+			p.Draw(area)
+		}
+	})
+}
+
+func (pane Pane) plot(x Axis) *plot.Plot {
+	var values [][]float64
+	for _, s := range pane.Series {
+		values = append(values, s.Y, s.Low, s.High)
+	}
+	for _, l := range pane.Levels {
+		values = append(values, []float64{l.Value})
+	}
+	p := newPlot()
+	x.apply(&p.X, width-60)
+	pane.Y.apply(&p.Y, pane.Height+20, values...)
+	p.Add(gridLines(&p.Y, false))
+	for _, s := range pane.Series {
+		p.Add(layer(s.band))
+	}
+	for _, l := range pane.Levels {
+		p.Add(layer(Series{Ink: l.Ink, X: []float64{p.X.Min, p.X.Max}, Y: []float64{l.Value, l.Value}, Thin: true}.stroke))
+	}
+	for _, s := range pane.Series {
+		p.Add(layer(s.stroke))
+	}
+	return p
+}
+
+// stretches returns the runs of indices at which every list is finite.
+func stretches(lists ...[]float64) [][]int {
+	var all [][]int
+	open := false
+	for i := range lists[0] {
+		if slices.ContainsFunc(lists, func(list []float64) bool { return !finite(list[i]) }) {
+			open = false
+			continue
+		}
+		if !open {
+			all, open = append(all, nil), true
+		}
+		all[len(all)-1] = append(all[len(all)-1], i)
+	}
+	return all
+}
+
+func (s Series) band(c draw.Canvas, at func(x, y float64) vg.Point) {
+	for _, stretch := range stretches(s.Low, s.High, s.X) {
+		var outline []vg.Point
+		for _, i := range stretch {
+			outline = append(outline, at(s.X[i], s.Low[i]))
+		}
+		for _, i := range slices.Backward(stretch) {
+			outline = append(outline, at(s.X[i], s.High[i]))
+		}
+		if len(stretch) == 1 {
+			c.StrokeLines(solid(s.tint(0.3), 5), outline)
+		} else {
+			c.FillPolygon(s.tint(0.17), outline)
+		}
+	}
+}
+
+func (s Series) stroke(c draw.Canvas, at func(x, y float64) vg.Point) {
+	style := s.line(1.8)
+	if s.Thin {
+		style.Width = 1.1
+	}
+	for _, stretch := range stretches(s.Y, s.X) {
+		var points []vg.Point
+		for n, i := range stretch {
+			if s.Stepped && n > 0 {
+				if s.Y[i] == s.Y[i-1] && n < len(stretch)-1 {
+					continue
+				}
+				points = append(points, at(s.X[i], s.Y[i-1]))
+			}
+			points = append(points, at(s.X[i], s.Y[i]))
+		}
+		c.StrokeLines(style, points)
+		if s.Marked || len(points) == 1 {
+			dots(c, s.Color, 5.5, points...)
+		}
+	}
+}

@@ -1,0 +1,169 @@
+package chart
+
+import (
+	"html/template"
+	"image/color"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot/palette/moreland"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// A Cell is one box of a heat map.
+type Cell struct {
+	Value    float64
+	Label    string // shown if it fits
+	Outlined bool
+}
+
+// HeatColors run from the lowest value to the highest, evenly in lightness, so
+// that they keep their order in grey and for any eye.
+var HeatColors = func() []color.Color {
+	scale, err := moreland.NewLuminance([]color.Color{
+		color.NRGBA{0x1c, 0x2f, 0x70, 0xff}, color.NRGBA{0x2a, 0x8c, 0xb4, 0xff},
+		color.NRGBA{0x96, 0xd2, 0xb9, 0xff}, color.NRGBA{0xfb, 0xfa, 0xd2, 0xff},
+	})
+	if err != nil {
+		panic(err)
+	}
+	scale.SetMax(1)
+	colors := scale.Palette(33).Colors()
+	slices.Reverse(colors)
+	return colors
+}()
+
+// A Side is the columns or the rows of a heat map.
+type Side struct {
+	Label  string
+	Values []string
+}
+
+// axis labels as many of the values as have that much room each.
+func (s Side) axis(length, needed, labelRoom vg.Length) Axis {
+	a := Categories(s.Label, s.Values, labelRoom)
+	every := int(math.Ceil(float64(needed/length) * float64(len(s.Values))))
+	ticks := a.Ticks[:0]
+	for i := 0; i < len(a.Ticks); i += max(every, 1) {
+		ticks = append(ticks, a.Ticks[i])
+	}
+	a.Ticks = ticks
+	return a
+}
+
+// Heat draws cells, by row from the top and then by column, on a scale from low to high.
+func Heat(alt string, columns, rows Side, cells [][]Cell, low, high float64) template.HTML {
+	const rowLabels, across = 100, width - 130
+	count := vg.Length(len(rows.Values))
+	height := min(max(min(34*count, 340), 15*count, 90), 760)
+	var widest vg.Length
+	for _, value := range columns.Values {
+		widest = max(widest, lettering(dark, 0, 0).Width(value)+6)
+	}
+	columnLabels := max(across/vg.Length(len(columns.Values)), min(widest, 56))
+
+	p := newPlot()
+	columns.axis(across, columnLabels-0.01, columnLabels-4).apply(&p.X, across)
+	rows.axis(height, 13, rowLabels).apply(&p.Y, height+30)
+	p.Y.Scale = inverted
+	p.X.Width, p.Y.Width = 0, 0
+	p.Add(layer(func(c draw.Canvas, at func(x, y float64) vg.Point) {
+		boxes := make([]vg.Path, len(HeatColors)+1) // by colour; the last is for missing values
+		var outlines vg.Path
+		var labels []func()
+		for row := range cells {
+			for column, cell := range cells[row] {
+				x, y := float64(column), float64(row)
+				box := vg.Rectangle{Min: at(x-0.5, y+0.5), Max: at(x+0.5, y-0.5)}
+				shade := shadeOf(cell.Value, low, high)
+				boxes[shade] = append(boxes[shade], box.Path()...)
+				if cell.Outlined {
+					outlines = append(outlines, box.Path()...)
+				}
+				style := lettering(dark, draw.XCenter, draw.YCenter)
+				if finite(cell.Value) && shade > len(HeatColors)*11/20 {
+					style.Color = white
+				}
+				if box.Size().Y > 13 && box.Size().X > style.Width(cell.Label)+3 {
+					labels = append(labels, func() { c.FillText(style, at(x, y).Add(vg.Point{Y: 1}), cell.Label) })
+				}
+			}
+		}
+		for shade, fill := range append(slices.Clone(HeatColors), faint) {
+			if boxes[shade] != nil {
+				c.SetColor(fill)
+				c.Fill(boxes[shade])
+			}
+		}
+		if outlines != nil {
+			for _, style := range []draw.LineStyle{solid(white, 4), solid(Chosen, 2.2)} {
+				c.SetLineStyle(style)
+				c.Stroke(outlines)
+			}
+		}
+		for _, label := range labels {
+			label()
+		}
+	}))
+	return picture(alt, height+44, p.Draw)
+}
+
+// Chosen is the colour of a cell's outline.
+var Chosen = color.NRGBA{0xc8, 0x1e, 0x1e, 0xff}
+
+func shadeOf(value, low, high float64) int {
+	switch {
+	case !finite(value):
+		return len(HeatColors)
+	case high <= low:
+		return len(HeatColors) / 2
+	}
+	return int(math.Round(float64(len(HeatColors)-1) * min(max((value-low)/(high-low), 0), 1)))
+}
+
+// A Ribbon is one row of [Ribbons]: how a whole divides among some parts, along x.
+type Ribbon struct {
+	Name   string
+	Shares [][]float64 // by part, then by place along x
+	Marks  []Level
+}
+
+// Ribbons draws rows of stacked shares, the first at the top. Their places run
+// evenly from one value of x to another.
+func Ribbons(alt, xLabel, yLabel string, from, to float64, fills []color.NRGBA, ribbons []Ribbon) template.HTML {
+	const half = 0.42 // of a ribbon's height
+	var names []string
+	for _, r := range ribbons {
+		names = append(names, r.Name)
+	}
+	p := newPlot()
+	Axis{Label: xLabel, Cover: []float64{from, to}, Tight: true}.apply(&p.X, width-60)
+	Categories(yLabel, names, 60).apply(&p.Y, 120)
+	p.Y.Scale, p.Y.Width = inverted, 0
+	for row, r := range ribbons {
+		bottom := float64(row) + half
+		p.Add(layer(func(c draw.Canvas, at func(x, y float64) vg.Point) {
+			places := len(r.Shares[0])
+			edge := func(i int) float64 { return from + (to-from)*min(max((float64(i)-0.5)/float64(places-1), 0), 1) }
+			// Each part is drawn from its top to the floor, and the next covers what is not its own.
+			top := slices.Repeat([]float64{1}, places)
+			for part, shares := range r.Shares {
+				outline, last := []vg.Point{at(to, bottom), at(from, bottom)}, bottom
+				for i := range places {
+					if y := bottom - 2*half*top[i]; math.Abs(y-last) > 1e-6 {
+						outline, last = append(outline, at(edge(i), last), at(edge(i), y)), y
+					}
+					top[i] -= shares[i]
+				}
+				c.FillPolygon(fills[part], append(outline, at(to, last)))
+			}
+			for _, mark := range r.Marks {
+				if mark.Value > from && mark.Value < to {
+					c.StrokeLines(mark.line(1.5), []vg.Point{at(mark.Value, bottom+0.04), at(mark.Value, bottom-2*half-0.04)})
+				}
+			}
+		}))
+	}
+	return picture(alt, 42+38*vg.Length(len(ribbons)), p.Draw)
+}

@@ -1,0 +1,74 @@
+package report
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+// Check reports a file of a run that parses, but does not fit the others. [Write]
+// relies on what it checks.
+func Check(r *results.Run) error {
+	for _, file := range []struct {
+		name string
+		fits func(*results.Run) bool
+	}{
+		{results.RecordFile, recordFits}, {results.SummaryFile, summaryFits}, {results.PortraitsFile, portraitsFit},
+	} {
+		if !file.fits(r) {
+			return fmt.Errorf("%s is damaged, or from another run; run the study again to restore it", filepath.Join(r.Dir, file.name))
+		}
+	}
+	return nil
+}
+
+func all[T any](list []T, holds func(T) bool) bool {
+	return !slices.ContainsFunc(list, func(item T) bool { return !holds(item) })
+}
+
+func within[T any](i int, list []T) bool { return i >= 0 && i < len(list) }
+
+func recordFits(r *results.Run) bool {
+	record, points := &r.Record, 1
+	for _, axis := range record.Axes {
+		points *= len(axis.Values)
+	}
+	return len(record.Agents) > 0 && len(record.Tests) > 0 && len(record.Metrics) > 0 && points > 0 && points == len(record.Points) &&
+		all(record.Points, func(p results.Point) bool { return within(p.Market, record.Markets) })
+}
+
+func summaryFits(r *results.Run) bool {
+	s, record := &r.Summary, &r.Record
+	if s.Seeds != record.Seeds || len(s.Verdicts) == 0 || len(s.Cells) != len(r.Scores) {
+		return false
+	}
+	for i, cell := range s.Cells {
+		if scores := r.Scores[i]; cell.Agent != scores.Agent || cell.Point != scores.Point || cell.Test != scores.Test {
+			return false
+		}
+	}
+	isCell := func(agent string, point int) bool { return s.CellOf(agent, point, record.Tests[0]) != nil }
+	return all(s.Verdicts, func(v results.Verdict) bool { return within(v.Market, record.Markets) }) &&
+		all(s.Selections, func(c results.Selection) bool {
+			return within(c.Market, record.Markets) && isCell(c.Agent, c.Point) &&
+				slices.ContainsFunc(record.Axes, func(a results.Axis) bool { return a.Agent == c.Agent })
+		}) &&
+		all(s.DataCurves, func(c results.DataCurve) bool {
+			return len(c.Sizes) > 0 && all(c.Sizes, func(size results.DataSize) bool { return size.Examples > 0 && isCell(c.Agent, size.Point) })
+		})
+}
+
+func portraitsFit(r *results.Run) bool {
+	return all(r.Portraits, func(p results.Portrait) bool {
+		if e := p.Episode; e != nil && (len(e.Price) == 0 || len(e.Position) != len(e.Price) || len(e.PnL) != len(e.Price)) {
+			return false
+		}
+		return all(p.Maps, func(m results.PolicyMap) bool {
+			return m.From < m.To && all(m.Next[:], func(row []int8) bool {
+				return len(row) > 1 && len(row) == len(p.Maps[0].Next[0]) && all(row, func(next int8) bool { return within(int(next)+1, positions) })
+			})
+		})
+	})
+}

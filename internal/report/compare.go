@@ -1,0 +1,154 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/shoal-rl/shoal/internal/stats"
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+// Incomparable returns a sentence for each way in which a run's scores cannot be
+// set against the first run's.
+func Incomparable(runs ...*results.Run) []string {
+	var reasons []string
+	names, first := labels(runs), runs[0]
+	for i, r := range runs[1:] {
+		both := names[0] + " and " + names[i+1]
+		shared := slices.DeleteFunc(slices.Clone(first.Record.Tests), func(test string) bool { return !slices.Contains(r.Record.Tests, test) })
+		sameMarket := func(m results.Market) bool {
+			return slices.ContainsFunc(r.Record.Markets, func(other results.Market) bool { return other.Label == m.Label })
+		}
+		switch {
+		case first.Record.Task != r.Record.Task:
+			reasons = append(reasons, fmt.Sprintf("%s are different kinds of study (%s and %s), with no score in common.", both, first.Record.Task, r.Record.Task))
+		case len(shared) == 0:
+			reasons = append(reasons, both+" have no test of the same name, so their agents met different paths.")
+		case !slices.ContainsFunc(first.Record.Markets, sameMarket):
+			reasons = append(reasons, both+" have no market in common, since their grids differ.")
+		default:
+			for _, test := range shared {
+				if key := testChange(first, r, test); key != "" {
+					reasons = append(reasons, fmt.Sprintf("%s were tested on different things: %s is %s in the one and %s in the other. A gap between their scores there is no gap between agents.",
+						both, key, setting(first, key), setting(r, key)))
+				}
+			}
+		}
+	}
+	return reasons
+}
+
+func setting(r *results.Run, key string) string { return cmp.Or(r.Record.Settings[key], "absent") }
+
+// changedKeys returns the keys on which runs do not all agree.
+func changedKeys(runs ...*results.Run) []string {
+	all := map[string]string{}
+	for _, r := range runs {
+		maps.Copy(all, r.Record.Settings)
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(key string) bool {
+		return !slices.ContainsFunc(runs, func(r *results.Run) bool { return setting(r, key) != setting(runs[0], key) })
+	})
+}
+
+// testChange returns a key by which a test differs between two runs, if there is one.
+func testChange(a, b *results.Run, test string) string {
+	for _, key := range changedKeys(a, b) {
+		if strings.HasPrefix(key, "tests."+test+".") {
+			return key
+		}
+	}
+	return ""
+}
+
+func (v *view) betweenRuns(yield func(block) bool) {
+	if len(v.runs) < 2 || !yield(block{Table: v.changes().orNil()}) {
+		return
+	}
+	paired := false
+	for _, m := range v.markets {
+		for _, test := range m.tests {
+			pairs := pairRuns(m, test)
+			paired = paired || pairs != nil
+			if !yield(v.differences(joined(m.label, testHeading(test)), pairs)) {
+				return
+			}
+		}
+	}
+	if !paired {
+		yield(block{Notes: []string{"No learner has the same name and the same test in two runs, so there are no paired differences between runs."}})
+	}
+}
+
+// changes lists the settings that differ. An agent or test that a run lacks takes one row.
+func (v *view) changes() *table {
+	t := &table{Title: "Settings that differ", Head: []string{"key"}}
+	var runs []*results.Run
+	seeds := []string{"seeds"}
+	for _, r := range v.runs {
+		t.Head, runs, seeds = append(t.Head, r.label), append(runs, r.Run), append(seeds, count(r.Record.Seeds))
+	}
+	if len(union(nil, seeds[1:])) > 1 {
+		t.add(seeds...)
+	}
+	for _, key := range changedKeys(runs...) {
+		row := []string{key}
+		for _, r := range runs {
+			row = append(row, setting(r, key))
+		}
+		if given := union([]string{"absent"}, row[1:]); len(given) > 2 || strings.HasSuffix(key, ".kind") || strings.HasPrefix(key, "grid") {
+			t.add(row...)
+		}
+	}
+	return t
+}
+
+// pairRuns compares each learner with its namesake in the first run that has one
+// on the same test paths, over the seeds that both have.
+func pairRuns(m *market, test string) []pair {
+	var pairs []pair
+	var ps []float64
+	for i, e := range m.entries {
+		at := slices.IndexFunc(m.entries[:i], func(other entry) bool {
+			return other.agent.Name == e.agent.Name && other.cell(test) != nil && testChange(other.run.Run, e.run.Run, test) == ""
+		})
+		if at < 0 || e.agent.Steps == 0 || e.cell(test) == nil {
+			continue
+		}
+		base := m.entries[at]
+		for _, metric := range e.run.Record.MetricsIn(results.Score) {
+			ours := e.run.ScoresOf(e.agent.Name, e.point, test).Values[metric.Name]
+			theirs := base.run.ScoresOf(e.agent.Name, base.point, test).Values[metric.Name]
+			seeds := min(len(ours), len(theirs))
+			if seeds == 0 {
+				continue
+			}
+			d := stats.Paired(ours[:seeds], theirs[:seeds])
+			low, high := d.Mean.Interval()
+			ps = append(ps, d.P())
+			pairs = append(pairs, pair{results.Comparison{
+				Baseline: base.run.label, Metric: metric.Name, Decisive: true, Pairs: d.Pairs,
+				Difference: results.Number(d.Mean.Value), Interval: results.Interval{Low: results.Number(low), High: results.Number(high)},
+				WinShare:    results.Number(float64(d.Wins) / float64(d.Seeds)),
+				Conditional: e.cell(test).Conditional || base.cell(test).Conditional,
+			}, e})
+		}
+	}
+	for i, p := range stats.Holm(ps) {
+		c := &pairs[i].Comparison
+		switch c.HolmP = results.Number(p); {
+		case !c.HolmP.Known():
+			c.Outcome = results.Untested
+		case p >= stats.Alpha:
+			c.Outcome = results.Unclear
+		case c.Difference > 0:
+			c.Outcome = results.Better
+		default:
+			c.Outcome = results.Worse
+		}
+	}
+	return pairs
+}

@@ -1,0 +1,92 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/shoal-rl/shoal/internal/report/chart"
+	"github.com/shoal-rl/shoal/internal/stats"
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+const (
+	paneHeight    = 200
+	maxCurveSteps = 100
+)
+
+func linePanel(title, description string, x chart.Axis, pane chart.Pane) panel {
+	return panel{Title: title, Chart: chart.Lines(title+". "+description, x, pane)}
+}
+
+func (v *view) curves(yield func(block) bool) {
+	for _, m := range v.markets {
+		learners := slices.DeleteFunc(slices.Clone(m.entries), func(e entry) bool { return e.curve() == nil })
+		for group := range slices.Chunk(learners, len(hues)) {
+			scores := curveBlock(group, baselinesOf(m.entries), func(role results.Role) bool { return role != results.Diagnosis })
+			scores.Heading = m.label
+			scores.Caption = "Scores on paths that no agent trained on. The line is the median seed, and the band holds the middle 80% of seeds. " +
+				"Failed seeds rank worst, so a line or band stops where it would fall on one. A broken level is a baseline's mean in the first test."
+			training := curveBlock(group, nil, func(role results.Role) bool { return role == results.Diagnosis })
+			training.Caption = "What training looked like, as the median and the middle 80% of the seeds that had not failed. " +
+				"These show whether learning was steady, and say nothing of how good the policy is."
+			if !yield(scores) || !yield(training) {
+				return
+			}
+		}
+	}
+}
+
+func (e entry) curve() *results.Curve { return e.run.CurveOf(e.agent.Name, e.point) }
+
+// curveBlock has a panel for each metric in the wanted roles that any learner has.
+func curveBlock(learners, baselines []entry, wanted func(results.Role) bool) block {
+	var b block
+	var all []results.Metric
+	for _, e := range learners {
+		all = withMetrics(all, e.run.Record.CurveMetrics)
+	}
+	for _, m := range all {
+		if !wanted(m.Role) {
+			continue
+		}
+		pane := chart.Pane{Y: chart.Axis{Label: axisLabel(m)}, Height: paneHeight}
+		var ends []string
+		for _, e := range learners {
+			if line := band(e.curve(), m); chart.Extent(line.Y, line.High) != nil {
+				line.Ink = e.ink()
+				pane.Series = append(pane.Series, line)
+				b.Legend = union(b.Legend, []key{lineKey(e.name(), e.ink())})
+				ends = append(ends, fmt.Sprintf("%s ends at %.3g", e.name(), line.Y[len(line.Y)-1]))
+			}
+		}
+		if pane.Series == nil {
+			continue
+		}
+		for _, e := range baselines {
+			pane.Levels = append(pane.Levels, levels([]entry{e}, e.run.Record.Tests[0], m)...)
+		}
+		x := chart.Axis{Label: "training steps for each seed", Cover: []float64{0}, Tight: true}
+		b.Panels = append(b.Panels, linePanel(capital(m.Label), "Against training steps: "+strings.Join(ends, "; "), x, pane))
+	}
+	for _, e := range baselines {
+		b.Legend = append(b.Legend, lineKey(e.name(), asLevel(e.ink())))
+	}
+	return b
+}
+
+// band returns the median over seeds and the middle 80%, at up to maxCurveSteps steps.
+func band(curve *results.Curve, m results.Metric) chart.Series {
+	var line chart.Series
+	steps := curve.Values[m.Name]
+	every := 1 + (len(steps)-1)/maxCurveSteps
+	for i := (len(steps) - 1) % every; i >= 0 && i < len(steps); i += every {
+		seeds := stats.NewSample(allShown(m, steps[i]))
+		if m.Role == results.Diagnosis {
+			seeds = seeds.Survivors()
+		}
+		line.X = append(line.X, float64(curve.Steps[i]))
+		line.Low, line.Y, line.High = append(line.Low, seeds.Quantile(0.1)), append(line.Y, seeds.Quantile(0.5)), append(line.High, seeds.Quantile(0.9))
+	}
+	return line
+}

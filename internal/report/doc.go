@@ -1,0 +1,8 @@
+// Package report draws report.html: one file with no scripts and no requests, for
+// one run or to compare several.
+//
+// The page is a list of sections. Each is a file here that turns runs into blocks
+// of verdicts, charts and tables, and a section that yields none is left out, so a
+// run is drawn with what it has. Text reaches the page through html/template and
+// package chart alone, which both escape it.
+package report

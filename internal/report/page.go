@@ -1,0 +1,175 @@
+package report
+
+import (
+	"bytes"
+	"cmp"
+	"embed"
+	"fmt"
+	"html/template"
+	"io"
+	"iter"
+	"strings"
+
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+// Mark is near the top of every report, and tells one from other files.
+const Mark = `<meta name="generator" content="shoal">`
+
+// Limits that keep a page readable, and under 5 MB whatever the study.
+const (
+	MaxRuns = 12
+
+	maxEntries   = 36 // agents in one block's charts
+	maxRows      = 300
+	maxBlocks    = 24      // in a section
+	sectionBytes = 400_000 // for a section's blocks, though the first is always kept
+)
+
+//go:embed page.html page.css
+var files embed.FS
+
+var templates = template.Must(template.ParseFS(files, "*"))
+
+// A section's blocks are drawn only as they are asked for.
+type section struct {
+	id, title string
+	blocks    iter.Seq[block]
+}
+
+// A block has any of these parts, which the page shows in this order.
+type block struct {
+	Heading  string
+	Verdicts []verdict
+	Notes    []string
+	Legend   []key
+	Scale    *scale
+	Panels   []panel
+	Caption  string // how to read the panels
+	Table    *table
+	Listing  *listing
+}
+
+type panel struct {
+	Title string
+	Key   *key // whose panel it is, if one agent's
+	Chart template.HTML
+}
+
+type listing struct {
+	Title, Text string
+	Folded      bool
+}
+
+// Write draws the page for one run, or for up to [MaxRuns] side by side. The same
+// runs give the same bytes.
+func Write(w io.Writer, runs ...*results.Run) error {
+	for _, r := range runs {
+		if err := Check(r); err != nil {
+			return err
+		}
+	}
+	v := newView(runs)
+	type drawn struct {
+		ID, Title string
+		Blocks    template.HTML
+		Cut       bool
+	}
+	page := struct {
+		Title    string
+		Facts    []string
+		Warnings []string
+		Sections []drawn
+	}{Title: v.title(), Facts: v.facts(), Warnings: Incomparable(runs...)}
+
+	for _, s := range []section{
+		{"verdict", "Verdict", v.verdicts},
+		{"runs", "Between runs", v.betweenRuns},
+		{"scores", "Scores by seed", v.firstScores},
+		{"data", "R² against examples", v.dataCurves},
+		{"curves", "Learning curves", v.curves},
+		{"policies", "Policies", v.policies},
+		{"episode", "A traded episode", v.episodes},
+		{"tests", "Across tests", v.acrossTests},
+		{"grid", "Grid", v.grids},
+		{"config", "Config", v.configs},
+	} {
+		blocks, cut, err := s.draw()
+		if err != nil {
+			return err
+		}
+		if blocks != "" {
+			page.Sections = append(page.Sections, drawn{s.id, s.title, blocks, cut})
+		}
+	}
+	return templates.ExecuteTemplate(w, "page.html", page)
+}
+
+// Page is [Write] as a [results.Page].
+func Page(w io.Writer, r *results.Run) error { return Write(w, r) }
+
+// draw returns as many blocks as the limits allow, and whether there were more. A
+// caption stands only under the first figure that it explains.
+func (s section) draw() (blocks template.HTML, cut bool, err error) {
+	var out bytes.Buffer
+	count, explained := 0, map[string]bool{}
+	for b := range s.blocks {
+		if len(b.Panels)+len(b.Verdicts)+len(b.Notes) == 0 && b.Table == nil && b.Listing == nil {
+			continue
+		}
+		if explained[b.Caption] {
+			b.Caption = ""
+		}
+		explained[b.Caption] = true
+		before := out.Len()
+		if err := templates.ExecuteTemplate(&out, "block", b); err != nil {
+			return "", false, err
+		}
+		if count++; count > maxBlocks || count > 1 && out.Len() > sectionBytes {
+			out.Truncate(before)
+			cut = true
+			break
+		}
+	}
+	return template.HTML(out.String()), cut, nil
+}
+
+func (v *view) title() string {
+	if len(v.runs) == 1 {
+		return v.runs[0].Record.Name
+	}
+	return fmt.Sprintf("%d runs compared", len(v.runs))
+}
+
+// facts has a line for each run. It leaves out timings, so that a repeated run
+// gives the same page.
+func (v *view) facts() []string {
+	var lines []string
+	for _, r := range v.runs {
+		parts := []string{plural(r.Record.Seeds, "seed"), plural(len(r.Record.Agents), "agent")}
+		if len(r.Record.Tests) > 1 {
+			parts = append(parts, plural(len(r.Record.Tests), "test"))
+		}
+		if len(r.Record.Points) > 1 {
+			parts = append(parts, plural(len(r.Record.Points), "grid point"))
+		}
+		parts = append(parts, r.Record.Device, "shoal "+r.Record.Version)
+		if r.label != "" {
+			parts[0] = r.label + ": " + parts[0]
+		}
+		lines = append(lines, joined(parts...))
+	}
+	return lines
+}
+
+func (v *view) configs(yield func(block) bool) {
+	for _, r := range v.runs {
+		if !yield(block{Listing: &listing{
+			Title:  cmp.Or(r.label, "Every key, with the defaults filled in"),
+			Text:   strings.TrimSpace(r.Config),
+			Folded: len(v.runs) > 1,
+		}}) {
+			return
+		}
+	}
+}

@@ -1,0 +1,71 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/plot/vg"
+
+	"github.com/shoal-rl/shoal/internal/report/chart"
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+// acrossTests gives the means in all tests, and then the seeds of the tests after the first.
+func (v *view) acrossTests(yield func(block) bool) {
+	several := slices.DeleteFunc(slices.Clone(v.markets), func(m *market) bool { return len(m.tests) < 2 })
+	for _, m := range several {
+		entries, _ := drawn(m.entries)
+		for group := range slices.Chunk(entries, len(hues)+len(greys)) {
+			if !yield(v.meansByTest(m, group)) {
+				return
+			}
+		}
+	}
+	for _, m := range several {
+		for _, test := range m.tests[1:] {
+			if !v.scores(m, test, yield) {
+				return
+			}
+		}
+	}
+}
+
+func (v *view) meansByTest(m *market, entries []entry) block {
+	b := block{
+		Heading: m.label,
+		Caption: fmt.Sprintf("The same trained policies in each test: the mean over seeds, with its %s interval as a band. "+
+			"A test changes the market and nothing that an agent has learnt.", v.confidence()),
+	}
+	x := chart.Categories("test", m.tests, 290/vg.Length(len(m.tests)))
+	if len(m.tests) > 6 {
+		x = chart.Axis{Label: "test, in the config's order from 0"}
+		var numbered []string
+		for i, test := range m.tests {
+			numbered = append(numbered, strconv.Itoa(i)+" "+test)
+		}
+		b.Caption += " The tests are " + strings.Join(numbered, ", ") + "."
+	}
+	for _, e := range entries {
+		b.Legend = append(b.Legend, lineKey(e.name(), e.ink()))
+	}
+	for _, metric := range metrics(entries, results.Score) {
+		pane := chart.Pane{Y: chart.Axis{Label: axisLabel(metric)}, Height: paneHeight}
+		for _, e := range entries {
+			line := chart.Series{Ink: e.ink(), Marked: true}
+			for i, test := range m.tests {
+				s, _ := e.spread(test, metric)
+				addMean(&line, float64(i), metric, s)
+			}
+			pane.Series = append(pane.Series, line)
+		}
+		b.Panels = append(b.Panels, linePanel(capital(metric.Label), "Each agent's mean in each test.", x, pane))
+	}
+	return b
+}
+
+func addMean(line *chart.Series, x float64, m results.Metric, s results.Spread) {
+	line.X, line.Y = append(line.X, x), append(line.Y, shown(m, s.Mean))
+	line.Low, line.High = append(line.Low, shown(m, s.MeanInterval.Low)), append(line.High, shown(m, s.MeanInterval.High))
+}

@@ -1,0 +1,145 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+// A table's first Names columns are text, and the others are figures.
+type table struct {
+	Title  string
+	Folded bool
+	Names  int
+	Head   []string
+	Rows   [][]string
+	More   int // rows left out
+}
+
+func (t *table) add(cells ...string) {
+	if len(t.Rows) < maxRows {
+		t.Rows = append(t.Rows, cells)
+	} else {
+		t.More++
+	}
+}
+
+func (t *table) orNil() *table {
+	if len(t.Rows) == 0 {
+		return nil
+	}
+	return t
+}
+
+// units are those of the metrics whose labels give none.
+var units = map[string]string{
+	"mean_pnl": "price units", "exact_pnl": "price units",
+	"sharpe": "annualised", "exact_sharpe": "annualised",
+	"entropy": "nats", "kl": "nats",
+}
+
+func isPercent(m results.Metric) bool { return m.Role == results.Share || m.Name == "r2" }
+
+// axisLabel is a metric's label with its unit.
+func axisLabel(m results.Metric) string {
+	switch {
+	case isPercent(m):
+		return m.Label + " (%)"
+	case units[m.Name] != "":
+		return m.Label + " (" + units[m.Name] + ")"
+	}
+	return m.Label
+}
+
+// shown converts a value to the unit of the metric's axis.
+func shown[N ~float64](m results.Metric, x N) float64 {
+	if isPercent(m) {
+		return 100 * float64(x)
+	}
+	return float64(x)
+}
+
+func allShown(m results.Metric, values []float64) []float64 {
+	all := make([]float64, len(values))
+	for i, x := range values {
+		all[i] = shown(m, x)
+	}
+	return all
+}
+
+const missing = "–"
+
+func figure[N ~float64](m results.Metric, x N) string {
+	if !results.Number(x).Known() {
+		return missing
+	}
+	decimals, unit := m.Decimals, ""
+	if isPercent(m) {
+		decimals, unit = max(decimals-2, 0), "%"
+	}
+	text := strconv.FormatFloat(shown(m, x), 'f', decimals, 64)
+	if math.Abs(shown(m, x)) >= 1e7 {
+		text = strconv.FormatFloat(shown(m, x), 'e', 2, 64)
+	} else if strings.Trim(text, "-0.") == "" {
+		text = strings.TrimPrefix(text, "-")
+	}
+	return strings.Replace(text, "-", "−", 1) + unit
+}
+
+func signed(m results.Metric, x results.Number) string {
+	if x > 0 {
+		return "+" + figure(m, x)
+	}
+	return figure(m, x)
+}
+
+func interval(m results.Metric, i results.Interval) string {
+	if !i.Low.Known() || !i.High.Known() {
+		return missing
+	}
+	return figure(m, i.Low) + " to " + figure(m, i.High)
+}
+
+func percent(share results.Number) string {
+	return figure(results.Metric{Role: results.Share, Decimals: 3}, share)
+}
+
+func probability(p results.Number) string {
+	if p < 0.001 {
+		return "< 0.001"
+	}
+	return figure(results.Metric{Decimals: 3}, p)
+}
+
+var english = message.NewPrinter(language.English)
+
+func count(n int) string { return english.Sprint(n) }
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return count(n) + " " + noun + "s"
+}
+
+// joined strings together the parts that are not empty.
+func joined(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(s string) bool { return s == "" }), " · ")
+}
+
+func capital(s string) string {
+	for _, first := range s {
+		return string(unicode.ToUpper(first)) + s[len(string(first)):]
+	}
+	return s
+}
+
+func testHeading(test string) string { return fmt.Sprintf("Test “%s”", test) }
