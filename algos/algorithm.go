@@ -12,7 +12,7 @@ var Kinds settings.Kinds[Algorithm]
 
 func init() {
 	Kinds.Register("rule", "A fixed rule on seven bands: enter beyond one stationary deviation, leave within 0.4. It has no keys.", &Rule{})
-	Kinds.Register("optimal", "The most profitable policy for the training market, by value iteration. It has no keys.", &Optimal{})
+	Kinds.Register("optimal", "The best policy for its reward on the training market, solved and not learnt.", &Optimal{})
 	Kinds.Register("tabular", "Q-learning in a table, along one path.", &Tabular{})
 	Kinds.Register("dqn", "Deep Q-learning, with a replay and a target network.", &DQN{})
 	Kinds.Register("ppo", "Proximal policy optimisation, with separate actor and critic.", &PPO{})

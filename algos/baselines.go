@@ -1,10 +1,12 @@
 package algos
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/exact"
 	"github.com/shoal-rl/shoal/graph"
 )
 
@@ -26,24 +28,33 @@ func (*Rule) Plan(env envs.Env) Plan {
 	})
 }
 
-// Optimal earns the most on the training market in the long run. See [Threshold].
-type Optimal struct{}
+// Optimal is the best policy for its objective on the training market, in the long run.
+type Optimal struct{ Objective }
 
 // Check implements [Algorithm].
-func (*Optimal) Check(env envs.Env) error { return needOU("optimal", env) }
+func (o *Optimal) Check(env envs.Env) error { return cmp.Or(needOU("optimal", env), o.check(env)) }
 
-// Plan implements [Algorithm].
-func (*Optimal) Plan(env envs.Env) Plan {
-	market := env.(*envs.OU)
-	return hysteresis(min(Threshold(market.Phi, market.Cost), math.MaxFloat32))
+// Thresholds solves an OU market. [exact.Thresholds.Policy] gives their map.
+func (o *Optimal) Thresholds(ou *envs.OU) exact.Thresholds {
+	if o.Reward == MeanVariance || o.Reward == Sharpe {
+		return solvable(ou).Best(func(s exact.Score) float64 { return o.Value(s.Mean, s.Deviation) })
+	}
+	return solvable(ou).MostProfit()
 }
 
-// hysteresis fades the spread beyond a threshold, and holds its position within.
-func hysteresis(threshold float64) Plan {
-	return fixed(func(seen envs.Observation) graph.Expr {
-		x := seen[envs.Spread]
-		return order(x.Abs().Gt(threshold).Select(x.Sign().Neg(), seen[envs.Position]))
-	})
+// Plan implements [Algorithm].
+func (o *Optimal) Plan(env envs.Env) Plan {
+	t := o.Thresholds(env.(*envs.OU))
+	return fixed(func(seen envs.Observation) graph.Expr { return follow(t, seen[envs.Spread], seen[envs.Position]) })
+}
+
+// follow is the action that thresholds call for.
+func follow(t exact.Thresholds, spread, held graph.Expr) graph.Expr {
+	beyond := func(x graph.Expr, threshold float64) graph.Expr { return x.Gt(min(threshold, math.MaxFloat32)) }
+	entered := beyond(spread.Abs(), t.Enter).Select(spread.Sign().Neg(), 0)
+	adverse := spread.Mul(held)
+	kept := beyond(adverse, t.Flip).Select(held.Neg(), beyond(adverse, t.Leave).Select(0, held))
+	return order(beyond(spread.Abs(), t.Limit).Select(0, held.Select(kept, entered)))
 }
 
 // order is the action that leads to a position.

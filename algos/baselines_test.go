@@ -2,11 +2,11 @@ package algos
 
 import (
 	"fmt"
-	"math"
 	"strings"
 	"testing"
 
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/exact"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/rig"
 )
@@ -37,34 +37,14 @@ func TestOptimalTradesAtItsThreshold(t *testing.T) {
 	rig.Near(t, "on a random walk", positions(t, &Optimal{}, &envs.OU{Phi: 1}, 0, -1e6, 1e6), 0, 0, 0)
 }
 
-func ExampleThreshold() {
-	fmt.Printf("%.3f\n", Threshold(0.97, 0.05))
-	// Output: 0.802
-}
-
-func TestThresholdInItsLimits(t *testing.T) {
-	for name, c := range map[string]struct{ phi, cost, want, tolerance float64 }{
-		"no cost":                           {0.97, 0, 0, 0},
-		"one day's reversion is everything": {0, 0.7, 0.7, 1e-9},
-		"a trade is never undone":           {0.5, 100, 100, 0.01},
-		"a tiny cost":                       {0.97, 1e-9, 1e-9 / 0.03, 1e-9},
-		// In continuous time the threshold is ∛(1.5·cost/(1 − φ)), from which daily trading takes 0.5826.
-		"slow reversion":       {0.99999, 0.05, math.Cbrt(7500) - 0.5826, 0.05},
-		"nearly a random walk": {1 - 1e-9, 0.5, math.Cbrt(7.5e8) - 0.5826, 1},
-	} {
-		if got := Threshold(c.phi, c.cost); !(math.Abs(got-c.want) <= c.tolerance) {
-			t.Errorf("%s: got %v; want %v", name, got, c.want)
-		}
-	}
-}
-
 // The same shocks serve every threshold, so the differences are much less noisy than the profits.
 func TestNoNearbyThresholdEarnsMore(t *testing.T) {
 	for _, market := range []*envs.OU{{Phi: 0.3, Cost: 0.5}, {Phi: 0.85, Cost: 0.5}, {Phi: 0.97, Cost: 2}} {
 		profit := func(threshold float64) float64 {
-			return test(t, hysteresis(threshold).Policy, Trained{}, market, 1_000_000).Mean
+			plan := fixed(func(seen envs.Observation) graph.Expr { return follow(exact.Hysteresis(threshold), seen[0], seen[1]) })
+			return test(t, plan.Policy, Trained{}, market, 1_000_000).Mean
 		}
-		best := Threshold(market.Phi, market.Cost)
+		best := new(Optimal).Thresholds(market).Enter
 		if low, at, high := profit(0.75*best), profit(best), profit(1.25*best); at <= low || at <= high {
 			t.Errorf("%+v: %v earns %v, between %v and %v", market, best, at, low, high)
 		}

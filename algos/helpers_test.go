@@ -35,7 +35,7 @@ func test(t *testing.T, policy Policy, trained Trained, env envs.Env, steps int)
 	return rewards[0]
 }
 
-func learn(t *testing.T, plan Plan) Trained {
+func learn(t testing.TB, plan Plan) Trained {
 	t.Helper()
 	trained, err := plan.Training.Run(t.Context(), rig.Load(t, cpu.New(1), plan.Training.Module), 0, []int{0}, nil)
 	if err != nil {
@@ -45,3 +45,5 @@ func learn(t *testing.T, plan Plan) Trained {
 }
 
 func vector(b *graph.Block, values ...float32) graph.Expr { return b.Const(values, len(values)) }
+
+func ou(phi, cost float64) *envs.OU { return with(func(o *envs.OU) { o.Phi, o.Cost = phi, cost }) }

@@ -1,4 +1,4 @@
-package algos
+package exact
 
 import (
 	"math"
@@ -6,7 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// Threshold returns the spread beyond which the most profitable policy on the
+// threshold returns the spread beyond which the most profitable policy on the
 // OU market trades: it is long below minus the threshold, short above it, and
 // holds its position in between. On a random walk no trade pays, and the
 // threshold is infinite.
@@ -19,7 +19,7 @@ import (
 // Tomorrow a unit is worth no more than it costs to buy, and no less than it
 // costs to sell. Value iteration solves this, and the threshold is where
 // D(x) = −cost.
-func Threshold(phi, cost float64) float64 {
+func threshold(phi, cost float64) float64 {
 	if phi == 1 {
 		return math.Inf(1)
 	}

@@ -1,0 +1,58 @@
+package algos
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/exact"
+)
+
+// A Scorer gives exact scores on one market, and is safe for concurrent use.
+type Scorer struct {
+	// Best returns the highest mean P&L and the highest annualised Sharpe ratio
+	// that any policy has. They belong to different policies, and are both 0 if no
+	// trade pays. The first call takes about a tenth of a second.
+	Best func() (pnl, sharpe float64)
+
+	market exact.Market
+	mu     sync.Mutex
+	scores map[string]exact.Score
+}
+
+// maxScores is how many policies a scorer remembers.
+const maxScores = 1 << 14
+
+// NewScorer returns nil for an environment on which exact scores do not apply:
+// all but an OU market that reverts, never ends, and shows just its true spread
+// and the position.
+func NewScorer(env envs.Env) *Scorer {
+	ou, ok := env.(*envs.OU)
+	if !ok || ou.Phi == 1 || ou.Episode > 0 {
+		return nil
+	}
+	m := solvable(ou)
+	return &Scorer{market: m, scores: map[string]exact.Score{}, Best: sync.OnceValues(func() (float64, float64) {
+		return m.Score(m.MostProfit().Policy()).Mean, m.Score(m.Best(exact.Score.Sharpe).Policy()).Sharpe()
+	})}
+}
+
+func solvable(ou *envs.OU) exact.Market { return exact.Market{Phi: ou.Phi, Shock: 1, Cost: ou.Cost} }
+
+// Score scores a policy from a [Survey]. Equal policies share the work.
+func (s *Scorer) Score(p exact.Policy) exact.Score {
+	key := fmt.Sprintf("%b%d", p.Edges, p.Moves)
+	s.mu.Lock()
+	score, known := s.scores[key]
+	s.mu.Unlock()
+	if known {
+		return score
+	}
+	score = s.market.Score(p)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.scores) < maxScores {
+		s.scores[key] = score
+	}
+	return score
+}
