@@ -9,12 +9,6 @@ import (
 	"github.com/shoal-rl/shoal/models"
 )
 
-// Limits on one seed's memory, in float32 values.
-const (
-	maxParameters  = 1 << 25 // in one network
-	maxActivations = 1 << 27 // of one network, over the rows of one pass
-)
-
 // measuredRows is the most transitions that metrics are computed from.
 const measuredRows = 1024
 
@@ -41,18 +35,8 @@ func (d *Deep) greedy(spec envs.Spec) Policy {
 // checkSize holds a run to the limits, given its most rows in one pass through
 // the network and its number of updates.
 func (d *Deep) checkSize(spec envs.Spec, rows, updates int) error {
-	units := d.encoder(spec).Width()
-	if count := d.Count(units, spec.Actions); count > maxParameters {
-		return fmt.Errorf("hidden: the network has %d parameters; allowed: up to %d", count, maxParameters)
-	}
-	for _, width := range d.Hidden {
-		units += width
-	}
-	if rows*units > maxActivations {
-		return fmt.Errorf("hidden: %d units on %d rows at once make %d values; allowed: up to %d", units, rows, rows*units, maxActivations)
-	}
 	if updates > math.MaxInt32 {
 		return fmt.Errorf("steps: the run takes %d updates; allowed: up to %d", updates, math.MaxInt32)
 	}
-	return nil
+	return d.CheckSize(d.encoder(spec).Width(), spec.Actions, rows)
 }

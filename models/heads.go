@@ -19,16 +19,11 @@ func NewQNetwork(m *graph.Module, a Architecture, inputs, actions int) QNetwork 
 // Initialise draws the online weights, and copies them to the target.
 func (q QNetwork) Initialise(s *graph.Steps) {
 	q.Online.Initialise(s, 1)
-	s.Block(func(b *graph.Block) { q.Refresh(b.Float(1), read(b, q.Online.Params())) })
+	s.Block(func(b *graph.Block) { q.Refresh(b.Float(1), Read(b, q.Online.Params())) })
 }
 
 // Refresh sets the target's parameters to the given ones, if the scalar due is not 0.
-func (q QNetwork) Refresh(due graph.Expr, params []graph.Expr) {
-	b := due.Block()
-	for i, target := range q.Target.Params() {
-		b.Set(target, due.Select(params[i], b.Get(target)))
-	}
-}
+func (q QNetwork) Refresh(due graph.Expr, params []graph.Expr) { Copy(due, q.Target.Params(), params) }
 
 // An ActorCritic is a policy's logits and a state's value, from separate networks.
 type ActorCritic struct {
@@ -58,7 +53,16 @@ func (ac ActorCritic) Params() []*graph.Buffer {
 	return slices.Concat(ac.Actor.Params(), ac.Critic.Params())
 }
 
-func read(b *graph.Block, buffers []*graph.Buffer) []graph.Expr {
+// Copy sets the buffers to the values, if the scalar due is not 0.
+func Copy(due graph.Expr, buffers []*graph.Buffer, values []graph.Expr) {
+	b := due.Block()
+	for i, buffer := range buffers {
+		b.Set(buffer, due.Select(values[i], b.Get(buffer)))
+	}
+}
+
+// Read returns the contents of the buffers.
+func Read(b *graph.Block, buffers []*graph.Buffer) []graph.Expr {
 	values := make([]graph.Expr, len(buffers))
 	for i, buffer := range buffers {
 		values[i] = b.Get(buffer)

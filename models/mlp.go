@@ -11,6 +11,8 @@ import (
 // A Network maps rows of inputs to rows of outputs.
 type Network interface {
 	Forward(x graph.Expr) graph.Expr
+	// Train is Forward with dropout.
+	Train(x graph.Expr, dropout Dropout) graph.Expr
 	Params() []*graph.Buffer
 	// Initialise adds the steps that draw the first weights. The gain scales
 	// those of the last layer.
@@ -44,6 +46,28 @@ func (a Architecture) Count(inputs, outputs int) int {
 	return count
 }
 
+// Limits on one seed's memory, in float32 values.
+const (
+	MaxParameters  = 1 << 25 // in one network
+	MaxActivations = 1 << 27 // of one network, over the rows of one pass
+)
+
+// CheckSize holds a network to the limits, given its most rows in one pass. Its
+// error starts with a key and a colon.
+func (a Architecture) CheckSize(inputs, outputs, rows int) error {
+	if count := a.Count(inputs, outputs); count > MaxParameters {
+		return fmt.Errorf("hidden: the network has %d parameters; allowed: up to %d", count, MaxParameters)
+	}
+	units := inputs
+	for _, width := range a.Hidden {
+		units += width
+	}
+	if rows*units > MaxActivations {
+		return fmt.Errorf("hidden: %d units on %d rows at once make %d values; allowed: up to %d", units, rows, rows*units, MaxActivations)
+	}
+	return nil
+}
+
 // New declares a multilayer perceptron, whose buffers are named NAME.0.weight,
 // NAME.0.bias and so on. With no hidden layers it is linear. New panics on an
 // unknown Activation or Init.
@@ -68,11 +92,13 @@ type mlp struct {
 
 type dense struct{ weight, bias *graph.Buffer }
 
-func (n *mlp) Forward(x graph.Expr) graph.Expr {
+func (n *mlp) Forward(x graph.Expr) graph.Expr { return n.Train(x, Dropout{}) }
+
+func (n *mlp) Train(x graph.Expr, dropout Dropout) graph.Expr {
 	b := x.Block()
 	for i, layer := range n.layers {
 		if i > 0 {
-			x = n.activation(x)
+			x = dropout.apply(n.activation(x), i)
 		}
 		x = x.MatMul(b.Get(layer.weight)).Add(b.Get(layer.bias))
 	}

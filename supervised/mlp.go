@@ -1,0 +1,141 @@
+package supervised
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/models"
+)
+
+// MLP is a network that minimises half the mean squared error of the target over
+// its deviation, in minibatches that are shuffled afresh in every epoch.
+type MLP struct {
+	Epochs        int     `key:"epochs" default:"60" range:"[1, 1e6]" help:"Passes over the training examples."`
+	Batch         int     `key:"batch" default:"256" range:"[1, 65536]" unit:"examples" help:"Size of a minibatch; the last of an epoch may be short."`
+	Dropout       float64 `key:"dropout" default:"0" range:"[0, 1)" help:"Probability that a hidden unit is left out for one example, in training only."`
+	EarlyStopping bool    `key:"early_stopping" default:"false" help:"Hold out the last of the examples, and keep the weights from the epoch that predicts them best."`
+	Holdout       float64 `key:"holdout" default:"0.2" range:"(0, 1)" help:"Share of the examples that early stopping holds out."`
+	Patience      int     `key:"patience" default:"10" range:"[1, 1e6]" unit:"epochs" help:"Early stopping ends the search after this long without a gain."`
+	Ensemble      int     `key:"ensemble" default:"1" range:"[1, 64]" unit:"networks" help:"How many are fitted, each from its own start and in its own order; their predictions are averaged."`
+
+	models.Architecture `defaults:"hidden=[32,16] init=he"`
+	models.Optimiser    `defaults:"optimiser=sgd rate=0.01 schedule=constant weight_decay=1e-4"`
+}
+
+// fitted is the number of examples that are not held out.
+func (n *MLP) fitted(examples int) int {
+	if !n.EarlyStopping {
+		return examples
+	}
+	return examples - int(math.Round(n.Holdout*float64(examples)))
+}
+
+func (n *MLP) batches(examples int) int { return (n.fitted(examples)-1)/n.Batch + 1 }
+
+// Check implements [Model].
+func (n *MLP) Check(spec Spec) error {
+	if fitted := n.fitted(spec.Examples); n.EarlyStopping && (fitted == 0 || fitted == spec.Examples) {
+		return fmt.Errorf("holdout: %v of %d examples leaves %d to fit; allowed: a share that leaves some on each side", n.Holdout, spec.Examples, fitted)
+	}
+	if updates := n.Epochs * n.batches(spec.Examples); updates > math.MaxInt32 {
+		return fmt.Errorf("epochs: the run takes %d updates; allowed: up to %d", updates, math.MaxInt32)
+	}
+	if count := n.Parameters(spec); n.Ensemble > 1 && count > models.MaxParameters {
+		return fmt.Errorf("ensemble: the networks have %d parameters; allowed: up to %d", count, models.MaxParameters)
+	}
+	// Scoring passes all the examples at once.
+	return n.CheckSize(spec.Features, 1, max(spec.Examples, spec.Tests))
+}
+
+// Parameters implements [Model].
+func (n *MLP) Parameters(spec Spec) int { return n.Ensemble * n.Count(spec.Features, 1) }
+
+// Learner implements [Model].
+func (n *MLP) Learner(m *graph.Module, train Examples) Learner {
+	scale, members := m.Float("scale"), make([]*member, n.Ensemble)
+	var learnt []*graph.Buffer
+	for i := range members {
+		members[i] = n.newMember(m, fmt.Sprint("member", i), train, scale)
+		learnt = append(learnt, members[i].kept.Params()...)
+	}
+	start := func(s *graph.Steps) {
+		s.Block(func(b *graph.Block) { b.Set(scale, deviation(b.Get(train.Y).Slice(0, 0, n.fitted(train.Y.Size())))) })
+		for _, member := range members {
+			// He's gain is for every layer, the last included.
+			member.network.Initialise(s, math.Sqrt2)
+		}
+	}
+	epoch := func(s *graph.Steps) {
+		for _, member := range members {
+			s.Loop(n.batches(train.Y.Size()), func(*graph.Buffer) { s.Block(member.update) })
+			if n.EarlyStopping {
+				s.Block(member.validate)
+			}
+		}
+	}
+	predict := func(x graph.Expr) graph.Expr {
+		sum := x.Block().Float(0)
+		for _, member := range members {
+			sum = sum.Add(member.kept.Forward(x).Reshape(-1))
+		}
+		return sum.Mul(x.Block().Get(scale).Div(n.Ensemble))
+	}
+	return Learner{start, epoch, n.Epochs, predict, learnt}
+}
+
+// A member is one network of an ensemble.
+type member struct {
+	*MLP
+	name    string
+	train   Examples
+	scale   *graph.Buffer
+	network models.Network
+	descent *models.Descent
+
+	// Kept is the network that predicts: with early stopping, a copy from the best epoch.
+	kept          models.Network
+	lowest, stale *graph.Buffer // that epoch's error, and the epochs since
+}
+
+func (n *MLP) newMember(m *graph.Module, name string, train Examples, scale *graph.Buffer) *member {
+	features := train.X.Shape[1]
+	a := &member{MLP: n, name: name, train: train, scale: scale, network: n.Architecture.New(m, name, features, 1)}
+	a.descent = n.Optimiser.New(m, name, a.network.Params(), n.Epochs*n.batches(train.Y.Size()))
+	if a.kept = a.network; n.EarlyStopping {
+		a.kept, a.lowest, a.stale = n.Architecture.New(m, name+"-best", features, 1), m.Float(name+".lowest"), m.Int(name+".stale")
+	}
+	return a
+}
+
+// update takes one step on the next minibatch. A short one is padded with rows that do not count.
+func (a *member) update(b *graph.Block) {
+	size, batches, updates := a.fitted(a.train.Y.Size()), a.batches(a.train.Y.Size()), a.descent.Updates(b)
+	rows, first := min(a.Batch, size), updates.Mod(batches).Mul(a.Batch)
+	places := b.Iota(rows).Add(first)
+	examples := b.Random(a.name+"/shuffle", updates.Div(batches)).Permute(places.Min(size-1), size)
+
+	dropout := models.Dropout{Rate: a.Dropout, Name: a.name, Step: updates}
+	misses := a.misses(a.network.Train(b.Get(a.train.X).At(examples), dropout), b.Get(a.train.Y).At(examples))
+	count := b.Int(size).Sub(first).Min(rows).Float()
+	a.descent.Minimise(places.Lt(size).Select(misses, 0).Sum().Div(count.Mul(2)))
+}
+
+// misses are the squared errors of a network's outputs.
+func (a *member) misses(outputs, y graph.Expr) graph.Expr {
+	return outputs.Reshape(-1).Sub(y.Div(y.Block().Get(a.scale))).Square()
+}
+
+// validate keeps the weights if they are the best so far on the held-out examples.
+// All seeds run every epoch, so one that has stopped only keeps no more.
+func (a *member) validate(b *graph.Block) {
+	size := a.train.Y.Size()
+	held := func(examples *graph.Buffer) graph.Expr { return b.Get(examples).Slice(0, a.fitted(size), size) }
+	miss := a.misses(a.network.Forward(held(a.train.X)), held(a.train.Y)).Mean()
+
+	firstEpoch, searching := a.descent.Updates(b).Eq(a.batches(size)), b.Get(a.stale).Lt(a.Patience)
+	better := firstEpoch.Select(1, searching.Mul(miss.Lt(b.Get(a.lowest))))
+	b.Set(a.lowest, better.Select(miss, b.Get(a.lowest)))
+	b.Set(a.stale, better.Select(0, b.Get(a.stale).Add(1)))
+	models.Copy(better, a.kept.Params(), models.Read(b, a.network.Params()))
+}

@@ -1,0 +1,81 @@
+package supervised
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/integrate/quad"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/internal/settings"
+)
+
+// Tasks holds the tasks that a config can name.
+var Tasks settings.Kinds[Task]
+
+func init() {
+	Tasks.Register("regression", "Ten normal features, and a target that is a partly nonlinear signal plus noise.", &Regression{})
+}
+
+// A Task is a source of examples: features of shape [rows, Features], and a
+// target for each row. A module calls Train and Test once each.
+type Task interface {
+	Spec() Spec
+	// Train returns the examples to fit. If they have an order in time, the
+	// latest come last, since those are the ones that a model holds out.
+	Train(b *graph.Block) (x, y graph.Expr)
+	// Test returns the examples to score, which no model sees before then.
+	Test(b *graph.Block) (x, y graph.Expr)
+}
+
+// A Spec holds the sizes of a task.
+type Spec struct {
+	Features int
+	Examples int // to train on
+	Tests    int // examples to score on
+}
+
+// Regression has ten standard normal features. Its signal is the sum of
+//
+//	0.8·x₀ − 0.6·x₁   and   tanh(x₂·x₃) + 0.5·(x₄² − 1),
+//
+// each at the same deviation, and its target adds N(0, 1). For one seed, a
+// smaller training set is the start of a larger one, and the test is the same.
+type Regression struct {
+	Signal   float64 `key:"signal" default:"1" range:"[0, 1000]" help:"Deviation of the signal, beside noise of deviation 1: 1 is strong, and 0.07 is like a market's."`
+	Examples int     `key:"examples" default:"8000" range:"[2, 1e7]" help:"Examples to train on."`
+	Tests    int     `key:"test_examples" default:"20000" range:"[2, 1e7]" help:"Fresh examples to score on."`
+}
+
+const regressionFeatures = 10
+
+// Spec implements [Task].
+func (r *Regression) Spec() Spec { return Spec{regressionFeatures, r.Examples, r.Tests} }
+
+// Ceiling is the R² of the signal itself, which no model can expect to beat.
+func (r *Regression) Ceiling() float64 { return r.Signal * r.Signal / (1 + r.Signal*r.Signal) }
+
+// Train implements [Task].
+func (r *Regression) Train(b *graph.Block) (x, y graph.Expr) { return r.draw(b, "train", r.Examples) }
+
+// Test implements [Task].
+func (r *Regression) Test(b *graph.Block) (x, y graph.Expr) { return r.draw(b, "test", r.Tests) }
+
+func (r *Regression) draw(b *graph.Block, name string, rows int) (x, y graph.Expr) {
+	x = b.Random(name+"/features", 0).Normal(rows, regressionFeatures)
+	linear := x.Column(0).Mul(0.8).Sub(x.Column(1).Mul(0.6))
+	curved := x.Column(2).Mul(x.Column(3)).Tanh().Add(x.Column(4).Square().Sub(1).Mul(0.5))
+	// The two parts are independent, and the linear one has a deviation of 1.
+	signal := linear.Add(curved.Div(curvedDeviation())).Mul(r.Signal / math.Sqrt2)
+	return x, signal.Add(b.Random(name+"/noise", 0).Normal(rows))
+}
+
+// curvedDeviation is that of tanh(x₂·x₃) + 0.5·(x₄² − 1), whose second term has a variance of 0.5.
+func curvedDeviation() float64 {
+	meanOfEven := func(f func(float64) float64) float64 {
+		return 2 * quad.Fixed(func(x float64) float64 { return f(x) * distuv.UnitNormal.Prob(x) }, 0, 8, 64, nil, 0)
+	}
+	return math.Sqrt(0.5 + meanOfEven(func(a float64) float64 {
+		return meanOfEven(func(b float64) float64 { return math.Tanh(a*b) * math.Tanh(a*b) })
+	}))
+}
