@@ -210,7 +210,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned grid_y, u
   CUmodule module = (CUmodule)function;
   REQUIRE(module->card == current, INVALID_HANDLE);
   REQUIRE(blocks > 0 && threads > 0 && threads <= 1024 && (int)shared <= module->shared, INVALID_VALUE);
-  REQUIRE(grid_y * grid_z * block_y * block_z == 1 && !stream && !extra, NOT_SUPPORTED);
+  REQUIRE(grid_y * grid_z * block_y * block_z == 1 && threads % 32 == 0 && !stream && !extra, NOT_SUPPORTED);
   uint64_t parameters[MAX_PARAMETERS];
   for (int i = 0; i < MAX_PARAMETERS; i++) parameters[i] = *(uint64_t *)given[i];
   record("launch", current - cards);

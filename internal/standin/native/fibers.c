@@ -14,7 +14,7 @@
 
 enum { PAGE = 4096, GUARD = 16 * PAGE, STACK = 1 << 20, WARP = 32, MAX_THREADS = 1024, FLUSH_DENORMALS = 0x8040 };
 
-typedef enum { READY, AT_BARRIER, AT_SHUFFLE, DONE } State;
+typedef enum { AT_BARRIER, AT_SHUFFLE, DONE } State;
 
 typedef struct {
   void *stack_pointer, *stack;
@@ -96,7 +96,6 @@ static void prepare(Fiber *f) {
   void **top = (void **)((char *)f->stack + STACK) - 8;
   top[6] = (void *)start;
   f->stack_pointer = top;
-  f->state = READY;
 }
 
 static unsigned count(const Fiber *fibers, unsigned n, State state) {
@@ -105,39 +104,40 @@ static unsigned count(const Fiber *fibers, unsigned n, State state) {
   return found;
 }
 
-// Completes the shuffle of each warp that has all its lanes there.
-static int exchange(Fiber *fibers, unsigned threads) {
-  int any = 0;
-  for (Fiber *warp = fibers; warp + WARP <= fibers + threads; warp += WARP) {
-    if (count(warp, WARP, AT_SHUFFLE) < WARP) continue;
-    for (int lane = 0; lane < WARP; lane++) {
-      warp[lane].received = warp[lane ^ warp[lane].lane_mask].offered;
-      warp[lane].state = READY;
-    }
-    any = 1;
+// Fills order with 0 to n-1, in a different order each time.
+static void permute(unsigned *order, unsigned n) {
+  for (unsigned i = 0; i < n; i++) {
+    self->random = self->random * 1664525 + 1013904223;
+    const unsigned other = (uint64_t)self->random * (i + 1) >> 32;
+    order[i] = order[other];
+    order[other] = i;
   }
-  return any;
+}
+
+// Runs a warp as far as it can go without the others.
+static void run_warp(struct Block *block, unsigned first) {
+  Fiber *warp = self->fibers + first;
+  for (;;) {
+    unsigned lanes[WARP] = {0};
+    permute(lanes, WARP);
+    for (int i = 0; i < WARP; i++) {
+      block->thread.x = first + lanes[i];
+      self->current = &warp[lanes[i]];
+      switch_stack(&self->stack_pointer, self->current->stack_pointer);
+    }
+    if (count(warp, WARP, AT_SHUFFLE) < WARP) return;
+    for (int lane = 0; lane < WARP; lane++) warp[lane].received = warp[lane ^ warp[lane].lane_mask].offered;
+  }
 }
 
 static CUresult schedule(struct Block *block, unsigned threads) {
-  Fiber *fibers = self->fibers;
-  unsigned order[MAX_THREADS];
-  for (unsigned i = 0; i < threads; i++) prepare(&fibers[i]), order[i] = i;
-  for (;;) {
-    for (unsigned left = threads; left > 0; left--) {
-      self->random = self->random * 1664525 + 1013904223;
-      unsigned pick = (uint64_t)self->random * left >> 32, thread = order[pick];
-      order[pick] = order[left - 1], order[left - 1] = thread;
-      if (fibers[thread].state != READY) continue;
-      block->thread.x = thread;
-      self->current = &fibers[thread];
-      switch_stack(&self->stack_pointer, fibers[thread].stack_pointer);
-    }
-    if (exchange(fibers, threads)) continue;
-    if (count(fibers, threads, DONE) == threads) return CUDA_SUCCESS;
-    if (count(fibers, threads, AT_BARRIER) < threads) return CUDA_ERROR_LAUNCH_FAILED;
-    for (unsigned i = 0; i < threads; i++) fibers[i].state = READY;
-  }
+  for (unsigned i = 0; i < threads; i++) prepare(&self->fibers[i]);
+  do {
+    unsigned warps[MAX_THREADS / WARP] = {0};
+    permute(warps, threads / WARP);
+    for (unsigned i = 0; i < threads / WARP; i++) run_warp(block, warps[i] * WARP);
+  } while (count(self->fibers, threads, AT_BARRIER) == threads);
+  return count(self->fibers, threads, DONE) == threads ? CUDA_SUCCESS : CUDA_ERROR_LAUNCH_FAILED;
 }
 
 static struct sigaction earlier[NSIG];

@@ -10,7 +10,7 @@ enum { MAX_PARAMETERS = 4 };
 // Every parameter travels in an integer register, so one type fits all kernels.
 typedef void (*Entry)(uint64_t, uint64_t, uint64_t, uint64_t);
 
-// Runs the threads of one block to their end, or to a fault.
+// Runs the threads of one block, a whole number of warps, to their end, or to a fault.
 CUresult run_block(struct Block *block, unsigned threads, Entry entry, const uint64_t *parameters);
 
 // Memory that ends at an inaccessible page, and has one before it. It holds NaNs.
