@@ -50,7 +50,9 @@ func summaryFits(r *results.Run) bool {
 		}
 	}
 	isCell := func(agent string, point int) bool { return s.CellOf(agent, point, record.Tests[0]) != nil }
-	return all(s.Verdicts, func(v results.Verdict) bool { return within(v.Market, record.Markets) }) &&
+	return all(s.Verdicts, func(v results.Verdict) bool { 
+		return within(v.Market, record.Markets) && s.CellOf(v.Agent, v.Point, v.Test) != nil
+	}) &&
 		all(s.Selections, func(c results.Selection) bool {
 			return within(c.Market, record.Markets) && isCell(c.Agent, c.Point) &&
 				slices.ContainsFunc(record.Axes, func(a results.Axis) bool { return a.Agent == c.Agent })

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shoal-rl/shoal/internal/stats"
+	"github.com/shoal-rl/shoal/internal/verdict"
 	"github.com/shoal-rl/shoal/study/results"
 )
 
@@ -68,17 +68,27 @@ func (v *view) betweenRuns(yield func(block) bool) {
 	if len(v.runs) < 2 || !yield(block{Table: v.changes().orNil()}) {
 		return
 	}
-	paired := false
+	var headings []string
+	var groups [][]pair
+	families := map[bool][]*results.Comparison{} // as within a run: those on the objective, and the rest
 	for _, m := range v.markets {
 		for _, test := range m.tests {
 			pairs := pairRuns(m, test)
-			paired = paired || pairs != nil
-			if !yield(v.differences(joined(m.label, testHeading(test)), pairs)) {
-				return
+			headings, groups = append(headings, joined(m.label, testHeading(test))), append(groups, pairs)
+			for _, p := range pairs {
+				families[p.Decisive] = append(families[p.Decisive], p.Comparison)
 			}
 		}
 	}
-	if !paired {
+	for _, family := range families {
+		verdict.Correct(family)
+	}
+	for i, pairs := range groups {
+		if !yield(v.differences(headings[i], pairs)) {
+			return
+		}
+	}
+	if len(families) == 0 {
 		yield(block{Notes: []string{"No learner has the same name and the same test in two runs, so there are no paired differences between runs."}})
 	}
 }
@@ -110,7 +120,6 @@ func (v *view) changes() *table {
 // on the same test paths, over the seeds that both have.
 func pairRuns(m *market, test string) []pair {
 	var pairs []pair
-	var ps []float64
 	for i, e := range m.entries {
 		at := slices.IndexFunc(m.entries[:i], func(other entry) bool {
 			return other.agent.Name == e.agent.Name && other.cell(test) != nil && testChange(other.run.Run, e.run.Run, test) == ""
@@ -126,28 +135,10 @@ func pairRuns(m *market, test string) []pair {
 			if seeds == 0 {
 				continue
 			}
-			d := stats.Paired(ours[:seeds], theirs[:seeds])
-			low, high := d.Mean.Interval()
-			ps = append(ps, d.P())
-			pairs = append(pairs, pair{results.Comparison{
-				Baseline: base.run.label, Metric: metric.Name, Decisive: true, Pairs: d.Pairs,
-				Difference: results.Number(d.Mean.Value), Interval: results.Interval{Low: results.Number(low), High: results.Number(high)},
-				WinShare:    results.Number(float64(d.Wins) / float64(d.Seeds)),
-				Conditional: e.cell(test).Conditional || base.cell(test).Conditional,
-			}, e})
-		}
-	}
-	for i, p := range stats.Holm(ps) {
-		c := &pairs[i].Comparison
-		switch c.HolmP = results.Number(p); {
-		case !c.HolmP.Known():
-			c.Outcome = results.Untested
-		case p >= stats.Alpha:
-			c.Outcome = results.Unclear
-		case c.Difference > 0:
-			c.Outcome = results.Better
-		default:
-			c.Outcome = results.Worse
+			c := verdict.Paired(ours[:seeds], theirs[:seeds])
+			c.Baseline, c.Metric, c.Decisive = base.run.label, metric.Name, metric.Name == e.run.objective(e.agent.Name).Name
+			c.Conditional = e.cell(test).Conditional || base.cell(test).Conditional
+			pairs = append(pairs, pair{&c, e})
 		}
 	}
 	return pairs

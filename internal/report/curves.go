@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -26,7 +27,7 @@ func (v *view) curves(yield func(block) bool) {
 			scores := curveBlock(group, baselinesOf(m.entries), func(role results.Role) bool { return role != results.Diagnosis })
 			scores.Heading = m.label
 			scores.Caption = "Scores on paths that no agent trained on. The line is the median seed, and the band holds the middle 80% of seeds. " +
-				"Failed seeds rank worst, so a line or band stops where it would fall on one. A broken level is a baseline's mean in the first test."
+				"Failed seeds rank worst, so they take a band to the floor, and end a line once they are half. A broken level is a baseline's mean in the first test."
 			training := curveBlock(group, nil, func(role results.Role) bool { return role == results.Diagnosis })
 			training.Caption = "What training looked like, as the median and the middle 80% of the seeds that had not failed. " +
 				"These show whether learning was steady, and say nothing of how good the policy is."
@@ -85,8 +86,12 @@ func band(curve *results.Curve, m results.Metric) chart.Series {
 		if m.Role == results.Diagnosis {
 			seeds = seeds.Survivors()
 		}
+		low := seeds.Quantile(0.1)
+		if math.IsNaN(low) {
+			low = math.Inf(-1)
+		}
 		line.X = append(line.X, float64(curve.Steps[i]))
-		line.Low, line.Y, line.High = append(line.Low, seeds.Quantile(0.1)), append(line.Y, seeds.Quantile(0.5)), append(line.High, seeds.Quantile(0.9))
+		line.Low, line.Y, line.High = append(line.Low, low), append(line.Y, seeds.Quantile(0.5)), append(line.High, seeds.Quantile(0.9))
 	}
 	return line
 }

@@ -40,7 +40,7 @@ type section struct {
 // A block has any of these parts, which the page shows in this order.
 type block struct {
 	Heading  string
-	Verdicts []verdict
+	Verdicts []finding
 	Notes    []string
 	Legend   []key
 	Scale    *scale

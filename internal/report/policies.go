@@ -14,7 +14,7 @@ import (
 var (
 	positions = []string{"short", "flat", "long"}
 	// positionFills are none of the agents' hues, and differ in grey too.
-	positionFills = []color.NRGBA{{0xe9, 0xc4, 0x8a, 0xff}, {0xef, 0xf1, 0xf3, 0xff}, {0x93, 0x8c, 0xc6, 0xff}}
+	positionFills = []color.NRGBA{{0xe9, 0xc4, 0x8a, 0xff}, {0xe9, 0xec, 0xef, 0xff}, {0x93, 0x8c, 0xc6, 0xff}}
 	// optimumDashes tell the optima of different metrics apart.
 	optimumDashes = [][]vg.Length{nil, {0.5, 3.5}}
 )

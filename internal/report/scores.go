@@ -49,7 +49,7 @@ func (v *view) scores(m *market, test string, yield func(block) bool) bool {
 	var pairs []pair
 	for _, e := range entries {
 		for _, c := range e.run.comparisons(e.agent.Name, e.market, test) {
-			pairs = append(pairs, pair{c, e})
+			pairs = append(pairs, pair{&c, e})
 		}
 	}
 	return yield(b) && yield(v.differences("", pairs))
@@ -122,7 +122,7 @@ func scoreTable(entries []entry, test string) *table {
 
 // A pair is a comparison, with the agent that it is about.
 type pair struct {
-	results.Comparison
+	*results.Comparison
 	entry
 }
 

@@ -35,7 +35,7 @@ func (v *view) acrossTests(yield func(block) bool) {
 func (v *view) meansByTest(m *market, entries []entry) block {
 	b := block{
 		Heading: m.label,
-		Caption: fmt.Sprintf("The same trained policies in each test: the mean over seeds, with its %s interval as a band. "+
+		Caption: fmt.Sprintf("The same trained policies in each test: the mean over seeds, with its %s interval as a bar. "+
 			"A test changes the market and nothing that an agent has learnt.", v.confidence()),
 	}
 	x := chart.Categories("test", m.tests, 290/vg.Length(len(m.tests)))
@@ -53,7 +53,7 @@ func (v *view) meansByTest(m *market, entries []entry) block {
 	for _, metric := range metrics(entries, results.Score) {
 		pane := chart.Pane{Y: chart.Axis{Label: axisLabel(metric)}, Height: paneHeight}
 		for _, e := range entries {
-			line := chart.Series{Ink: e.ink(), Marked: true}
+			line := chart.Series{Ink: e.ink(), Marked: true, Bars: true}
 			for i, test := range m.tests {
 				s, _ := e.spread(test, metric)
 				addMean(&line, float64(i), metric, s)

@@ -6,7 +6,7 @@ import (
 	"github.com/shoal-rl/shoal/study/results"
 )
 
-type verdict struct {
+type finding struct {
 	Key      *key
 	Sentence string
 	Badges   []badge
@@ -15,16 +15,54 @@ type verdict struct {
 // A badge is one finding in a few words. Its class gives it a sign as well as a colour.
 type badge struct{ Class, Text string }
 
-func badgeOf(outcome results.Outcome, baseline string) badge {
-	switch outcome {
-	case results.Better:
-		return badge{"better", "better than " + baseline}
-	case results.Worse:
-		return badge{"worse", "worse than " + baseline}
-	case results.Unclear:
-		return badge{"unclear", "no clear difference from " + baseline}
+// badges sums up a verdict. As in its sentence, an agent with no edge beats nobody.
+func (r *run) badges(said results.Verdict) []badge {
+	if r.Record.Task == results.Supervised {
+		return r.curveBadges(said)
 	}
-	return badge{"untested", string(outcome) + " to compare with " + baseline}
+	var all []badge
+	cell := r.Summary.CellOf(said.Agent, said.Point, said.Test)
+	if cell.Failed > 0 {
+		all = append(all, badge{"failed", count(cell.Failed) + " of " + plural(cell.Failed+cell.OK, "seed") + " failed"})
+	}
+	hasEdge := said.Edge != results.Unclear && said.Edge != results.Worse
+	if !hasEdge {
+		all = append(all, badge{"warning", "no edge"})
+	}
+	for _, c := range r.comparisons(said.Agent, said.Market, said.Test) {
+		switch {
+		case !c.Decisive:
+		case c.Outcome == results.Better && hasEdge:
+			all = append(all, badge{"better", "beats " + c.Baseline})
+		case c.Outcome == results.Better:
+			all = append(all, badge{"plain", "ahead of " + c.Baseline})
+		case c.Outcome == results.Worse:
+			all = append(all, badge{"worse", "trails " + c.Baseline})
+		case c.Outcome == results.Unclear:
+			all = append(all, badge{"unclear", "no clear difference from " + c.Baseline})
+		}
+	}
+	return all
+}
+
+func (r *run) curveBadges(said results.Verdict) []badge {
+	var all []badge
+	for _, c := range r.Summary.DataCurves {
+		if c.Agent != said.Agent || c.Sizes[len(c.Sizes)-1].Point != said.Point {
+			continue
+		}
+		all = append(all, badge{"plain", c.Label})
+		if trend, ok := map[results.Outcome]badge{
+			results.Better: {"better", "still rises"}, results.Worse: {"worse", "falls"},
+			results.Level: {"unclear", "has levelled off"}, results.Unclear: {"unclear", "no clear rise"},
+		}[c.Rising]; ok {
+			all = append(all, trend)
+		}
+		if c.Overtakes > 0 {
+			all = append(all, badge{"better", "ahead from " + plural(c.Overtakes, "example")})
+		}
+	}
+	return all
 }
 
 // verdicts gives each run's first verdicts before any run's others, so that no
@@ -73,16 +111,7 @@ func (r *run) verdictBlock(group []results.Verdict, first bool) block {
 		group = group[:maxRows]
 	}
 	for _, said := range group {
-		line := verdict{Key: dotKey(said.Agent, r.colors[said.Agent]), Sentence: said.Sentence}
-		if cell := r.Summary.CellOf(said.Agent, said.Point, said.Test); cell != nil && cell.Failed > 0 {
-			line.Badges = append(line.Badges, badge{"failed", count(cell.Failed) + " of " + plural(cell.Failed+cell.OK, "seed") + " failed"})
-		}
-		for _, c := range r.comparisons(said.Agent, said.Market, said.Test) {
-			if c.Decisive && r.Record.Task != results.Supervised {
-				line.Badges = append(line.Badges, badgeOf(c.Outcome, c.Baseline))
-			}
-		}
-		b.Verdicts = append(b.Verdicts, line)
+		b.Verdicts = append(b.Verdicts, finding{dotKey(said.Agent, r.colors[said.Agent]), said.Sentence, r.badges(said)})
 	}
 	return b
 }

@@ -35,9 +35,9 @@ func (j *judge) findEdges() {
 	flat := make([]float64, j.record.Seeds)
 	family := make([]*results.Comparison, len(j.summary.Verdicts))
 	for i, v := range j.summary.Verdicts {
-		family[i] = new(paired(j.values(v.Agent, v.Point, v.Test, j.Profit), flat))
+		family[i] = new(Paired(j.values(v.Agent, v.Point, v.Test, j.Profit), flat))
 	}
-	correct(family)
+	Correct(family)
 	for i, c := range family {
 		j.summary.Verdicts[i].Edge = c.Outcome
 	}

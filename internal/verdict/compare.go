@@ -27,7 +27,7 @@ func (j *judge) compare() {
 		families[c.Decisive] = append(families[c.Decisive], &all[i])
 	}
 	for _, family := range families {
-		correct(family)
+		Correct(family)
 	}
 	j.summary.Comparisons = append(j.summary.Comparisons, all...)
 }
@@ -50,7 +50,7 @@ func (j *judge) comparisons(agent, opponent string, market int, test string) []r
 	ours, theirs := j.point(agent, market), j.point(opponent, market)
 	entry := j.Entries[agent][ours]
 	for _, m := range j.shown(entry.Objective) {
-		c := paired(j.values(agent, ours, test, m.Name), j.values(opponent, theirs, test, m.Name))
+		c := Paired(j.values(agent, ours, test, m.Name), j.values(opponent, theirs, test, m.Name))
 		c.Agent, c.Baseline, c.Market, c.Test, c.Metric = agent, opponent, market, test, m.Name
 		c.Decisive, c.Conditional = m.Name == entry.Objective, entry.Conditional || j.Entries[opponent][theirs].Conditional
 		list = append(list, c)
@@ -63,7 +63,8 @@ func (j *judge) shown(objective string) []results.Metric {
 	return slices.DeleteFunc(j.record.MetricsIn(results.Score), func(m results.Metric) bool { return m.Utility != nil && m.Name != objective })
 }
 
-func paired(a, b []float64) results.Comparison {
+// Paired compares two figures of the same seeds. Its outcome is left to [Correct].
+func Paired(a, b []float64) results.Comparison {
 	d := stats.Paired(a, b)
 	return results.Comparison{
 		Pairs: d.Pairs, Difference: results.Number(d.Mean.Value), Interval: interval(d.Mean),
@@ -71,8 +72,8 @@ func paired(a, b []float64) results.Comparison {
 	}
 }
 
-// correct decides the outcomes of one family of comparisons.
-func correct(family []*results.Comparison) {
+// Correct decides the outcomes of one family of comparisons.
+func Correct(family []*results.Comparison) {
 	p := make([]float64, len(family))
 	for i, c := range family {
 		p[i] = float64(c.P)

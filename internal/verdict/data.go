@@ -34,7 +34,7 @@ func (j *judge) judgeDataCurves() {
 			curves, gains = append(curves, c), append(gains, &c.gain)
 		}
 	}
-	correct(gains)
+	Correct(gains)
 
 	comparisons := j.decisive()
 	for _, c := range curves {
@@ -98,7 +98,7 @@ func (j *judge) dataCurve(agent string, markets []int) *dataCurve {
 			R2: j.cell(agent, point, test).Metrics[entry.Objective],
 		})
 	}
-	c.gain = paired(now, before)
+	c.gain = Paired(now, before)
 	return c
 }
 

@@ -94,10 +94,14 @@ func roundTicks(low, high float64) []plot.Tick {
 	}
 	var ticks []plot.Tick
 	for i := math.Ceil(low / step); i*step <= high; i++ {
-		ticks = append(ticks, plot.Tick{Value: i * step, Label: Number(i * step)})
+		tick := plot.Tick{Value: i * step, Label: Number(i * step)}
+		if decimals := -int(math.Floor(math.Log10(step) + 0.01)); decimals > 0 && decimals <= 6 && i != 0 {
+			tick.Label = strings.Replace(strconv.FormatFloat(tick.Value, 'f', decimals, 64), "-", "−", 1)
+		}
+		ticks = append(ticks, tick)
 	}
 	longest := slices.MaxFunc(ticks, func(a, b plot.Tick) int { return len(a.Label) - len(b.Label) })
-	if len(ticks) > 4 && len(longest.Label) > 8 {
+	if len(ticks)*len(longest.Label) > 50 {
 		for i := 1; i < len(ticks); i += 2 {
 			ticks[i].Label = ""
 		}

@@ -9,12 +9,14 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// A Series is a line, with a band around it if Low and High are given.
+// A Series is a line, with a band around it if Low and High are given. A Low of
+// minus infinity takes the band to the bottom of the chart.
 type Series struct {
 	Ink
 	X, Y      []float64
 	Low, High []float64
 	Marked    bool // a dot at each point
+	Bars      bool // a bar at each point, in place of the band
 	Stepped   bool // each value holds until the next
 	Thin      bool
 }
@@ -82,6 +84,10 @@ func (pane Pane) plot(x Axis) *plot.Plot {
 	pane.Y.apply(&p.Y, pane.Height+20, values...)
 	p.Add(gridLines(&p.Y, false))
 	for _, s := range pane.Series {
+		s.Low = slices.Clone(s.Low)
+		for i, low := range s.Low {
+			s.Low[i] = max(low, p.Y.Min) // NaN stays
+		}
 		p.Add(layer(s.band))
 	}
 	for _, l := range pane.Levels {
@@ -112,6 +118,12 @@ func stretches(lists ...[]float64) [][]int {
 
 func (s Series) band(c draw.Canvas, at func(x, y float64) vg.Point) {
 	for _, stretch := range stretches(s.Low, s.High, s.X) {
+		if s.Bars || len(stretch) == 1 {
+			for _, i := range stretch {
+				c.StrokeLines(solid(s.tint(0.4), 4), []vg.Point{at(s.X[i], s.Low[i]), at(s.X[i], s.High[i])})
+			}
+			continue
+		}
 		var outline []vg.Point
 		for _, i := range stretch {
 			outline = append(outline, at(s.X[i], s.Low[i]))
@@ -119,11 +131,7 @@ func (s Series) band(c draw.Canvas, at func(x, y float64) vg.Point) {
 		for _, i := range slices.Backward(stretch) {
 			outline = append(outline, at(s.X[i], s.High[i]))
 		}
-		if len(stretch) == 1 {
-			c.StrokeLines(solid(s.tint(0.3), 5), outline)
-		} else {
-			c.FillPolygon(s.tint(0.17), outline)
-		}
+		c.FillPolygon(s.tint(0.17), outline)
 	}
 }
 

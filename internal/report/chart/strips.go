@@ -22,19 +22,19 @@ type Strip struct {
 
 // The parts of a strip, as shares of its height from the bottom.
 const (
-	nameLine     = 0.82
-	valueLine    = 0.44
-	valueReach   = 0.15 // above and below valueLine
+	nameLine     = 0.83
+	valueLine    = 0.43
+	valueReach   = 0.14 // above and below valueLine
 	estimateLine = 0.15
 )
 
 // Strips draws rows of values along one axis, the first at the top.
 func Strips(alt string, x Axis, strips []Strip, levels ...Level) template.HTML {
-	rowHeight := vg.Length(36)
+	rowHeight := vg.Length(40)
 	for _, s := range strips {
 		x.Cover = Extent(x.Cover, s.Values, []float64{s.Estimate, s.Low, s.High})
 		if len(s.Values) > 0 {
-			rowHeight = 50
+			rowHeight = 52
 		}
 	}
 	for _, l := range levels {
