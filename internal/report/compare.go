@@ -65,7 +65,7 @@ func testChange(a, b *results.Run, test string) string {
 }
 
 func (v *view) betweenRuns(yield func(block) bool) {
-	if len(v.runs) < 2 || !yield(block{Table: v.changes().orNil()}) {
+	if len(v.runs) < 2 || !yield(block{Tables: []*table{v.changes()}}) {
 		return
 	}
 	var headings []string

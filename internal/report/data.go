@@ -54,10 +54,11 @@ func (v *view) dataMeans(labels []string, curves map[string][]dataCurve) block {
 	b := block{
 		Caption: fmt.Sprintf("R² on fresh examples: the mean over seeds, with its %s interval as a band. Below zero, a model does worse than predicting the mean. "+
 			"A curve that still rises at its right end would gain from more data. Each panel has its own scale.", v.confidence()),
-		Table: &table{Title: "Table of the curves", Names: 2, Head: []string{
-			"curve", "agent", "examples", "parameters", "examples a parameter", "failed seeds", "mean R²", "interval", "deviation",
-		}},
 	}
+	t := &table{Title: "Table of the curves", Names: 2, Head: []string{
+		"curve", "agent", "examples", "parameters", "examples for each", "failed seeds", "mean R²", "interval", "deviation",
+	}}
+	b.Tables = []*table{t}
 	for _, label := range labels {
 		r2 := curves[label][0].run.Record.Metric("r2")
 		pane := chart.Pane{Y: chart.Axis{Label: "out-of-sample " + axisLabel(r2), Cover: []float64{0}}, Height: paneHeight}
@@ -67,7 +68,7 @@ func (v *view) dataMeans(labels []string, curves map[string][]dataCurve) block {
 			for _, size := range c.Sizes {
 				c.point, sizes = size.Point, union(sizes, []int{size.Examples})
 				addMean(&line, float64(size.Examples), r2, size.R2)
-				b.Table.add(label, c.name(), count(size.Examples), count(size.Parameters),
+				t.add(label, c.name(), count(size.Examples), count(size.Parameters),
 					figure(results.Metric{Decimals: 1}, float64(size.Examples)/float64(size.Parameters)), count(c.cell(c.run.Record.Tests[0]).Failed),
 					figure(r2, size.R2.Mean), interval(r2, size.R2.MeanInterval), figure(r2, size.R2.Deviation))
 			}

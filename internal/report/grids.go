@@ -94,7 +94,7 @@ func (r *run) tuning(agent string) block {
 		if !ok {
 			deflated = results.Number(math.NaN())
 		}
-		t.add(joined(r.Record.Markets[s.Market].Label), s.Label, count(s.Tried), figure(m, tried[s.Point].Validation),
+		t.add(r.Record.Markets[s.Market].Label, s.Label, count(s.Tried), figure(m, tried[s.Point].Validation),
 			r.testCell(agent, s.Point, m).Label, figure(results.Metric{Decimals: 3}, deflated))
 	}
 	if len(r.Record.Markets) == 1 {
@@ -111,7 +111,7 @@ func (r *run) tuning(agent string) block {
 		sweep{"Validation paths", outlined(func(point int) chart.Cell { return heatCell(m, tried[point].Validation, tried[point].Failed) })},
 		sweep{testHeading(r.Record.Tests[0]), outlined(func(point int) chart.Cell { return r.testCell(agent, point, m) })},
 	)
-	b.Heading, b.Table = joined(r.label, "Settings of "+agent), t
+	b.Heading, b.Tables = joined(r.label, "Settings of "+agent), append([]*table{t}, b.Tables...)
 	b.Caption = "Each cell is the mean over seeds; † marks one that leaves out failed seeds. The outlined cell was chosen for its market on the validation paths alone, " +
 		"so its test score is a fair one, which the best of the test's cells is not. " +
 		"The deflated Sharpe ratio is the probability that the choice beats what the best of so many tries would show by luck."
@@ -150,25 +150,29 @@ func heatMaps(m results.Metric, sides []chart.Side, sweeps ...sweep) block {
 		facets *= len(side.Values)
 	}
 
-	var b block
+	t := &table{Title: "Table of the cells", Folded: true, Names: 2, Head: []string{"panel", "cell", "mean " + m.Label}}
+	b := block{Tables: []*table{t}}
 	var grids [][][]chart.Cell
 	var extent []float64
 	for facet := range min(facets, maxPanels/len(sweeps)) {
 		at := make([]int, len(sides))
+		value := func(side int) string { return strings.TrimSpace(sides[side].Label + " " + sides[side].Values[at[side]]) }
 		var fixed []string
 		for i := len(sides) - 1; i >= 2; i-- {
 			at[i], facet = facet%len(sides[i].Values), facet/len(sides[i].Values)
-			fixed = slices.Insert(fixed, 0, sides[i].Label+" "+sides[i].Values[at[i]])
+			fixed = slices.Insert(fixed, 0, value(i))
 		}
 		for _, s := range sweeps {
+			title := joined(s.title, strings.Join(fixed, ", "))
 			cells := make([][]chart.Cell, len(sides[rows].Values))
 			for at[rows] = range cells {
 				for at[columns] = range sides[columns].Values {
 					cell := s.cell(at)
+					t.add(title, joined(value(0), value(1)), cell.Label)
 					cells[at[rows]], extent = append(cells[at[rows]], cell), chart.Extent(extent, []float64{cell.Value})
 				}
 			}
-			grids, b.Panels = append(grids, cells), append(b.Panels, panel{Title: joined(s.title, strings.Join(fixed, ", "))})
+			grids, b.Panels = append(grids, cells), append(b.Panels, panel{Title: title})
 		}
 	}
 	if len(grids) < facets*len(sweeps) {

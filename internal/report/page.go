@@ -8,6 +8,7 @@ import (
 	"html/template"
 	"io"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/shoal-rl/shoal/study/results"
@@ -46,7 +47,7 @@ type block struct {
 	Scale    *scale
 	Panels   []panel
 	Caption  string // how to read the panels
-	Table    *table
+	Tables   []*table // those with no rows are left out
 	Listing  *listing
 }
 
@@ -114,7 +115,8 @@ func (s section) draw() (blocks template.HTML, cut bool, err error) {
 	var out bytes.Buffer
 	count, explained := 0, map[string]bool{}
 	for b := range s.blocks {
-		if len(b.Panels)+len(b.Verdicts)+len(b.Notes) == 0 && b.Table == nil && b.Listing == nil {
+		b.Tables = slices.DeleteFunc(b.Tables, func(t *table) bool { return len(t.Rows) == 0 })
+		if len(b.Panels)+len(b.Verdicts)+len(b.Notes)+len(b.Tables) == 0 && b.Listing == nil {
 			continue
 		}
 		if explained[b.Caption] {

@@ -22,7 +22,7 @@ func (v *view) scores(m *market, test string, yield func(block) bool) bool {
 	tested := slices.DeleteFunc(slices.Clone(m.entries), func(e entry) bool { return e.cell(test) == nil })
 	entries, notes := drawn(tested)
 	b := block{
-		Heading: joined(m.label, testHeading(test)), Notes: notes, Table: scoreTable(tested, test),
+		Heading: joined(m.label, testHeading(test)), Notes: notes, Tables: []*table{scoreTable(tested, test)},
 		Caption: v.seedsCaption() + " Further right is better. A broken line marks a baseline's mean.",
 	}
 	baselines := baselinesOf(entries)
@@ -117,7 +117,7 @@ func scoreTable(entries []entry, test string) *table {
 			}
 		}
 	}
-	return t.orNil()
+	return t
 }
 
 // A pair is a comparison, with the agent that it is about.
@@ -160,6 +160,6 @@ func (v *view) differences(heading string, pairs []pair) block {
 		zero := chart.Level{Ink: chart.Ink{Color: greys["optimal"]}}
 		b.Panels = append(b.Panels, stripPanel(s.title, s.label, strips[s], zero))
 	}
-	b.Table = t.orNil()
+	b.Tables = []*table{t}
 	return b
 }

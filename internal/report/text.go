@@ -32,13 +32,6 @@ func (t *table) add(cells ...string) {
 	}
 }
 
-func (t *table) orNil() *table {
-	if len(t.Rows) == 0 {
-		return nil
-	}
-	return t
-}
-
 // units are those of the metrics whose labels give none.
 var units = map[string]string{
 	"mean_pnl": "price units", "exact_pnl": "price units",

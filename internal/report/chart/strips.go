@@ -43,7 +43,10 @@ func Strips(alt string, x Axis, strips []Strip, levels ...Level) template.HTML {
 	p := newPlot()
 	x.apply(&p.X, width-20)
 	p.HideY()
-	p.Y.Min, p.Y.Max, p.Y.Padding = 0, float64(len(strips)), 8
+	p.Y.Min, p.Y.Max = 0, float64(len(strips))
+	// The library makes room for the last tick's label, and not for the first's.
+	first := p.X.Tick.Marker.Ticks(p.X.Min, p.X.Max)[0]
+	p.Y.Padding = max(0, p.X.Tick.Label.Width(first.Label)/2-vg.Length(p.X.Norm(first.Value))*(width-40))
 	for i, s := range strips {
 		p.Add(layer(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 			bottom := float64(len(strips) - 1 - i)
