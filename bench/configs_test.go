@@ -31,8 +31,8 @@ func BenchmarkConfigs(b *testing.B) {
 					if err != nil {
 						b.Fatal(err)
 					}
-					steps += float64(config.Seeds * results.Work[0].Steps)
-					seconds += results.Work[0].Training.Seconds()
+					steps += float64(config.Seeds * results.Record.Agents[0].Steps)
+					seconds += results.Record.Agents[0].TrainSeconds
 				}
 				b.ReportMetric(steps/seconds, "steps/s")
 			})

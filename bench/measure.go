@@ -21,7 +21,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/shoal-rl/shoal/study"
+	"github.com/shoal-rl/shoal/study/results"
 )
 
 // A measurement is one run of one side. Times are in seconds.
@@ -99,7 +99,7 @@ func (o options) runShoal(ctx context.Context, w workload, cores int) (m measure
 			Train   float64 `json:"train_seconds"`
 		}
 	}
-	text, err := os.ReadFile(filepath.Join(out, study.RecordFile))
+	text, err := os.ReadFile(filepath.Join(out, results.RecordFile))
 	if err == nil {
 		err = json.Unmarshal(text, &record)
 	}
@@ -108,7 +108,7 @@ func (o options) runShoal(ctx context.Context, w workload, cores int) (m measure
 	}
 	agent := record.Agents[0]
 	m.device, m.compile, m.train, m.speed = record.Device, agent.Compile, agent.Train, agent.Steps*float64(w.seeds)/agent.Train
-	m.meanPnL, err = meanPnL(filepath.Join(out, study.ResultsFile))
+	m.meanPnL, err = meanPnL(filepath.Join(out, results.ResultsFile))
 	return m, err
 }
 

@@ -3,16 +3,19 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/shoal-rl/shoal/internal/report"
 	"github.com/shoal-rl/shoal/study"
+	"github.com/shoal-rl/shoal/study/results"
 )
 
-const runHelp = `Train every agent of a study on every seed, test the policies, print a table and
-write results.csv.
+const runHelp = `Train every agent of a study on every seed, test the policies, print tables and a
+verdict for each agent, and write a run folder with results.csv and report.html.
 
 A key takes its value from a flag, a SHOAL_* variable, the file or its default,
 whichever comes first. The variable for agents.ppo.steps is SHOAL_AGENTS_PPO_STEPS.
@@ -119,7 +122,7 @@ func run(cmd *cobra.Command, config *study.Config) (err error) {
 
 	progress := newProgress(log, config)
 	finished := exitIfStuck(cmd.Context(), folder.Abandon)
-	results, err := study.Run(cmd.Context(), config, device, progress.report)
+	finishedRun, err := study.Run(cmd.Context(), config, device, progress.report)
 	finished()
 	progress.clear()
 	if err != nil && cmd.Context().Err() != nil {
@@ -129,16 +132,18 @@ func run(cmd *cobra.Command, config *study.Config) (err error) {
 	}
 
 	// Saving comes first, since a closed pipe on standard output ends the process.
-	earlier, saving := folder.Save(results)
-	if err := errors.Join(saving, results.WriteTable(cmd.OutOrStdout())); err != nil {
-		return failure{err}
+	earlier, saving := folder.Save(finishedRun, func(w io.Writer, r *results.Run) error { return report.Write(w, r) })
+	path := filepath.Join(config.Dir(), results.ResultsFile)
+	if saving == nil {
+		fmt.Fprintln(log, "wrote", path, "and", filepath.Join(config.Dir(), results.ReportFile))
 	}
-	path := filepath.Join(config.Dir(), study.ResultsFile)
-	fmt.Fprintln(log, "wrote", path)
 	if earlier != "" {
 		fmt.Fprintln(log, "the folder's earlier files differ from these, and are kept in", earlier)
 	}
-	if failed := results.Failed(); failed > 0 {
+	if err := errors.Join(saving, printSummary(cmd.OutOrStdout(), finishedRun)); err != nil {
+		return failure{err}
+	}
+	if failed := finishedRun.Failed(); failed > 0 {
 		return failure{fmt.Errorf("seeds failed in %d rows of %s, whose status column says why; a lower rate may help", failed, path)}
 	}
 	return nil

@@ -1,34 +1,35 @@
 package study
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/internal/settings"
+	"github.com/shoal-rl/shoal/supervised"
 )
 
-// Limits of a study, beside the ranges of its keys.
-const (
-	MaxAgents     = 256
-	MaxTests      = 64
-	MaxRows       = 10_000_000 // seeds × agents × tests
-	MaxNameLength = 100        // characters
-)
-
-// A Config is a study with every default filled in.
+// A Config is a study with every default filled in. It has either Env and Tests,
+// or Data. With a grid, its own settings are those of the first point.
 type Config struct {
 	Name  string `key:"name" help:"Name of the study. The default is the file's name without its extension."`
 	Seeds int    `key:"seeds" default:"20" range:"[1, 1e6]" help:"Number of independent repeats, with seeds from 0 up."`
 
-	Env    envs.Env // the market that agents train on
-	Agents []Agent
-	Tests  []Test
+	Agents  []Agent
+	Compare [][2]string // beside the baselines: an agent, and what it is compared with
+
+	Env        envs.Env // the market that agents train on
+	Tests      []Test
+	Curves     Curves
+	Validation Validation
+	Extras     Extras
+
+	Data supervised.Task
+
+	Grid   []Axis
+	Points []*Config // one for each combination of the grid's values, the last axis running fastest
 
 	Place Place
 }
@@ -41,10 +42,11 @@ type Place struct {
 	Workers int    `key:"workers" default:"0" range:"[0, 4096]" help:"CPU cores to use; 0 means all."`
 }
 
-// An Agent is an algorithm with its settings, under a name.
+// An Agent is a way to learn, with its settings, under a name.
 type Agent struct {
 	Name      string
-	Algorithm algos.Algorithm
+	Algorithm algos.Algorithm  // in a study with Env
+	Model     supervised.Model // in a study with Data
 }
 
 // A Test is one path for each seed, which every agent trades greedily. The
@@ -55,6 +57,23 @@ type Test struct {
 	Env   envs.Env
 }
 
+// Curves says how often learners are scored in training, and on how long a path.
+type Curves struct {
+	Points int `key:"points" default:"10" range:"[0, 1000]" help:"Evenly spaced stops at which each seed's policy is scored; 0 records no curves."`
+	Steps  int `key:"steps" default:"2000" range:"[1, 1e8]" unit:"days" help:"Length of the path."`
+}
+
+// Validation is the path, one for each seed, on which a grid's points are chosen.
+type Validation struct {
+	Steps int `key:"steps" default:"10000" range:"[1, 1e8]" unit:"days" help:"Length of the path."`
+}
+
+// Extras are what a trading study finds out beside its tests.
+type Extras struct {
+	Exact      bool `key:"exact" default:"true" help:"Score policies exactly, and against the best possible, where the market allows it."`
+	DrawnSeeds int  `key:"drawn_seeds" default:"8" range:"[0, 64]" help:"How many of the first seeds have their policies drawn in the report."`
+}
+
 // Dir is the folder that the results go to.
 func (c *Config) Dir() string {
 	if c.Place.Out != "" {
@@ -63,105 +82,72 @@ func (c *Config) Dir() string {
 	return filepath.Join("runs", c.Name)
 }
 
-// Validate reports the first thing that would stop the study from running.
-// [Load] and [Run] call it.
-func (c *Config) Validate() error {
-	if err := checkName(c.Name); err != nil {
-		return fmt.Errorf("name: %w", err)
+// points has the config itself where there is no grid.
+func (c *Config) points() []*Config {
+	if len(c.Points) == 0 {
+		return []*Config{c}
 	}
-	if !filepath.IsLocal(c.Name) || strings.ContainsAny(c.Name, `/\`) || c.Name == "." {
-		return fmt.Errorf("name: %q cannot name a folder; allowed: a name without slashes (--out chooses the folder)", c.Name)
-	}
-	if err := settings.Check("", c); err != nil {
-		return err
-	}
-	if err := checkSettings("env", c.Env); err != nil {
-		return err
-	}
-	if err := c.validateAgents(); err != nil {
-		return err
-	}
-	if err := c.validateTests(); err != nil {
-		return err
-	}
-	if rows := c.Seeds * len(c.Agents) * len(c.Tests); rows > MaxRows {
-		return fmt.Errorf("seeds: %d seeds, %d agents and %d tests make %d rows; allowed: up to %d",
-			c.Seeds, len(c.Agents), len(c.Tests), rows, MaxRows)
-	}
-	return nil
+	return c.Points
 }
 
-func (c *Config) validateAgents() error {
-	if len(c.Agents) == 0 {
-		return errors.New("agents: the list is empty; allowed: at least one agent")
+// A section is one struct of settings, with its place in a config.
+type section struct {
+	path, kind string
+	settings   any
+}
+
+// sections lists all that can differ between the points of a grid.
+func (c *Config) sections() []section {
+	var all []section
+	if c.Data != nil {
+		all = append(all, c.dataSection())
+	} else {
+		all = append(all, envSection("env", c.Env), section{"curves", "", &c.Curves}, section{"validation", "", &c.Validation})
 	}
-	taken := names{}
 	for _, a := range c.Agents {
-		if err := taken.add("agents", a.Name); err != nil {
-			return err
-		}
-		if err := checkSettings("agents."+a.Name, a.Algorithm); err != nil {
-			return err
-		}
-		if err := a.Algorithm.Check(c.Env); err != nil {
-			return fmt.Errorf("agents.%s.%w", a.Name, err)
-		}
+		all = append(all, a.section())
 	}
-	return nil
+	for i, t := range c.Tests {
+		all = append(all, section{"tests." + t.Name, "", &c.Tests[i]}, envSection("tests."+t.Name+".env", t.Env))
+	}
+	return all
 }
 
-func (c *Config) validateTests() error {
-	if len(c.Tests) == 0 {
-		return errors.New("tests: the list is empty; allowed: at least one test")
-	}
-	taken := names{}
-	for _, t := range c.Tests {
-		if err := taken.add("tests", t.Name); err != nil {
-			return err
-		}
-		if err := settings.Check("tests."+t.Name, &t); err != nil {
-			return err
-		}
-		if err := checkSettings("tests."+t.Name+".env", t.Env); err != nil {
-			return err
-		}
-		if !t.Env.Spec().Matches(c.Env.Spec()) {
-			return fmt.Errorf("tests.%s.env: its observations or actions differ from env's; allowed: a market that shows the same things", t.Name)
-		}
-	}
-	return nil
+func envSection(path string, env envs.Env) section { return section{path, envs.Kinds.NameOf(env), env} }
+
+func (c *Config) dataSection() section {
+	return section{"data", supervised.Tasks.NameOf(c.Data), c.Data}
 }
 
-func checkSettings(path string, s any) error {
-	if s == nil {
-		return fmt.Errorf("%s: no value is given", path)
+func (a Agent) section() section {
+	if a.Model != nil {
+		return section{"agents." + a.Name, supervised.Models.NameOf(a.Model), a.Model}
 	}
-	return settings.Check(path, s)
+	return section{"agents." + a.Name, algos.Kinds.NameOf(a.Algorithm), a.Algorithm}
 }
 
-// names are those that a list has used, in lower case.
-type names map[string]bool
-
-func (n names) add(list, name string) error {
-	if err := checkName(name); err != nil {
-		return fmt.Errorf("%s: name: %w", list, err)
+// values has every full key of the sections.
+func (c *Config) values() map[string]string {
+	values := map[string]string{}
+	for _, s := range c.sections() {
+		if s.kind != "" {
+			values[s.path+".kind"] = s.kind
+		}
+		for _, k := range settings.Keys(s.settings) {
+			values[s.path+"."+k.Name] = k.Value()
+		}
 	}
-	if n[strings.ToLower(name)] {
-		return fmt.Errorf("%s.%s: duplicate name; give each entry of %s a name of its own", list, name, list)
-	}
-	n[strings.ToLower(name)] = true
-	return nil
+	return values
 }
 
-func checkName(name string) error {
-	allowed := fmt.Sprintf("allowed: 1 to %d printable characters, with no space at either end", MaxNameLength)
-	switch length := utf8.RuneCountInString(name); {
-	case length == 0:
-		return fmt.Errorf("no value is given; %s", allowed)
-	case length > MaxNameLength:
-		return fmt.Errorf("it has %d characters; %s", length, allowed)
-	case name != strings.TrimSpace(name) || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
-		return fmt.Errorf("%q cannot be a name; %s", name, allowed)
+// fingerprint is the same for structs of the same kinds with the same settings.
+func fingerprint(structs ...any) string {
+	var text strings.Builder
+	for _, s := range structs {
+		fmt.Fprintf(&text, "%T", s)
+		for _, k := range settings.Keys(s) {
+			fmt.Fprintf(&text, "%q", k.Value())
+		}
 	}
-	return nil
+	return text.String()
 }

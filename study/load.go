@@ -1,6 +1,8 @@
 package study
 
 import (
+	"cmp"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -9,10 +11,12 @@ import (
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/internal/settings"
+	"github.com/shoal-rl/shoal/supervised"
 )
 
 const (
 	defaultEnv   = "ou"
+	defaultTask  = "regression"
 	defaultTests = "[{name: same}]"
 )
 
@@ -39,31 +43,92 @@ func Parse(file string, r io.Reader, overrides ...Override) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	root, err := source.Root()
+	c, err := decodeGrid(source, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
 	if err != nil {
-		return nil, err
-	}
-	c := &Config{Name: strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))}
-	settings.SetDefaults(c, &c.Place)
-	if err := root.Decode([]string{"env", "agents", "tests"}, c, &c.Place); err != nil {
-		return nil, err
-	}
-	if c.Env, err = decodeEnv(root, nil); err != nil {
-		return nil, err
-	}
-	if c.Agents, err = decodeAgents(root); err != nil {
-		return nil, err
-	}
-	if c.Tests, err = decodeTests(root, c.Env); err != nil {
-		return nil, err
-	}
-	if err := source.Unused(); err != nil {
 		return nil, err
 	}
 	if err := c.Validate(); err != nil {
 		return nil, err
 	}
 	return c, nil
+}
+
+// decodePoint reads all of a config but its grid.
+func decodePoint(root *settings.Section, name string) (c *Config, err error) {
+	c = &Config{Name: name}
+	decode, children, own := c.decodeTrading, []string{"env", "agents", "tests", "curves", "validation"}, []any{c, &c.Extras, &c.Place}
+	if root.Has("data") {
+		decode, children, own = c.decodeSupervised, []string{"data", "agents"}, []any{c, &c.Place}
+	}
+	settings.SetDefaults(own...)
+	if err := root.Decode(append(children, "compare", "grid"), own...); err != nil {
+		return nil, err
+	}
+	if err := decode(root); err != nil {
+		return nil, err
+	}
+	c.Compare, err = decodePairs(root)
+	return c, err
+}
+
+func (c *Config) decodeTrading(root *settings.Section) (err error) {
+	if c.Env, err = decodeEnv(root, nil); err != nil {
+		return err
+	}
+	if c.Agents, err = decodeAgents(root, newTrader); err != nil {
+		return err
+	}
+	if c.Tests, err = decodeTests(root, c.Env); err != nil {
+		return err
+	}
+	return cmp.Or(decodeChild(root, "curves", &c.Curves), decodeChild(root, "validation", &c.Validation))
+}
+
+func (c *Config) decodeSupervised(root *settings.Section) error {
+	section, err := root.Child("data")
+	if err != nil {
+		return err
+	}
+	kind, err := section.Word("kind", defaultTask)
+	if err != nil {
+		return err
+	}
+	if c.Data, err = supervised.Tasks.New(kind); err != nil {
+		return section.Errorf("kind", "%w", err)
+	}
+	if err := section.Decode(nil, c.Data); err != nil {
+		return err
+	}
+	c.Agents, err = decodeAgents(root, newModel)
+	return err
+}
+
+func decodeChild(parent *settings.Section, key string, into any) error {
+	section, err := parent.Child(key)
+	if err != nil {
+		return err
+	}
+	settings.SetDefaults(into)
+	return section.Decode(nil, into)
+}
+
+func decodePairs(root *settings.Section) ([][2]string, error) {
+	const example = "[[ppo, dqn], [ppo, optimal]]"
+	if !root.Has("compare") {
+		return nil, nil
+	}
+	items, err := root.Items("compare", MaxPairs, example)
+	if err != nil {
+		return nil, err
+	}
+	pairs := make([][2]string, len(items))
+	for i, item := range items {
+		if len(item.Parts) != 2 {
+			return nil, fmt.Errorf("%s: compare: %q is not a pair; allowed: pairs of agents, as in %s", item.Origin, item.Text, example)
+		}
+		pairs[i] = [2]string(item.Parts)
+	}
+	return pairs, nil
 }
 
 // decodeEnv reads parent's key env. Keys that it leaves out come from base, if
@@ -91,7 +156,22 @@ func decodeEnv(parent *settings.Section, base envs.Env) (envs.Env, error) {
 	return env, section.Decode(nil, env)
 }
 
-func decodeAgents(root *settings.Section) ([]Agent, error) {
+func newTrader(kind string) (a Agent, err error) {
+	if _, other := supervised.Models.New(kind); other == nil {
+		return a, fmt.Errorf("%s learns from examples and does not trade; give the study data in place of env, as in data: {signal: 1}", kind)
+	}
+	a.Algorithm, err = algos.Kinds.New(kind)
+	return a, err
+}
+
+func newModel(kind string) (a Agent, err error) {
+	if a.Model, err = supervised.Models.New(kind); err != nil {
+		err = fmt.Errorf("in a study with data, %w", err)
+	}
+	return a, err
+}
+
+func decodeAgents(root *settings.Section, newAgent func(kind string) (Agent, error)) ([]Agent, error) {
 	entries, err := root.List("agents", "", MaxAgents, "name", "kind")
 	if err != nil {
 		return nil, err
@@ -103,13 +183,13 @@ func decodeAgents(root *settings.Section) ([]Agent, error) {
 		if err != nil {
 			return nil, err
 		}
-		if a.Algorithm, err = algos.Kinds.New(kind); err != nil {
+		if *a, err = newAgent(kind); err != nil {
 			return nil, entry.Errorf("kind", "%w", err)
 		}
 		if a.Name, err = decodeName(entry, kind); err != nil {
 			return nil, err
 		}
-		if err := entry.Decode(nil, a.Algorithm); err != nil {
+		if err := entry.Decode(nil, a.section().settings); err != nil {
 			return nil, err
 		}
 	}

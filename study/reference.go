@@ -7,6 +7,7 @@ import (
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/internal/settings"
+	"github.com/shoal-rl/shoal/supervised"
 )
 
 // A Key describes one setting: its Name, Help, Unit, Default, and the values
@@ -17,20 +18,32 @@ type Key = settings.Key
 type KeyGroup struct {
 	Title, Summary string
 	Keys           []Key
+	Kind           string // if the keys are those of a kind
 }
 
 // KeyGroups lists every key, those of all registered kinds included.
 func KeyGroups() []KeyGroup {
 	groups := []KeyGroup{
-		{"Top level", "Beside these stand env, agents and tests.", settings.Keys(&Config{}, &Place{})},
-		{"tests.NAME", "A test also has a name, and under env any keys of the market that it changes.", settings.Keys(&Test{})},
+		{Title: "Top level", Summary: "Beside these stand agents, compare and grid, and either data or env, tests, curves and validation.", Keys: settings.Keys(&Config{}, &Place{}, &Extras{})},
+		{Title: "tests.NAME", Summary: "A test also has a name, and under env any keys of the market that it changes.", Keys: settings.Keys(&Test{})},
+		{Title: "curves", Summary: "Learning curves, on a path of the training market that no agent trains or is tested on.", Keys: settings.Keys(&Curves{})},
+		{Title: "validation", Summary: "The path of the training market on which a grid's points are chosen.", Keys: settings.Keys(&Validation{})},
 	}
-	for _, k := range envs.Kinds.List() {
-		groups = append(groups, KeyGroup{"env, kind " + k.Name, k.Summary, settings.Keys(k.New())})
+	return append(groups, KindGroups()...)
+}
+
+// KindGroups lists the registered environments, agents and kinds of data, with their keys.
+func KindGroups() []KeyGroup {
+	var groups []KeyGroup
+	add := func(title string, kinds []settings.Kind) {
+		for _, k := range kinds {
+			groups = append(groups, KeyGroup{Title: fmt.Sprintf(title, k.Name), Summary: k.Summary, Keys: settings.Keys(k.New()), Kind: k.Name})
+		}
 	}
-	for _, k := range algos.Kinds.List() {
-		groups = append(groups, KeyGroup{"agents.NAME, kind " + k.Name, k.Summary, settings.Keys(k.New())})
-	}
+	add("env, kind %s", envs.Kinds.List())
+	add("agents.NAME, kind %s", algos.Kinds.List())
+	add("data, kind %s", supervised.Tasks.List())
+	add("agents.NAME, kind %s (with data)", supervised.Models.List())
 	return groups
 }
 

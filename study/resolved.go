@@ -2,10 +2,11 @@ package study
 
 import (
 	"io"
+	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/internal/settings"
 )
@@ -13,20 +14,21 @@ import (
 // WriteYAML writes the study with every key spelt out, so that it means the
 // same after a default has changed. [Load] reads it back.
 func (c *Config) WriteYAML(w io.Writer) error {
-	agents := &yaml.Node{Kind: yaml.SequenceNode}
-	for _, a := range c.Agents {
-		entry := newMapping().text("name", a.Name).text("kind", algos.Kinds.NameOf(a.Algorithm)).keys(a.Algorithm)
-		agents.Content = append(agents.Content, entry.Node)
+	root := newMapping().keys(c)
+	if c.Data != nil {
+		root.add("data", newMapping().section(c.dataSection()).Node).add("agents", c.agentsNode())
+	} else {
+		root.add("env", newMapping().section(envSection("env", c.Env)).Node).add("agents", c.agentsNode()).add("tests", c.testsNode())
+		root.add("curves", newMapping().keys(&c.Curves).Node).add("validation", newMapping().keys(&c.Validation).Node).keys(&c.Extras)
 	}
-	tests := &yaml.Node{Kind: yaml.SequenceNode}
-	for _, t := range c.Tests {
-		entry := newMapping().text("name", t.Name).keys(&t)
-		if changes := envChanges(c.Env, t.Env); len(changes.Content) > 0 {
-			entry.add("env", changes.Node)
-		}
-		tests.Content = append(tests.Content, entry.Node)
+	if len(c.Compare) > 0 {
+		root.add("compare", sequence(c.Compare, 0, func(pair [2]string) *yaml.Node { return sequence(pair[:], yaml.FlowStyle, settings.Text) }))
 	}
-	root := newMapping().keys(c).add("env", wholeEnv(c.Env).Node).add("agents", agents).add("tests", tests)
+	if len(c.Grid) > 0 {
+		root.add("grid", sequence(c.Grid, 0, func(a Axis) *yaml.Node {
+			return newMapping().text("key", a.Key).add("values", sequence(a.Values, yaml.FlowStyle, settings.Node)).Node
+		}))
+	}
 
 	encoder := yaml.NewEncoder(w)
 	encoder.SetIndent(2)
@@ -36,23 +38,46 @@ func (c *Config) WriteYAML(w io.Writer) error {
 	return encoder.Close()
 }
 
-func wholeEnv(env envs.Env) mapping {
-	return newMapping().text("kind", envs.Kinds.NameOf(env)).keys(env)
+func (c *Config) agentsNode() *yaml.Node {
+	return sequence(c.Agents, 0, func(a Agent) *yaml.Node { return newMapping().text("name", a.Name).section(a.section()).Node })
 }
 
-// envChanges holds what a test changes and no more, so that the test still
-// follows the training market when that is edited.
-func envChanges(training, test envs.Env) mapping {
-	if envs.Kinds.NameOf(training) != envs.Kinds.NameOf(test) {
-		return wholeEnv(test)
+func (c *Config) testsNode() *yaml.Node {
+	tests := &yaml.Node{Kind: yaml.SequenceNode}
+	for i, t := range c.Tests {
+		entry := newMapping().text("name", t.Name).keys(&t)
+		if changes := c.envChanges(i); len(changes.Content) > 0 {
+			entry.add("env", changes.Node)
+		}
+		tests.Content = append(tests.Content, entry.Node)
 	}
-	changes, before := newMapping(), settings.Keys(training)
-	for i, k := range settings.Keys(test) {
-		if k.Value() != before[i].Value() {
+	return tests
+}
+
+// envChanges holds what a test changes at some point of the grid and no more, so
+// that the test still follows the training market when that is edited or swept.
+func (c *Config) envChanges(test int) mapping {
+	env := c.Tests[test].Env
+	if envs.Kinds.NameOf(c.Env) != envs.Kinds.NameOf(env) {
+		return newMapping().section(envSection("env", env))
+	}
+	changes := newMapping()
+	for i, k := range settings.Keys(env) {
+		if slices.ContainsFunc(c.points(), func(p *Config) bool {
+			return settings.Keys(p.Env)[i].Value() != settings.Keys(p.Tests[test].Env)[i].Value()
+		}) {
 			changes.add(k.Name, k.Node())
 		}
 	}
 	return changes
+}
+
+func sequence[T any](list []T, style yaml.Style, node func(T) *yaml.Node) *yaml.Node {
+	s := &yaml.Node{Kind: yaml.SequenceNode, Style: style}
+	for _, entry := range list {
+		s.Content = append(s.Content, node(entry))
+	}
+	return s
 }
 
 // A mapping is a YAML mapping that keeps its order.
@@ -74,25 +99,15 @@ func (m mapping) keys(s any) mapping {
 	return m
 }
 
-// identity is what makes two studies the same: every full key with its value,
-// apart from the number of seeds.
+func (m mapping) section(s section) mapping { return m.text("kind", s.kind).keys(s.settings) }
+
+// identity is what makes two studies the same: every full key that a row depends
+// on, with its value. A swept key has all its values.
 func (c *Config) identity() map[string]string {
-	values := map[string]string{"name": c.Name}
-	add := func(path, kind string, s any) {
-		if kind != "" {
-			values[path+".kind"] = kind
-		}
-		for _, k := range settings.Keys(s) {
-			values[path+"."+k.Name] = k.Value()
-		}
-	}
-	add("env", envs.Kinds.NameOf(c.Env), c.Env)
-	for _, a := range c.Agents {
-		add("agents."+a.Name, algos.Kinds.NameOf(a.Algorithm), a.Algorithm)
-	}
-	for _, t := range c.Tests {
-		add("tests."+t.Name, "", &t)
-		add("tests."+t.Name+".env", envs.Kinds.NameOf(t.Env), t.Env)
+	values := c.values()
+	values["name"] = c.Name
+	for _, axis := range c.Grid {
+		values[axis.Key] = "[" + strings.Join(axis.Values, ", ") + "]"
 	}
 	return values
 }

@@ -28,3 +28,7 @@ agents:
     adam_epsilon: 1e-8
 tests:
   - {name: same, steps: 32000}
+# The peer does none of these.
+curves: {points: 0}
+exact: false
+drawn_seeds: 0

@@ -7,3 +7,7 @@ agents:
   - {kind: tabular, steps: 40000, bands: 7, epsilon: 0.2, alpha: 0.1, gamma: 0.95, path: fresh}
 tests:
   - {name: same, steps: 32000}
+# The peer does none of these.
+curves: {points: 0}
+exact: false
+drawn_seeds: 0

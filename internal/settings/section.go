@@ -132,19 +132,12 @@ func (s *Section) branch(key, fallback string) (value, bool) {
 // keys an entry goes by the first of the nameKeys that it has, and two entries
 // may not go by one name, whatever its case.
 func (s *Section) List(key, fallback string, limit int, nameKeys ...string) ([]*Section, error) {
-	v, given := s.branch(key, fallback)
-	list := v.yaml()
-	allowed := fmt.Sprintf("allowed: a list of 1 to %d mappings", limit)
-	switch {
-	case !given && fallback == "" || isNull(list):
-		return nil, s.Errorf(key, "no value is given; %s", allowed)
-	case list.Kind != yaml.SequenceNode:
-		return nil, s.Errorf(key, "%s is not a list; %s", describe(list), allowed)
-	case len(list.Content) == 0 || len(list.Content) > limit:
-		return nil, s.Errorf(key, "the list has %d entries; %s", len(list.Content), allowed)
+	list, v, err := s.sequence(key, fallback, limit, "mappings")
+	if err != nil {
+		return nil, err
 	}
 	var entries []*Section
-	for i, node := range list.Content {
+	for i, node := range list {
 		path := fmt.Sprintf("%s[%d]", join(s.path, key), i)
 		if name := entryName(resolve(node), nameKeys); name != "" {
 			path = join(s.path, key) + "." + name

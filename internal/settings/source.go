@@ -55,12 +55,24 @@ func Read(file string, r io.Reader, overrides []Override) (*Source, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
+	return (&Source{file: file, root: root}).With(overrides...), nil
+}
+
+// With returns a source for the same document, with further overrides that win
+// over the others. It has looked nothing up yet.
+func (s *Source) With(overrides ...Override) *Source {
 	// Names may hold dots, so viper sees full keys as flat.
 	layers := viper.NewWithOptions(viper.KeyDelimiter("\x00"))
+	overrides = slices.Concat(s.overrides, overrides)
 	for _, o := range overrides {
 		layers.Set(o.Key, o)
 	}
-	return &Source{file: file, root: root, overrides: overrides, layers: layers}, nil
+	return &Source{file: s.file, root: s.root, overrides: overrides, layers: layers}
+}
+
+// Overridden reports whether a flag or a variable sets a full key.
+func (s *Source) Overridden(key string) bool {
+	return slices.ContainsFunc(s.overrides, func(o Override) bool { return strings.EqualFold(o.Key, key) }) || os.Getenv(Variable(key)) != ""
 }
 
 func parseDocument(text []byte) (*yaml.Node, error) {
@@ -145,8 +157,12 @@ func Variable(key string) string {
 
 // Unused reports a flag or variable that set nothing. Call it after decoding.
 // Other programs may use the prefix too, so a variable counts only if it lies
-// within a section or is nearly a key's.
-func (s *Source) Unused() error {
+// within a section or is nearly a key's. Keys that the other sources
+// looked up count as used.
+func (s *Source) Unused(others ...*Source) error {
+	for _, other := range others {
+		s.known, s.sections = append(s.known, other.known...), append(s.sections, other.sections...)
+	}
 	for _, o := range s.overrides {
 		if !slices.ContainsFunc(s.known, func(k string) bool { return strings.EqualFold(k, o.Key) }) {
 			return fmt.Errorf("%s: %s: unknown key%s; allowed: %s", o.Flag, o.Key, suggest(o.Key, s.known), s.siblings(o.Key))

@@ -118,6 +118,9 @@ func (k Key) Node() *yaml.Node {
 	return parseText(k.Value())
 }
 
+// Node reads a value as a flag would give it, for writing a config.
+func Node(text string) *yaml.Node { return parseText(text) }
+
 // Text is a YAML string, quoted where it would be read as something else.
 func Text(s string) *yaml.Node {
 	node := new(yaml.Node)

@@ -12,7 +12,7 @@ import (
 func (j *judge) choose() {
 	for market := range j.record.Markets {
 		for _, agent := range j.record.Agents {
-			if slices.ContainsFunc(j.record.Axes, func(a results.Axis) bool { return a.Agent == agent.Name }) {
+			if j.record.Tuned(agent.Name) {
 				j.summary.Selections = append(j.summary.Selections, j.selection(agent.Name, market))
 			}
 		}

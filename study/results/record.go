@@ -164,3 +164,8 @@ func (r *Record) Label(point int, agent string) string {
 	}
 	return strings.Join(parts, ", ")
 }
+
+// Tuned reports whether the best of several points is chosen for an agent.
+func (r *Record) Tuned(agent string) bool {
+	return find(r.Axes, func(a Axis) bool { return a.Agent == agent }) != nil
+}

@@ -1,5 +1,7 @@
 package results
 
+import "math"
+
 // A Summary is summary.json: every statistic that is printed or drawn.
 type Summary struct {
 	Name       string  `json:"name"`
@@ -141,6 +143,15 @@ type DataSize struct {
 	Parameters int    `json:"parameters"`
 	Point      int    `json:"point"`
 	R2         Spread `json:"r2"`
+}
+
+// Spread returns the figures of a metric, which are NaN if it does not apply.
+func (c *Cell) Spread(metric string) Spread {
+	if s, ok := c.Metrics[metric]; ok {
+		return s
+	}
+	n := Number(math.NaN())
+	return Spread{n, Interval{n, n}, n, n, Interval{n, n}, n, n, n, n, n, n, n}
 }
 
 // CellOf returns the statistics of one agent, or nil if there are none.

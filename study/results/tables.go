@@ -73,9 +73,12 @@ func (rec *Record) axisColumns() (named, rest []column) {
 			}
 			return text
 		}
-		if axis.Column != "" {
+		switch axis.Column {
+		case SignalColumn:
+			named = slices.Insert(named, 0, column{name: axis.Column, text: value})
+		case ExamplesColumn:
 			named = append(named, column{name: axis.Column, text: value})
-		} else {
+		default:
 			rest = append(rest, column{name: axis.Key, text: value})
 		}
 	}

@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shoal-rl/shoal/configs"
+)
+
+const defaultExample = "ou"
+
+func newInit() *cobra.Command {
+	var out string
+	cmd := &cobra.Command{
+		Use:   "init [EXAMPLE]",
+		Short: "Write a shipped study to start from",
+		Long: "Write a shipped study to EXAMPLE.yaml, and print that path. No file is ever replaced.\n" +
+			"The default is " + defaultExample + ".\n\nThe examples:\n" + exampleList(),
+		Example:   "  shoal init\n  shoal init learning-curve --out curve.yaml",
+		ValidArgs: exampleNames(),
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 1 {
+				return fmt.Errorf("init takes one example, and %d were given; see shoal init --help", len(args))
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			name := strings.TrimSuffix(append(args, defaultExample)[0], ".yaml")
+			i := slices.Index(exampleNames(), name)
+			if i < 0 {
+				return fmt.Errorf("%q is no example; allowed: one of %s", name, strings.Join(exampleNames(), ", "))
+			}
+			file := cmp.Or(out, path.Base(name)+".yaml")
+			if err := create(file, configs.Examples()[i].Text); err != nil {
+				return err
+			}
+			fmt.Fprintln(cmd.OutOrStdout(), file)
+			fmt.Fprintln(cmd.ErrOrStderr(), "run it with: shoal run", file)
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&out, "out", "", "The `FILE` to write. The default is EXAMPLE.yaml in the working directory.")
+	return cmd
+}
+
+func create(name, text string) error {
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%s exists already; move it away, or choose another file with --out", name)
+	} else if err != nil {
+		return fmt.Errorf("%w; choose another file with --out", err)
+	}
+	_, err = file.WriteString(text)
+	if err = cmp.Or(err, file.Close()); err != nil {
+		return failure{errors.Join(err, os.Remove(name))}
+	}
+	return nil
+}
+
+func exampleNames() []string {
+	var names []string
+	for _, e := range configs.Examples() {
+		names = append(names, e.Name)
+	}
+	return names
+}
+
+func exampleList() string {
+	var lines []string
+	for _, e := range configs.Examples() {
+		lines = append(lines, fmt.Sprintf("  %-18s %s", e.Name, e.Summary()))
+	}
+	return strings.Join(lines, "\n")
+}

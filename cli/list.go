@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shoal-rl/shoal/study"
+)
+
+func newList() *cobra.Command {
+	groups := study.KindGroups()
+	var kinds []string
+	for _, g := range groups {
+		kinds = append(kinds, g.Kind)
+	}
+	return &cobra.Command{
+		Use:       "list [KIND]...",
+		Short:     "Show the environments and agents, with their keys and defaults",
+		Example:   "  shoal list\n  shoal list ppo ou",
+		ValidArgs: kinds,
+		RunE: func(cmd *cobra.Command, wanted []string) error {
+			for _, kind := range wanted {
+				if !slices.Contains(kinds, kind) {
+					return fmt.Errorf("%q is no kind; allowed: one of %s", kind, strings.Join(kinds, ", "))
+				}
+			}
+			var parts []string
+			for _, g := range groups {
+				if len(wanted) == 0 || slices.Contains(wanted, g.Kind) {
+					parts = append(parts, g.String())
+				}
+			}
+			if len(wanted) == 0 {
+				parts = append(parts, "Examples for shoal init\n"+exampleList()+"\n")
+			}
+			fmt.Fprint(cmd.OutOrStdout(), strings.Join(parts, "\n"))
+			return nil
+		},
+	}
+}

@@ -1,0 +1,47 @@
+package trade
+
+import (
+	"sync"
+
+	"github.com/shoal-rl/shoal/algos"
+	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/exact"
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+// A Market is one on which policies can be scored exactly. Jobs may share it.
+type Market struct {
+	// Optima returns the policy with most profit, and that with the highest Sharpe ratio.
+	Optima func() []results.Optimum
+	scorer *algos.Scorer
+}
+
+// NewMarket returns nil where exact scores do not apply.
+func NewMarket(env envs.Env) *Market {
+	scorer := algos.NewScorer(env)
+	if scorer == nil {
+		return nil
+	}
+	solve := func(reward, metric string, value func(exact.Score) float64) results.Optimum {
+		best := (&algos.Optimal{Objective: algos.Objective{Reward: reward}}).Thresholds(env.(*envs.OU))
+		return results.Optimum{
+			Metric: metric, Value: results.Number(value(scorer.Score(best.Policy()))),
+			Enter: results.Number(best.Enter), Exit: results.Number(-best.Leave),
+		}
+	}
+	return &Market{scorer: scorer, Optima: sync.OnceValue(func() []results.Optimum {
+		return []results.Optimum{
+			solve(algos.PnL, MeanPnL, func(s exact.Score) float64 { return s.Mean }),
+			solve(algos.Sharpe, Sharpe, exact.Score.Sharpe),
+		}
+	})}
+}
+
+// score fills in one seed's exact figures. Where no trade pays there are no shares.
+func (m *Market) score(policy exact.Policy, s results.Scores, seed int) {
+	score, best := m.scorer.Score(policy), m.Optima()
+	s.Values[exactPnL][seed] = results.Round(score.Mean)
+	s.Values[exactSharpe][seed] = results.Round(score.Sharpe())
+	s.Values[exactPnLShare][seed] = results.Round(score.Mean / float64(best[0].Value))
+	s.Values[exactSharpeShare][seed] = results.Round(score.Sharpe() / float64(best[1].Value))
+}

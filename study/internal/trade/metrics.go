@@ -1,0 +1,100 @@
+package trade
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/shoal-rl/shoal/algos"
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+// The columns that other code goes by.
+const (
+	MeanPnL = "mean_pnl"
+	Sharpe  = "sharpe"
+
+	deviation        = "pnl_deviation"
+	exactPnL         = "exact_pnl"
+	exactSharpe      = "exact_sharpe"
+	exactPnLShare    = "exact_pnl_share"
+	exactSharpeShare = "exact_sharpe_share"
+)
+
+// Annualiser turns a day's Sharpe ratio into a year's.
+var Annualiser = math.Sqrt(252)
+
+// A figure is a metric with the way to read it off a path, unless it is exact.
+type figure struct {
+	results.Metric
+	of func(algos.Rewards) float64
+}
+
+var (
+	scores = []figure{
+		{results.Metric{Name: MeanPnL, Label: "daily P&L", Decimals: 4, Role: results.Score}, func(r algos.Rewards) float64 { return r.Mean }},
+		{results.Metric{Name: Sharpe, Label: "Sharpe ratio", Decimals: 3, Role: results.Score}, func(r algos.Rewards) float64 {
+			return algos.Objective{Reward: algos.Sharpe}.Value(r.Mean, r.Deviation) * Annualiser
+		}},
+	}
+	exacts = []results.Metric{
+		{Name: exactPnL, Label: "exact daily P&L", Decimals: 5, Role: results.Exact, Of: MeanPnL},
+		{Name: exactSharpe, Label: "exact Sharpe ratio", Decimals: 4, Role: results.Exact, Of: Sharpe},
+		{Name: exactPnLShare, Label: "share of the best P&L", Decimals: 3, Role: results.Share, Of: MeanPnL},
+		{Name: exactSharpeShare, Label: "share of the best Sharpe ratio", Decimals: 3, Role: results.Share, Of: Sharpe},
+	}
+	conduct = []figure{
+		{conductMetric("turnover", "turnover a day", 3), func(r algos.Rewards) float64 { return r.Turnover }},
+		{conductMetric("costs", "costs a day", 4), func(r algos.Rewards) float64 { return r.Costs }},
+		{conductMetric("time_in_market", "time in the market", 3), func(r algos.Rewards) float64 { return r.Exposure }},
+		{conductMetric("max_drawdown", "largest drawdown", 1), func(r algos.Rewards) float64 { return r.Drawdown }},
+		{conductMetric(deviation, "deviation of P&L", 3), func(r algos.Rewards) float64 { return r.Deviation }},
+	}
+	// Every study has these columns in curves.csv, so that a seed's rows do not
+	// depend on the other agents.
+	diagnoses = []results.Metric{
+		Diagnosis("loss", "loss"), Diagnosis("value_loss", "critic's loss"), Diagnosis("entropy", "entropy"), Diagnosis("kl", "KL of an update"),
+		Diagnosis("value", "estimated value"), Diagnosis("epsilon", "exploration"), Diagnosis("risk_aversion", "risk aversion"),
+	}
+)
+
+func conductMetric(name, label string, decimals int) results.Metric {
+	return results.Metric{Name: name, Label: label, Decimals: decimals, Role: results.Conduct}
+}
+
+// Diagnosis describes a figure that a learner reports of its training.
+func Diagnosis(name, label string) results.Metric {
+	return results.Metric{Name: name, Label: label, Decimals: 4, Role: results.Diagnosis}
+}
+
+// Metrics lists the figures of results.csv.
+func Metrics() []results.Metric {
+	return append(append(metricsOf(scores), exacts...), metricsOf(conduct)...)
+}
+
+// CurveMetrics lists the figures of curves.csv.
+func CurveMetrics() []results.Metric { return append(metricsOf(scores), diagnoses...) }
+
+func metricsOf(figures []figure) []results.Metric {
+	metrics := make([]results.Metric, len(figures))
+	for i, f := range figures {
+		metrics[i] = f.Metric
+	}
+	return metrics
+}
+
+// Objective is the score that an agent trains for, and is judged on.
+func Objective(a algos.Algorithm) results.Metric {
+	switch o := algos.ObjectiveOf(a); o.Reward {
+	case algos.Sharpe:
+		return scores[1].Metric
+	case algos.MeanVariance:
+		aversion := strconv.FormatFloat(o.RiskAversion, 'g', -1, 64)
+		return results.Metric{
+			Name: "mean_variance_" + aversion, Label: "mean-variance utility at " + aversion, Decimals: 4, Role: results.Score,
+			Utility: &results.Utility{Mean: MeanPnL, Deviation: deviation, RiskAversion: o.RiskAversion},
+		}
+	}
+	return scores[0].Metric
+}
+
+func finite(r algos.Rewards) bool { return results.Number(r.Mean + r.Deviation).Known() }

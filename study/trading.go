@@ -1,0 +1,167 @@
+package study
+
+import (
+	"slices"
+
+	"github.com/shoal-rl/shoal/algos"
+	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/internal/verdict"
+	"github.com/shoal-rl/shoal/study/internal/trade"
+	"github.com/shoal-rl/shoal/study/internal/work"
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+type tradingPlan struct {
+	config  *Config
+	metrics []results.Metric
+	traders []trader // by agent, then point
+
+	jobs    map[jobKey]*trade.Job
+	trials  map[trialKey]*trade.Trial
+	markets map[string]*trade.Market
+}
+
+// A trader is one agent at one point.
+type trader struct {
+	agent, point int
+	job          *trade.Job
+	tests        []*trade.Trial
+	validation   *trade.Trial // nil unless the agent is tuned
+}
+
+type jobKey struct {
+	agent    int
+	settings string
+}
+
+type trialKey struct {
+	job       *trade.Job
+	path, env string
+	steps     int
+}
+
+func newTradingPlan(c *Config) plan {
+	p := &tradingPlan{
+		config: c, metrics: trade.Metrics(),
+		jobs: map[jobKey]*trade.Job{}, trials: map[trialKey]*trade.Trial{}, markets: map[string]*trade.Market{},
+	}
+	for _, point := range c.points() {
+		for _, a := range point.Agents {
+			p.metrics = withMetric(p.metrics, trade.Objective(a.Algorithm))
+		}
+	}
+	return p
+}
+
+func withMetric(metrics []results.Metric, m results.Metric) []results.Metric {
+	if slices.ContainsFunc(metrics, func(other results.Metric) bool { return other.Name == m.Name }) {
+		return metrics
+	}
+	return append(metrics, m)
+}
+
+func (p *tradingPlan) add(agent, point int, tuned bool) (fresh work.Job) {
+	c := p.config.points()[point]
+	algorithm := c.Agents[agent].Algorithm
+	key := jobKey{agent, fingerprint(algorithm, c.Env)}
+	if p.jobs[key] == nil {
+		p.jobs[key] = &trade.Job{
+			Algorithm: algorithm, Env: c.Env, Seeds: p.config.Seeds,
+			CurvePoints: p.config.Curves.Points, CurveSteps: p.config.Curves.Steps, Drawn: p.config.Extras.DrawnSeeds,
+		}
+		fresh = p.jobs[key]
+	}
+	t := trader{agent: agent, point: point, job: p.jobs[key]}
+	for i, test := range c.Tests {
+		trial := p.trial(t.job, test.Name, test.Env, test.Steps)
+		trial.Market, trial.Drawn = p.market(test.Env), i == 0
+		t.tests = append(t.tests, trial)
+	}
+	if tuned {
+		t.validation = p.trial(t.job, trade.ValidationPath, c.Env, p.config.Validation.Steps)
+	}
+	p.traders = append(p.traders, t)
+	return fresh
+}
+
+func (p *tradingPlan) trial(job *trade.Job, path string, env envs.Env, steps int) *trade.Trial {
+	key := trialKey{job, path, fingerprint(env), steps}
+	if p.trials[key] == nil {
+		p.trials[key] = &trade.Trial{Path: path, Env: env, Steps: steps, Scores: results.NewScores(p.metrics, p.config.Seeds)}
+		job.Trials = append(job.Trials, p.trials[key])
+	}
+	return p.trials[key]
+}
+
+// market returns nil if there are no exact scores on env.
+func (p *tradingPlan) market(env envs.Env) *trade.Market {
+	key := fingerprint(env)
+	if _, ok := p.markets[key]; !ok && p.config.Extras.Exact {
+		p.markets[key] = trade.NewMarket(env)
+	}
+	return p.markets[key]
+}
+
+func (p *tradingPlan) collect(run *results.Run) verdict.Design {
+	c, record := p.config, &run.Record
+	record.Task, record.Metrics, record.CurveMetrics = results.Trading, p.metrics, trade.CurveMetrics()
+	for _, test := range c.Tests {
+		record.Tests = append(record.Tests, test.Name)
+	}
+	design := verdict.Design{
+		Entries: map[string][]verdict.Entry{}, Baselines: c.firstOf("rule", "tabular"),
+		Profit: trade.MeanPnL, Sharpe: trade.Sharpe, Annualiser: trade.Annualiser,
+	}
+	for i, point := range c.points() {
+		var steps []int
+		for _, test := range point.Tests {
+			steps = append(steps, test.Steps)
+		}
+		design.TestSteps = append(design.TestSteps, steps)
+		if market := p.market(point.Env); market != nil {
+			record.Markets[record.Points[i].Market].Optima = market.Optima()
+		}
+	}
+	for _, trial := range p.trials {
+		trial.Scores.Derive(p.metrics)
+	}
+	for _, t := range p.traders {
+		name := c.Agents[t.agent].Name
+		t.collect(run, name)
+		design.Entries[name] = append(design.Entries[name], t.entry())
+	}
+	return design
+}
+
+func (t trader) collect(run *results.Run, name string) {
+	record := &run.Record
+	if t.point == 0 {
+		record.Agents[t.agent].Parameters, record.Agents[t.agent].Steps = t.job.Parameters, t.job.Steps
+	}
+	for _, trial := range t.tests {
+		s := trial.Scores
+		s.Agent, s.Point, s.Test = name, t.point, trial.Path
+		run.Scores = append(run.Scores, s)
+	}
+	if curve := t.job.Curve; curve != nil {
+		run.Curves = append(run.Curves, results.Curve{Agent: name, Point: t.point, Steps: curve.Steps, Values: curve.Values})
+		record.Curves = append(record.Curves, results.CurveShape{Agent: name, Point: t.point, Steps: curve.Steps, Metrics: t.job.CurveMetrics})
+		for _, metric := range t.job.CurveMetrics {
+			record.CurveMetrics = withMetric(record.CurveMetrics, trade.Diagnosis(metric, metric))
+		}
+	}
+	if episode := t.tests[0].Episode; episode != nil || t.job.Maps != nil {
+		run.Portraits = append(run.Portraits, results.Portrait{
+			Agent: name, Market: record.Points[t.point].Market, Point: t.point, Maps: t.job.Maps, Episode: episode,
+		})
+	}
+}
+
+func (t trader) entry() verdict.Entry {
+	table, ok := t.job.Algorithm.(*algos.Tabular)
+	e := verdict.Entry{Objective: trade.Objective(t.job.Algorithm).Name, Parameters: t.job.Parameters, Conditional: ok && table.Path == "shared"}
+	if t.validation != nil {
+		e.Validation = t.validation.Scores.Values[e.Objective]
+	}
+	return e
+}

@@ -1,0 +1,169 @@
+package study
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/shoal-rl/shoal/internal/settings"
+)
+
+// Limits of a study, beside the ranges of its keys.
+const (
+	MaxAgents     = 256
+	MaxTests      = 64
+	MaxAxes       = 16
+	MaxPoints     = 4096
+	MaxCells      = 50_000     // points × agents × tests
+	MaxRows       = 10_000_000 // seeds × cells
+	MaxCurveRows  = 20_000_000 // seeds × points × agents × curves.points
+	MaxPairs      = 256        // under compare
+	MaxNameLength = 100        // characters
+)
+
+// Validate reports the first thing that would stop the study from running, at
+// any point of its grid. [Load] and [Run] call it.
+func (c *Config) Validate() error {
+	if err := checkName(c.Name); err != nil {
+		return fmt.Errorf("name: %w", err)
+	}
+	if !filepath.IsLocal(c.Name) || strings.ContainsAny(c.Name, `/\`) || c.Name == "." {
+		return fmt.Errorf("name: %q cannot name a folder; allowed: a name without slashes (--out chooses the folder)", c.Name)
+	}
+	if err := cmp.Or(settings.Check("", c), c.checkSize(len(c.points())), c.validatePairs()); err != nil {
+		return err
+	}
+	for i, point := range c.points() {
+		if err := point.validatePoint(); err != nil && len(c.Grid) > 0 {
+			return fmt.Errorf("at the grid's point %s: %w", c.describePoint(i), err)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Config) checkSize(points int) error {
+	tests := max(1, len(c.Tests))
+	size := fmt.Sprintf("%d agents, %d tests and %d points", len(c.Agents), tests, points)
+	cells := len(c.Agents) * tests * points
+	switch curveRows := c.Seeds * points * len(c.Agents) * c.Curves.Points; {
+	case cells > MaxCells:
+		return fmt.Errorf("grid: %s make %d combinations; allowed: up to %d", size, cells, MaxCells)
+	case c.Seeds*cells > MaxRows:
+		return fmt.Errorf("seeds: %d seeds, %s make %d rows; allowed: up to %d", c.Seeds, size, c.Seeds*cells, MaxRows)
+	case curveRows > MaxCurveRows:
+		return fmt.Errorf("curves.points: %d for each seed, agent and point of the grid make %d rows; allowed: up to %d, so lower it or set it to 0",
+			c.Curves.Points, curveRows, MaxCurveRows)
+	}
+	return nil
+}
+
+func (c *Config) validatePairs() error {
+	var agents []string
+	for _, a := range c.Agents {
+		agents = append(agents, a.Name)
+	}
+	for _, pair := range c.Compare {
+		for _, name := range pair {
+			if !slices.Contains(agents, name) {
+				return fmt.Errorf("compare: %q is no agent of the study; allowed: %s", name, strings.Join(agents, ", "))
+			}
+		}
+		if pair[0] == pair[1] {
+			return fmt.Errorf("compare: %s is paired with itself; allowed: two different agents", pair[0])
+		}
+	}
+	return nil
+}
+
+func (c *Config) validatePoint() error {
+	if len(c.Agents) == 0 {
+		return errors.New("agents: the list is empty; allowed: at least one agent")
+	}
+	agents, tests := names{}, names{}
+	for _, a := range c.Agents {
+		if err := agents.add("agents", a.Name); err != nil {
+			return err
+		}
+	}
+	for _, t := range c.Tests {
+		if err := tests.add("tests", t.Name); err != nil {
+			return err
+		}
+	}
+	for _, s := range c.sections() {
+		if err := checkSettings(s.path, s.settings); err != nil {
+			return err
+		}
+	}
+	if c.Data != nil {
+		return c.validateModels()
+	}
+	return c.validateTrading()
+}
+
+func (c *Config) validateModels() error {
+	for _, a := range c.Agents {
+		if err := a.Model.Check(c.Data.Spec()); err != nil {
+			return fmt.Errorf("agents.%s.%w", a.Name, err)
+		}
+	}
+	return nil
+}
+
+func (c *Config) validateTrading() error {
+	for _, a := range c.Agents {
+		if err := a.Algorithm.Check(c.Env); err != nil {
+			return fmt.Errorf("agents.%s.%w", a.Name, err)
+		}
+	}
+	if len(c.Tests) == 0 {
+		return errors.New("tests: the list is empty; allowed: at least one test")
+	}
+	for _, t := range c.Tests {
+		if !t.Env.Spec().Matches(c.Env.Spec()) {
+			return fmt.Errorf("tests.%s.env: its observations or actions differ from env's; allowed: a market that shows the same things", t.Name)
+		}
+	}
+	return nil
+}
+
+func checkSettings(path string, s any) error {
+	if s == nil {
+		return fmt.Errorf("%s: no value is given", path)
+	}
+	return settings.Check(path, s)
+}
+
+// names are those that a list has used, in lower case.
+type names map[string]bool
+
+func (n names) add(list, name string) error {
+	if err := checkName(name); err != nil {
+		return fmt.Errorf("%s: name: %w", list, err)
+	}
+	if n[strings.ToLower(name)] {
+		return fmt.Errorf("%s.%s: duplicate name; give each entry of %s a name of its own", list, name, list)
+	}
+	n[strings.ToLower(name)] = true
+	return nil
+}
+
+func checkName(name string) error {
+	allowed := fmt.Sprintf("allowed: 1 to %d printable characters, with no space at either end", MaxNameLength)
+	switch length := utf8.RuneCountInString(name); {
+	case length == 0:
+		return fmt.Errorf("no value is given; %s", allowed)
+	case length > MaxNameLength:
+		return fmt.Errorf("it has %d characters; %s", length, allowed)
+	case name != strings.TrimSpace(name) || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
+		return fmt.Errorf("%q cannot be a name; %s", name, allowed)
+	}
+	return nil
+}
