@@ -28,7 +28,7 @@ lint-python:
 	cd bench && "$(PYTHON_BIN)/ruff" check . && "$(PYTHON_BIN)/ruff" format --check . && "$(PYTHON_BIN)/mypy" .
 
 lint:
-	@unformatted=$$(gofmt -l $$(go list -f '{{.Dir}}' ./...) | sort -u); \
+	@unformatted=$$(find . -path './.*' -prune -o -name '*.go' -exec gofmt -l {} +); \
 		test -z "$$unformatted" || { echo "Run gofmt on:"; echo "$$unformatted"; exit 1; }
 	go vet ./...
 	$(WITH_CUDA) go vet -tags gpu ./...
