@@ -11,7 +11,7 @@ import (
 var Kinds settings.Kinds[Algorithm]
 
 func init() {
-	Kinds.Register("rule", "A fixed rule on seven bands: enter beyond one stationary deviation, leave within 0.4. It has no keys.", &Rule{})
+	Kinds.Register("rule", "A fixed rule. On ou it enters beyond one stationary deviation and leaves within 0.4; on sine it follows the last change. It has no keys.", &Rule{})
 	Kinds.Register("optimal", "The best policy for its reward on the training market, solved and not learnt.", &Optimal{})
 	Kinds.Register("tabular", "Q-learning in a table, along one path.", &Tabular{})
 	Kinds.Register("dqn", "Deep Q-learning, with a replay and a target network.", &DQN{})
@@ -44,6 +44,8 @@ type Actor struct {
 	Weights []*graph.Buffer
 	// Act returns the greedy action, an integer for each episode.
 	Act func(seen envs.Observation) graph.Expr
+	// Filter is nil unless the agent has a memory of its own.
+	Filter *Filter
 }
 
 // fixed is the plan of an agent that learns nothing.

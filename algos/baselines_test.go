@@ -24,22 +24,22 @@ func TestRuleInEveryBand(t *testing.T) {
 		0:  {1, 1, 0, 0, 0, -1, -1},
 		1:  {1, 1, 1, 0, 0, -1, -1},
 	} {
-		got := positions(t, &Rule{}, &envs.OU{Phi: 0}, held, -3, -1.5, -0.7, 0, 0.7, 1.5, 3)
+		got := positions(t, &Rule{}, envs.NewOU(0, 0), held, -3, -1.5, -0.7, 0, 0.7, 1.5, 3)
 		rig.Near(t, fmt.Sprint("the position after ", held), got, 0, want...)
 	}
 }
 
 func TestOptimalTradesAtItsThreshold(t *testing.T) {
 	for _, held := range []float64{-1, 0, 1} {
-		got := positions(t, &Optimal{}, &envs.OU{Phi: 0.97, Cost: 0.05}, held, -0.8017, -0.8013, 0.8013, 0.8017)
+		got := positions(t, &Optimal{}, envs.NewOU(0.97, 0.05), held, -0.8017, -0.8013, 0.8013, 0.8017)
 		rig.Near(t, fmt.Sprint("the position after ", held), got, 0, 1, held, held, -1)
 	}
-	rig.Near(t, "on a random walk", positions(t, &Optimal{}, &envs.OU{Phi: 1}, 0, -1e6, 1e6), 0, 0, 0)
+	rig.Near(t, "on a random walk", positions(t, &Optimal{}, envs.NewOU(1, 0), 0, -1e6, 1e6), 0, 0, 0)
 }
 
 // The same shocks serve every threshold, so the differences are much less noisy than the profits.
 func TestNoNearbyThresholdEarnsMore(t *testing.T) {
-	for _, market := range []*envs.OU{{Phi: 0.3, Cost: 0.5}, {Phi: 0.85, Cost: 0.5}, {Phi: 0.97, Cost: 2}} {
+	for _, market := range []*envs.OU{envs.NewOU(0.3, 0.5), envs.NewOU(0.85, 0.5), envs.NewOU(0.97, 2)} {
 		profit := func(threshold float64) float64 {
 			plan := fixed(func(seen envs.Observation) graph.Expr { return follow(exact.Hysteresis(threshold), seen[0], seen[1]) })
 			return test(t, plan.Policy, Trained{}, market, 1_000_000).Mean

@@ -26,7 +26,7 @@ func (d *Deep) greedy(spec envs.Spec) Policy {
 	encoder, architecture := d.encoder(spec), d.Architecture
 	return func(m *graph.Module) Actor {
 		network := architecture.New(m, "policy", encoder.Width(), spec.Actions)
-		return Actor{network.Params(), func(seen envs.Observation) graph.Expr {
+		return Actor{Weights: network.Params(), Act: func(seen envs.Observation) graph.Expr {
 			return network.Forward(encoder.Inputs(seen)).Argmax()
 		}}
 	}

@@ -37,7 +37,7 @@ func TestEpsilonDecaysAndThenStays(t *testing.T) {
 }
 
 func TestTargetNetworkIsCopiedOnSchedule(t *testing.T) {
-	training := with(func(d *DQN) { d.Steps, d.TargetEvery = 1600, 3 }).Plan(&envs.OU{Phi: 0.9}).Training
+	training := with(func(d *DQN) { d.Steps, d.TargetEvery = 1600, 3 }).Plan(envs.NewOU(0.9, 0)).Training
 	r := rig.Start(t, graph.Reference(1), training.Module, 0).Run(training.Start, 1)
 	for update := range 7 {
 		r.Run(training.Iterate, 1)

@@ -32,7 +32,7 @@ func TestEdgesRiseAndAreSymmetric(t *testing.T) {
 }
 
 func TestEncoder(t *testing.T) {
-	features := (&envs.OU{Phi: 0.6}).Spec().Features // the scale is 1.25
+	features := (envs.NewOU(0.6, 0)).Spec().Features // the scale is 1.25
 	encode := func(bands int, f func(Encoder, envs.Observation) graph.Expr) []float32 {
 		return rig.Eval(t, func(b *graph.Block) graph.Expr {
 			return f(Encoder{features, bands}, envs.Observation{vector(b, -5, 1.25, 1.3), vector(b, -1, 0, 1)})

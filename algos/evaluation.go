@@ -47,7 +47,7 @@ func (h host) with(machine graph.Machine, worker int, wave []Trained, work func(
 	return work(session)
 }
 
-// A walk follows a policy greedily along a test's path.
+// A walk follows a policy greedily along a test's paths.
 type walk struct {
 	host
 	path        *envs.Vector
@@ -55,9 +55,12 @@ type walk struct {
 	start, step *graph.Program
 }
 
-func newWalk(policy Policy, env envs.Env, name string, steps int) walk {
+func newWalk(policy Policy, env envs.Env, name string, paths, steps int) walk {
 	w := walk{host: newHost(policy), steps: steps}
-	w.path = envs.NewVector(w.Module, "test/"+name, env, 1, envs.Testing)
+	if w.actor.Filter != nil {
+		env = filtered{env, w.actor.Filter}
+	}
+	w.path = envs.NewVector(w.Module, "test/"+name, env, paths, envs.Testing)
 	w.start = w.Module.Program("start", func(s *graph.Steps) { s.Block(w.path.Reset) })
 	return w
 }
@@ -76,19 +79,38 @@ func (w *walk) follow(ctx context.Context, session graph.Session, report func(sh
 	return (&pacer{total: w.steps, report: report}).repeat(ctx, session, w.step, w.steps)
 }
 
-// An Evaluation is the module that follows a policy greedily along one path for
-// each seed. Load its Module, and call Run.
+// An Evaluation is the module that tests a policy greedily. Load its Module, and
+// call Run.
 type Evaluation struct {
 	walk
 	ledger *ledger
 }
 
-// NewEvaluation builds a test of the given length. The path's random numbers
-// depend on the seed and the name alone, so every policy meets the same ones,
-// and no training does.
+// maxPaths is the most episodes that one seed's test runs side by side.
+const maxPaths = 256
+
+// Episodes is the number of whole episodes that a test of some steps plays: the
+// nearest number of time limits. It is 0, for one path of just those steps, if
+// the environment has no limit or is a market whose limit the test does not reach.
+func Episodes(spec envs.Spec, steps int) int {
+	if spec.Limit == 0 || spec.Market && steps < spec.Limit {
+		return 0
+	}
+	return iterations(steps, spec.Limit)
+}
+
+// NewEvaluation builds a test of the given length; see [Episodes]. Its random
+// numbers depend on the seed and the name alone, so every policy meets the same
+// ones, and no training does.
 func NewEvaluation(policy Policy, env envs.Env, name string, steps int) *Evaluation {
-	e := &Evaluation{walk: newWalk(policy, env, name, steps)}
-	e.ledger = newLedger(e.Module, env.Spec())
+	spec, paths := env.Spec(), 1
+	episodes := Episodes(spec, steps)
+	if episodes > 0 {
+		paths = min(episodes, maxPaths)
+		steps = ((episodes-1)/paths + 1) * spec.Limit
+	}
+	e := &Evaluation{walk: newWalk(policy, env, name, paths, steps)}
+	e.ledger = newLedger(e.Module, spec, paths, episodes)
 	e.onStep(e.ledger.book)
 	return e
 }
@@ -98,7 +120,7 @@ func NewEvaluation(policy Policy, env envs.Env, name string, steps int) *Evaluat
 func (e *Evaluation) Run(ctx context.Context, machine graph.Machine, worker int, wave []Trained, report func(share float64)) (rewards []Rewards, err error) {
 	err = e.with(machine, worker, wave, func(session graph.Session) (err error) {
 		if err = e.follow(ctx, session, report); err == nil {
-			rewards, err = e.ledger.read(session, e.steps)
+			rewards, err = e.ledger.read(session)
 		}
 		return err
 	})

@@ -46,4 +46,9 @@ func learn(t testing.TB, plan Plan) Trained {
 
 func vector(b *graph.Block, values ...float32) graph.Expr { return b.Const(values, len(values)) }
 
-func ou(phi, cost float64) *envs.OU { return with(func(o *envs.OU) { o.Phi, o.Cost = phi, cost }) }
+// limited is the OU market with a time limit.
+func limited(episode int) *envs.OU {
+	market := envs.NewOU(0.9, 0.1)
+	market.Episode = episode
+	return market
+}

@@ -2,6 +2,7 @@ package algos
 
 import (
 	"math"
+	"slices"
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
@@ -11,62 +12,94 @@ import (
 type Rewards struct {
 	Mean      float64 // for each step
 	Deviation float64 // of the population
+	Return    float64 // mean for each episode, in a test of whole [Episodes]; otherwise 0
 
 	// The rest are 0 outside a market.
 	Turnover float64 // mean size of the change of position in a step
 	Costs    float64 // mean paid in a step, which Mean is net of
 	Exposure float64 // share of the steps with a position: the time in the market
-	Drawdown float64 // largest fall of the summed P&L from an earlier peak
+	Drawdown float64 // largest fall of the summed P&L from an earlier peak in the same episode
 }
 
-// A ledger keeps a test's accounts on the device.
+// A ledger keeps a test's accounts on the device, one for each path.
+//
+// Each path counts its share of the episodes and then no more, however early
+// they end. Counting all that fit in the time would favour the short ones.
 type ledger struct {
-	market                    bool
+	spec            envs.Spec
+	paths, episodes int
+
+	steps, finished           *graph.Buffer
 	rewards, squares          compensated
 	turnover, costs, exposure compensated
 	fall, deepest             *graph.Buffer
 }
 
-func newLedger(m *graph.Module, spec envs.Spec) *ledger {
+func newLedger(m *graph.Module, spec envs.Spec, paths, episodes int) *ledger {
+	sum := func(name string) compensated {
+		return compensated{m.Float(name+".sum", paths), m.Float(name+".excess", paths)}
+	}
 	return &ledger{
-		market: spec.Market, rewards: newCompensated(m, "rewards"), squares: newCompensated(m, "squares"),
-		turnover: newCompensated(m, "turnover"), costs: newCompensated(m, "costs"), exposure: newCompensated(m, "exposure"),
-		fall: m.Float("fall", 1), deepest: m.Float("deepest", 1),
+		spec: spec, paths: paths, episodes: episodes, steps: m.Int("steps", paths), finished: m.Int("finished", paths),
+		rewards: sum("rewards"), squares: sum("squares"), turnover: sum("turnover"), costs: sum("costs"), exposure: sum("exposure"),
+		fall: m.Float("fall", paths), deepest: m.Float("deepest", paths),
 	}
 }
 
 func (l *ledger) book(step envs.Step) {
-	l.rewards.add(step.Reward)
-	l.squares.add(step.Reward.Square())
-	if !l.market {
+	b := step.Reward.Block()
+	counted := func(x graph.Expr) graph.Expr { return x }
+	if l.episodes > 0 {
+		open := b.Get(l.finished).Mul(l.paths).Add(b.Iota(l.paths)).Lt(l.episodes)
+		counted = func(x graph.Expr) graph.Expr { return open.Select(x, 0) }
+		b.Set(l.finished, b.Get(l.finished).Add(counted(step.Ended()).Int()))
+	}
+	b.Set(l.steps, b.Get(l.steps).Add(counted(b.Float(1)).Int()))
+	reward := counted(step.Reward)
+	l.rewards.add(reward)
+	l.squares.add(reward.Square())
+	if !l.spec.Market {
 		return
 	}
-	l.turnover.add(step.Trade.Traded)
-	l.costs.add(step.Trade.Cost)
-	l.exposure.add(step.Trade.Position.Abs().Sign())
+	l.turnover.add(counted(step.Trade.Traded))
+	l.costs.add(counted(step.Trade.Cost))
+	l.exposure.add(counted(step.Trade.Position.Abs().Sign()))
 	// The distance below the peak keeps its digits, however large the sum grows.
-	b := step.Reward.Block()
-	fall := b.Get(l.fall).Sub(step.Reward).Max(0)
-	b.Set(l.fall, fall)
+	fall := b.Get(l.fall).Sub(reward).Max(0)
 	b.Set(l.deepest, fall.Max(b.Get(l.deepest)))
+	if l.spec.Ends() {
+		fall = step.Ended().Select(0, fall)
+	}
+	b.Set(l.fall, fall)
 }
 
-func (l *ledger) read(session graph.Session, steps int) ([]Rewards, error) {
+func (l *ledger) read(session graph.Session) ([]Rewards, error) {
 	r := reader{session: session}
-	sums, squares, deepest := r.sum(l.rewards), r.sum(l.squares), r.floats(l.deepest)
+	steps, deepest := graph.Ints(r.words(l.steps)), r.floats(l.deepest)
+	sums, squares := r.sum(l.rewards), r.sum(l.squares)
 	turnover, costs, exposure := r.sum(l.turnover), r.sum(l.costs), r.sum(l.exposure)
 	if r.err != nil {
 		return nil, r.err
 	}
-	rewards, n := make([]Rewards, len(sums)), float64(steps)
+	rewards := make([]Rewards, len(sums))
 	for i := range rewards {
+		n := 0.0
+		for _, count := range steps[i*l.paths:][:l.paths] {
+			n += float64(count)
+		}
 		mean, square := sums[i]/n, squares[i]/n
 		variance := square - mean*mean
 		// Constant rewards leave only the rounding of their squares.
 		if variance < 1e-6*square {
 			variance = 0
 		}
-		rewards[i] = Rewards{mean, math.Sqrt(variance), turnover[i] / n, costs[i] / n, exposure[i] / n, float64(deepest[i])}
+		rewards[i] = Rewards{
+			Mean: mean, Deviation: math.Sqrt(variance), Turnover: turnover[i] / n, Costs: costs[i] / n, Exposure: exposure[i] / n,
+			Drawdown: float64(slices.Max(deepest[i*l.paths:][:l.paths])),
+		}
+		if l.episodes > 0 {
+			rewards[i].Return = sums[i] / float64(l.episodes)
+		}
 	}
 	return rewards, nil
 }
@@ -74,10 +107,6 @@ func (l *ledger) read(session graph.Session, steps int) ([]Rewards, error) {
 // compensated is Kahan's sum. A plain float32 sum would lose whole days of P&L
 // on a long path.
 type compensated struct{ sum, excess *graph.Buffer }
-
-func newCompensated(m *graph.Module, name string) compensated {
-	return compensated{m.Float(name+".sum", 1), m.Float(name+".excess", 1)}
-}
 
 func (c compensated) add(x graph.Expr) {
 	b := x.Block()
@@ -93,19 +122,21 @@ type reader struct {
 	err     error
 }
 
-func (r *reader) floats(b *graph.Buffer) []float32 {
-	var words []uint32
+func (r *reader) words(b *graph.Buffer) (words []uint32) {
 	if r.err == nil {
 		words, r.err = r.session.Read(b)
 	}
-	return graph.Floats(words)
+	return words
 }
 
+func (r *reader) floats(b *graph.Buffer) []float32 { return graph.Floats(r.words(b)) }
+
+// sum returns each seed's total over its paths.
 func (r *reader) sum(c compensated) []float64 {
 	sums, excess := r.floats(c.sum), r.floats(c.excess)
-	totals := make([]float64, len(excess))
-	for i := range totals {
-		totals[i] = float64(sums[i]) - float64(excess[i])
+	totals := make([]float64, len(excess)/c.sum.Size())
+	for i := range excess {
+		totals[i/c.sum.Size()] += float64(sums[i]) - float64(excess[i])
 	}
 	return totals
 }

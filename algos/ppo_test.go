@@ -75,10 +75,10 @@ func TestDegenerateMinibatchesGiveNoNaN(t *testing.T) {
 		a   Algorithm
 		env envs.Env
 	}{
-		"ppo on one row":              {with(func(p *PPO) { p.Steps, p.Envs, p.Horizon, p.Minibatches = 400, 1, 4, 4 }), &envs.OU{Phi: 0.9}},
-		"ppo on a rollout of one row": {with(func(p *PPO) { p.Steps, p.Envs, p.Horizon, p.Minibatches = 100, 1, 1, 1 }), &envs.OU{Phi: 0.9}},
+		"ppo on one row":              {with(func(p *PPO) { p.Steps, p.Envs, p.Horizon, p.Minibatches = 400, 1, 4, 4 }), envs.NewOU(0.9, 0)},
+		"ppo on a rollout of one row": {with(func(p *PPO) { p.Steps, p.Envs, p.Horizon, p.Minibatches = 100, 1, 1, 1 }), envs.NewOU(0.9, 0)},
 		"ppo on equal advantages":     {with(func(p *PPO) { p.Steps, p.Gamma = 10000, 0 }), &envs.ConstantProbe{}},
-		"dqn on one row":              {with(func(d *DQN) { d.Steps, d.Envs, d.Batch, d.Replay = 100, 1, 1, 1 }), &envs.OU{Phi: 0.9}},
+		"dqn on one row":              {with(func(d *DQN) { d.Steps, d.Envs, d.Batch, d.Replay = 100, 1, 1, 1 }), envs.NewOU(0.9, 0)},
 	} {
 		if !learn(t, c.a.Plan(c.env)).Finite {
 			t.Errorf("%s is not finite", name)

@@ -22,10 +22,10 @@ type Day struct {
 	PnL      float32 // of this step alone, after costs
 }
 
-// NewRecording records the first steps of the path that an [Evaluation] of the
-// same name follows. The environment must be a market.
+// NewRecording records the first steps of the first path that an [Evaluation] of
+// the same name follows. The environment must be a market.
 func NewRecording(policy Policy, env envs.Env, name string, steps int) *Recording {
-	r := &Recording{walk: newWalk(policy, env, name, steps)}
+	r := &Recording{walk: newWalk(policy, env, name, 1, steps)}
 	r.days = r.Module.Float("days", steps, 1, 3)
 	r.onStep(func(step envs.Step) {
 		b := step.Reward.Block()

@@ -28,7 +28,7 @@ const maxScores = 1 << 14
 // and the position.
 func NewScorer(env envs.Env) *Scorer {
 	ou, ok := env.(*envs.OU)
-	if !ok || ou.Phi == 1 || ou.Episode > 0 {
+	if !ok || ou.Phi == 1 || ou.Episode > 0 || ou.Window > 0 || ou.Noise > 0 {
 		return nil
 	}
 	m := solvable(ou)
@@ -36,8 +36,6 @@ func NewScorer(env envs.Env) *Scorer {
 		return m.Score(m.MostProfit().Policy()).Mean, m.Score(m.Best(exact.Score.Sharpe).Policy()).Sharpe()
 	})}
 }
-
-func solvable(ou *envs.OU) exact.Market { return exact.Market{Phi: ou.Phi, Shock: 1, Cost: ou.Cost} }
 
 // Score scores a policy from a [Survey]. Equal policies share the work.
 func (s *Scorer) Score(p exact.Policy) exact.Score {

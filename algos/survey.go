@@ -35,13 +35,14 @@ const (
 )
 
 // NewSurvey returns nil unless the environment that the policy trained on shows
-// just a spread and a position.
+// just a spread and a position, and the policy remembers nothing.
 func NewSurvey(policy Policy, training envs.Env) *Survey {
 	spec := training.Spec()
-	if !spec.Market || len(spec.Features) != 2 {
+	h := newHost(policy)
+	if !spec.Market || len(spec.Features) != 2 || h.actor.Filter != nil {
 		return nil
 	}
-	s := &Survey{host: newHost(policy), grid: surveyGrid(spec.Features[envs.Spread].Scale)}
+	s := &Survey{host: h, grid: surveyGrid(spec.Features[envs.Spread].Scale)}
 	s.spreads, s.moves = s.Module.Float("spreads", surveyRows), s.Module.Float("moves", surveyRows)
 	s.ask = s.Module.Program("ask", func(steps *graph.Steps) {
 		steps.Block(func(b *graph.Block) {

@@ -23,7 +23,7 @@ func survey(t testing.TB, policy Policy, env envs.Env, wave ...Trained) []exact.
 }
 
 func TestExactScoresOfTheBaselines(t *testing.T) {
-	market := ou(0.97, 0.05)
+	market := envs.NewOU(0.97, 0.05)
 	scorer := NewScorer(market)
 	for _, c := range []struct {
 		a           Algorithm
@@ -45,7 +45,7 @@ func TestExactScoresOfTheBaselines(t *testing.T) {
 }
 
 func TestSurveyFindsEveryEdge(t *testing.T) {
-	market := ou(0.97, 0.05)
+	market := envs.NewOU(0.97, 0.05)
 	striped := fixed(func(seen envs.Observation) graph.Expr {
 		return band(seen[envs.Spread], market.Spec().Features[envs.Spread], 255).Int().Mod(2)
 	})
@@ -62,7 +62,7 @@ func TestSurveyFindsEveryEdge(t *testing.T) {
 
 func TestExactScoresOfLearnersAgreeWithLongTests(t *testing.T) {
 	const steps = 1_000_000
-	training := ou(0.9, 0.1)
+	training := envs.NewOU(0.9, 0.1)
 	for name, a := range map[string]Algorithm{
 		"tabular":      with(func(a *Tabular) { a.Bands = 10 }),
 		"dqn on bands": with(func(d *DQN) { d.Steps, d.Bands = 20000, 5 }),
@@ -71,7 +71,7 @@ func TestExactScoresOfLearnersAgreeWithLongTests(t *testing.T) {
 		plan := a.Plan(training)
 		trained := learn(t, plan)
 		alone := survey(t, plan.Policy, training, trained)[0]
-		for _, market := range []*envs.OU{training, ou(0.98, 0.3)} {
+		for _, market := range []*envs.OU{training, envs.NewOU(0.98, 0.3)} {
 			got, want := NewScorer(market).Score(alone), test(t, plan.Policy, trained, market, steps)
 			if math.Abs(got.Mean-want.Mean) > 4/math.Sqrt(steps) || math.Abs(got.Deviation-want.Deviation) > 0.01 {
 				t.Errorf("%s at phi %v: the exact score is %+v, and the test's %+v", name, market.Phi, got, want)
@@ -81,7 +81,7 @@ func TestExactScoresOfLearnersAgreeWithLongTests(t *testing.T) {
 }
 
 func TestSurveyIsTheSameOnTheReference(t *testing.T) {
-	market := ou(0.97, 0.05)
+	market := envs.NewOU(0.97, 0.05)
 	plan := with(func(*Tabular) {}).Plan(market)
 	wave, err := plan.Training.Run(t.Context(), rig.Load(t, cpu.New(1), plan.Training.Module), 0, []int{0}, nil)
 	if err != nil {
@@ -95,7 +95,7 @@ func TestSurveyIsTheSameOnTheReference(t *testing.T) {
 }
 
 func BenchmarkExactScoreOfASeed(b *testing.B) {
-	market := ou(0.97, 0.05)
+	market := envs.NewOU(0.97, 0.05)
 	for name, a := range map[string]Algorithm{"tabular": with(func(*Tabular) {}), "dqn": with(func(d *DQN) { d.Steps = 100000 })} {
 		plan := a.Plan(market)
 		s, wave := NewSurvey(plan.Policy, market), []Trained{learn(b, plan)}

@@ -36,7 +36,7 @@ func (t *Tabular) Plan(env envs.Env) Plan {
 	encoder := Encoder{spec.Features, t.Bands}
 	policy := func(m *graph.Module) Actor {
 		table := m.Float("q", encoder.States(), spec.Actions)
-		return Actor{[]*graph.Buffer{table}, func(seen envs.Observation) graph.Expr {
+		return Actor{Weights: []*graph.Buffer{table}, Act: func(seen envs.Observation) graph.Expr {
 			return seen[0].Block().Get(table).At(encoder.State(seen)).Argmax()
 		}}
 	}

@@ -37,7 +37,7 @@ func TestEpsilonGreedyExploresUniformly(t *testing.T) {
 
 func TestSharedPathIsTheSameForEverySeed(t *testing.T) {
 	for path, same := range map[string]bool{"fresh": false, "shared": true} {
-		training := with(func(a *Tabular) { a.Path = path }).Plan(&envs.OU{Phi: 0.9}).Training
+		training := with(func(a *Tabular) { a.Path = path }).Plan(envs.NewOU(0.9, 0)).Training
 		end := func(seed int) float32 {
 			r := rig.Start(t, graph.Reference(1), training.Module, seed)
 			return r.Run(training.Start, 1).Run(training.Iterate, 10).Get("train.state.spread")[0]

@@ -13,14 +13,14 @@ import (
 
 func TestStepsRoundToWholeIterations(t *testing.T) {
 	for steps, want := range map[int]int{1: 8192, 250000: 31 * 8192, 20480: 2 * 8192} {
-		if got := with(func(p *PPO) { p.Steps, p.Horizon = steps, 128 }).Plan(&envs.OU{}).Training.Steps; got != want {
+		if got := with(func(p *PPO) { p.Steps, p.Horizon = steps, 128 }).Plan(envs.NewOU(0, 0)).Training.Steps; got != want {
 			t.Errorf("%d steps became %d; want %d", steps, got, want)
 		}
 	}
 }
 
 func TestNaNOutsideThePolicyFailsTheSeed(t *testing.T) {
-	training := with(func(p *PPO) { p.Steps = 1 }).Plan(&envs.OU{}).Training
+	training := with(func(p *PPO) { p.Steps = 1 }).Plan(envs.NewOU(0, 0)).Training
 	r := train(t, training)
 	rig.Near(t, "the count of broken values", r.Run(training.inspect, 1).Get("broken"), 0, 0)
 	r.Set("critic.2.bias", float32(math.NaN())).Set("critic.2.bias.v", float32(math.Inf(1)))
@@ -30,7 +30,7 @@ func TestNaNOutsideThePolicyFailsTheSeed(t *testing.T) {
 // Run cuts the iterations into chunks by the clock, so they must not matter.
 func TestChunksDoNotChangeTraining(t *testing.T) {
 	for name, a := range probeLearners() {
-		plan := a.Plan(&envs.OU{Phi: 0.9, Cost: 0.1, Episode: 50})
+		plan := a.Plan(limited(50))
 		whole := train(t, plan.Training)
 		for i, words := range learn(t, plan).Weights {
 			if !slices.Equal(graph.Floats(words), whole.Get(plan.Training.weights[i].Name)) {
@@ -47,7 +47,7 @@ func TestCPUAgreesWithTheReferenceOverOneIteration(t *testing.T) {
 		"dqn":     with(func(d *DQN) { d.Steps, d.Double, d.Method, d.Rate = 160, true, "sgd", 0.1 }),
 		"ppo":     with(func(p *PPO) { p.Envs, p.Horizon, p.Bands, p.Method, p.Rate = 6, 10, 5, "sgd", 0.1 }),
 	} {
-		training := a.Plan(&envs.OU{Phi: 0.9, Cost: 0.1, Episode: 4}).Training
+		training := a.Plan(limited(4)).Training
 		run := func(e graph.Executor) rig.Rig {
 			return rig.Start(t, e, training.Module, 3).Run(training.Start, 1).Run(training.Iterate, 1)
 		}

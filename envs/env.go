@@ -11,7 +11,8 @@ import (
 var Kinds settings.Kinds[Env]
 
 func init() {
-	Kinds.Register("ou", "A mean-reverting spread, x' = phi·x + N(0, 1), traded short, flat or long.", &OU{})
+	Kinds.Register("ou", "A mean-reverting spread, x' = phi·x + shock·N(0, 1), traded short, flat or long.", &OU{})
+	Kinds.Register("sine", "A price on a spring, with noise and damping as options, traded short, flat or long.", &Sine{})
 }
 
 // An Env describes an environment. Every expression is a vector with one entry
@@ -34,6 +35,9 @@ type Spec struct {
 
 	// Market says that rewards are P&L, and that each Transition has a Trade.
 	Market bool
+	// RewardScale is the typical size of a step's reward, by which learners divide
+	// it, so that their settings suit any units. 0 stands for 1.
+	RewardScale float64
 
 	// Terminates says that an episode can really end, with nothing more to earn.
 	Terminates bool

@@ -12,7 +12,7 @@ import (
 // earn E|x| = 0.8 a day.
 func ExampleVector() {
 	m := graph.NewModule()
-	market := envs.NewVector(m, "market", &envs.OU{Phi: 0}, 1000, envs.Training)
+	market := envs.NewVector(m, "market", envs.NewOU(0, 0), 1000, envs.Training)
 	earned := m.Float("earned")
 	trade := m.Program("trade", func(s *graph.Steps) {
 		s.Block(market.Reset)

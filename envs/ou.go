@@ -4,68 +4,74 @@ import (
 	"math"
 
 	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/internal/settings"
 )
 
-// The actions of a market. The position that one leads to is the action less Flat.
-const (
-	Short = iota
-	Flat
-	Long
-)
-
-// The entries of the OU market's state and of its observation.
-const (
-	Spread = iota
-	Position
-)
-
-// OU is a spread that follows x' = Phi·x + N(0, 1). The agent sees x and its
-// position, picks the next position from −1, 0 and 1, and earns
-// position·(x' − x) − Cost·|change of position|.
+// OU is a spread that follows x' = Phi·x + Shock·N(0, 1). The agent sees
+// x + Noise·N(0, 1), and trades and earns on x itself.
 type OU struct {
-	Phi     float64 `key:"phi" default:"0.97" range:"[0, 1]" help:"Share of the spread that is left after a day; 1 is a random walk."`
-	Cost    float64 `key:"cost" default:"0.05" range:"[0, 100]" unit:"daily shocks" help:"Cost of changing the position by one."`
-	Episode int     `key:"episode" default:"0" range:"[0, 2e9]" unit:"days" help:"Time limit after which a path starts afresh, in training and in tests; 0 means never."`
+	Phi   float64 `key:"phi" default:"0.97" range:"[0, 1]" help:"Share of the spread that is left after a day; 1 is a random walk."`
+	Shock float64 `key:"shock" default:"1" range:"[1e-6, 1e6]" help:"Deviation of a day's shock."`
+	Noise float64 `key:"noise" default:"0" range:"[0, 1e6]" help:"Deviation of the observation noise: an error in the spread that the agent sees, but not in the one that it trades."`
+
+	Trading
 }
 
-// maxScale is the deviation of a random walk after 10,000 days. It stands in for
-// the stationary deviation where that is larger, or does not exist.
+// NewOU returns the market with its other keys at their defaults.
+func NewOU(phi, cost float64) *OU {
+	o := new(OU)
+	settings.SetDefaults(o)
+	o.Phi, o.Cost = phi, cost
+	return o
+}
+
+// maxScale is the deviation of a random walk after 10,000 days, in shocks. It
+// stands in for the stationary deviation where that is larger, or does not exist.
 const maxScale = 100
 
-// Scale is the spread's stationary deviation, 1/√(1 − Phi²), up to 100.
-func (o *OU) Scale() float64 { return min(1/math.Sqrt(1-o.Phi*o.Phi), maxScale) }
+// Scale is the spread's stationary deviation, Shock/√(1 − Phi²), up to 100 shocks.
+func (o *OU) Scale() float64 { return o.Shock * min(1/math.Sqrt(1-o.Phi*o.Phi), maxScale) }
 
 // Spec implements [Env].
 func (o *OU) Spec() Spec {
-	return Spec{
-		State:    []string{Spread: "spread", Position: "position"},
-		Features: []Feature{Spread: {Name: "spread", Scale: o.Scale()}, Position: {Name: "position", Lowest: -1, Levels: 3}},
-		Actions:  3,
-		Market:   true,
-		Limit:    o.Episode,
+	change := o.Shock * math.Sqrt(2/(1+o.Phi))
+	size := sizes{math.Hypot(o.Scale(), o.Noise), math.Hypot(change, math.Sqrt2*o.Noise), o.Shock}
+	if o.Noise > 0 {
+		return o.spec(size, "true-spread")
 	}
+	return o.spec(size)
 }
 
 // Reset starts flat: at 0 in a test, and from the stationary law in training.
 func (o *OU) Reset(b *graph.Block, noise Noise, use Use) State {
-	if use == Testing {
-		return State{b.Float(0), b.Float(0)}
+	spread := b.Float(0)
+	if use != Testing {
+		spread = noise.Normal("spread").Mul(o.Scale())
 	}
-	return State{noise.Normal("spread").Mul(o.Scale()), b.Float(0)}
+	seen, hidden := o.show(spread, noise)
+	return o.start(seen, hidden...)
 }
 
 // Step implements [Env].
 func (o *OU) Step(s State, action graph.Expr, noise Noise) Transition {
-	position := action.Float().Sub(Flat)
-	// Taking the move first keeps its digits when the spread has wandered far.
-	move := noise.Normal("shock").Sub(s[Spread].Mul(1 - o.Phi))
-	traded := position.Sub(s[Position]).Abs()
-	return Transition{
-		Next:   State{s[Spread].Add(move), position},
-		Reward: position.Mul(move).Sub(traded.Mul(o.Cost)),
-		Trade:  Trade{s[Spread], position, traded, traded.Mul(o.Cost)},
+	before := o.open(s)
+	spread, shock := before.seen[0], noise.Normal("shock")
+	if o.Noise > 0 {
+		spread = before.hidden[0]
 	}
+	if o.Shock != 1 {
+		shock = shock.Mul(o.Shock)
+	}
+	// Taking the move first keeps its digits when the spread has wandered far.
+	move := shock.Sub(spread.Mul(1 - o.Phi))
+	seen, hidden := o.show(spread.Add(move), noise)
+	return o.trade(before, action, tick{spread, move, seen, hidden})
 }
 
-// Observe shows the whole state.
-func (o *OU) Observe(s State) Observation { return Observation(s) }
+// show returns what the agent sees of a spread, and the spread itself if that differs.
+func (o *OU) show(spread graph.Expr, noise Noise) (graph.Expr, State) {
+	if o.Noise == 0 {
+		return spread, nil
+	}
+	return spread.Add(noise.Normal("noise").Mul(o.Noise)), State{spread}
+}

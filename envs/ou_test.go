@@ -16,7 +16,7 @@ func (s scripted) Normal(string) graph.Expr  { return s.value }
 func (s scripted) Uniform(string) graph.Expr { return s.value }
 
 func TestOUStepByHand(t *testing.T) {
-	market := &envs.OU{Phi: 0.9, Cost: 0.05}
+	market := envs.NewOU(0.9, 0.05)
 	got := rig.Eval(t, func(b *graph.Block) graph.Expr {
 		// From a long at x = 2, go short, flat and long. The shock is 0.5, so x' is 2.3.
 		step := market.Step(envs.State{b.Float(2), b.Float(1)}, b.Iota(3), scripted{b.Float(0.5)})
@@ -26,7 +26,7 @@ func TestOUStepByHand(t *testing.T) {
 }
 
 func TestRoundTripAtAConstantPriceLosesExactlyItsCosts(t *testing.T) {
-	market := &envs.OU{Phi: 1, Cost: 0.25}
+	market := envs.NewOU(1, 0.25)
 	got := rig.Eval(t, func(b *graph.Block) graph.Expr {
 		state, rewards := envs.State{b.Float(37.3), b.Float(0)}, []graph.Expr{}
 		for _, action := range []int{envs.Long, envs.Long, envs.Short, envs.Flat, envs.Flat} {
@@ -43,7 +43,7 @@ func TestOUTrainsFromItsStationaryLawAndTestsFromZero(t *testing.T) {
 	deviation := 1 / math.Sqrt(1-0.97*0.97)
 	for use, want := range map[envs.Use]float64{envs.Training: deviation, envs.Testing: 0} {
 		m := graph.NewModule()
-		v := envs.NewVector(m, "v", &envs.OU{Phi: 0.97}, episodes, use)
+		v := envs.NewVector(m, "v", envs.NewOU(0.97, 0), episodes, use)
 		reset := m.Program("reset", func(s *graph.Steps) { s.Block(v.Reset) })
 		sizes := rig.Output(m, "sizes", func(b *graph.Block) graph.Expr {
 			return graph.Stack(v.Observe(b)...).Square().Mean(0).Sqrt()
@@ -55,7 +55,7 @@ func TestOUTrainsFromItsStationaryLawAndTestsFromZero(t *testing.T) {
 
 func TestOUScaleIsCapped(t *testing.T) {
 	for phi, want := range map[float64]float64{0: 1, 0.6: 1.25, 0.9999999: 100, 1: 100} {
-		if got := (&envs.OU{Phi: phi}).Scale(); math.Abs(got-want) > 1e-12 {
+		if got := (envs.NewOU(phi, 0)).Scale(); math.Abs(got-want) > 1e-12 {
 			t.Errorf("the scale at phi %v is %v; want %v", phi, got, want)
 		}
 	}

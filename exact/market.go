@@ -8,6 +8,9 @@ import "math"
 type Market struct {
 	Phi, Shock, Mean           float64
 	Cost, Proportional, Impact float64
+	// Unforeseen is added to the variance of each move, where x is only an
+	// estimate of the spread that is traded.
+	Unforeseen float64
 }
 
 // A Score is the P&L of a day, in the long run.
@@ -81,7 +84,7 @@ func (m Market) trade(x float64, held int, move Move, days float64) (total tally
 		p, traded := float64(next), math.Abs(float64(next-held))
 		cost := traded * (m.Cost + m.Proportional*math.Abs(m.Mean+sumX/n) + m.Impact*traded)
 		drift := -p * pull * sumX
-		total.add(1, tally{n, drift - n*cost, p*p*(n*m.Shock*m.Shock+pull*pull*sumSquares) - 2*cost*drift + n*cost*cost})
+		total.add(1, tally{n, drift - n*cost, p*p*(n*(m.Shock*m.Shock+m.Unforeseen)+pull*pull*sumSquares) - 2*cost*drift + n*cost*cost})
 		if held = next; day+(n-1)*period == days-1 {
 			last = held
 		}

@@ -1,0 +1,112 @@
+package envs
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/shoal-rl/shoal/graph"
+)
+
+// The actions of a market. The position that one leads to is the action less Flat.
+const (
+	Short = iota
+	Flat
+	Long
+)
+
+// The first entries of a market's observation. With a window of W, the W − 1
+// earlier spreads follow, and then the last W changes, both from the latest back.
+const (
+	Spread = iota // the price less its mean, as the agent sees it
+	Position
+)
+
+// Trading holds the keys that every market has, and all of a market but its prices.
+//
+// The agent picks its next position from −1, 0 and 1. It earns the position
+// times the price's move, and for a change of position Δ pays
+// (Cost + Proportional·|price|)·|Δ| + Impact·Δ².
+type Trading struct {
+	Mean         float64 `key:"mean" default:"0" range:"[-1e6, 1e6]" help:"Level that the price moves about. The agent sees the spread, which is the price less this."`
+	Cost         float64 `key:"cost" default:"0.05" range:"[0, 100]" help:"Cost of changing the position by one."`
+	Proportional float64 `key:"proportional_cost" default:"0" range:"[0, 1]" help:"Further cost, as a share of the value traded: 0.001 is ten basis points."`
+	Impact       float64 `key:"impact" default:"0" range:"[0, 100]" help:"Further cost for each squared change of position, so that a reversal pays it four times."`
+	Window       int     `key:"window" default:"0" range:"[0, 256]" unit:"steps" help:"How many of the latest spreads, and of the latest changes, the agent sees; with 0 it sees just the spread."`
+	Episode      int     `key:"episode" default:"0" range:"[0, 2e9]" unit:"steps" help:"Time limit after which a path starts afresh, in training and in tests; 0 means never."`
+}
+
+// A book is a market's state, taken apart.
+type book struct {
+	seen     []graph.Expr // Window + 1 spreads as the agent saw them, the latest first
+	position graph.Expr
+	hidden   State // the market's own entries
+}
+
+func (t *Trading) open(s State) book {
+	history := s[2 : 2+t.Window]
+	return book{append([]graph.Expr{s[Spread]}, history...), s[Position], s[2+t.Window:]}
+}
+
+func (k book) state() State { return slices.Concat(State{k.seen[0], k.position}, k.seen[1:], k.hidden) }
+
+// sizes are the typical sizes of a market's numbers.
+type sizes struct {
+	spread, change float64 // as the agent sees them
+	reward         float64
+}
+
+func (t *Trading) spec(size sizes, hidden ...string) Spec {
+	spec := Spec{
+		State:    []string{Spread: "spread", Position: "position"},
+		Features: []Feature{Spread: {Name: "spread", Scale: size.spread}, Position: {Name: "position", Lowest: -1, Levels: 3}},
+		Actions:  3, Market: true, Limit: t.Episode, RewardScale: size.reward,
+	}
+	for lag := 1; lag <= t.Window; lag++ {
+		name := fmt.Sprint("spread-", lag)
+		if spec.State = append(spec.State, name); lag < t.Window {
+			spec.Features = append(spec.Features, Feature{Name: name, Scale: size.spread})
+		}
+	}
+	for lag := range t.Window {
+		spec.Features = append(spec.Features, Feature{Name: fmt.Sprint("change-", lag), Scale: size.change})
+	}
+	spec.State = append(spec.State, hidden...)
+	return spec
+}
+
+// start is flat, with a window in which the price has not moved.
+func (t *Trading) start(seen graph.Expr, hidden ...graph.Expr) State {
+	return book{slices.Repeat([]graph.Expr{seen}, t.Window+1), seen.Block().Float(0), hidden}.state()
+}
+
+// A tick is one step of a market's prices.
+type tick struct {
+	spread, move graph.Expr // the true spread before it, and its change
+	seen         graph.Expr // the spread that is shown after it
+	hidden       State      // after it
+}
+
+// trade fills an order at the price before a tick.
+func (t *Trading) trade(before book, action graph.Expr, tick tick) Transition {
+	position, price := action.Float().Sub(Flat), tick.spread.Add(t.Mean)
+	traded := position.Sub(before.position).Abs()
+	cost := traded.Mul(t.Cost)
+	if t.Proportional > 0 {
+		cost = cost.Add(traded.Mul(price.Abs()).Mul(t.Proportional))
+	}
+	if t.Impact > 0 {
+		cost = cost.Add(traded.Square().Mul(t.Impact))
+	}
+	after := book{append([]graph.Expr{tick.seen}, before.seen[:t.Window]...), position, tick.hidden}
+	return Transition{Next: after.state(), Reward: position.Mul(tick.move).Sub(cost), Trade: Trade{price, position, traded, cost}}
+}
+
+// Observe implements [Env].
+func (t *Trading) Observe(s State) Observation {
+	k := t.open(s)
+	seen := slices.Concat(Observation{k.seen[0], k.position}, k.seen[1:max(1, t.Window)])
+	for lag := range t.Window {
+		seen = append(seen, k.seen[lag].Sub(k.seen[lag+1]))
+	}
+	return seen
+}
