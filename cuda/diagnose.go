@@ -60,8 +60,9 @@ var driverFiles = []string{"/proc/driver/nvidia/version", "/dev/nvidiactl", "/us
 
 func driverInstalled() bool {
 	for _, path := range driverFiles {
-		if _, err := os.Stat(path); err == nil {
-			return true
+		// A device file outlives its driver, but then it cannot be opened.
+		if file, err := os.Open(path); err == nil {
+			return file.Close() == nil
 		}
 	}
 	return false
