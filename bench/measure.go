@@ -87,7 +87,7 @@ func (o options) runShoal(ctx context.Context, w workload, cores int) (m measure
 		command = append(command, "--set", override.Key+"="+override.Value)
 	}
 	// An empty cache makes every run compile its kernels, as the peer does.
-	if m, _, err = o.timed(ctx, cores, []string{"XDG_CACHE_HOME=" + dir}, command...); err != nil {
+	if m, _, err = o.timed(ctx, cores, []string{"SHOAL_CACHE=" + dir}, command...); err != nil {
 		return m, err
 	}
 
