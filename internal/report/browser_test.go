@@ -112,6 +112,20 @@ func TestPagesInChromium(t *testing.T) {
 		})
 	}
 
+	t.Run("trained runs", func(t *testing.T) {
+		market, data := trained(t, "testdata/market.yaml"), trained(t, "testdata/data.yaml")
+		again := *data
+		again.Dir = "again"
+		page := render(t, market, data, &again)
+		if got := strings.Join(matches(`<section id="(\w+)"`, page), " "); got != "runs verdict scores data curves policies episode tests grid config" {
+			t.Errorf("the sections are %s", got)
+		}
+		wantText(t, page, "enter beyond ±0.802", "Entropy", "Signal 0.07", "different kinds of study", "R² against data.yaml")
+		for _, fault := range b.faults(t, page) {
+			t.Error(fault)
+		}
+	})
+
 	t.Run("a spoilt page shows each fault", func(t *testing.T) {
 		spoilt := strings.Replace(render(t, usual().run()), "<main>", `<main><img src="absent.png"><div style="width:2000px">wide</div>
 			<svg class="chart" style="height:0"></svg>

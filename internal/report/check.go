@@ -50,7 +50,7 @@ func summaryFits(r *results.Run) bool {
 		}
 	}
 	isCell := func(agent string, point int) bool { return s.CellOf(agent, point, record.Tests[0]) != nil }
-	return all(s.Verdicts, func(v results.Verdict) bool { 
+	return all(s.Verdicts, func(v results.Verdict) bool {
 		return within(v.Market, record.Markets) && s.CellOf(v.Agent, v.Point, v.Test) != nil
 	}) &&
 		all(s.Selections, func(c results.Selection) bool {

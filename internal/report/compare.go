@@ -28,7 +28,7 @@ func Incomparable(runs ...*results.Run) []string {
 		case len(shared) == 0:
 			reasons = append(reasons, both+" have no test of the same name, so their agents met different paths.")
 		case !slices.ContainsFunc(first.Record.Markets, sameMarket):
-			reasons = append(reasons, both+" have no market in common, since their grids differ.")
+			reasons = append(reasons, fmt.Sprintf("%s have no market in common: the one starts with %s, and the other with %s.", both, firstMarket(first), firstMarket(r)))
 		default:
 			for _, test := range shared {
 				if key := testChange(first, r, test); key != "" {
@@ -39,6 +39,10 @@ func Incomparable(runs ...*results.Run) []string {
 		}
 	}
 	return reasons
+}
+
+func firstMarket(r *results.Run) string {
+	return cmp.Or(r.Record.Markets[0].Label, "a market that no grid changes")
 }
 
 func setting(r *results.Run, key string) string { return cmp.Or(r.Record.Settings[key], "absent") }
@@ -57,11 +61,18 @@ func changedKeys(runs ...*results.Run) []string {
 // testChange returns a key by which a test differs between two runs, if there is one.
 func testChange(a, b *results.Run, test string) string {
 	for _, key := range changedKeys(a, b) {
-		if strings.HasPrefix(key, "tests."+test+".") {
+		ofTest := strings.HasPrefix(key, "tests."+test+".") || strings.HasPrefix(key, "data.")
+		if ofTest && (!labelled(a, test, key) || !labelled(b, test, key)) {
 			return key
 		}
 	}
 	return ""
+}
+
+// labelled reports whether a key's value is in the markets' labels, by which markets are matched.
+func labelled(r *results.Run, test, key string) bool {
+	return follows(r, key, strings.TrimPrefix(key, "tests."+test+".")) ||
+		slices.ContainsFunc(r.Record.Axes, func(a results.Axis) bool { return a.Key == key })
 }
 
 func (v *view) betweenRuns(yield func(block) bool) {
@@ -71,10 +82,14 @@ func (v *view) betweenRuns(yield func(block) bool) {
 	var headings []string
 	var groups [][]pair
 	families := map[bool][]*results.Comparison{} // as within a run: those on the objective, and the rest
-	for _, m := range v.markets {
+	for _, m := range slices.Concat(v.markets, v.tasks) {
 		for _, test := range m.tests {
 			pairs := pairRuns(m, test)
-			headings, groups = append(headings, joined(m.label, testHeading(test))), append(groups, pairs)
+			heading := m.label
+			if slices.Contains(v.markets, m) {
+				heading = joined(heading, testHeading(test))
+			}
+			headings, groups = append(headings, heading), append(groups, pairs)
 			for _, p := range pairs {
 				families[p.Decisive] = append(families[p.Decisive], p.Comparison)
 			}
@@ -109,7 +124,7 @@ func (v *view) changes() *table {
 		for _, r := range runs {
 			row = append(row, setting(r, key))
 		}
-		if given := union([]string{"absent"}, row[1:]); len(given) > 2 || strings.HasSuffix(key, ".kind") || strings.HasPrefix(key, "grid") {
+		if given := union([]string{"absent"}, row[1:]); len(given) > 2 || strings.HasSuffix(key, ".kind") {
 			t.add(row...)
 		}
 	}
@@ -124,7 +139,7 @@ func pairRuns(m *market, test string) []pair {
 		at := slices.IndexFunc(m.entries[:i], func(other entry) bool {
 			return other.agent.Name == e.agent.Name && other.cell(test) != nil && testChange(other.run.Run, e.run.Run, test) == ""
 		})
-		if at < 0 || e.agent.Steps == 0 || e.cell(test) == nil {
+		if at < 0 || e.agent.Steps == 0 && e.run.Record.Task != results.Supervised || e.cell(test) == nil {
 			continue
 		}
 		base := m.entries[at]

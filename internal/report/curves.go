@@ -25,12 +25,13 @@ func (v *view) curves(yield func(block) bool) {
 		learners := slices.DeleteFunc(slices.Clone(m.entries), func(e entry) bool { return e.curve() == nil })
 		for group := range slices.Chunk(learners, len(hues)) {
 			scores := curveBlock(group, baselinesOf(m.entries), func(role results.Role) bool { return role != results.Diagnosis })
-			scores.Heading = m.label
-			scores.Caption = "Scores on paths that no agent trained on. The line is the median seed, and the band holds the middle 80% of seeds. " +
-				"Failed seeds rank worst, so they take a band to the floor, and end a line once they are half. A broken level is a baseline's mean in the first test."
+			scores.Heading = joined(m.label, "Out-of-sample scores")
+			scores.Caption = "Scores on fresh paths of the training market. The line is the median seed, and the band holds the middle 80% of seeds. " +
+				"A broken level is a baseline's mean in a test on that market. Failed seeds rank worst: they take a band to the floor, and end the line once half have failed."
 			training := curveBlock(group, nil, func(role results.Role) bool { return role == results.Diagnosis })
-			training.Caption = "What training looked like, as the median and the middle 80% of the seeds that had not failed. " +
-				"These show whether learning was steady, and say nothing of how good the policy is."
+			training.Heading = joined(m.label, "Inside training")
+			training.Caption = "The median and the middle 80% of the seeds that had not failed. These show whether learning was steady, " +
+				"and say nothing of how good a policy is. Each algorithm has its own loss, so compare shapes and not heights."
 			if !yield(scores) || !yield(training) {
 				return
 			}
@@ -43,6 +44,8 @@ func (e entry) curve() *results.Curve { return e.run.CurveOf(e.agent.Name, e.poi
 // curveBlock has a panel for each metric in the wanted roles that any learner has.
 func curveBlock(learners, baselines []entry, wanted func(results.Role) bool) block {
 	var b block
+	// Curves are scored on the training market, so levels must come from a test on it.
+	baselines = slices.DeleteFunc(baselines, func(e entry) bool { return e.run.homeTest() == "" })
 	var all []results.Metric
 	for _, e := range learners {
 		all = withMetrics(all, e.run.Record.CurveMetrics)
@@ -65,15 +68,26 @@ func curveBlock(learners, baselines []entry, wanted func(results.Role) bool) blo
 			continue
 		}
 		for _, e := range baselines {
-			pane.Levels = append(pane.Levels, levels([]entry{e}, e.run.Record.Tests[0], m)...)
+			pane.Levels = append(pane.Levels, levels([]entry{e}, e.run.homeTest(), m)...)
 		}
-		x := chart.Axis{Label: "training steps for each seed", Cover: []float64{0}, Tight: true}
-		b.Panels = append(b.Panels, linePanel(capital(m.Label), "Against training steps: "+strings.Join(ends, "; "), x, pane))
+		b.Panels = append(b.Panels, linePanel(capital(m.Label), "Against training steps: "+strings.Join(ends, "; "), stepsAxis(pane.Series), pane))
 	}
 	for _, e := range baselines {
 		b.Legend = append(b.Legend, lineKey(e.name(), asLevel(e.ink())))
 	}
 	return b
+}
+
+// stepsAxis is logarithmic where a short training would be lost beside a long one.
+func stepsAxis(lines []chart.Series) chart.Axis {
+	var ends []float64
+	for _, line := range lines {
+		ends = append(ends, line.X[len(line.X)-1])
+	}
+	if slices.Max(ends) > 8*slices.Min(ends) && slices.Min(ends) > 0 {
+		return chart.Axis{Label: "training steps for each seed (log scale)", Log: true}
+	}
+	return chart.Axis{Label: "training steps for each seed", Cover: []float64{0}, Tight: true}
 }
 
 // band returns the median over seeds and the middle 80%, at up to maxCurveSteps steps.

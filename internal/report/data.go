@@ -56,7 +56,7 @@ func (v *view) dataMeans(labels []string, curves map[string][]dataCurve) block {
 			"A curve that still rises at its right end would gain from more data. Each panel has its own scale.", v.confidence()),
 	}
 	t := &table{Title: "Table of the curves", Names: 2, Head: []string{
-		"curve", "agent", "examples", "parameters", "examples for each", "failed seeds", "mean R²", "interval", "deviation",
+		"curve", "agent", "examples", "parameters", "examples ÷ parameters", "failed seeds", "mean R²", "interval", "deviation",
 	}}
 	b.Tables = []*table{t}
 	for _, label := range labels {

@@ -8,7 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/internal/verdict"
+	"github.com/shoal-rl/shoal/study"
 	"github.com/shoal-rl/shoal/study/results"
 )
 
@@ -51,7 +53,7 @@ func (s sketch) record() results.Record {
 			{Name: "sharpe", Label: "Sharpe ratio", Decimals: 3, Role: results.Score},
 			{Name: "pnl_share", Label: "share of the best P&L", Decimals: 3, Role: results.Share},
 		},
-		Settings: map[string]string{"tests.same.env.phi": "0.97"},
+		Settings: map[string]string{"env.phi": "0.97", "tests.same.env.phi": "0.97", "tests.weak.env.phi": "0.995"},
 	}
 	if s.game {
 		r.Metrics = []results.Metric{{Name: "episode_return", Label: "return", Decimals: 2, Role: results.Score}}
@@ -121,8 +123,8 @@ func (s sketch) run() *results.Run {
 			objective := r.Record.Metrics[0].Name
 			design.Entries[agent.Name] = append(design.Entries[agent.Name], verdict.Entry{Objective: objective, Validation: draw(results.Missing(s.seeds), point)})
 			if agent.Steps > 0 {
-				names := []string{objective, "entropy"}
-				curve := results.NewCurve(names, []int{0, 250, 500, 750, 1000}, s.seeds)
+				names, long := []string{objective, "entropy"}, 1+99*(a%2)
+				curve := results.NewCurve(names, []int{0, 25 * long, 50 * long, 75 * long, 100 * long}, s.seeds)
 				curve.Agent, curve.Point = agent.Name, point
 				for _, name := range names {
 					for step, values := range curve.Values[name] {
@@ -167,6 +169,21 @@ func portrait(agent string, market int, test string, random *rand.Rand) results.
 		e.Price, e.Position, e.PnL = append(e.Price, price), append(e.Position, position), append(e.PnL, pnl)
 	}
 	return p
+}
+
+// trained runs a small study in earnest.
+func trained(t *testing.T, path string) *results.Run {
+	t.Helper()
+	config, err := study.Load(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := study.Run(t.Context(), config, cpu.New(1), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r.Dir = path
+	return r
 }
 
 func render(t testing.TB, runs ...*results.Run) string {

@@ -39,16 +39,18 @@ func (v *view) grids(yield func(block) bool) {
 	}
 }
 
-// sides returns the axes that an agent depends on, and a function from indices
-// into those to the point. With no agent, they are the market's axes.
+// sides returns an agent's axes, if one is named, and then the market's, with a
+// function from indices into those to the point.
 func (r *run) sides(agent string) ([]chart.Side, func(at []int) int) {
 	var sides []chart.Side
 	var strides []int
-	stride := len(r.Record.Points)
-	for _, axis := range r.Record.Axes {
-		if stride /= len(axis.Values); axis.Agent == "" || axis.Agent == agent {
-			sides = append(sides, chart.Side{Label: strings.TrimPrefix(axis.Key, "agents."+agent+"."), Values: axis.Values})
-			strides = append(strides, stride)
+	for _, owner := range union([]string{agent}, []string{""}) {
+		stride := len(r.Record.Points)
+		for _, axis := range r.Record.Axes {
+			if stride /= len(axis.Values); axis.Agent == owner {
+				sides = append(sides, chart.Side{Label: strings.TrimPrefix(axis.Key, "agents."+agent+"."), Values: axis.Values})
+				strides = append(strides, stride)
+			}
 		}
 	}
 	return sides, func(at []int) (point int) {
@@ -151,12 +153,14 @@ func heatMaps(m results.Metric, sides []chart.Side, sweeps ...sweep) block {
 	}
 
 	t := &table{Title: "Table of the cells", Folded: true, Names: 2, Head: []string{"panel", "cell", "mean " + m.Label}}
-	b := block{Tables: []*table{t}}
+	b := block{Tables: []*table{t}, InPairs: len(sweeps) == 2}
 	var grids [][][]chart.Cell
 	var extent []float64
 	for facet := range min(facets, maxPanels/len(sweeps)) {
 		at := make([]int, len(sides))
-		value := func(side int) string { return strings.TrimSpace(sides[side].Label + " " + sides[side].Values[at[side]]) }
+		value := func(side int) string {
+			return strings.TrimSpace(sides[side].Label + " " + sides[side].Values[at[side]])
+		}
 		var fixed []string
 		for i := len(sides) - 1; i >= 2; i-- {
 			at[i], facet = facet%len(sides[i].Values), facet/len(sides[i].Values)

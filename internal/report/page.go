@@ -46,7 +46,8 @@ type block struct {
 	Legend   []key
 	Scale    *scale
 	Panels   []panel
-	Caption  string // how to read the panels
+	InPairs  bool     // two panels to a row at most
+	Caption  string   // how to read the panels
 	Tables   []*table // those with no rows are left out
 	Listing  *listing
 }
@@ -84,8 +85,8 @@ func Write(w io.Writer, runs ...*results.Run) error {
 	}{Title: v.title(), Facts: v.facts(), Warnings: Incomparable(runs...)}
 
 	for _, s := range []section{
-		{"verdict", "Verdict", v.verdicts},
 		{"runs", "Between runs", v.betweenRuns},
+		{"verdict", "Verdict", v.verdicts},
 		{"scores", "Scores by seed", v.firstScores},
 		{"data", "R² against examples", v.dataCurves},
 		{"curves", "Learning curves", v.curves},
@@ -105,9 +106,6 @@ func Write(w io.Writer, runs ...*results.Run) error {
 	}
 	return templates.ExecuteTemplate(w, "page.html", page)
 }
-
-// Page is [Write] as a [results.Page].
-func Page(w io.Writer, r *results.Run) error { return Write(w, r) }
 
 // draw returns as many blocks as the limits allow, and whether there were more. A
 // caption stands only under the first figure that it explains.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -122,6 +123,16 @@ func TestBandsRankFailedSeedsWorst(t *testing.T) {
 	score, loss := band(curve, results.Metric{Name: "m", Role: results.Score}), band(curve, results.Metric{Name: "m", Role: results.Diagnosis})
 	if got := fmt.Sprintf("%.2f", [][]float64{score.X, score.Low, score.Y, score.High, loss.Low, loss.Y}); got != "[[7.00] [-Inf] [1.50] [3.50] [1.30] [2.50]]" {
 		t.Error(got)
+	}
+}
+
+func TestCurvesTakeTheirLevelsFromTheTrainingMarket(t *testing.T) {
+	r := &run{Run: usual().with(func(s *sketch) {
+		s.tests, s.axes = []string{"weak", "same"}, []results.Axis{{Key: "env.cost", Values: []string{"0", "1"}}}
+	}).run()}
+	maps.Copy(r.Record.Settings, map[string]string{"env.cost": "[0, 1]", "tests.same.env.cost": "0", "tests.weak.env.cost": "0"})
+	if home, weak := r.homeTest(), r.describeTest("weak"); home != "same" || weak != "Test “weak” (phi 0.995)" {
+		t.Errorf("the test on the training market is %q, and the other is %q", home, weak)
 	}
 }
 

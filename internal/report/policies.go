@@ -51,7 +51,7 @@ func (v *view) policies(yield func(block) bool) {
 			slices.Reverse(ribbons)
 			alt := fmt.Sprintf("The position that %s takes, by spread and by the position held. %s", e.name(), describe(maps[0]))
 			b.Panels = append(b.Panels, panel{
-				Title: plural(len(maps), "seed"), Key: e.key(),
+				Title: sample(len(maps), e.run.Record.Seeds), Key: e.key(),
 				Chart: chart.Ribbons(alt, "spread (price units)", "position held", maps[0].From, maps[0].To, positionFills, ribbons),
 			})
 		}
@@ -61,10 +61,17 @@ func (v *view) policies(yield func(block) bool) {
 	}
 }
 
+func sample(drawn, seeds int) string {
+	if drawn == seeds {
+		return plural(seeds, "seed")
+	}
+	return count(drawn) + " of " + plural(seeds, "seed")
+}
+
 func thresholdsName(r *run, best results.Optimum) string {
 	name := fmt.Sprintf("best %s: enter beyond ±%.3g", r.Record.Metric(best.Metric).Label, best.Enter)
 	if best.Exit > -best.Enter {
-		name += fmt.Sprintf(", leave at %.3g", best.Exit)
+		name += fmt.Sprintf(", go flat within ±%.3g", best.Exit)
 	}
 	return name
 }

@@ -25,6 +25,9 @@ func (v *view) scores(m *market, test string, yield func(block) bool) bool {
 		Heading: joined(m.label, testHeading(test)), Notes: notes, Tables: []*table{scoreTable(tested, test)},
 		Caption: v.seedsCaption() + " Further right is better. A broken line marks a baseline's mean.",
 	}
+	if len(v.runs) == 1 {
+		b.Heading = joined(m.label, v.runs[0].describeTest(test))
+	}
 	baselines := baselinesOf(entries)
 	for _, e := range baselines {
 		b.Legend = append(b.Legend, lineKey(e.name(), asLevel(e.ink())))
@@ -60,7 +63,7 @@ func (v *view) seedsCaption() string {
 	if slices.ContainsFunc(v.runs, func(r *run) bool { return r.Record.Seeds > chart.MaxDots }) {
 		marks = fmt.Sprintf("More than %d seeds are drawn as a histogram, in which even one seed shows, and fewer as dots.", chart.MaxDots)
 	}
-	return fmt.Sprintf("%s The ring below is the mean of the seeds that did not fail, and its bar is the %s interval.", marks, v.confidence())
+	return fmt.Sprintf("%s The ring, and the figure at the right, are the mean of the seeds that did not fail; the bar is its %s interval.", marks, v.confidence())
 }
 
 // baselinesOf returns the agents that do not learn, if they are few enough for a line each.

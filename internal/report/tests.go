@@ -52,11 +52,12 @@ func (v *view) meansByTest(m *market, entries []entry) block {
 	}
 	for _, metric := range metrics(entries, results.Score) {
 		pane := chart.Pane{Y: chart.Axis{Label: axisLabel(metric)}, Height: paneHeight}
-		for _, e := range entries {
+		for n, e := range entries {
+			aside := 0.3 * (float64(n) - float64(len(entries)-1)/2) / float64(len(entries)) // so that equal scores all show
 			line := chart.Series{Ink: e.ink(), Marked: true, Bars: true}
 			for i, test := range m.tests {
 				s, _ := e.spread(test, metric)
-				addMean(&line, float64(i), metric, s)
+				addMean(&line, float64(i)+aside, metric, s)
 			}
 			pane.Series = append(pane.Series, line)
 		}
@@ -68,4 +69,41 @@ func (v *view) meansByTest(m *market, entries []entry) block {
 func addMean(line *chart.Series, x float64, m results.Metric, s results.Spread) {
 	line.X, line.Y = append(line.X, x), append(line.Y, shown(m, s.Mean))
 	line.Low, line.High = append(line.Low, shown(m, s.MeanInterval.Low)), append(line.High, shown(m, s.MeanInterval.High))
+}
+
+// describeTest names a test, with how its market differs from the training one.
+func (r *run) describeTest(test string) string {
+	if changes := r.departures(test); changes != nil {
+		return testHeading(test) + " (" + strings.Join(changes, ", ") + ")"
+	}
+	return testHeading(test)
+}
+
+// departures returns the settings by which a test's market is not the training one.
+func (r *run) departures(test string) []string {
+	var changes []string
+	for key, value := range r.Record.Settings {
+		name, ok := strings.CutPrefix(key, "tests."+test+".env.")
+		if ok && value != r.Record.Settings["env."+name] && !follows(r.Run, key, "env."+name) {
+			changes = append(changes, name+" "+value)
+		}
+	}
+	slices.Sort(changes)
+	return changes
+}
+
+// homeTest returns the first test on the training market, if there is one.
+func (r *run) homeTest() string {
+	for _, test := range r.Record.Tests {
+		if r.departures(test) == nil {
+			return test
+		}
+	}
+	return ""
+}
+
+// follows reports whether a test's key takes its value from a swept key of the
+// training market. The settings then give it as it is at the first point.
+func follows(r *results.Run, key, training string) bool {
+	return slices.ContainsFunc(r.Record.Axes, func(a results.Axis) bool { return a.Key == training && a.Values[0] == r.Record.Settings[key] })
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/shoal-rl/shoal/study/results"
 )
@@ -10,7 +11,10 @@ type finding struct {
 	Key      *key
 	Sentence string
 	Badges   []badge
+	Figures  []headline
 }
+
+type headline struct{ Value, Label string }
 
 // A badge is one finding in a few words. Its class gives it a sign as well as a colour.
 type badge struct{ Class, Text string }
@@ -101,7 +105,7 @@ func (r *run) groupVerdicts() [][]results.Verdict {
 func (r *run) verdictBlock(group []results.Verdict, first bool) block {
 	b := block{Heading: r.label}
 	if r.Record.Task != results.Supervised {
-		b.Heading = joined(r.label, r.Record.Markets[group[0].Market].Label, testHeading(group[0].Test))
+		b.Heading = joined(r.label, r.Record.Markets[group[0].Market].Label, r.describeTest(group[0].Test))
 	}
 	if first {
 		b.Notes = append(b.Notes, r.Summary.Notes...)
@@ -111,9 +115,27 @@ func (r *run) verdictBlock(group []results.Verdict, first bool) block {
 		group = group[:maxRows]
 	}
 	for _, said := range group {
-		b.Verdicts = append(b.Verdicts, finding{dotKey(said.Agent, r.colors[said.Agent]), said.Sentence, r.badges(said)})
+		b.Verdicts = append(b.Verdicts, finding{dotKey(said.Agent, r.colors[said.Agent]), said.Sentence, r.badges(said), r.headlines(said)})
 	}
 	return b
+}
+
+// headlines are the mean of each score, and how near the objective comes to the optimum.
+func (r *run) headlines(said results.Verdict) []headline {
+	var all []headline
+	cell := r.Summary.CellOf(said.Agent, said.Point, said.Test)
+	for _, m := range r.Record.Metrics {
+		switch s, ok := cell.Metrics[m.Name]; {
+		case !ok || cell.OK == 0:
+		case r.Record.Task == results.Supervised && m.Name == said.Objective:
+			all = append(all, headline{figure(m, s.Mean), m.Label + " with most examples"})
+		case m.Role == results.Score && (m.Utility == nil || m.Name == said.Objective):
+			all = append(all, headline{figure(m, s.Mean), m.Label})
+		case m.Role == results.Share && m.Of == said.Objective:
+			all = append(all, headline{figure(m, s.Median), strings.TrimPrefix(m.Label, "share ")})
+		}
+	}
+	return all
 }
 
 func (r *run) comparisons(agent string, market int, test string) []results.Comparison {

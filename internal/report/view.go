@@ -15,6 +15,7 @@ import (
 type view struct {
 	runs    []*run
 	markets []*market
+	tasks   []*market // of supervised studies, which are drawn as curves through them
 }
 
 type run struct {
@@ -43,9 +44,11 @@ func newView(runs []*results.Run) *view {
 	for i, label := range labels(runs) {
 		r := &run{runs[i], label, palette.inks(i)}
 		v.runs = append(v.runs, r)
-		if r.Record.Task != results.Supervised {
-			for index := range r.Record.Markets {
-				v.join(r, index)
+		for index := range r.Record.Markets {
+			if r.Record.Task == results.Supervised {
+				v.tasks = join(v.tasks, r, index)
+			} else {
+				v.markets = join(v.markets, r, index)
 			}
 		}
 	}
@@ -57,17 +60,19 @@ func newView(runs []*results.Run) *view {
 	return v
 }
 
-func (v *view) join(r *run, index int) {
+// join adds one market of a run to the market of the same label.
+func join(markets []*market, r *run, index int) []*market {
 	label := r.Record.Markets[index].Label
-	at := slices.IndexFunc(v.markets, func(m *market) bool { return m.label == label })
+	at := slices.IndexFunc(markets, func(m *market) bool { return m.label == label })
 	if at < 0 {
-		at, v.markets = len(v.markets), append(v.markets, &market{label: label})
+		at, markets = len(markets), append(markets, &market{label: label})
 	}
-	m := v.markets[at]
+	m := markets[at]
 	m.tests = union(m.tests, r.Record.Tests)
 	for _, agent := range r.Record.Agents {
 		m.entries = append(m.entries, entry{r, agent, index, r.PointOf(agent.Name, index)})
 	}
+	return markets
 }
 
 // labels name runs by their folders, with as much of the path as tells them apart.

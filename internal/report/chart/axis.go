@@ -16,7 +16,7 @@ type Axis struct {
 	Label string
 	Cover []float64   // values to include, so that several charts share a scale
 	Ticks []plot.Tick // round numbers, if there are none
-	Log   bool        // for values above zero
+	Log   bool        // for the x of [Lines], which leaves out what is not above zero
 	Tight bool        // leave no margin beyond the data
 }
 
@@ -45,8 +45,6 @@ func (a Axis) span(data ...[]float64) (low, high float64) {
 	size := max(math.Abs(low), math.Abs(high))
 	margin := 0.04 * (high - low)
 	switch {
-	case a.Log:
-		return low / 1.15, high * 1.15
 	case size == 0:
 		margin = 1
 	case high-low < 1e-5*size: // equal, to the digits of a float32
@@ -60,11 +58,16 @@ func (a Axis) span(data ...[]float64) (low, high float64) {
 // apply sets up one axis of a plot, which has that much room along it.
 func (a Axis) apply(to *plot.Axis, room vg.Length, data ...[]float64) {
 	to.Min, to.Max = a.span(data...)
-	if a.Log {
-		to.Scale = plot.LogScale{}
-	}
-	if a.Ticks == nil {
+	if a.Ticks == nil && a.Log {
+		a.Ticks = powerTicks(math.Pow(10, to.Min), math.Pow(10, to.Max))
+	} else if a.Ticks == nil {
 		a.Ticks = roundTicks(to.Min, to.Max)
+	}
+	if a.Log {
+		a.Ticks = slices.Clone(a.Ticks)
+		for i := range a.Ticks {
+			a.Ticks[i].Value = math.Log10(a.Ticks[i].Value)
+		}
 	}
 	to.Tick.Marker = plot.ConstantTicks(a.Ticks)
 	to.Label.Text = shorten(a.Label, room)
@@ -104,6 +107,19 @@ func roundTicks(low, high float64) []plot.Tick {
 	if len(ticks)*len(longest.Label) > 50 {
 		for i := 1; i < len(ticks); i += 2 {
 			ticks[i].Label = ""
+		}
+	}
+	return ticks
+}
+
+// powerTicks are the powers of ten, and three times them if they are few.
+func powerTicks(low, high float64) []plot.Tick {
+	var ticks []plot.Tick
+	for power := int(math.Floor(math.Log10(low))); math.Pow10(power) <= high; power++ {
+		for _, factor := range []float64{1, 3} {
+			if x := factor * math.Pow10(power); x >= low && x <= high && (factor == 1 || high/low < 3000) {
+				ticks = append(ticks, plot.Tick{Value: x, Label: Number(x)})
+			}
 		}
 	}
 	return ticks

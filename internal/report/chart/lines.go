@@ -2,6 +2,7 @@ package chart
 
 import (
 	"html/template"
+	"math"
 	"slices"
 
 	"gonum.org/v1/plot"
@@ -45,7 +46,11 @@ func Lines(alt string, x Axis, panes ...Pane) template.HTML {
 	height := vg.Length(xAxis + margins - gap)
 	for _, pane := range panes {
 		height += pane.Height + gap
-		for _, s := range pane.Series {
+		for i := range pane.Series {
+			s := &pane.Series[i]
+			if x.Log {
+				s.X = logarithms(s.X)
+			}
 			x.Cover = Extent(x.Cover, s.X)
 		}
 	}
@@ -69,6 +74,16 @@ func Lines(alt string, x Axis, panes ...Pane) template.HTML {
 			p.Draw(area)
 		}
 	})
+}
+
+// logarithms stand in for the library's log scale, which narrows a chart to make
+// room for a label that it takes to be off centre.
+func logarithms(values []float64) []float64 {
+	values = slices.Clone(values)
+	for i, x := range values {
+		values[i] = math.Log10(x)
+	}
+	return values
 }
 
 func (pane Pane) plot(x Axis) *plot.Plot {

@@ -82,7 +82,7 @@ func Heat(alt string, columns, rows Side, cells [][]Cell, low, high float64) tem
 					outlines = append(outlines, box.Path()...)
 				}
 				style := lettering(dark, draw.XCenter, draw.YCenter)
-				if finite(cell.Value) && shade > len(HeatColors)*3/5 {
+				if finite(cell.Value) && shade > len(HeatColors)*11/20 {
 					style.Color = white
 				}
 				if box.Size().Y > 13 && box.Size().X > style.Width(cell.Label)+3 {
