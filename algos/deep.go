@@ -24,8 +24,14 @@ func (d *Deep) encoder(spec envs.Spec) Encoder { return Encoder{spec.Features, d
 // greedy is the policy that takes the action with the network's largest output.
 func (d *Deep) greedy(spec envs.Spec) Policy {
 	encoder, architecture := d.encoder(spec), d.Architecture
+	return greedy(encoder, func(m *graph.Module, name string) models.Network {
+		return architecture.New(m, name, encoder.Width(), spec.Actions)
+	})
+}
+
+func greedy(encoder Encoder, declare func(m *graph.Module, name string) models.Network) Policy {
 	return func(m *graph.Module) Actor {
-		network := architecture.New(m, "policy", encoder.Width(), spec.Actions)
+		network := declare(m, "policy")
 		return Actor{Weights: network.Params(), Act: func(seen envs.Observation) graph.Expr {
 			return network.Forward(encoder.Inputs(seen)).Argmax()
 		}}

@@ -6,6 +6,6 @@
 // takes the buffers' contents to another module, and follows the policy along a
 // test path. All of it is written for one seed, and runs on any executor.
 //
-// A new algorithm is one file and one entry in [Kinds]; tabular.go is the
+// A new algorithm is one file and one entry in [Kinds]; a2c.go is the
 // shortest to read first.
 package algos

@@ -10,7 +10,7 @@ import (
 )
 
 // DQN is deep Q-learning (Mnih et al., 2015), with Double DQN (van Hasselt et
-// al., 2016) as an option.
+// al., 2016), a dueling head and n-step targets as options.
 type DQN struct {
 	Steps        int     `key:"steps" default:"1000000" range:"[1, 2e9]" unit:"steps" help:"Environment steps for each seed, over all its environments; rounded to a multiple of envs."`
 	Envs         int     `key:"envs" default:"16" range:"[1, 65536]" help:"Environments that step side by side."`
@@ -23,15 +23,23 @@ type DQN struct {
 	EpsilonDecay float64 `key:"epsilon_decay" default:"0.2" range:"[0, 1]" help:"Share of the run over which that probability moves linearly from start to end."`
 	TargetEvery  int     `key:"target_every" default:"250" range:"[1, 2e9]" unit:"updates" help:"Interval between copies to the target network."`
 	Double       bool    `key:"double" default:"false" help:"Let the online network choose the next action, and the target network value it."`
+	Dueling      bool    `key:"dueling" default:"false" help:"Split the network's output into a state's value and each action's advantage."`
+	NStep        int     `key:"n_step" default:"1" range:"[1, 64]" unit:"steps" help:"Rewards in a target, before the target network stands in for the rest. It stops early at an exploring action."`
 
 	Objective
 	Deep `defaults:"activation=relu rate=0.002 max_grad_norm=10"`
 }
 
+// maxReplay is the most values that a replay stores.
+const maxReplay = 1 << 29
+
 // Check implements [Algorithm].
 func (d *DQN) Check(env envs.Env) error {
 	if d.Replay < d.Envs {
 		return fmt.Errorf("replay: %d does not hold one step of every environment; allowed: at least envs (%d)", d.Replay, d.Envs)
+	}
+	if most := maxReplay / len(new(transition).record(env.Spec())); min(d.Replay, d.Steps) > most {
+		return fmt.Errorf("replay: %d transitions of this environment take over 2 GiB for each seed; allowed: up to %d", d.Replay, most)
 	}
 	return cmp.Or(d.Objective.check(env), d.checkSize(env.Spec(), max(d.Envs, d.Batch), iterations(d.Steps, d.Envs)*d.Updates))
 }
@@ -46,6 +54,7 @@ type dqn struct {
 	descent *models.Descent
 	replay  memory
 	payoff  *payoff
+	ahead   *lookahead // nil for one-step targets
 
 	iterations, slots int
 }
@@ -55,18 +64,28 @@ func newDQN(m *graph.Module, d *DQN, env envs.Env) *dqn {
 	a := &dqn{DQN: d, spec: spec, encoder: d.encoder(spec), iterations: iterations(d.Steps, d.Envs)}
 	a.slots = min(d.Replay/d.Envs, a.iterations)
 	a.world = envs.NewVector(m, "train", env, d.Envs, envs.Training)
-	a.q = models.NewQNetwork(m, d.Architecture, a.encoder.Width(), spec.Actions)
+	a.q = models.NewQNetwork(m, a.network)
 	a.descent = d.Optimiser.New(m, "q", a.q.Online.Params(), a.iterations*d.Updates)
 	a.replay = newMemory(m, "replay", a.slots, d.Envs, new(transition).record(spec))
-	a.payoff = d.newPayoff(m, a.iterations)
+	a.payoff = d.newPayoff(m, spec, d.Envs, a.iterations)
+	if d.NStep > 1 {
+		a.ahead = newLookahead(m, d.NStep, a.slots, d.Envs, d.Gamma, a.payoff)
+	}
 	return a
+}
+
+func (a *dqn) network(m *graph.Module, name string) models.Network {
+	if a.Dueling {
+		return models.Dueling{Network: a.Architecture.New(m, name, a.encoder.Width(), a.spec.Actions+1)}
+	}
+	return a.Architecture.New(m, name, a.encoder.Width(), a.spec.Actions)
 }
 
 // Plan implements [Algorithm].
 func (d *DQN) Plan(env envs.Env) Plan {
 	m := graph.NewModule()
 	a := newDQN(m, d, env)
-	return Plan{d.greedy(a.spec), NewTraining(m, Learner{
+	return Plan{greedy(a.encoder, a.network), NewTraining(m, Learner{
 		Start: func(s *graph.Steps) {
 			a.q.Initialise(s)
 			s.Block(a.world.Reset)
@@ -83,6 +102,7 @@ func (d *DQN) Plan(env envs.Env) Plan {
 type transition struct {
 	seen, next                 envs.Observation
 	action, reward, terminated graph.Expr
+	discount                   graph.Expr // of the worth of next; set in a sample
 }
 
 func (t *transition) record(spec envs.Spec) record {
@@ -99,24 +119,31 @@ func (a *dqn) act(b *graph.Block) {
 	values := a.q.Online.Forward(a.encoder.Inputs(seen))
 	action := epsilonGreedy(values, a.epsilon(clock), b.Random("explore", clock))
 	step := a.world.Step(b, action)
-	a.payoff.observe(step.Reward)
+	a.payoff.observe(step.Reward, explored(values, action))
 
-	t := transition{seen, step.Next, action.Float(), step.Reward, step.Terminated}
+	t := transition{seen: seen, next: step.Next, action: action.Float(), reward: step.Reward, terminated: step.Terminated}
 	a.replay.write(clock.Mod(a.slots), t.record(a.spec))
+	if a.ahead != nil {
+		a.ahead.write(clock, link{step.Reward, step.Ended(), explored(values, action)})
+	}
 }
 
 func (a *dqn) epsilon(clock graph.Expr) graph.Expr {
-	span := int(a.EpsilonDecay * float64(a.iterations))
-	if span == 0 {
-		return clock.Block().Float(a.EpsilonEnd)
-	}
-	return clock.Float().Div(span).Min(1).Mul(a.EpsilonEnd - a.EpsilonStart).Add(a.EpsilonStart)
+	return ramp(clock, a.EpsilonStart, a.EpsilonEnd, int(a.EpsilonDecay*float64(a.iterations)))
 }
 
-// sample draws transitions uniformly, with replacement.
+// sample draws transitions uniformly, with replacement. Each leaps up to n steps.
 func (a *dqn) sample(b *graph.Block, purpose string, rows int) (t transition) {
-	stored := a.world.Clock(b).Min(a.slots).Mul(a.Envs)
-	a.replay.gather(b.Random(purpose, a.descent.Updates(b)).Below(stored, rows), t.record(a.spec))
+	clock := a.world.Clock(b)
+	first := b.Random(purpose, a.descent.Updates(b)).Below(clock.Min(a.slots).Mul(a.Envs), rows)
+	a.replay.gather(first, t.record(a.spec))
+	t.reward, t.discount = a.payoff.of(t.reward), b.Float(a.Gamma)
+	if a.ahead != nil {
+		var last transition
+		span := a.ahead.from(first, clock)
+		a.replay.gather(span.last, last.record(a.spec))
+		t.reward, t.discount, t.next, t.terminated = span.reward, span.discount, last.next, last.terminated
+	}
 	return t
 }
 
@@ -145,7 +172,7 @@ func (a *dqn) loss(t transition) graph.Expr {
 	if a.spec.Terminates {
 		future = t.terminated.Select(0, future)
 	}
-	target := a.payoff.of(t.reward).Add(future.Mul(a.Gamma)).StopGrad()
+	target := t.reward.Add(future.Mul(t.discount)).StopGrad()
 	value := a.q.Online.Forward(a.encoder.Inputs(t.seen)).Pick(t.action.Int())
 	return value.Sub(target).Square().Mean().Mul(0.5)
 }

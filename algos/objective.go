@@ -1,8 +1,8 @@
 package algos
 
 import (
+	"cmp"
 	"fmt"
-	"math"
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
@@ -67,27 +67,34 @@ func (o Objective) check(env envs.Env) error {
 // the learner's own P&L.
 type payoff struct {
 	Objective
+	scale float64 // of the environment's rewards
+
 	rate               float64 // of the moving averages
 	mean, square, full *graph.Buffer
+	strayed            *graph.Buffer // whether each environment's last action explored
 }
 
 // newPayoff is for a learner whose environments each take the given number of steps.
-func (o Objective) newPayoff(m *graph.Module, steps int) *payoff {
-	p := &payoff{Objective: o}
+func (o Objective) newPayoff(m *graph.Module, spec envs.Spec, episodes, steps int) *payoff {
+	p := &payoff{Objective: o, scale: cmp.Or(spec.RewardScale, 1)}
 	if o.Reward == Sharpe {
 		// The averages span a tenth of the run, or as much as float32 can follow.
-		p.rate = 1 / math.Min(1+float64(steps)/10, 1e5)
+		p.rate = 1 / min(1+float64(steps)/10, 1e5)
 		p.mean, p.square, p.full = m.Float("payoff.mean"), m.Float("payoff.square"), m.Float("payoff.full")
+		p.strayed = m.Float("payoff.strayed", episodes)
 	}
 	return p
 }
 
-// observe takes note of one step's P&L in every environment.
-func (p *payoff) observe(pnl graph.Expr) {
+// observe takes note of one step's P&L in every environment. It leaves out
+// exploring actions, and the steps that undo them, which no test would take.
+func (p *payoff) observe(pnl, explored graph.Expr) {
 	if p.Reward != Sharpe {
 		return
 	}
 	b := pnl.Block()
+	pnl = explored.Add(b.Get(p.strayed)).Select(0, pnl)
+	b.Set(p.strayed, explored)
 	follow := func(average *graph.Buffer, x graph.Expr) {
 		b.Set(average, b.Get(average).Add(x.Sub(b.Get(average)).Mul(p.rate)).Flush())
 	}
@@ -105,10 +112,13 @@ func (p *payoff) aversion(b *graph.Block) graph.Expr {
 	return b.Get(p.mean).Max(0).Mul(b.Get(p.full)).Div(b.Get(p.square).Mul(2).Max(1e-30))
 }
 
-// of is the reward for some P&L, at the present aversion.
+// of is the reward for some P&L, at the present aversion and in units of its scale.
 func (p *payoff) of(pnl graph.Expr) graph.Expr {
 	if p.Reward == MeanVariance || p.Reward == Sharpe {
-		return pnl.Sub(pnl.Square().Mul(p.aversion(pnl.Block())))
+		pnl = pnl.Sub(pnl.Square().Mul(p.aversion(pnl.Block())))
+	}
+	if p.scale != 1 {
+		pnl = pnl.Mul(1 / p.scale)
 	}
 	return pnl
 }

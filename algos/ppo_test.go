@@ -29,11 +29,11 @@ func TestPPOLossByHand(t *testing.T) {
 // advantages collects one rollout of five steps with the critic V(x) = 2x + 1.
 func advantages(t *testing.T, env envs.Env) []float32 {
 	m := graph.NewModule()
-	a := newPPO(m, with(func(p *PPO) { p.Envs, p.Horizon, p.Minibatches, p.Hidden = 1, 5, 1, nil }), env)
+	a := newPPO(m, with(func(p *PPO) { p.Envs, p.Horizon, p.Minibatches, p.Hidden, p.Gamma, p.Lambda = 1, 5, 1, nil, 0.5, 0.5 }), env)
 	p := m.Program("rollout", func(s *graph.Steps) {
 		s.Block(a.rollout.world.Reset)
 		a.rollout.collect(s)
-		a.rollout.estimate(s, 0.5, 0.5)
+		a.rollout.estimate(s)
 	})
 	r := rig.Start(t, graph.Reference(1), m, 0).Set("critic.0.weight", 2).Set("critic.0.bias", 1)
 	return r.Run(p, 1).Get("rollout.advantages")
@@ -53,7 +53,7 @@ func TestEachEpochVisitsEveryTransitionOnce(t *testing.T) {
 	a := newPPO(m, with(func(p *PPO) { p.Envs, p.Horizon, p.Minibatches = 3, 5, 3 }), &envs.ConstantProbe{})
 	p := rig.Output(m, "rows", func(b *graph.Block) graph.Expr {
 		b.Set(m.Buffer("actor-critic.updates"), a.descent.Updates(b).Add(1))
-		return a.minibatch(b).advantage
+		return a.rollout.minibatch(a.descent.Updates(b), 3).advantage
 	})
 	labels := []float32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14}
 	r := rig.Start(t, graph.Reference(1), m, 0).Set("rollout.advantages", labels...)

@@ -1,37 +1,87 @@
 package algos
 
 import (
+	"fmt"
+
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/models"
 )
 
+// Rollouts holds the keys of a learner that collects its own policy's experience,
+// learns from it, and throws it away.
+type Rollouts struct {
+	Steps   int     `key:"steps" default:"2000000" range:"[1, 2e9]" unit:"steps" help:"Environment steps for each seed, over all its environments; rounded to a multiple of envs × horizon."`
+	Envs    int     `key:"envs" default:"64" range:"[1, 65536]" help:"Environments that step side by side."`
+	Horizon int     `key:"horizon" default:"32" range:"[1, 65536]" unit:"steps" help:"Length of each environment's rollout."`
+	Gamma   float64 `key:"gamma" default:"0.98" range:"[0, 1]" help:"Discount for each step."`
+	Lambda  float64 `key:"lambda" default:"0.7" range:"[0, 1]" help:"Reach of the advantage estimate: 0 is one step, and 1 the rest of the rollout."`
+	Entropy float64 `key:"entropy" default:"0.01" range:"[0, 100]" help:"Weight of the policy's entropy in the objective."`
+}
+
+// maxRollout is the most values that a rollout stores.
+const maxRollout = 1 << 27
+
+func (r Rollouts) size() int       { return r.Envs * r.Horizon }
+func (r Rollouts) iterations() int { return iterations(r.Steps, r.size()) }
+
+// checkRollout is for a learner that splits each rollout into minibatches.
+func (r Rollouts) checkRollout(spec envs.Spec, minibatches int) error {
+	if most := maxRollout / len(new(experience).record(spec)); r.size() > most {
+		return fmt.Errorf("horizon: envs × horizon is %d; allowed: up to %d", r.size(), most)
+	}
+	if r.size()%minibatches != 0 {
+		return fmt.Errorf("minibatches: %d does not split a rollout evenly; allowed: a divisor of envs × horizon (%d)", minibatches, r.size())
+	}
+	return nil
+}
+
 // A rollout is a stretch of an actor-critic's own experience, with the advantage
 // of every action in it.
 type rollout struct {
+	Rollouts
 	spec    envs.Spec
 	encoder Encoder
 	net     models.ActorCritic
 	world   *envs.Vector
 	payoff  *payoff
-	horizon int
 
 	steps      memory
-	advantages *graph.Buffer // [horizon, episodes]
+	advantages *graph.Buffer // [horizon, envs]
 	// The value and the advantage of the following step, during the backward scan.
 	laterValue, laterAdvantage *graph.Buffer
 }
 
-func newRollout(m *graph.Module, env envs.Env, encoder Encoder, net models.ActorCritic, payoff *payoff, horizon, episodes int) *rollout {
+func newRollout(m *graph.Module, env envs.Env, r Rollouts, o Objective, d *Deep) *rollout {
 	spec := env.Spec()
 	return &rollout{
-		spec: spec, encoder: encoder, net: net, payoff: payoff, horizon: horizon,
-		world:          envs.NewVector(m, "train", env, episodes, envs.Training),
-		steps:          newMemory(m, "rollout", horizon, episodes, new(experience).record(spec)),
-		advantages:     m.Float("rollout.advantages", horizon, episodes),
-		laterValue:     m.Float("rollout.later-value", episodes),
-		laterAdvantage: m.Float("rollout.later-advantage", episodes),
+		Rollouts: r, spec: spec, encoder: d.encoder(spec),
+		net:            models.NewActorCritic(m, d.Architecture, d.encoder(spec).Width(), spec.Actions),
+		world:          envs.NewVector(m, "train", env, r.Envs, envs.Training),
+		payoff:         o.newPayoff(m, spec, r.Envs, r.iterations()*r.Horizon),
+		steps:          newMemory(m, "rollout", r.Horizon, r.Envs, new(experience).record(spec)),
+		advantages:     m.Float("rollout.advantages", r.Horizon, r.Envs),
+		laterValue:     m.Float("rollout.later-value", r.Envs),
+		laterAdvantage: m.Float("rollout.later-advantage", r.Envs),
 	}
+}
+
+// training is that of a learner whose update follows each rollout. The learner's
+// own metrics come before those that all such learners have.
+func (r *rollout) training(m *graph.Module, update func(*graph.Steps), learnt []*graph.Buffer, own func(*graph.Block) []Metric) *Training {
+	return NewTraining(m, Learner{
+		Start: func(s *graph.Steps) {
+			r.net.Initialise(s)
+			s.Block(r.world.Reset)
+		},
+		Iterate: func(s *graph.Steps) {
+			r.collect(s)
+			r.estimate(s)
+			update(s)
+		},
+		Measure:    func(b *graph.Block) []Metric { return append(own(b), r.measure(b)...) },
+		Iterations: r.iterations(), Stride: r.size(), Weights: r.net.Actor.Params(), Learnt: learnt,
+	})
 }
 
 type experience struct {
@@ -52,19 +102,28 @@ func (e *experience) record(spec envs.Spec) record {
 
 func (r *rollout) value(seen envs.Observation) graph.Expr { return r.net.Value(r.encoder.Inputs(seen)) }
 
+func (r *rollout) logPolicy(seen envs.Observation) graph.Expr {
+	return r.net.LogPolicy(r.encoder.Inputs(seen))
+}
+
+// valueError is the square of the critic's distance from each λ-return.
+func (r *rollout) valueError(old experience) graph.Expr {
+	return r.value(old.seen).Sub(old.advantage.Add(old.value)).Square()
+}
+
 // collect samples actions from the policy for the whole horizon.
 func (r *rollout) collect(s *graph.Steps) {
-	s.Loop(r.horizon, func(t *graph.Buffer) {
+	s.Loop(r.Horizon, func(t *graph.Buffer) {
 		s.Block(func(b *graph.Block) {
 			seen := r.world.Observe(b)
-			logp := r.net.LogPolicy(r.encoder.Inputs(seen))
+			logp := r.logPolicy(seen)
 			action := b.Random("action", r.world.Clock(b)).Categorical(logp.Exp())
 			step := r.world.Step(b, action)
-			r.payoff.observe(step.Reward)
+			r.payoff.observe(step.Reward, b.Zeros(r.Envs))
 
 			e := experience{
 				seen: seen, action: action.Float(), logp: logp.Pick(action), value: r.value(seen), reward: step.Reward,
-				ended: step.Ended(), finalValue: b.Zeros(action.Size()),
+				ended: step.Ended(), finalValue: b.Zeros(r.Envs),
 			}
 			// After a real ending nothing is left to earn. A time limit only stops
 			// the watching, so the critic stands in for the rest.
@@ -82,12 +141,12 @@ func (r *rollout) collect(s *graph.Steps) {
 //	Aₜ = δₜ + γλAₜ₊₁
 //
 // Neither looks across the end of an episode.
-func (r *rollout) estimate(s *graph.Steps, gamma, lambda float64) {
+func (r *rollout) estimate(s *graph.Steps) {
 	s.Block(func(b *graph.Block) {
 		b.Set(r.laterValue, r.value(r.world.Observe(b)))
 		b.Set(r.laterAdvantage, 0)
 	})
-	s.Reverse(r.horizon, func(t *graph.Buffer) {
+	s.Reverse(r.Horizon, func(t *graph.Buffer) {
 		s.Block(func(b *graph.Block) {
 			var e experience
 			r.steps.read(b.Get(t), e.record(r.spec))
@@ -95,8 +154,8 @@ func (r *rollout) estimate(s *graph.Steps, gamma, lambda float64) {
 			if r.spec.Ends() {
 				laterValue, laterAdvantage = e.ended.Select(e.finalValue, laterValue), e.ended.Select(0, laterAdvantage)
 			}
-			delta := r.payoff.of(e.reward).Add(laterValue.Mul(gamma)).Sub(e.value)
-			advantage := delta.Add(laterAdvantage.Mul(gamma * lambda))
+			delta := r.payoff.of(e.reward).Add(laterValue.Mul(r.Gamma)).Sub(e.value)
+			advantage := delta.Add(laterAdvantage.Mul(r.Gamma * r.Lambda))
 
 			b.SetAt(r.advantages, b.Get(t), advantage)
 			b.Set(r.laterValue, e.value)
@@ -105,7 +164,7 @@ func (r *rollout) estimate(s *graph.Steps, gamma, lambda float64) {
 	})
 }
 
-// gather returns the given transitions, which count from 0 to horizon × episodes.
+// gather returns the given transitions, which count from 0 to horizon × envs.
 func (r *rollout) gather(transitions graph.Expr) experience {
 	var e experience
 	r.steps.gather(transitions, e.record(r.spec))
@@ -113,25 +172,38 @@ func (r *rollout) gather(transitions graph.Expr) experience {
 	return e
 }
 
-// sample returns transitions from all through the rollout, for metrics.
-func (r *rollout) sample(b *graph.Block) experience {
-	size := r.advantages.Size()
-	rows := min(size, measuredRows)
-	return r.gather(b.Iota(rows).Float().Mul(float64(size) / float64(rows)).Int())
+func (r *rollout) all(b *graph.Block) experience { return r.gather(b.Iota(r.size())) }
+
+// minibatch is the next of some parts of the rollout, in an order that is new in every epoch.
+func (r *rollout) minibatch(updates graph.Expr, parts int) experience {
+	b, rows := updates.Block(), r.size()/parts
+	return r.gather(b.Random("shuffle", updates.Div(parts)).Permute(b.Iota(rows).Add(updates.Mod(parts).Mul(rows)), r.size()))
 }
 
-// measure compares the networks, as the updates left them, with the latest rollout.
+// sample returns transitions from all through the rollout, for metrics.
+func (r *rollout) sample(b *graph.Block) experience {
+	rows := min(r.size(), measuredRows)
+	return r.gather(b.Iota(rows).Float().Mul(float64(r.size()) / float64(rows)).Int())
+}
+
+// measure compares the networks, as the update left them, with the latest rollout.
 func (r *rollout) measure(b *graph.Block) []Metric {
 	old := r.sample(b)
-	logp := r.net.LogPolicy(r.encoder.Inputs(old.seen))
+	logp := r.logPolicy(old.seen)
 	// This estimate of the KL divergence is unbiased, and never negative.
 	logRatio := logp.Pick(old.action.Int()).Sub(old.logp)
-	return r.payoff.measure(b,
-		Metric{"value_loss", r.value(old.seen).Sub(old.advantage.Add(old.value)).Square().Mean()},
-		Metric{"entropy", entropy(logp).Mean()},
-		Metric{"kl", logRatio.Expm1().Sub(logRatio).Mean()},
-	)
+	metrics := []Metric{{"entropy", entropy(logp).Mean()}, {"kl", logRatio.Expm1().Sub(logRatio).Mean()}}
+	if r.net.Critic != nil {
+		metrics = append(metrics, Metric{"value_loss", r.valueError(old).Mean()})
+	}
+	return r.payoff.measure(b, metrics...)
 }
 
 // entropy is that of each row of log-probabilities.
 func entropy(logp graph.Expr) graph.Expr { return logp.Exp().Mul(logp).Sum(-1).Neg() }
+
+// standardise gives x mean 0 and deviation 1. One value, or equal ones, give zeros.
+func standardise(x graph.Expr) graph.Expr {
+	centred := x.Sub(x.Mean())
+	return centred.Div(centred.Square().Mean().Sqrt().Add(1e-8))
+}

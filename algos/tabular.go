@@ -1,33 +1,70 @@
 package algos
 
 import (
+	"errors"
 	"fmt"
+	"math"
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
 )
 
-// Tabular is Watkins's Q-learning, with a row of the table for each combination
-// of bands and discrete features. Of equal values, the first action wins.
+// Tabular is Watkins's Q-learning or SARSA, with a row of the table for each
+// combination of bands and discrete features. Of equal values, the first action wins.
 type Tabular struct {
-	Steps   int     `key:"steps" default:"40000" range:"[1, 2e9]" unit:"steps" help:"Length of the training path."`
-	Bands   int     `key:"bands" default:"7" range:"[1, 255]" help:"Number of ranges that the spread is cut into."`
-	Epsilon float64 `key:"epsilon" default:"0.2" range:"[0, 1]" help:"Probability of a random action in training."`
-	Alpha   float64 `key:"alpha" default:"0.1" range:"(0, 1]" help:"Share of its error by which a value moves."`
-	Gamma   float64 `key:"gamma" default:"0.95" range:"[0, 1]" help:"Discount for each step."`
-	Path    string  `key:"path" default:"fresh" oneof:"fresh shared" help:"Whether each seed trains on its own path, or all on one and differ only in exploration."`
+	Steps        int     `key:"steps" default:"40000" range:"[1, 2e9]" unit:"steps" help:"Length of the training path."`
+	Bands        int     `key:"bands" default:"7" range:"[1, 255]" help:"Number of ranges that the spread, or each continuous feature, is cut into."`
+	Epsilon      float64 `key:"epsilon" default:"0.2" range:"[0, 1]" help:"Probability of a random action at the start of training."`
+	EpsilonEnd   float64 `key:"epsilon_end" default:"1" range:"[0, 1]" help:"If this is below epsilon, the probability falls to it in a line. By default it stays as it is."`
+	EpsilonDecay float64 `key:"epsilon_decay" default:"1" range:"[0, 1]" help:"Share of the run that the fall takes."`
+	Alpha        float64 `key:"alpha" default:"0.1" range:"(0, 1]" help:"Share of its error by which a value moves."`
+	Gamma        float64 `key:"gamma" default:"0.95" range:"[0, 1]" help:"Discount for each step."`
+	Update       string  `key:"update" default:"q-learning" oneof:"q-learning sarsa" help:"Whether a state is valued by its best action, or by the action that is then taken."`
+	NStep        int     `key:"n_step" default:"1" range:"[1, 64]" unit:"steps" help:"Rewards in a target, before the table's own estimate stands in for the rest."`
+	Lambda       float64 `key:"lambda" default:"0" range:"[0, 1]" help:"Decay of the eligibility traces: 0 is the one-step update, and 1 the Monte Carlo return."`
+	Path         string  `key:"path" default:"fresh" oneof:"fresh shared" help:"Whether each seed trains on its own path, or all on one and differ only in exploration."`
 
 	Objective
 }
 
-const maxStates = 1 << 20
+const (
+	maxStates       = 1 << 20
+	maxTracedStates = 1 << 14 // since every step then visits every row
+)
 
 // Check implements [Algorithm].
 func (t *Tabular) Check(env envs.Env) error {
-	if (Encoder{env.Spec().Features, t.Bands}).States() > maxStates {
-		return fmt.Errorf("bands: %d bands make too large a table; allowed: up to %d rows", t.Bands, maxStates)
+	spec, limit := env.Spec(), maxStates
+	if t.Lambda > 0 {
+		limit = maxTracedStates
+	}
+	if (Encoder{spec.Features, t.Bands}).States() > limit {
+		remedy := "fewer bands"
+		if spec.Market {
+			remedy += ", an env.window of 0 or 1"
+		}
+		return fmt.Errorf("bands: %d bands on %d features make a table of over %d rows; allowed: %s, or a network such as dqn",
+			t.Bands, len(spec.Features), limit, remedy)
+	}
+	if t.Lambda > 0 && t.NStep > 1 {
+		return errors.New("n_step: traces already mix returns of every length; allowed: n_step above 1 or lambda above 0, not both")
 	}
 	return t.Objective.check(env)
+}
+
+// tabular is the settings with the buffers of one module.
+type tabular struct {
+	*Tabular
+	spec        envs.Spec
+	encoder     Encoder
+	path        *envs.Vector
+	payoff      *payoff
+	table, loss *graph.Buffer
+
+	promised *graph.Buffer // SARSA's next action plus 1, or 0 at the start of an episode
+	traces   *graph.Buffer
+	recent   memory // the last NStep visits
+	ahead    *lookahead
 }
 
 // Plan implements [Algorithm].
@@ -45,31 +82,120 @@ func (t *Tabular) Plan(env envs.Env) Plan {
 	if t.Path == "shared" {
 		use = envs.SharedTraining
 	}
-	weights, path := policy(m).Weights, envs.NewVector(m, "train", env, 1, use)
-	table := weights[0]
-	payoff, loss := t.newPayoff(m, t.Steps), m.Float("loss", 1)
-
-	learn := func(b *graph.Block) {
-		q, state := b.Get(table), encoder.State(path.Observe(b))
-		values := q.At(state)
-		action := epsilonGreedy(values, b.Float(t.Epsilon), b.Random("explore", path.Clock(b)))
-		step := path.Step(b, action)
-
-		future := q.At(encoder.State(step.Next)).MaxLast()
-		if spec.Terminates {
-			future = step.Terminated.Select(0, future)
-		}
-		payoff.observe(step.Reward)
-		miss := payoff.of(step.Reward).Add(future.Mul(t.Gamma)).Sub(values.Pick(action))
-		moved := values.Add(miss.Unsqueeze().Mul(t.Alpha))
-		b.Set(loss, b.Get(loss).Mul(0.999).Add(miss.Square()))
-		b.SetAt(table, state, action.OneHot(spec.Actions).Select(moved, values))
+	weights := policy(m).Weights
+	a := &tabular{
+		Tabular: t, spec: spec, encoder: encoder, table: weights[0], loss: m.Float("loss", 1),
+		path: envs.NewVector(m, "train", env, 1, use), payoff: t.newPayoff(m, spec, 1, t.Steps),
+	}
+	if t.Update == "sarsa" {
+		a.promised = m.Int("promised", 1)
+	}
+	if t.Lambda > 0 {
+		a.traces = m.Float("traces", a.table.Shape...)
+	}
+	if t.NStep > 1 {
+		a.recent, a.ahead = newMemory(m, "recent", t.NStep, 1, new(visit).record()), newLookahead(m, t.NStep, t.NStep, 1, t.Gamma, a.payoff)
 	}
 	return Plan{policy, NewTraining(m, Learner{
-		Start:      func(s *graph.Steps) { s.Block(path.Reset) },
-		Iterate:    func(s *graph.Steps) { s.Block(learn) },
-		Iterations: t.Steps, Stride: 1,
-		Weights: weights, Learnt: weights,
-		Measure: func(b *graph.Block) []Metric { return payoff.measure(b, Metric{"loss", b.Get(loss).Mul(0.001 / 2)}) },
+		Start: func(s *graph.Steps) { s.Block(a.path.Reset) }, Iterate: a.iterate, Measure: a.measure,
+		Iterations: t.Steps, Stride: 1, Weights: weights, Learnt: weights,
 	})}
+}
+
+// A visit is one step along the path.
+type visit struct {
+	state, action graph.Expr
+	future        graph.Expr // what the table then gave for the state that followed
+	link
+}
+
+func (v *visit) record() record { return record{&v.state, &v.action, &v.future} }
+
+func (a *tabular) iterate(s *graph.Steps) {
+	s.Block(func(b *graph.Block) {
+		v := a.act(b)
+		if a.ahead == nil {
+			a.learn(v, a.payoff.of(v.reward).Add(v.future.Mul(a.Gamma)))
+			return
+		}
+		v.state, v.action = v.state.Float(), v.action.Float()
+		a.recent.write(a.path.Clock(b).Mod(a.NStep), v.record())
+		a.ahead.write(a.path.Clock(b), v.link)
+	})
+	if a.ahead != nil {
+		s.Block(a.learnOldest)
+	}
+}
+
+func (a *tabular) epsilon(b *graph.Block) graph.Expr {
+	return ramp(a.path.Clock(b), a.Epsilon, min(a.Epsilon, a.EpsilonEnd), int(a.EpsilonDecay*float64(a.Steps)))
+}
+
+// act takes one ε-greedy step.
+func (a *tabular) act(b *graph.Block) visit {
+	q, state := b.Get(a.table), a.encoder.State(a.path.Observe(b))
+	choose := func(values graph.Expr, purpose string) graph.Expr {
+		return epsilonGreedy(values, a.epsilon(b), b.Random(purpose, a.path.Clock(b)))
+	}
+	action := choose(q.At(state), "explore")
+	if a.promised != nil {
+		action = b.Get(a.promised).Gt(0).Select(b.Get(a.promised).Sub(1), action)
+	}
+	step, off := a.path.Step(b, action), explored(q.At(state), action)
+	a.payoff.observe(step.Reward, off)
+
+	next := q.At(a.encoder.State(step.Next))
+	v := visit{state, action, next.MaxLast(), link{step.Reward, step.Ended(), off}}
+	// SARSA values the policy that it follows, exploration and all.
+	if a.promised != nil {
+		promise := choose(next, "promise")
+		b.Set(a.promised, v.ended.Select(0, promise.Add(1)))
+		v.future, v.explored = next.Pick(promise), b.Zeros(1)
+	}
+	if a.spec.Terminates {
+		v.future = step.Terminated.Select(0, v.future)
+	}
+	return v
+}
+
+// learn moves a visit's value towards a target. With traces, those of the visits
+// that led to it move as well, each by γλ times as much as the one after it.
+func (a *tabular) learn(v visit, target graph.Expr) {
+	b := target.Block()
+	q, taken := b.Get(a.table), v.action.OneHot(a.spec.Actions)
+	values := q.At(v.state)
+	miss := target.Sub(values.Pick(v.action))
+	b.Set(a.loss, b.Get(a.loss).Mul(1-lossRate).Add(miss.Square()))
+	if a.traces == nil {
+		b.SetAt(a.table, v.state, taken.Select(values.Add(miss.Unsqueeze().Mul(a.Alpha)), values))
+		return
+	}
+	// A trace is replaced and not added to. A market stays in one band for days,
+	// and a trace that grew meanwhile would overshoot.
+	here := v.state.OneHot(q.Dim(0)).Reshape(-1, 1).Mul(taken)
+	traces := here.Select(1, v.explored.Select(0, b.Get(a.traces)))
+	b.Set(a.table, q.Add(traces.Mul(miss.Mul(a.Alpha))))
+	b.Set(a.traces, v.ended.Select(0, traces.Mul(a.Gamma*a.Lambda).Flush()))
+}
+
+// learnOldest learns from the visit whose n steps have just been completed.
+func (a *tabular) learnOldest(b *graph.Block) {
+	clock := a.path.Clock(b)
+	oldest := clock.Mod(a.NStep).Reshape(1)
+	span := a.ahead.from(oldest, clock)
+	var first, last visit
+	a.recent.gather(oldest, first.record())
+	a.recent.gather(span.last, last.record())
+	first.state, first.action = first.state.Int(), first.action.Int()
+	// Until there is such a visit, the target is the value itself.
+	unmoved := b.Get(a.table).At(first.state).Pick(first.action)
+	a.learn(first, clock.Lt(a.NStep).Select(unmoved, span.reward.Add(last.future.Mul(span.discount))))
+}
+
+// lossRate is that of the moving average of the squared errors.
+const lossRate = 0.001
+
+func (a *tabular) measure(b *graph.Block) []Metric {
+	filled := a.path.Clock(b).Float().Mul(math.Log1p(-lossRate)).Expm1().Neg()
+	return a.payoff.measure(b, Metric{"loss", b.Get(a.loss).Mul(lossRate / 2).Div(filled)}, Metric{"epsilon", a.epsilon(b)})
 }

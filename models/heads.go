@@ -11,9 +11,9 @@ type QNetwork struct {
 	Online, Target Network
 }
 
-// NewQNetwork declares the networks q and q-target.
-func NewQNetwork(m *graph.Module, a Architecture, inputs, actions int) QNetwork {
-	return QNetwork{a.New(m, "q", inputs, actions), a.New(m, "q-target", inputs, actions)}
+// NewQNetwork declares the networks q and q-target, by a function that declares one.
+func NewQNetwork(m *graph.Module, declare func(m *graph.Module, name string) Network) QNetwork {
+	return QNetwork{declare(m, "q"), declare(m, "q-target")}
 }
 
 // Initialise draws the online weights, and copies them to the target.
@@ -26,6 +26,7 @@ func (q QNetwork) Initialise(s *graph.Steps) {
 func (q QNetwork) Refresh(due graph.Expr, params []graph.Expr) { Copy(due, q.Target.Params(), params) }
 
 // An ActorCritic is a policy's logits and a state's value, from separate networks.
+// If Critic is nil, every state is worth 0.
 type ActorCritic struct {
 	Actor, Critic Network
 }
@@ -39,17 +40,27 @@ func NewActorCritic(m *graph.Module, a Architecture, inputs, actions int) ActorC
 // first policy is nearly uniform.
 func (ac ActorCritic) Initialise(s *graph.Steps) {
 	ac.Actor.Initialise(s, 0.01)
-	ac.Critic.Initialise(s, 1)
+	if ac.Critic != nil {
+		ac.Critic.Initialise(s, 1)
+	}
 }
 
 // LogPolicy is the logarithm of each action's probability, for each row.
 func (ac ActorCritic) LogPolicy(x graph.Expr) graph.Expr { return ac.Actor.Forward(x).LogSoftmax() }
 
 // Value is one number for each row.
-func (ac ActorCritic) Value(x graph.Expr) graph.Expr { return ac.Critic.Forward(x).Reshape(x.Dim(0)) }
+func (ac ActorCritic) Value(x graph.Expr) graph.Expr {
+	if ac.Critic == nil {
+		return x.Block().Zeros(x.Dim(0))
+	}
+	return ac.Critic.Forward(x).Reshape(x.Dim(0))
+}
 
 // Params lists the actor's parameters and then the critic's.
 func (ac ActorCritic) Params() []*graph.Buffer {
+	if ac.Critic == nil {
+		return ac.Actor.Params()
+	}
 	return slices.Concat(ac.Actor.Params(), ac.Critic.Params())
 }
 

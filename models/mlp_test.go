@@ -91,7 +91,9 @@ func TestHeWeightsScaleWithTheInputs(t *testing.T) {
 
 func TestTargetNetworkStartsAsACopy(t *testing.T) {
 	m := graph.NewModule()
-	q := models.NewQNetwork(m, models.Architecture{Hidden: []int{3}, Activation: "relu", Init: "he"}, 2, 3)
+	q := models.NewQNetwork(m, func(m *graph.Module, name string) models.Network {
+		return models.Architecture{Hidden: []int{3}, Activation: "relu", Init: "he"}.New(m, name, 2, 3)
+	})
 	p := m.Program("init", q.Initialise)
 	r := rig.Start(t, graph.Reference(1), m, 0).Run(p, 1)
 	for _, name := range []string{".0.weight", ".1.weight"} {

@@ -58,6 +58,11 @@ func (o Optimiser) New(m *graph.Module, name string, params []*graph.Buffer, upd
 // Updates is the number of steps taken before this block, an integer scalar.
 func (d *Descent) Updates(b *graph.Block) graph.Expr { return b.Get(d.updates) }
 
+// Decay is the share of the first rate that the schedule has come to.
+func (d *Descent) Decay(b *graph.Block) graph.Expr {
+	return schedules[d.settings.Schedule](d.Updates(b).Float().Div(d.total).Min(1))
+}
+
 // Buffers lists the parameters and the float state that goes with them.
 func (d *Descent) Buffers() []*graph.Buffer { return slices.Concat(d.params, d.method.state()) }
 
@@ -70,7 +75,7 @@ func (d *Descent) Minimise(loss graph.Expr) []graph.Expr {
 		clip(gradients, d.settings.MaxGradNorm)
 	}
 	directions, scale := d.method.directions(gradients, updates)
-	rate := schedules[d.settings.Schedule](updates.Float().Div(d.total).Min(1)).Mul(d.settings.Rate)
+	rate := d.Decay(b).Mul(d.settings.Rate)
 
 	for i, p := range params {
 		if d.settings.WeightDecay > 0 && len(p.Shape()) > 1 {

@@ -1,0 +1,50 @@
+package algos
+
+import (
+	"cmp"
+
+	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/models"
+)
+
+// A2C is the synchronous advantage actor-critic (Mnih et al., 2016): one update
+// from each short rollout. Its returns are one-step with Lambda 0, n-step up to
+// the Horizon with Lambda 1, and λ-returns in between.
+type A2C struct {
+	Rollouts `defaults:"envs=16 horizon=8"`
+
+	ValueWeight float64 `key:"value_weight" default:"0.5" range:"[0, 100]" help:"Weight of the critic's mean squared error in the loss."`
+
+	Objective
+	Deep `defaults:"activation=tanh rate=0.003 max_grad_norm=0.5 adam_epsilon=1e-5"`
+}
+
+// Check implements [Algorithm].
+func (a *A2C) Check(env envs.Env) error {
+	spec := env.Spec()
+	return cmp.Or(a.checkRollout(spec, 1), a.Objective.check(env), a.checkSize(spec, a.size(), a.iterations()))
+}
+
+// Plan implements [Algorithm].
+func (a *A2C) Plan(env envs.Env) Plan {
+	m := graph.NewModule()
+	r := newRollout(m, env, a.Rollouts, a.Objective, &a.Deep)
+	// Advantages are not standardised: a rollout may be a single step.
+	return Plan{a.greedy(r.spec), r.oneUpdate(m, a.Optimiser, func(old experience) graph.Expr {
+		return r.gain(old, old.advantage).Sub(r.valueError(old).Mul(a.ValueWeight)).Mean().Neg()
+	})}
+}
+
+// gain is log π(a | s)·weight + c·entropy for each step, whose gradient is the policy gradient.
+func (r *rollout) gain(old experience, weight graph.Expr) graph.Expr {
+	logp := r.logPolicy(old.seen)
+	return logp.Pick(old.action.Int()).Mul(weight).Add(entropy(logp).Mul(r.Entropy))
+}
+
+// oneUpdate is the training that takes one step down a loss on each whole rollout.
+func (r *rollout) oneUpdate(m *graph.Module, o models.Optimiser, loss func(experience) graph.Expr) *Training {
+	descent := o.New(m, "actor-critic", r.net.Params(), r.iterations())
+	update := func(s *graph.Steps) { s.Block(func(b *graph.Block) { descent.Minimise(loss(r.all(b))) }) }
+	return r.training(m, update, descent.Buffers(), func(b *graph.Block) []Metric { return []Metric{{"loss", loss(r.sample(b))}} })
+}

@@ -1,0 +1,58 @@
+package algos
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/graph"
+)
+
+// Reinforce is the Monte Carlo policy gradient (Williams, 1992). Each action is
+// weighted by the discounted return that followed it, standardised over the rollout.
+type Reinforce struct {
+	Steps    int     `key:"steps" default:"2000000" range:"[1, 2e9]" unit:"steps" help:"Environment steps for each seed, over all its environments; rounded to a multiple of envs × horizon."`
+	Envs     int     `key:"envs" default:"4" range:"[1, 65536]" help:"Environments that step side by side, and share an update."`
+	Horizon  int     `key:"horizon" default:"0" range:"[0, 65536]" unit:"steps" help:"Steps between updates, at which returns are cut short. With 0 it is the environment's time limit, or 256 if there is none or it is above 65536."`
+	Gamma    float64 `key:"gamma" default:"0.98" range:"[0, 1]" help:"Discount for each step."`
+	Entropy  float64 `key:"entropy" default:"0" range:"[0, 100]" help:"Weight of the policy's entropy in the objective."`
+	Baseline bool    `key:"baseline" default:"false" help:"Learn each state's value and take it from the return, which lowers the variance. It also stands in for returns that are cut short."`
+
+	Objective
+	Deep `defaults:"rate=0.003"`
+}
+
+// rollouts says that a return is the advantage for λ = 1.
+func (p *Reinforce) rollouts(spec envs.Spec) Rollouts {
+	const endless, longest = 256, 65536
+	if spec.Limit == 0 || spec.Limit > longest {
+		spec.Limit = endless
+	}
+	return Rollouts{Steps: p.Steps, Envs: p.Envs, Horizon: cmp.Or(p.Horizon, spec.Limit), Gamma: p.Gamma, Lambda: 1, Entropy: p.Entropy}
+}
+
+// Check implements [Algorithm].
+func (p *Reinforce) Check(env envs.Env) error {
+	spec := env.Spec()
+	r := p.rollouts(spec)
+	if r.size() == 1 {
+		return errors.New("horizon: one return cannot be standardised; allowed: envs × horizon of at least 2")
+	}
+	return cmp.Or(r.checkRollout(spec, 1), p.Objective.check(env), p.checkSize(spec, r.size(), r.iterations()))
+}
+
+// Plan implements [Algorithm].
+func (p *Reinforce) Plan(env envs.Env) Plan {
+	m := graph.NewModule()
+	r := newRollout(m, env, p.rollouts(env.Spec()), p.Objective, &p.Deep)
+	if !p.Baseline {
+		r.net.Critic = nil
+	}
+	return Plan{p.greedy(r.spec), r.oneUpdate(m, p.Optimiser, func(old experience) graph.Expr {
+		loss := r.gain(old, standardise(old.advantage)).Neg()
+		if p.Baseline {
+			loss = loss.Add(r.valueError(old).Mul(0.5))
+		}
+		return loss.Mean()
+	})}
+}
