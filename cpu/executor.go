@@ -61,7 +61,7 @@ func (e *Executor) Load(m *graph.Module) (graph.Machine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &machine{module: lowered, kernels: e.kernels, idle: make([]*session, e.workers)}, nil
+	return m.Serve(&machine{module: lowered, kernels: e.kernels, idle: make([]*session, e.workers)}), nil
 }
 
 type machine struct {

@@ -87,7 +87,7 @@ func (e *Executor) Load(m *graph.Module) (graph.Machine, error) {
 			return nil, errors.Join(fmt.Errorf("%s: %w", c.Name, err), mc.Close())
 		}
 	}
-	return mc, nil
+	return m.Serve(mc), nil
 }
 
 func lower(m *graph.Module) (*ir.Module, *kernel.Layout, error) {

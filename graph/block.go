@@ -32,6 +32,8 @@ type Block struct {
 	// differentiated holds the nodes that Grad has been through.
 	differentiated map[*gorgonia.Node]bool
 	writes         []write
+	// steps is what the block has become: one for each call of a host, and one for its writes.
+	steps []ir.Step
 }
 
 // A leaf is an input of a block's graph.
@@ -49,7 +51,7 @@ type write struct {
 // A mistake unwinds the building of a block, so that expressions need no error results.
 type mistake struct{ error }
 
-func buildBlock(m *Module, build func(b *Block)) (lowered *ir.Block, w *walk, err error) {
+func buildBlock(m *Module, build func(b *Block)) (steps []ir.Step, err error) {
 	building.Lock()
 	defer building.Unlock()
 	defer func() {
@@ -66,10 +68,22 @@ func buildBlock(m *Module, build func(b *Block)) (lowered *ir.Block, w *walk, er
 		leaves: map[*gorgonia.Node]*leaf{}, differentiated: map[*gorgonia.Node]bool{},
 	}
 	build(b)
-	if w, err = newWalk(b); err != nil {
-		return nil, nil, err
+	if len(b.writes) > 0 {
+		b.finish(b.writes)
 	}
-	return w.lower(), w, nil
+	return b.steps, nil
+}
+
+// finish lowers the part of the graph that some writes need, as the next step.
+func (b *Block) finish(writes []write) *ir.Block {
+	w, err := newWalk(b, writes)
+	if err != nil {
+		panic(mistake{err})
+	}
+	lowered := w.lower()
+	b.module.walks[lowered] = w
+	b.steps = append(b.steps, ir.Step{Block: lowered})
+	return lowered
 }
 
 // failf ends the building of a block, naming the line that called this package.

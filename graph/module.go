@@ -25,6 +25,9 @@ const maxElements = math.MaxInt32
 type Module struct {
 	lowered  ir.Module
 	walks    map[*ir.Block]*walk
+	calls    map[*ir.Block]call // to be made after the block
+	scripts  map[*Program][]action
+	programs map[string]bool
 	counters map[*Buffer]bool
 	purposes map[uint32]string
 	err      error
@@ -34,7 +37,10 @@ type Module struct {
 
 // NewModule returns an empty module.
 func NewModule() *Module {
-	return &Module{walks: map[*ir.Block]*walk{}, counters: map[*Buffer]bool{}, purposes: map[uint32]string{}}
+	return &Module{
+		walks: map[*ir.Block]*walk{}, calls: map[*ir.Block]call{}, scripts: map[*Program][]action{},
+		programs: map[string]bool{}, counters: map[*Buffer]bool{}, purposes: map[uint32]string{},
+	}
 }
 
 // Err returns the first mistake made in building the module.
@@ -97,13 +103,23 @@ func (m *Module) Buffer(name string) *Buffer {
 // Program declares a program, whose steps build adds in order.
 func (m *Module) Program(name string, build func(s *Steps)) *Program {
 	m.mustBeOpen()
-	if slices.ContainsFunc(m.lowered.Programs, func(p *Program) bool { return p.Name == name }) {
+	if m.programs[name] {
 		m.failf("two programs are named %q", name)
 	}
-	p := &Program{Name: name, Index: len(m.lowered.Programs)}
-	m.lowered.Programs = append(m.lowered.Programs, p)
+	m.programs[name] = true
+	p := &Program{Name: name, Index: -1}
 	build(&Steps{module: m, program: p, into: &p.Steps})
+	if m.callsHosts(p.Steps) {
+		m.scripts[p] = m.script(name, p.Steps)
+	} else {
+		m.addProgram(p)
+	}
 	return p
+}
+
+func (m *Module) addProgram(p *Program) {
+	p.Index = len(m.lowered.Programs)
+	m.lowered.Programs = append(m.lowered.Programs, p)
 }
 
 // Lower returns the form that executors compile. After it the module cannot change.
@@ -145,14 +161,12 @@ func (s *Steps) Block(build func(b *Block)) {
 	}
 	into := s.into
 	s.into = nil
-	lowered, walk, err := buildBlock(m, build)
+	steps, err := buildBlock(m, build)
 	s.into = into
 	if err != nil {
 		m.failf("program %q: %w", s.program.Name, err)
-	} else if len(walk.writes) > 0 {
-		m.walks[lowered] = walk
-		*into = append(*into, ir.Step{Block: lowered})
 	}
+	*into = append(*into, steps...)
 }
 
 var errNested = errors.New("a block cannot hold another block or a loop")

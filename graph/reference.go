@@ -26,7 +26,7 @@ func (reference) Load(m *Module) (Machine, error) {
 	if _, err := m.Lower(); err != nil {
 		return nil, err
 	}
-	return referenceMachine{m}, nil
+	return m.Serve(referenceMachine{m}), nil
 }
 
 type referenceMachine struct{ module *Module }

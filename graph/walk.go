@@ -39,14 +39,14 @@ type walker struct {
 	seen  map[*gorgonia.Node]int
 }
 
-func newWalk(b *Block) (*walk, error) {
+func newWalk(b *Block, writes []write) (*walk, error) {
 	w := walker{block: b, seen: map[*gorgonia.Node]int{}}
 	for _, node := range b.graph.AllNodes() {
 		if node.Deriv() != nil && !b.differentiated[node] {
 			return nil, errors.New("gorgonia.Grad was called directly; use Block.Grad, which checks that its answer is right")
 		}
 	}
-	for _, write := range b.writes {
+	for _, write := range writes {
 		c := commit{buffer: write.buffer, index: -1}
 		var err error
 		if c.value, err = w.visit(write.value); err == nil && write.index != nil {

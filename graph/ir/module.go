@@ -48,7 +48,7 @@ type Module struct {
 // A Program is a sequence of steps.
 type Program struct {
 	Name  string
-	Index int // position in Module.Programs
+	Index int // position in Module.Programs; -1 if that has the program only in pieces
 	Steps []Step
 }
 

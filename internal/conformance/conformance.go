@@ -47,7 +47,8 @@ func Quick() []Case {
 // A Kit is a case's module, with the buffers that the host fills.
 type Kit struct {
 	*graph.Module
-	inputs map[*graph.Buffer]func(r *rand.Rand, i int) uint32
+	programs []*graph.Program
+	inputs   map[*graph.Buffer]func(r *rand.Rand, i int) uint32
 }
 
 // Build makes the case's module afresh.
@@ -76,6 +77,11 @@ func (k *Kit) ints(low, high int, shape ...int) *graph.Buffer {
 	b := k.Int(k.fresh(), shape...)
 	k.inputs[b] = func(r *rand.Rand, _ int) uint32 { return uint32(low + r.IntN(high-low+1)) }
 	return b
+}
+
+// Program declares a program that [Kit.Run] runs.
+func (k *Kit) Program(name string, build func(s *graph.Steps)) {
+	k.programs = append(k.programs, k.Module.Program(name, build))
 }
 
 // block declares a program of one block.
@@ -139,11 +145,7 @@ func (k *Kit) runWave(session graph.Session, seeds []int, buffers [][]uint32) er
 			return err
 		}
 	}
-	lowered, err := k.Lower()
-	if err != nil {
-		return err
-	}
-	for _, p := range lowered.Programs {
+	for _, p := range k.programs {
 		if err := session.Run(p, 2); err != nil {
 			return err
 		}

@@ -15,7 +15,40 @@ func stateCases() []Case {
 			summing(fmt.Sprint("loops of ", rows), func(k *Kit) { loops(k, rows) }),
 		)
 	}
-	return cases
+	return append(cases, Case{"host calls", 0, 0, hostCalls})
+}
+
+// tally adds its argument to a sum for each element, which starts from the seed.
+type tally struct {
+	seeds []int
+	sums  []float32
+}
+
+func (t *tally) Call(_ string, args, results [][]float32) error {
+	for i, v := range args[0] {
+		if i == len(t.sums) {
+			t.sums = append(t.sums, float32(t.seeds[i*len(t.seeds)/len(args[0])]))
+		}
+		t.sums[i] += v
+	}
+	copy(results[0], t.sums)
+	return nil
+}
+
+func (*tally) Close() error { return nil }
+
+func hostCalls(k *Kit) {
+	host := k.Service("tally", func(seeds []int) (graph.Host, error) { return &tally{seeds: seeds}, nil })
+	x, log := k.ints(0, 9, 20), k.Float("log", 3, 20)
+	k.Program("call", func(s *graph.Steps) {
+		s.Reverse(3, func(t *graph.Buffer) {
+			s.Block(func(b *graph.Block) {
+				sums := b.Call(host, "add", []graph.Expr{b.Get(x).Add(b.Get(t))}, []int{20})[0]
+				b.SetAt(log, b.Get(t), sums)
+				b.Set(x, b.Get(x).Add(sums.Int()).Mod(10))
+			})
+		})
+	})
 }
 
 func writes(k *Kit, rows int) {
