@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
-	"runtime"
 
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/cuda"
@@ -23,7 +21,7 @@ func (d device) String() string {
 }
 
 func openDevice(place study.Place) (device, error) {
-	workers := cmp.Or(place.Workers, runtime.GOMAXPROCS(0))
+	workers := place.Cores()
 	d := device{reason: "as asked", close: func() error { return nil }}
 	switch place.Device {
 	case "gorgonia":

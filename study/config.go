@@ -1,8 +1,10 @@
 package study
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/shoal-rl/shoal/algos"
@@ -42,6 +44,9 @@ type Place struct {
 	Workers int    `key:"workers" default:"0" range:"[0, 4096]" help:"CPU cores to use; 0 means all."`
 }
 
+// Cores is the number of CPU cores to use.
+func (p Place) Cores() int { return cmp.Or(p.Workers, runtime.GOMAXPROCS(0)) }
+
 // An Agent is a way to learn, with its settings, under a name.
 type Agent struct {
 	Name      string
@@ -60,7 +65,7 @@ type Test struct {
 // Curves says how often learners are scored in training, and on how long a path.
 type Curves struct {
 	Points int `key:"points" default:"10" range:"[0, 1000]" help:"Evenly spaced stops at which each seed's policy is scored; 0 records no curves."`
-	Steps  int `key:"steps" default:"2000" range:"[1, 1e8]" unit:"days" help:"Length of the path."`
+	Steps  int `key:"steps" default:"0" range:"[0, 1e8]" unit:"days" help:"Length of the path; 0 takes a quarter of the steps between two stops, but from 1,000 to 10,000."`
 }
 
 // Validation is the path, one for each seed, on which a grid's points are chosen.

@@ -20,15 +20,19 @@ agents: [{kind: rule}, {kind: optimal}]
 	if err != nil {
 		log.Fatal(err)
 	}
-	results, err := study.Run(context.Background(), config, cpu.New(2), nil)
+	run, err := study.Run(context.Background(), config, cpu.New(2), nil)
 	if err != nil {
 		log.Fatal(err)
 	}
-	for i, agent := range config.Agents {
-		s := results.Summary(i, 0)
-		fmt.Printf("%s earns %.2f a day; Sharpe above 1.6: %v\n", agent.Name, s.MeanPnL.Mean, s.Sharpe.Mean > 1.6)
+	for _, cell := range run.Summary.Cells {
+		fmt.Printf("%s earns %.2f a day; Sharpe above 1.6: %v\n", cell.Agent, cell.Metrics["mean_pnl"].Mean, cell.Metrics["sharpe"].Mean > 1.6)
+	}
+	for _, c := range run.Summary.Comparisons {
+		fmt.Printf("%s against %s on %s: %s\n", c.Agent, c.Baseline, c.Metric, c.Outcome)
 	}
 	// Output:
 	// rule earns 0.07 a day; Sharpe above 1.6: true
 	// optimal earns 0.09 a day; Sharpe above 1.6: false
+	// optimal against rule on mean_pnl: better
+	// optimal against rule on sharpe: worse
 }

@@ -8,34 +8,18 @@ import (
 	"testing"
 
 	"github.com/shoal-rl/shoal/algos"
+	"github.com/shoal-rl/shoal/configs"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/study"
 )
 
-func sets(pairs []string) []study.Override {
-	var overrides []study.Override
-	for _, pair := range pairs {
-		key, value, _ := strings.Cut(pair, "=")
-		overrides = append(overrides, study.Override{Key: key, Value: value, Flag: "--set"})
-	}
-	return overrides
-}
-
-func parse(t *testing.T, text string, pairs ...string) *study.Config {
-	t.Helper()
-	c, err := study.Parse("mine.yaml", strings.NewReader(text), sets(pairs)...)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return c
-}
-
 func TestDefaults(t *testing.T) {
-	market := &envs.OU{Phi: 0.97, Cost: 0.05}
+	market := envs.NewOU(0.97, 0.05)
 	want := &study.Config{
 		Name: "mine", Seeds: 20, Env: market, Place: study.Place{Device: "auto"},
 		Agents: []study.Agent{{Name: "rule", Algorithm: &algos.Rule{}}},
 		Tests:  []study.Test{{Name: "same", Steps: 10000, Env: market}},
+		Curves: study.Curves{Points: 10}, Validation: study.Validation{Steps: 10000}, Extras: study.Extras{Exact: true, DrawnSeeds: 8},
 	}
 	got := parse(t, "agents: [{kind: rule}]")
 	if !reflect.DeepEqual(got, want) || got.Dir() != filepath.Join("runs", "mine") {
@@ -62,7 +46,7 @@ func TestOverridesReachEveryKey(t *testing.T) {
 	got := []any{c.Agents[0].Name, ppo.Steps, ppo.Epochs, ppo.Clip, ppo.Activation, dqn.Activation, dqn.Hidden, c.Env, c.Tests[0].Env, c.Tests[1].Env}
 	want := []any{
 		"PPO-0.5", 3, 2, 0.1, "tanh", "relu", []int{5, 6, 7},
-		&envs.OU{Phi: 0.9, Cost: 0.2}, &envs.OU{Phi: 0.9, Cost: 0.2, Episode: 9}, &envs.OU{Phi: 0.995, Cost: 0.2},
+		envs.NewOU(0.9, 0.2), &envs.OU{Phi: 0.9, Shock: 1, Trading: envs.Trading{Cost: 0.2, Episode: 9}}, envs.NewOU(0.995, 0.2),
 	}
 	for i := range got {
 		if !reflect.DeepEqual(got[i], want[i]) {
@@ -83,7 +67,14 @@ func TestBadConfigsNameTheKey(t *testing.T) {
 	const rule = "agents: [{kind: rule}]\n"
 	for _, c := range []struct{ text, set, want string }{
 		{"agnets: []", "", "mine.yaml:1: agnets: unknown key (did you mean agents?)"},
-		{rule + "grid: []", "", "mine.yaml:2: grid: unknown key; allowed: name, seeds,"},
+		{rule + "sweep: []", "", "mine.yaml:2: sweep: unknown key; allowed: name, seeds,"},
+		{rule + "compare: [[rule, ppo]]", "", `compare: "ppo" is no agent of the study; allowed: rule`},
+		{rule + "compare: [[rule, rule]]", "", "compare: rule is paired with itself"},
+		{rule + "compare: [rule, ppo]", "", `mine.yaml:2: compare: "rule" is not a pair`},
+		{rule + "curves: {points: 1000}", "seeds=100000", "curves.points: 1000 for each seed"},
+		{"agents: [{kind: mlp}]", "", "agents.mlp.kind: mlp learns from examples and does not trade"},
+		{rule + "data: {}", "", `agents.rule.kind: in a study with data, "rule" is unknown`},
+		{"{data: {}, env: {}, agents: [{kind: mlp}]}", "", "env: unknown key"},
 		{"seeds: 3", "", "agents: no value is given; allowed: a list of 1 to 256 mappings"},
 		{"agents: []", "", "agents: the list has 0 entries"},
 		{"agents: {kind: rule}", "", "agents: a mapping is not a list"},
@@ -135,11 +126,11 @@ func TestResolvedConfigMeansTheSame(t *testing.T) {
 func TestShippedConfigsLoad(t *testing.T) {
 	top, _ := filepath.Glob("../configs/*.yaml")
 	nested, _ := filepath.Glob("../configs/*/*.yaml")
-	if len(top) == 0 || len(nested) == 0 {
-		t.Fatal("no configs were found")
+	if got := len(configs.Examples()); got == 0 || got != len(top)+len(nested) {
+		t.Fatalf("%d of %d configs are embedded", got, len(top)+len(nested))
 	}
-	for _, path := range append(top, nested...) {
-		if _, err := study.Load(path); err != nil {
+	for _, e := range configs.Examples() {
+		if _, err := study.Parse(e.Name+".yaml", strings.NewReader(e.Text)); err != nil {
 			t.Error(err)
 		}
 	}
@@ -147,6 +138,8 @@ func TestShippedConfigsLoad(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add(layered)
+	f.Add(layered + "compare: [[dqn, PPO-0.5]]\ngrid: [{key: env.phi, values: [0.995, .5]}, {key: agents.dqn.hidden, values: [[1], []]}]")
+	f.Add("{data: {signal: 0.2}, agents: [{kind: mlp}], grid: [{key: agents.mlp.early_stopping, values: [no, yes]}]}")
 	f.Add("agents: &a [{<<: {kind: ppo}, hidden: *a}]")
 	f.Add("agents: [&a {kind: ppo, <<: *a}]")
 	f.Add("{[1]: 2, ~: 3}")
@@ -160,6 +153,9 @@ func FuzzParse(f *testing.F) {
 			t.Fatal(err)
 		}
 		again := parse(t, resolved.String())
+		for _, point := range again.Points {
+			point.Place = c.Place
+		}
 		if again.Place = c.Place; !reflect.DeepEqual(again, c) {
 			t.Errorf("the resolved config differs:\n%s", &resolved)
 		}

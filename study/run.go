@@ -53,7 +53,7 @@ func Run(ctx context.Context, c *Config, executor graph.Executor, progress Progr
 			}
 		}
 	}
-	costs, err := work.Run(ctx, executor, agents, c.Seeds, progress)
+	costs, err := work.Run(ctx, executor, agents, c.Seeds, c.Place.Cores(), progress)
 	if err != nil {
 		return nil, err
 	}

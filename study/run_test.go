@@ -14,25 +14,8 @@ import (
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/study"
+	"github.com/shoal-rl/shoal/study/results"
 )
-
-func run(t *testing.T, c *study.Config, workers int) *study.Results {
-	t.Helper()
-	results, err := study.Run(t.Context(), c, cpu.New(workers), nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return results
-}
-
-func lines(t *testing.T, r *study.Results) []string {
-	t.Helper()
-	var text strings.Builder
-	if err := r.WriteCSV(&text); err != nil {
-		t.Fatal(err)
-	}
-	return strings.Split(strings.TrimSpace(text.String()), "\n")
-}
 
 const small = `
 agents:
@@ -46,20 +29,29 @@ tests:
   - {name: weak, steps: 300, env: {phi: 0.995}}
 `
 
+// rows returns the lines of results.csv, and then those of curves.csv.
+func rows(t *testing.T, c *study.Config, workers int) []string {
+	t.Helper()
+	r := run(t, c, workers)
+	return append(linesOf(t, r.WriteScores), linesOf(t, r.WriteCurves)...)
+}
+
 func TestASeedsRowsDependOnNothingElse(t *testing.T) {
-	all := lines(t, run(t, parse(t, small), 2))
-	if len(all) != 1+5*20*2 || all[0] != "agent,seed,test,status,mean_pnl,sharpe" || !strings.HasPrefix(all[2], "rule,0,weak,ok,") {
+	all := rows(t, parse(t, small), 2)
+	if all[1+5*20*2] != "agent,seed,step,mean_pnl,sharpe,loss,value_loss,entropy,kl,value,epsilon,risk_aversion" ||
+		!strings.HasPrefix(all[0], "agent,seed,test,status,mean_pnl,sharpe,exact_pnl,exact_sharpe,") || !strings.HasPrefix(all[2], "rule,0,weak,ok,") {
 		t.Fatalf("%d lines, starting %q", len(all), all[:3])
 	}
-	if !slices.Equal(all, lines(t, run(t, parse(t, small), 1))) {
+	if !slices.Equal(all, rows(t, parse(t, small), 1)) {
 		t.Error("one worker and two gave different files")
 	}
 	for name, c := range map[string]*study.Config{
 		"3 seeds":   parse(t, small, "seeds=3"),
 		"one agent": parse(t, small, "seeds=2", "agents=[{kind: ppo, steps: 6000}]"),
 		"one test":  parse(t, small, "seeds=2", "tests=[{name: weak, steps: 300, env: {phi: 0.995}}]"),
+		"no curves": parse(t, small, "seeds=2", "curves.points=0"),
 	} {
-		for _, line := range lines(t, run(t, c, 2)) {
+		for _, line := range rows(t, c, 2) {
 			if !slices.Contains(all, line) {
 				t.Errorf("with %s, the row %s is not among those of the whole study", name, line)
 			}
@@ -69,8 +61,33 @@ func TestASeedsRowsDependOnNothingElse(t *testing.T) {
 
 func TestAgentsMeetTheSamePathsWhateverTheirNames(t *testing.T) {
 	r := run(t, parse(t, "{seeds: 2, agents: [{name: a, kind: dqn, steps: 3000}, {name: b, kind: dqn, steps: 3000}]}"), 2)
-	if r.Score(0, 0, 0) != r.Score(1, 0, 0) || r.Score(0, 0, 0) == r.Score(0, 1, 0) {
-		t.Errorf("got %q", lines(t, r))
+	if a, b := r.Scores[0].Values["mean_pnl"], r.Scores[1].Values["mean_pnl"]; !slices.Equal(a, b) || a[0] == a[1] {
+		t.Errorf("got %v and %v", a, b)
+	}
+}
+
+func TestAStopOfACurveIsThePolicyAfterSoManySteps(t *testing.T) {
+	const text = "{seeds: 40, exact: false, agents: [{kind: tabular}], tests: [{name: a, steps: 1000}]}"
+	long := run(t, parse(t, text, "agents.tabular.steps=4000", "curves.points=4"), 2).Curves[0]
+	short := run(t, parse(t, text, "agents.tabular.steps=1000", "curves.points=1"), 2)
+	first := long.Values["sharpe"][0]
+	if !slices.Equal(long.Steps, []int{1000, 2000, 3000, 4000}) || !slices.Equal(first, short.Curves[0].Values["sharpe"][0]) {
+		t.Errorf("the stops are %v, and the first has %v", long.Steps, first)
+	}
+	if slices.Equal(first, long.Values["sharpe"][3]) || slices.Equal(first, short.Scores[0].Values["sharpe"]) {
+		t.Error("the curve does not move, or follows the test's path")
+	}
+}
+
+func TestTheDrawnEpisodeIsTheTestsPath(t *testing.T) {
+	r := run(t, parse(t, "{seeds: 3, agents: [{kind: rule}], tests: [{name: a, steps: 400}]}"), 2)
+	portrait := r.Portraits[0]
+	if got, want := float64(portrait.Episode.PnL[399]), 400*r.Scores[0].Values["mean_pnl"][0]; math.Abs(got-want) > 1e-3 {
+		t.Errorf("the episode earns %v, and the test %v", got, want)
+	}
+	// From flat, the rule buys below one deviation, which is a third of the way along the map.
+	if flat := portrait.Maps[2].Next[1]; flat[79] != 1 || flat[80] != 0 || flat[159] != 0 || flat[160] != -1 {
+		t.Errorf("the map is %v", flat)
 	}
 }
 
@@ -89,7 +106,7 @@ func (u *unlucky) Reset(b *graph.Block, noise envs.Noise, use envs.Use) envs.Sta
 
 func (u *unlucky) Step(s envs.State, action graph.Expr, noise envs.Noise) envs.Transition {
 	step := u.OU.Step(s, action, noise)
-	return envs.Transition{Next: append(step.Next, s[2]), Reward: step.Reward.Add(s[2])}
+	return envs.Transition{Next: append(step.Next, s[2]), Reward: step.Reward.Add(s[2]), Trade: step.Trade}
 }
 
 func (u *unlucky) Observe(s envs.State) envs.Observation { return u.OU.Observe(s[:2]) }
@@ -97,24 +114,25 @@ func (u *unlucky) Observe(s envs.State) envs.Observation { return u.OU.Observe(s
 func TestFailedSeedsAreReportedAndDisturbNoOther(t *testing.T) {
 	const text = "agents: [{kind: tabular, steps: 500}, {kind: dqn, steps: 200, envs: 1}, {kind: ppo, steps: 200, envs: 1}]\ntests: [{name: a, steps: 200}]"
 	healthy := run(t, parse(t, text), 2)
-	for status, spoil := range map[study.Status]func(*study.Config, envs.Env){
-		study.Diverged:      func(c *study.Config, env envs.Env) { c.Env = env },
-		study.TestNotFinite: func(c *study.Config, env envs.Env) { c.Tests[0].Env = env },
+	for status, spoil := range map[results.Status]func(*study.Config, envs.Env){
+		results.Diverged:      func(c *study.Config, env envs.Env) { c.Env = env },
+		results.TestNotFinite: func(c *study.Config, env envs.Env) { c.Tests[0].Env = env },
 	} {
 		c := parse(t, text)
 		spoil(c, &unlucky{*c.Env.(*envs.OU)})
 		r := run(t, c, 2)
-		for agent := range c.Agents {
-			for seed := range c.Seeds {
-				if got := r.Score(agent, seed, 0); got.Status != status && got != healthy.Score(agent, seed, 0) {
-					t.Errorf("agent %d, seed %d: %+v is neither %q nor as in a healthy run", agent, seed, got, status)
+		for i, s := range r.Scores {
+			for seed, got := range s.Values["sharpe"] {
+				if s.Status[seed] != status && got != healthy.Scores[i].Values["sharpe"][seed] {
+					t.Errorf("%s, seed %d: %v is neither %q nor as in a healthy run", s.Agent, seed, got, status)
 				}
 			}
-			if s := r.Summary(agent, 0); s.OK == 0 || s.Failed == 0 || s.OK+s.Failed != 20 || math.IsNaN(s.Sharpe.Mean) {
-				t.Errorf("agent %d has the summary %+v", agent, s)
+			cell := r.Summary.Cells[i]
+			if sharpe := cell.Metrics["sharpe"]; cell.OK == 0 || cell.Failed == 0 || cell.OK+cell.Failed != 20 || !sharpe.Mean.Known() || sharpe.Min.Known() {
+				t.Errorf("the summary is %+v", cell)
 			}
 		}
-		if empty := strings.Count(strings.Join(lines(t, r), "\n"), status.String()+",,"); empty != r.Failed() {
+		if empty := strings.Count(strings.Join(linesOf(t, r.WriteScores), "\n"), status.String()+",,,,"); empty != r.Failed() {
 			t.Errorf("%d rows failed, and the file shows %d", r.Failed(), empty)
 		}
 	}
@@ -154,7 +172,7 @@ func TestConfigsBuiltInGoAreCheckedToo(t *testing.T) {
 
 func TestNamesStayTextInASpreadsheet(t *testing.T) {
 	c := parse(t, `{seeds: 1, agents: [{name: "=SUM(1,2)", kind: optimal}], tests: [{name: "-1", steps: 5}], env: {phi: 1}}`)
-	if got := lines(t, run(t, c, 1))[1]; got != `"'=SUM(1,2)",0,'-1,ok,0,0` {
+	if got := rows(t, c, 1)[1]; got != `"'=SUM(1,2)",0,'-1,ok,0,0,,,,,0,0,0,0,0` {
 		t.Errorf("got %s", got)
 	}
 }

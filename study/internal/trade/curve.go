@@ -1,6 +1,7 @@
 package trade
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/shoal-rl/shoal/algos"
@@ -27,7 +28,9 @@ func (j *Job) loadCurve(l *work.Loader) {
 	}
 	j.CurveMetrics = append(j.CurveMetrics, training.Metrics...)
 	j.Curve = new(results.NewCurve(j.CurveMetrics, training.Stops(j.CurvePoints), j.Seeds))
-	j.curve = &curve{Curve: j.Curve, diagnoses: training.Metrics, tester: newTester(l, j.plan.Policy, j.Env, curvePath, j.CurveSteps)}
+	// By default all stops together take a quarter of the training's steps.
+	steps := cmp.Or(j.CurveSteps, min(max(training.Steps/(4*j.CurvePoints), 1000), 10000))
+	j.curve = &curve{Curve: j.Curve, diagnoses: training.Metrics, tester: newTester(l, j.plan.Policy, j.Env, curvePath, steps)}
 	j.curve.waiting.expect(j.Seeds*len(j.Curve.Steps), j.Parameters)
 }
 

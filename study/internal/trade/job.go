@@ -28,7 +28,7 @@ type Job struct {
 	Seeds     int
 	Trials    []*Trial
 
-	CurvePoints, CurveSteps int // no points means no curve
+	CurvePoints, CurveSteps int // no points means no curve, and no steps a length that suits the training
 	Drawn                   int // seeds whose policies are mapped
 
 	// The rest is filled in by the run.
@@ -107,7 +107,7 @@ func (j *Job) Run(ctx context.Context, w *work.Wave) error {
 				return err
 			}
 		}
-		return j.scoreExactly(ctx, w.Worker, batch)
+		return j.scoreExactly(ctx, w, batch)
 	})
 }
 
@@ -145,22 +145,25 @@ func (j *Job) test(ctx context.Context, w *work.Wave, trial int, batch []snapsho
 	})
 }
 
-func (j *Job) scoreExactly(ctx context.Context, worker int, batch []snapshot) error {
+func (j *Job) scoreExactly(ctx context.Context, w *work.Wave, batch []snapshot) error {
 	solvable := slices.DeleteFunc(slices.Clone(j.Trials), func(t *Trial) bool { return t.Market == nil })
 	if j.survey == nil || len(solvable) == 0 {
 		return nil
 	}
 	for wave := range slices.Chunk(sound(batch), j.surveyor.Wave()) {
-		policies, err := j.policies(ctx, worker, wave)
+		policies, err := j.policies(ctx, w.Worker, wave)
 		if err != nil {
 			return err
 		}
-		for i, t := range wave {
+		err = w.OnHost(ctx, len(wave), func(i int) {
 			for _, trial := range solvable {
-				if trial.Scores.Status[t.Seed] == results.OK {
-					trial.Market.score(policies[i], trial.Scores, t.Seed)
+				if seed := wave[i].Seed; trial.Scores.Status[seed] == results.OK {
+					trial.Market.score(policies[i], trial.Scores, seed)
 				}
 			}
+		})
+		if err != nil {
+			return err
 		}
 	}
 	return nil
@@ -178,5 +181,10 @@ func (j *Job) policies(ctx context.Context, worker int, wave []snapshot) ([]exac
 // Finish implements [work.Job].
 func (j *Job) Finish(ctx context.Context, worker int) error {
 	defer func() { j.loaded = nil }()
+	for _, t := range j.Trials {
+		if t.Market != nil {
+			t.Market.share(t.Scores)
+		}
+	}
 	return j.draw(ctx, worker)
 }

@@ -37,11 +37,16 @@ func NewMarket(env envs.Env) *Market {
 	})}
 }
 
-// score fills in one seed's exact figures. Where no trade pays there are no shares.
 func (m *Market) score(policy exact.Policy, s results.Scores, seed int) {
-	score, best := m.scorer.Score(policy), m.Optima()
-	s.Values[exactPnL][seed] = results.Round(score.Mean)
-	s.Values[exactSharpe][seed] = results.Round(score.Sharpe())
-	s.Values[exactPnLShare][seed] = results.Round(score.Mean / float64(best[0].Value))
-	s.Values[exactSharpeShare][seed] = results.Round(score.Sharpe() / float64(best[1].Value))
+	score := m.scorer.Score(policy)
+	s.Values[exactPnL][seed], s.Values[exactSharpe][seed] = results.Round(score.Mean), results.Round(score.Sharpe())
+}
+
+// share sets every seed's exact scores against the best. Where no trade pays there are no shares.
+func (m *Market) share(s results.Scores) {
+	best := m.Optima()
+	for seed := range s.Status {
+		s.Values[exactPnLShare][seed] = results.Round(s.Values[exactPnL][seed] / float64(best[0].Value))
+		s.Values[exactSharpeShare][seed] = results.Round(s.Values[exactSharpe][seed] / float64(best[1].Value))
+	}
 }

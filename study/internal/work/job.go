@@ -55,6 +55,7 @@ type Wave struct {
 	// Advance reports more work done, in seeds' worth.
 	Advance func(seeds float64)
 
+	cores   int // of the host, that are this worker's
 	testing time.Duration
 }
 
@@ -63,6 +64,15 @@ func (w *Wave) Testing(do func() error) error {
 	began := time.Now()
 	defer func() { w.testing += time.Since(began) }()
 	return do()
+}
+
+// OnHost shares the calls do(0) to do(n−1) among the worker's cores. A GPU is one
+// worker with all of them, and should not wait for one.
+func (w *Wave) OnHost(ctx context.Context, n int, do func(i int)) error {
+	return share(ctx, w.cores, n, func(_ context.Context, _, i int) error {
+		do(i)
+		return nil
+	})
 }
 
 // countWaves returns the fewest waves that fit, and that workers share equally.

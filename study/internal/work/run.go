@@ -31,6 +31,7 @@ type Cost struct {
 type runner struct {
 	executor graph.Executor
 	seeds    int
+	cores    int
 
 	mu       sync.Mutex // guards progress, and the accounts' done and left
 	progress func(agent int, done float64)
@@ -54,10 +55,11 @@ type task struct {
 	returned         atomic.Int64
 }
 
-// Run does every job. Progress, unless nil, is told each agent's share that is
-// done: 1 once only, and never in overlapping calls.
-func Run(ctx context.Context, executor graph.Executor, agents []Agent, seeds int, progress func(agent int, done float64)) ([]Cost, error) {
-	r := &runner{executor: executor, seeds: seeds, progress: progress}
+// Run does every job, with at most so many of the host's cores beside the executor.
+// Progress, unless nil, is told each agent's share that is done:
+// 1 once only, and never in overlapping calls.
+func Run(ctx context.Context, executor graph.Executor, agents []Agent, seeds, cores int, progress func(agent int, done float64)) ([]Cost, error) {
+	r := &runner{executor: executor, seeds: seeds, cores: max(1, cores/executor.Workers()), progress: progress}
 	clocks := func() []time.Duration { return make([]time.Duration, executor.Workers()) }
 	var (
 		accounts []*account
@@ -121,7 +123,7 @@ func (t *task) blame(err error) error {
 
 func (r *runner) runWave(ctx context.Context, worker int, t *task, wave int) error {
 	a, began := t.account, time.Now()
-	w := &Wave{Worker: worker, Seeds: seedsOf(wave, t.waves, r.seeds), Advance: func(seeds float64) { r.advance(a, seeds, 0) }}
+	w := &Wave{Worker: worker, Seeds: seedsOf(wave, t.waves, r.seeds), cores: r.cores, Advance: func(seeds float64) { r.advance(a, seeds, 0) }}
 	if err := t.Run(ctx, w); err != nil {
 		return err
 	}

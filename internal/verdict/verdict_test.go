@@ -1,0 +1,132 @@
+package verdict
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+const seeds = 20
+
+// around returns scores with the given mean, which alternate above and below it.
+func around(mean, deviation float64) []float64 {
+	values := make([]float64, seeds)
+	for i := range values {
+		values[i] = mean + deviation*float64(1-2*(i%2))
+	}
+	return values
+}
+
+func failing(values []float64, n int) []float64 { return append(results.Missing(n), values[n:]...) }
+
+// A bench is a study made of given scores, on the one metric "gain".
+type bench struct {
+	run    results.Run
+	design Design
+}
+
+func newBench(baselines ...string) *bench {
+	return &bench{
+		run: results.Run{Record: results.Record{
+			Seeds: seeds, Tests: []string{"test"}, Points: []results.Point{{}}, Markets: []results.Market{{}},
+			Metrics: []results.Metric{{Name: "gain", Label: "gain", Decimals: 2, Role: results.Score}},
+		}},
+		design: Design{Entries: map[string][]Entry{}, Baselines: baselines, Profit: "gain"},
+	}
+}
+
+// add takes an agent's scores at each point.
+func (b *bench) add(agent string, points ...[]float64) *bench {
+	b.run.Record.Agents = append(b.run.Record.Agents, results.Agent{Name: agent})
+	for point, values := range points {
+		s := results.Scores{Agent: agent, Point: point, Test: "test", Status: make([]results.Status, seeds), Values: map[string][]float64{"gain": values}}
+		for seed, x := range values {
+			if math.IsNaN(x) {
+				s.Status[seed] = results.Diverged
+			}
+		}
+		b.run.Scores = append(b.run.Scores, s)
+		b.design.Entries[agent] = append(b.design.Entries[agent], Entry{Objective: "gain", Parameters: 100})
+	}
+	return b
+}
+
+// says checks that each agent's sentence has a phrase.
+func (b *bench) says(t *testing.T, phrases map[string]string) {
+	t.Helper()
+	Summarise(&b.run, b.design)
+	for agent, phrase := range phrases {
+		v := b.run.Summary.Verdicts[slices.IndexFunc(b.run.Summary.Verdicts, func(v results.Verdict) bool { return v.Agent == agent })]
+		if !strings.Contains(v.Sentence, phrase) {
+			t.Errorf("%q lacks %q", v.Sentence, phrase)
+		}
+	}
+}
+
+func TestSentences(t *testing.T) {
+	b := newBench("rule").add("rule", around(1, 0)).add("good", around(2, 0.1)).add("bad", around(0.5, 0.1)).add("twin", around(1, 0)).
+		add("unstable", failing(around(5, 0.1), 8)).add("broken", results.Missing(seeds)).add("shared", around(3, 0.1))
+	b.design.Entries["shared"][0].Conditional = true
+	b.design.Pairs = [][2]string{{"good", "shared"}}
+	b.says(t, map[string]string{
+		"rule":     "rule has an edge over never trading. It has a gain of 1.00.",
+		"good":     "good beats rule on gain by 1.00 (95% interval 0.95 to 1.05; ahead in 20 of 20 seeds) and trails shared by 1.00",
+		"bad":      "bad trails rule on gain by 0.50 (95% interval 0.45 to 0.55; ahead in 0 of 20 seeds).",
+		"twin":     "twin shows no clear difference from rule",
+		"unstable": "ahead in 12 of 20 seeds). It has a gain of 5.00. It failed in 8 of 20 seeds.",
+		"broken":   "broken failed in every seed",
+		"shared":   "conditional on one shared training path",
+	})
+	b.says(t, map[string]string{"unstable": "no clear difference from rule", "good": "conditional on one shared training path"})
+}
+
+func TestLosingLessIsNoEdge(t *testing.T) {
+	newBench("rule").add("rule", around(-2, 0.1)).add("idle", around(0, 0)).
+		says(t, map[string]string{"idle": "idle shows no edge over never trading and is ahead of rule"})
+}
+
+func TestALuckyAgentAmongManyIsNoWinner(t *testing.T) {
+	b := newBench("rule").add("rule", around(10, 0)).add("lucky", around(10.6, 1))
+	b.says(t, map[string]string{"lucky": "beats rule"})
+	for i := range 9 {
+		b.add(strconv.Itoa(i), around(10, 1))
+	}
+	b.says(t, map[string]string{"lucky": "no clear difference from rule"})
+}
+
+func TestSelectionGoesByValidationAndRanksFailuresWorst(t *testing.T) {
+	b := newBench().add("a", around(9, 1), around(2, 1), around(9, 1))
+	b.run.Record.Axes = []results.Axis{{Key: "agents.a.rate", Agent: "a"}}
+	b.run.Record.Points = []results.Point{{Values: []string{"1"}}, {Values: []string{"2"}}, {Values: []string{"3"}}}
+	for point, validation := range [][]float64{around(1, 1), around(2, 1), failing(around(100, 1), 1)} {
+		b.design.Entries["a"][point].Validation = validation
+	}
+	b.says(t, map[string]string{"a": "It has a gain of 2.00. Validation chose rate 2 (points tried: 3)."})
+}
+
+func TestDataCurves(t *testing.T) {
+	b := newBench("linear").
+		add("linear", around(0.2501, 0), around(0.2, 0), around(0.25, 0)).
+		add("net", around(0.45, 0.01), around(0.1, 0.01), around(0.3, 0.02)).
+		add("noisy", around(0.1, 0.2), around(0.1, 0.01), around(0.1, 0.01))
+	record := &b.run.Record
+	record.Task, record.Points, record.Markets = results.Supervised, nil, nil
+	record.Axes = []results.Axis{{Column: results.SignalColumn}, {Column: results.ExamplesColumn}}
+	for market, examples := range []string{"4000", "50", "1000"} {
+		record.Points = append(record.Points, results.Point{Values: []string{"1", examples}, Market: market})
+		record.Markets = append(record.Markets, results.Market{Label: record.Label(market, "")})
+	}
+	b.says(t, map[string]string{
+		"linear": "At signal 1, linear has levelled off",
+		"net":    "still rises, so more data would help: its R² is 30.00% at 1,000 examples and 45.00% at 4,000 examples",
+		"noisy":  "no clear difference between its last two sizes",
+	})
+	b.says(t, map[string]string{
+		"net":   "It overtakes linear between 50 and 1,000 examples. It has 100 parameters, with 40 examples for each at 4,000 and 0.5 at 50.",
+		"noisy": "It does not overtake linear",
+	})
+}
