@@ -32,7 +32,7 @@ func Incomparable(runs ...*results.Run) []string {
 		default:
 			for _, test := range shared {
 				if key := testChange(first, r, test); key != "" {
-					reasons = append(reasons, fmt.Sprintf("%s were tested on different things: %s is %s in the one and %s in the other. A gap between their scores there is no gap between agents.",
+					reasons = append(reasons, fmt.Sprintf("%s were tested on different things: %s is %s in the one and %s in the other. Their scores there do not show which agent is better.",
 						both, key, setting(first, key), setting(r, key)))
 				}
 			}
@@ -60,7 +60,11 @@ func changedKeys(runs ...*results.Run) []string {
 
 // testChange returns a key by which a test differs between two runs, if there is one.
 func testChange(a, b *results.Run, test string) string {
-	for _, key := range changedKeys(a, b) {
+	keys := changedKeys(a, b)
+	if kind := "tests." + test + ".env.kind"; slices.Contains(keys, kind) {
+		return kind
+	}
+	for _, key := range keys {
 		ofTest := strings.HasPrefix(key, "tests."+test+".") || strings.HasPrefix(key, "data.")
 		if ofTest && (!labelled(a, test, key) || !labelled(b, test, key)) {
 			return key
@@ -143,7 +147,7 @@ func pairRuns(m *market, test string) []pair {
 			continue
 		}
 		base := m.entries[at]
-		for _, metric := range e.run.Record.MetricsIn(results.Score) {
+		for _, metric := range e.run.metricsIn(results.Score) {
 			ours := e.run.ScoresOf(e.agent.Name, e.point, test).Values[metric.Name]
 			theirs := base.run.ScoresOf(e.agent.Name, base.point, test).Values[metric.Name]
 			seeds := min(len(ours), len(theirs))
@@ -151,7 +155,7 @@ func pairRuns(m *market, test string) []pair {
 				continue
 			}
 			c := verdict.Paired(ours[:seeds], theirs[:seeds])
-			c.Baseline, c.Metric, c.Decisive = base.run.label, metric.Name, metric.Name == e.run.objective(e.agent.Name).Name
+			c.Baseline, c.Metric, c.Decisive = base.run.label, metric.Name, metric.Name == e.objective()
 			c.Conditional = e.cell(test).Conditional || base.cell(test).Conditional
 			pairs = append(pairs, pair{&c, e})
 		}

@@ -26,8 +26,10 @@ func (v *view) curves(yield func(block) bool) {
 		for group := range slices.Chunk(learners, len(hues)) {
 			scores := curveBlock(group, baselinesOf(m.entries), func(role results.Role) bool { return role != results.Diagnosis })
 			scores.Heading = joined(m.label, "Out-of-sample scores")
-			scores.Caption = "Scores on fresh paths of the training market. The line is the median seed, and the band holds the middle 80% of seeds. " +
-				"A broken level is a baseline's mean in a test on that market. Failed seeds rank worst: they take a band to the floor, and end the line once half have failed."
+			scores.Caption = "Scores on fresh paths of the training environment. The line is the median seed, and the band holds the middle 80% of seeds." + scores.Caption
+			if slices.ContainsFunc(v.runs, func(r *run) bool { return r.Failed() > 0 }) {
+				scores.Caption += " Failed seeds rank worst: they take a band to the floor, and end the line once half have failed."
+			}
 			training := curveBlock(group, nil, func(role results.Role) bool { return role == results.Diagnosis })
 			training.Heading = joined(m.label, "Inside training")
 			training.Caption = "The median and the middle 80% of the seeds that had not failed. These show whether learning was steady, " +
@@ -74,6 +76,7 @@ func curveBlock(learners, baselines []entry, wanted func(results.Role) bool) blo
 	}
 	for _, e := range baselines {
 		b.Legend = append(b.Legend, lineKey(e.name(), asLevel(e.ink())))
+		b.Caption = " A broken level is a baseline's mean in a test on the same market."
 	}
 	return b
 }

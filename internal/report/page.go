@@ -22,6 +22,7 @@ const (
 	MaxRuns = 12
 
 	maxEntries   = 36 // agents in one block's charts
+	maxScores    = 6
 	maxRows      = 300
 	maxBlocks    = 24      // in a section
 	sectionBytes = 400_000 // for a section's blocks, though the first is always kept

@@ -159,7 +159,7 @@ func TestHeatMapsShowEachPointInItsPlace(t *testing.T) {
 	for _, point := range []int{0, 1, 4, 5, 8, 9} { // by ppo's rate, then cost
 		want = append(want, figure(r.Record.Metrics[0], r.Summary.CellOf("ppo", point, "same").Metrics["mean_pnl"].Mean))
 	}
-	labels := matches(`>([^<]+)</text>`, string(newView([]*results.Run{r}).runs[0].tuning("ppo").Panels[1].Chart))
+	labels := matches(`>([^<]+)</text>`, string(newView([]*results.Run{r}).runs[0].tuning("ppo", r.Record.Metrics[0]).Panels[1].Chart))
 	if got := labels[len(labels)-len(want):]; !slices.Equal(got, want) {
 		t.Errorf("the cells are %v; want %v", got, want)
 	}

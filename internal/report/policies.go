@@ -25,7 +25,7 @@ func (v *view) policies(yield func(block) bool) {
 		b := block{
 			Heading: m.label, Notes: notes,
 			Caption: "Find the position held on the left and the spread below: the colour is the position that the agent takes next. " +
-				"Where seeds disagree, each colour's height is its share of them. Black lines are where the best policies change position.",
+				"Where seeds disagree, each colour's height is its share of them.",
 		}
 		for i, name := range positions {
 			b.Legend = append(b.Legend, key{Name: "next: " + name, Color: chart.Hex(positionFills[i]), Shape: "box"})
@@ -54,6 +54,9 @@ func (v *view) policies(yield func(block) bool) {
 				Title: sample(len(maps), e.run.Record.Seeds), Key: e.key(),
 				Chart: chart.Ribbons(alt, "spread (price units)", "position held", maps[0].From, maps[0].To, positionFills, ribbons),
 			})
+		}
+		if len(b.Legend) > len(positions) {
+			b.Caption += " Black lines are where the best policies for the training market change position."
 		}
 		if !yield(b) {
 			return

@@ -115,7 +115,7 @@ func metrics(entries []entry, roles ...results.Role) []results.Metric {
 	var all []results.Metric
 	for _, role := range roles {
 		for _, e := range entries {
-			all = withMetrics(all, e.run.Record.MetricsIn(role))
+			all = withMetrics(all, e.run.metricsIn(role))
 		}
 	}
 	return all
@@ -164,14 +164,24 @@ func (e entry) portrait() results.Portrait {
 	return results.Portrait{}
 }
 
-// objective is the metric that an agent is judged on.
-func (r *run) objective(agent string) results.Metric {
-	for _, v := range r.Summary.Verdicts {
-		if v.Agent == agent {
-			return r.Record.Metric(v.Objective)
+// objective names the metric that the entry is judged on.
+func (e entry) objective() string {
+	for _, v := range e.run.Summary.Verdicts {
+		if v.Agent == e.agent.Name && v.Market == e.market {
+			return v.Objective
 		}
 	}
-	return r.Record.Metrics[0]
+	return e.run.Record.Metrics[0].Name
+}
+
+// metricsIn returns the metrics in a role, but only the first few scores: a sweep
+// of risk aversions has one for each.
+func (r *run) metricsIn(role results.Role) []results.Metric {
+	all := r.Record.MetricsIn(role)
+	if role == results.Score {
+		return all[:min(len(all), maxScores)]
+	}
+	return all
 }
 
 // confidence is the level of the intervals, such as "95%".

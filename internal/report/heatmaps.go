@@ -1,0 +1,84 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/shoal-rl/shoal/internal/report/chart"
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+// A scale is the legend of heat maps.
+type scale struct {
+	Label, Low, High string
+	Colors           []string
+}
+
+// A sweep is a figure at every combination of some sides' values.
+type sweep struct {
+	title string
+	cell  func(at []int) chart.Cell // given an index into each side
+}
+
+// heatMaps draws sweeps on one scale. Of the first two sides the longer makes the
+// rows, and there is a panel for each combination of the rest.
+func heatMaps(m results.Metric, sides []chart.Side, sweeps ...sweep) block {
+	const maxPanels = 24
+	if len(sides) == 1 {
+		sides = append(sides, chart.Side{Values: []string{""}})
+	}
+	rows, columns := 0, 1
+	if len(sides[columns].Values) >= len(sides[rows].Values) {
+		rows, columns = columns, rows
+	}
+	facets := 1
+	for _, side := range sides[2:] {
+		facets *= len(side.Values)
+	}
+
+	t := &table{Title: "Table of the cells", Folded: true, Names: 2, Head: []string{"panel", "cell", "mean " + m.Label}}
+	b := block{Tables: []*table{t}, InPairs: len(sweeps) == 2}
+	var grids [][][]chart.Cell
+	var extent []float64
+	for facet := range min(facets, maxPanels/len(sweeps)) {
+		at := make([]int, len(sides))
+		value := func(side int) string {
+			return strings.TrimSpace(sides[side].Label + " " + sides[side].Values[at[side]])
+		}
+		var fixed []string
+		for i := len(sides) - 1; i >= 2; i-- {
+			at[i], facet = facet%len(sides[i].Values), facet/len(sides[i].Values)
+			fixed = slices.Insert(fixed, 0, value(i))
+		}
+		for _, s := range sweeps {
+			title := joined(s.title, strings.Join(fixed, ", "))
+			cells := make([][]chart.Cell, len(sides[rows].Values))
+			for at[rows] = range cells {
+				for at[columns] = range sides[columns].Values {
+					cell := s.cell(at)
+					t.add(title, joined(value(0), value(1)), cell.Label)
+					cells[at[rows]], extent = append(cells[at[rows]], cell), chart.Extent(extent, []float64{cell.Value})
+				}
+			}
+			grids, b.Panels = append(grids, cells), append(b.Panels, panel{Title: title})
+		}
+	}
+	if len(grids) < facets*len(sweeps) {
+		b.Notes = []string{fmt.Sprintf("The first %d of %s are drawn. summary.json has every point.", len(grids), plural(facets*len(sweeps), "panel"))}
+	}
+
+	if extent == nil {
+		extent = []float64{0, 0}
+	} else {
+		b.Scale = &scale{Label: "mean " + axisLabel(m), Low: figure(m, extent[0]/shown(m, 1.0)), High: figure(m, extent[1]/shown(m, 1.0))}
+		for _, c := range chart.HeatColors {
+			b.Scale.Colors = append(b.Scale.Colors, chart.Hex(c))
+		}
+	}
+	for i, cells := range grids {
+		alt := fmt.Sprintf("%s. Heat map of mean %s by %s.", b.Panels[i].Title, m.Label, joined(sides[rows].Label, sides[columns].Label))
+		b.Panels[i].Chart = chart.Heat(alt, sides[columns], sides[rows], cells, extent[0], extent[1])
+	}
+	return b
+}
