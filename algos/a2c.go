@@ -22,8 +22,8 @@ type A2C struct {
 
 // Check implements [Algorithm].
 func (a *A2C) Check(env envs.Env) error {
-	spec := env.Spec()
-	return cmp.Or(a.checkRollout(spec, 1), a.Objective.check(env), a.checkSize(spec, a.size(), a.iterations()))
+	spec := a.watch(env).Spec()
+	return cmp.Or(a.checkRollout(spec, 1), a.Objective.check(env), a.checkNetwork(env, a.size(), a.iterations()))
 }
 
 // Plan implements [Algorithm].
@@ -31,14 +31,14 @@ func (a *A2C) Plan(env envs.Env) Plan {
 	m := graph.NewModule()
 	r := newRollout(m, env, a.Rollouts, a.Objective, &a.Deep)
 	// Advantages are not standardised: a rollout may be a single step.
-	return Plan{a.greedy(r.spec), r.oneUpdate(m, a.Optimiser, func(old experience) graph.Expr {
+	return Plan{a.greedy(env), r.oneUpdate(m, a.Optimiser, func(old experience) graph.Expr {
 		return r.gain(old, old.advantage).Sub(r.valueError(old).Mul(a.ValueWeight)).Mean().Neg()
 	})}
 }
 
 // gain is log π(a | s)·weight + c·entropy for each step, whose gradient is the policy gradient.
 func (r *rollout) gain(old experience, weight graph.Expr) graph.Expr {
-	logp := r.logPolicy(old.seen)
+	logp := r.logPolicy(old)
 	return logp.Pick(old.action.Int()).Mul(weight).Add(entropy(logp).Mul(r.Entropy))
 }
 

@@ -15,7 +15,7 @@ func init() {
 	Kinds.Register("optimal", "The best policy for its reward on the training market, solved and not learnt.", &Optimal{})
 	Kinds.Register("tabular", "Q-learning or SARSA in a table, along one path.", &Tabular{})
 	Kinds.Register("dqn", "Deep Q-learning, with a replay and a target network.", &DQN{})
-	Kinds.Register("ppo", "Proximal policy optimisation, with separate actor and critic.", &PPO{})
+	Kinds.Register("ppo", "Proximal policy optimisation, with an actor and a critic.", &PPO{})
 	Kinds.Register("reinforce", "The Monte Carlo policy gradient, on standardised returns.", &Reinforce{})
 	Kinds.Register("a2c", "Advantage actor-critic, with one-step, n-step or λ returns.", &A2C{})
 	Kinds.Register("trpo", "Trust region policy optimisation: natural gradient steps within a KL bound.", &TRPO{})

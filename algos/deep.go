@@ -14,7 +14,8 @@ const measuredRows = 1024
 
 // Deep holds the keys that every learner with a network has.
 type Deep struct {
-	Bands int `key:"bands" default:"0" range:"[0, 255]" help:"Number of ranges that the spread is cut into; with 0 the network sees the spread itself, scaled."`
+	Bands  int `key:"bands" default:"0" range:"[0, 255]" help:"Number of ranges that the spread is cut into; with 0 the network sees the spread itself, scaled."`
+	Window int `key:"window" default:"0" range:"[0, 256]" unit:"steps" help:"How many of its latest observations the agent keeps and shows its network; with 0 it sees just what the environment shows now."`
 	models.Architecture
 	models.Optimiser
 }
@@ -22,27 +23,34 @@ type Deep struct {
 func (d *Deep) encoder(spec envs.Spec) Encoder { return Encoder{spec.Features, d.Bands} }
 
 // greedy is the policy that takes the action with the network's largest output.
-func (d *Deep) greedy(spec envs.Spec) Policy {
-	encoder, architecture := d.encoder(spec), d.Architecture
-	return greedy(encoder, func(m *graph.Module, name string) models.Network {
-		return architecture.New(m, name, encoder.Width(), spec.Actions)
+func (d *Deep) greedy(env envs.Env) Policy {
+	spec, architecture := d.watch(env).Spec(), d.Architecture
+	inputs := d.encoder(spec).Layout()
+	return d.greedyBy(env, func(m *graph.Module, name string) models.Network {
+		return architecture.New(m, name, inputs, spec.Actions)
 	})
 }
 
-func greedy(encoder Encoder, declare func(m *graph.Module, name string) models.Network) Policy {
+func (d *Deep) greedyBy(env envs.Env, declare func(m *graph.Module, name string) models.Network) Policy {
+	encoder, filter := d.encoder(d.watch(env).Spec()), d.recall(env.Spec())
 	return func(m *graph.Module) Actor {
 		network := declare(m, "policy")
-		return Actor{Weights: network.Params(), Act: func(seen envs.Observation) graph.Expr {
-			return network.Forward(encoder.Inputs(seen)).Argmax()
+		return Actor{Weights: network.Params(), Filter: filter, Act: func(seen envs.Observation) graph.Expr {
+			// A window of the agent's own follows the environment's features, and stands for them.
+			return network.Forward(encoder.Inputs(seen[len(seen)-len(encoder.Features):])).Argmax()
 		}}
 	}
 }
 
-// checkSize holds a run to the limits, given its most rows in one pass through
-// the network and its number of updates.
-func (d *Deep) checkSize(spec envs.Spec, rows, updates int) error {
+// checkNetwork checks the window and the network, given the most rows in one
+// pass through it and the run's number of updates.
+func (d *Deep) checkNetwork(env envs.Env, rows, updates int) error {
 	if updates > math.MaxInt32 {
 		return fmt.Errorf("steps: the run takes %d updates; allowed: up to %d", updates, math.MaxInt32)
 	}
-	return d.CheckSize(d.encoder(spec).Width(), spec.Actions, rows)
+	if err := d.checkWindow(env.Spec()); err != nil {
+		return err
+	}
+	spec := d.watch(env).Spec()
+	return d.Architecture.Check(d.encoder(spec).Layout(), spec.Actions, rows)
 }

@@ -38,10 +38,10 @@ func (d *DQN) Check(env envs.Env) error {
 	if d.Replay < d.Envs {
 		return fmt.Errorf("replay: %d does not hold one step of every environment; allowed: at least envs (%d)", d.Replay, d.Envs)
 	}
-	if most := maxReplay / len(new(transition).record(env.Spec())); min(d.Replay, d.Steps) > most {
+	if most := maxReplay / len(new(transition).record(d.watch(env).Spec())); min(d.Replay, d.Steps) > most {
 		return fmt.Errorf("replay: %d transitions of this environment take over 2 GiB for each seed; allowed: up to %d", d.Replay, most)
 	}
-	return cmp.Or(d.Objective.check(env), d.checkSize(env.Spec(), max(d.Envs, d.Batch), iterations(d.Steps, d.Envs)*d.Updates))
+	return cmp.Or(d.Objective.check(env), d.checkNetwork(env, max(d.Envs, d.Batch), iterations(d.Steps, d.Envs)*d.Updates))
 }
 
 // dqn is the settings with the buffers of one module.
@@ -60,6 +60,7 @@ type dqn struct {
 }
 
 func newDQN(m *graph.Module, d *DQN, env envs.Env) *dqn {
+	env = d.watch(env)
 	spec := env.Spec()
 	a := &dqn{DQN: d, spec: spec, encoder: d.encoder(spec), iterations: iterations(d.Steps, d.Envs)}
 	a.slots = min(d.Replay/d.Envs, a.iterations)
@@ -76,16 +77,16 @@ func newDQN(m *graph.Module, d *DQN, env envs.Env) *dqn {
 
 func (a *dqn) network(m *graph.Module, name string) models.Network {
 	if a.Dueling {
-		return models.Dueling{Network: a.Architecture.New(m, name, a.encoder.Width(), a.spec.Actions+1)}
+		return models.Dueling{Network: a.Architecture.New(m, name, a.encoder.Layout(), a.spec.Actions+1)}
 	}
-	return a.Architecture.New(m, name, a.encoder.Width(), a.spec.Actions)
+	return a.Architecture.New(m, name, a.encoder.Layout(), a.spec.Actions)
 }
 
 // Plan implements [Algorithm].
 func (d *DQN) Plan(env envs.Env) Plan {
 	m := graph.NewModule()
 	a := newDQN(m, d, env)
-	return Plan{greedy(a.encoder, a.network), NewTraining(m, Learner{
+	return Plan{d.greedyBy(env, a.network), NewTraining(m, Learner{
 		Start: func(s *graph.Steps) {
 			a.q.Initialise(s)
 			s.Block(a.world.Reset)
@@ -149,19 +150,20 @@ func (a *dqn) sample(b *graph.Block, purpose string, rows int) (t transition) {
 
 // learn makes one update.
 func (a *dqn) learn(b *graph.Block) {
-	params := a.descent.Minimise(a.loss(a.sample(b, "sample", a.Batch)))
+	params := a.descent.Minimise(a.loss(a.sample(b, "sample", a.Batch), models.Dropout{Step: a.descent.Updates(b)}))
 	a.q.Refresh(a.descent.Updates(b).Mod(a.TargetEvery).Eq(0), params)
 }
 
 func (a *dqn) measure(b *graph.Block) []Metric {
 	t := a.sample(b, "measure", measuredRows)
 	value := a.q.Online.Forward(a.encoder.Inputs(t.seen)).MaxLast().Mean()
-	return a.payoff.measure(b, Metric{"loss", a.loss(t)}, Metric{"value", value}, Metric{"epsilon", a.epsilon(a.world.Clock(b))})
+	return a.payoff.measure(b, Metric{"loss", a.loss(t, models.Dropout{})}, Metric{"value", value}, Metric{"epsilon", a.epsilon(a.world.Clock(b))})
 }
 
 // loss is half the mean squared error. Huber's loss would learn something nearer
-// the median return, and a market pays the mean.
-func (a *dqn) loss(t transition) graph.Expr {
+// the median return, and a market pays the mean. Dropout is for the value
+// being fitted alone: in a maximum its noise would lift the target.
+func (a *dqn) loss(t transition, dropout models.Dropout) graph.Expr {
 	next := a.encoder.Inputs(t.next)
 	values := a.q.Target.Forward(next)
 	future := values.MaxLast()
@@ -173,6 +175,6 @@ func (a *dqn) loss(t transition) graph.Expr {
 		future = t.terminated.Select(0, future)
 	}
 	target := t.reward.Add(future.Mul(t.discount)).StopGrad()
-	value := a.q.Online.Forward(a.encoder.Inputs(t.seen)).Pick(t.action.Int())
+	value := a.q.Online.Train(a.encoder.Inputs(t.seen), dropout).Pick(t.action.Int())
 	return value.Sub(target).Square().Mean().Mul(0.5)
 }

@@ -64,3 +64,17 @@ func TestReplaySamplesOnlyWhatWasStored(t *testing.T) {
 	r := rig.Start(t, graph.Reference(1), training.Module, 0).Run(training.Start, 1).Set("q.0.bias", 1, 1)
 	rig.Near(t, "the values", r.Run(training.Iterate, 5).Get("q.0.bias"), 0, 1, 1)
 }
+
+func TestNStepReturnsStopWhereTheyMust(t *testing.T) {
+	m := graph.NewModule()
+	ahead := newLookahead(m, 3, 7, 1, 0.5, &payoff{scale: 1})
+	p := rig.Output(m, "spans", func(b *graph.Block) graph.Expr {
+		s := ahead.from(b.Iota(7), b.Int(9))
+		return graph.Concat(0, s.reward, s.discount, s.last.Float())
+	})
+	// Slot 1 is the latest. The episode ends in slot 3, and the action in slot 5 explores.
+	got := rig.Start(t, graph.Reference(1), m, 0).Set("links", 1, 0, 0, 2, 0, 0, 4, 0, 0, 8, 1, 0, 16, 0, 0, 32, 0, 1, 64, 0, 0).Run(p, 1).Get("spans")
+	rig.Near(t, "the rewards", got[:7], 0, 2, 2, 8, 8, 16, 32+32+0.25, 64+0.5+0.5)
+	rig.Near(t, "the discounts", got[7:14], 0, 0.25, 0.5, 0.25, 0.5, 0.5, 0.125, 0.125)
+	rig.Near(t, "the last transitions", got[14:], 0, 1, 1, 3, 3, 4, 0, 1)
+}

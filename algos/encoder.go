@@ -2,9 +2,11 @@ package algos
 
 import (
 	"math"
+	"slices"
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/models"
 )
 
 // An Encoder turns raw observations into what a table or a network takes. It is
@@ -48,16 +50,27 @@ func band(x graph.Expr, f envs.Feature, bands int) graph.Expr {
 }
 
 // Width is the number of inputs that a network gets.
-func (e Encoder) Width() int {
-	width := 0
+func (e Encoder) Width() int { return e.Layout().Width }
+
+// Layout describes a network's inputs.
+func (e Encoder) Layout() (inputs models.Inputs) {
 	for _, f := range e.Features {
-		if f.Levels > 0 {
-			width++
-		} else {
-			width += max(1, e.Bands)
+		columns := 1
+		if f.Levels == 0 {
+			columns = max(1, e.Bands)
+		}
+		for range columns {
+			if f.Windowed {
+				for len(inputs.Window) <= f.Lag {
+					inputs.Window = append(inputs.Window, nil)
+				}
+				inputs.Window[f.Lag] = append(inputs.Window[f.Lag], inputs.Width)
+			}
+			inputs.Width++
 		}
 	}
-	return width
+	slices.Reverse(inputs.Window)
+	return inputs
 }
 
 // Inputs returns a row of Width inputs for each episode. A discrete feature is

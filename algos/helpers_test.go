@@ -52,3 +52,11 @@ func limited(episode int) *envs.OU {
 	market.Episode = episode
 	return market
 }
+
+// longTest trades a million days as 32 paths side by side, which is quicker than one.
+func longTest(t *testing.T, policy Policy, trained Trained, market *envs.OU) Rewards {
+	t.Helper()
+	cut := *market
+	cut.Episode = 31250
+	return test(t, policy, trained, &cut, 1_000_000)
+}

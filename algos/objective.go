@@ -69,9 +69,9 @@ type payoff struct {
 	Objective
 	scale float64 // of the environment's rewards
 
-	rate               float64 // of the moving averages
-	mean, square, full *graph.Buffer
-	strayed            *graph.Buffer // whether each environment's last action explored
+	rate         float64 // of the moving averages
+	mean, square *graph.Buffer
+	strayed      *graph.Buffer // whether each environment's last action explored
 }
 
 // newPayoff is for a learner whose environments each take the given number of steps.
@@ -80,7 +80,7 @@ func (o Objective) newPayoff(m *graph.Module, spec envs.Spec, episodes, steps in
 	if o.Reward == Sharpe {
 		// The averages span a tenth of the run, or as much as float32 can follow.
 		p.rate = 1 / min(1+float64(steps)/10, 1e5)
-		p.mean, p.square, p.full = m.Float("payoff.mean"), m.Float("payoff.square"), m.Float("payoff.full")
+		p.mean, p.square = m.Float("payoff.mean"), m.Float("payoff.square")
 		p.strayed = m.Float("payoff.strayed", episodes)
 	}
 	return p
@@ -100,16 +100,17 @@ func (p *payoff) observe(pnl, explored graph.Expr) {
 	}
 	follow(p.mean, pnl.Mean())
 	follow(p.square, pnl.Square().Mean())
-	follow(p.full, b.Float(1))
 }
 
-// aversion is λ. It is never negative, which would pay a losing agent to seek
-// risk, and it fades in while the averages rest on few steps.
+// aversion is λ. It is 0 until the mean P&L is three standard errors above 0: a
+// negative one would pay a losing agent to seek risk, and luck should move nothing.
 func (p *payoff) aversion(b *graph.Block) graph.Expr {
 	if p.Reward == MeanVariance {
 		return b.Float(p.RiskAversion)
 	}
-	return b.Get(p.mean).Max(0).Mul(b.Get(p.full)).Div(b.Get(p.square).Mul(2).Max(1e-30))
+	mean, square := b.Get(p.mean), b.Get(p.square).Max(1e-30)
+	luck := square.Mul(p.rate / float64(p.strayed.Size())).Sqrt().Mul(3)
+	return mean.Gt(luck).Select(mean.Div(square.Mul(2)), 0)
 }
 
 // of is the reward for some P&L, at the present aversion and in units of its scale.

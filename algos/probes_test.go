@@ -11,15 +11,38 @@ import (
 
 const probeGamma = 0.8
 
+// With one input that is never negative, a small ReLU network can stay a straight
+// line, which fits no probe. So some of these use tanh.
 func probeLearners() map[string]Algorithm {
-	dqn := func(double bool) *DQN {
-		return with(func(d *DQN) { d.Steps, d.Gamma, d.TargetEvery, d.Rate, d.Double = 60000, probeGamma, 50, 0.01, double })
+	table := func(change func(*Tabular)) *Tabular {
+		return with(func(a *Tabular) { a.Steps, a.Gamma = 20000, probeGamma; change(a) })
+	}
+	dqn := func(change func(*DQN)) *DQN {
+		return with(func(d *DQN) { d.Steps, d.Gamma, d.TargetEvery, d.Rate = 60000, probeGamma, 50, 0.01; change(d) })
+	}
+	a2c := func(lambda float64) *A2C {
+		return with(func(a *A2C) { a.Steps, a.Gamma, a.Lambda, a.Rate = 100000, probeGamma, lambda, 0.01 })
 	}
 	return map[string]Algorithm{
-		"tabular":    with(func(a *Tabular) { a.Steps, a.Gamma = 20000, probeGamma }),
-		"dqn":        dqn(false),
-		"double dqn": dqn(true),
-		"ppo":        with(func(p *PPO) { p.Steps, p.Envs, p.Gamma, p.Rate = 60000, 16, probeGamma, 0.01 }),
+		"tabular":      table(func(*Tabular) {}),
+		"sarsa":        table(func(a *Tabular) { a.Update, a.EpsilonEnd = "sarsa", 0.05 }),
+		"n-step table": table(func(a *Tabular) { a.NStep = 4 }),
+		"n-step sarsa": table(func(a *Tabular) { a.NStep, a.Update = 4, "sarsa" }),
+		"q(λ)":         table(func(a *Tabular) { a.Lambda = 0.8 }),
+		"sarsa(λ)":     table(func(a *Tabular) { a.Lambda, a.Update = 0.8, "sarsa" }),
+		"dqn":          dqn(func(*DQN) {}),
+		"double dqn":   dqn(func(d *DQN) { d.Double = true }),
+		"dueling dqn":  dqn(func(d *DQN) { d.Dueling = true }),
+		"n-step dqn":   dqn(func(d *DQN) { d.NStep, d.Replay, d.Activation = 4, 160, "tanh" }),
+		"ppo":          with(func(p *PPO) { p.Steps, p.Envs, p.Gamma, p.Rate = 60000, 16, probeGamma, 0.01 }),
+		"one-step a2c": a2c(0),
+		"n-step a2c":   a2c(1),
+		"trpo":         with(func(p *TRPO) { p.Steps, p.Envs, p.Horizon, p.Gamma, p.Rate = 20000, 8, 16, probeGamma, 0.01 }),
+		"with baseline": with(func(p *Reinforce) {
+
+			p.Steps, p.Horizon, p.Gamma, p.Rate, p.Baseline, p.Activation = 60000, 16, probeGamma, 0.01, true, "tanh"
+
+		}),
 	}
 }
 
@@ -41,7 +64,18 @@ func values(t *testing.T, a Algorithm, env envs.Env, states []float32) []float32
 	p := rig.Output(m, "values", func(b *graph.Block) graph.Expr {
 		switch a := a.(type) {
 		case *DQN:
-			return evaluate(b, a.Deep, "q").MaxLast()
+			q := evaluate(b, a.Deep, "q")
+			if a.Dueling {
+				advantages := q.Slice(1, 0, 2)
+				return q.Column(2).Add(advantages.MaxLast()).Sub(advantages.Mean(1))
+			}
+			return q.MaxLast()
+		case *A2C:
+			return evaluate(b, a.Deep, "critic")
+		case *TRPO:
+			return evaluate(b, a.Deep, "critic")
+		case *Reinforce:
+			return evaluate(b, a.Deep, "critic")
 		case *PPO:
 			return evaluate(b, a.Deep, "critic")
 		}
@@ -70,7 +104,9 @@ func TestLearnersFindTheProbesValues(t *testing.T) {
 }
 
 func TestLearnersFollowTheCue(t *testing.T) {
-	for name, a := range probeLearners() {
+	learners := probeLearners()
+	learners["reinforce"] = with(func(p *Reinforce) { p.Steps, p.Horizon = 20000, 16 })
+	for name, a := range learners {
 		plan := a.Plan(&envs.CueProbe{})
 		if got := test(t, plan.Policy, learn(t, plan), &envs.CueProbe{}, 1000); got != (Rewards{Mean: 1}) {
 			t.Errorf("%s earns %+v", name, got)

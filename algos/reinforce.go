@@ -18,6 +18,7 @@ type Reinforce struct {
 	Entropy  float64 `key:"entropy" default:"0" range:"[0, 100]" help:"Weight of the policy's entropy in the objective."`
 	Baseline bool    `key:"baseline" default:"false" help:"Learn each state's value and take it from the return, which lowers the variance. It also stands in for returns that are cut short."`
 
+	Critic
 	Objective
 	Deep `defaults:"rate=0.003"`
 }
@@ -28,17 +29,20 @@ func (p *Reinforce) rollouts(spec envs.Spec) Rollouts {
 	if spec.Limit == 0 || spec.Limit > longest {
 		spec.Limit = endless
 	}
-	return Rollouts{Steps: p.Steps, Envs: p.Envs, Horizon: cmp.Or(p.Horizon, spec.Limit), Gamma: p.Gamma, Lambda: 1, Entropy: p.Entropy}
+	return Rollouts{Steps: p.Steps, Envs: p.Envs, Horizon: cmp.Or(p.Horizon, spec.Limit), Gamma: p.Gamma, Lambda: 1, Entropy: p.Entropy, Critic: p.Critic}
 }
 
 // Check implements [Algorithm].
 func (p *Reinforce) Check(env envs.Env) error {
-	spec := env.Spec()
+	spec := p.watch(env).Spec()
 	r := p.rollouts(spec)
 	if r.size() == 1 {
 		return errors.New("horizon: one return cannot be standardised; allowed: envs × horizon of at least 2")
 	}
-	return cmp.Or(r.checkRollout(spec, 1), p.Objective.check(env), p.checkSize(spec, r.size(), r.iterations()))
+	if p.SharedTrunk && !p.Baseline {
+		return errors.New("shared_trunk: there is no critic to share it with; add baseline: true, or leave it out")
+	}
+	return cmp.Or(r.checkRollout(spec, 1), p.Objective.check(env), p.checkNetwork(env, r.size(), r.iterations()))
 }
 
 // Plan implements [Algorithm].
@@ -48,7 +52,7 @@ func (p *Reinforce) Plan(env envs.Env) Plan {
 	if !p.Baseline {
 		r.net.Critic = nil
 	}
-	return Plan{p.greedy(r.spec), r.oneUpdate(m, p.Optimiser, func(old experience) graph.Expr {
+	return Plan{p.greedy(env), r.oneUpdate(m, p.Optimiser, func(old experience) graph.Expr {
 		loss := r.gain(old, standardise(old.advantage)).Neg()
 		if p.Baseline {
 			loss = loss.Add(r.valueError(old).Mul(0.5))

@@ -17,6 +17,13 @@ type Rollouts struct {
 	Gamma   float64 `key:"gamma" default:"0.98" range:"[0, 1]" help:"Discount for each step."`
 	Lambda  float64 `key:"lambda" default:"0.7" range:"[0, 1]" help:"Reach of the advantage estimate: 0 is one step, and 1 the rest of the rollout."`
 	Entropy float64 `key:"entropy" default:"0.01" range:"[0, 100]" help:"Weight of the policy's entropy in the objective."`
+
+	Critic
+}
+
+// Critic holds the keys of a learnt value of states.
+type Critic struct {
+	SharedTrunk bool `key:"shared_trunk" default:"false" help:"Let the critic be one more output of the actor's hidden layers, and not a network of its own."`
 }
 
 // maxRollout is the most values that a rollout stores.
@@ -27,7 +34,7 @@ func (r Rollouts) iterations() int { return iterations(r.Steps, r.size()) }
 
 // checkRollout is for a learner that splits each rollout into minibatches.
 func (r Rollouts) checkRollout(spec envs.Spec, minibatches int) error {
-	if most := maxRollout / len(new(experience).record(spec)); r.size() > most {
+	if most := maxRollout / len(new(experience).record(spec, true)); r.size() > most {
 		return fmt.Errorf("horizon: envs × horizon is %d; allowed: up to %d", r.size(), most)
 	}
 	if r.size()%minibatches != 0 {
@@ -45,6 +52,7 @@ type rollout struct {
 	net     models.ActorCritic
 	world   *envs.Vector
 	payoff  *payoff
+	drops   bool // whether the networks have dropout
 
 	steps      memory
 	advantages *graph.Buffer // [horizon, envs]
@@ -53,13 +61,14 @@ type rollout struct {
 }
 
 func newRollout(m *graph.Module, env envs.Env, r Rollouts, o Objective, d *Deep) *rollout {
+	env = d.watch(env)
 	spec := env.Spec()
 	return &rollout{
-		Rollouts: r, spec: spec, encoder: d.encoder(spec),
-		net:            models.NewActorCritic(m, d.Architecture, d.encoder(spec).Width(), spec.Actions),
+		Rollouts: r, spec: spec, encoder: d.encoder(spec), drops: d.Dropout > 0,
+		net:            models.NewActorCritic(m, d.Architecture, d.encoder(spec).Layout(), spec.Actions, r.SharedTrunk),
 		world:          envs.NewVector(m, "train", env, r.Envs, envs.Training),
 		payoff:         o.newPayoff(m, spec, r.Envs, r.iterations()*r.Horizon),
-		steps:          newMemory(m, "rollout", r.Horizon, r.Envs, new(experience).record(spec)),
+		steps:          newMemory(m, "rollout", r.Horizon, r.Envs, new(experience).record(spec, d.Dropout > 0)),
 		advantages:     m.Float("rollout.advantages", r.Horizon, r.Envs),
 		laterValue:     m.Float("rollout.later-value", r.Envs),
 		laterAdvantage: m.Float("rollout.later-advantage", r.Envs),
@@ -90,47 +99,57 @@ type experience struct {
 	// Where the episode ended, finalValue is the worth of what it ended in.
 	ended, finalValue graph.Expr
 	advantage         graph.Expr // stored apart, since it is known last
+	// The policy leaves out the same units whenever it meets this step again as it
+	// did when it acted, so a ratio of probabilities moves only with the weights.
+	dropout models.Dropout
 }
 
-func (e *experience) record(spec envs.Spec) record {
+func (e *experience) record(spec envs.Spec, drops bool) record {
 	r := record{&e.action, &e.logp, &e.value, &e.reward}.observation(&e.seen, spec)
 	if spec.Ends() {
 		r = append(r, &e.ended, &e.finalValue)
 	}
+	if drops {
+		r = append(r, &e.dropout.Keys)
+	}
 	return r
 }
 
-func (r *rollout) value(seen envs.Observation) graph.Expr { return r.net.Value(r.encoder.Inputs(seen)) }
+// value goes into targets, and so has no dropout.
+func (r *rollout) value(seen envs.Observation) graph.Expr {
+	return r.net.Value(r.encoder.Inputs(seen), models.Dropout{})
+}
 
-func (r *rollout) logPolicy(seen envs.Observation) graph.Expr {
-	return r.net.LogPolicy(r.encoder.Inputs(seen))
+func (r *rollout) logPolicy(e experience) graph.Expr {
+	return r.net.LogPolicy(r.encoder.Inputs(e.seen), e.dropout)
 }
 
 // valueError is the square of the critic's distance from each λ-return.
 func (r *rollout) valueError(old experience) graph.Expr {
-	return r.value(old.seen).Sub(old.advantage.Add(old.value)).Square()
+	return r.net.Value(r.encoder.Inputs(old.seen), old.dropout).Sub(old.advantage.Add(old.value)).Square()
 }
 
 // collect samples actions from the policy for the whole horizon.
 func (r *rollout) collect(s *graph.Steps) {
 	s.Loop(r.Horizon, func(t *graph.Buffer) {
 		s.Block(func(b *graph.Block) {
-			seen := r.world.Observe(b)
-			logp := r.logPolicy(seen)
+			e := experience{seen: r.world.Observe(b)}
+			if r.drops {
+				e.dropout.Keys = models.DropoutKeys(b.Random("dropout", r.world.Clock(b)), r.Envs)
+			}
+			logp := r.logPolicy(e)
 			action := b.Random("action", r.world.Clock(b)).Categorical(logp.Exp())
 			step := r.world.Step(b, action)
 			r.payoff.observe(step.Reward, b.Zeros(r.Envs))
 
-			e := experience{
-				seen: seen, action: action.Float(), logp: logp.Pick(action), value: r.value(seen), reward: step.Reward,
-				ended: step.Ended(), finalValue: b.Zeros(r.Envs),
-			}
+			e.action, e.logp, e.value, e.reward = action.Float(), logp.Pick(action), r.value(e.seen), step.Reward
+			e.ended, e.finalValue = step.Ended(), b.Zeros(r.Envs)
 			// After a real ending nothing is left to earn. A time limit only stops
 			// the watching, so the critic stands in for the rest.
 			if r.spec.Limit > 0 {
 				e.finalValue = step.Truncated.Select(r.value(step.Next), 0)
 			}
-			r.steps.write(b.Get(t), e.record(r.spec))
+			r.steps.write(b.Get(t), e.record(r.spec, r.drops))
 		})
 	})
 }
@@ -149,7 +168,7 @@ func (r *rollout) estimate(s *graph.Steps) {
 	s.Reverse(r.Horizon, func(t *graph.Buffer) {
 		s.Block(func(b *graph.Block) {
 			var e experience
-			r.steps.read(b.Get(t), e.record(r.spec))
+			r.steps.read(b.Get(t), e.record(r.spec, r.drops))
 			laterValue, laterAdvantage := b.Get(r.laterValue), b.Get(r.laterAdvantage)
 			if r.spec.Ends() {
 				laterValue, laterAdvantage = e.ended.Select(e.finalValue, laterValue), e.ended.Select(0, laterAdvantage)
@@ -167,7 +186,7 @@ func (r *rollout) estimate(s *graph.Steps) {
 // gather returns the given transitions, which count from 0 to horizon × envs.
 func (r *rollout) gather(transitions graph.Expr) experience {
 	var e experience
-	r.steps.gather(transitions, e.record(r.spec))
+	r.steps.gather(transitions, e.record(r.spec, r.drops))
 	e.advantage = transitions.Block().Get(r.advantages).Reshape(-1).At(transitions)
 	return e
 }
@@ -189,7 +208,7 @@ func (r *rollout) sample(b *graph.Block) experience {
 // measure compares the networks, as the update left them, with the latest rollout.
 func (r *rollout) measure(b *graph.Block) []Metric {
 	old := r.sample(b)
-	logp := r.logPolicy(old.seen)
+	logp := r.logPolicy(old)
 	// This estimate of the KL divergence is unbiased, and never negative.
 	logRatio := logp.Pick(old.action.Int()).Sub(old.logp)
 	metrics := []Metric{{"entropy", entropy(logp).Mean()}, {"kl", logRatio.Expm1().Sub(logRatio).Mean()}}

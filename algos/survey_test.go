@@ -61,7 +61,6 @@ func TestSurveyFindsEveryEdge(t *testing.T) {
 }
 
 func TestExactScoresOfLearnersAgreeWithLongTests(t *testing.T) {
-	const steps = 1_000_000
 	training := envs.NewOU(0.9, 0.1)
 	for name, a := range map[string]Algorithm{
 		"tabular":      with(func(a *Tabular) { a.Bands = 10 }),
@@ -72,8 +71,8 @@ func TestExactScoresOfLearnersAgreeWithLongTests(t *testing.T) {
 		trained := learn(t, plan)
 		alone := survey(t, plan.Policy, training, trained)[0]
 		for _, market := range []*envs.OU{training, envs.NewOU(0.98, 0.3)} {
-			got, want := NewScorer(market).Score(alone), test(t, plan.Policy, trained, market, steps)
-			if math.Abs(got.Mean-want.Mean) > 4/math.Sqrt(steps) || math.Abs(got.Deviation-want.Deviation) > 0.01 {
+			got, want := NewScorer(market).Score(alone), longTest(t, plan.Policy, trained, market)
+			if math.Abs(got.Mean-want.Mean) > 0.004 || math.Abs(got.Deviation-want.Deviation) > 0.01 {
 				t.Errorf("%s at phi %v: the exact score is %+v, and the test's %+v", name, market.Phi, got, want)
 			}
 		}

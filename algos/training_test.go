@@ -2,6 +2,7 @@ package algos
 
 import (
 	"math"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -27,29 +28,72 @@ func TestNaNOutsideThePolicyFailsTheSeed(t *testing.T) {
 	rig.Near(t, "the count of broken values", r.Run(training.inspect, 1).Get("broken"), 0, 2)
 }
 
-// Run cuts the iterations into chunks by the clock, so they must not matter.
-func TestChunksDoNotChangeTraining(t *testing.T) {
-	for name, a := range probeLearners() {
-		plan := a.Plan(limited(50))
-		whole := train(t, plan.Training)
-		for i, words := range learn(t, plan).Weights {
-			if !slices.Equal(graph.Floats(words), whole.Get(plan.Training.weights[i].Name)) {
-				t.Errorf("%s: %s differs", name, plan.Training.weights[i].Name)
+// Run cuts the iterations into chunks by the clock, and Watch pauses to measure.
+func TestWatchingDoesNotChangeTraining(t *testing.T) {
+	for name, a := range everyOption() {
+		training := a.Plan(limited(50)).Training
+		var seen [][]Trained
+		wave, err := training.Watch(t.Context(), rig.Load(t, cpu.New(1), training.Module), 0, []int{0}, nil, 3, func(_ int, wave []Trained) error {
+			seen = append(seen, wave)
+			return nil
+		})
+		if err != nil || len(seen) != 3 || !reflect.DeepEqual(seen[2], wave) || reflect.DeepEqual(seen[1][0].Weights, wave[0].Weights) {
+			t.Fatalf("%s: %d stops, and the error %v", name, len(seen), err)
+		}
+		whole := train(t, training)
+		for i, words := range wave[0].Weights {
+			if !slices.Equal(graph.Floats(words), whole.Get(training.weights[i].Name)) {
+				t.Errorf("%s: %s differs", name, training.weights[i].Name)
+			}
+		}
+		for i, metric := range training.Metrics {
+			if v := float64(seen[0][0].Metrics[i]); math.IsNaN(v) || metric == "loss" && v == 0 {
+				t.Errorf("%s: %s is %v", name, metric, v)
 			}
 		}
 	}
 }
 
-func TestCPUAgreesWithTheReferenceOverOneIteration(t *testing.T) {
-	// Adam's first step is the gradient's sign, which rounding can flip.
-	for name, a := range map[string]Algorithm{
-		"tabular": with(func(*Tabular) {}),
-		"dqn":     with(func(d *DQN) { d.Steps, d.Double, d.Method, d.Rate = 160, true, "sgd", 0.1 }),
-		"ppo":     with(func(p *PPO) { p.Envs, p.Horizon, p.Bands, p.Method, p.Rate = 6, 10, 5, "sgd", 0.1 }),
-	} {
+func TestStopsAreWholeIterations(t *testing.T) {
+	training := &Training{Iterations: 10, Steps: 80}
+	for points, want := range map[int][]int{0: {80}, 3: {24, 48, 80}, 50: {8, 16, 24, 32, 40, 48, 56, 64, 72, 80}} {
+		if got := training.Stops(points); !slices.Equal(got, want) {
+			t.Errorf("%d points are at %v; want %v", points, got, want)
+		}
+	}
+}
+
+func TestMetricsOfAPolicyThatHasNotMoved(t *testing.T) {
+	plan := with(func(p *PPO) { p.Steps, p.Rate, p.Hidden, p.Gamma = 1, 1e-12, nil, 0 }).Plan(&envs.ConstantProbe{})
+	if want := []string{"loss", "entropy", "kl", "value_loss"}; !slices.Equal(plan.Training.Metrics, want) {
+		t.Fatalf("the metrics are %v", plan.Training.Metrics)
+	}
+	// The critic says 0, and every return is 1.
+	rig.Near(t, "the metrics", learn(t, plan).Metrics, 1e-5, 0.5-0.01*math.Ln2, math.Ln2, 0, 1)
+}
+
+// everyOption has short runs that between them build every graph. They use plain
+// descent, since Adam's first step is the gradient's sign, which rounding can flip.
+func everyOption() map[string]Algorithm {
+	short := Rollouts{Steps: 600, Envs: 6, Horizon: 10, Gamma: 0.9, Lambda: 0.7, Entropy: 0.01}
+	return map[string]Algorithm{
+		"tabular":    with(func(a *Tabular) { a.Steps = 300 }),
+		"traces":     with(func(a *Tabular) { a.Steps, a.Lambda, a.Reward = 300, 0.5, Sharpe }),
+		"sarsa":      with(func(a *Tabular) { a.Steps, a.Update, a.NStep, a.EpsilonEnd = 300, "sarsa", 2, 0 }),
+		"double dqn": with(func(d *DQN) { d.Steps, d.Double, d.Method, d.Rate = 160, true, "sgd", 0.1 }),
+		"n-step dqn": with(func(d *DQN) { d.Steps, d.Dueling, d.NStep, d.Method, d.Reward = 160, true, 3, "sgd", MeanVariance }),
+		"ppo":        with(func(p *PPO) { p.Rollouts, p.Bands, p.Method, p.Rate, p.Reward = short, 5, "sgd", 0.1, Sharpe }),
+		"a2c":        with(func(a *A2C) { a.Rollouts, a.Method, a.Rate = short, "sgd", 0.1 }),
+		"reinforce":  with(func(p *Reinforce) { p.Steps, p.Method, p.Rate = 1000, "sgd", 0.1 }),
+		"trpo":       with(func(p *TRPO) { p.Rollouts, p.Method, p.CGIterations = short, "sgd", 3 }),
+	}
+}
+
+func TestCPUAgreesWithTheReferenceOverTwoIterations(t *testing.T) {
+	for name, a := range everyOption() {
 		training := a.Plan(limited(4)).Training
 		run := func(e graph.Executor) rig.Rig {
-			return rig.Start(t, e, training.Module, 3).Run(training.Start, 1).Run(training.Iterate, 1)
+			return rig.Start(t, e, training.Module, 3).Run(training.Start, 1).Run(training.Iterate, 2)
 		}
 		got, reference := run(cpu.New(1)), run(graph.Reference(1))
 		for _, buffer := range training.weights {

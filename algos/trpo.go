@@ -12,7 +12,8 @@ import (
 )
 
 // TRPO is trust region policy optimisation (Schulman et al., 2015). The optimiser's
-// keys are the critic's, but for the schedule, which the bound follows too.
+// keys are the critic's, but for the schedule, which the bound follows too. On a shared
+// trunk the critic fits just its last layer, or its steps would escape the bound.
 type TRPO struct {
 	Rollouts
 
@@ -31,11 +32,11 @@ const backtrackRatio = 0.7
 
 // Check implements [Algorithm].
 func (p *TRPO) Check(env envs.Env) error {
-	spec := env.Spec()
+	spec := p.watch(env).Spec()
 	if p.size() == 1 {
 		return errors.New("horizon: one advantage cannot be standardised; allowed: envs × horizon of at least 2")
 	}
-	return cmp.Or(p.checkRollout(spec, p.Minibatches), p.Objective.check(env), p.checkSize(spec, p.size(), p.updates()))
+	return cmp.Or(p.checkRollout(spec, p.Minibatches), p.Objective.check(env), p.checkNetwork(env, p.size(), p.updates()))
 }
 
 func (p *TRPO) updates() int { return p.iterations() * p.Epochs * p.Minibatches }
@@ -75,7 +76,7 @@ func (p *TRPO) Plan(env envs.Env) Plan {
 	a := newTRPO(m, p, env)
 	// A line search never accepts NaN, so a broken actor would show only in its step.
 	learnt := slices.Concat(a.actor, a.natural.x, a.critic.Buffers())
-	return Plan{p.greedy(env.Spec()), a.rollout.training(m, a.update, learnt, a.measure)}
+	return Plan{p.greedy(env), a.rollout.training(m, a.update, learnt, a.measure)}
 }
 
 // update follows each rollout. It solves F·x = g for the natural gradient, goes
@@ -103,7 +104,7 @@ func (a *trpo) surrogate(old experience, logp graph.Expr) graph.Expr {
 // differentiate notes the policy as it is, and its surrogate's gradient g.
 func (a *trpo) differentiate(b *graph.Block) {
 	old, params := a.rollout.all(b), models.Read(b, a.actor)
-	logp := a.rollout.logPolicy(old.seen)
+	logp := a.rollout.logPolicy(old)
 	surrogate := a.surrogate(old, logp)
 	a.natural.start(b.Grad(surrogate, params...))
 	write(a.old, params)
@@ -131,7 +132,12 @@ func (a *trpo) pullBack(b *graph.Block) []graph.Expr { return a.transposed(b.Get
 // transposed is Jᵀu.
 func (a *trpo) transposed(u graph.Expr) []graph.Expr {
 	b := u.Block()
-	return b.Grad(a.rollout.net.Actor.Forward(b.Get(a.inputs)).Mul(u).Sum(), models.Read(b, a.actor)...)
+	return b.Grad(a.logits(b).Mul(u).Sum(), models.Read(b, a.actor)...)
+}
+
+// logits are the actor's outputs on the whole rollout.
+func (a *trpo) logits(b *graph.Block) graph.Expr {
+	return a.rollout.net.Actor.Train(b.Get(a.inputs), a.rollout.all(b).dropout)
 }
 
 func (a *trpo) bound(b *graph.Block) graph.Expr { return a.critic.Decay(b).Mul(a.MaxKL) }
@@ -148,7 +154,7 @@ func (a *trpo) search(s *graph.Steps) {
 			unlessAccepted(b, addScaled(models.Read(b, a.old), length, models.Read(b, a.natural.x)))
 		})
 		s.Block(func(b *graph.Block) {
-			old, logp := b.Get(a.logp), a.rollout.net.LogPolicy(b.Get(a.inputs))
+			old, logp := b.Get(a.logp), a.logits(b).LogSoftmax()
 			kl := old.Exp().Mul(old.Sub(logp)).Sum(-1).Mean()
 			gain := a.surrogate(a.rollout.all(b), logp).Sub(b.Get(a.before))
 			good := kl.Le(a.bound(b)).Mul(gain.Gt(0))

@@ -66,6 +66,11 @@ type Feature struct {
 	// A discrete feature takes Levels whole values, from Lowest up. Levels is 0
 	// for a continuous one.
 	Lowest, Levels int
+
+	// Windowed says that the feature is part of a window of history, Lag steps before
+	// the latest. Sequence networks need the same features, in one order, at every lag.
+	Windowed bool
+	Lag      int
 }
 
 type (

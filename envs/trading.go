@@ -58,17 +58,17 @@ type sizes struct {
 func (t *Trading) spec(size sizes, hidden ...string) Spec {
 	spec := Spec{
 		State:    []string{Spread: "spread", Position: "position"},
-		Features: []Feature{Spread: {Name: "spread", Scale: size.spread}, Position: {Name: "position", Lowest: -1, Levels: 3}},
+		Features: []Feature{Spread: {Name: "spread", Scale: size.spread, Windowed: t.Window > 0}, Position: {Name: "position", Lowest: -1, Levels: 3}},
 		Actions:  3, Market: true, Limit: t.Episode, RewardScale: size.reward,
 	}
 	for lag := 1; lag <= t.Window; lag++ {
 		name := fmt.Sprint("spread-", lag)
 		if spec.State = append(spec.State, name); lag < t.Window {
-			spec.Features = append(spec.Features, Feature{Name: name, Scale: size.spread})
+			spec.Features = append(spec.Features, Feature{Name: name, Scale: size.spread, Windowed: true, Lag: lag})
 		}
 	}
 	for lag := range t.Window {
-		spec.Features = append(spec.Features, Feature{Name: fmt.Sprint("change-", lag), Scale: size.change})
+		spec.Features = append(spec.Features, Feature{Name: fmt.Sprint("change-", lag), Scale: size.change, Windowed: true, Lag: lag})
 	}
 	spec.State = append(spec.State, hidden...)
 	return spec

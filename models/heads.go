@@ -25,15 +25,21 @@ func (q QNetwork) Initialise(s *graph.Steps) {
 // Refresh sets the target's parameters to the given ones, if the scalar due is not 0.
 func (q QNetwork) Refresh(due graph.Expr, params []graph.Expr) { Copy(due, q.Target.Params(), params) }
 
-// An ActorCritic is a policy's logits and a state's value, from separate networks.
+// An ActorCritic is a policy's logits and a state's value.
 // If Critic is nil, every state is worth 0.
 type ActorCritic struct {
 	Actor, Critic Network
 }
 
-// NewActorCritic declares the networks actor and critic.
-func NewActorCritic(m *graph.Module, a Architecture, inputs, actions int) ActorCritic {
-	return ActorCritic{a.New(m, "actor", inputs, actions), a.New(m, "critic", inputs, 1)}
+// NewActorCritic declares the networks actor and critic. If they share a trunk, the
+// hidden layers are among the actor's parameters, and the critic has just its last
+// layer. Equal nodes of a block merge, so the trunk is computed once for both.
+func NewActorCritic(m *graph.Module, a Architecture, inputs Inputs, actions int, shareTrunk bool) ActorCritic {
+	actor := a.declare(m, "actor", inputs, actions)
+	if shareTrunk {
+		return ActorCritic{actor, actor.head(m, "critic", 1)}
+	}
+	return ActorCritic{actor, a.New(m, "critic", inputs, 1)}
 }
 
 // Initialise draws the weights. The actor's last layer starts small, so that the
@@ -46,14 +52,16 @@ func (ac ActorCritic) Initialise(s *graph.Steps) {
 }
 
 // LogPolicy is the logarithm of each action's probability, for each row.
-func (ac ActorCritic) LogPolicy(x graph.Expr) graph.Expr { return ac.Actor.Forward(x).LogSoftmax() }
+func (ac ActorCritic) LogPolicy(x graph.Expr, dropout Dropout) graph.Expr {
+	return ac.Actor.Train(x, dropout).LogSoftmax()
+}
 
 // Value is one number for each row.
-func (ac ActorCritic) Value(x graph.Expr) graph.Expr {
+func (ac ActorCritic) Value(x graph.Expr, dropout Dropout) graph.Expr {
 	if ac.Critic == nil {
 		return x.Block().Zeros(x.Dim(0))
 	}
-	return ac.Critic.Forward(x).Reshape(x.Dim(0))
+	return ac.Critic.Train(x, dropout).Reshape(x.Dim(0))
 }
 
 // Params lists the actor's parameters and then the critic's.

@@ -1,15 +1,32 @@
 package models
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/shoal-rl/shoal/graph"
 )
 
-// An initialiser adds the steps that draw a matrix of shape [inputs, outputs].
-type initialiser func(s *graph.Steps, weight *graph.Buffer, gain float64)
+// An Init adds the steps that give a parameter its first values.
+type Init func(s *graph.Steps, param *graph.Buffer)
 
-var initialisers = map[string]initialiser{"he": He, "orthogonal": Orthogonal}
+// Constant starts every entry at the value.
+func Constant(value float64) Init {
+	return func(s *graph.Steps, param *graph.Buffer) { s.Block(func(b *graph.Block) { b.Set(param, value) }) }
+}
+
+// laws draw a matrix of shape [inputs, outputs].
+var laws = map[string]func(s *graph.Steps, weight *graph.Buffer, gain float64){"he": He, "orthogonal": Orthogonal}
+
+// random draws a matrix by the architecture's law. It panics if that is unknown.
+func (a Architecture) random(gain float64) Init {
+	return func(s *graph.Steps, weight *graph.Buffer) {
+		if laws[a.Init] == nil {
+			panic(fmt.Sprintf("models: init %q is unknown", a.Init))
+		}
+		laws[a.Init](s, weight, gain)
+	}
+}
 
 // He draws independent normal weights with deviation gain/√inputs.
 func He(s *graph.Steps, weight *graph.Buffer, gain float64) {

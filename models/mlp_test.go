@@ -13,9 +13,9 @@ import (
 
 func ExampleArchitecture() {
 	a := models.Architecture{Hidden: []int{32, 16}, Activation: "relu", Init: "he"}
-	network := a.New(graph.NewModule(), "net", 20, 1)
+	network := a.New(graph.NewModule(), "net", models.Inputs{Width: 20}, 1)
 	fmt.Println(models.Count(network.Params()), "parameters, the first in", network.Params()[0].Name)
-	fmt.Println(models.Architecture{Hidden: []int{64, 32}}.Count(50, 1), "in a 50-64-32-1 network")
+	fmt.Println(models.Architecture{Hidden: []int{64, 32}, Activation: "relu"}.Count(models.Inputs{Width: 50}, 1), "in a 50-64-32-1 network")
 	// Output:
 	// 1217 parameters, the first in net.0.weight
 	// 5377 in a 50-64-32-1 network
@@ -25,7 +25,7 @@ func TestForwardByHand(t *testing.T) {
 	// The input (1, 2) reaches the hidden layer as (7.5, −10).
 	for activation, want := range map[string]float64{"relu": 2*7.5 - 20, "tanh": 2*math.Tanh(7.5) + 3*math.Tanh(-10) - 20} {
 		m := graph.NewModule()
-		network := models.Architecture{Hidden: []int{2}, Activation: activation, Init: "he"}.New(m, "n", 2, 1)
+		network := models.Architecture{Hidden: []int{2}, Activation: activation, Init: "he"}.New(m, "n", models.Inputs{Width: 2}, 1)
 		p := rig.Output(m, "y", func(b *graph.Block) graph.Expr { return network.Forward(b.Const([]float32{1, 2}, 1, 2)) })
 		r := rig.Start(t, graph.Reference(1), m, 0)
 		r.Set("n.0.weight", 1, -2, 3, -4).Set("n.0.bias", 0.5, 0).Set("n.1.weight", 2, 3).Set("n.1.bias", -20)
@@ -92,7 +92,7 @@ func TestHeWeightsScaleWithTheInputs(t *testing.T) {
 func TestTargetNetworkStartsAsACopy(t *testing.T) {
 	m := graph.NewModule()
 	q := models.NewQNetwork(m, func(m *graph.Module, name string) models.Network {
-		return models.Architecture{Hidden: []int{3}, Activation: "relu", Init: "he"}.New(m, name, 2, 3)
+		return models.Architecture{Hidden: []int{3}, Activation: "relu", Init: "he"}.New(m, name, models.Inputs{Width: 2}, 3)
 	})
 	p := m.Program("init", q.Initialise)
 	r := rig.Start(t, graph.Reference(1), m, 0).Run(p, 1)
@@ -101,4 +101,23 @@ func TestTargetNetworkStartsAsACopy(t *testing.T) {
 			t.Errorf("q%s is %v, and its target %v", name, online, target)
 		}
 	}
+}
+
+func TestDuelingHeadByHand(t *testing.T) {
+	m := graph.NewModule()
+	network := models.Dueling{Network: models.Architecture{Activation: "relu", Init: "he"}.New(m, "n", models.Inputs{Width: 1}, 4)}
+	p := rig.Output(m, "q", func(b *graph.Block) graph.Expr { return network.Forward(b.Zeros(1, 1)) })
+	rig.Near(t, "the values", rig.Start(t, graph.Reference(1), m, 0).Set("n.0.bias", 1, 2, 6, 10).Run(p, 1).Get("q"), 1e-6, 8, 9, 13)
+}
+
+func TestDropoutKeepsTheMean(t *testing.T) {
+	m := graph.NewModule()
+	network := models.Architecture{Hidden: []int{1}, Activation: "relu", Init: "he", Dropout: 0.25}.New(m, "n", models.Inputs{Width: 1}, 1)
+	p := rig.Output(m, "y", func(b *graph.Block) graph.Expr {
+		x := b.Zeros(20000, 1)
+		y := network.Train(x, models.Dropout{Step: b.Int(0)})
+		return graph.Stack(y.Eq(0).Mean(), y.Mean(), network.Forward(x).Eq(1).Mean())
+	})
+	got := rig.Start(t, graph.Reference(1), m, 0).Set("n.0.bias", 1).Set("n.1.weight", 1).Run(p, 1).Get("y")
+	rig.Near(t, "the share dropped, the mean, and the share untouched in a test", got, 0.015, 0.25, 1, 1)
 }

@@ -1,0 +1,111 @@
+package algos
+
+import (
+	"math"
+	"testing"
+
+	"github.com/shoal-rl/shoal/cpu"
+	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/internal/rig"
+)
+
+func recordDays(t *testing.T, policy Policy, env envs.Env, steps int) []Day {
+	r := NewRecording(policy, env, "test", steps)
+	days, err := r.Run(t.Context(), rig.Load(t, cpu.New(1), r.Module), 0, Trained{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return days
+}
+
+func TestFiguresAreThoseOfTheRecordedPath(t *testing.T) {
+	const steps = 3000
+	market := with(func(o *envs.OU) { o.Mean, o.Proportional, o.Impact = 100, 0.001, 0.02 })
+	policy := new(Rule).Plan(market).Policy
+	var want Rewards
+	var held, total, peak float64
+	days := recordDays(t, policy, market, steps+1)
+	for i, day := range days[:steps] {
+		position, price := float64(day.Position), float64(day.Price)
+		traded := math.Abs(position - held)
+		cost := traded * (0.05 + 0.001*price + 0.02*traded)
+		if pnl := position*(float64(days[i+1].Price)-price) - cost; math.Abs(pnl-float64(day.PnL)) > 1e-4 {
+			t.Fatalf("day %d is %+v; want a P&L of %v", i, day, pnl)
+		}
+		held, total = position, total+float64(day.PnL)
+		peak = max(peak, total)
+		want.Turnover, want.Costs, want.Exposure = want.Turnover+traded/steps, want.Costs+cost/steps, want.Exposure+math.Abs(position)/steps
+		want.Drawdown = max(want.Drawdown, peak-total)
+	}
+	got := test(t, policy, Trained{}, market, steps)
+	figures := []float32{float32(got.Mean), float32(got.Turnover), float32(got.Costs), float32(got.Exposure), float32(got.Drawdown), float32(got.Return)}
+	rig.Near(t, "the figures", figures, 1e-5, total/steps, want.Turnover, want.Costs, want.Exposure, want.Drawdown, 0)
+}
+
+// coin pays 1 a step, and ends with the chance 1/2, or after 4 steps.
+type coin struct{ envs.CueProbe }
+
+func (c *coin) Spec() envs.Spec {
+	spec := c.CueProbe.Spec()
+	spec.Limit = 4
+	return spec
+}
+
+func (*coin) Step(s envs.State, action graph.Expr, noise envs.Noise) envs.Transition {
+	return envs.Transition{Next: s, Reward: action.Block().Float(1), Terminated: noise.Uniform("end").Lt(0.5)}
+}
+
+func always(action int) Policy {
+	return fixed(func(seen envs.Observation) graph.Expr { return seen[0].Block().Int(action).Broadcast(seen[0].Size()) }).Policy
+}
+
+// Counting every episode that ends within each path's 4 steps would give 1.53.
+func TestReturnsFavourNoShortEpisodes(t *testing.T) {
+	const seeds = 100
+	e, sum := NewEvaluation(always(0), &coin{}, "test", 4*maxPaths), 0.0
+	machine := rig.Load(t, cpu.New(1), e.Module)
+	for seed := range seeds {
+		got, err := e.Run(t.Context(), machine, 0, Untrained([]int{seed}), nil)
+		if err != nil || got[0].Mean != 1 {
+			t.Fatalf("got %+v, %v", got, err)
+		}
+		sum += got[0].Return
+	}
+	if mean := sum / seeds; math.Abs(mean-1.875) > 0.03 {
+		t.Errorf("the mean return is %v; want 1.875", mean)
+	}
+}
+
+func TestEveryEpisodeCountsOnce(t *testing.T) {
+	// Half a cycle falls from 102 to 98, and each episode starts again at the top.
+	market := sine(func(s *envs.Sine) { s.Episode, s.Window, s.Cost = 314, 0, 0.25 })
+	for _, episodes := range []int{1, 7, maxPaths + 1} {
+		got := test(t, always(envs.Long), Trained{}, market, episodes*314+100)
+		rig.Near(t, "the return, drawdown and trades", []float32{float32(got.Return), float32(got.Drawdown), float32(got.Turnover * 314)}, 1e-3, -4.25, 4.25, 1)
+	}
+	if got := test(t, always(envs.Long), Trained{}, market, 157); got.Return != 0 || math.Abs(got.Mean*157+2.25) > 0.02 {
+		t.Errorf("half an episode gives %+v", got)
+	}
+}
+
+func TestAFilterForgetsWithItsEpisode(t *testing.T) {
+	market := sine(func(s *envs.Sine) { s.Episode = 3 })
+	var positions []float32
+	for _, day := range recordDays(t, new(Rule).Plan(market).Policy, market, 6) {
+		positions = append(positions, day.Position)
+	}
+	rig.Near(t, "the positions", positions, 0, 0, -1, -1, 0, -1, -1)
+}
+
+func TestExactScoresApplyOnlyWhereTheyAreRight(t *testing.T) {
+	noisy := with(func(o *envs.OU) { o.Noise = 1 })
+	for _, env := range []envs.Env{envs.NewOU(1, 0), limited(50), noisy, with(func(o *envs.OU) { o.Window = 1 }), noisySine(), &coin{}} {
+		if NewScorer(env) != nil {
+			t.Errorf("%+v has a scorer", env)
+		}
+	}
+	if NewSurvey(with(func(*Optimal) {}).Plan(noisy).Policy, noisy) != nil {
+		t.Error("a policy with a memory has a survey")
+	}
+}

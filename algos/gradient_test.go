@@ -1,0 +1,138 @@
+package algos
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/shoal-rl/shoal/cpu"
+	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/internal/rig"
+)
+
+func TestA2CReachesFromOneStepToMonteCarlo(t *testing.T) {
+	// The states are 3, 2, 1 | 3, 2, and then 1. The critic is V(x) = 2x + 1.
+	for lambda, returns := range map[float64][]float64{
+		0: {1 + 5.0/2, 1 + 3.0/2, 1, 1 + 5.0/2, 1 + 3.0/2},
+		1: {1.75, 1.5, 1, 1.5 + 3.0/4, 1 + 3.0/2},
+	} {
+		a := with(func(a *A2C) { a.Envs, a.Horizon, a.Hidden, a.Gamma, a.Lambda = 1, 5, nil, 0.5, lambda })
+		training := a.Plan(&envs.CountdownProbe{Length: 3}).Training
+		r := rig.Start(t, graph.Reference(1), training.Module, 0).Run(training.Start, 1).Set("critic.0.weight", 2).Set("critic.0.bias", 1)
+		got := r.Run(training.Iterate, 1).Get("rollout.advantages")
+		for i, value := range []float32{7, 5, 3, 7, 5} {
+			got[i] += value
+		}
+		rig.Near(t, fmt.Sprint("the returns with λ ", lambda), got, 1e-6, returns...)
+	}
+}
+
+func TestA2CLearnsFromSingleSteps(t *testing.T) {
+	plan := with(func(a *A2C) { a.Steps, a.Envs, a.Horizon = 5000, 1, 1 }).Plan(&envs.CueProbe{})
+	if got := test(t, plan.Policy, learn(t, plan), &envs.CueProbe{}, 100).Mean; got != 1 {
+		t.Errorf("it earns %v", got)
+	}
+}
+
+func TestReinforceUpdateByHand(t *testing.T) {
+	p := with(func(p *Reinforce) { p.Envs, p.Horizon, p.Hidden, p.Gamma, p.Method, p.Rate = 1, 3, nil, 0.5, "sgd", 1 })
+	training := p.Plan(&envs.CountdownProbe{Length: 3}).Training
+	r := rig.Start(t, graph.Reference(1), training.Module, 0).Run(training.Start, 1).Set("actor.0.weight", 0, 0).Run(training.Iterate, 1)
+	rig.Near(t, "the returns", r.Get("rollout.advantages"), 0, 1.75, 1.5, 1)
+
+	// The returns standardise to 4, 1 and −5 over √14. Each logit's gradient is ±1/2.
+	want, steps := 0.0, slices.Collect(slices.Chunk(r.Get("rollout"), 7))
+	for i, weight := range []float64{4, 1, -5} {
+		want += weight / math.Sqrt(14) * (float64(steps[i][0]) - 0.5) / 3
+	}
+	if want == 0 {
+		t.Fatal("this seed took one action three times, which shows nothing")
+	}
+	rig.Near(t, "the biases", r.Get("actor.0.bias"), 1e-6, -want, want)
+}
+
+func TestReinforceUpdatesOnceAnEpisode(t *testing.T) {
+	p := with(func(p *Reinforce) { p.Steps, p.Envs = 2000*1256, 1 })
+	if got := p.Plan(sine(func(*envs.Sine) {})).Training.Iterations; got != 2000 {
+		t.Errorf("2,000 episodes make %d updates", got)
+	}
+}
+
+// divergence is the mean KL divergence between rows of three log-probabilities.
+func divergence(old, now []float32) float64 {
+	sum := 0.0
+	for i := range old {
+		sum += math.Exp(float64(old[i])) * float64(old[i]-now[i])
+	}
+	return sum / float64(len(old)/3)
+}
+
+// trpoRig has a program that stores the actor's present log-probabilities as "now".
+func trpoRig(t *testing.T, p *TRPO, seed int) (rig.Rig, *Training, func() []float32) {
+	m := graph.NewModule()
+	a := newTRPO(m, p, limited(20))
+	training := a.rollout.training(m, a.update, nil, a.measure)
+	now := rig.Output(m, "now", func(b *graph.Block) graph.Expr { return a.rollout.logPolicy(a.rollout.all(b)) })
+	r := rig.Start(t, cpu.New(1), m, seed).Run(training.Start, 1)
+	return r, training, func() []float32 { return r.Run(now, 1).Get("now") }
+}
+
+func TestTRPOStepsRespectTheBound(t *testing.T) {
+	// A loose bound, little damping and few tries make many steps overshoot.
+	for _, bound := range []float64{0.001, 0.3} {
+		var taken, refused, longest float64
+		for seed := range 3 {
+			r, training, now := trpoRig(t, with(func(p *TRPO) {
+				p.Envs, p.MaxKL, p.CGDamping, p.Backtracks, p.Schedule = 8, bound, 1e-3, 2, "constant"
+			}), seed)
+			for range 40 {
+				before := r.Get("actor.1.weight")
+				kl := divergence(r.Run(training.Iterate, 1).Get("logp"), now())
+				if longest = max(longest, kl); r.Get("accepted")[0] == 1 {
+					taken++
+				} else if refused++; !slices.Equal(before, r.Get("actor.1.weight")) {
+					t.Error("a refused step moved the policy")
+				}
+			}
+		}
+		if !(longest <= bound+1e-6) || longest < 0.9*bound || taken == 0 || bound > 0.1 && refused == 0 {
+			t.Errorf("within %v, %v steps were taken and %v refused, and the longest was %v", bound, taken, refused, longest)
+		}
+	}
+}
+
+// A short step's divergence is β²·xᵀFx/2, so it meets its bound only if the Fisher products are right.
+func TestTRPOCurvatureIsThatOfTheDivergence(t *testing.T) {
+	const bound = 1e-4
+	for _, activation := range []string{"tanh", "relu"} {
+		r, training, now := trpoRig(t, with(func(p *TRPO) {
+			p.Envs, p.MaxKL, p.CGDamping, p.CGIterations, p.Schedule, p.Activation = 8, bound, 1e-6, 3, "constant", activation
+		}), 0)
+		// A last layer of ordinary size gives the earlier ones their part in the curvature.
+		last := r.Get("actor.2.weight")
+		for i := range last {
+			last[i] *= 100
+		}
+		share := divergence(r.Set("actor.2.weight", last...).Run(training.Iterate, 1).Get("logp"), now()) / bound
+		if math.Abs(share-1) > 0.02 && math.Abs(share/(backtrackRatio*backtrackRatio)-1) > 0.02 {
+			t.Errorf("with %s the step has %v of its bound", activation, share)
+		}
+	}
+}
+
+func TestConjugateGradientSolvesAndThenRests(t *testing.T) {
+	m := graph.NewModule()
+	c := newConjugate(m, []*graph.Buffer{m.Float("w", 1, 2)})
+	p := m.Program("solve", func(s *graph.Steps) {
+		s.Block(func(b *graph.Block) { c.start([]graph.Expr{b.Const([]float32{1, 2}, 1, 2)}) })
+		s.Loop(30, func(*graph.Buffer) {
+			s.Block(func(b *graph.Block) {
+				c.step([]graph.Expr{b.Get(c.direction[0]).MatMul(b.Const([]float32{3, 1, 1, 2}, 2, 2))}, 1)
+			})
+		})
+	})
+	r := rig.Start(t, graph.Reference(1), m, 0).Run(p, 1)
+	rig.Near(t, "the solution and xᵀAx", append(r.Get("w.step"), r.Get("curvature")...), 1e-6, 1.0/11, 7.0/11, 15.0/11)
+}

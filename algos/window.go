@@ -1,0 +1,67 @@
+package algos
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/shoal-rl/shoal/envs"
+)
+
+// maxWindow is the most numbers in an agent's window.
+const maxWindow = 4096
+
+func (d *Deep) checkWindow(spec envs.Spec) error {
+	switch features := len(spec.Features); {
+	case d.Window == 0:
+	case slices.ContainsFunc(spec.Features, func(f envs.Feature) bool { return f.Windowed }):
+		return errors.New("window: the environment shows a window already; allowed: window under env, for all agents, or under each agent, but not both")
+	case d.Window*features > maxWindow:
+		return fmt.Errorf("window: %d steps of %d features are too many; allowed: up to %d steps", d.Window, features, maxWindow/features)
+	}
+	return nil
+}
+
+// recall is the memory of an agent's window, the oldest observation first, or nil
+// if it has none. An episode starts as if its first observation had always held.
+func (d *Deep) recall(spec envs.Spec) *Filter {
+	if d.Window == 0 {
+		return nil
+	}
+	steps := d.Window
+	return &Filter{
+		Size:  steps * len(spec.Features),
+		Start: func(seen envs.Observation) envs.State { return slices.Repeat(envs.State(seen), steps) },
+		Update: func(memory envs.State, seen envs.Observation) envs.State {
+			return slices.Concat(memory[len(seen):], envs.State(seen))
+		},
+	}
+}
+
+// watch is the environment as the agent's network sees it.
+func (d *Deep) watch(env envs.Env) envs.Env {
+	if d.Window == 0 {
+		return env
+	}
+	return windowed{filtered{env, d.recall(env.Spec())}, d.Window}
+}
+
+// windowed is an environment that shows its latest observations.
+type windowed struct {
+	filtered
+	steps int
+}
+
+func (w windowed) Spec() envs.Spec {
+	spec, features := w.filtered.Spec(), w.inner.Spec().Features
+	spec.Features = nil
+	for lag := w.steps - 1; lag >= 0; lag-- {
+		for _, f := range features {
+			f.Name, f.Windowed, f.Lag = fmt.Sprint(f.Name, "-", lag), true, lag
+			spec.Features = append(spec.Features, f)
+		}
+	}
+	return spec
+}
+
+func (w windowed) Observe(s envs.State) envs.Observation { return envs.Observation(s[len(s)-w.Size:]) }

@@ -1,0 +1,150 @@
+package models
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/shoal-rl/shoal/graph"
+)
+
+// A Net is one pass through a [Body]. It hands out parameters, and applies the
+// config's keys. Layers work on the last axis, whatever comes before it.
+type Net struct {
+	// Hidden is the config's list of widths.
+	Hidden []int
+
+	of      *trunk
+	block   *graph.Block
+	dropout Dropout
+	sites   int // calls to Drop so far
+	tracing bool
+	asked   []parameter
+	trace
+}
+
+func (t *trunk) newNet(dropout Dropout) *Net {
+	return &Net{Hidden: slices.Clone(t.architecture.Hidden), of: t, dropout: dropout}
+}
+
+func (n *Net) run(x graph.Expr) graph.Expr {
+	n.block = x.Block()
+	features := n.of.body(n, x)
+	if shape := features.Shape(); len(shape) != 2 || shape[0] != x.Dim(0) {
+		n.Refuse("network", "%s turns inputs of shape %v into %v; allowed: a row of features for each row", n.of.architecture.kind(), x.Shape(), shape)
+	}
+	return features
+}
+
+// Refuse ends the pass, because the config's key does not suit this network. Say
+// what is allowed: users see it before any work starts.
+func (n *Net) Refuse(key, format string, args ...any) {
+	n.err = fmt.Errorf("%s: %w", key, fmt.Errorf(format, args...))
+	n.block.Failf("%w", n.err)
+}
+
+// heed notes that optional keys have a meaning in this body.
+func (n *Net) heed(keys ...string) Architecture {
+	n.heeded = append(n.heeded, keys...)
+	return n.of.architecture
+}
+
+// Param is a learnt array, named LAYER.PART. It starts as init leaves it, or as
+// zeros if that is nil. Ask for it once in a pass, and use the result as often as you like.
+func (n *Net) Param(name string, init Init, shape ...int) graph.Expr {
+	name = n.of.name + "." + name
+	known := n.of.params
+	var p parameter
+	switch i := len(n.asked); {
+	case n.tracing:
+		p = parameter{n.block.Module().Float(name, shape...), init}
+	case i < len(known) && known[i].Name == name && slices.Equal(known[i].Shape, shape):
+		p = known[i]
+	default:
+		n.Refuse("network", "%s asks for %s%v, which it did not for one row; allowed: the same parameters, in the same order, in every pass", n.of.architecture.kind(), name, shape)
+	}
+	n.asked = append(n.asked, p)
+	return n.block.Get(p.Buffer)
+}
+
+// Weight is a learnt matrix, drawn by the config's init. A gain of √2 suits an
+// activation after it, and 1 keeps the scale of its inputs.
+func (n *Net) Weight(name string, inputs, outputs int, gain float64) graph.Expr {
+	return n.Param(name, n.of.architecture.random(gain), inputs, outputs)
+}
+
+// Linear declares NAME.weight and NAME.bias, and returns the map x·weight + bias.
+func (n *Net) Linear(name string, inputs, outputs int, gain float64) func(x graph.Expr) graph.Expr {
+	weight, bias := n.Weight(name+".weight", inputs, outputs, gain), n.Param(name+".bias", nil, outputs)
+	return func(x graph.Expr) graph.Expr {
+		y := x.MatMul(weight).Add(bias)
+		n.units += y.Size()
+		return y
+	}
+}
+
+// Dense is a [Net.Linear] that is used once.
+func (n *Net) Dense(name string, x graph.Expr, outputs int, gain float64) graph.Expr {
+	return n.Linear(name, x.Dim(-1), outputs, gain)(x)
+}
+
+var activations = map[string]func(graph.Expr) graph.Expr{"relu": graph.Expr.ReLU, "tanh": graph.Expr.Tanh, "gelu": GELU}
+
+// GELU is x·Φ(x), in the approximation by tanh of Hendrycks and Gimpel (2016).
+func GELU(x graph.Expr) graph.Expr {
+	const cubic = 0.044715
+	slope := math.Sqrt(2 / math.Pi)
+	return x.Mul(x.Mul(x).Mul(cubic * slope).Add(slope).Mul(x).Tanh().Mul(0.5).Add(0.5))
+}
+
+// Activate applies the config's activation.
+func (n *Net) Activate(x graph.Expr) graph.Expr {
+	activation := activations[n.of.architecture.Activation]
+	if activation == nil {
+		n.Refuse("activation", "%q is unknown", n.of.architecture.Activation)
+	}
+	return activation(x)
+}
+
+// Drop leaves units out at the config's rate in a training pass, and otherwise is x.
+// The first axis of x is the rows.
+func (n *Net) Drop(x graph.Expr) graph.Expr {
+	n.sites++
+	return n.dropout.apply(x, n.heed("dropout").Dropout, fmt.Sprintf("%s/dropout/%d", n.of.name, n.sites))
+}
+
+// Sequence rearranges a body's inputs as [rows, steps, channels], the oldest step
+// first. Inputs that have no history, such as a position, are repeated at every
+// step. It refuses inputs that have no window.
+func (n *Net) Sequence(x graph.Expr) graph.Expr {
+	window := n.of.inputs.Window
+	if len(window) < 2 {
+		n.Refuse("network", "%s reads a window of history, and there is none; allowed: a window of at least 2 steps, as in window: 16, or network: mlp", n.of.architecture.kind())
+	}
+	if slices.ContainsFunc(window, func(step []int) bool { return len(step) != len(window[0]) }) {
+		n.Refuse("network", "the steps of the environment's window differ in size; allowed: the same features at every lag, or network: mlp")
+	}
+	var present []int
+	for column, timed := 0, slices.Concat(window...); column < x.Dim(1); column++ {
+		if !slices.Contains(timed, column) {
+			present = append(present, column)
+		}
+	}
+	var order []int
+	for _, step := range window {
+		order = append(append(order, step...), present...)
+	}
+	return columns(x, order).Reshape(x.Dim(0), len(window), -1)
+}
+
+// columns takes those of x in the given order, a run of neighbours at a time.
+func columns(x graph.Expr, order []int) graph.Expr {
+	var runs []graph.Expr
+	start := 0
+	for i, column := range order {
+		if i+1 == len(order) || order[i+1] != column+1 {
+			runs, start = append(runs, x.Slice(1, order[start], column+1)), i+1
+		}
+	}
+	return graph.Concat(1, runs...)
+}
