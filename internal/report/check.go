@@ -49,9 +49,10 @@ func summaryFits(r *results.Run) bool {
 			return false
 		}
 	}
-	isCell := func(agent string, point int) bool { return s.CellOf(agent, point, record.Tests[0]) != nil }
+	cells := cellsOf(r)
+	isCell := func(agent string, point int) bool { return cells[place{agent, point, record.Tests[0]}] != nil }
 	return all(s.Verdicts, func(v results.Verdict) bool {
-		return within(v.Market, record.Markets) && s.CellOf(v.Agent, v.Point, v.Test) != nil
+		return within(v.Market, record.Markets) && cells[place{v.Agent, v.Point, v.Test}] != nil
 	}) &&
 		all(s.Selections, func(c results.Selection) bool {
 			return within(c.Market, record.Markets) && isCell(c.Agent, c.Point) &&

@@ -24,7 +24,7 @@ type sweep struct {
 // heatMaps draws sweeps on one scale. Of the first two sides the longer makes the
 // rows, and there is a panel for each combination of the rest.
 func heatMaps(m results.Metric, sides []chart.Side, sweeps ...sweep) block {
-	const maxPanels = 24
+	const maxPanels, maxCells = 24, 4096 // cells of one sweep
 	if len(sides) == 1 {
 		sides = append(sides, chart.Side{Values: []string{""}})
 	}
@@ -39,9 +39,14 @@ func heatMaps(m results.Metric, sides []chart.Side, sweeps ...sweep) block {
 
 	t := &table{Title: "Table of the cells", Folded: true, Names: 2, Head: []string{"panel", "cell", "mean " + m.Label}}
 	b := block{Tables: []*table{t}, InPairs: len(sweeps) == 2}
+	width := len(sides[columns].Values)
+	if most := max(maxCells/width, 1); len(sides[rows].Values) > most {
+		sides[rows].Values = sides[rows].Values[:most]
+		b.Notes = append(b.Notes, fmt.Sprintf("The first %s of %s are drawn.", plural(most, "value"), sides[rows].Label))
+	}
 	var grids [][][]chart.Cell
 	var extent []float64
-	for facet := range min(facets, maxPanels/len(sweeps)) {
+	for facet := range min(facets, maxPanels/len(sweeps), max(maxCells/width/len(sides[rows].Values), 1)) {
 		at := make([]int, len(sides))
 		value := func(side int) string {
 			return strings.TrimSpace(sides[side].Label + " " + sides[side].Values[at[side]])
@@ -65,7 +70,7 @@ func heatMaps(m results.Metric, sides []chart.Side, sweeps ...sweep) block {
 		}
 	}
 	if len(grids) < facets*len(sweeps) {
-		b.Notes = []string{fmt.Sprintf("The first %d of %s are drawn. summary.json has every point.", len(grids), plural(facets*len(sweeps), "panel"))}
+		b.Notes = append(b.Notes, fmt.Sprintf("Panels drawn: %d of %s. summary.json has every point.", len(grids), count(facets*len(sweeps))))
 	}
 
 	if extent == nil {

@@ -25,7 +25,7 @@ func (r *run) badges(said results.Verdict) []badge {
 		return r.curveBadges(said)
 	}
 	var all []badge
-	cell := r.Summary.CellOf(said.Agent, said.Point, said.Test)
+	cell := r.cells[place{said.Agent, said.Point, said.Test}]
 	if cell.Failed > 0 {
 		all = append(all, badge{"failed", count(cell.Failed) + " of " + plural(cell.Failed+cell.OK, "seed") + " failed"})
 	}
@@ -123,7 +123,7 @@ func (r *run) verdictBlock(group []results.Verdict, first bool) block {
 // headlines are the mean of each score, and how near the objective comes to the optimum.
 func (r *run) headlines(said results.Verdict) []headline {
 	var all []headline
-	cell := r.Summary.CellOf(said.Agent, said.Point, said.Test)
+	cell := r.cells[place{said.Agent, said.Point, said.Test}]
 	for _, m := range r.Record.Metrics {
 		switch s, ok := cell.Metrics[m.Name]; {
 		case !ok || cell.OK == 0:
@@ -132,7 +132,7 @@ func (r *run) headlines(said results.Verdict) []headline {
 		case m.Role == results.Score && (m.Utility == nil || m.Name == said.Objective):
 			all = append(all, headline{figure(m, s.Mean), m.Label})
 		case m.Role == results.Share && m.Of == said.Objective:
-			all = append(all, headline{figure(m, s.Median), strings.TrimPrefix(m.Label, "share ")})
+			all = append(all, headline{figure(m, s.Median), strings.TrimPrefix(m.Label, "share ") + " (median)"})
 		}
 	}
 	return all

@@ -22,6 +22,22 @@ type run struct {
 	*results.Run
 	label  string // empty if it is the only one
 	colors map[string]chart.Ink
+	cells  map[place]*results.Cell
+}
+
+type place struct {
+	agent string
+	point int
+	test  string
+}
+
+// cellsOf indexes a run's cells, which a large grid has too many of to search.
+func cellsOf(r *results.Run) map[place]*results.Cell {
+	cells := map[place]*results.Cell{}
+	for i, c := range r.Summary.Cells {
+		cells[place{c.Agent, c.Point, c.Test}] = &r.Summary.Cells[i]
+	}
+	return cells
 }
 
 // A market has the agents of every run that has a market of its label.
@@ -42,7 +58,7 @@ func newView(runs []*results.Run) *view {
 	v := &view{}
 	palette := newPalette(runs)
 	for i, label := range labels(runs) {
-		r := &run{runs[i], label, palette.inks(i)}
+		r := &run{runs[i], label, palette.inks(i), cellsOf(runs[i])}
 		v.runs = append(v.runs, r)
 		for index := range r.Record.Markets {
 			if r.Record.Task == results.Supervised {
@@ -140,7 +156,7 @@ func (e entry) ink() chart.Ink { return e.run.colors[e.agent.Name] }
 func (e entry) key() *key      { return dotKey(e.name(), e.ink()) }
 
 func (e entry) cell(test string) *results.Cell {
-	return e.run.Summary.CellOf(e.agent.Name, e.point, test)
+	return e.run.cells[place{e.agent.Name, e.point, test}]
 }
 
 // spread reports false if the entry has no such test or metric.
