@@ -1,6 +1,11 @@
 package envs
 
-import "github.com/shoal-rl/shoal/graph"
+import (
+	"fmt"
+	"slices"
+
+	"github.com/shoal-rl/shoal/graph"
+)
 
 // A probe's state is one whole number, which the agent sees. It has two actions.
 func probeSpec(levels int) Spec {
@@ -101,3 +106,30 @@ func (*CueProbe) Reset(_ *graph.Block, noise Noise, _ Use) State {
 func (*CueProbe) Step(s State, action graph.Expr, _ Noise) Transition {
 	return Transition{Next: s, Reward: action.Float().Eq(s[0]), Terminated: action.Block().Float(1)}
 }
+
+// RecallProbe shows 0 or 1 at random at every step, and pays 1 for the action that
+// it showed Delay steps earlier. It never ends. A policy that sees the latest
+// Delay + 1 observations can earn 1 a step, and any that sees fewer a half.
+type RecallProbe struct{ Delay int }
+
+// Spec implements [Env].
+func (p *RecallProbe) Spec() Spec {
+	spec := probeSpec(2)
+	for lag := 1; lag <= p.Delay; lag++ {
+		spec.State = append(spec.State, fmt.Sprint("x-", lag))
+	}
+	return spec
+}
+
+// Reset implements [Env].
+func (p *RecallProbe) Reset(_ *graph.Block, noise Noise, _ Use) State {
+	return slices.Repeat(State{noise.Uniform("cue").Lt(0.5)}, p.Delay+1)
+}
+
+// Step implements [Env].
+func (p *RecallProbe) Step(s State, action graph.Expr, noise Noise) Transition {
+	return Transition{Next: append(State{noise.Uniform("cue").Lt(0.5)}, s[:p.Delay]...), Reward: action.Float().Eq(s[p.Delay])}
+}
+
+// Observe shows the latest cue alone.
+func (*RecallProbe) Observe(s State) Observation { return Observation(s[:1]) }

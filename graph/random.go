@@ -3,6 +3,7 @@ package graph
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"slices"
 
 	"github.com/shoal-rl/shoal/graph/ir"
 )
@@ -38,8 +39,7 @@ func (d Draw) Shared() Draw {
 // bits draws words.
 func (d Draw) bits(shape []int) Expr {
 	b := d.block
-	digest := sha256.Sum256([]byte(d.purpose))
-	key := binary.LittleEndian.Uint32(digest[:])
+	key := purposeKey(d.purpose)
 	if other, taken := b.module.purposes[key]; taken {
 		failf("the random purpose %q gives the same numbers as the earlier %q; name each draw differently", d.purpose, other)
 	}
@@ -84,4 +84,20 @@ func (d Draw) Categorical(weights Expr) Expr {
 // which the step selects. It shuffles without a sort or a table.
 func (d Draw) Permute(index Expr, n Operand) Expr {
 	return mapped(ir.Permute, d.block.operand(index, ir.Int), d.bits(nil), d.block.operand(n, ir.Int))
+}
+
+// Uniforms expands each of some integer keys into an array of the given shape, drawn
+// from [0, 1). The numbers depend on the key, the purpose and their place alone, so
+// whoever keeps a key can have them again, in any block and in any order of the keys.
+func (x Expr) Uniforms(purpose string, shape ...int) Expr {
+	b := x.block
+	keys := x.as(ir.Int).Reshape(slices.Concat(x.Shape(), slices.Repeat([]int{1}, len(shape)))...)
+	element := b.Iota(ir.Size(shape)).Reshape(shape...)
+	// No seed is −2, so these are unlike any draw's numbers.
+	return mapped(ir.Uniform, mapped(ir.Threefry, b.Int(-2), b.Int(int(int32(purposeKey(purpose)))), keys, element))
+}
+
+func purposeKey(purpose string) uint32 {
+	digest := sha256.Sum256([]byte(purpose))
+	return binary.LittleEndian.Uint32(digest[:])
 }

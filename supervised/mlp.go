@@ -13,7 +13,7 @@ import (
 type MLP struct {
 	Epochs        int     `key:"epochs" default:"60" range:"[1, 1e6]" help:"Passes over the training examples."`
 	Batch         int     `key:"batch" default:"256" range:"[1, 65536]" unit:"examples" help:"Size of a minibatch; the last of an epoch may be short."`
-	Dropout       float64 `key:"dropout" default:"0" range:"[0, 1)" help:"Probability that a hidden unit is left out for one example, in training only."`
+	Window        int     `key:"window" default:"0" range:"[0, 256]" unit:"steps" help:"For a sequence network: read the features as this many steps of equal size, the oldest first."`
 	EarlyStopping bool    `key:"early_stopping" default:"false" help:"Hold out the last of the examples, and keep the weights from the epoch that predicts them best."`
 	Holdout       float64 `key:"holdout" default:"0.2" range:"(0, 1)" help:"Share of the examples that early stopping holds out."`
 	Patience      int     `key:"patience" default:"10" range:"[1, 1e6]" unit:"epochs" help:"Early stopping ends the search after this long without a gain."`
@@ -41,15 +41,31 @@ func (n *MLP) Check(spec Spec) error {
 	if updates := n.Epochs * n.batches(spec.Examples); updates > math.MaxInt32 {
 		return fmt.Errorf("epochs: the run takes %d updates; allowed: up to %d", updates, math.MaxInt32)
 	}
-	if count := n.Parameters(spec); n.Ensemble > 1 && count > models.MaxParameters {
-		return fmt.Errorf("ensemble: the networks have %d parameters; allowed: up to %d", count, models.MaxParameters)
+	if n.Window > 0 && spec.Features%n.Window != 0 {
+		return fmt.Errorf("window: %d does not split the features evenly; allowed: a divisor of %d", n.Window, spec.Features)
 	}
 	// Scoring passes all the examples at once.
-	return n.CheckSize(spec.Features, 1, max(spec.Examples, spec.Tests))
+	if err := n.Architecture.Check(n.inputs(spec.Features), 1, max(spec.Examples, spec.Tests)); err != nil {
+		return err
+	}
+	if count := n.Parameters(spec); count > models.MaxParameters {
+		return fmt.Errorf("ensemble: the networks have %d parameters; allowed: up to %d", count, models.MaxParameters)
+	}
+	return nil
+}
+
+func (n *MLP) inputs(features int) models.Inputs {
+	inputs := models.Inputs{Width: features, Window: make([][]int, n.Window)}
+	for step := range inputs.Window {
+		for column := range features / n.Window {
+			inputs.Window[step] = append(inputs.Window[step], step*features/n.Window+column)
+		}
+	}
+	return inputs
 }
 
 // Parameters implements [Model].
-func (n *MLP) Parameters(spec Spec) int { return n.Ensemble * n.Count(spec.Features, 1) }
+func (n *MLP) Parameters(spec Spec) int { return n.Ensemble * n.Count(n.inputs(spec.Features), 1) }
 
 // Learner implements [Model].
 func (n *MLP) Learner(m *graph.Module, train Examples) Learner {
@@ -99,11 +115,11 @@ type member struct {
 }
 
 func (n *MLP) newMember(m *graph.Module, name string, train Examples, scale *graph.Buffer) *member {
-	features := train.X.Shape[1]
-	a := &member{MLP: n, name: name, train: train, scale: scale, network: n.Architecture.New(m, name, features, 1)}
+	inputs := n.inputs(train.X.Shape[1])
+	a := &member{MLP: n, name: name, train: train, scale: scale, network: n.Architecture.New(m, name, inputs, 1)}
 	a.descent = n.Optimiser.New(m, name, a.network.Params(), n.Epochs*n.batches(train.Y.Size()))
 	if a.kept = a.network; n.EarlyStopping {
-		a.kept, a.lowest, a.stale = n.Architecture.New(m, name+"-best", features, 1), m.Float(name+".lowest"), m.Int(name+".stale")
+		a.kept, a.lowest, a.stale = n.Architecture.New(m, name+"-best", inputs, 1), m.Float(name+".lowest"), m.Int(name+".stale")
 	}
 	return a
 }
@@ -115,8 +131,7 @@ func (a *member) update(b *graph.Block) {
 	places := b.Iota(rows).Add(first)
 	examples := b.Random(a.name+"/shuffle", updates.Div(batches)).Permute(places.Min(size-1), size)
 
-	dropout := models.Dropout{Rate: a.Dropout, Name: a.name, Step: updates}
-	misses := a.misses(a.network.Train(b.Get(a.train.X).At(examples), dropout), b.Get(a.train.Y).At(examples))
+	misses := a.misses(a.network.Train(b.Get(a.train.X).At(examples), models.Dropout{Step: updates}), b.Get(a.train.Y).At(examples))
 	count := b.Int(size).Sub(first).Min(rows).Float()
 	a.descent.Minimise(places.Lt(size).Select(misses, 0).Sum().Div(count.Mul(2)))
 }
