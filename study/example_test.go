@@ -27,7 +27,7 @@ agents: [{kind: rule}, {kind: optimal}]
 	for _, cell := range run.Summary.Cells {
 		fmt.Printf("%s earns %.2f a day; Sharpe above 1.6: %v\n", cell.Agent, cell.Metrics["mean_pnl"].Mean, cell.Metrics["sharpe"].Mean > 1.6)
 	}
-	for _, c := range run.Summary.Comparisons {
+	for _, c := range run.Summary.Comparisons[:2] {
 		fmt.Printf("%s against %s on %s: %s\n", c.Agent, c.Baseline, c.Metric, c.Outcome)
 	}
 	// Output:

@@ -50,19 +50,23 @@ func decodeGrid(source *settings.Source, name string) (*Config, error) {
 		if c.Points[point], err = at(point); err != nil {
 			return nil, err
 		}
-		values := c.Points[point].values()
-		for i, place := range c.places(point) {
-			c.Grid[i].Values[place] = values[c.Grid[i].Key]
-		}
-	}
-	for i, axis := range c.Grid {
-		for place, value := range axis.Values {
-			if slices.Index(axis.Values, value) < place {
-				return nil, sweeps[i].entry.Errorf("values", "%s is given twice; keep one", value)
-			}
+		if err := c.admit(point, sweeps); err != nil {
+			return nil, err
 		}
 	}
 	return c, nil
+}
+
+// admit notes a point's values as its keys spell them, and checks it before the next is read.
+func (c *Config) admit(point int, sweeps []sweep) error {
+	values := c.Points[point].values()
+	for i, place := range c.places(point) {
+		axis := c.Grid[i]
+		if axis.Values[place] = values[axis.Key]; slices.Contains(axis.Values[:place], values[axis.Key]) {
+			return sweeps[i].entry.Errorf("values", "%s is given twice; keep one", values[axis.Key])
+		}
+	}
+	return c.validateAt(point)
 }
 
 // decodeSweeps reads the grid, and counts its points.

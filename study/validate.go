@@ -38,14 +38,20 @@ func (c *Config) Validate() error {
 	if err := cmp.Or(settings.Check("", c), c.checkSize(len(c.points())), c.validatePairs()); err != nil {
 		return err
 	}
-	for i, point := range c.points() {
-		if err := point.validatePoint(); err != nil && len(c.Grid) > 0 {
-			return fmt.Errorf("at the grid's point %s: %w", c.describePoint(i), err)
-		} else if err != nil {
+	for point := range c.points() {
+		if err := c.validateAt(point); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (c *Config) validateAt(point int) error {
+	err := c.points()[point].validatePoint()
+	if err != nil && len(c.Grid) > 0 {
+		return fmt.Errorf("at the grid's point %s: %w", c.describePoint(point), err)
+	}
+	return err
 }
 
 func (c *Config) checkSize(points int) error {

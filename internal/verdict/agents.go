@@ -3,6 +3,7 @@ package verdict
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/shoal-rl/shoal/study/results"
@@ -23,9 +24,11 @@ func (j *judge) judgeAgents() {
 	if j.Profit != "" {
 		j.findEdges()
 	}
-	comparisons := j.decisive()
+	onPaths := j.group(decisive)
+	exact := j.group(func(c results.Comparison) bool { return j.record.Metric(c.Metric).Role == results.Exact })
 	for i, v := range j.summary.Verdicts {
-		j.summary.Verdicts[i].Sentence = j.sentence(v, comparisons[contest{v.Agent, v.Market, v.Test}])
+		key := contest{v.Agent, v.Market, v.Test}
+		j.summary.Verdicts[i].Sentence = j.sentence(v, onPaths[key], exact[key])
 	}
 }
 
@@ -43,7 +46,7 @@ func (j *judge) findEdges() {
 	}
 }
 
-func (j *judge) sentence(v results.Verdict, comparisons []results.Comparison) string {
+func (j *judge) sentence(v results.Verdict, comparisons, exact []results.Comparison) string {
 	cell := j.cell(v.Agent, v.Point, v.Test)
 	if cell.OK == 0 {
 		return fmt.Sprintf("%s failed in every seed, so there is nothing to judge.", v.Agent)
@@ -54,15 +57,24 @@ func (j *judge) sentence(v results.Verdict, comparisons []results.Comparison) st
 	} else if v.Edge == results.Better && len(comparisons) == 0 {
 		claims = append(claims, "has an edge over never trading")
 	}
-	conditional := cell.Conditional
+	conditional, hasEdge := cell.Conditional, v.Edge == results.Better || v.Edge == ""
+	var settled []string // what the paths leave open, and exact scores do not
 	for i, c := range comparisons {
-		claims = append(claims, j.claim(c, i == 0, v.Edge == results.Better || v.Edge == ""))
+		claims = append(claims, j.claim(c, i == 0, hasEdge))
 		conditional = conditional || c.Conditional
+		for _, e := range exact {
+			if e.Baseline == c.Baseline && c.Outcome == results.Unclear && e.Outcome != results.Unclear {
+				settled = append(settled, j.claim(e, false, hasEdge))
+			}
+		}
 	}
 
 	sentences := []string{v.Agent + " " + list(claims) + ".", "It has " + j.figures(v, cell) + "."}
 	if len(claims) == 0 {
 		sentences = []string{v.Agent + " has " + j.figures(v, cell) + "."}
+	}
+	if len(settled) > 0 {
+		sentences = slices.Insert(sentences, 1, "With no path noise, it "+list(settled)+".")
 	}
 	if cell.Failed > 0 {
 		sentences = append(sentences, fmt.Sprintf("It failed in %s of %s seeds.", grouped(cell.Failed), grouped(j.record.Seeds)))

@@ -8,7 +8,8 @@ import (
 	"github.com/shoal-rl/shoal/study/results"
 )
 
-// compare pairs every agent with its opponents, on every score. The comparisons
+// compare pairs every agent with its opponents, on every score, and on the exact
+// form of its objective where both have that. The comparisons
 // that verdicts rest on are corrected as one family, across all markets and
 // tests, and the others as a second.
 func (j *judge) compare() {
@@ -49,7 +50,13 @@ func (j *judge) comparisons(agent, opponent string, market int, test string) []r
 	var list []results.Comparison
 	ours, theirs := j.point(agent, market), j.point(opponent, market)
 	entry := j.Entries[agent][ours]
-	for _, m := range j.shown(entry.Objective) {
+	metrics := j.shown(entry.Objective)
+	for _, m := range j.record.MetricsIn(results.Exact) {
+		if m.Of == entry.Objective && j.cell(agent, ours, test).Spread(m.Name).Max.Known() && j.cell(opponent, theirs, test).Spread(m.Name).Max.Known() {
+			metrics = append(metrics, m)
+		}
+	}
+	for _, m := range metrics {
 		c := Paired(j.values(agent, ours, test, m.Name), j.values(opponent, theirs, test, m.Name))
 		c.Agent, c.Baseline, c.Market, c.Test, c.Metric = agent, opponent, market, test, m.Name
 		c.Decisive, c.Conditional = m.Name == entry.Objective, entry.Conditional || j.Entries[opponent][theirs].Conditional
@@ -100,13 +107,15 @@ type contest struct {
 	test   string
 }
 
-// decisive groups the comparisons that verdicts rest on.
-func (j *judge) decisive() map[contest][]results.Comparison {
+// group sorts the comparisons that are wanted by contest.
+func (j *judge) group(wanted func(results.Comparison) bool) map[contest][]results.Comparison {
 	groups := map[contest][]results.Comparison{}
 	for _, c := range j.summary.Comparisons {
-		if key := (contest{c.Agent, c.Market, c.Test}); c.Decisive {
+		if key := (contest{c.Agent, c.Market, c.Test}); wanted(c) {
 			groups[key] = append(groups[key], c)
 		}
 	}
 	return groups
 }
+
+func decisive(c results.Comparison) bool { return c.Decisive }

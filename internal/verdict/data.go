@@ -36,7 +36,7 @@ func (j *judge) judgeDataCurves() {
 	}
 	Correct(gains)
 
-	comparisons := j.decisive()
+	comparisons := j.group(decisive)
 	for _, c := range curves {
 		last, market := c.Sizes[len(c.Sizes)-1], c.markets[len(c.markets)-1]
 		c.Rising, c.Gain, c.GainInterval = c.gain.Outcome, c.gain.Difference, c.gain.Interval

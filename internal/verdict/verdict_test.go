@@ -89,6 +89,13 @@ func TestLosingLessIsNoEdge(t *testing.T) {
 		says(t, map[string]string{"idle": "idle shows no edge over never trading and is ahead of rule"})
 }
 
+func TestExactScoresSettleWhatThePathsLeaveOpen(t *testing.T) {
+	b := newBench("rule").add("rule", around(10, 0)).add("close", around(10.1, 1))
+	b.run.Record.Metrics = append(b.run.Record.Metrics, results.Metric{Name: "exact", Decimals: 2, Role: results.Exact, Of: "gain"})
+	b.run.Scores[0].Values["exact"], b.run.Scores[1].Values["exact"] = around(10, 0), around(10.2, 0.02)
+	b.says(t, map[string]string{"close": "ahead in 10 of 20 seeds). With no path noise, it beats rule by 0.20 (95% interval 0.19 to 0.21;"})
+}
+
 func TestALuckyAgentAmongManyIsNoWinner(t *testing.T) {
 	b := newBench("rule").add("rule", around(10, 0)).add("lucky", around(10.6, 1))
 	b.says(t, map[string]string{"lucky": "beats rule"})
