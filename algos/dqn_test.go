@@ -8,6 +8,7 @@ import (
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/models"
 )
 
 func TestDQNLossByHand(t *testing.T) {
@@ -18,7 +19,7 @@ func TestDQNLossByHand(t *testing.T) {
 		a := newDQN(m, with(func(d *DQN) { d.Steps, d.Hidden, d.Gamma, d.Double = 16, nil, 0.5, double }), &envs.CueProbe{})
 		p := rig.Output(m, "loss", func(b *graph.Block) graph.Expr {
 			seen := envs.Observation{vector(b, 0, 0)}
-			return a.loss(transition{seen: seen, next: seen, action: vector(b, 0, 1), reward: vector(b, 1, 3), terminated: vector(b, 0, 1), discount: b.Float(0.5)})
+			return a.loss(transition{seen: seen, next: seen, action: vector(b, 0, 1), reward: vector(b, 1, 3), terminated: vector(b, 0, 1), discount: b.Float(0.5)}, models.Dropout{})
 		})
 		r := rig.Start(t, graph.Reference(1), m, 0).Set("q.0.bias", 1, 2).Set("q-target.0.bias", 10, 4).Run(p, 1)
 		first := 1 + 0.5*future - 1
