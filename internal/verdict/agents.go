@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shoal-rl/shoal/internal/stats"
 	"github.com/shoal-rl/shoal/study/results"
 )
 
@@ -106,6 +107,8 @@ func (j *judge) claim(c results.Comparison, nameMetric, hasEdge bool) string {
 		return fmt.Sprintf("is ahead of %s by %.*f (%s)", opponent, decimals, c.Difference, evidence(c.Interval))
 	case c.Outcome == results.Worse:
 		return fmt.Sprintf("trails %s by %.*f (%s)", opponent, decimals, -c.Difference, evidence(results.Interval{Low: -c.Interval.High, High: -c.Interval.Low}))
+	case c.Outcome == results.Unclear && c.P < stats.Alpha:
+		return fmt.Sprintf("shows no clear difference from %s after Holm's correction (%+.*f; %s)", opponent, decimals, c.Difference, evidence(c.Interval))
 	case c.Outcome == results.Unclear:
 		return fmt.Sprintf("shows no clear difference from %s (%+.*f; %s)", opponent, decimals, c.Difference, evidence(c.Interval))
 	case c.Pairs == 1:

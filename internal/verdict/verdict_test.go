@@ -102,7 +102,7 @@ func TestALuckyAgentAmongManyIsNoWinner(t *testing.T) {
 	for i := range 9 {
 		b.add(strconv.Itoa(i), around(10, 1))
 	}
-	b.says(t, map[string]string{"lucky": "no clear difference from rule"})
+	b.says(t, map[string]string{"lucky": "no clear difference from rule on gain after Holm's correction"})
 }
 
 func TestSelectionGoesByValidationAndRanksFailuresWorst(t *testing.T) {
