@@ -44,6 +44,8 @@ type Spec struct {
 	// Limit is the number of steps after which an episode is cut short, although
 	// it could have gone on. 0 means never.
 	Limit int
+
+	plain *plain // nil for a graph; see [Plain]
 }
 
 // Ends reports whether an episode can end in either way.
@@ -87,6 +89,9 @@ type Transition struct {
 	// Terminated is 1 where the episode has really ended, and 0 elsewhere. It is
 	// left unset unless Spec.Terminates.
 	Terminated graph.Expr
+	// Truncated is 1 where the environment itself cuts the episode short, before
+	// Spec.Limit. It may be left unset, and must be if there is no limit.
+	Truncated graph.Expr
 	// Trade is left unset unless Spec.Market.
 	Trade Trade
 }

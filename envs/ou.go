@@ -35,11 +35,11 @@ func (o *OU) Scale() float64 { return o.Shock * min(1/math.Sqrt(1-o.Phi*o.Phi), 
 // Spec implements [Env].
 func (o *OU) Spec() Spec {
 	change := o.Shock * math.Sqrt(2/(1+o.Phi))
-	size := sizes{math.Hypot(o.Scale(), o.Noise), math.Hypot(change, math.Sqrt2*o.Noise), o.Shock}
+	size := Sizes{math.Hypot(o.Scale(), o.Noise), math.Hypot(change, math.Sqrt2*o.Noise), o.Shock}
 	if o.Noise > 0 {
-		return o.spec(size, "true-spread")
+		return o.Market(size, "true-spread")
 	}
-	return o.spec(size)
+	return o.Market(size)
 }
 
 // Reset starts flat: at 0 in a test, and from the stationary law in training.
@@ -49,15 +49,14 @@ func (o *OU) Reset(b *graph.Block, noise Noise, use Use) State {
 		spread = noise.Normal("spread").Mul(o.Scale())
 	}
 	seen, hidden := o.show(spread, noise)
-	return o.start(seen, hidden...)
+	return o.Start(seen, hidden...)
 }
 
 // Step implements [Env].
 func (o *OU) Step(s State, action graph.Expr, noise Noise) Transition {
-	before := o.open(s)
-	spread, shock := before.seen[0], noise.Normal("shock")
+	spread, shock := s[Spread], noise.Normal("shock")
 	if o.Noise > 0 {
-		spread = before.hidden[0]
+		spread = o.Hidden(s)[0]
 	}
 	if o.Shock != 1 {
 		shock = shock.Mul(o.Shock)
@@ -65,7 +64,7 @@ func (o *OU) Step(s State, action graph.Expr, noise Noise) Transition {
 	// Taking the move first keeps its digits when the spread has wandered far.
 	move := shock.Sub(spread.Mul(1 - o.Phi))
 	seen, hidden := o.show(spread.Add(move), noise)
-	return o.trade(before, action, tick{spread, move, seen, hidden})
+	return o.Trade(s, action, Tick{spread, move, seen, hidden})
 }
 
 // show returns what the agent sees of a spread, and the spread itself if that differs.

@@ -24,10 +24,10 @@ type Sine struct {
 }
 
 // Spec implements [Env].
-func (s *Sine) Spec() Spec { return s.spec(s.sizes(), "momentum") }
+func (s *Sine) Spec() Spec { return s.Market(s.sizes(), "momentum") }
 
 // sizes are root mean squares over an episode, or over its first 10,000 steps.
-func (s *Sine) sizes() sizes {
+func (s *Sine) sizes() Sizes {
 	const longest = 10_000
 	steps, keep := min(cmp.Or(s.Episode, longest), longest), 1-s.Damping
 	xx, xm, mm := s.Amplitude*s.Amplitude, 0.0, 0.0 // second moments of spread and momentum
@@ -40,12 +40,12 @@ func (s *Sine) sizes() sizes {
 	}
 	// A price that barely moves still needs a scale to be divided by.
 	root := func(sum float64) float64 { return math.Sqrt(max(sum/float64(steps), 1e-24)) }
-	return sizes{root(spreads), root(changes), root(changes)}
+	return Sizes{root(spreads), root(changes), root(changes)}
 }
 
 // Reset starts flat and at rest, in training and in tests.
 func (s *Sine) Reset(b *graph.Block, _ Noise, _ Use) State {
-	return s.start(b.Float(s.Amplitude), b.Float(0))
+	return s.Start(b.Float(s.Amplitude), b.Float(0))
 }
 
 // Step implements [Env].
@@ -56,10 +56,9 @@ func (s *Sine) Step(state State, action graph.Expr, noise Noise) Transition {
 		}
 		return x.Add(noise.Normal(name).Mul(deviation))
 	}
-	before := s.open(state)
-	spread := before.seen[0]
+	spread := state[Spread]
 	// A momentum that is damped for ever would decay into denormals, which are slow.
-	momentum := shocked(before.hidden[0].Sub(spread.Mul(s.K)), "momentum", s.MomentumNoise).Mul(1 - s.Damping).Flush()
+	momentum := shocked(s.Hidden(state)[0].Sub(spread.Mul(s.K)), "momentum", s.MomentumNoise).Mul(1 - s.Damping).Flush()
 	move := shocked(momentum, "price", s.PriceNoise)
-	return s.trade(before, action, tick{spread, move, spread.Add(move), State{momentum}})
+	return s.Trade(state, action, Tick{spread, move, spread.Add(move), State{momentum}})
 }

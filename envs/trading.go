@@ -22,6 +22,7 @@ const (
 )
 
 // Trading holds the keys that every market has, and all of a market but its prices.
+// A market embeds it, and writes Spec, Reset and Step with Market, Start and Trade.
 //
 // The agent picks its next position from −1, 0 and 1. It earns the position
 // times the price's move, and for a change of position Δ pays
@@ -49,46 +50,51 @@ func (t *Trading) open(s State) book {
 
 func (k book) state() State { return slices.Concat(State{k.seen[0], k.position}, k.seen[1:], k.hidden) }
 
-// sizes are the typical sizes of a market's numbers.
-type sizes struct {
-	spread, change float64 // as the agent sees them
-	reward         float64
+// Hidden returns the entries of a state that the market keeps for itself.
+func (t *Trading) Hidden(s State) State { return t.open(s).hidden }
+
+// Sizes are the typical sizes of a market's numbers, such as their deviations.
+type Sizes struct {
+	Spread, Change float64 // as the agent sees them
+	Reward         float64
 }
 
-func (t *Trading) spec(size sizes, hidden ...string) Spec {
+// Market is the Spec of a market whose own entries of the state have these names.
+func (t *Trading) Market(size Sizes, hidden ...string) Spec {
 	spec := Spec{
 		State:    []string{Spread: "spread", Position: "position"},
-		Features: []Feature{Spread: {Name: "spread", Scale: size.spread, Windowed: t.Window > 0}, Position: {Name: "position", Lowest: -1, Levels: 3}},
-		Actions:  3, Market: true, Limit: t.Episode, RewardScale: size.reward,
+		Features: []Feature{Spread: {Name: "spread", Scale: size.Spread, Windowed: t.Window > 0}, Position: {Name: "position", Lowest: -1, Levels: 3}},
+		Actions:  3, Market: true, Limit: t.Episode, RewardScale: size.Reward,
 	}
 	for lag := 1; lag <= t.Window; lag++ {
 		name := fmt.Sprint("spread-", lag)
 		if spec.State = append(spec.State, name); lag < t.Window {
-			spec.Features = append(spec.Features, Feature{Name: name, Scale: size.spread, Windowed: true, Lag: lag})
+			spec.Features = append(spec.Features, Feature{Name: name, Scale: size.Spread, Windowed: true, Lag: lag})
 		}
 	}
 	for lag := range t.Window {
-		spec.Features = append(spec.Features, Feature{Name: fmt.Sprint("change-", lag), Scale: size.change, Windowed: true, Lag: lag})
+		spec.Features = append(spec.Features, Feature{Name: fmt.Sprint("change-", lag), Scale: size.Change, Windowed: true, Lag: lag})
 	}
 	spec.State = append(spec.State, hidden...)
 	return spec
 }
 
-// start is flat, with a window in which the price has not moved.
-func (t *Trading) start(seen graph.Expr, hidden ...graph.Expr) State {
+// Start is flat, with a window in which the price has not moved.
+func (t *Trading) Start(seen graph.Expr, hidden ...graph.Expr) State {
 	return book{slices.Repeat([]graph.Expr{seen}, t.Window+1), seen.Block().Float(0), hidden}.state()
 }
 
-// A tick is one step of a market's prices.
-type tick struct {
-	spread, move graph.Expr // the true spread before it, and its change
-	seen         graph.Expr // the spread that is shown after it
-	hidden       State      // after it
+// A Tick is one step of a market's prices.
+type Tick struct {
+	Spread, Move graph.Expr // the true spread before it, and its change
+	Seen         graph.Expr // the spread that is shown after it
+	Hidden       State      // after it
 }
 
-// trade fills an order at the price before a tick.
-func (t *Trading) trade(before book, action graph.Expr, tick tick) Transition {
-	position, price := action.Float().Sub(Flat), tick.spread.Add(t.Mean)
+// Trade fills an order at the price before a tick.
+func (t *Trading) Trade(s State, action graph.Expr, tick Tick) Transition {
+	before := t.open(s)
+	position, price := action.Float().Sub(Flat), tick.Spread.Add(t.Mean)
 	traded := position.Sub(before.position).Abs()
 	cost := traded.Mul(t.Cost)
 	if t.Proportional > 0 {
@@ -97,8 +103,8 @@ func (t *Trading) trade(before book, action graph.Expr, tick tick) Transition {
 	if t.Impact > 0 {
 		cost = cost.Add(traded.Square().Mul(t.Impact))
 	}
-	after := book{append([]graph.Expr{tick.seen}, before.seen[:t.Window]...), position, tick.hidden}
-	return Transition{Next: after.state(), Reward: position.Mul(tick.move).Sub(cost), Trade: Trade{price, position, traded, cost}}
+	after := book{append([]graph.Expr{tick.Seen}, before.seen[:t.Window]...), position, tick.Hidden}
+	return Transition{Next: after.state(), Reward: position.Mul(tick.Move).Sub(cost), Trade: Trade{price, position, traded, cost}}
 }
 
 // Observe implements [Env].

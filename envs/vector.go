@@ -1,6 +1,10 @@
 package envs
 
-import "github.com/shoal-rl/shoal/graph"
+import (
+	"fmt"
+
+	"github.com/shoal-rl/shoal/graph"
+)
 
 // A Vector runs episodes of an environment side by side, and starts a new one
 // wherever one ends. For an environment that never ends it adds no work.
@@ -14,6 +18,7 @@ type Vector struct {
 	state []*graph.Buffer
 	clock *graph.Buffer // steps taken
 	age   *graph.Buffer // steps taken in each episode; nil without a time limit
+	link  *link         // nil unless the environment is plain Go
 }
 
 // NewVector declares the buffers of size episodes. The name prefixes those
@@ -27,6 +32,9 @@ func NewVector(m *graph.Module, name string, env Env, size int, use Use) *Vector
 	}
 	if v.spec.Limit > 0 {
 		v.age = m.Int(name+".age", size)
+	}
+	if v.spec.plain != nil {
+		v.link = v.connect(m)
 	}
 	return v
 }
@@ -55,23 +63,27 @@ func (v *Vector) Reset(b *graph.Block) { v.set(b, v.start(b, "start")) }
 func (v *Vector) Clock(b *graph.Block) graph.Expr { return b.Get(v.clock) }
 
 // Observe returns what the agent sees at the start of the block.
-func (v *Vector) Observe(b *graph.Block) Observation { return v.observe(v.get(b)) }
+func (v *Vector) Observe(b *graph.Block) Observation { return v.observe(b, v.get(b)) }
 
 // Step acts in every episode. The new state is there from the next block on.
 func (v *Vector) Step(b *graph.Block, action graph.Expr) Step {
 	t := v.env.Step(v.get(b), action, noise{v, b, "step"})
-	next := State(v.vectors(t.Next))
-	step := Step{Reward: t.Reward.Broadcast(v.size), Next: v.observe(next), Terminated: b.Zeros(v.size), Truncated: b.Zeros(v.size), Trade: t.Trade}
+	v.checkTransition(b, t)
+	next := State(v.vectors(b, "Step", "Spec.State", t.Next, len(v.state)))
+	step := Step{Reward: t.Reward.Broadcast(v.size), Next: v.observe(b, next), Terminated: b.Zeros(v.size), Truncated: b.Zeros(v.size), Trade: t.Trade}
 	if v.spec.Terminates {
 		step.Terminated = t.Terminated.Broadcast(v.size)
 	}
 	if v.spec.Limit > 0 {
-		age := b.Get(v.age).Add(1)
-		step.Truncated = step.Terminated.Select(0, age.Ge(v.spec.Limit))
-		b.Set(v.age, step.Ended().Select(0, age))
+		cut := v.last(b)
+		if isSet(t.Truncated) {
+			cut = cut.Max(t.Truncated)
+		}
+		step.Truncated = step.Terminated.Select(0, cut)
+		b.Set(v.age, step.Ended().Select(0, b.Get(v.age).Add(1)))
 	}
 	if v.spec.Ends() {
-		for i, fresh := range v.start(b, "restart") {
+		for i, fresh := range v.start(b, restart) {
 			next[i] = step.Ended().Select(fresh, next[i])
 		}
 	}
@@ -80,20 +92,41 @@ func (v *Vector) Step(b *graph.Block, action graph.Expr) Step {
 	return step
 }
 
-func (v *Vector) start(b *graph.Block, purpose string) State {
-	use := v.use
-	if use == SharedTraining {
-		use = Training
+// last is 1 where this block's step reaches the time limit.
+func (v *Vector) last(b *graph.Block) graph.Expr {
+	if v.spec.Limit == 0 {
+		return b.Zeros(v.size)
 	}
-	return v.env.Reset(b, noise{v, b, purpose}, use)
+	return b.Get(v.age).Add(1).Ge(v.spec.Limit)
 }
 
-func (v *Vector) observe(s State) Observation { return v.vectors(v.env.Observe(s)) }
+// restart is the purpose of the resets within a step.
+const restart = "restart"
 
-// vectors copies values, with scalars spread over the episodes.
-func (v *Vector) vectors(values []graph.Expr) []graph.Expr {
+func (v *Vector) start(b *graph.Block, purpose string) State {
+	return v.vectors(b, "Reset", "Spec.State", v.env.Reset(b, noise{v, b, purpose}, v.use.seen()), len(v.state))
+}
+
+// seen is the use that an environment is told.
+func (u Use) seen() Use {
+	if u == SharedTraining {
+		return Training
+	}
+	return u
+}
+
+func (v *Vector) observe(b *graph.Block, s State) Observation {
+	return v.vectors(b, "Observe", "Spec.Features", v.env.Observe(s), len(v.spec.Features))
+}
+
+// vectors copies what a method returned, with scalars spread over the episodes.
+func (v *Vector) vectors(b *graph.Block, method, list string, values []graph.Expr, want int) []graph.Expr {
+	if len(values) != want {
+		b.Failf("%s gives %d entries, but %s has %d; return one for each, in that order", method, len(values), list, want)
+	}
 	spread := make([]graph.Expr, len(values))
 	for i, value := range values {
+		v.checkValue(b, fmt.Sprintf("entry %d from %s", i, method), value)
 		spread[i] = value.Broadcast(v.size)
 	}
 	return spread
@@ -108,9 +141,6 @@ func (v *Vector) get(b *graph.Block) State {
 }
 
 func (v *Vector) set(b *graph.Block, s State) {
-	if len(s) != len(v.state) {
-		b.Failf("%T gave a state of %d entries, but its Spec names %d", v.env, len(s), len(v.state))
-	}
 	for i, buffer := range v.state {
 		b.Set(buffer, s[i])
 	}

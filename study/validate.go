@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/internal/settings"
 )
 
@@ -124,6 +125,9 @@ func (c *Config) validateModels() error {
 }
 
 func (c *Config) validateTrading() error {
+	if err := envs.Validate("env", c.Env); err != nil {
+		return err
+	}
 	for _, a := range c.Agents {
 		if err := a.Algorithm.Check(c.Env); err != nil {
 			return fmt.Errorf("agents.%s.%w", a.Name, err)
@@ -133,6 +137,9 @@ func (c *Config) validateTrading() error {
 		return errors.New("tests: the list is empty; allowed: at least one test")
 	}
 	for _, t := range c.Tests {
+		if err := envs.Validate("tests."+t.Name+".env", t.Env); err != nil {
+			return err
+		}
 		if !t.Env.Spec().Matches(c.Env.Spec()) {
 			return fmt.Errorf("tests.%s.env: its observations or actions differ from env's; allowed: a market that shows the same things", t.Name)
 		}
