@@ -15,7 +15,7 @@ const measuredRows = 1024
 // Deep holds the keys that every learner with a network has.
 type Deep struct {
 	Bands  int `key:"bands" default:"0" range:"[0, 255]" help:"Number of ranges that the spread is cut into; with 0 the network sees the spread itself, scaled."`
-	Window int `key:"window" default:"0" range:"[0, 256]" unit:"steps" help:"How many of its latest observations the agent keeps and shows its network; with 0 it sees just what the environment shows now."`
+	Window int `key:"window" default:"0" range:"[0, 256]" unit:"steps" help:"How many of its latest observations the agent keeps and shows its network; with 0 it sees just what the environment shows now. Of a position it keeps only the latest."`
 	models.Architecture
 	models.Optimiser
 }

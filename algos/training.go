@@ -46,6 +46,8 @@ type Training struct {
 	// Metrics names the entries of [Trained.Metrics]. Learners use the same name
 	// for the same thing: loss, value_loss, entropy, kl and so on.
 	Metrics []string
+	// Learnt is as in [Learner].
+	Learnt []*graph.Buffer
 
 	weights []*graph.Buffer
 	metrics *graph.Buffer
@@ -57,7 +59,7 @@ type Training struct {
 func NewTraining(m *graph.Module, l Learner) *Training {
 	t := &Training{
 		Module: m, Start: m.Program("start", l.Start), Iterate: m.Program("iterate", l.Iterate),
-		Iterations: l.Iterations, Steps: l.Iterations * l.Stride,
+		Iterations: l.Iterations, Steps: l.Iterations * l.Stride, Learnt: l.Learnt,
 		weights: l.Weights, broken: m.Float("broken"),
 	}
 	t.inspect = m.Program("inspect", func(s *graph.Steps) {

@@ -22,18 +22,33 @@ func (d *Deep) checkWindow(spec envs.Spec) error {
 	return nil
 }
 
-// recall is the memory of an agent's window, the oldest observation first, or nil
-// if it has none. An episode starts as if its first observation had always held.
+// divide parts an observation's entries into those that a window keeps, and a market's
+// position. A policy that saw its earlier positions would learn to copy them.
+func divide[T any](spec envs.Spec, entries []T) (kept, position []T) {
+	if !spec.Market || len(entries) <= envs.Position || spec.Features[envs.Position].Levels == 0 {
+		return entries, nil
+	}
+	return slices.Concat(entries[:envs.Position], entries[envs.Position+1:]), entries[envs.Position : envs.Position+1]
+}
+
+// recall is the memory of an agent's window, or nil if it has none: the oldest
+// observation first, and any position last. An episode starts as if its first
+// observation had always held.
 func (d *Deep) recall(spec envs.Spec) *Filter {
 	if d.Window == 0 {
 		return nil
 	}
 	steps := d.Window
+	kept, position := divide(spec, spec.Features)
 	return &Filter{
-		Size:  steps * len(spec.Features),
-		Start: func(seen envs.Observation) envs.State { return slices.Repeat(envs.State(seen), steps) },
+		Size: steps*len(kept) + len(position),
+		Start: func(seen envs.Observation) envs.State {
+			latest, held := divide(spec, seen)
+			return slices.Concat(slices.Repeat(latest, steps), held)
+		},
 		Update: func(memory envs.State, seen envs.Observation) envs.State {
-			return slices.Concat(memory[len(seen):], envs.State(seen))
+			latest, held := divide(spec, seen)
+			return slices.Concat(memory[len(kept):steps*len(kept)], latest, held)
 		},
 	}
 }
@@ -53,14 +68,16 @@ type windowed struct {
 }
 
 func (w windowed) Spec() envs.Spec {
-	spec, features := w.filtered.Spec(), w.inner.Spec().Features
+	spec, inner := w.filtered.Spec(), w.inner.Spec()
+	kept, position := divide(inner, inner.Features)
 	spec.Features = nil
 	for lag := w.steps - 1; lag >= 0; lag-- {
-		for _, f := range features {
+		for _, f := range kept {
 			f.Name, f.Windowed, f.Lag = fmt.Sprint(f.Name, "-", lag), true, lag
 			spec.Features = append(spec.Features, f)
 		}
 	}
+	spec.Features = append(spec.Features, position...)
 	return spec
 }
 

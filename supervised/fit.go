@@ -51,8 +51,8 @@ type Fit struct {
 	Module *graph.Module
 	// Steps is examples × epochs, for each seed.
 	Steps int
-
-	training *algos.Training
+	// Training is the part that fits.
+	Training *algos.Training
 }
 
 // A Score is how one seed's model did. R² is a fraction: 1 less the squared
@@ -104,7 +104,7 @@ func deviation(x graph.Expr) graph.Expr { return variance(x).Select(variance(x).
 // Run fits and scores one wave of seeds on the machine that the module was loaded
 // as. Report, unless nil, is told each further share of the work as it is done.
 func (f *Fit) Run(ctx context.Context, machine graph.Machine, worker int, seeds []int, report func(share float64)) ([]Score, error) {
-	wave, err := f.training.Run(ctx, machine, worker, seeds, report)
+	wave, err := f.Training.Run(ctx, machine, worker, seeds, report)
 	scores := make([]Score, len(wave))
 	for i, t := range wave {
 		test, train := float64(t.Metrics[0]), float64(t.Metrics[1])

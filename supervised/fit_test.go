@@ -79,13 +79,13 @@ func (t table) Train(b *graph.Block) (x, y graph.Expr) {
 func (t table) Test(b *graph.Block) (x, y graph.Expr) { return t.Train(b) }
 
 func started(t *testing.T, fit *Fit) rig.Rig {
-	return rig.Start(t, cpu.New(1), fit.Module, 0).Run(fit.training.Start, 1)
+	return rig.Start(t, cpu.New(1), fit.Module, 0).Run(fit.Training.Start, 1)
 }
 
 func TestLinearIsLeastSquares(t *testing.T) {
 	const rows = 40
 	fit := NewFit(&Linear{}, &Regression{1, rows, 2})
-	r := started(t, fit).Run(fit.training.Iterate, 1)
+	r := started(t, fit).Run(fit.Training.Iterate, 1)
 	x, y := r.Get("train.x"), r.Get("train.y")
 	design, target := mat.NewDense(rows, 11, nil), mat.NewVecDense(rows, nil)
 	for i := range rows {
@@ -116,14 +116,14 @@ func TestLinearSkipsRedundantFeatures(t *testing.T) {
 func TestShortBatchIsAveragedOverItsOwnRows(t *testing.T) {
 	// Every example is x = 0, y = 1, so each of the two batches halves the bias's error.
 	fit := NewFit(mlp(func(n *MLP) { n.Hidden, n.Batch, n.Rate = nil, 4, 0.5 }), table{make([]float32, 5), []float32{1, 1, 1, 1, 1}})
-	rig.Near(t, "the bias", started(t, fit).Run(fit.training.Iterate, 1).Get("member0.0.bias"), 1e-7, 0.75)
+	rig.Near(t, "the bias", started(t, fit).Run(fit.Training.Iterate, 1).Get("member0.0.bias"), 1e-7, 0.75)
 }
 
 func TestEarlyStoppingKeepsTheBestEpochAndNeverFitsTheHeldOut(t *testing.T) {
 	// The bias goes 0.5, 0.75, 0.875 and on towards the fitted targets, past the held-out one.
 	model := mlp(func(n *MLP) { n.Hidden, n.Rate, n.EarlyStopping = nil, 0.5, true })
 	fit := NewFit(model, table{make([]float32, 5), []float32{1, 1, 1, 1, 0.8}})
-	r := started(t, fit).Run(fit.training.Iterate, 5)
+	r := started(t, fit).Run(fit.Training.Iterate, 5)
 	rig.Near(t, "the last and the kept bias", append(r.Get("member0.0.bias"), r.Get("member0-best.0.bias")...), 1e-7, 31.0/32, 0.75)
 }
 
@@ -132,7 +132,7 @@ func TestPatienceEndsTheSearch(t *testing.T) {
 	for patience, want := range map[int]float64{1: 1.5, 2: 1.125} {
 		model := mlp(func(n *MLP) { n.Hidden, n.Rate, n.EarlyStopping, n.Patience = nil, 1.5, true, patience })
 		fit := NewFit(model, table{make([]float32, 5), []float32{1, 1, 1, 1, 1.2}})
-		rig.Near(t, "the kept bias", started(t, fit).Run(fit.training.Iterate, 6).Get("member0-best.0.bias"), 1e-7, want)
+		rig.Near(t, "the kept bias", started(t, fit).Run(fit.Training.Iterate, 6).Get("member0-best.0.bias"), 1e-7, want)
 	}
 }
 
