@@ -12,7 +12,7 @@ import (
 // from each short rollout. Its returns are one-step with Lambda 0, n-step up to
 // the Horizon with Lambda 1, and λ-returns in between.
 type A2C struct {
-	Rollouts `defaults:"envs=16 horizon=8"`
+	Rollouts `defaults:"envs=16 horizon=8 lambda=0.9"`
 
 	ValueWeight float64 `key:"value_weight" default:"0.5" range:"[0, 100]" help:"Weight of the critic's mean squared error in the loss."`
 
@@ -39,7 +39,7 @@ func (a *A2C) Plan(env envs.Env) Plan {
 // gain is log π(a | s)·weight + c·entropy for each step, whose gradient is the policy gradient.
 func (r *rollout) gain(old experience, weight graph.Expr) graph.Expr {
 	logp := r.logPolicy(old)
-	return logp.Pick(old.action.Int()).Mul(weight).Add(entropy(logp).Mul(r.Entropy))
+	return logp.Pick(old.action.Int()).Mul(weight).Add(r.bonus(logp))
 }
 
 // oneUpdate is the training that takes one step down a loss on each whole rollout.

@@ -48,6 +48,8 @@ func (o Objective) Value(mean, deviation float64) float64 {
 	return mean
 }
 
+func (o Objective) averse() bool { return o.Reward == MeanVariance || o.Reward == Sharpe }
+
 func (o Objective) check(env envs.Env) error {
 	if o.Reward != PnL && !env.Spec().Market {
 		return fmt.Errorf("reward: %s needs a market; allowed here: pnl, which is the environment's own reward", o.Reward)
@@ -115,7 +117,7 @@ func (p *payoff) aversion(b *graph.Block) graph.Expr {
 
 // of is the reward for some P&L, at the present aversion and in units of its scale.
 func (p *payoff) of(pnl graph.Expr) graph.Expr {
-	if p.Reward == MeanVariance || p.Reward == Sharpe {
+	if p.averse() {
 		pnl = pnl.Sub(pnl.Square().Mul(p.aversion(pnl.Block())))
 	}
 	if p.scale != 1 {

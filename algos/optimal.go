@@ -51,7 +51,7 @@ func (o *Optimal) Plan(env envs.Env) Plan {
 // Thresholds solves an OU market. With observation noise they apply to the
 // Kalman filter's estimate of the spread.
 func (o *Optimal) Thresholds(ou *envs.OU) exact.Thresholds {
-	if o.Reward == MeanVariance || o.Reward == Sharpe {
+	if o.averse() {
 		return solvable(ou).Best(func(s exact.Score) float64 { return o.Value(s.Mean, s.Deviation) })
 	}
 	return solvable(ou).MostProfit()

@@ -66,7 +66,7 @@ func (a *ppo) loss(old experience) graph.Expr {
 	advantage := standardise(old.advantage)
 
 	surrogate := ratio.Mul(advantage).Min(ratio.Clip(1-a.Clip, 1+a.Clip).Mul(advantage))
-	return surrogate.Sub(a.rollout.valueError(old).Mul(a.ValueWeight)).Add(entropy(logp).Mul(a.Entropy)).Mean().Neg()
+	return surrogate.Sub(a.rollout.valueError(old).Mul(a.ValueWeight)).Add(a.rollout.bonus(logp)).Mean().Neg()
 }
 
 func (a *ppo) measure(b *graph.Block) []Metric {

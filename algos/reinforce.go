@@ -15,12 +15,12 @@ type Reinforce struct {
 	Envs     int     `key:"envs" default:"4" range:"[1, 65536]" help:"Environments that step side by side, and share an update."`
 	Horizon  int     `key:"horizon" default:"0" range:"[0, 65536]" unit:"steps" help:"Steps between updates, at which returns are cut short. With 0 it is the environment's time limit, or 256 if there is none or it is above 65536."`
 	Gamma    float64 `key:"gamma" default:"0.98" range:"[0, 1]" help:"Discount for each step."`
-	Entropy  float64 `key:"entropy" default:"0" range:"[0, 100]" help:"Weight of the policy's entropy in the objective."`
+	Entropy  float64 `key:"entropy" default:"0.01" range:"[0, 100]" help:"Weight of the policy's entropy in the objective."`
 	Baseline bool    `key:"baseline" default:"false" help:"Learn each state's value and take it from the return, which lowers the variance. It also stands in for returns that are cut short."`
 
 	Critic
 	Objective
-	Deep `defaults:"rate=0.003"`
+	Deep `defaults:"activation=tanh rate=0.003"`
 }
 
 // rollouts says that a return is the advantage for λ = 1.

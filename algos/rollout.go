@@ -11,12 +11,13 @@ import (
 // Rollouts holds the keys of a learner that collects its own policy's experience,
 // learns from it, and throws it away.
 type Rollouts struct {
-	Steps   int     `key:"steps" default:"2000000" range:"[1, 2e9]" unit:"steps" help:"Environment steps for each seed, over all its environments; rounded to a multiple of envs × horizon."`
-	Envs    int     `key:"envs" default:"64" range:"[1, 65536]" help:"Environments that step side by side."`
-	Horizon int     `key:"horizon" default:"32" range:"[1, 65536]" unit:"steps" help:"Length of each environment's rollout."`
-	Gamma   float64 `key:"gamma" default:"0.98" range:"[0, 1]" help:"Discount for each step."`
-	Lambda  float64 `key:"lambda" default:"0.7" range:"[0, 1]" help:"Reach of the advantage estimate: 0 is one step, and 1 the rest of the rollout."`
-	Entropy float64 `key:"entropy" default:"0.01" range:"[0, 100]" help:"Weight of the policy's entropy in the objective."`
+	Steps       int     `key:"steps" default:"2000000" range:"[1, 2e9]" unit:"steps" help:"Environment steps for each seed, over all its environments; rounded to a multiple of envs × horizon."`
+	Envs        int     `key:"envs" default:"64" range:"[1, 65536]" help:"Environments that step side by side."`
+	Horizon     int     `key:"horizon" default:"32" range:"[1, 65536]" unit:"steps" help:"Length of each environment's rollout."`
+	Gamma       float64 `key:"gamma" default:"0.98" range:"[0, 1]" help:"Discount for each step."`
+	Lambda      float64 `key:"lambda" default:"0.7" range:"[0, 1]" help:"Reach of the advantage estimate: 0 is one step, and 1 the rest of the rollout."`
+	Entropy     float64 `key:"entropy" default:"0.01" range:"[0, 100]" help:"Weight of the policy's entropy in the objective."`
+	RiskEntropy float64 `key:"risk_entropy" default:"0.3" range:"[0, 100]" help:"Further weight of the entropy while the reward is averse to risk, which falls to 0 over the first half of the run. It keeps staying flat among the choices."`
 
 	Critic
 }
@@ -216,6 +217,19 @@ func (r *rollout) measure(b *graph.Block) []Metric {
 		metrics = append(metrics, Metric{"value_loss", r.valueError(old).Mean()})
 	}
 	return r.payoff.measure(b, metrics...)
+}
+
+// bonus is the weighted entropy of each row of log-probabilities.
+//
+// Trading at random costs money, so a new policy soon stops trying the flat
+// position. Profit never needs it again, but a policy that shuns risk does.
+func (r *rollout) bonus(logp graph.Expr) graph.Expr {
+	if !r.payoff.averse() {
+		return entropy(logp).Mul(r.Entropy)
+	}
+	b := logp.Block()
+	extra := ramp(r.world.Clock(b), r.RiskEntropy, 0, r.iterations()*r.Horizon/2)
+	return entropy(logp).Mul(r.payoff.aversion(b).Gt(0).Select(extra, 0).Add(r.Entropy))
 }
 
 // entropy is that of each row of log-probabilities.

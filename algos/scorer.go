@@ -10,11 +10,6 @@ import (
 
 // A Scorer gives exact scores on one market, and is safe for concurrent use.
 type Scorer struct {
-	// Best returns the highest mean P&L and the highest annualised Sharpe ratio
-	// that any policy has. They belong to different policies, and are both 0 if no
-	// trade pays. The first call takes about a tenth of a second.
-	Best func() (pnl, sharpe float64)
-
 	market exact.Market
 	mu     sync.Mutex
 	scores map[string]exact.Score
@@ -31,10 +26,7 @@ func NewScorer(env envs.Env) *Scorer {
 	if !ok || ou.Phi == 1 || ou.Episode > 0 || ou.Window > 0 || ou.Noise > 0 {
 		return nil
 	}
-	m := solvable(ou)
-	return &Scorer{market: m, scores: map[string]exact.Score{}, Best: sync.OnceValues(func() (float64, float64) {
-		return m.Score(m.MostProfit().Policy()).Mean, m.Score(m.Best(exact.Score.Sharpe).Policy()).Sharpe()
-	})}
+	return &Scorer{market: solvable(ou), scores: map[string]exact.Score{}}
 }
 
 // Score scores a policy from a [Survey]. Equal policies share the work.

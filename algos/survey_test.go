@@ -39,9 +39,6 @@ func TestExactScoresOfTheBaselines(t *testing.T) {
 			t.Errorf("%+v earns %v at a Sharpe ratio of %v", c, s.Mean, s.Sharpe())
 		}
 	}
-	if pnl, sharpe := scorer.Best(); math.Abs(pnl-0.093688) > 1e-6 || math.Abs(sharpe-1.6654) > 5e-5 {
-		t.Errorf("the best are %v and %v", pnl, sharpe)
-	}
 }
 
 func TestSurveyFindsEveryEdge(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 // keys are the critic's, but for the schedule, which the bound follows too. On a shared
 // trunk the critic fits just its last layer, or its steps would escape the bound.
 type TRPO struct {
-	Rollouts
+	Rollouts `defaults:"steps=1000000"`
 
 	MaxKL        float64 `key:"max_kl" default:"0.01" range:"(0, 10]" help:"Bound on a step's KL divergence, as a mean over the rollout. It falls with the schedule."`
 	CGIterations int     `key:"cg_iterations" default:"10" range:"[1, 256]" help:"Rounds of conjugate gradient."`
@@ -98,7 +98,7 @@ func (a *trpo) update(s *graph.Steps) {
 // surrogate is E[π(a | s)/π_old(a | s)·A + c·entropy].
 func (a *trpo) surrogate(old experience, logp graph.Expr) graph.Expr {
 	ratio := logp.Pick(old.action.Int()).Sub(old.logp).Exp()
-	return ratio.Mul(standardise(old.advantage)).Add(entropy(logp).Mul(a.Entropy)).Mean()
+	return ratio.Mul(standardise(old.advantage)).Add(a.rollout.bonus(logp)).Mean()
 }
 
 // differentiate notes the policy as it is, and its surrogate's gradient g.

@@ -74,7 +74,7 @@ func (narrowedMachine) Wave() int { return 2 }
 func results(t *testing.T, e graph.Executor) string {
 	t.Helper()
 	var csv strings.Builder
-	check(t, must(study.Run(t.Context(), parseShortStudy(), e, nil)).WriteCSV(&csv))
+	check(t, must(study.Run(t.Context(), parseShortStudy(), e, nil)).WriteScores(&csv))
 	if ok := strings.Count(csv.String(), ",ok,"); ok != 25 {
 		t.Fatalf("%d rows of 25 are ok:\n%s", ok, &csv)
 	}

@@ -52,9 +52,13 @@ func (a Architecture) Count(inputs Inputs, outputs int) int {
 // is too large for its most rows in one pass, and mistakes in its [Body]. The
 // error starts with a key and a colon.
 func (a Architecture) Check(inputs Inputs, outputs, rows int) error {
-	n := a.declare(graph.NewModule(), "", inputs, outputs)
+	m := graph.NewModule()
+	n := a.declare(m, a.kind(), inputs, outputs)
 	if n.err != nil {
 		return n.err
+	}
+	if m.Err() != nil {
+		return fmt.Errorf("network: %w; layer %d is that of the outputs", m.Err(), len(a.Hidden))
 	}
 	if count := Count(n.Params()); count > MaxParameters {
 		return fmt.Errorf("hidden: the network has %d parameters; allowed: up to %d", count, MaxParameters)

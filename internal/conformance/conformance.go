@@ -28,7 +28,7 @@ const sumTolerance = 5e-5
 
 // Cases returns the fixed cases followed by that many random programs.
 func Cases(random int) []Case {
-	cases := slices.Concat(functionCases(), shapeCases(), stateCases(), networkCases())
+	cases := slices.Concat(functionCases(), shapeCases(), stateCases(), networkCases(), policyCases())
 	for i := range random {
 		cases = append(cases, RandomCase(uint64(i)))
 	}

@@ -22,9 +22,13 @@ func must[T any](v T, err error) T {
 // The reference's gradients are Gorgonia's. This holds them to the slope of the
 // loss along a random direction in each input.
 func TestGradientsMatchFiniteDifferences(t *testing.T) {
+	cases := policyCases()
 	for number := range uint64(150) {
-		t.Run(fmt.Sprint(number), func(t *testing.T) {
-			k := RandomCase(number).Build()
+		cases = append(cases, RandomCase(number))
+	}
+	for _, c := range cases {
+		t.Run(c.Name, func(t *testing.T) {
+			k := c.Build()
 			at := must(k.Run(graph.Reference(1), []int{0}, 1))
 			for _, b := range k.Buffers() {
 				if name, ok := strings.CutPrefix(b.Name, gradientPrefix); ok {

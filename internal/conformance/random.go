@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/models"
 )
 
 // The names of a random program's loss, and of the gradient by a parameter.
@@ -35,12 +36,19 @@ func RandomCase(number uint64) Case {
 				}
 			}
 			loss := x.Mul(g.input(1, x.Shape()...)).Sum().Div(math.Sqrt(float64(x.Size())))
-			b.Set(k.Float(lossName), loss)
-			for i, gradient := range b.Grad(loss, g.params...) {
-				b.Set(k.Float(gradientPrefix+g.buffers[i].Name, gradient.Shape()...), gradient)
-			}
+			k.keepGradients(loss, g.buffers)
 		})
 	})
+}
+
+// keepGradients stores a loss and its gradients, under the names that the test
+// by finite differences looks for.
+func (k *Kit) keepGradients(loss graph.Expr, params []*graph.Buffer) {
+	b := loss.Block()
+	b.Set(k.Float(lossName), loss)
+	for i, gradient := range b.Grad(loss, models.Read(b, params)...) {
+		b.Set(k.Float(gradientPrefix+params[i].Name, gradient.Shape()...), gradient)
+	}
 }
 
 type generator struct {
@@ -48,7 +56,6 @@ type generator struct {
 	kit     *Kit
 	block   *graph.Block
 	buffers []*graph.Buffer
-	params  []graph.Expr
 	earlier []graph.Expr
 }
 
@@ -64,7 +71,7 @@ func (g *generator) width(rows int) int {
 
 func (g *generator) input(deviation float64, shape ...int) graph.Expr {
 	buffer := g.kit.normal(deviation, shape...)
-	g.buffers, g.params = append(g.buffers, buffer), append(g.params, g.block.Get(buffer))
+	g.buffers = append(g.buffers, buffer)
 	return g.block.Get(buffer)
 }
 
