@@ -36,12 +36,7 @@ func newRun() *cobra.Command {
 		Short:   "Train and test the agents of a study",
 		Long:    runHelp,
 		Example: runExamples,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return fmt.Errorf("run takes one study file, and %d were given; see shoal run --help", len(args))
-			}
-			return nil
-		},
+		Args:    oneStudy,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			config, err := study.Load(args[0], overrides...)
 			if err != nil {
@@ -57,7 +52,7 @@ func newRun() *cobra.Command {
 			cmd.Flags().Var(&override{k.Name, word, &overrides}, k.Name, flagUsage(k))
 		}
 	}
-	cmd.Flags().Var(&override{"", "KEY=VALUE", &overrides}, "set", "Set any key, and list entries by name, as in agents.ppo.steps=500000. May be repeated.")
+	addSet(cmd, &overrides)
 
 	showFlags := cmd.HelpFunc()
 	cmd.SetHelpFunc(func(cmd *cobra.Command, args []string) {
@@ -68,6 +63,17 @@ func newRun() *cobra.Command {
 		}
 	})
 	return cmd
+}
+
+func oneStudy(cmd *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return fmt.Errorf("%s takes one study file, and %d were given; see %s --help", cmd.Name(), len(args), cmd.CommandPath())
+	}
+	return nil
+}
+
+func addSet(cmd *cobra.Command, overrides *[]study.Override) {
+	cmd.Flags().Var(&override{"", "KEY=VALUE", overrides}, "set", "Set any key, and list entries by name, as in agents.ppo.steps=500000. May be repeated.")
 }
 
 func flagUsage(k study.Key) string {
