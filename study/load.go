@@ -10,6 +10,7 @@ import (
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
+	_ "github.com/shoal-rl/shoal/envs/gymnasium" // registers its kind
 	"github.com/shoal-rl/shoal/internal/settings"
 	"github.com/shoal-rl/shoal/supervised"
 )

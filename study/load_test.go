@@ -2,6 +2,8 @@ package study_test
 
 import (
 	"bytes"
+	"errors"
+	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -10,6 +12,7 @@ import (
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/configs"
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/envs/gymnasium"
 	"github.com/shoal-rl/shoal/study"
 )
 
@@ -130,7 +133,9 @@ func TestShippedConfigsLoad(t *testing.T) {
 		t.Fatalf("%d of %d configs are embedded", got, len(top)+len(nested))
 	}
 	for _, e := range configs.Examples() {
-		if _, err := study.Parse(e.Name+".yaml", strings.NewReader(e.Text)); err != nil {
+		if _, err := study.Parse(e.Name+".yaml", strings.NewReader(e.Text)); errors.Is(err, gymnasium.ErrUnavailable) && os.Getenv("CI") != "true" {
+			t.Log(err)
+		} else if err != nil {
 			t.Error(err)
 		}
 	}

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"encoding/json"
 	"fmt"
 	"reflect"
 	"strconv"
@@ -44,7 +45,7 @@ func newKey(tag reflect.StructTag, field reflect.Value) Key {
 		field: field, choices: strings.Fields(tag.Get("oneof")),
 	}
 	switch field.Interface().(type) {
-	case bool, string:
+	case bool, string, json.RawMessage:
 	case int, float64:
 		k.values = parseInterval(k.Name, tag.Get("range"))
 	case []int:
@@ -58,6 +59,9 @@ func newKey(tag reflect.StructTag, field reflect.Value) Key {
 
 // Allowed describes the values that the key takes.
 func (k Key) Allowed() string {
+	if k.isMapping() {
+		return "a mapping, as in {key: value}"
+	}
 	switch k.field.Kind() {
 	case reflect.Bool:
 		return "true or false"
@@ -74,11 +78,15 @@ func (k Key) Allowed() string {
 	return "text"
 }
 
+func (k Key) isMapping() bool { return k.field.Type() == reflect.TypeFor[json.RawMessage]() }
+
 // Value is the key's present value, as a config would give it.
 func (k Key) Value() string {
 	switch v := k.field.Interface().(type) {
 	case float64:
 		return strconv.FormatFloat(v, 'g', -1, 64)
+	case json.RawMessage:
+		return string(v)
 	case []int:
 		return strings.ReplaceAll(fmt.Sprint(v), " ", ", ")
 	default:

@@ -45,6 +45,9 @@ func (k Key) parse(node *yaml.Node) (any, error) {
 	if isNull(node) {
 		return nil, errors.New("no value is given")
 	}
+	if k.isMapping() {
+		return parseMapping(node)
+	}
 	switch k.field.Kind() {
 	case reflect.Bool:
 		return parseBool(node)

@@ -1,0 +1,159 @@
+"""Serves Gymnasium environments to shoal, over standard input and output.
+
+A message is a one-byte tag, a four-byte length and a payload, all little-endian. Each request gets one reply.
+
+    request   payload                                  reply
+    o(pen)    JSON: the arguments of gymnasium.make    JSON: the sizes and the time limit
+    r(eset)   a uint32 seed for each episode           float32 observations
+    s(tep)    uint32 action, last and seed for each    float32 reward, terminated, truncated, observation, first one
+    c(lose)   nothing                                  nothing
+
+A reply's tag is k, or with a text u (a package is unavailable) or e (any other error).
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import signal
+import struct
+import sys
+import threading
+import time
+import traceback
+from typing import Any, BinaryIO
+
+HEADER = struct.Struct("<cI")
+GREETING = b"\nshoal serves gymnasium\n"
+
+
+class Refusal(Exception):
+    """A mistake in the config. Its text starts with the key."""
+
+
+class Unavailable(Refusal):
+    """A package is not installed."""
+
+
+class Batch:
+    """Episodes of one environment, side by side."""
+
+    def __init__(self, arguments: dict[str, Any]) -> None:
+        # These are imported late, so that neither their absence nor their prints can break the pipe.
+        try:
+            import gymnasium
+            import numpy
+        except ImportError as error:
+            raise Unavailable(f"kind: {sys.executable} cannot import gymnasium ({error})") from error
+        self.gym, self.np = gymnasium, numpy
+        self.id: str = arguments["id"]
+        self.options: dict[str, Any] = {"disable_env_checker": True, **arguments["options"]}
+        if arguments["episode"]:
+            self.options["max_episode_steps"] = arguments["episode"]
+        self.envs = [self.make()]
+
+        actions, self.space = self.envs[0].action_space, self.envs[0].observation_space
+        if not isinstance(actions, gymnasium.spaces.Discrete):
+            raise Refusal(f"id: {self.id} has the actions {actions}; allowed: an environment with Discrete actions")
+        if not self.space.is_np_flattenable:
+            raise Refusal(f"id: {self.id} has the observations {self.space}; allowed: a fixed count of numbers")
+        self.lowest, self.actions = int(actions.start), int(actions.n)
+        self.features: int = gymnasium.spaces.flatdim(self.space)
+
+    def make(self) -> Any:
+        try:
+            return self.gym.make(self.id, **self.options)
+        except self.gym.error.DependencyNotInstalled as error:
+            raise Unavailable(f"id: {self.id} needs another package ({error})") from error
+        except (self.gym.error.Error, ImportError) as error:
+            raise Refusal(f"id: {error}; allowed: a registered id, as in LunarLander-v3 or MODULE:ID") from error
+        except Exception as error:
+            key = "options" if len(self.options) > 1 else "id"
+            raise Refusal(f"{key}: {self.id} could not be made: {describe(error)}") from error
+
+    def facts(self) -> bytes:
+        limit = self.envs[0].spec.max_episode_steps or 0
+        return json.dumps({"features": self.features, "actions": self.actions, "limit": limit}).encode()
+
+    def flatten(self, seen: Any) -> Any:
+        if seen is None:
+            raise ValueError("an observation is missing; return one from every step, the final one included")
+        flat = self.gym.spaces.flatten(self.space, seen)
+        if len(flat) != self.features:
+            raise ValueError(f"an observation has {len(flat)} numbers, but observation_space has {self.features}")
+        return flat
+
+    def reset(self, payload: bytes) -> bytes:
+        seeds = [seed for (seed,) in struct.iter_unpack("<I", payload)]
+        self.envs += [self.make() for _ in range(len(seeds) - len(self.envs))]
+        rows = self.np.zeros((len(seeds), self.features), "<f4")
+        for i, seed in enumerate(seeds):
+            rows[i] = self.flatten(self.envs[i].reset(seed=seed)[0])
+        return rows.tobytes()
+
+    def step(self, payload: bytes) -> bytes:
+        first = 3 + self.features
+        rows = self.np.zeros((len(self.envs), first + self.features), "<f4")
+        for i, (action, last, seed) in enumerate(struct.iter_unpack("<3I", payload)):
+            env, row = self.envs[i], rows[i]
+            seen, reward, terminated, truncated, _ = env.step(self.lowest + action)
+            row[:3] = float(reward), bool(terminated), bool(truncated)
+            row[3:first] = self.flatten(seen)
+            if terminated or truncated or last:
+                row[first:] = self.flatten(env.reset(seed=seed)[0])
+        return rows.tobytes()
+
+    def close(self, _: bytes) -> bytes:
+        while self.envs:
+            self.envs.pop().close()
+        return b""
+
+
+def describe(error: Exception) -> str:
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    where = "" if place.filename == "<string>" else f" ({place.filename}:{place.lineno})"
+    return f"{type(error).__name__}: {error}{where}"
+
+
+def take_pipes() -> tuple[BinaryIO, BinaryIO]:
+    """Moves the pipes out of an environment's reach. What it prints, from C too, goes to standard error."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return requests, replies
+
+
+def outlive_nobody(parent: int) -> None:
+    """Ends the process after shoal's, even if an environment is stuck and never sees the pipe close."""
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for shoal to handle
+    threading.Thread(target=outlive_nobody, args=(os.getppid(),), daemon=True).start()
+    requests, replies = take_pipes()
+    replies.write(GREETING)
+    replies.flush()
+
+    while header := requests.read(HEADER.size):
+        tag, length = HEADER.unpack(header)
+        payload, status = requests.read(length), b"k"
+        try:
+            if tag == b"o":
+                batch = Batch(json.loads(payload))
+                reply = batch.facts()
+            else:
+                reply = {b"r": batch.reset, b"s": batch.step, b"c": batch.close}[tag](payload)
+        except Refusal as refusal:
+            status, reply = b"u" if isinstance(refusal, Unavailable) else b"e", str(refusal).encode(errors="replace")
+        except Exception as error:
+            status, reply = b"e", f"id: the environment failed with {describe(error)}".encode(errors="replace")
+        replies.write(HEADER.pack(status, len(reply)) + reply)
+        replies.flush()
+
+
+if __name__ == "__main__":
+    main()
