@@ -15,14 +15,20 @@ type Optimal struct{ Objective }
 
 // Check implements [Algorithm].
 func (o *Optimal) Check(env envs.Env) error {
+	var delay int
 	switch market := env.(type) {
 	case *envs.OU:
+		delay = market.Delay
 	case *envs.Sine:
+		delay = market.Delay
 		if market.Cost+market.Proportional+market.Impact > 0 || o.Reward != PnL {
 			return errors.New("kind: optimal solves the sine market only with no costs and the pnl reward; allowed here: rule, or a learner such as dqn or ppo")
 		}
 	default:
 		return errors.New("kind: optimal solves the ou and sine markets only; allowed here: a learner such as dqn or ppo")
+	}
+	if delay > 0 {
+		return errors.New("kind: optimal solves markets with no delay only; allowed here: rule, or a learner such as dqn or ppo")
 	}
 	return o.check(env)
 }

@@ -19,11 +19,11 @@ type Scorer struct {
 const maxScores = 1 << 14
 
 // NewScorer returns nil for an environment on which exact scores do not apply:
-// all but an OU market that reverts, never ends, and shows just its true spread
-// and the position.
+// all but an OU market that reverts, never ends, has no delay, and shows just its
+// true spread and the position.
 func NewScorer(env envs.Env) *Scorer {
 	ou, ok := env.(*envs.OU)
-	if !ok || ou.Phi == 1 || ou.Episode > 0 || ou.Window > 0 || ou.Noise > 0 {
+	if !ok || ou.Phi == 1 || ou.Episode > 0 || ou.Window > 0 || ou.Noise > 0 || ou.Delay > 0 {
 		return nil
 	}
 	return &Scorer{market: solvable(ou), scores: map[string]exact.Score{}}

@@ -27,28 +27,38 @@ const (
 // The agent picks its next position from −1, 0 and 1. It earns the position
 // times the price's move, and for a change of position Δ pays
 // (Cost + Proportional·|price|)·|Δ| + Impact·Δ².
+//
+// To fill an order Delay steps late is to show the market Delay steps late, and fill
+// at once. The trades are the same, and this way each reward goes to the order that earned it.
 type Trading struct {
 	Mean         float64 `key:"mean" default:"0" range:"[-1e6, 1e6]" help:"Level that the price moves about. The agent sees the spread, which is the price less this."`
 	Cost         float64 `key:"cost" default:"0.05" range:"[0, 100]" help:"Cost of changing the position by one."`
 	Proportional float64 `key:"proportional_cost" default:"0" range:"[0, 1]" help:"Further cost, as a share of the value traded: 0.001 is ten basis points."`
 	Impact       float64 `key:"impact" default:"0" range:"[0, 100]" help:"Further cost for each squared change of position, so that a reversal pays it four times."`
+	Delay        int     `key:"delay" default:"0" range:"[0, 256]" unit:"steps" help:"How long after its signal an order is filled. The agent sees the position that it last ordered."`
 	Window       int     `key:"window" default:"0" range:"[0, 256]" unit:"steps" help:"How many of the latest spreads, and of the latest changes, the agent sees; with 0 it sees just the spread."`
 	Episode      int     `key:"episode" default:"0" range:"[0, 2e9]" unit:"steps" help:"Time limit after which a path starts afresh, in training and in tests; 0 means never."`
 }
 
 // A book is a market's state, taken apart.
 type book struct {
-	seen     []graph.Expr // Window + 1 spreads as the agent saw them, the latest first
+	seen     []graph.Expr // Delay + Window + 1 spreads as they are shown, the latest first
 	position graph.Expr
+	wait     State // with a delay, one entry: the steps until the first order is filled
 	hidden   State // the market's own entries
 }
 
+// past is the number of earlier spreads that a state keeps.
+func (t *Trading) past() int { return t.Delay + t.Window }
+
 func (t *Trading) open(s State) book {
-	history := s[2 : 2+t.Window]
-	return book{append([]graph.Expr{s[Spread]}, history...), s[Position], s[2+t.Window:]}
+	history, rest, waits := s[2:2+t.past()], s[2+t.past():], min(t.Delay, 1)
+	return book{append([]graph.Expr{s[Spread]}, history...), s[Position], rest[:waits], rest[waits:]}
 }
 
-func (k book) state() State { return slices.Concat(State{k.seen[0], k.position}, k.seen[1:], k.hidden) }
+func (k book) state() State {
+	return slices.Concat(State{k.seen[0], k.position}, k.seen[1:], k.wait, k.hidden)
+}
 
 // Hidden returns the entries of a state that the market keeps for itself.
 func (t *Trading) Hidden(s State) State { return t.open(s).hidden }
@@ -66,7 +76,7 @@ func (t *Trading) Market(size Sizes, hidden ...string) Spec {
 		Features: []Feature{Spread: {Name: "spread", Scale: size.Spread, Windowed: t.Window > 0}, Position: {Name: "position", Lowest: -1, Levels: 3}},
 		Actions:  3, Market: true, Limit: t.Episode, RewardScale: size.Reward,
 	}
-	for lag := 1; lag <= t.Window; lag++ {
+	for lag := 1; lag <= t.past(); lag++ {
 		name := fmt.Sprint("spread-", lag)
 		if spec.State = append(spec.State, name); lag < t.Window {
 			spec.Features = append(spec.Features, Feature{Name: name, Scale: size.Spread, Windowed: true, Lag: lag})
@@ -75,13 +85,20 @@ func (t *Trading) Market(size Sizes, hidden ...string) Spec {
 	for lag := range t.Window {
 		spec.Features = append(spec.Features, Feature{Name: fmt.Sprint("change-", lag), Scale: size.Change, Windowed: true, Lag: lag})
 	}
+	if t.Delay > 0 {
+		spec.State = append(spec.State, "wait")
+	}
 	spec.State = append(spec.State, hidden...)
 	return spec
 }
 
 // Start is flat, with a window in which the price has not moved.
 func (t *Trading) Start(seen graph.Expr, hidden ...graph.Expr) State {
-	return book{slices.Repeat([]graph.Expr{seen}, t.Window+1), seen.Block().Float(0), hidden}.state()
+	k := book{seen: slices.Repeat([]graph.Expr{seen}, t.past()+1), position: seen.Block().Float(0), hidden: hidden}
+	if t.Delay > 0 {
+		k.wait = State{seen.Block().Float(float64(t.Delay))}
+	}
+	return k.state()
 }
 
 // A Tick is one step of a market's prices.
@@ -95,6 +112,10 @@ type Tick struct {
 func (t *Trading) Trade(s State, action graph.Expr, tick Tick) Transition {
 	before := t.open(s)
 	position, price := action.Float().Sub(Flat), tick.Spread.Add(t.Mean)
+	var wait State
+	if t.Delay > 0 {
+		position, wait = before.wait[0].Select(0, position), State{before.wait[0].Sub(1).Max(0)}
+	}
 	traded := position.Sub(before.position).Abs()
 	cost := traded.Mul(t.Cost)
 	if t.Proportional > 0 {
@@ -103,16 +124,21 @@ func (t *Trading) Trade(s State, action graph.Expr, tick Tick) Transition {
 	if t.Impact > 0 {
 		cost = cost.Add(traded.Square().Mul(t.Impact))
 	}
-	after := book{append([]graph.Expr{tick.Seen}, before.seen[:t.Window]...), position, tick.Hidden}
+	after := book{append([]graph.Expr{tick.Seen}, before.seen[:t.past()]...), position, wait, tick.Hidden}
 	return Transition{Next: after.state(), Reward: position.Mul(tick.Move).Sub(cost), Trade: Trade{price, position, traded, cost}}
 }
 
 // Observe implements [Env].
 func (t *Trading) Observe(s State) Observation {
 	k := t.open(s)
-	seen := slices.Concat(Observation{k.seen[0], k.position}, k.seen[1:max(1, t.Window)])
+	return t.Show(k.seen[t.Delay:], k.position)
+}
+
+// Show is the observation of Window + 1 spreads, the latest first, and a position.
+func (t *Trading) Show(spreads []graph.Expr, position graph.Expr) Observation {
+	seen := slices.Concat(Observation{spreads[0], position}, spreads[1:max(1, t.Window)])
 	for lag := range t.Window {
-		seen = append(seen, k.seen[lag].Sub(k.seen[lag+1]))
+		seen = append(seen, spreads[lag].Sub(spreads[lag+1]))
 	}
 	return seen
 }

@@ -40,6 +40,14 @@ func TestCostsAreOnTheTruePriceWhateverItsSign(t *testing.T) {
 	rig.Near(t, "the rewards", play(t, market, envs.Long, envs.Short)[:2], 0, 2-0.5-1-0.125, -2-1-1-0.5)
 }
 
+func TestADelayedOrderIsFilledLater(t *testing.T) {
+	// The spread goes 0, 2, 3, 3.5, 3.75. Nothing can be filled in the first two steps.
+	market := &envs.OU{Phi: 0.5, Shock: 2, Trading: envs.Trading{Delay: 2, Window: 1, Proportional: 0.125}}
+	got := play(t, market, envs.Long, envs.Long, envs.Long, envs.Short)
+	rig.Near(t, "the rewards", got[:4], 0, 0, 0, 0.5-3.0/8, -0.25-2*3.5/8)
+	rig.Near(t, "the spread of two steps ago, the last order and that step's change", got[4:], 0, 3, -1, 1)
+}
+
 func TestSineStepByHand(t *testing.T) {
 	market := &envs.Sine{K: 0.25, Amplitude: 8, Damping: 0.5, MomentumNoise: 1, PriceNoise: 4.5, Trading: envs.Trading{Window: 1}}
 	// The momentum goes to (0 − 2 + 1)/2, and the spread to 12; then to (−0.5 − 3 + 1)/2.
