@@ -17,7 +17,7 @@ func TestResponsesGiveThePathThatAPolicyWalks(t *testing.T) {
 		settings.SetDefaults(agent)
 		agent.Steps, agent.Window = 20_000, window
 		plan := agent.Plan(market)
-		wave, err := plan.Training.Run(t.Context(), rig.Load(t, executor, plan.Training.Module), 0, []int{0, 1}, nil)
+		wave, err := plan.Training.Run(t.Context(), rig.Load(t, executor, plan.Training.Module), 0, []int{0}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -26,13 +26,13 @@ func TestResponsesGiveThePathThatAPolicyWalks(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		days, err := walked.Run(t.Context(), rig.Load(t, executor, walked.Module), 0, wave[1])
+		days, err := walked.Run(t.Context(), rig.Load(t, executor, walked.Module), 0, wave[0])
 		if err != nil {
 			t.Fatal(err)
 		}
 		position, trades := int8(0), 0
 		for i, day := range days {
-			next := Order(responses[1][i], position)
+			next := Order(responses[0][i], position)
 			if float32(next) != day.Position {
 				t.Fatalf("window %d, step %d: the response is %d, and the policy takes %v", window, i, next, day.Position)
 			}

@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -132,8 +131,7 @@ func (b *Block) constant(t ir.Type, data []uint32, shape []int) Expr {
 	if len(data) != ir.Size(shape) {
 		failf("%d values do not fill the shape %v", len(data), shape)
 	}
-	name := sha256.Sum256(fmt.Append(nil, data))
-	return b.leaf(fmt.Sprintf("%x", name), t, shape, leaf{op: ir.Const, data: data})
+	return b.leaf(ir.Digest(data), t, shape, leaf{op: ir.Const, data: data})
 }
 
 // Float is a float32 scalar constant.

@@ -1,6 +1,8 @@
 package ir
 
 import (
+	"crypto/sha256"
+	bytewise "encoding/binary"
 	"fmt"
 	"slices"
 )
@@ -21,8 +23,14 @@ func identity(n *Node) string {
 	for i, arg := range n.Args {
 		args[i] = arg.ID
 	}
-	return fmt.Sprintf("%d %d %d %v %d %x %p %d %v %v %t %t", n.Op, n.Type, n.Size, args, n.Fn, n.Data, n.Buffer,
+	return fmt.Sprintf("%d %d %d %v %d %s %p %d %v %v %t %t", n.Op, n.Type, n.Size, args, n.Fn, Digest(n.Data), n.Buffer,
 		n.Offset, n.Axes, [...]int{n.Outer, n.Len, n.Inner, n.M, n.K, n.N}, n.TransA, n.TransB)
+}
+
+// Digest names a constant by its content, which may be a table of millions of words.
+func Digest(data []uint32) string {
+	content, _ := bytewise.Append(nil, bytewise.LittleEndian, data) // words always have a size
+	return fmt.Sprintf("%x", sha256.Sum256(content))
 }
 
 func (b *Builder) add(n *Node) *Node {

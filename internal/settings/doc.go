@@ -15,7 +15,7 @@
 //	length   for lists, an interval for the number of entries
 //	oneof    for text, the allowed words, separated by spaces
 //
-// A field is a bool, int, float64, string or []int, or a json.RawMessage for a
+// A field is a bool, int, float64, string, []int or []string, or a json.RawMessage for a
 // mapping that is passed on whole. The keys of an embedded
 // struct count as the outer struct's, which can give them defaults of its own
 // with a tag such as defaults:"rate=0.003 activation=tanh". A malformed tag is

@@ -51,6 +51,8 @@ func newKey(tag reflect.StructTag, field reflect.Value) Key {
 	case []int:
 		k.values = parseInterval(k.Name, tag.Get("range"))
 		k.length = parseInterval(k.Name, tag.Get("length"))
+	case []string:
+		k.length = parseInterval(k.Name, tag.Get("length"))
 	default:
 		panic(fmt.Sprintf("settings: key %s has the unsupported type %s", k.Name, field.Type()))
 	}
@@ -61,6 +63,9 @@ func newKey(tag reflect.StructTag, field reflect.Value) Key {
 func (k Key) Allowed() string {
 	if k.isMapping() {
 		return "a mapping, as in {key: value}"
+	}
+	if k.isWords() {
+		return fmt.Sprintf("a list of %s to %s texts", decimal(k.length.low), decimal(k.length.high))
 	}
 	switch k.field.Kind() {
 	case reflect.Bool:
@@ -80,6 +85,8 @@ func (k Key) Allowed() string {
 
 func (k Key) isMapping() bool { return k.field.Type() == reflect.TypeFor[json.RawMessage]() }
 
+func (k Key) isWords() bool { return k.field.Type() == reflect.TypeFor[[]string]() }
+
 // Value is the key's present value, as a config would give it.
 func (k Key) Value() string {
 	switch v := k.field.Interface().(type) {
@@ -89,6 +96,12 @@ func (k Key) Value() string {
 		return string(v)
 	case []int:
 		return strings.ReplaceAll(fmt.Sprint(v), " ", ", ")
+	case []string:
+		quoted := make([]string, len(v))
+		for i, text := range v {
+			quoted[i] = strconv.Quote(text)
+		}
+		return "[" + strings.Join(quoted, ", ") + "]"
 	default:
 		return fmt.Sprint(v)
 	}

@@ -96,12 +96,15 @@ func (k Key) parseInt(node *yaml.Node) (int, error) {
 	return int(x), err
 }
 
-func (k Key) parseList(node *yaml.Node) ([]int, error) {
+func (k Key) parseList(node *yaml.Node) (any, error) {
 	if node.Kind != yaml.SequenceNode {
 		return nil, fmt.Errorf("%s is not a list in square brackets", describe(node))
 	}
 	if !k.length.holds(float64(len(node.Content))) {
 		return nil, fmt.Errorf("the list has %d entries", len(node.Content))
+	}
+	if k.isWords() {
+		return parseWords(node.Content)
 	}
 	list := make([]int, len(node.Content))
 	for i, entry := range node.Content {
@@ -111,6 +114,16 @@ func (k Key) parseList(node *yaml.Node) ([]int, error) {
 		}
 	}
 	return list, nil
+}
+
+func parseWords(entries []*yaml.Node) (words []string, err error) {
+	for _, entry := range entries {
+		if entry = resolve(entry); entry.Kind != yaml.ScalarNode || isNull(entry) {
+			return nil, fmt.Errorf("%s is not text", describe(entry))
+		}
+		words = append(words, entry.Value)
+	}
+	return words, nil
 }
 
 // Node is the key's present value, for writing a config.
