@@ -1,0 +1,268 @@
+package prices
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+func (t *table) columns() int { return max(t.width, t.header.filled()) }
+
+// name is a column's heading, or its number if it has none.
+func (t *table) name(column int) string {
+	if name := t.header.cell(column); name != "" {
+		return name
+	}
+	return strconv.Itoa(column + 1)
+}
+
+func (t *table) quoted(columns ...int) string {
+	var names []string
+	for _, c := range columns {
+		if names = append(names, t.name(c)); t.header.cell(c) != "" {
+			names[len(names)-1] = quote(t.name(c))
+		}
+	}
+	return list(names)
+}
+
+func (t *table) where(keep func(column int) bool) []int {
+	var columns []int
+	for c := range t.columns() {
+		if keep(c) {
+			columns = append(columns, c)
+		}
+	}
+	return columns
+}
+
+func (t *table) headError(format string, args ...any) error {
+	if t.header.line == 0 {
+		return t.errorAt(t.sample[0].line, format, args...)
+	}
+	return t.errorAt(t.header.line, format, args...)
+}
+
+// mostly reports whether most of a column's first values pass a test.
+func (t *table) mostly(column int, test func(string) bool) bool {
+	votes := 0
+	for _, r := range t.sample {
+		if cell := r.cell(column); test(cell) {
+			votes++
+		} else if !missing(cell) {
+			votes--
+		}
+	}
+	return votes > 0
+}
+
+// column finds the column that the user names, among some.
+func (t *table) column(name string, among []int) (int, error) {
+	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, func(a, b string) bool {
+		return strings.EqualFold(strings.Trim(a, "<> "), strings.Trim(b, "<> "))
+	}} {
+		found := slices.DeleteFunc(slices.Clone(among), func(c int) bool { return !same(t.header.cell(c), name) })
+		if len(found) == 1 {
+			return found[0], nil
+		} else if len(found) > 1 {
+			return 0, t.severalAlike(found)
+		}
+	}
+	if n, err := strconv.Atoi(name); err == nil && slices.Contains(among, n-1) {
+		return n - 1, nil
+	}
+	return 0, t.headError("no column of values is called %s; name one of %s", quote(name), t.quoted(among...))
+}
+
+func (t *table) severalAlike(columns []int) error {
+	var numbers []string
+	for _, c := range columns {
+		numbers = append(numbers, strconv.Itoa(c+1))
+	}
+	return t.headError("columns %s are all called %s, as in a file of several tickers; choose one with %s, or give its number as %s",
+		list(numbers), t.quoted(columns[0]), t.option("ticker"), t.option("price_column"))
+}
+
+// findDates chooses the column of dates, and that of times if it is apart.
+func (t *table) findDates() error {
+	if err := t.chooseDates(); err != nil {
+		return err
+	}
+	if date := t.dates[0]; len(t.dates) == 1 && !t.mostly(date, func(cell string) bool { return strings.Contains(cell, ":") || len(cell) > 8 && allDigits(cell) }) {
+		clocks := t.where(func(c int) bool {
+			named := isOneOf(t.header.cell(c), clockNames)
+			return c != date && (named || c == date+1) && t.mostly(c, func(cell string) bool {
+				day, clock := splitClock(cell)
+				return day == "" && clock != "" || named && allDigits(cell) && len(cell) <= 6
+			})
+		})
+		t.dates = append(t.dates, clocks[:min(1, len(clocks))]...)
+	}
+	t.clockHasSeconds = slices.ContainsFunc(t.sample, func(r row) bool { return len(r.cell(t.dates[len(t.dates)-1])) > 4 })
+	return nil
+}
+
+func (t *table) chooseDates() error {
+	if t.DateColumn != "" {
+		names := strings.Split(t.DateColumn, "+")
+		if slices.Contains(t.header.cells, t.DateColumn) {
+			names = []string{t.DateColumn}
+		}
+		for _, name := range names {
+			c, err := t.column(name, t.where(func(int) bool { return true }))
+			if err != nil {
+				return fmt.Errorf("%w as %s", err, t.option("date_column"))
+			}
+			t.dates = append(t.dates, c)
+		}
+		return nil
+	}
+	best := 0
+	for _, c := range t.where(func(c int) bool { return t.mostly(c, t.isDate) || t.isDate(t.sample[0].cell(c)) }) {
+		name, score := t.header.cell(c), 0
+		// A number is a date only if its heading or its place says so, and a short one might count the rows.
+		if !t.mostly(c, isNumber) {
+			score = 2
+		} else if isDateName(name) || name == "" && c <= 1 && len(t.sample[0].cell(c)) >= 8 && allDigits(t.sample[0].cell(c)) {
+			score = 1
+		}
+		if score > 0 && t.varies(c) {
+			score += 8
+		}
+		if score > 0 && isOneOf(name, dateNames) {
+			score += 4
+		}
+		if score > best {
+			t.dates, best = []int{c}, score
+		}
+	}
+	if best == 0 {
+		return t.headError("cannot tell which column has the dates; name it with %s", t.option("date_column"))
+	}
+	return nil
+}
+
+func (t *table) varies(column int) bool {
+	return slices.ContainsFunc(t.sample, func(r row) bool { return r.cell(column) != t.sample[0].cell(column) }) ||
+		isOneOf(t.header.cell(column), dateNames) // one day of short bars
+}
+
+// findTicker returns the column that names each row's ticker, or −1, and the columns
+// that may hold values: in a file with a column for each ticker, those of the chosen one.
+func (t *table) findTicker() (ticker int, values []int, err error) {
+	values = t.where(func(c int) bool { return !slices.Contains(t.dates, c) })
+	for _, name := range tickerNames {
+		for _, c := range values {
+			if isOneOf(t.header.cell(c), []string{name}) && (t.mostly(c, allDigits) && name != "stock" && name != "asset" || !t.mostly(c, isNumber)) {
+				return c, slices.DeleteFunc(values, func(v int) bool { return v == c }), nil
+			}
+		}
+	}
+	if t.header.line == 0 && t.dates[0] == 1 && !t.mostly(0, isNumber) {
+		return 0, values[1:], nil
+	}
+	if t.Ticker == "" {
+		return -1, values, nil
+	}
+	values = slices.DeleteFunc(values, func(c int) bool {
+		return !slices.ContainsFunc(t.above, func(r row) bool {
+			parts := strings.FieldsFunc(r.cell(c), func(r rune) bool { return strings.ContainsRune(" ._", r) })
+			return slices.ContainsFunc(append(parts, r.cell(c)), func(part string) bool { return strings.EqualFold(part, t.Ticker) })
+		})
+	})
+	if len(values) == 0 {
+		return 0, nil, t.headError("no column names the ticker %s; correct %s, or leave it out", quote(t.Ticker), t.option("ticker"))
+	}
+	return -1, values, nil
+}
+
+// numeric keeps the columns of numbers, but for those that count the rows or repeat the time.
+// It reads as far as it must, since a column may be empty for years.
+func (t *table) numeric(columns []int) []int {
+	found := map[int]bool{}
+	var empty []int
+	for _, c := range columns {
+		name := t.header.cell(c)
+		if isDateName(name) && t.mostly(c, t.isDate) || t.header.line > 0 && (name == "" || strings.HasPrefix(name, "Unnamed: ")) && c < t.dates[0] {
+			continue
+		}
+		if found[c] = t.mostly(c, isNumber); !found[c] && !t.mostly(c, func(cell string) bool { return !missing(cell) }) {
+			empty = append(empty, c)
+		}
+	}
+	for r := range rows(t.text, t.separator, t.sample[len(t.sample)-1].line) {
+		if empty = slices.DeleteFunc(empty, func(c int) bool {
+			found[c] = isNumber(r.cell(c))
+			return !missing(r.cell(c))
+		}); len(empty) == 0 {
+			break
+		}
+	}
+	return t.where(func(c int) bool { return found[c] })
+}
+
+func (t *table) findPrice(among []int) (int, error) {
+	if t.PriceColumn != "" {
+		return t.column(t.PriceColumn, among)
+	}
+	var best []int
+	top := 1
+	for _, c := range among {
+		if rank := priceRank(t.header.cell(c)); rank > top {
+			best, top = []int{c}, rank
+		} else if rank == top {
+			best = append(best, c)
+		}
+	}
+	if len(best) == 0 {
+		numeric := t.numeric(among)
+		if t.header.line == 0 {
+			if c, ok := t.closeOfBars(numeric); ok {
+				return c, nil
+			}
+		}
+		if len(numeric) == 0 && len(among) == 1 {
+			numeric = among // reading it will tell what is wrong
+		}
+		best = slices.DeleteFunc(numeric, func(c int) bool { return t.Ticker == "" && isOneOf(t.header.cell(c), otherNames) })
+	}
+	switch {
+	case len(best) == 1:
+		return best[0], nil
+	case len(best) == 0:
+		return 0, t.headError("found no closing price among the columns %s; name the prices with %s", t.quoted(t.where(func(int) bool { return true })...), t.option("price_column"))
+	case t.name(best[0]) == t.name(best[1]):
+		return 0, t.severalAlike(best)
+	}
+	return 0, t.headError("any of the columns %s could be the price, as in a file of several tickers; choose one with %s", t.quoted(best...), t.option("price_column"))
+}
+
+// closeOfBars finds the close among four nameless columns, from where the high and the low stand.
+func (t *table) closeOfBars(columns []int) (int, bool) {
+	if len(columns) < 4 {
+		return 0, false
+	}
+	mark := max(t.neighboursMark(), ',')
+	value := func(r row, i int) float64 {
+		n, _ := parseNumber(r.cell(columns[i]), mark)
+		return n.value
+	}
+	nearlyAll := func(test func(r row) bool) bool {
+		return 10*len(slices.DeleteFunc(slices.Clone(t.sample), test)) <= len(t.sample)
+	}
+	for _, bar := range []struct{ open, high, low, close int }{{0, 1, 2, 3}, {2, 1, 0, 3}, {0, 2, 3, 1}} {
+		if nearlyAll(func(r row) bool {
+			o, c := value(r, bar.open), value(r, bar.close)
+			return value(r, bar.high) >= max(o, c) && value(r, bar.low) <= min(o, c) && value(r, bar.high)-value(r, bar.low) <= math.Abs(c)
+		}) {
+			// A fifth column that moves with the close may be the adjusted close.
+			ratio := func(r row) float64 { return value(r, 4) / value(r, bar.close) }
+			adjusted := len(columns) > 4 && nearlyAll(func(r row) bool { return math.Abs(ratio(r)/ratio(t.sample[0])-1) < 0.05 }) &&
+				len(columns) <= 6 && ratio(t.sample[0]) <= 1
+			return columns[bar.close], !adjusted
+		}
+	}
+	return 0, false
+}

@@ -1,0 +1,42 @@
+package prices
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// A Layout says how to read a file. What is left empty is worked out from the file.
+type Layout struct {
+	DateColumn  string `key:"date_column" help:"Name or number of the column of dates; Day+Hour joins two columns. Left out, it is found."`
+	PriceColumn string `key:"price_column" help:"Name or number of the column of prices. Left out, it is the adjusted close, else the close, else the only column of numbers."`
+	DateFormat  string `key:"date_format" help:"How dates are written, as for strptime (%d/%m/%Y); or seconds or milliseconds since 1970; or serial, for a spreadsheet's day numbers. Left out, it is found."`
+	Decimal     string `key:"decimal" help:"The decimal mark: point or comma. Left out, it is found."`
+	Zone        string `key:"zone" help:"The market's time zone, such as America/New_York. Times that name no zone are in it, and its midnight divides the days."`
+	Ticker      string `key:"ticker" help:"Which ticker to read from a file that has several."`
+
+	// Prefix, such as "hedge_", is put before the keys that errors name.
+	Prefix string
+}
+
+// option names a key both as a config and as the command line spell it.
+func (l Layout) option(key string) string {
+	key = l.Prefix + key
+	return fmt.Sprintf("%s (--%s)", key, strings.ReplaceAll(key, "_", "-"))
+}
+
+// quote shows a piece of a file in a message, short and free of control characters.
+func quote(text string) string {
+	if letters := []rune(text); len(letters) > 40 {
+		text = string(letters[:40]) + "…"
+	}
+	return strconv.Quote(text)
+}
+
+func list(items []string) string {
+	const most = 12
+	if len(items) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
+	}
+	return strings.Join(items, ", ")
+}

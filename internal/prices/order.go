@@ -1,0 +1,160 @@
+package prices
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ncruces/go-strftime"
+)
+
+var orders = []order{dayFirst, monthFirst, yearFirst}
+
+// isDate reports whether a cell is a date in any order.
+func (f *file) isDate(cell string) bool {
+	if len(cell) > 80 || !hasDigit(cell) {
+		return false
+	}
+	for _, o := range orders {
+		p := dateParser{order: o, zone: time.UTC, compact: len(cell) <= 8 && len(cell) > 5}
+		if _, ok := p.parse(cell); ok {
+			return true
+		}
+	}
+	_, ok := (&dateParser{format: f.DateFormat, zone: time.UTC}).parse(cell)
+	return ok
+}
+
+func (f *file) badOption(key, value, allowed string) error {
+	return fmt.Errorf("%s is %s; allowed: %s", f.option(key), quote(value), allowed)
+}
+
+// checkDateOptions returns the user's zone, or nil if there is none.
+func (f *file) checkDateOptions() (*time.Location, error) {
+	if !slices.Contains([]string{"", "seconds", "%s", "milliseconds", "serial"}, f.DateFormat) {
+		date := time.Date(2024, 1, 31, 0, 0, 0, 0, time.UTC)
+		if t, err := strftime.Parse(f.DateFormat, strftime.Format(f.DateFormat, date)); err != nil || t.Year() != date.Year() {
+			return nil, f.badOption("date_format", f.DateFormat, "a strptime format with a year, such as %d/%m/%Y; or seconds, milliseconds or serial")
+		}
+	}
+	if f.Zone == "" {
+		return nil, nil
+	}
+	zone := namedZone(f.Zone)
+	if zone == nil {
+		return nil, f.badOption("zone", f.Zone, "UTC, an offset such as +02:00, or a name such as America/New_York")
+	}
+	return zone, nil
+}
+
+// A reading is how the dates so far come out in one order.
+type reading struct {
+	dateParser
+	last       time.Time
+	rose, fell bool
+}
+
+// dateParser settles the order of day, month and year. Only a date that is impossible
+// in one order rules that order out: daily bars in one are monthly bars in the other.
+func (t *table) dateParser(zone *time.Location) (*dateParser, error) {
+	parser := dateParser{format: t.DateFormat, zone: zone, compact: t.compactDates()}
+	var live []*reading
+	for _, parser.order = range orders {
+		live = append(live, &reading{dateParser: parser})
+	}
+	var doubt string
+	var line int
+	for r := range t.body() {
+		text := t.dateText(r)
+		var fitting []*reading
+		for _, reading := range live {
+			if s, ok := reading.parse(text); ok {
+				if !reading.last.IsZero() {
+					reading.rose, reading.fell = reading.rose || s.After(reading.last), reading.fell || s.Before(reading.last)
+				}
+				reading.last, fitting = s.Time, append(fitting, reading)
+			}
+		}
+		if len(fitting) == 0 {
+			continue // reading the rows will tell what is wrong with it
+		}
+		if live = fitting; len(live) == 1 || t.DateFormat != "" || !live[0].ordered && r.line > t.sample[len(t.sample)-1].line {
+			break
+		}
+		if doubt == "" && slices.ContainsFunc(live, func(r *reading) bool { return !r.last.Equal(live[0].last) }) {
+			doubt, line = text, r.line
+		}
+	}
+	// Nearly every 31/01/24 could also be of 2031, so here the run of the dates must decide.
+	if last := len(live) - 1; last > 0 && live[last].order == yearFirst {
+		if jumbled(live[last]) {
+			live = live[:last]
+		} else if !slices.ContainsFunc(live[:last], func(r *reading) bool { return !jumbled(r) }) {
+			live = live[last:]
+		}
+	}
+	if len(live) > 1 && doubt != "" {
+		var formats []string
+		for _, reading := range live {
+			formats = append(formats, formatOf(doubt, reading.order))
+		}
+		return nil, t.errorAt(line, "%s is ambiguous: no date in the file tells the day from the month or the year; set %s to %s",
+			quote(doubt), t.option("date_format"), strings.Join(formats, " or "))
+	}
+	parser.order = live[0].order
+	if len(live) > 1 {
+		parser.order = unknownOrder
+	}
+	return &parser, nil
+}
+
+func jumbled(r *reading) bool { return r.rose && r.fell }
+
+// formatOf spells the format of a date such as 01/02/2024 in an order.
+func formatOf(text string, o order) string {
+	date, _ := splitClock(text)
+	numbers := strings.FieldsFunc(date, func(r rune) bool { return !isDigit(r) })
+	fields := [...][]string{dayFirst: {"%d", "%m", "%y"}, monthFirst: {"%m", "%d", "%y"}, yearFirst: {"%y", "%m", "%d"}}[o]
+	for i, n := range numbers[:min(len(numbers), len(fields))] {
+		if len(n) == 4 {
+			fields[i] = "%Y"
+		}
+		date = strings.Replace(date, n, fields[i], 1)
+	}
+	return "'" + date + "'"
+}
+
+// compactDates reports whether most runs of digits are dates such as 202401310930.
+// Few counts from an epoch are.
+func (t *table) compactDates() bool {
+	votes := 0
+	for _, r := range t.sample {
+		if text := t.dateText(r); allDigits(text) {
+			if s, ok := (&dateParser{compact: true}).parse(text); ok && s.Year() >= 1800 {
+				votes += 2
+			}
+			votes--
+		}
+	}
+	return votes > 0 && t.DateFormat == ""
+}
+
+// dateText joins a row's date and time columns.
+func (t *table) dateText(r row) string {
+	text := r.cell(t.dates[0])
+	for _, c := range t.dates[1:] {
+		part := r.cell(c)
+		if allDigits(part) && t.DateFormat == "" { // 93000, or 930
+			if len(part) <= 4 && !t.clockHasSeconds {
+				part += "00"
+			}
+			part = strings.Repeat("0", max(0, 6-len(part))) + part
+			part = part[:2] + ":" + part[2:4] + ":" + part[4:]
+		}
+		if part != "" && text != "" {
+			text += " " + part
+		}
+	}
+	return text
+}

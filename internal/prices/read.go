@@ -1,0 +1,248 @@
+package prices
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// Read reads the prices of a file. Rows with no price are dropped, and counted in the
+// series' account.
+func Read(path string, l Layout) (*Series, error) {
+	raw, err := load(path)
+	if err != nil {
+		return nil, err
+	}
+	return readPrices(path, raw, l)
+}
+
+func readPrices(path string, raw []byte, l Layout) (*Series, error) {
+	r, among, err := newReader(path, raw, l, "price")
+	if err != nil {
+		return nil, err
+	}
+	column, err := r.findPrice(among)
+	if err != nil {
+		return nil, err
+	}
+	series, err := r.read([]int{column}, MinRows)
+	if err != nil {
+		return nil, err
+	}
+	return series[0], nil
+}
+
+// ReadFeatures reads columns by name or number, or with none every column of numbers.
+// Each series has just the rows in which its column has a value.
+func ReadFeatures(path string, l Layout, names ...string) ([]*Series, error) {
+	raw, err := load(path)
+	if err != nil {
+		return nil, err
+	}
+	r, among, err := newReader(path, raw, l, "value")
+	if err != nil {
+		return nil, err
+	}
+	columns := make([]int, len(names))
+	for i, name := range names {
+		if columns[i], err = r.column(name, among); err != nil {
+			return nil, err
+		}
+	}
+	if len(names) == 0 {
+		if columns = r.numeric(among); len(columns) == 0 {
+			return nil, r.headError("no column beside the dates has numbers; write each feature as a number")
+		}
+	}
+	return r.read(columns, 1)
+}
+
+// A reader takes the values from a table's rows.
+type reader struct {
+	*table
+	*timeline
+	what     string // price, or value
+	parser   *dateParser
+	mark     byte
+	tickers  int // their column, or −1
+	ticker   string
+	currency string
+	notes    []row // the first undated row since the last dated one, if any
+	skipped  int
+}
+
+func newReader(path string, raw []byte, l Layout, what string) (r *reader, columns []int, err error) {
+	f, err := decode(path, raw, l)
+	if err != nil {
+		return nil, nil, err
+	}
+	r = &reader{what: what, timeline: &timeline{}}
+	if r.zone, err = f.checkDateOptions(); err != nil {
+		return nil, nil, err
+	}
+	if r.table, err = findTable(f); err != nil {
+		return nil, nil, err
+	}
+	r.tickers, columns, err = r.findTicker()
+	return r, columns, err
+}
+
+func (r *reader) read(columns []int, least int) (all []*Series, err error) {
+	if r.parser, err = r.dateParser(r.zone); err != nil {
+		return nil, err
+	}
+	if r.mark, err = r.decimalMark(columns); err != nil {
+		return nil, err
+	}
+	values, err := r.scan(columns)
+	if err != nil {
+		return nil, err
+	}
+	if len(r.times) == 0 && r.ticker != "" {
+		return nil, r.headError("no row has the ticker %s; set %s to one that the file has, such as %s", quote(r.Ticker), r.option("ticker"), quote(r.ticker))
+	}
+	// Dates out of order are the only sign of a wrong century, or of days and months that a spreadsheet swapped.
+	if line := r.turn(); line > 0 && (r.parser.shortYear || r.parser.ordered) && r.DateFormat == "" {
+		return nil, r.errorAt(line, "this date is out of order, so the dates may be misread; sort the rows and write years in full, or confirm the format with %s", r.option("date_format"))
+	}
+	r.arrange()
+	for i, column := range columns {
+		s, err := r.series(column, values[i])
+		if err != nil {
+			return nil, err
+		}
+		if s.Len() < least {
+			return nil, r.errorAt(max(r.lastLine, r.sample[0].line), "too few rows: column %s ends here with %d that have a %s; it needs at least %d, so export a longer period or name another column",
+				r.quoted(column), s.Len(), r.what, least)
+		}
+		all = append(all, s)
+	}
+	return all, nil
+}
+
+// scan fills the timeline, and returns each column's values in the file's order, NaN where there is none.
+func (r *reader) scan(columns []int) ([][]float64, error) {
+	values := make([][]float64, len(columns))
+	r.reserve(r.lines + 1)
+	for row := range r.body() {
+		hasValue := slices.ContainsFunc(columns, func(c int) bool { return !missing(row.cell(c)) })
+		s, ok := r.parser.parse(r.dateText(row))
+		if !ok {
+			if err := r.undated(row, columns); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		if len(r.notes) > 0 {
+			return nil, r.badDate(r.notes[0])
+		}
+		if err := r.checkShape(row, hasValue); err != nil {
+			return nil, err
+		}
+		if wanted, err := r.wanted(row); err != nil {
+			return nil, err
+		} else if !wanted {
+			continue
+		}
+		if !r.add(s, row.line) {
+			return nil, r.errorAt(row.line, "some times name their zone and some do not; give the zone of the others with %s", r.option("zone"))
+		}
+		for i, c := range columns {
+			value, err := r.value(row, c)
+			if err != nil {
+				return nil, err
+			}
+			values[i] = append(values[i], value)
+		}
+	}
+	return values, nil
+}
+
+// undated passes over headers, comments and the notes below a table, and refuses the rest.
+func (r *reader) undated(at row, columns []int) error {
+	date := at.cell(r.dates[0])
+	hasNumber := slices.ContainsFunc(columns, func(c int) bool { return isNumber(at.cell(c)) })
+	comment := strings.HasPrefix(at.cells[0], "#") && !hasNumber || strings.HasPrefix(at.cells[0], "# ")
+	if err := r.checkQuotes(at); err != nil {
+		return err
+	}
+	switch {
+	case at.line < r.sample[0].line && !hasNumber:
+		return nil
+	case comment || slices.ContainsFunc(r.above, at.equal):
+	case hasDigit(date) && (hasNumber || isDigit(rune(date[0])) && len(words(date)) <= 1):
+		return r.badDate(at)
+	case len(r.notes) == 0:
+		r.notes = append(r.notes, row{at.line, slices.Clone(at.cells)})
+	}
+	r.skipped++
+	return nil
+}
+
+func (r *reader) badDate(at row) error {
+	text := r.dateText(at)
+	switch {
+	case text == "":
+		return r.errorAt(at.line, "this row has no date; give it one, or delete it")
+	case r.DateFormat != "":
+		return r.errorAt(at.line, "%s is no date of the form %s; correct the row or %s", quote(text), r.DateFormat, r.option("date_format"))
+	case r.zone == nil && r.isDate(text) && strings.Contains(text, ":") && !isDigit(rune(text[len(text)-1])) && !strings.HasSuffix(text, "M"):
+		return r.errorAt(at.line, "the zone of %s is unknown or has several meanings; name it with %s", quote(text), r.option("zone"))
+	case r.isDate(text):
+		return r.errorAt(at.line, "%s is not written as the dates before it are; write all dates alike, as in 2024-01-31", quote(text))
+	}
+	return r.errorAt(at.line, "%s is no date; correct or delete the row, or say how dates are written with %s", quote(text), r.option("date_format"))
+}
+
+// wanted reports whether a row is of the chosen ticker. With none chosen, all must be of one.
+func (r *reader) wanted(at row) (bool, error) {
+	if r.tickers < 0 {
+		return true, nil
+	}
+	ticker := at.cell(r.tickers)
+	if r.ticker == "" {
+		r.ticker = ticker
+	}
+	if r.Ticker != "" {
+		return strings.EqualFold(ticker, r.Ticker), nil
+	}
+	if ticker != "" && ticker != r.ticker {
+		return false, r.errorAt(at.line, "the file has several tickers, %s and here %s; choose one with %s", quote(r.ticker), quote(ticker), r.option("ticker"))
+	}
+	return true, nil
+}
+
+func (r *reader) value(at row, column int) (float64, error) {
+	cell := at.cell(column)
+	if missing(cell) {
+		return math.NaN(), nil
+	}
+	n, ok := parseNumber(cell, r.mark)
+	if r.what != "price" {
+		if truth := slices.Index([]string{"false", "true"}, strings.ToLower(cell)); truth >= 0 {
+			n, ok = number{value: float64(truth)}, true
+		}
+	} else if _, isMultiple := multiples[n.unit]; isMultiple {
+		return 0, r.errorAt(at.line, "%s in column %s is a percentage or a rounded amount; write prices in full, or name their column with %s", quote(cell), r.quoted(column), r.option("price_column"))
+	} else if r.currency == "" {
+		r.currency = n.unit
+	} else if n.unit != "" && n.unit != r.currency {
+		return 0, r.errorAt(at.line, "%s is not in %s, as the prices before it are; convert all to one currency", quote(cell), r.currency)
+	}
+	if ok {
+		return n.value, nil
+	}
+	remedy := fmt.Sprintf("write a number of at most %g, or leave the cell empty", maxValue)
+	if isNumber(cell) {
+		remedy = fmt.Sprintf("the decimal mark is a %s, so write all numbers that way or set %s", markName(r.mark), r.option("decimal"))
+	}
+	return 0, r.errorAt(at.line, "%s in column %s is no %s; %s", quote(cell), r.quoted(column), r.what, remedy)
+}
+
+func markName(mark byte) string {
+	if mark == ',' {
+		return "comma"
+	}
+	return "point"
+}

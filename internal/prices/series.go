@@ -1,0 +1,173 @@
+package prices
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+)
+
+const day = int64(24 * time.Hour)
+
+// A clock says what a series' times mean.
+type clock int
+
+const (
+	dates      clock = iota // some time of that day
+	localTimes              // readings of a clock in an unknown zone
+	instants
+)
+
+// A Series is values in time order.
+type Series struct {
+	Name   string    // of its column
+	Times  []int64   // Unix nanoseconds, strictly rising; a plain date is its midnight in UTC
+	Values []float64 // finite
+
+	path, zoneKey string // for errors
+	clock         clock
+	daily         bool    // no date has two times
+	wall          []int64 // what the market's clocks read at each instant
+	account       []string
+}
+
+// Len is the number of values.
+func (s *Series) Len() int { return len(s.Times) }
+
+func (s *Series) wallAt(i int) int64 {
+	if s.clock == instants {
+		return s.wall[i]
+	}
+	return s.Times[i]
+}
+
+func dateOf(wall int64) int64 { return wall - (wall%day+day)%day }
+
+func weekday(wall int64) time.Weekday { return time.Unix(0, wall).UTC().Weekday() }
+
+// Date is a value's time in ISO 8601: just the date, unless some day has several values.
+func (s *Series) Date(i int) string {
+	switch {
+	case s.daily || s.clock == dates:
+		return time.Unix(0, s.wallAt(i)).UTC().Format(time.DateOnly)
+	case s.clock == instants:
+		return time.Unix(0, s.Times[i]).UTC().Format(time.RFC3339Nano)
+	}
+	return time.Unix(0, s.Times[i]).UTC().Format("2006-01-02T15:04:05.999999999")
+}
+
+// Slice is the values from one index up to another. It shares their memory.
+func (s *Series) Slice(from, to int) *Series {
+	part := *s
+	part.Times, part.Values = s.Times[from:to], s.Values[from:to]
+	if s.clock == instants {
+		part.wall = s.wall[from:to]
+	}
+	return &part
+}
+
+// Account says how the file was read, and which rows were dropped.
+func (s *Series) Account() []string {
+	whole := fmt.Sprintf("%s: %s from %s to %s", s.path, rowCount(s.Len()), s.Date(0), s.Date(s.Len()-1))
+	lines := []string{whole}
+	for _, line := range s.account {
+		lines = append(lines, "  "+line)
+	}
+	return lines
+}
+
+func (s *Series) isDaily() bool { return s.daily || s.clock == dates }
+
+// Join keeps the bars that two series share: by date if neither has two bars on
+// any day, and otherwise by time. A bar takes the earlier of its two times.
+func Join(a, b *Series) (*Series, *Series, error) {
+	byDate := a.isDaily() && b.isDaily()
+	if !byDate {
+		if a.clock == dates || b.clock == dates {
+			if a.clock == dates {
+				a, b = b, a
+			}
+			return nil, nil, fmt.Errorf("%s has times of day and %s has only dates, so their bars cannot be paired; give both the same bars, or if the times are a market's midnights, name its zone with %s", a.path, b.path, a.zoneKey)
+		}
+		if err := sameClock(a, b); err != nil {
+			return nil, nil, err
+		}
+	}
+	key := func(s *Series, i int) int64 {
+		if byDate {
+			return dateOf(s.wallAt(i))
+		}
+		return s.Times[i]
+	}
+	x, y := *a, *b
+	x.Times, x.Values, x.wall, y.Values, x.daily = nil, nil, nil, nil, byDate
+	if a.clock != b.clock {
+		x.clock = dates
+	}
+	for i, j := 0, 0; i < a.Len() && j < b.Len(); {
+		switch here, there := key(a, i), key(b, j); {
+		case here < there:
+			i++
+		case here > there:
+			j++
+		default:
+			if x.clock != dates {
+				here = min(a.Times[i], b.Times[j])
+			}
+			if x.clock == instants {
+				x.wall = append(x.wall, min(a.wall[i], b.wall[j]))
+			}
+			x.Times, x.Values, y.Values = append(x.Times, here), append(x.Values, a.Values[i]), append(y.Values, b.Values[j])
+			i, j = i+1, j+1
+		}
+	}
+	if x.Len() < MinRows {
+		return nil, nil, fmt.Errorf("%s (%s to %s) and %s (%s to %s) share %d dates, and a pair needs at least %d; export both for the same period, with the same bars",
+			a.path, a.Date(0), a.Date(a.Len()-1), b.path, b.Date(0), b.Date(b.Len()-1), x.Len(), MinRows)
+	}
+	y.Times, y.wall, y.clock, y.daily = x.Times, x.wall, x.clock, x.daily
+	for _, s := range [][2]*Series{{&x, a}, {&y, b}} {
+		s[0].account = append(slices.Clip(s[1].account), fmt.Sprintf("joined: %s had no partner in the other file", rowCount(s[1].Len()-x.Len())))
+	}
+	return &x, &y, nil
+}
+
+// sameClock refuses to compare a time in an unknown zone with an instant.
+func sameClock(a, b *Series) error {
+	if a.clock == instants {
+		a, b = b, a
+	}
+	if a.clock == localTimes && b.clock == instants {
+		return fmt.Errorf("the times in %s name no zone and those in %s do, so they cannot be lined up; give the zone of the first with %s", a.path, b.path, a.zoneKey)
+	}
+	return nil
+}
+
+// AsOf returns, for each bar, the latest value that was known by then, or NaN if none was.
+//
+// A plain date may mean any hour. So against times of day, a value with a plain date is
+// known from the end of its day, and a bar with a plain date sees only what was known
+// at the start of its day.
+func (s *Series) AsOf(bars *Series) ([]float64, error) {
+	if err := sameClock(s, bars); err != nil {
+		return nil, err
+	}
+	known := func(i, bar int) bool {
+		switch {
+		case s.clock == bars.clock:
+			return s.Times[i] <= bars.Times[bar]
+		case s.clock == dates: // the day must be over in UTC too, or Tokyo's small hours would see New York's close
+			return s.Times[i]+day <= min(bars.wallAt(bar), bars.Times[bar])
+		}
+		return s.wallAt(i) <= bars.Times[bar]
+	}
+	values := make([]float64, bars.Len())
+	latest, next := math.NaN(), 0
+	for bar := range values {
+		for ; next < s.Len() && known(next, bar); next++ {
+			latest = s.Values[next]
+		}
+		values[bar] = latest
+	}
+	return values, nil
+}

@@ -1,0 +1,201 @@
+package prices
+
+import (
+	"bytes"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+)
+
+// The table must begin within the head of a file.
+const (
+	headRows  = 200
+	headBytes = 1 << 20
+)
+
+// In this order, since a file of semicolons has commas in its numbers, and any file has spaces.
+var separators = []struct {
+	mark rune
+	name string
+}{{'\t', "tabs"}, {';', "semicolons"}, {'|', "bars"}, {',', "commas"}, {' ', "spaces"}}
+
+// A table is the dated rows of a file, and what stands above them.
+type table struct {
+	*file
+	separator rune
+	separated string // its name
+	above     []row  // titles and headers
+	header    row    // line 0 if there is none
+	sample    []row  // the first dated rows
+	width     int    // the usual number of cells in a row
+
+	dates           []int // the column of dates, then any of times
+	clockHasSeconds bool
+}
+
+// body yields the rows below the header.
+func (t *table) body() iter.Seq[row] {
+	from := t.sample[0].line
+	if t.header.line > 0 {
+		from = t.header.line + 1
+	}
+	return rows(t.text, t.separator, from)
+}
+
+// findTable takes the separator that leaves most dates in one column.
+func findTable(f *file) (*table, error) {
+	t := &table{file: f}
+	var head []row
+	var dated []bool
+	most, column := 0, 0
+	for _, s := range separators {
+		if s.mark == ' ' && most > 0 {
+			break
+		}
+		candidate := f.head(s.mark)
+		if c, marks, count := f.mostDated(candidate); count > most {
+			t.separator, t.separated = s.mark, s.name
+			head, dated, most, column = candidate, marks, count, c
+		}
+	}
+	if most == 0 {
+		return nil, f.noTable()
+	}
+	first := firstOfTable(head, dated, column)
+	t.above, t.sample = head[:first], head[first:]
+	widths := map[int]int{}
+	for _, r := range t.sample {
+		if widths[len(r.cells)]++; widths[len(r.cells)] > widths[t.width] {
+			t.width = len(r.cells)
+		}
+	}
+	t.findHeader(column)
+	return t, t.findDates()
+}
+
+func (f *file) head(separator rune) []row {
+	text := f.text[:min(len(f.text), headBytes)]
+	if !bytes.ContainsRune(text, separator) {
+		return nil
+	}
+	var head []row
+	for r := range rows(text, separator, 0) {
+		if head = append(head, row{r.line, slices.Clone(r.cells)}); len(head) == headRows {
+			break
+		}
+	}
+	return head
+}
+
+// mostDated finds the column with most dates, and marks the rows that have one there.
+// A written date counts for more than a number, which may be a price or a volume.
+func (f *file) mostDated(head []row) (column int, dated []bool, score int) {
+	const columns = 64 // dates further right are not looked for
+	for c := range columns {
+		marks, points := make([]bool, len(head)), 0
+		for i, r := range head {
+			if marks[i] = len(r.cells) > 1 && f.isDate(r.cell(c)); marks[i] {
+				if points++; !isNumber(r.cell(c)) {
+					points += 2
+				}
+			}
+		}
+		if points > score {
+			column, dated, score = c, marks, points
+		}
+	}
+	return column, dated, score
+}
+
+// firstOfTable passes over the dates in a title, such as that of the export.
+func firstOfTable(head []row, dated []bool, column int) int {
+	first := slices.Index(dated, true)
+	for i := first; i < len(head); i++ {
+		isHeader := !dated[i] && isDateName(head[i].cell(column)) && slices.Contains(dated[i:], true)
+		if isHeader && i-first < MinRows && !slices.ContainsFunc(head[:first], func(r row) bool { return r.cell(column) == head[i].cell(column) }) {
+			first = i + slices.Index(dated[i:], true)
+		}
+	}
+	// A row with a broken date belongs to the table, where it will be refused.
+	for first > 0 {
+		r := head[first-1]
+		if date := r.cell(column); len(date) < 5 || !isDigit(rune(date[0])) || len(r.cells) != len(head[first].cells) || !slices.ContainsFunc(r.cells, isNumber) {
+			break
+		}
+		first--
+	}
+	return first
+}
+
+func (r row) equal(other row) bool {
+	return slices.Equal(r.cells[:r.filled()], other.cells[:other.filled()])
+}
+
+// findHeader takes the row above the table with the most telling names, and of equals the nearest.
+func (t *table) findHeader(dateColumn int) {
+	best := 0
+	for _, r := range t.above {
+		named, score := 0, 1
+		for c, name := range r.cells {
+			switch {
+			case name == "":
+			case c == dateColumn && isDateName(name):
+				score = max(score, 2)
+			case c != dateColumn && priceRank(name) > 0:
+				named, score = named+1, 3
+			case c != dateColumn:
+				named++
+			}
+		}
+		if named > 0 && 2*(named+1) > t.sample[0].filled()-1 && score >= best {
+			t.header, best = r, score
+		}
+	}
+}
+
+// noTable explains a file in which no row has a date beside another cell.
+func (f *file) noTable() error {
+	var last row
+	for r := range rows(f.text[:min(len(f.text), headBytes)], '\x01', 0) {
+		if last = r; strings.IndexFunc(r.cells[0], isDigit) == 0 || r.line > headRows {
+			break
+		}
+	}
+	switch {
+	case last.line == 0:
+		return fmt.Errorf("%s is empty; it needs a column of dates and one of prices", f.path)
+	case !hasDigit(last.cells[0]):
+		return f.errorAt(last.line, "no rows of dates and prices follow %s; export the file again with at least %d rows", quote(last.cells[0]), MinRows)
+	}
+	return f.errorAt(last.line, "found no date beside a price in %s or in the first %d rows; separate the columns with commas, semicolons or tabs, or say how dates are written with %s, such as %%d/%%m/%%Y",
+		quote(last.cells[0]), headRows, f.option("date_format"))
+}
+
+// checkQuotes refuses a cell that has swallowed the rows after it.
+func (t *table) checkQuotes(r row) error {
+	for _, cell := range r.cells {
+		if _, rest, broken := strings.Cut(cell, "\n"); broken && strings.Count(rest, string(t.separator)) >= t.width-1 {
+			return t.errorAt(r.line, "a quotation mark opens here and is not closed; close or remove it")
+		}
+	}
+	return nil
+}
+
+// checkShape refuses a dated row whose cells may have slid into other columns.
+func (t *table) checkShape(r row, hasValue bool) error {
+	if err := t.checkQuotes(r); err != nil {
+		return err
+	}
+	want := t.width
+	if t.header.line > 0 {
+		want = len(t.header.cells)
+	}
+	if r.filled() > want {
+		return t.errorAt(r.line, "%d cells where the table has %d columns; put quotes around numbers that contain the separator, and name every column", r.filled(), want)
+	}
+	if want = min(want, t.width); hasValue && len(r.cells) < want {
+		return t.errorAt(r.line, "%d cells where the table has %d columns, so the row may be cut short; complete or delete it", len(r.cells), want)
+	}
+	return nil
+}

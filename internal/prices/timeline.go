@@ -1,0 +1,195 @@
+package prices
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+)
+
+// A timeline is the times of a file's rows.
+type timeline struct {
+	zone     *time.Location // the user's, or nil
+	times    []int64        // in the file's order
+	wall     []int64        // the same, as the market's clocks read them
+	lineOf   []int32
+	lastLine int
+
+	zoned, local bool // whether some time of day named a zone, or named none
+	sorted       []int32
+	run          string // how the file orders its rows
+	clock        clock
+	daily        bool
+}
+
+func (t *timeline) reserve(rows int) {
+	t.times, t.wall, t.lineOf = make([]int64, 0, rows), make([]int64, 0, rows), make([]int32, 0, rows)
+}
+
+func wallOf(t time.Time) int64 {
+	_, offset := t.Zone()
+	return t.UnixNano() + int64(offset)*int64(time.Second)
+}
+
+// add appends a row, unless its time cannot be compared with the others.
+func (t *timeline) add(s stamp, line int) bool {
+	instant := s.Time
+	if !s.zoned && t.zone != nil {
+		instant = onClock(s.Time, t.zone)
+	}
+	t.zoned, t.local = t.zoned || s.zoned, t.local || !s.zoned
+	t.times, t.wall = append(t.times, instant.UnixNano()), append(t.wall, wallOf(s.Time))
+	t.lineOf, t.lastLine = append(t.lineOf, int32(line)), line
+	return t.zone != nil || !t.zoned || !t.local
+}
+
+// turn is the first line at which the times change direction, or 0.
+func (t *timeline) turn() int {
+	direction := 0
+	for i := 1; i < len(t.times); i++ {
+		step := cmp.Compare(t.times[i], t.times[i-1])
+		if step*direction < 0 {
+			return int(t.lineOf[i])
+		}
+		direction = cmp.Or(direction, step)
+	}
+	return 0
+}
+
+// arrange sorts the rows, and tells plain dates from times.
+func (t *timeline) arrange() {
+	t.settleClock()
+	t.sorted = make([]int32, len(t.times))
+	for i := range t.sorted {
+		t.sorted[i] = int32(i)
+	}
+	switch {
+	case slices.IsSorted(t.times):
+		t.run = "oldest first"
+	case t.turn() == 0:
+		t.run = "newest first"
+		slices.Reverse(t.sorted)
+	default:
+		t.run = fmt.Sprintf("out of order from line %d, and sorted", t.turn())
+		slices.SortFunc(t.sorted, func(a, b int32) int { return cmp.Or(cmp.Compare(t.times[a], t.times[b]), cmp.Compare(a, b)) })
+	}
+	t.daily = t.clock == dates || t.oneADay()
+}
+
+func (t *timeline) settleClock() {
+	notMidnight := func(wall int64) bool { return wall%day != 0 }
+	in := func(zone *time.Location, instant int64) int64 { return wallOf(time.Unix(0, instant).In(zone)) }
+	zone := t.zone
+	if zone == nil && t.zoned { // American vendors stamp daily bars with New York's midnight, in UTC
+		newYork := namedZone("America/New_York")
+		if !slices.ContainsFunc(t.times, func(instant int64) bool { return notMidnight(in(newYork, instant)) }) {
+			zone = newYork
+		}
+	}
+	if zone != nil && slices.ContainsFunc(t.wall, notMidnight) {
+		for i, instant := range t.times {
+			t.wall[i] = in(zone, instant)
+		}
+	}
+	switch {
+	case !slices.ContainsFunc(t.wall, notMidnight):
+		t.clock, t.times = dates, t.wall
+	case t.zoned || t.zone != nil:
+		t.clock = instants
+	default:
+		t.clock = localTimes
+	}
+}
+
+// oneADay reports whether each row has a date to itself, and that date is the market's.
+func (t *timeline) oneADay() bool {
+	var evenings [7]int
+	for k, i := range t.sorted {
+		if before := t.sorted[max(0, k-1)]; t.times[before] != t.times[i] && dateOf(t.wall[before]) >= dateOf(t.wall[i]) {
+			return false
+		}
+		if t.wall[i]-dateOf(t.wall[i]) >= day/2 {
+			evenings[weekday(t.wall[i])]++
+		}
+	}
+	// Evenings from Sunday to Thursday are the starts of the next days' bars.
+	return evenings[time.Sunday] == 0 || evenings[time.Friday] > 0
+}
+
+// series keeps the rows in which a column has a value, once each.
+func (r *reader) series(column int, values []float64) (*Series, error) {
+	n := len(r.sorted)
+	s := &Series{Name: r.name(column), Times: make([]int64, 0, n), Values: make([]float64, 0, n), path: r.path, clock: r.clock, daily: r.daily, zoneKey: r.option("zone")}
+	var empty, repeated int
+	var last int32
+	for _, i := range r.sorted {
+		switch {
+		case math.IsNaN(values[i]):
+			empty++
+		case s.Len() == 0 || r.times[i] != r.times[last]:
+			s.Times, s.Values, last = append(s.Times, r.times[i]), append(s.Values, values[i]), i
+			if r.clock == instants {
+				s.wall = append(s.wall, r.wall[i])
+			}
+		case values[i] == values[last]:
+			repeated++
+		default:
+			a, b := min(i, last), max(i, last)
+			return nil, r.errorAt(int(r.lineOf[b]), "%s has two %ss, %v here and %v on line %d; keep one row for each date, or if the rows differ in their time of day, name both columns in %s, as in Date+Time",
+				s.Date(s.Len()-1), r.what, values[b], values[a], r.lineOf[a], r.option("date_column"))
+		}
+	}
+	s.account = r.account(column, empty, repeated)
+	return s, nil
+}
+
+// account says how the file was read.
+func (r *reader) account(column, empty, repeated int) []string {
+	table := []string{"separated by " + r.separated, "no header"}
+	if r.header.line > 0 {
+		table[1] = fmt.Sprint("header on line ", r.header.line)
+	}
+	if r.encoding != "" {
+		table = append(table, r.encoding)
+	}
+	when := []string{"column " + r.quoted(r.dates...), "such as " + quote(r.dateText(r.sample[0]))}
+	if r.parser.ordered {
+		when = append(when, [...]string{dayFirst: "day first", monthFirst: "month first", yearFirst: "year first"}[r.parser.order])
+	}
+	when = append(when, r.run)
+	switch {
+	case r.clock == dates:
+	case r.daily:
+		when = append(when, "one time a day, shown as its date")
+	case r.clock == instants:
+		when = append(when, "shown in UTC")
+	default:
+		when = append(when, "in no known zone")
+	}
+	values := []string{"column " + r.quoted(column), "decimal " + markName(r.mark)}
+	if ticker := cmp.Or(r.Ticker, r.ticker); ticker != "" {
+		values = append(values, "ticker "+quote(ticker))
+	}
+	dropped := []string{fmt.Sprintf("%s with no %s", rowCount(empty), r.what)}
+	if repeated > 0 {
+		dropped = append(dropped, rowCount(repeated)+" that repeated another")
+	}
+	if r.skipped > 0 {
+		dropped = append(dropped, rowCount(r.skipped)+" of notes or headings")
+	}
+	return []string{
+		"table: " + strings.Join(table, ", "), "dates: " + strings.Join(when, ", "),
+		r.what + "s: " + strings.Join(values, ", "), "dropped: " + strings.Join(dropped, ", "),
+	}
+}
+
+func rowCount(n int) string {
+	if n == 1 {
+		return "1 row"
+	}
+	return humanize.Comma(int64(n)) + " rows"
+}
