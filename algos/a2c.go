@@ -22,8 +22,8 @@ type A2C struct {
 
 // Check implements [Algorithm].
 func (a *A2C) Check(env envs.Env) error {
-	spec := a.watch(env).Spec()
-	return cmp.Or(a.checkRollout(spec, 1), a.Objective.check(env), a.checkNetwork(env, a.size(), a.iterations()))
+	spec := a.Windowed(env).Spec()
+	return cmp.Or(a.checkRollout(spec, 1), a.Objective.check(env), a.CheckNetwork(env, a.size(), a.iterations()))
 }
 
 // Plan implements [Algorithm].
@@ -31,7 +31,7 @@ func (a *A2C) Plan(env envs.Env) Plan {
 	m := graph.NewModule()
 	r := newRollout(m, env, a.Rollouts, a.Objective, &a.Deep)
 	// Advantages are not standardised: a rollout may be a single step.
-	return Plan{a.greedy(env), r.oneUpdate(m, a.Optimiser, func(old experience) graph.Expr {
+	return Plan{a.Greedy(env), r.oneUpdate(m, a.Optimiser, func(old experience) graph.Expr {
 		return r.gain(old, old.advantage).Sub(r.valueError(old).Mul(a.ValueWeight)).Mean().Neg()
 	})}
 }

@@ -20,19 +20,20 @@ type Deep struct {
 	models.Optimiser
 }
 
-func (d *Deep) encoder(spec envs.Spec) Encoder { return Encoder{spec.Features, d.Bands} }
+// Encoder makes the inputs of the network, for the Spec that [Deep.Windowed] gives.
+func (d *Deep) Encoder(spec envs.Spec) Encoder { return Encoder{spec.Features, d.Bands} }
 
-// greedy is the policy that takes the action with the network's largest output.
-func (d *Deep) greedy(env envs.Env) Policy {
-	spec, architecture := d.watch(env).Spec(), d.Architecture
-	inputs := d.encoder(spec).Layout()
+// Greedy is the policy that takes the action with the network's largest output.
+func (d *Deep) Greedy(env envs.Env) Policy {
+	spec, architecture := d.Windowed(env).Spec(), d.Architecture
+	inputs := d.Encoder(spec).Layout()
 	return d.greedyBy(env, func(m *graph.Module, name string) models.Network {
 		return architecture.New(m, name, inputs, spec.Actions)
 	})
 }
 
 func (d *Deep) greedyBy(env envs.Env, declare func(m *graph.Module, name string) models.Network) Policy {
-	encoder, filter := d.encoder(d.watch(env).Spec()), d.recall(env.Spec())
+	encoder, filter := d.Encoder(d.Windowed(env).Spec()), d.recall(env.Spec())
 	return func(m *graph.Module) Actor {
 		network := declare(m, "policy")
 		return Actor{Weights: network.Params(), Filter: filter, Act: func(seen envs.Observation) graph.Expr {
@@ -42,15 +43,15 @@ func (d *Deep) greedyBy(env envs.Env, declare func(m *graph.Module, name string)
 	}
 }
 
-// checkNetwork checks the window and the network, given the most rows in one
+// CheckNetwork checks the window and the network, given the most rows in one
 // pass through it and the run's number of updates.
-func (d *Deep) checkNetwork(env envs.Env, rows, updates int) error {
+func (d *Deep) CheckNetwork(env envs.Env, rows, updates int) error {
 	if updates > math.MaxInt32 {
 		return fmt.Errorf("steps: the run takes %d updates; allowed: up to %d", updates, math.MaxInt32)
 	}
 	if err := d.checkWindow(env.Spec()); err != nil {
 		return err
 	}
-	spec := d.watch(env).Spec()
-	return d.Architecture.Check(d.encoder(spec).Layout(), spec.Actions, rows)
+	spec := d.Windowed(env).Spec()
+	return d.Architecture.Check(d.Encoder(spec).Layout(), spec.Actions, rows)
 }

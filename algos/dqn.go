@@ -38,10 +38,10 @@ func (d *DQN) Check(env envs.Env) error {
 	if d.Replay < d.Envs {
 		return fmt.Errorf("replay: %d does not hold one step of every environment; allowed: at least envs (%d)", d.Replay, d.Envs)
 	}
-	if most := maxReplay / len(new(transition).record(d.watch(env).Spec())); min(d.Replay, d.Steps) > most {
+	if most := maxReplay / len(new(transition).record(d.Windowed(env).Spec())); min(d.Replay, d.Steps) > most {
 		return fmt.Errorf("replay: %d transitions of this environment take over 2 GiB for each seed; allowed: up to %d", d.Replay, most)
 	}
-	return cmp.Or(d.Objective.check(env), d.checkNetwork(env, max(d.Envs, d.Batch), iterations(d.Steps, d.Envs)*d.Updates))
+	return cmp.Or(d.Objective.check(env), d.CheckNetwork(env, max(d.Envs, d.Batch), iterations(d.Steps, d.Envs)*d.Updates))
 }
 
 // dqn is the settings with the buffers of one module.
@@ -60,9 +60,9 @@ type dqn struct {
 }
 
 func newDQN(m *graph.Module, d *DQN, env envs.Env) *dqn {
-	env = d.watch(env)
+	env = d.Windowed(env)
 	spec := env.Spec()
-	a := &dqn{DQN: d, spec: spec, encoder: d.encoder(spec), iterations: iterations(d.Steps, d.Envs)}
+	a := &dqn{DQN: d, spec: spec, encoder: d.Encoder(spec), iterations: iterations(d.Steps, d.Envs)}
 	a.slots = min(d.Replay/d.Envs, a.iterations)
 	a.world = envs.NewVector(m, "train", env, d.Envs, envs.Training)
 	a.q = models.NewQNetwork(m, a.network)

@@ -146,8 +146,8 @@ func TestASharedTrunkIsStoredAndComputedOnce(t *testing.T) {
 
 // sequence is what a sequence network is shown after some steps in an environment.
 func sequence(t *testing.T, d *Deep, env envs.Env, steps int) (window [][]float32) {
-	m, env := graph.NewModule(), d.watch(env)
-	world, encoder := envs.NewVector(m, "path", env, 1, envs.Testing), d.encoder(env.Spec())
+	m, env := graph.NewModule(), d.Windowed(env)
+	world, encoder := envs.NewVector(m, "path", env, 1, envs.Testing), d.Encoder(env.Spec())
 	walk := m.Program("walk", func(s *graph.Steps) {
 		s.Block(world.Reset)
 		s.Loop(steps, func(*graph.Buffer) { s.Block(func(b *graph.Block) { world.Step(b, b.Int(0).Broadcast(1)) }) })

@@ -23,8 +23,8 @@ type PPO struct {
 
 // Check implements [Algorithm].
 func (p *PPO) Check(env envs.Env) error {
-	spec := p.watch(env).Spec()
-	return cmp.Or(p.checkRollout(spec, p.Minibatches), p.Objective.check(env), p.checkNetwork(env, max(p.Envs, p.size()/p.Minibatches), p.updates()))
+	spec := p.Windowed(env).Spec()
+	return cmp.Or(p.checkRollout(spec, p.Minibatches), p.Objective.check(env), p.CheckNetwork(env, max(p.Envs, p.size()/p.Minibatches), p.updates()))
 }
 
 func (p *PPO) updates() int { return p.iterations() * p.Epochs * p.Minibatches }
@@ -45,7 +45,7 @@ func newPPO(m *graph.Module, p *PPO, env envs.Env) *ppo {
 func (p *PPO) Plan(env envs.Env) Plan {
 	m := graph.NewModule()
 	a := newPPO(m, p, env)
-	return Plan{p.greedy(env), a.rollout.training(m, a.update, a.descent.Buffers(), a.measure)}
+	return Plan{p.Greedy(env), a.rollout.training(m, a.update, a.descent.Buffers(), a.measure)}
 }
 
 // update follows each rollout, as in the paper's Algorithm 1.

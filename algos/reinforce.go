@@ -34,7 +34,7 @@ func (p *Reinforce) rollouts(spec envs.Spec) Rollouts {
 
 // Check implements [Algorithm].
 func (p *Reinforce) Check(env envs.Env) error {
-	spec := p.watch(env).Spec()
+	spec := p.Windowed(env).Spec()
 	r := p.rollouts(spec)
 	if r.size() == 1 {
 		return errors.New("horizon: one return cannot be standardised; allowed: envs × horizon of at least 2")
@@ -42,7 +42,7 @@ func (p *Reinforce) Check(env envs.Env) error {
 	if p.SharedTrunk && !p.Baseline {
 		return errors.New("shared_trunk: there is no critic to share it with; add baseline: true, or leave it out")
 	}
-	return cmp.Or(r.checkRollout(spec, 1), p.Objective.check(env), p.checkNetwork(env, r.size(), r.iterations()))
+	return cmp.Or(r.checkRollout(spec, 1), p.Objective.check(env), p.CheckNetwork(env, r.size(), r.iterations()))
 }
 
 // Plan implements [Algorithm].
@@ -52,7 +52,7 @@ func (p *Reinforce) Plan(env envs.Env) Plan {
 	if !p.Baseline {
 		r.net.Critic = nil
 	}
-	return Plan{p.greedy(env), r.oneUpdate(m, p.Optimiser, func(old experience) graph.Expr {
+	return Plan{p.Greedy(env), r.oneUpdate(m, p.Optimiser, func(old experience) graph.Expr {
 		loss := r.gain(old, standardise(old.advantage)).Neg()
 		if p.Baseline {
 			loss = loss.Add(r.valueError(old).Mul(0.5))

@@ -62,11 +62,11 @@ type rollout struct {
 }
 
 func newRollout(m *graph.Module, env envs.Env, r Rollouts, o Objective, d *Deep) *rollout {
-	env = d.watch(env)
+	env = d.Windowed(env)
 	spec := env.Spec()
 	return &rollout{
-		Rollouts: r, spec: spec, encoder: d.encoder(spec), drops: d.Dropout > 0,
-		net:            models.NewActorCritic(m, d.Architecture, d.encoder(spec).Layout(), spec.Actions, r.SharedTrunk),
+		Rollouts: r, spec: spec, encoder: d.Encoder(spec), drops: d.Dropout > 0,
+		net:            models.NewActorCritic(m, d.Architecture, d.Encoder(spec).Layout(), spec.Actions, r.SharedTrunk),
 		world:          envs.NewVector(m, "train", env, r.Envs, envs.Training),
 		payoff:         o.newPayoff(m, spec, r.Envs, r.iterations()*r.Horizon),
 		steps:          newMemory(m, "rollout", r.Horizon, r.Envs, new(experience).record(spec, d.Dropout > 0)),

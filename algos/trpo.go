@@ -32,11 +32,11 @@ const backtrackRatio = 0.7
 
 // Check implements [Algorithm].
 func (p *TRPO) Check(env envs.Env) error {
-	spec := p.watch(env).Spec()
+	spec := p.Windowed(env).Spec()
 	if p.size() == 1 {
 		return errors.New("horizon: one advantage cannot be standardised; allowed: envs × horizon of at least 2")
 	}
-	return cmp.Or(p.checkRollout(spec, p.Minibatches), p.Objective.check(env), p.checkNetwork(env, p.size(), p.updates()))
+	return cmp.Or(p.checkRollout(spec, p.Minibatches), p.Objective.check(env), p.CheckNetwork(env, p.size(), p.updates()))
 }
 
 func (p *TRPO) updates() int { return p.iterations() * p.Epochs * p.Minibatches }
@@ -76,7 +76,7 @@ func (p *TRPO) Plan(env envs.Env) Plan {
 	a := newTRPO(m, p, env)
 	// A line search never accepts NaN, so a broken actor would show only in its step.
 	learnt := slices.Concat(a.actor, a.natural.x, a.critic.Buffers())
-	return Plan{p.greedy(env), a.rollout.training(m, a.update, learnt, a.measure)}
+	return Plan{p.Greedy(env), a.rollout.training(m, a.update, learnt, a.measure)}
 }
 
 // update follows each rollout. It solves F·x = g for the natural gradient, goes

@@ -53,8 +53,9 @@ func (d *Deep) recall(spec envs.Spec) *Filter {
 	}
 }
 
-// watch is the environment as the agent's network sees it.
-func (d *Deep) watch(env envs.Env) envs.Env {
+// Windowed is the environment as the network sees it, and so the one to train in.
+// The other methods that take an environment take the plain one.
+func (d *Deep) Windowed(env envs.Env) envs.Env {
 	if d.Window == 0 {
 		return env
 	}
