@@ -13,6 +13,8 @@ var Kinds settings.Kinds[Algorithm]
 func init() {
 	Kinds.Register("rule", "A fixed rule. On ou it enters beyond one stationary deviation and leaves within 0.4; on sine it follows the last change. It has no keys.", &Rule{})
 	Kinds.Register("optimal", "The best policy for its reward on the training market, solved and not learnt.", &Optimal{})
+	Kinds.Register("random", "A baseline for games, which takes any legal action with equal probability. It has no keys.", &Random{})
+	Kinds.Register("lean", "A fixed rule for cartpole, which pushes the cart to the side that the pole is falling to. It has no keys.", &Lean{})
 	Kinds.Register("tabular", "Q-learning or SARSA in a table, along one path.", &Tabular{})
 	Kinds.Register("dqn", "Deep Q-learning, with a replay and a target network.", &DQN{})
 	Kinds.Register("ppo", "Proximal policy optimisation, with an actor and a critic.", &PPO{})

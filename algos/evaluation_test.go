@@ -40,7 +40,7 @@ func TestFiguresAreThoseOfTheRecordedPath(t *testing.T) {
 	}
 	got := test(t, policy, Trained{}, market, steps)
 	figures := []float32{float32(got.Mean), float32(got.Turnover), float32(got.Costs), float32(got.Exposure), float32(got.Drawdown), float32(got.Return)}
-	rig.Near(t, "the figures", figures, 1e-5, total/steps, want.Turnover, want.Costs, want.Exposure, want.Drawdown, 0)
+	rig.Near(t, "the figures", figures, 1e-5, total/steps, want.Turnover, want.Costs, want.Exposure, want.Drawdown, total)
 }
 
 // coin pays 1 a step, and ends with the chance 1/2, or after 4 steps.
@@ -84,7 +84,7 @@ func TestEveryEpisodeCountsOnce(t *testing.T) {
 		got := test(t, always(envs.Long), Trained{}, market, episodes*314+100)
 		rig.Near(t, "the return, drawdown and trades", []float32{float32(got.Return), float32(got.Drawdown), float32(got.Turnover * 314)}, 1e-3, -4.25, 4.25, 1)
 	}
-	if got := test(t, always(envs.Long), Trained{}, market, 157); got.Return != 0 || math.Abs(got.Mean*157+2.25) > 0.02 {
+	if got := test(t, always(envs.Long), Trained{}, market, 157); got.Length != 157 || math.Abs(got.Return+2.25) > 0.02 {
 		t.Errorf("half an episode gives %+v", got)
 	}
 }
@@ -107,5 +107,11 @@ func TestExactScoresApplyOnlyWhereTheyAreRight(t *testing.T) {
 	}
 	if NewSurvey(with(func(*Optimal) {}).Plan(noisy).Policy, noisy) != nil {
 		t.Error("a policy with a memory has a survey")
+	}
+}
+
+func TestAnUnfinishedEpisodeIsLeftOutWhereThereIsNoLimit(t *testing.T) {
+	if got := test(t, always(0), Trained{}, &envs.CountdownProbe{Length: 7}, 20); got.Return != 7 || got.Length != 7 {
+		t.Errorf("two episodes of 7 steps and most of a third give %+v", got)
 	}
 }

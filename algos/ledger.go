@@ -12,7 +12,8 @@ import (
 type Rewards struct {
 	Mean      float64 // for each step
 	Deviation float64 // of the population
-	Return    float64 // mean for each episode, in a test of whole [Episodes]; otherwise 0
+	// Return and Length are means over the episodes that ended. If none did, the path counts as one.
+	Return, Length float64
 
 	// The rest are 0 outside a market.
 	Turnover float64 // mean size of the change of position in a step
@@ -31,6 +32,7 @@ type ledger struct {
 
 	steps, finished           *graph.Buffer
 	rewards, squares          compensated
+	openSteps, openRewards    *graph.Buffer // of the episode under way, where episodes have no limit
 	turnover, costs, exposure compensated
 	fall, deepest             *graph.Buffer
 }
@@ -42,6 +44,7 @@ func newLedger(m *graph.Module, spec envs.Spec, paths, episodes int) *ledger {
 	return &ledger{
 		spec: spec, paths: paths, episodes: episodes, steps: m.Int("steps", paths), finished: m.Int("finished", paths),
 		rewards: sum("rewards"), squares: sum("squares"), turnover: sum("turnover"), costs: sum("costs"), exposure: sum("exposure"),
+		openSteps: m.Int("open.steps", paths), openRewards: m.Float("open.rewards", paths),
 		fall: m.Float("fall", paths), deepest: m.Float("deepest", paths),
 	}
 }
@@ -52,6 +55,11 @@ func (l *ledger) book(step envs.Step) {
 	if l.episodes > 0 {
 		open := b.Get(l.finished).Mul(l.paths).Add(b.Iota(l.paths)).Lt(l.episodes)
 		counted = func(x graph.Expr) graph.Expr { return open.Select(x, 0) }
+	} else if l.spec.Terminates {
+		b.Set(l.openSteps, step.Ended().Select(0, b.Get(l.openSteps).Add(1)))
+		b.Set(l.openRewards, step.Ended().Select(0, b.Get(l.openRewards).Add(step.Reward)))
+	}
+	if l.spec.Ends() {
 		b.Set(l.finished, b.Get(l.finished).Add(counted(step.Ended()).Int()))
 	}
 	b.Set(l.steps, b.Get(l.steps).Add(counted(b.Float(1)).Int()))
@@ -75,7 +83,8 @@ func (l *ledger) book(step envs.Step) {
 
 func (l *ledger) read(session graph.Session) ([]Rewards, error) {
 	r := reader{session: session}
-	steps, deepest := graph.Ints(r.words(l.steps)), r.floats(l.deepest)
+	steps, finished, deepest := r.count(l.steps), r.count(l.finished), r.floats(l.deepest)
+	openSteps, openRewards := r.count(l.openSteps), r.floats(l.openRewards)
 	sums, squares := r.sum(l.rewards), r.sum(l.squares)
 	turnover, costs, exposure := r.sum(l.turnover), r.sum(l.costs), r.sum(l.exposure)
 	if r.err != nil {
@@ -83,10 +92,7 @@ func (l *ledger) read(session graph.Session) ([]Rewards, error) {
 	}
 	rewards := make([]Rewards, len(sums))
 	for i := range rewards {
-		n := 0.0
-		for _, count := range steps[i*l.paths:][:l.paths] {
-			n += float64(count)
-		}
+		n := steps[i]
 		mean, square := sums[i]/n, squares[i]/n
 		variance := square - mean*mean
 		// Constant rewards leave only the rounding of their squares.
@@ -97,8 +103,8 @@ func (l *ledger) read(session graph.Session) ([]Rewards, error) {
 			Mean: mean, Deviation: math.Sqrt(variance), Turnover: turnover[i] / n, Costs: costs[i] / n, Exposure: exposure[i] / n,
 			Drawdown: float64(slices.Max(deepest[i*l.paths:][:l.paths])),
 		}
-		if l.episodes > 0 {
-			rewards[i].Return = sums[i] / float64(l.episodes)
+		if rewards[i].Return, rewards[i].Length = sums[i], n; finished[i] > 0 {
+			rewards[i].Return, rewards[i].Length = (sums[i]-float64(openRewards[i*l.paths]))/finished[i], (n-openSteps[i])/finished[i]
 		}
 	}
 	return rewards, nil
@@ -130,6 +136,16 @@ func (r *reader) words(b *graph.Buffer) (words []uint32) {
 }
 
 func (r *reader) floats(b *graph.Buffer) []float32 { return graph.Floats(r.words(b)) }
+
+// count returns each seed's total of a counter over its paths.
+func (r *reader) count(b *graph.Buffer) []float64 {
+	counts := graph.Ints(r.words(b))
+	totals := make([]float64, len(counts)/b.Size())
+	for i, count := range counts {
+		totals[i/b.Size()] += float64(count)
+	}
+	return totals
+}
 
 // sum returns each seed's total over its paths.
 func (r *reader) sum(c compensated) []float64 {

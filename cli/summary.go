@@ -122,6 +122,9 @@ func (p *printer) related(score results.Metric, role results.Role) *results.Metr
 
 func (p *printer) conductTable() {
 	metrics := p.run.Record.MetricsIn(results.Conduct)
+	if len(metrics) == 0 {
+		return
+	}
 	var headings []string
 	for _, m := range metrics {
 		headings = append(headings, m.Label)

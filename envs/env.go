@@ -13,6 +13,7 @@ var Kinds settings.Kinds[Env]
 func init() {
 	Kinds.Register("ou", "A mean-reverting spread, x' = phi·x + shock·N(0, 1), traded short, flat or long.", &OU{})
 	Kinds.Register("sine", "A price on a spring, with noise and damping as options, traded short, flat or long.", &Sine{})
+	Kinds.Register("cartpole", "A pole to balance on a cart, equal to Gymnasium's CartPole-v1.", &CartPole{})
 }
 
 // An Env describes an environment. Every expression is a vector with one entry
@@ -53,7 +54,7 @@ func (s Spec) Ends() bool { return s.Terminates || s.Limit > 0 }
 
 // Matches reports whether a policy for one environment can act in the other.
 func (s Spec) Matches(other Spec) bool {
-	return s.Actions == other.Actions && slices.EqualFunc(s.Features, other.Features, func(a, b Feature) bool {
+	return s.Market == other.Market && s.Actions == other.Actions && slices.EqualFunc(s.Features, other.Features, func(a, b Feature) bool {
 		return a.Name == b.Name && a.Levels == b.Levels
 	})
 }

@@ -58,19 +58,19 @@ type Agent struct {
 // path's random numbers depend on the seed and the test's name alone.
 type Test struct {
 	Name  string
-	Steps int `key:"steps" default:"10000" range:"[1, 1e8]" unit:"days" help:"Length of the test path."`
+	Steps int `key:"steps" default:"10000" range:"[1, 1e8]" unit:"steps" help:"Length of the test path. Where episodes have a time limit, it plays as many whole episodes as there are limits in this."`
 	Env   envs.Env
 }
 
 // Curves says how often learners are scored in training, and on how long a path.
 type Curves struct {
 	Points int `key:"points" default:"10" range:"[0, 1000]" help:"Evenly spaced stops at which each seed's policy is scored; 0 records no curves."`
-	Steps  int `key:"steps" default:"0" range:"[0, 1e8]" unit:"days" help:"Length of the path; 0 takes a quarter of the steps between two stops, but from 1,000 to 10,000."`
+	Steps  int `key:"steps" default:"0" range:"[0, 1e8]" unit:"steps" help:"Length of the path; 0 takes a quarter of the steps between two stops, but from 1,000 to 10,000."`
 }
 
 // Validation is the path, one for each seed, on which a grid's points are chosen.
 type Validation struct {
-	Steps int `key:"steps" default:"10000" range:"[1, 1e8]" unit:"days" help:"Length of the path."`
+	Steps int `key:"steps" default:"10000" range:"[1, 1e8]" unit:"steps" help:"Length of the path."`
 }
 
 // Extras are what a trading study finds out beside its tests.

@@ -40,10 +40,11 @@ func Run(ctx context.Context, c *Config, executor graph.Executor, progress Progr
 	run := &results.Run{Record: c.layout(), Config: config.String()}
 	run.Record.Device, run.Record.Workers = executor.Name(), executor.Workers()
 
-	p := newTradingPlan(c)
+	newPlan := newTradingPlan
 	if c.Data != nil {
-		p = newSupervisedPlan(c)
+		newPlan = newSupervisedPlan
 	}
+	p := newPlan(c)
 	agents := make([]work.Agent, len(c.Agents))
 	for i, a := range c.Agents {
 		agents[i].Name = a.Name

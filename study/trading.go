@@ -13,6 +13,7 @@ import (
 
 type tradingPlan struct {
 	config  *Config
+	scoring trade.Scoring
 	metrics []results.Metric
 	traders []trader // by agent, then point
 
@@ -41,16 +42,29 @@ type trialKey struct {
 }
 
 func newTradingPlan(c *Config) plan {
+	scoring := trade.NewScoring(c.Env.Spec(), c.episodic())
 	p := &tradingPlan{
-		config: c, metrics: trade.Metrics(),
+		config: c, scoring: scoring, metrics: scoring.Metrics(),
 		jobs: map[jobKey]*trade.Job{}, trials: map[trialKey]*trade.Trial{}, markets: map[string]*trade.Market{},
 	}
 	for _, point := range c.points() {
 		for _, a := range point.Agents {
-			p.metrics = withMetric(p.metrics, trade.Objective(a.Algorithm))
+			p.metrics = withMetric(p.metrics, scoring.Objective(a.Algorithm))
 		}
 	}
 	return p
+}
+
+// episodic reports whether every test has episodes that end. A market's must end within the test.
+func (c *Config) episodic() bool {
+	for _, point := range c.points() {
+		for _, test := range point.Tests {
+			if spec := test.Env.Spec(); !spec.Terminates && algos.Episodes(spec, test.Steps) == 0 {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func withMetric(metrics []results.Metric, m results.Metric) []results.Metric {
@@ -66,7 +80,7 @@ func (p *tradingPlan) add(agent, point int, tuned bool) (fresh work.Job) {
 	key := jobKey{agent, fingerprint(algorithm, c.Env)}
 	if p.jobs[key] == nil {
 		p.jobs[key] = &trade.Job{
-			Algorithm: algorithm, Env: c.Env, Seeds: p.config.Seeds,
+			Algorithm: algorithm, Env: c.Env, Seeds: p.config.Seeds, Scoring: p.scoring,
 			CurvePoints: p.config.Curves.Points, CurveSteps: p.config.Curves.Steps, Drawn: p.config.Extras.DrawnSeeds,
 		}
 		fresh = p.jobs[key]
@@ -104,13 +118,16 @@ func (p *tradingPlan) market(env envs.Env) *trade.Market {
 
 func (p *tradingPlan) collect(run *results.Run) verdict.Design {
 	c, record := p.config, &run.Record
-	record.Task, record.Metrics, record.CurveMetrics = results.Trading, p.metrics, trade.CurveMetrics()
+	record.Task, record.Metrics, record.CurveMetrics = results.Trading, p.metrics, p.scoring.CurveMetrics()
 	for _, test := range c.Tests {
 		record.Tests = append(record.Tests, test.Name)
 	}
 	design := verdict.Design{
 		Entries: map[string][]verdict.Entry{}, Baselines: c.firstOf("rule", "tabular"),
 		Profit: trade.MeanPnL, Sharpe: trade.Sharpe, Annualiser: trade.Annualiser,
+	}
+	if !c.Env.Spec().Market {
+		record.Task, design = results.Game, verdict.Design{Entries: design.Entries, Baselines: c.firstOf("lean", "minimax", "random")}
 	}
 	for i, point := range c.points() {
 		var steps []int
@@ -159,7 +176,7 @@ func (t trader) collect(run *results.Run, name string) {
 
 func (t trader) entry() verdict.Entry {
 	table, ok := t.job.Algorithm.(*algos.Tabular)
-	e := verdict.Entry{Objective: trade.Objective(t.job.Algorithm).Name, Parameters: t.job.Parameters, Conditional: ok && table.Path == "shared"}
+	e := verdict.Entry{Objective: t.job.Scoring.Objective(t.job.Algorithm).Name, Parameters: t.job.Parameters, Conditional: ok && table.Path == "shared"}
 	if t.validation != nil {
 		e.Validation = t.validation.Scores.Values[e.Objective]
 	}

@@ -49,6 +49,9 @@ func (c *Config) Validate() error {
 
 func (c *Config) validateAt(point int) error {
 	err := c.points()[point].validatePoint()
+	if env := c.points()[point].Env; err == nil && env != nil && env.Spec().Market != c.Env.Spec().Market {
+		err = errors.New("env: markets and games have no score in common; allowed: a study of either")
+	}
 	if err != nil && len(c.Grid) > 0 {
 		return fmt.Errorf("at the grid's point %s: %w", c.describePoint(point), err)
 	}
@@ -141,7 +144,7 @@ func (c *Config) validateTrading() error {
 			return err
 		}
 		if !t.Env.Spec().Matches(c.Env.Spec()) {
-			return fmt.Errorf("tests.%s.env: its observations or actions differ from env's; allowed: a market that shows the same things", t.Name)
+			return fmt.Errorf("tests.%s.env: its observations or actions differ from env's; allowed: an environment that shows the same things", t.Name)
 		}
 	}
 	return nil

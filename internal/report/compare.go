@@ -28,7 +28,7 @@ func Incomparable(runs ...*results.Run) []string {
 		case len(shared) == 0:
 			reasons = append(reasons, both+" have no test of the same name, so their agents met different paths.")
 		case !slices.ContainsFunc(first.Record.Markets, sameMarket):
-			reasons = append(reasons, fmt.Sprintf("%s have no market in common: the one starts with %s, and the other with %s.", both, firstMarket(first), firstMarket(r)))
+			reasons = append(reasons, fmt.Sprintf("%s have no setting in common: the one starts with %s, and the other with %s.", both, firstMarket(first), firstMarket(r)))
 		default:
 			for _, test := range shared {
 				if key := testChange(first, r, test); key != "" {
@@ -42,7 +42,7 @@ func Incomparable(runs ...*results.Run) []string {
 }
 
 func firstMarket(r *results.Run) string {
-	return cmp.Or(r.Record.Markets[0].Label, "a market that no grid changes")
+	return cmp.Or(r.Record.Markets[0].Label, "one that no grid changes")
 }
 
 func setting(r *results.Run, key string) string { return cmp.Or(r.Record.Settings[key], "absent") }

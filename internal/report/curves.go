@@ -76,7 +76,7 @@ func curveBlock(learners, baselines []entry, wanted func(results.Role) bool) blo
 	}
 	for _, e := range baselines {
 		b.Legend = append(b.Legend, lineKey(e.name(), asLevel(e.ink())))
-		b.Caption = " A broken level is a baseline's mean in a test on the same market."
+		b.Caption = " A broken level is a baseline's mean in a test on the same environment."
 	}
 	return b
 }

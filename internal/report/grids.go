@@ -71,7 +71,7 @@ func (r *run) testCell(agent string, point int, m results.Metric) chart.Cell {
 // tuning shows the points that an agent was chosen among, in the markets where m is its objective.
 func (r *run) tuning(agent string, m results.Metric) block {
 	sides, pointAt := r.sides(agent)
-	t := &table{Title: "What was chosen", Names: 2, Head: []string{"market", "chosen", "points tried", "validation mean", "test mean", "deflated Sharpe ratio"}}
+	t := &table{Title: "What was chosen", Names: 2, Head: []string{"setting", "chosen", "points tried", "validation mean", "test mean", "deflated Sharpe ratio"}}
 	tried, chosen := map[int]results.Candidate{}, map[int]bool{}
 	for _, s := range r.Summary.Selections {
 		if s.Agent != agent || s.Objective != m.Name {
@@ -106,9 +106,13 @@ func (r *run) tuning(agent string, m results.Metric) block {
 		sweep{testHeading(r.Record.Tests[0]), outlined(func(point int) chart.Cell { return r.testCell(agent, point, m) })},
 	)
 	b.Heading, b.Tables = joined(r.label, "Settings of "+agent), append([]*table{t}, b.Tables...)
-	b.Caption = "Each cell is the mean over seeds; † marks one that leaves out failed seeds. The outlined cell was chosen for its market on the validation paths alone, " +
-		"so its test score is a fair one, which the best of the test's cells is not. " +
-		"The deflated Sharpe ratio is the probability that the choice beats what the best of so many tries would show by luck."
+	b.Caption = "Each cell is the mean over seeds; † marks one that leaves out failed seeds. The outlined cell was chosen for its setting on the validation paths alone, " +
+		"so its test score is a fair one, which the best of the test's cells is not."
+	if r.Record.Task == results.Game {
+		t.dropLastColumn()
+	} else {
+		b.Caption += " The deflated Sharpe ratio is the probability that the choice beats what the best of so many tries would show by luck."
+	}
 	return b
 }
 
@@ -123,7 +127,7 @@ func (r *run) byMarket(m results.Metric) block {
 		agent := agents.Values[at[len(sides)]]
 		return r.testCell(agent, r.PointOf(agent, r.Record.Points[pointAt(at)].Market), m)
 	}})
-	b.Heading = joined(r.label, capital(m.Label)+" in each market")
-	b.Caption = "Each cell is the mean over seeds, with the settings chosen for that market; † marks one that leaves out failed seeds."
+	b.Heading = joined(r.label, capital(m.Label)+" in each setting")
+	b.Caption = "Each cell is the mean over seeds, with the agent's keys as chosen for that setting; † marks one that leaves out failed seeds."
 	return b
 }

@@ -36,7 +36,7 @@ func (v *view) meansByTest(m *market, entries []entry) block {
 	b := block{
 		Heading: m.label,
 		Caption: fmt.Sprintf("The same trained policies in each test: the mean over seeds, with its %s interval as a bar. "+
-			"A test changes the market and nothing that an agent has learnt.", v.confidence()),
+			"A test changes the environment and nothing that an agent has learnt.", v.confidence()),
 	}
 	x := chart.Categories("test", m.tests, 290/vg.Length(len(m.tests)))
 	if len(m.tests) > 6 {

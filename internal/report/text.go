@@ -32,6 +32,13 @@ func (t *table) add(cells ...string) {
 	}
 }
 
+func (t *table) dropLastColumn() {
+	t.Head = t.Head[:len(t.Head)-1]
+	for i := range t.Rows {
+		t.Rows[i] = t.Rows[i][:len(t.Head)]
+	}
+}
+
 // units are those of the metrics whose labels give none.
 var units = map[string]string{
 	"mean_pnl": "price units", "exact_pnl": "price units",

@@ -11,6 +11,7 @@ const Format = 1
 // The tasks that a study can set its agents.
 const (
 	Trading    = "trading"
+	Game       = "game"       // any environment that is no market
 	Supervised = "supervised" // has one test, and its points always give signal and examples
 )
 

@@ -26,6 +26,7 @@ type Job struct {
 	Algorithm algos.Algorithm
 	Env       envs.Env
 	Seeds     int
+	Scoring   Scoring
 	Trials    []*Trial
 
 	CurvePoints, CurveSteps int // no points means no curve, and no steps a length that suits the training
@@ -137,7 +138,7 @@ func (j *Job) test(ctx context.Context, w *work.Wave, trial int, batch []snapsho
 			s.Status[t.Seed] = results.TestNotFinite
 			return
 		}
-		for _, figures := range [][]figure{scores, conduct} {
+		for _, figures := range [][]figure{j.Scoring.scores, j.Scoring.extras} {
 			for _, f := range figures {
 				s.Values[f.Name][t.Seed] = results.Round(f.of(r))
 			}

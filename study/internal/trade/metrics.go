@@ -2,9 +2,11 @@ package trade
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/shoal-rl/shoal/algos"
+	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/study/results"
 )
 
@@ -13,6 +15,7 @@ const (
 	MeanPnL = "mean_pnl"
 	Sharpe  = "sharpe"
 
+	episodeReturn    = "episode_return"
 	deviation        = "pnl_deviation"
 	exactPnL         = "exact_pnl"
 	exactSharpe      = "exact_sharpe"
@@ -30,7 +33,7 @@ type figure struct {
 }
 
 var (
-	scores = []figure{
+	marketScores = []figure{
 		{results.Metric{Name: MeanPnL, Label: "daily P&L", Decimals: 4, Role: results.Score}, func(r algos.Rewards) float64 { return r.Mean }},
 		{results.Metric{Name: Sharpe, Label: "Sharpe ratio", Decimals: 3, Role: results.Score}, func(r algos.Rewards) float64 {
 			return algos.Objective{Reward: algos.Sharpe}.Value(r.Mean, r.Deviation) * Annualiser
@@ -42,13 +45,18 @@ var (
 		{Name: exactPnLShare, Label: "share of the best P&L", Decimals: 3, Role: results.Share, Of: MeanPnL},
 		{Name: exactSharpeShare, Label: "share of the best Sharpe ratio", Decimals: 3, Role: results.Share, Of: Sharpe},
 	}
-	conduct = []figure{
+	marketConduct = []figure{
 		{conductMetric("turnover", "turnover a day", 3), func(r algos.Rewards) float64 { return r.Turnover }},
 		{conductMetric("costs", "costs a day", 4), func(r algos.Rewards) float64 { return r.Costs }},
 		{conductMetric("time_in_market", "time in the market", 3), func(r algos.Rewards) float64 { return r.Exposure }},
 		{conductMetric("max_drawdown", "largest drawdown", 1), func(r algos.Rewards) float64 { return r.Drawdown }},
 		{conductMetric(deviation, "deviation of P&L", 3), func(r algos.Rewards) float64 { return r.Deviation }},
 	}
+	episodePnL = figure{results.Metric{Name: episodeReturn, Label: "P&L an episode", Decimals: 2, Role: results.Score}, returnOf}
+	gameReturn = figure{results.Metric{Name: episodeReturn, Label: "mean return", Decimals: 2, Role: results.Score}, returnOf}
+	gameLength = figure{conductMetric("episode_length", "steps an episode", 1), func(r algos.Rewards) float64 { return r.Length }}
+	stepReward = figure{results.Metric{Name: "mean_reward", Label: "reward a step", Decimals: 4, Role: results.Score}, func(r algos.Rewards) float64 { return r.Mean }}
+
 	// Every study has these columns in curves.csv, so that a seed's rows do not
 	// depend on the other agents.
 	diagnoses = []results.Metric{
@@ -56,6 +64,8 @@ var (
 		Diagnosis("value", "estimated value"), Diagnosis("epsilon", "exploration"), Diagnosis("risk_aversion", "risk aversion"),
 	}
 )
+
+func returnOf(r algos.Rewards) float64 { return r.Return }
 
 func conductMetric(name, label string, decimals int) results.Metric {
 	return results.Metric{Name: name, Label: label, Decimals: decimals, Role: results.Conduct}
@@ -66,13 +76,37 @@ func Diagnosis(name, label string) results.Metric {
 	return results.Metric{Name: name, Label: label, Decimals: 4, Role: results.Diagnosis}
 }
 
+// A Scoring is the figures that one study has.
+type Scoring struct {
+	scores []figure // on curves and in tests; the first is what agents train for by default
+	extras []figure // in tests alone
+	exacts []results.Metric
+}
+
+// NewScoring suits an environment. Episodic says that every path of the study is made of episodes.
+func NewScoring(spec envs.Spec, episodic bool) Scoring {
+	switch {
+	case spec.Market && episodic:
+		return Scoring{marketScores, append([]figure{episodePnL}, marketConduct...), exacts}
+	case spec.Market:
+		return Scoring{marketScores, marketConduct, exacts}
+	case episodic:
+		return Scoring{scores: []figure{gameReturn}, extras: []figure{gameLength}}
+	}
+	return Scoring{scores: []figure{stepReward}}
+}
+
 // Metrics lists the figures of results.csv.
-func Metrics() []results.Metric {
-	return append(append(metricsOf(scores), exacts...), metricsOf(conduct)...)
+func (s Scoring) Metrics() []results.Metric {
+	return slices.Concat(metricsOf(s.scores), s.exacts, metricsOf(s.extras))
 }
 
 // CurveMetrics lists the figures of curves.csv.
-func CurveMetrics() []results.Metric { return append(metricsOf(scores), diagnoses...) }
+func (s Scoring) CurveMetrics() []results.Metric {
+	return append(metricsOf(s.scores), slices.DeleteFunc(slices.Clone(diagnoses), func(m results.Metric) bool {
+		return m.Name == "risk_aversion" && s.scores[0].Name != MeanPnL
+	})...)
+}
 
 func metricsOf(figures []figure) []results.Metric {
 	metrics := make([]results.Metric, len(figures))
@@ -83,10 +117,10 @@ func metricsOf(figures []figure) []results.Metric {
 }
 
 // Objective is the score that an agent trains for, and is judged on.
-func Objective(a algos.Algorithm) results.Metric {
+func (s Scoring) Objective(a algos.Algorithm) results.Metric {
 	switch o := algos.ObjectiveOf(a); o.Reward {
 	case algos.Sharpe:
-		return scores[1].Metric
+		return s.scores[1].Metric
 	case algos.MeanVariance:
 		aversion := strconv.FormatFloat(o.RiskAversion, 'g', -1, 64)
 		return results.Metric{
@@ -94,7 +128,7 @@ func Objective(a algos.Algorithm) results.Metric {
 			Utility: &results.Utility{Mean: MeanPnL, Deviation: deviation, RiskAversion: o.RiskAversion},
 		}
 	}
-	return scores[0].Metric
+	return s.scores[0].Metric
 }
 
 func finite(r algos.Rewards) bool { return results.Number(r.Mean + r.Deviation).Known() }

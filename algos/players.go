@@ -1,0 +1,56 @@
+package algos
+
+import (
+	"errors"
+
+	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/graph"
+)
+
+// Random takes any action with equal probability. It is the baseline that every game has.
+type Random struct{}
+
+// Check implements [Algorithm].
+func (*Random) Check(env envs.Env) error {
+	if env.Spec().Market {
+		return errors.New("kind: random is a baseline for games, and a market's agents are already compared with never trading; allowed here: rule, or a learner such as dqn or ppo")
+	}
+	return nil
+}
+
+// Plan implements [Algorithm].
+func (*Random) Plan(env envs.Env) Plan {
+	actions := env.Spec().Actions
+	return drawing(func(seen envs.Observation, draw graph.Draw) graph.Expr { return draw.Below(actions, seen[0].Size()) })
+}
+
+// drawing is the plan of an agent that learns nothing, and has a fresh random draw for each step.
+func drawing(act func(envs.Observation, graph.Draw) graph.Expr) Plan {
+	return Plan{Policy: func(m *graph.Module) Actor {
+		clock := m.Int("policy.clock")
+		return Actor{Act: func(seen envs.Observation) graph.Expr {
+			b := seen[0].Block()
+			b.Set(clock, b.Get(clock).Add(1))
+			return act(seen, b.Random("policy", b.Get(clock)))
+		}}
+	}}
+}
+
+// Lean is CartPole's simple rule. It pushes the cart under the pole: to the side
+// of the sum of the pole's angle and its spin.
+type Lean struct{}
+
+// Check implements [Algorithm].
+func (*Lean) Check(env envs.Env) error {
+	if _, ok := env.(*envs.CartPole); !ok {
+		return errors.New("kind: lean is the rule for cartpole; allowed here: a learner such as dqn or ppo")
+	}
+	return nil
+}
+
+// Plan implements [Algorithm].
+func (*Lean) Plan(envs.Env) Plan {
+	return fixed(func(seen envs.Observation) graph.Expr {
+		return seen[envs.PoleAngle].Add(seen[envs.PoleSpin]).Gt(0).Int()
+	})
+}
