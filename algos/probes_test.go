@@ -39,9 +39,7 @@ func probeLearners() map[string]Algorithm {
 		"n-step a2c":   a2c(1),
 		"trpo":         with(func(p *TRPO) { p.Steps, p.Envs, p.Horizon, p.Gamma, p.Rate = 20000, 8, 16, probeGamma, 0.01 }),
 		"with baseline": with(func(p *Reinforce) {
-
 			p.Steps, p.Horizon, p.Gamma, p.Rate, p.Baseline, p.Activation = 60000, 16, probeGamma, 0.01, true, "tanh"
-
 		}),
 	}
 }
@@ -108,7 +106,7 @@ func TestLearnersFollowTheCue(t *testing.T) {
 	learners["reinforce"] = with(func(p *Reinforce) { p.Steps, p.Horizon = 20000, 16 })
 	for name, a := range learners {
 		plan := a.Plan(&envs.CueProbe{})
-		if got := test(t, plan.Policy, learn(t, plan), &envs.CueProbe{}, 1000); got != (Rewards{Mean: 1}) {
+		if got := test(t, plan.Policy, learn(t, plan), &envs.CueProbe{}, 1000); got != (Rewards{Mean: 1, Return: 1, Length: 1}) {
 			t.Errorf("%s earns %+v", name, got)
 		}
 	}
