@@ -14,7 +14,7 @@ import (
 // An Executor runs modules on the processor with one set of kernels.
 type Executor struct {
 	kernels *kernel.Set
-	workers int
+	idle    []idle // one for each worker
 }
 
 // New returns an executor with the fastest kernels that this processor has. With
@@ -29,7 +29,7 @@ func All(workers int) []*Executor {
 	}
 	var all []*Executor
 	for _, kernels := range kernel.Sets() {
-		all = append(all, &Executor{kernels, workers})
+		all = append(all, &Executor{kernels, make([]idle, workers)})
 	}
 	return all
 }
@@ -38,7 +38,7 @@ func All(workers int) []*Executor {
 func (e *Executor) Name() string { return fmt.Sprintf("cpu (%s)", e.kernels.Name) }
 
 // Workers is the number of sessions to run at once.
-func (e *Executor) Workers() int { return e.workers }
+func (e *Executor) Workers() int { return len(e.idle) }
 
 // Peak measures the floating-point operations a second that one core reaches with
 // this executor's instructions and nothing else to do. It is 0 for plain Go.
@@ -61,14 +61,30 @@ func (e *Executor) Load(m *graph.Module) (graph.Machine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return m.Serve(&machine{module: lowered, kernels: e.kernels, idle: make([]*session, e.workers)}), nil
+	return m.Serve(&machine{Executor: e, module: lowered}), nil
+}
+
+// Memory estimates the bytes that a worker needs to run a module for one seed: its
+// buffers, and the most that a block passes between its stages.
+func Memory(m *graph.Module) (int64, error) {
+	module, err := m.Lower()
+	if err != nil {
+		return 0, err
+	}
+	passed := 0
+	for _, block := range module.Blocks() {
+		passed = max(passed, block.KeptWords())
+	}
+	bytes := 4 * int64(module.Words()+passed)
+	if module.OneRow {
+		bytes *= kernel.Lanes
+	}
+	return bytes, nil
 }
 
 type machine struct {
-	module  *ir.Module
-	kernels *kernel.Set
-	// idle has each worker's last session, whose memory and code its next one reuses.
-	idle []*session
+	*Executor
+	module *ir.Module
 }
 
 const (
@@ -104,9 +120,8 @@ func (m *machine) Start(worker int, seeds []int) (graph.Session, error) {
 	if m.module.OneRow {
 		width = lanesWithin(2*len(seeds)-1, kernel.Lanes, mostSeeds)
 	}
-	s := m.idle[worker]
-	m.idle[worker] = nil
-	if s == nil || s.width != width {
+	s := m.idle[worker].take(m, width)
+	if s == nil {
 		s = newSession(m, worker, width)
 	} else {
 		for _, words := range s.buffers {
@@ -121,6 +136,8 @@ func (m *machine) Start(worker int, seeds []int) (graph.Session, error) {
 }
 
 func (m *machine) Close() error {
-	clear(m.idle)
+	for worker := range m.idle {
+		m.idle[worker].forget(m)
+	}
 	return nil
 }

@@ -101,6 +101,6 @@ func (s *session) Write(b *graph.Buffer, words []uint32) error {
 }
 
 func (s *session) Close() error {
-	s.machine.idle[s.worker] = s
+	s.machine.idle[s.worker].put(s)
 	return nil
 }

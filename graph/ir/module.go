@@ -81,6 +81,17 @@ type Block struct {
 	Stages []*Stage
 }
 
+// KeptWords is the size of all that the block passes between its stages.
+func (b *Block) KeptWords() int {
+	words := 0
+	for _, n := range b.Nodes {
+		if n.Kept {
+			words += n.Size
+		}
+	}
+	return words
+}
+
 // A Stage is a run of nodes that share a row count.
 type Stage struct {
 	Rows int

@@ -83,6 +83,9 @@ func (k Key) Allowed() string {
 	return "text"
 }
 
+// IsFloat reports whether the key takes fractions.
+func (k Key) IsFloat() bool { return k.field.Kind() == reflect.Float64 }
+
 func (k Key) isMapping() bool { return k.field.Type() == reflect.TypeFor[json.RawMessage]() }
 
 func (k Key) isWords() bool { return k.field.Type() == reflect.TypeFor[[]string]() }

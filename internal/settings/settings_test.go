@@ -168,3 +168,24 @@ func ExampleKeys() {
 	}
 	// Output: phi = 0.97: a number from 0 to below 1
 }
+
+func TestADocumentPastItsLimitsIsRefused(t *testing.T) {
+	laughs := "a0: &a0 [x, x, x, x, x, x, x, x]\n"
+	for i := 1; i < 12; i++ {
+		laughs += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 8))
+	}
+	nested := func(depth int) string {
+		return "label: " + strings.Repeat("[", depth) + "1" + strings.Repeat("]", depth)
+	}
+	for text, want := range map[string]string{
+		laughs:                                      "too many values",
+		"label: &self [*self]":                      "nested too deeply",
+		nested(settings.MaxDepth):                   "line 1 is nested too deeply; allowed: up to 32",
+		nested(settings.MaxDepth - 1):               "label: a list is not",
+		strings.Repeat("#", settings.MaxFileSize+1): "at most 1048576 bytes",
+	} {
+		if _, err := decode(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.40q: got %v; want %q", text, err, want)
+		}
+	}
+}

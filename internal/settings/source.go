@@ -14,12 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-const (
-	variablePrefix = "SHOAL_"
-
-	// MaxFileSize is the size of the largest config, in bytes.
-	MaxFileSize = 1 << 20
-)
+const variablePrefix = "SHOAL_"
 
 // An Override sets one key from the command line.
 type Override struct {
@@ -83,7 +78,7 @@ func parseDocument(text []byte) (*yaml.Node, error) {
 		case errors.Is(err, io.EOF) && root == nil:
 			return nil, errors.New("the config is empty")
 		case errors.Is(err, io.EOF):
-			return root, nil
+			return root, checkShape(root)
 		case err != nil:
 			return nil, fmt.Errorf("not valid YAML: %s; look for tabs, no-break spaces, open brackets and lines that are not YAML",
 				strings.TrimPrefix(err.Error(), "yaml: "))
@@ -153,6 +148,17 @@ var notInVariables = regexp.MustCompile(`[^A-Z0-9]`)
 // Variable is the name of the environment variable that sets a full key.
 func Variable(key string) string {
 	return variablePrefix + notInVariables.ReplaceAllString(strings.ToUpper(key), "_")
+}
+
+// Variables lists the variables that are set for the keys that were looked up.
+func (s *Source) Variables() []string {
+	var set []string
+	for _, key := range s.known {
+		if name := Variable(key); os.Getenv(name) != "" && !slices.Contains(set, name) {
+			set = append(set, name)
+		}
+	}
+	return set
 }
 
 // Unused reports a flag or variable that set nothing. Call it after decoding.

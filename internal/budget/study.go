@@ -1,0 +1,73 @@
+package budget
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/shoal-rl/shoal/algos"
+	"github.com/shoal-rl/shoal/cpu"
+	"github.com/shoal-rl/shoal/internal/settings"
+	"github.com/shoal-rl/shoal/study"
+	"github.com/shoal-rl/shoal/supervised"
+)
+
+// baseBytes is what a run takes beside its seeds.
+const baseBytes = 48 << 20
+
+// Workers returns how many of the wanted workers can train side by side. It is an
+// error if not even one seed fits.
+func (m Memory) Workers(c *study.Config, wanted int) (int, error) {
+	points := c.Points
+	if len(points) == 0 {
+		points = []*study.Config{c}
+	}
+	room, measured := m.usable()-baseBytes, map[string]bool{}
+	for _, point := range points {
+		for _, a := range point.Agents {
+			key := shapes(point.Env, point.Data, a.Algorithm, a.Model)
+			if measured[key] {
+				continue
+			}
+			measured[key] = true
+			bytes, err := seedBytes(point, a)
+			if err != nil {
+				return 0, fmt.Errorf("agents.%s: %w", a.Name, err)
+			}
+			if bytes > room {
+				return 0, fmt.Errorf("agents.%s: one seed needs about %s of memory, and there is %s; "+
+					"make its network, replay or batches smaller (shoal describe shows their sizes), or allow more", a.Name, size((bytes+baseBytes)/9*10), m)
+			}
+			wanted = int(min(int64(wanted), room/max(bytes, 1)))
+		}
+	}
+	return wanted, nil
+}
+
+// seedBytes counts a seed's state twice, since a checkpoint copies it.
+func seedBytes(c *study.Config, a study.Agent) (int64, error) {
+	var training *algos.Training
+	if a.Model != nil {
+		training = supervised.NewFit(a.Model, c.Data).Training
+	} else if training = a.Algorithm.Plan(c.Env).Training; training == nil {
+		return 0, nil
+	}
+	bytes, err := cpu.Memory(training.Module)
+	return 2 * bytes, err
+}
+
+// shapes leaves fractions out of the settings, so that a grid over rates is measured once.
+func shapes(sections ...any) string {
+	var key strings.Builder
+	for _, section := range sections {
+		if section == nil {
+			continue
+		}
+		fmt.Fprintf(&key, "%T", section)
+		for _, k := range settings.Keys(section) {
+			if !k.IsFloat() {
+				fmt.Fprintf(&key, "%q", k.Value())
+			}
+		}
+	}
+	return key.String()
+}
