@@ -2,10 +2,12 @@ package cli
 
 import (
 	"fmt"
+	"io"
 
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/cuda"
 	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/internal/budget"
 	"github.com/shoal-rl/shoal/study"
 )
 
@@ -18,6 +20,21 @@ type device struct {
 
 func (d device) String() string {
 	return fmt.Sprintf("device: %s, %s; %s", d.Name(), count(d.Workers(), "worker"), d.reason)
+}
+
+// fitMemory refuses a study of which no seed fits, and lowers its workers to those that do.
+func fitMemory(log io.Writer, c *study.Config) error {
+	memory := budget.Available()
+	workers, err := memory.Workers(c, c.Place.Cores())
+	if err != nil {
+		return err
+	}
+	if workers < c.Place.Cores() {
+		fmt.Fprintf(log, "memory: %s has room for %s\n", memory, count(workers, "worker"))
+		c.Place.Workers = workers
+	}
+	memory.Enforce()
+	return nil
 }
 
 func openDevice(place study.Place) (device, error) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,8 +13,8 @@ import (
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/cuda"
 	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/internal/budget"
 	"github.com/shoal-rl/shoal/internal/conformance"
-	"github.com/shoal-rl/shoal/study"
 )
 
 func newDoctor() *cobra.Command {
@@ -31,7 +30,8 @@ A missing GPU is no failure.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			d := doctor{out: cmd.OutOrStdout()}
-			d.line("shoal", "%s, %s, %s/%s", study.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			d.line("shoal", "%s", build())
+			d.line("memory", "%s", budget.Available())
 			d.examineCPU()
 			d.examineGPU()
 			if d.faulty {
@@ -77,7 +77,7 @@ func (d *doctor) examineCPU() {
 func (d *doctor) examineGPU() {
 	found := cuda.Diagnose()
 	fmt.Fprintln(d.out)
-	if !found.Built {
+	if !cuda.Built {
 		d.line("gpu", "not in this build")
 	} else {
 		d.line("driver", "%s", ifFound(found.Driver, "for CUDA up to "+found.Driver))

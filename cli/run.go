@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -25,10 +24,6 @@ Exit status: 0 done, 1 a failure while running (a failed seed included), 2 bad i
 const runExamples = `  shoal run configs/ou.yaml
   shoal run configs/ou.yaml --seeds 100 --out runs/calm --set env.phi=0.9 --set 'agents.ppo.hidden=[64, 64]'`
 
-// keyFlags are the top-level keys that have a flag of their own, with the word
-// that stands for the value in --help.
-var keyFlags = map[string]string{"seeds": "N", "out": "DIR", "device": "NAME", "workers": "N"}
-
 func newRun() *cobra.Command {
 	var overrides []study.Override
 	cmd := &cobra.Command{
@@ -42,69 +37,24 @@ func newRun() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if err := fitMemory(cmd.ErrOrStderr(), config); err != nil {
+				return err
+			}
 			return run(cmd, config)
 		},
 	}
 
-	groups := study.KeyGroups()
-	for _, k := range groups[0].Keys {
-		if word, ok := keyFlags[k.Name]; ok {
-			cmd.Flags().Var(&override{k.Name, word, &overrides}, k.Name, flagUsage(k))
-		}
-	}
-	addSet(cmd, &overrides)
+	addKeyFlags(cmd, &overrides)
 
 	showFlags := cmd.HelpFunc()
 	cmd.SetHelpFunc(func(cmd *cobra.Command, args []string) {
 		showFlags(cmd, args)
 		fmt.Fprintln(cmd.OutOrStdout(), "\nKeys:")
-		for _, g := range groups {
+		for _, g := range study.KeyGroups() {
 			fmt.Fprint(cmd.OutOrStdout(), "\n", g)
 		}
 	})
 	return cmd
-}
-
-func oneStudy(cmd *cobra.Command, args []string) error {
-	if len(args) != 1 {
-		return fmt.Errorf("%s takes one study file, and %d were given; see %s --help", cmd.Name(), len(args), cmd.CommandPath())
-	}
-	return nil
-}
-
-func addSet(cmd *cobra.Command, overrides *[]study.Override) {
-	cmd.Flags().Var(&override{"", "KEY=VALUE", overrides}, "set", "Set any key, and list entries by name, as in agents.ppo.steps=500000. May be repeated.")
-}
-
-func flagUsage(k study.Key) string {
-	if k.Default == "" {
-		return k.Help
-	}
-	return fmt.Sprintf("%s (%s; default %s)", k.Help, k.Allowed(), k.Default)
-}
-
-// An override is a flag that sets a key. The study checks the value, so that a
-// flag is held to the same rules as the file.
-type override struct {
-	key  string // empty for --set, whose argument names the key
-	word string
-	all  *[]study.Override
-}
-
-func (o *override) String() string { return "" }
-func (o *override) Type() string   { return o.word }
-
-func (o *override) Set(text string) error {
-	if o.key != "" {
-		*o.all = append(*o.all, study.Override{Key: o.key, Value: text, Flag: "--" + o.key})
-		return nil
-	}
-	key, value, ok := strings.Cut(text, "=")
-	if key = strings.TrimSpace(key); !ok || key == "" {
-		return errors.New("it must be KEY=VALUE, as in env.phi=0.9")
-	}
-	*o.all = append(*o.all, study.Override{Key: key, Value: strings.TrimSpace(value), Flag: "--set"})
-	return nil
 }
 
 func run(cmd *cobra.Command, config *study.Config) (err error) {

@@ -20,7 +20,7 @@ func TestCPUBuildSaysHowToGetTheGPUBuild(t *testing.T) {
 		if err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Fatalf("got %v, want %s", err, want)
 		}
-		if d := Diagnose(); d.Built || len(d.Problems) != 1 || d.Problems[0].Error() != err.Error() {
+		if d := Diagnose(); Built || len(d.Problems) != 1 || d.Problems[0].Error() != err.Error() {
 			t.Errorf("Open said %v, and Diagnose %+v", err, d)
 		}
 	}

@@ -10,9 +10,6 @@ import (
 
 // A Diagnosis is what this binary finds of CUDA on this machine.
 type Diagnosis struct {
-	// Built reports whether the binary has GPU support. Without it, nothing else
-	// is looked for.
-	Built bool
 	// Driver is the newest CUDA that the driver runs, such as "13.0", or empty.
 	Driver string
 	// NVRTC is the compiler's version and NVRTCPath its library, or both are empty.
@@ -22,6 +19,9 @@ type Diagnosis struct {
 	// Problems is empty when [Open] will succeed.
 	Problems []*Problem
 }
+
+// Built reports whether the binary has GPU support. Without it, [Diagnose] looks for nothing.
+const Built = driver.Built
 
 // A Card describes one GPU.
 type Card = driver.Card
@@ -36,11 +36,11 @@ func (p *Problem) Error() string { return p.Reason + "; " + p.Remedy }
 // Diagnose looks for everything that [Open] needs, and goes on past what is missing.
 func Diagnose() Diagnosis {
 	d, err := driver.Load()
-	found := Diagnosis{Built: driver.Built, Cards: d.Cards}
+	found := Diagnosis{Cards: d.Cards}
 	if err != nil {
 		found.Problems = append(found.Problems, explain(err))
 	}
-	if !driver.Built {
+	if !Built {
 		return found
 	}
 	if d.Version.Major != 0 {

@@ -140,7 +140,7 @@ func TestMisuseIsAnError(t *testing.T) {
 
 func TestDiagnoseListsWhatOpenUses(t *testing.T) {
 	d := Diagnose()
-	if !d.Built || d.Driver != "13.0" || d.NVRTC != "12.0" || len(d.Problems) != 0 || len(d.Cards) != 2 ||
+	if !Built || d.Driver != "13.0" || d.NVRTC != "12.0" || len(d.Problems) != 0 || len(d.Cards) != 2 ||
 		d.Cards[1] != (Card{Name: "stand-in sm_75", Arch: 75, Memory: 256 << 20, Multiprocessors: 1, SharedPerBlock: 64 << 10}) {
 		t.Errorf("got %+v", d)
 	}

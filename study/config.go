@@ -34,6 +34,8 @@ type Config struct {
 	Points []*Config // one for each combination of the grid's values, the last axis running fastest
 
 	Place Place
+	// Variables are the SHOAL_* variables that gave a key its value, or would have.
+	Variables []string
 }
 
 // A Place says where a study runs and is saved. It is no part of what the study

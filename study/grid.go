@@ -127,7 +127,9 @@ func decodeAt(source *settings.Source, name string, sweeps []sweep, point int) (
 	if err != nil || point > 0 {
 		return c, err
 	}
-	return c, layered.Unused(source)
+	err = layered.Unused(source)
+	c.Variables = layered.Variables()
+	return c, err
 }
 
 // places returns a point's place along each axis.

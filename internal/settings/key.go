@@ -83,6 +83,9 @@ func (k Key) Allowed() string {
 	return "text"
 }
 
+// Choices lists the words that the key takes, if it takes only some.
+func (k Key) Choices() []string { return k.choices }
+
 // IsFloat reports whether the key takes fractions.
 func (k Key) IsFloat() bool { return k.field.Kind() == reflect.Float64 }
 

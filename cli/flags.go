@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shoal-rl/shoal/study"
+)
+
+// keyFlags are the top-level keys that have a flag of their own, with the word
+// that stands for the value in --help.
+var keyFlags = map[string]string{"seeds": "N", "out": "DIR", "device": "NAME", "workers": "N"}
+
+func oneStudy(cmd *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return fmt.Errorf("%s takes one study file, and %d were given; see %s --help", cmd.Name(), len(args), cmd.CommandPath())
+	}
+	return nil
+}
+
+// addKeyFlags adds those flags and --set, to a command that takes one study.
+func addKeyFlags(cmd *cobra.Command, overrides *[]study.Override) {
+	for _, k := range study.KeyGroups()[0].Keys {
+		if word, ok := keyFlags[k.Name]; ok {
+			cmd.Flags().Var(&override{k.Name, word, overrides}, k.Name, flagUsage(k))
+		}
+		if len(k.Choices()) > 0 {
+			_ = cmd.RegisterFlagCompletionFunc(k.Name, cobra.FixedCompletions(k.Choices(), cobra.ShellCompDirectiveNoFileComp)) // fails for a key with no flag
+		}
+	}
+	cmd.ValidArgsFunction = cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt)
+	addSet(cmd, overrides)
+}
+
+func addSet(cmd *cobra.Command, overrides *[]study.Override) {
+	cmd.Flags().Var(&override{"", "KEY=VALUE", overrides}, "set", "Set any key, and list entries by name, as in agents.ppo.steps=500000. May be repeated.")
+}
+
+func flagUsage(k study.Key) string {
+	if k.Default == "" {
+		return k.Help
+	}
+	return fmt.Sprintf("%s (%s; default %s)", k.Help, k.Allowed(), k.Default)
+}
+
+// An override is a flag that sets a key. The study checks the value, so that a
+// flag is held to the same rules as the file.
+type override struct {
+	key  string // empty for --set, whose argument names the key
+	word string
+	all  *[]study.Override
+}
+
+func (o *override) String() string { return "" }
+func (o *override) Type() string   { return o.word }
+
+func (o *override) Set(text string) error {
+	if o.key != "" {
+		*o.all = append(*o.all, study.Override{Key: o.key, Value: text, Flag: "--" + o.key})
+		return nil
+	}
+	key, value, ok := strings.Cut(text, "=")
+	if key = strings.TrimSpace(key); !ok || key == "" {
+		return errors.New("it must be KEY=VALUE, as in env.phi=0.9")
+	}
+	*o.all = append(*o.all, study.Override{Key: key, Value: strings.TrimSpace(value), Flag: "--set"})
+	return nil
+}
