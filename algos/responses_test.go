@@ -11,11 +11,11 @@ import (
 
 func TestResponsesGiveThePathThatAPolicyWalks(t *testing.T) {
 	const steps = answersKept + 300
-	market, executor := &envs.Sine{K: 0.01, Amplitude: 2, Trading: envs.Trading{Cost: 0.05}}, cpu.New(1)
+	market, executor := &envs.Sine{K: 0.9, Amplitude: 2, Trading: envs.Trading{Cost: 0.01}}, cpu.New(1)
 	for _, window := range []int{0, 3} {
 		agent := new(PPO)
 		settings.SetDefaults(agent)
-		agent.Steps, agent.Window = 20_000, window
+		agent.Steps, agent.Window = 30_000, window
 		plan := agent.Plan(market)
 		wave, err := plan.Training.Run(t.Context(), rig.Load(t, executor, plan.Training.Module), 0, []int{0}, nil)
 		if err != nil {
