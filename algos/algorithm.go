@@ -11,7 +11,9 @@ import (
 var Kinds settings.Kinds[Algorithm]
 
 func init() {
-	Kinds.Register("rule", "A fixed rule. On ou it enters beyond one stationary deviation and leaves within 0.4; on sine it follows the last change. It has no keys.", &Rule{})
+	Kinds.Register("rule", "A fixed rule. On ou and prices it enters beyond one stationary deviation and leaves within 0.4; on sine it follows the last change. It has no keys.", &Rule{})
+	Kinds.Register("flat", "Never trades. It has no keys.", &Flat{})
+	Kinds.Register("buy-and-hold", "Always long; in a pair, long the spread. It has no keys.", &BuyAndHold{})
 	Kinds.Register("optimal", "The best policy for its reward on the training market, solved and not learnt.", &Optimal{})
 	Kinds.Register("random", "A baseline for games, which takes any legal action with equal probability. It has no keys.", &Random{})
 	Kinds.Register("lean", "A fixed rule for cartpole, which pushes the cart to the side that the pole is falling to. It has no keys.", &Lean{})

@@ -16,6 +16,7 @@ type Rewards struct {
 	Return, Length float64
 
 	// The rest are 0 outside a market.
+	Sharpe   float64 // annualised
 	Turnover float64 // mean size of the change of position in a step
 	Costs    float64 // mean paid in a step, which Mean is net of
 	Exposure float64 // share of the steps with a position: the time in the market
@@ -102,6 +103,9 @@ func (l *ledger) read(session graph.Session) ([]Rewards, error) {
 		rewards[i] = Rewards{
 			Mean: mean, Deviation: math.Sqrt(variance), Turnover: turnover[i] / n, Costs: costs[i] / n, Exposure: exposure[i] / n,
 			Drawdown: float64(slices.Max(deepest[i*l.paths:][:l.paths])),
+		}
+		if l.spec.Market {
+			rewards[i].Sharpe = Objective{Reward: Sharpe}.Value(mean, rewards[i].Deviation) * l.spec.Annualiser()
 		}
 		if rewards[i].Return, rewards[i].Length = sums[i], n; finished[i] > 0 {
 			rewards[i].Return, rewards[i].Length = (sums[i]-float64(openRewards[i*l.paths]))/finished[i], (n-openSteps[i])/finished[i]

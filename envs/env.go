@@ -1,6 +1,8 @@
 package envs
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/shoal-rl/shoal/graph"
@@ -36,6 +38,8 @@ type Spec struct {
 
 	// Market says that rewards are P&L, and that each Transition has a Trade.
 	Market bool
+	// BarsPerYear is the number of a market's steps in a year; see [Spec.Annualiser].
+	BarsPerYear float64
 	// RewardScale is the typical size of a step's reward, by which learners divide
 	// it, so that their settings suit any units. 0 stands for 1.
 	RewardScale float64
@@ -51,6 +55,9 @@ type Spec struct {
 
 // Ends reports whether an episode can end in either way.
 func (s Spec) Ends() bool { return s.Terminates || s.Limit > 0 }
+
+// Annualiser turns a step's Sharpe ratio into a year's. A year has 252 steps unless the Spec says otherwise.
+func (s Spec) Annualiser() float64 { return math.Sqrt(cmp.Or(s.BarsPerYear, 252)) }
 
 // Matches reports whether a policy for one environment can act in the other.
 func (s Spec) Matches(other Spec) bool {

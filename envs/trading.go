@@ -37,6 +37,7 @@ type Trading struct {
 	Impact       float64 `key:"impact" default:"0" range:"[0, 100]" help:"Further cost for each squared change of position, so that a reversal pays it four times."`
 	Delay        int     `key:"delay" default:"0" range:"[0, 256]" unit:"steps" help:"How long after its signal an order is filled. The agent sees the position that it last ordered."`
 	Window       int     `key:"window" default:"0" range:"[0, 256]" unit:"steps" help:"How many of the latest spreads, and of the latest changes, the agent sees; with 0 it sees just the spread."`
+	BarsPerYear  float64 `key:"bars_per_year" default:"252" range:"(0, 1e12]" unit:"steps" help:"Length of a year, by which Sharpe ratios are annualised."`
 	Episode      int     `key:"episode" default:"0" range:"[0, 2e9]" unit:"steps" help:"Time limit after which a path starts afresh, in training and in tests; 0 means never."`
 }
 
@@ -74,7 +75,7 @@ func (t *Trading) Market(size Sizes, hidden ...string) Spec {
 	spec := Spec{
 		State:    []string{Spread: "spread", Position: "position"},
 		Features: []Feature{Spread: {Name: "spread", Scale: size.Spread, Windowed: t.Window > 0}, Position: {Name: "position", Lowest: -1, Levels: 3}},
-		Actions:  3, Market: true, Limit: t.Episode, RewardScale: size.Reward,
+		Actions:  3, Market: true, Limit: t.Episode, RewardScale: size.Reward, BarsPerYear: t.BarsPerYear,
 	}
 	for lag := 1; lag <= t.past(); lag++ {
 		name := fmt.Sprint("spread-", lag)

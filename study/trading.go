@@ -124,7 +124,7 @@ func (p *tradingPlan) collect(run *results.Run) verdict.Design {
 	}
 	design := verdict.Design{
 		Entries: map[string][]verdict.Entry{}, Baselines: c.firstOf("rule", "tabular"),
-		Profit: trade.MeanPnL, Sharpe: trade.Sharpe, Annualiser: trade.Annualiser,
+		Profit: trade.MeanPnL, Sharpe: trade.Sharpe, Annualiser: c.Tests[0].Env.Spec().Annualiser(),
 	}
 	if !c.Env.Spec().Market {
 		record.Task, design = results.Game, verdict.Design{Entries: design.Entries, Baselines: c.firstOf("lean", "minimax", "random")}

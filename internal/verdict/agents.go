@@ -98,7 +98,11 @@ func (j *judge) claim(c results.Comparison, nameMetric, hasEdge bool) string {
 	decimals := decimalsFor(c.Difference, metric.Decimals)
 	wins := int(math.Round(float64(c.WinShare) * float64(j.record.Seeds)))
 	evidence := func(i results.Interval) string {
-		return fmt.Sprintf("95%% interval %.*f to %.*f; ahead in %s of %s seeds", decimals, i.Low, decimals, i.High, grouped(wins), grouped(j.record.Seeds))
+		text := fmt.Sprintf("95%% interval %.*f to %.*f", decimals, i.Low, decimals, i.High)
+		if j.History != nil { // where seeds are no separate trials
+			return text
+		}
+		return fmt.Sprintf("%s; ahead in %s of %s seeds", text, grouped(wins), grouped(j.record.Seeds))
 	}
 	switch {
 	case c.Outcome == results.Better && hasEdge:

@@ -27,7 +27,7 @@ func (j *judge) selection(agent string, market int) results.Selection {
 	})
 	s.Point, s.Tried = best.Point, len(s.Candidates)
 	s.Objective, s.Label = j.Entries[agent][s.Point].Objective, j.record.Label(s.Point, agent)
-	if j.Sharpe != "" {
+	if j.Sharpe != "" && j.History == nil {
 		s.DeflatedSharpe = j.deflate(s)
 	}
 	return s

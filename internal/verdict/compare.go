@@ -15,7 +15,7 @@ import (
 func (j *judge) compare() {
 	var all []results.Comparison
 	for market := range j.record.Markets {
-		for _, test := range j.record.Tests {
+		for _, test := range j.run.JudgedTests() {
 			for _, agent := range j.record.Agents {
 				for _, opponent := range j.opponents(agent.Name) {
 					all = append(all, j.comparisons(agent.Name, opponent, market, test)...)
@@ -34,6 +34,9 @@ func (j *judge) compare() {
 }
 
 func (j *judge) opponents(agent string) []string {
+	if j.benchmark(agent) {
+		return nil
+	}
 	opponents := slices.Clone(j.Baselines)
 	if i := slices.Index(opponents, agent); i >= 0 {
 		opponents = opponents[:i]
@@ -56,8 +59,11 @@ func (j *judge) comparisons(agent, opponent string, market int, test string) []r
 			metrics = append(metrics, m)
 		}
 	}
+	if j.benchmark(opponent) { // an edge is a matter of profit
+		entry.Objective = j.Profit
+	}
 	for _, m := range metrics {
-		c := Paired(j.values(agent, ours, test, m.Name), j.values(opponent, theirs, test, m.Name))
+		c := j.paired(agent, ours, opponent, theirs, test, m.Name)
 		c.Agent, c.Baseline, c.Market, c.Test, c.Metric = agent, opponent, market, test, m.Name
 		c.Decisive, c.Conditional = m.Name == entry.Objective, entry.Conditional || j.Entries[opponent][theirs].Conditional
 		list = append(list, c)
@@ -71,8 +77,18 @@ func (j *judge) shown(objective string) []results.Metric {
 }
 
 // Paired compares two figures of the same seeds. Its outcome is left to [Correct].
-func Paired(a, b []float64) results.Comparison {
-	d := stats.Paired(a, b)
+func Paired(a, b []float64) results.Comparison { return comparison(stats.Paired(a, b)) }
+
+// paired compares two agents, each at a point: over seeds, and over time too if they share a history.
+func (j *judge) paired(agent string, ours int, opponent string, theirs int, test, metric string) results.Comparison {
+	d := stats.Paired(j.values(agent, ours, test, metric), j.values(opponent, theirs, test, metric))
+	if panel := j.Entries[agent][ours].Panels[metric]; panel != nil {
+		d.Mean = panel.Less(j.Entries[opponent][theirs].Panels[metric]).Mean()
+	}
+	return comparison(d)
+}
+
+func comparison(d stats.Difference) results.Comparison {
 	return results.Comparison{
 		Pairs: d.Pairs, Difference: results.Number(d.Mean.Value), Interval: interval(d.Mean),
 		WinShare: results.Number(float64(d.Wins) / float64(d.Seeds)), P: results.Number(d.P()),

@@ -88,17 +88,18 @@ func (j *judge) dataCurve(agent string, markets []int) *dataCurve {
 	c := &dataCurve{markets: markets}
 	c.Agent, c.Label, c.Signal = agent, j.curveLabel(markets[0]), j.setting(markets[0], results.SignalColumn)
 	test := j.record.Tests[0]
-	before, now := []float64(nil), results.Missing(j.record.Seeds)
-	for _, market := range markets {
+	c.gain = Paired(results.Missing(j.record.Seeds), results.Missing(j.record.Seeds))
+	for i, market := range markets {
 		point := j.point(agent, market)
 		entry := j.Entries[agent][point]
-		before, now = now, j.values(agent, point, test, entry.Objective)
+		if i > 0 && i == len(markets)-1 {
+			c.gain = j.paired(agent, point, agent, c.Sizes[i-1].Point, test, entry.Objective)
+		}
 		c.Sizes = append(c.Sizes, results.DataSize{
 			Examples: int(j.setting(market, results.ExamplesColumn)), Parameters: entry.Parameters, Point: point,
 			R2: j.cell(agent, point, test).Metrics[entry.Objective],
 		})
 	}
-	c.gain = Paired(now, before)
 	return c
 }
 

@@ -9,14 +9,18 @@ import (
 func (j *judge) describe() {
 	known := map[*results.Status]map[string]results.Spread{} // points may share their scores
 	for _, s := range j.run.Scores {
-		if known[&s.Status[0]] == nil {
+		fresh, entry := known[&s.Status[0]] == nil, j.Entries[s.Agent][s.Point]
+		if fresh {
 			known[&s.Status[0]] = j.spreads(s)
 		}
 		failed := s.Failed()
 		j.summary.Cells = append(j.summary.Cells, results.Cell{
 			Agent: s.Agent, Point: s.Point, Test: s.Test, OK: j.record.Seeds - failed, Failed: failed,
-			Conditional: j.Entries[s.Agent][s.Point].Conditional, Metrics: known[&s.Status[0]],
+			Conditional: entry.Conditional, Metrics: known[&s.Status[0]],
 		})
+		if fresh && entry.Panels != nil {
+			j.widen(&j.summary.Cells[len(j.summary.Cells)-1])
+		}
 	}
 }
 

@@ -24,6 +24,8 @@ type Design struct {
 	Annualiser float64
 	// TestSteps is the length of one seed's path, by point and then test.
 	TestSteps [][]int
+	// History is nil unless agents trade a price history.
+	History *History
 }
 
 // An Entry is one agent at one point.
@@ -34,6 +36,9 @@ type Entry struct {
 	// Validation is the objective on each seed's validation path, NaN where the
 	// seed failed. Only agents that are tuned have it.
 	Validation []float64
+	// Panels has each score in the first test, if all seeds met one history there.
+	// Vote has the same for the vote of the seeds.
+	Panels, Vote map[string]stats.Panel
 }
 
 type judge struct {
@@ -59,12 +64,19 @@ func Summarise(run *results.Run, design Design) {
 		}
 	}
 
+	if j.History != nil {
+		j.summary.Walks = j.History.Walks
+	}
+
 	j.describe()
 	j.choose()
 	j.compare()
-	if j.record.Task == results.Supervised {
+	switch {
+	case j.record.Task == results.Supervised:
 		j.judgeDataCurves()
-	} else {
+	case j.History != nil:
+		j.judgeHistory()
+	default:
 		j.judgeAgents()
 	}
 	j.note()
@@ -87,7 +99,16 @@ func (j *judge) note() {
 	add := func(format string, args ...any) {
 		j.summary.Notes = append(j.summary.Notes, fmt.Sprintf(format, args...))
 	}
-	if j.record.Seeds == 1 {
+	shared := j.Entries[j.record.Agents[0].Name][0].Panels != nil
+	if shared {
+		add("All seeds share one history, so intervals come from resampling blocks of time as well as seeds.")
+	}
+	if j.History != nil {
+		add("An edge means more P&L out of sample than both %s.", list(j.History.Benchmarks))
+	}
+	if j.record.Seeds == 1 && shared {
+		add("One seed says nothing of the luck of training; run more with --seeds.")
+	} else if j.record.Seeds == 1 {
 		add("One seed gives no interval and supports no verdict; run more with --seeds.")
 		return
 	}

@@ -29,5 +29,5 @@ func decimalsFor(x results.Number, usual int) int {
 	if x == 0 || !x.Known() {
 		return usual
 	}
-	return min(most, max(usual, 1-int(math.Floor(math.Log10(math.Abs(float64(x)))))))
+	return max(usual, min(most, 1-int(math.Floor(math.Log10(math.Abs(float64(x)))))))
 }

@@ -14,6 +14,7 @@ type Summary struct {
 	Comparisons []Comparison `json:"comparisons"`           // by market, then test, then agent
 	Selections  []Selection  `json:"selections,omitempty"`  // for each market and agent whose own keys are swept
 	DataCurves  []DataCurve  `json:"data_curves,omitempty"` // of a supervised study
+	Walks       []Walk       `json:"walks,omitempty"`       // of a study on a price history, by market
 }
 
 // A Verdict is what the study says of one agent in one market and test. A
@@ -25,7 +26,7 @@ type Verdict struct {
 	Test      string `json:"test"`
 	Point     int    `json:"point"`     // that stands for the agent in this market
 	Objective string `json:"objective"` // the metric that it is judged on
-	// Edge is its P&L against never trading. Only Better is an edge.
+	// Edge is its P&L against never trading, and on a price history against buy-and-hold too. Only Better is an edge.
 	Edge     Outcome `json:"edge,omitempty"`
 	Sentence string  `json:"sentence"` // whole; it names the agent, but not the market or the test
 }

@@ -14,6 +14,7 @@ type Market struct {
 	// Optima returns the policy with most profit, and that with the highest Sharpe ratio.
 	Optima func() []results.Optimum
 	scorer *algos.Scorer
+	sharpe func(exact.Score) float64 // for the market's own year
 }
 
 // NewMarket returns nil where exact scores do not apply.
@@ -29,17 +30,21 @@ func NewMarket(env envs.Env) *Market {
 			Enter: results.Number(best.Enter), Exit: results.Number(-best.Leave),
 		}
 	}
-	return &Market{scorer: scorer, Optima: sync.OnceValue(func() []results.Optimum {
+	annualiser := env.Spec().Annualiser()
+	sharpe := func(s exact.Score) float64 {
+		return algos.Objective{Reward: algos.Sharpe}.Value(s.Mean, s.Deviation) * annualiser
+	}
+	return &Market{scorer: scorer, sharpe: sharpe, Optima: sync.OnceValue(func() []results.Optimum {
 		return []results.Optimum{
 			solve(algos.PnL, MeanPnL, func(s exact.Score) float64 { return s.Mean }),
-			solve(algos.Sharpe, Sharpe, exact.Score.Sharpe),
+			solve(algos.Sharpe, Sharpe, sharpe),
 		}
 	})}
 }
 
 func (m *Market) score(policy exact.Policy, s results.Scores, seed int) {
 	score := m.scorer.Score(policy)
-	s.Values[exactPnL][seed], s.Values[exactSharpe][seed] = results.Round(score.Mean), results.Round(score.Sharpe())
+	s.Values[exactPnL][seed], s.Values[exactSharpe][seed] = results.Round(score.Mean), results.Round(m.sharpe(score))
 }
 
 // share sets every seed's exact scores against the best. Where no trade pays there are no shares.

@@ -1,7 +1,6 @@
 package trade
 
 import (
-	"math"
 	"slices"
 	"strconv"
 
@@ -23,9 +22,6 @@ const (
 	exactSharpeShare = "exact_sharpe_share"
 )
 
-// Annualiser turns a day's Sharpe ratio into a year's.
-var Annualiser = math.Sqrt(252)
-
 // A figure is a metric with the way to read it off a path, unless it is exact.
 type figure struct {
 	results.Metric
@@ -35,9 +31,7 @@ type figure struct {
 var (
 	marketScores = []figure{
 		{results.Metric{Name: MeanPnL, Label: "daily P&L", Decimals: 4, Role: results.Score}, func(r algos.Rewards) float64 { return r.Mean }},
-		{results.Metric{Name: Sharpe, Label: "Sharpe ratio", Decimals: 3, Role: results.Score}, func(r algos.Rewards) float64 {
-			return algos.Objective{Reward: algos.Sharpe}.Value(r.Mean, r.Deviation) * Annualiser
-		}},
+		{results.Metric{Name: Sharpe, Label: "Sharpe ratio", Decimals: 3, Role: results.Score}, func(r algos.Rewards) float64 { return r.Sharpe }},
 	}
 	exacts = []results.Metric{
 		{Name: exactPnL, Label: "exact daily P&L", Decimals: 5, Role: results.Exact, Of: MeanPnL},

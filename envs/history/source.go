@@ -1,0 +1,211 @@
+package history
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"sort"
+	"strings"
+	"time"
+
+	"github.com/shoal-rl/shoal/internal/prices"
+)
+
+// A Source holds the keys that name a history's files.
+type Source struct {
+	File string `key:"file" help:"The price file. Relative paths start from the config's folder."`
+	prices.Layout
+
+	Hedge            string `key:"hedge" help:"A second price file, for a pair. Only dates that both have are kept."`
+	HedgeDateColumn  string `key:"hedge_date_column" help:"As date_column, for the hedge."`
+	HedgePriceColumn string `key:"hedge_price_column" help:"As price_column, for the hedge."`
+	HedgeDateFormat  string `key:"hedge_date_format" help:"As date_format, for the hedge."`
+	HedgeDecimal     string `key:"hedge_decimal" help:"As decimal, for the hedge."`
+	HedgeZone        string `key:"hedge_zone" help:"As zone, for the hedge."`
+	HedgeTicker      string `key:"hedge_ticker" help:"As ticker, for the hedge."`
+
+	Features          []string `key:"features" default:"[]" length:"[0, 64]" help:"Your own signals: a column of the price file; FILE.csv, for all its columns of numbers; or FILE.csv:COLUMN. A bar sees each one's latest value that is not dated after it."`
+	FeatureDateColumn string   `key:"feature_date_column" help:"As date_column, for files of features."`
+	FeatureDateFormat string   `key:"feature_date_format" help:"As date_format, for files of features."`
+	FeatureDecimal    string   `key:"feature_decimal" help:"As decimal, for files of features."`
+	FeatureZone       string   `key:"feature_zone" help:"As zone, for files of features."`
+
+	From  string `key:"from" help:"First date to use, as in 2005-01-31."`
+	Until string `key:"until" help:"Last date to use."`
+
+	latest *reading
+}
+
+// A reading is a history, with the keys that it was read by.
+type reading struct {
+	keys    Source
+	history *History
+}
+
+// Limits of a history.
+const (
+	MaxBars     = 1 << 24 // which float32 can still count
+	MaxFeatures = 64
+)
+
+// Origin returns the source itself, and so finds the one that a struct embeds.
+func (s *Source) Origin() *Source { return s }
+
+// Share lets the source use what another has read, if their keys are the same.
+func (s *Source) Share(other *Source) { s.latest = other.latest }
+
+// featureFile splits an entry of Features. The file is empty for a column of the price file.
+func featureFile(entry string) (file, column string) {
+	for _, extension := range []string{".csv", ".tsv", ".txt", ".CSV", ".TSV", ".TXT"} {
+		if strings.HasSuffix(entry, extension) {
+			return entry, ""
+		} else if name, column, ok := strings.Cut(entry, extension+":"); ok {
+			return name + extension, column
+		}
+	}
+	return "", entry
+}
+
+// Locate makes relative paths start from a folder.
+func (s *Source) Locate(folder string) {
+	from := func(path string) string {
+		if path == "" || filepath.IsAbs(path) {
+			return path
+		}
+		return filepath.Join(folder, path)
+	}
+	s.File, s.Hedge, s.Features = from(s.File), from(s.Hedge), slices.Clone(s.Features)
+	for i, entry := range s.Features {
+		file, _ := featureFile(entry)
+		s.Features[i] = from(file) + entry[len(file):]
+	}
+}
+
+// Files lists the files that are read.
+func (s *Source) Files() []string {
+	files := []string{s.File, s.Hedge}
+	for _, entry := range s.Features {
+		file, _ := featureFile(entry)
+		files = append(files, file)
+	}
+	slices.Sort(files)
+	return slices.DeleteFunc(slices.Compact(files), func(file string) bool { return file == "" })
+}
+
+// Read returns the history, and reads the files again only if a key has changed. Its
+// error starts with a key and a colon.
+func (s *Source) Read() (*History, error) {
+	keys := *s
+	keys.latest, keys.Features = nil, slices.Clone(s.Features)
+	if s.latest == nil || !reflect.DeepEqual(keys, s.latest.keys) {
+		h, err := s.readPrices()
+		if err != nil {
+			return nil, err
+		}
+		if h, err = s.withinDates(h); err != nil {
+			return nil, err
+		}
+		if h, err = s.withFeatures(h); err != nil {
+			return nil, fmt.Errorf("features: %w", err)
+		}
+		s.latest = &reading{keys, h}
+	}
+	return s.latest.history, nil
+}
+
+func (s *Source) readPrices() (*History, error) {
+	if s.File == "" {
+		return nil, errors.New("file: no value is given; allowed: the path of a price file")
+	}
+	price, err := prices.Read(s.File, s.Layout)
+	if err != nil {
+		return nil, fmt.Errorf("file: %w", err)
+	}
+	if price.Len() > MaxBars {
+		return nil, fmt.Errorf("file: %s has %d bars; allowed: up to %d", s.File, price.Len(), MaxBars)
+	}
+	h := &History{Price: price, Account: price.Account()}
+	if s.Hedge == "" {
+		return h, nil
+	}
+	hedge, err := prices.Read(s.Hedge, prices.Layout{
+		DateColumn: s.HedgeDateColumn, PriceColumn: s.HedgePriceColumn, DateFormat: s.HedgeDateFormat,
+		Decimal: s.HedgeDecimal, Zone: s.HedgeZone, Ticker: s.HedgeTicker, Prefix: "hedge_",
+	})
+	if err != nil {
+		return nil, fmt.Errorf("hedge: %w", err)
+	}
+	if h.Price, h.Hedge, err = prices.Join(price, hedge); err != nil {
+		return nil, fmt.Errorf("hedge: %w", err)
+	}
+	h.Account = slices.Concat(h.Price.Account(), h.Hedge.Account())
+	return h, nil
+}
+
+// withinDates compares dates as they are written, so that a day is the one in the file's own zone.
+func (s *Source) withinDates(h *History) (*History, error) {
+	for _, key := range [][2]string{{"from", s.From}, {"until", s.Until}} {
+		if _, err := time.Parse(time.DateOnly, key[1]); key[1] != "" && err != nil {
+			return nil, fmt.Errorf("%s: %q is no date; allowed: year, month and day, as in 2005-01-31", key[0], key[1])
+		}
+	}
+	day := func(bar int) string { return h.Date(bar)[:len(time.DateOnly)] }
+	from := sort.Search(h.Len(), func(bar int) bool { return day(bar) >= s.From })
+	to := sort.Search(h.Len(), func(bar int) bool { return s.Until != "" && day(bar) > s.Until })
+	if to-from < prices.MinRows {
+		return nil, fmt.Errorf("from: with until it leaves %d bars of those from %s to %s; allowed: dates with at least %d bars between them",
+			max(0, to-from), day(0), day(h.Len()-1), prices.MinRows)
+	}
+	return h.Slice(from, to), nil
+}
+
+// withFeatures leaves out the bars before every feature has a value, since one
+// could be made up for them only from later ones.
+func (s *Source) withFeatures(h *History) (*History, error) {
+	first := 0
+	for _, entry := range s.Features {
+		columns, err := s.readFeature(entry)
+		if err != nil {
+			return nil, err
+		}
+		if len(h.Features)+len(columns) > MaxFeatures {
+			return nil, fmt.Errorf("%s brings them to %d; allowed: up to %d, so name single columns as FILE.csv:COLUMN", entry, len(h.Features)+len(columns), MaxFeatures)
+		}
+		for _, column := range columns {
+			values, err := column.AsOf(h.Price)
+			if err != nil {
+				return nil, err
+			}
+			known := sort.Search(len(values), func(bar int) bool { return !math.IsNaN(values[bar]) })
+			if h.Len()-known < prices.MinRows {
+				return nil, fmt.Errorf("%s starts on %s, and the prices end on %s; allowed: a feature that is known for at least %d bars",
+					entry, column.Date(0), h.Date(h.Len()-1), prices.MinRows)
+			}
+			first, h.Features = max(first, known), append(h.Features, Feature{column.Name, values})
+			h.Account = append(h.Account, fmt.Sprintf("the feature %s runs from %s to %s", column.Name, column.Date(0), column.Date(column.Len()-1)))
+		}
+	}
+	if first > 0 {
+		h.Account = append(h.Account, fmt.Sprintf("the first %d bars are left out, since a feature is not yet known", first))
+	}
+	return h.Slice(first, h.Len()), nil
+}
+
+func (s *Source) readFeature(entry string) ([]*prices.Series, error) {
+	file, column := featureFile(entry)
+	if cmp.Or(file, s.File) == s.File && column != "" {
+		return prices.ReadFeatures(s.File, s.Layout, column)
+	}
+	var columns []string
+	if column != "" {
+		columns = append(columns, column)
+	} else if file == "" {
+		return nil, errors.New("an entry is empty; allowed: a column, FILE.csv or FILE.csv:COLUMN")
+	}
+	layout := prices.Layout{DateColumn: s.FeatureDateColumn, DateFormat: s.FeatureDateFormat, Decimal: s.FeatureDecimal, Zone: s.FeatureZone, Prefix: "feature_"}
+	return prices.ReadFeatures(file, layout, columns...)
+}

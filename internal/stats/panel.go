@@ -1,0 +1,94 @@
+package stats
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// A Panel is a figure of seeds that all met one history: a row for each seed, and a
+// column for each block of time. A failed seed's row is nil. More seeds cannot remove
+// the luck of that history, so an interval must resample the blocks as well.
+type Panel [][]float64
+
+// MaxBlocks is the most columns of a panel.
+const MaxBlocks = 200
+
+// Blocks is the number of blocks that so many bars are cut into. Both it and their length
+// grow as the root of the bars, so that blocks come to outlast what one bar leaves to the next.
+func Blocks(bars int) int { return max(1, min(int(math.Sqrt(float64(bars))), MaxBlocks)) }
+
+// Less subtracts another panel, seed by seed. A panel of one row stands for every seed.
+func (p Panel) Less(other Panel) Panel {
+	gaps := make(Panel, len(p))
+	for seed, row := range p {
+		if theirs := other[seed%len(other)]; row != nil && theirs != nil {
+			gaps[seed] = floats.SubTo(make([]float64, len(row)), row, theirs)
+		}
+	}
+	return gaps
+}
+
+// Mean is the mean over the seeds that did not fail and over time. Each resample draws
+// seeds and blocks anew. As for any [Estimate], the interval holds both Student's, here
+// on the resamples' deviation, and the studentised bootstrap's.
+func (p Panel) Mean() Estimate {
+	rows := p.pooled()
+	if len(rows) == 0 {
+		return estimate(nil, 0)
+	}
+	blocks := len(rows[0])
+	overSeeds := func(into []float64, pick func(i int) int) []float64 {
+		clear(into)
+		for i := range rows {
+			floats.AddScaled(into, 1/float64(len(rows)), rows[pick(i)])
+		}
+		return into
+	}
+	columns, drawn := overSeeds(make([]float64, blocks), func(i int) int { return i }), make([]float64, blocks)
+	if blocks < 2 {
+		return estimate(columns, 0)
+	}
+	value, overTime := trimmedMean(columns, 0)
+	e := Estimate{Value: value, student: distuv.StudentsT{Sigma: 1, Nu: float64(blocks - 1)}, min: math.Inf(1), max: math.Inf(-1)}
+
+	random, means := rand.New(rand.NewPCG(uint64(blocks), 1)), make([]float64, resamples)
+	for i := range means {
+		overSeeds(columns, func(int) int { return random.IntN(len(rows)) })
+		for k := range drawn {
+			drawn[k] = columns[random.IntN(blocks)]
+		}
+		e.min, e.max = min(e.min, floats.Min(drawn)), max(e.max, floats.Max(drawn))
+		var stdErr float64
+		if means[i], stdErr = trimmedMean(drawn, 0); stdErr > 0 {
+			e.pivots = append(e.pivots, (means[i]-value)/stdErr*overTime)
+		}
+	}
+	if e.stdErr = stat.StdDev(means, nil) * math.Sqrt(float64(blocks)/float64(blocks-1)); e.stdErr > 0 {
+		floats.Scale(1/e.stdErr, e.pivots)
+	}
+	slices.Sort(e.pivots)
+	return e
+}
+
+// pooled leaves out failed seeds, and adds many seeds up into fewer rows of the same mean,
+// which resample to the same spread at a fraction of the cost.
+func (p Panel) pooled() [][]float64 {
+	const most = 100
+	rows := slices.DeleteFunc(slices.Clone(p), func(row []float64) bool { return row == nil })
+	if len(rows) <= most {
+		return rows
+	}
+	pools := make([][]float64, most)
+	for i := range pools {
+		pools[i] = make([]float64, len(rows[0]))
+	}
+	for i, row := range rows {
+		floats.AddScaled(pools[i%most], most/float64(len(rows)), row)
+	}
+	return pools
+}

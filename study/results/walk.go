@@ -1,0 +1,79 @@
+package results
+
+// The tests of a study on a price history.
+const (
+	WalkForward = "walk-forward" // the folds' test parts, joined; with a grid, at the point that each fold chose
+	InSample    = "in-sample"    // the same policies on their own training parts
+	// FixedPoint is the walk-forward record of one point of a grid, kept through all folds.
+	// Only a study that tunes an agent has it.
+	FixedPoint = "fixed-point"
+)
+
+// A Walk is what a study on a price history found in one market, fold by fold.
+type Walk struct {
+	Market      int      `json:"market"`
+	BarsPerYear float64  `json:"bars_per_year"`
+	Terms       []string `json:"terms"` // sentences on the bars, the costs and the delay
+	Pair        bool     `json:"pair"`
+	Folds       []Fold   `json:"folds"`
+	Walkers     []Walker `json:"agents"`
+	// Years says when the points of each [Equity] are, as in 2019.5.
+	Years []float64 `json:"years"`
+}
+
+// A Fold is one test part, with the training part that ends where it starts.
+type Fold struct {
+	TrainBars int     `json:"train_bars"`
+	Bars      int     `json:"bars"`
+	From      string  `json:"from"`
+	To        string  `json:"to"`
+	Ratio     float64 `json:"hedge_ratio"`
+	Centre    float64 `json:"centre"`
+	Scale     float64 `json:"scale"`
+}
+
+// A Walker is one agent's part of a [Walk].
+type Walker struct {
+	Agent  string      `json:"agent"`
+	Folds  []FoldScore `json:"folds"`
+	Equity Equity      `json:"equity"`
+	Vote   *Vote       `json:"vote,omitempty"` // of a learner with several seeds
+}
+
+// A FoldScore has means over seeds of the Sharpe ratio.
+type FoldScore struct {
+	InSample    Number `json:"in_sample_sharpe"`
+	OutOfSample Number `json:"sharpe"`
+	Chosen      string `json:"chosen,omitempty"` // the grid's values, if the agent is tuned
+}
+
+// Equity is the P&L so far: the median seed's, and the ends of the middle 80% of seeds.
+type Equity struct {
+	Low    []Number `json:"low"`
+	Median []Number `json:"median"`
+	High   []Number `json:"high"`
+}
+
+// A Vote is the walk-forward record of one policy: the majority of an agent's seeds.
+type Vote struct {
+	Values    map[string]Number   `json:"values"`    // by metric
+	Intervals map[string]Interval `json:"intervals"` // of the scores
+	Edge      Outcome             `json:"edge"`
+	Equity    []Number            `json:"equity"`
+}
+
+// WalkerOf returns an agent's part of the walk in a market, or nil if there is none.
+func (s *Summary) WalkerOf(agent string, market int) *Walker {
+	if market >= len(s.Walks) {
+		return nil
+	}
+	return find(s.Walks[market].Walkers, func(w Walker) bool { return w.Agent == agent })
+}
+
+// JudgedTests are those that have verdicts. On a price history the others are only for comparison.
+func (r *Run) JudgedTests() []string {
+	if len(r.Summary.Walks) > 0 {
+		return r.Record.Tests[:1]
+	}
+	return r.Record.Tests
+}
