@@ -1,0 +1,170 @@
+package history_test
+
+import (
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/shoal-rl/shoal/algos"
+	"github.com/shoal-rl/shoal/cpu"
+	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/envs/history"
+	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/settings"
+)
+
+func open(t *testing.T, price, hedge []float64, change func(*history.Prices)) *history.Prices {
+	t.Helper()
+	p := new(history.Prices)
+	settings.SetDefaults(p)
+	p.File, p.TrainBars = rig.PriceFile(t, t.TempDir(), "a.csv", price), 20
+	if hedge != nil {
+		p.Hedge = rig.PriceFile(t, t.TempDir(), "b.csv", hedge)
+	}
+	change(p)
+	if err := envs.Validate("env", p); err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func padded(values ...float64) []float64 { return append(values, rig.Reverting(1, 60, 10, 0.5)...) }
+
+func TestEachLegIsBookedByHand(t *testing.T) {
+	p := open(t, padded(10, 12, -4, 0, 6), padded(4, 5, 3, -2, 0), func(p *history.Prices) { p.HedgeRatio, p.Cost, p.Borrow = 2, 100, 3.65 })
+	orders := []int8{1, -1, -1, 1, 1}
+	want := []history.Entry{
+		{Order: 1},
+		{Order: -1, Position: 1, Traded: 1, Cost: 0.22, PnL: -0.22},           // 1% of 12 + 2·5
+		{Order: -1, Position: -1, Traded: 2, Cost: 0.2 + 0.1, PnL: -12 - 0.3}, // twice 1% of 4 + 2·3, and a day of the hedge's 10
+		{Order: 1, Position: -1, Cost: 0.04, PnL: -14 - 0.04},                 // a day of the asset's 4
+		{Order: 1, Traded: 1, Cost: 0.06, PnL: -2 - 0.06},                     // the fold ends flat
+	}
+	for bar, e := range p.Market(p.Calibrate(20), 20).Book(history.Fold{End: 5}, func(bar int, _ int8) int8 { return orders[bar] }, true) {
+		w := want[bar]
+		if e.Order != w.Order || e.Position != w.Position || e.Traded != w.Traded || math.Abs(e.Cost-w.Cost)+math.Abs(e.PnL-w.PnL) > 1e-12 {
+			t.Errorf("bar %d is %+v; want %+v", bar, e, w)
+		}
+	}
+}
+
+func TestTheGraphEarnsWhatIsBooked(t *testing.T) {
+	const bars = 200
+	for _, c := range []struct {
+		level, unit, ratio float64
+		delay              int
+	}{{0, 1, 0, 0}, {6e6, 0.01, 0, 1}, {100, 1e-7, -0.5, 3}} {
+		price, hedge := rig.Reverting(1, bars, c.level, 0.8), rig.Reverting(2, bars, c.level/2, 0.8)
+		for bar := range price {
+			price[bar], hedge[bar] = price[bar]*c.unit, hedge[bar]*c.unit
+		}
+		p := open(t, price, hedge, func(p *history.Prices) { p.HedgeRatio, p.Delay, p.Cost, p.Borrow = c.ratio, c.delay, 1e-4, 1e-5 })
+		market, steps := p.Market(p.Calibrate(bars), bars), bars-c.delay-1
+		policy := new(algos.Rule).Plan(market).Policy
+		for _, executor := range []graph.Executor{graph.Reference(1), cpu.New(1)} {
+			test, asked := algos.NewEvaluation(policy, market, "test", steps), algos.NewResponses(policy, market, bars)
+			rewards, err := test.Run(t.Context(), rig.Load(t, executor, test.Module), 0, algos.Untrained([]int{0}), nil)
+			if err != nil {
+				t.Fatal(err)
+			}
+			responses, err := asked.Run(t.Context(), rig.Load(t, executor, asked.Module), 0, algos.Untrained([]int{0}), nil)
+			if err != nil {
+				t.Fatal(err)
+			}
+			var pnl, costs float64
+			for bar, e := range market.Book(history.Fold{End: bars}, func(bar int, last int8) int8 {
+				if bar >= steps {
+					return last // as the graph, which stops here, trades no more
+				}
+				return algos.Order(responses[0][bar], last)
+			}, false) {
+				if pnl, costs = pnl+e.PnL, costs+e.Cost; bar == bars-1 && costs == 0 {
+					t.Fatal("nothing was traded")
+				}
+			}
+			got := rewards[0]
+			if math.Abs(got.Mean*float64(steps)/pnl-1) > 1e-5 || math.Abs(got.Costs*float64(steps)/costs-1) > 1e-5 {
+				t.Errorf("%+v on %s: the graph earns %v and pays %v; the book has %v and %v", c, executor.Name(), got.Mean*float64(steps), got.Costs*float64(steps), pnl, costs)
+			}
+		}
+	}
+}
+
+func TestFeaturesAreSeenAsOfEachBar(t *testing.T) {
+	signals := filepath.Join(t.TempDir(), "signals.csv")
+	text := "date,mood\n"
+	for week := range 10 {
+		text += rig.Day(3+7*week) + "," + string(rune('0'+week)) + "\n"
+	}
+	if err := os.WriteFile(signals, []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	p := open(t, padded(1, 2, 3, 4, 6), nil, func(p *history.Prices) { p.Features, p.Window = []string{signals + ":mood", "close"}, 2 })
+	h := p.History()
+	if mood := h.Features[0].Values; h.Date(0) != rig.Day(3) || mood[6] != 0 || mood[7] != 1 {
+		t.Errorf("the history starts on %s, with the moods %v", h.Date(0), mood)
+	}
+	market := p.Market(history.Calibration{Centre: 1, Features: []envs.Feature{{Centre: -10}, {Centre: 0}}}, h.Len())
+	seen := rig.Eval(t, func(b *graph.Block) graph.Expr {
+		return graph.Stack(market.Observe(envs.State{b.Float(1), b.Float(-1)})...)
+	})
+	rig.Near(t, "spread, position, the spread before, two changes and the features", seen, 0, 5, -1, 3, 2, 0, 10, 6)
+}
+
+func TestFoldsDoNotMoveWhenTheFileGrows(t *testing.T) {
+	for _, s := range []history.Schedule{{TrainBars: 125}, {TrainBars: 100, TestBars: 70}} {
+		all := s.Cut(5000, 1)
+		for bars := 160; bars < 5000; bars += 37 {
+			folds := s.Cut(bars, 1)
+			last := len(folds) - 1
+			if !slices.Equal(folds[:last], all[:last]) || folds[last].Start != all[last].Start || bars-folds[last].End > 2 {
+				t.Fatalf("%+v cuts %d bars into %v, and 5000 into %v", s, bars, folds, all)
+			}
+		}
+	}
+	if got, want := (history.Schedule{TrainBars: 125, Folds: 3}).Cut(1001, 1), []history.Fold{{250, 500}, {500, 750}, {750, 1001}}; !slices.Equal(got, want) {
+		t.Errorf("three folds are %v; want %v", got, want)
+	}
+}
+
+func TestTheSimulatorIsFittedToTheTrainingPart(t *testing.T) {
+	price := append(rig.Reverting(1, 4000, 200, 0.9), rig.Reverting(2, 1000, 900, 0.2)...)
+	p := open(t, price, nil, func(p *history.Prices) { p.TrainOn, p.Borrow = history.Fitted, 0.365 })
+	simulator := p.Training(4000)
+	if scale := simulator.Spec().Features[envs.Spread].Scale; math.Abs(scale*math.Sqrt(1-0.81)-1) > 0.1 {
+		t.Errorf("the spread's scale is %v", scale)
+	}
+	test := algos.NewEvaluation(new(algos.Rule).Plan(simulator).Policy, simulator, "test", 20_000)
+	rewards, err := test.Run(t.Context(), rig.Load(t, cpu.New(1), test.Module), 0, algos.Untrained([]int{0}), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// A trade costs 5 basis points of 200, and the half of the days in the market that are short 0.1% of it.
+	if r := rewards[0]; math.Abs(r.Costs/(0.1*r.Turnover+0.2*r.Exposure/2)-1) > 0.1 {
+		t.Errorf("the costs of %+v are not the history's", r)
+	}
+}
+
+func TestKeysThatCannotWorkAreNamed(t *testing.T) {
+	for want, change := range map[string]func(*history.Prices){
+		"file: no value":                 func(p *history.Prices) { p.File = "" },
+		"train_bars: the history has 60": func(p *history.Prices) { p.TrainBars = 40 },
+		"hedge_ratio: there is no hedge": func(p *history.Prices) { p.HedgeRatio = 1 },
+		"train_on: a fitted market":      func(p *history.Prices) { p.TrainOn, p.Features = history.Fitted, []string{"close"} },
+		"features: ":                     func(p *history.Prices) { p.Features = []string{"volume"} },
+		"until: \"2020\" is no date":     func(p *history.Prices) { p.Until = "2020" },
+		"it leaves 0 bars":               func(p *history.Prices) { p.From = "2020-01-01" },
+		"folds: test_bars":               func(p *history.Prices) { p.Folds, p.TestBars = 2, 10 },
+		"delay: no order is filled":      func(p *history.Prices) { p.Folds = 30 },
+	} {
+		p := open(t, padded(), nil, func(*history.Prices) {})
+		change(p)
+		if err := p.Check(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("the error is %v; want %q", err, want)
+		}
+	}
+}
