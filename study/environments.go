@@ -1,0 +1,29 @@
+package study
+
+import (
+	"iter"
+
+	"github.com/shoal-rl/shoal/envs"
+)
+
+// Environments yields each distinct environment of the training and the tests, at
+// every point of the grid, with the first place in the config that gives it.
+func (c *Config) Environments() iter.Seq2[string, envs.Env] {
+	return func(yield func(string, envs.Env) bool) {
+		seen := map[string]bool{}
+		for i, point := range c.points() {
+			for _, s := range point.sections() {
+				env, ok := s.settings.(envs.Env)
+				if !ok || seen[fingerprint(env)] {
+					continue
+				}
+				if seen[fingerprint(env)] = true; len(c.Grid) > 0 {
+					s.path += " at " + c.describePoint(i)
+				}
+				if !yield(s.path, env) {
+					return
+				}
+			}
+		}
+	}
+}
