@@ -70,7 +70,7 @@ func Env(ctx context.Context, env envs.Env) (report Report, err error) {
 		return report, err
 	}
 	e := sortSteps(all)
-	if err := e.check(); err != nil {
+	if err := e.check(spec); err != nil {
 		return report, err
 	}
 	report = Report{Steps: len(all) * steps, Endings: len(e.last), Doubts: slices.Concat(e.doubts(spec), doubtScales(spec, random))}

@@ -95,16 +95,18 @@ func (e endings) enough() bool { return min(len(e.last), len(e.rest)) >= paths }
 
 // always reports whether something holds at every ending, and hardly ever elsewhere.
 func (e endings) always(holds func(step) bool) bool {
-	elsewhere := len(e.rest) - len(slices.DeleteFunc(slices.Clone(e.rest), holds))
-	return e.enough() && 5*elsewhere < len(e.rest) && !slices.ContainsFunc(e.last, func(s step) bool { return !holds(s) })
+	exceptions := func(steps []step) int { return len(slices.DeleteFunc(slices.Clone(steps), holds)) }
+	return e.enough() && exceptions(e.last) == 0 && 5*exceptions(e.rest) > 4*len(e.rest)
 }
 
 const finalRemedy = "return what the last action led to, and leave the next episode to shoal"
 
 func stale(s step) bool { return slices.Equal(s.before(), s.after()) }
 
-func (e endings) check() error {
-	if e.always(stale) && slices.ContainsFunc(e.last, func(s step) bool { return s[truncated] != 0 }) {
+func (e endings) check(spec envs.Spec) error {
+	// A discrete state may well come to rest, and what follows a real ending is never valued.
+	continuous := slices.ContainsFunc(spec.Features, func(f envs.Feature) bool { return f.Levels == 0 })
+	if continuous && e.always(stale) && slices.ContainsFunc(e.last, func(s step) bool { return s[truncated] != 0 }) {
 		return errors.New("the final observation is missing: it always repeats the one before; " + finalRemedy)
 	}
 	restarted := slices.EqualFunc(e.last, e.first, func(s step, first []float32) bool { return slices.Equal(s.after(), first) })
@@ -122,7 +124,7 @@ func (e endings) doubts(spec envs.Spec) []string {
 		return nil
 	}
 	if e.always(stale) {
-		return []string{"the final observation always repeats the one before, which is harmless only while every ending is a real one"}
+		return []string{"the final observation always repeats the one before; unless the state has come to rest, " + finalRemedy}
 	}
 	// A start that is random cannot be recognised, but the leap to it can.
 	const tolerated = 4
