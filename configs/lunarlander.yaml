@@ -4,6 +4,7 @@ name: lunarlander
 seeds: 3
 env: {kind: gymnasium, id: LunarLander-v3}
 agents:
+  - {kind: random}
   - kind: ppo
     steps: 600000
     envs: 16

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	_ "github.com/shoal-rl/shoal/cli" // so that a change to it outdates a cached result
 	"github.com/shoal-rl/shoal/study/results"
 )
 

@@ -1,0 +1,153 @@
+package gymnasium
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"testing"
+
+	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/envs/check"
+	"github.com/shoal-rl/shoal/internal/rig"
+)
+
+// needPython lets Python find the toys.
+func needPython(t *testing.T) {
+	rig.Python(t, "gymnasium")
+	t.Setenv("PYTHONPATH", "testdata")
+	t.Setenv("PYTHONDONTWRITEBYTECODE", "1")
+}
+
+func newEnv(id, options string) *Env {
+	return &Env{ID: id, Options: json.RawMessage(options), Standardise: true, Timeout: 60}
+}
+
+func toy(habit string) *Env { return newEnv("toys:Toy-v0", fmt.Sprintf(`{"habit": %q}`, habit)) }
+
+func opened(t *testing.T, e *Env) *batch {
+	t.Helper()
+	b, err := e.open()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := b.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return b
+}
+
+func matches(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !regexp.MustCompile(want).MatchString(err.Error()) {
+		t.Errorf("got %v; want %s", err, want)
+	}
+}
+
+func TestAnEpisodeFollowsItsSeedWhateverTheEnvironmentPrints(t *testing.T) {
+	needPython(t)
+	// The first number of NumPy's default_rng(1), and of default_rng(2).
+	const one, two = 0.5118216, 0.2616121
+	b := opened(t, toy("prints"))
+	first, err := b.Reset([]uint64{1, 2})
+	if err != nil {
+		t.Fatal(err)
+	}
+	rig.Near(t, "the first observations", slices.Concat(first...), 1e-7, 0, one, 0, two)
+	for age := 1; age <= 4; age++ {
+		results, err := b.Step([]envs.Move{{Action: 0, Seed: 2}, {Action: 1, Seed: 1}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, r := range results {
+			if r.Reward != float64(5+i) || r.Seen[0] != float32(age) || r.Terminated || r.Truncated != (age == 4) {
+				t.Errorf("step %d of episode %d gives %+v", age, i, r)
+			}
+		}
+		if age == 4 {
+			rig.Near(t, "the next first observations", slices.Concat(results[0].First, results[1].First), 1e-7, 0, two, 0, one)
+		}
+	}
+}
+
+func TestTheSpecComesFromTheEnvironmentAndFromRandomPlay(t *testing.T) {
+	needPython(t)
+	e := toy("")
+	e.Episode = 5
+	if err := envs.Validate("env", e); err != nil {
+		t.Fatal(err)
+	}
+	// Ages are 1 to 5.
+	if s := e.Spec(); s.Actions != 2 || s.Limit != 5 || len(s.Features) != 2 || fmt.Sprintf("%.3f %.3f", s.Features[0].Centre, s.Features[0].Scale) != "3.000 1.414" {
+		t.Errorf("the Spec is %+v", s)
+	}
+}
+
+func TestTheCheckerPassesCartPoleAndFindsAnUnseededToy(t *testing.T) {
+	needPython(t)
+	if report, err := check.Env(t.Context(), newEnv("CartPole-v1", "{}")); err != nil || len(report.Doubts) > 0 {
+		t.Errorf("got %+v and %v", report, err)
+	}
+	_, err := check.Env(t.Context(), toy("unseeded"))
+	matches(t, err, "one seed and the same actions gave different episodes")
+}
+
+func TestWhatCannotBeServedIsRefusedByItsKey(t *testing.T) {
+	needPython(t)
+	for e, want := range map[*Env]string{
+		newEnv("", "{}"):                    "^id: no value",
+		newEnv("CartPol-v1", "{}"):          "^id: .*CartPole.*allowed: a registered id",
+		newEnv("toys:Toy-v0", `{"hue": 1}`): "^options: .*'hue'",
+		newEnv("toys:Endless-v0", "{}"):     "^episode: .*episode: 1000",
+		toy("continuous"):                   "^id: .*Box.*allowed: .*Discrete actions",
+		toy("sequence"):                     "^id: .*allowed: a fixed count",
+		toy("picture"):                      "^id: .*7056 numbers; allowed: from 1 to 512",
+		toy("needs"):                        "^id: .*Box9D.*install it",
+		toy("raises"):                       `^id: .*KeyError: 'no such price' \(.*toys.py:\d+\)`,
+		toy("blind"):                        "^id: .*observation is missing",
+		toy("nan"):                          "^id: .*not finite",
+		toy("dies"):                         `^kind: .* died \(exit status 7\)`,
+	} {
+		matches(t, e.Check(), want)
+	}
+}
+
+func TestAProcessThatHangsOrIsKilledIsAnError(t *testing.T) {
+	needPython(t)
+	for habit, want := range map[string]string{"hangs": "^timeout: Python gave no answer", "": `^kind: .* died \(signal: killed\)`} {
+		b := opened(t, newEnv("toys:Toy-v0", fmt.Sprintf(`{"habit": %q, "at": 1}`, habit)))
+		if _, err := b.Reset([]uint64{0}); err != nil {
+			t.Fatal(err)
+		}
+		p := b.process
+		if b.timeout /= 300; habit == "" {
+			p.kill()
+		}
+		_, err := b.Step(make([]envs.Move, 1))
+		if matches(t, err, want); p.cmd.ProcessState == nil {
+			t.Error("the process lives on")
+		}
+	}
+}
+
+func TestAMissingPythonOrPackageSaysWhatToInstall(t *testing.T) {
+	needPython(t)
+	folder := t.TempDir()
+	// With these flags Python sees no installed package.
+	script := fmt.Sprintf("#!/bin/sh\necho a greeting from start-up\nexec %q -I -S \"$@\"\n", python())
+	if err := os.WriteFile(filepath.Join(folder, "bare"), []byte(script), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]string{"absent": "needs Python with the gymnasium package", "bare": "cannot import gymnasium"} {
+		t.Setenv(PythonVariable, filepath.Join(folder, name))
+		err := newEnv("CartPole-v1", "{}").Check()
+		if matches(t, err, "^kind: .*"+want+".*SHOAL_PYTHON"); !errors.Is(err, ErrUnavailable) {
+			t.Errorf("%v is not ErrUnavailable", err)
+		}
+	}
+}
