@@ -64,7 +64,7 @@ func (s *submission) run(cmd *cobra.Command, path string) error {
 	}
 	if s.dryRun {
 		report := strings.ReplaceAll("\n"+strings.TrimSpace(sweep.Report("ARRAY_JOB").Script()), "\n", "\n#   ")
-		fmt.Fprintf(cmd.OutOrStdout(), "%s\n# A second job then merges the shards:%s\n", sweep.Array().Script(), report)
+		fmt.Fprintf(cmd.OutOrStdout(), "%s\n# The logs' folder is made first, and a second job merges the shards:%s\n", sweep.Array().Script(), report)
 		return nil
 	}
 	if strings.Contains(sweep.Program, "go-build") {

@@ -2,6 +2,7 @@ package slurm
 
 import (
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -60,7 +61,7 @@ func (s Sweep) Check() error {
 
 // Array is the job that computes the shards.
 func (s Sweep) Array() Job {
-	own := []string{"--job-name=" + s.Name, "--array=0-" + strconv.Itoa(s.Shards-1), "--output=" + LogFolder + "/shard-%a.log"}
+	own := []string{"--job-name=" + s.Name, "--array=0-" + strconv.Itoa(s.Shards-1), s.output("shard-%a.log")}
 	var commands strings.Builder
 	if len(s.Variables) > 0 {
 		fmt.Fprintln(&commands, "unset", strings.Join(s.Variables, " "))
@@ -82,18 +83,23 @@ var taskOnly = regexp.MustCompile(`^--[a-z-]*(gpu|gres|cpus)`)
 
 // Report is the job that merges the shards once the array has ended, in whatever way.
 func (s Sweep) Report(array string) Job {
-	options := append([]string{"--job-name=" + s.Name + "-report", "--output=" + LogFolder + "/report.log"}, s.Options...)
+	options := append([]string{"--job-name=" + s.Name + "-report", s.output("report.log")}, s.Options...)
 	options = slices.DeleteFunc(options, taskOnly.MatchString)
 	return s.job(append(options, "--dependency=afterany:"+array), "exec "+shellWords(s.Program, "report", s.RunDir)+"\n")
 }
 
-// job starts in the run folder, so that the log's name can be relative: in an
-// absolute one, sbatch would expand any % of the folder's own name.
 func (s Sweep) job(options []string, commands string) Job {
-	return Job{
-		Options:  append([]string{"--chdir=" + s.RunDir, "--requeue", "--open-mode=append"}, options...),
-		Commands: "cd " + shellWords(s.WorkDir) + " || exit\n" + commands,
+	return Job{append([]string{"--chdir=" + s.WorkDir, "--requeue", "--open-mode=append"}, options...), commands}
+}
+
+// output is the option that names a log, in which Slurm expands %a. A backslash
+// anywhere turns that off, and the tasks then share one log.
+func (s Sweep) output(name string) string {
+	escape := strings.NewReplacer("%", "%%")
+	if strings.Contains(s.RunDir, `\`) {
+		escape, name = strings.NewReplacer(`\`, `\\`), strings.ReplaceAll(name, "%a", "all")
 	}
+	return "--output=" + filepath.Join(escape.Replace(s.RunDir), LogFolder, name)
 }
 
 // Script is what sbatch reads.

@@ -21,7 +21,7 @@ func write(t *testing.T, path, script string) {
 	}
 }
 
-// sweep has a program that prints where it runs, its arguments, a variable and its input.
+// sweep has a program that prints its arguments, a variable and its input.
 func sweep(t *testing.T) Sweep {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), awkward)
@@ -33,15 +33,15 @@ func sweep(t *testing.T) Sweep {
 		Program: filepath.Join(dir, "shoal"), WorkDir: dir, RunDir: filepath.Join(dir, "run"), Device: "cpu", Shards: 3,
 		Options: []string{"--account=lab", "--gres=gpu:1", "--cpus-per-task=4", "--mem-per-gpu=2G"},
 	}
-	write(t, s.Program, `printf '%s\n' "$PWD" "$@" "[$SHOAL_SEEDS]"; cat`)
+	write(t, s.Program, `printf '%s\n' "$@" "[$SHOAL_SEEDS]"; cat`)
 	return s
 }
 
 func TestNamesAndPathsReachTheProgramAsText(t *testing.T) {
 	s := sweep(t)
 	for script, want := range map[string][]string{
-		s.Array().Script():     {s.WorkDir, "run", "/dev/stdin", "--out", s.RunDir, "--device", "cpu", "--workers", "4", "--shard", "2/3", "[]", s.Config},
-		s.Report("7").Script(): {s.WorkDir, "report", s.RunDir, "[5]", ""},
+		s.Array().Script():     {"run", "/dev/stdin", "--out", s.RunDir, "--device", "cpu", "--workers", "4", "--shard", "2/3", "[]", s.Config},
+		s.Report("7").Script(): {"report", s.RunDir, "[5]", ""},
 	} {
 		cmd := exec.CommandContext(t.Context(), "sh", "-c", script)
 		cmd.Dir, cmd.Env = t.TempDir(), append(os.Environ(), "SLURM_ARRAY_TASK_ID=2", "SLURM_CPUS_ON_NODE=4", "SHOAL_SEEDS=5")
@@ -60,8 +60,8 @@ func TestTheReportJobFollowsTheArrayAndTakesNoGPU(t *testing.T) {
 	}
 	got, err := os.ReadFile(filepath.Join(bin, "sbatch.last"))
 	want := []string{
-		"--parsable", "--chdir=" + s.RunDir, "--requeue", "--open-mode=append", "--job-name=" + awkward + "-report",
-		"--output=slurm/report.log", "--account=lab", "--dependency=afterany:41", "",
+		"--parsable", "--chdir=" + s.WorkDir, "--requeue", "--open-mode=append", "--job-name=" + awkward + "-report",
+		"--output=" + strings.ReplaceAll(s.RunDir, `\`, `\\`) + "/slurm/report.log", "--account=lab", "--dependency=afterany:41", "",
 	}
 	if err != nil || !slices.Equal(strings.Split(string(got), "\n"), want) {
 		t.Errorf("sbatch got %q, %v; want %q", got, err, want)
