@@ -8,7 +8,7 @@ LINTER = $(shell command -v golangci-lint || echo $$(scripts/fetch lint 'golangc
 # The speed peer, and the checkers of its script.
 PYTHON_BIN = $(shell scripts/fetch peer python=3.12 jax=0.9.0 'jaxlib=0.9.0=cpu*' flax optax ruff mypy)/bin
 
-.PHONY: build test test-race test-long lint lint-python gpu test-gpu gpu-bundle test-gpu-bundle bench bench-scaling bench-kernels
+.PHONY: build test test-race test-long test-slurm test-install dist lint lint-python gpu test-gpu gpu-bundle test-gpu-bundle bench bench-scaling bench-kernels
 
 # bin/shoal for the CPU alone.
 build:
@@ -24,6 +24,17 @@ test-race:
 test-long:
 	go test -tags long -timeout 60m ./...
 
+# A sharded study on a real Slurm of one node: see docs/slurm.md.
+test-slurm:
+	go test -tags slurm -count=1 -run Slurm ./cli
+
+test-install:
+	scripts/test-install
+
+# Archives and their checksums, in dist/. That of Linux on amd64 has GPU support.
+dist:
+	scripts/make-dist dist linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+
 lint-python:
 	cd bench && "$(PYTHON_BIN)/ruff" check . && "$(PYTHON_BIN)/ruff" format --check . && "$(PYTHON_BIN)/mypy" .
 
@@ -31,9 +42,9 @@ lint:
 	@unformatted=$$(find . -path './.*' -prune -o -name '*.go' -exec gofmt -l {} +); \
 		test -z "$$unformatted" || { echo "Run gofmt on:"; echo "$$unformatted"; exit 1; }
 	go vet ./...
-	$(WITH_CUDA) go vet -tags gpu ./...
+	$(WITH_CUDA) go vet -tags gpu,long,slurm ./...
 	"$(LINTER)" run ./...
-	$(WITH_CUDA) "$(LINTER)" run --build-tags gpu ./...
+	$(WITH_CUDA) "$(LINTER)" run --build-tags gpu,long,slurm ./...
 
 # bin/shoal for CUDA where there is a GPU, and for the CPU where there is none.
 gpu:

@@ -23,7 +23,7 @@ func Python(t testing.TB, modules ...string) string {
 	python := cmp.Or(os.Getenv("SHOAL_PYTHON"), "python3")
 	const probe = "import importlib.util, sys; sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))"
 	if err := exec.CommandContext(t.Context(), python, append([]string{"-c", probe}, modules...)...).Run(); err != nil {
-		Missing(t, "%s cannot import %s (%v); make test-all fetches a Python that can", python, strings.Join(modules, ", "), err)
+		Missing(t, "%s cannot import %s (%v); set SHOAL_PYTHON=$(scripts/python)/bin/python", python, strings.Join(modules, ", "), err)
 	}
 	return python
 }
