@@ -27,6 +27,7 @@ type printer struct {
 func printSummary(w io.Writer, run *results.Run) error {
 	p := &printer{run: run}
 	p.listLines()
+	p.walks()
 	for _, m := range run.Record.MetricsIn(results.Score) {
 		p.scoreTable(m)
 	}
@@ -48,10 +49,11 @@ func (p *printer) listLines() {
 	}
 	p.labels = shown("setting", "test", "agent")
 	for i, market := range record.Markets {
-		for _, test := range record.Tests {
+		for _, test := range p.run.JudgedTests() {
 			for _, agent := range record.Agents {
 				cell := p.run.Summary.CellOf(agent.Name, p.run.PointOf(agent.Name, i), test)
 				p.lines = append(p.lines, line{shown(market.Label, test, agent.Name), cell})
+				p.withVote(i)
 			}
 		}
 	}
@@ -85,6 +87,10 @@ func (p *printer) scoreTable(m results.Metric) {
 	headings := []string{"ok", "failed", "mean", "95% interval", "sd", "IQM", "min", "median", "max"}
 	exact := p.related(m, results.Exact)
 	share := p.related(m, results.Share)
+	walked := len(p.run.Summary.Walks) > 0
+	if walked {
+		headings = append(headings, "in sample")
+	}
 	if exact != nil {
 		headings = append(headings, "exact median")
 	}
@@ -99,6 +105,9 @@ func (p *printer) scoreTable(m results.Metric) {
 		}
 		for _, x := range []results.Number{s.Deviation, s.IQM, s.Min, s.Median, s.Max} {
 			row = append(row, number(x, m.Decimals))
+		}
+		if walked {
+			row = append(row, number(p.inSample(c, m.Name), m.Decimals))
 		}
 		if exact != nil {
 			row = append(row, number(c.Spread(exact.Name).Median, exact.Decimals))

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// legs returns the two prices at a bar, the second being 0 with no hedge.
-func (m *Market) legs(bar int) (price, hedge float64) {
+// Legs returns the two prices at a bar, the second being 0 with no hedge.
+func (m *Market) Legs(bar int) (price, hedge float64) {
 	if m.Hedge != nil {
 		hedge = m.Hedge.Values[bar]
 	}
@@ -16,20 +16,20 @@ func (m *Market) legs(bar int) (price, hedge float64) {
 
 // Spread is what the agent sees at a bar.
 func (m *Market) Spread(bar int) float64 {
-	price, hedge := m.legs(bar)
+	price, hedge := m.Legs(bar)
 	return price - m.Calibration.Ratio*hedge - m.Calibration.Centre
 }
 
 // Move is what the two legs of a long position gain from a bar to the next.
 func (m *Market) Move(bar int) float64 {
-	price, hedge := m.legs(bar)
-	nextPrice, nextHedge := m.legs(bar + 1)
+	price, hedge := m.Legs(bar)
+	nextPrice, nextHedge := m.Legs(bar + 1)
 	return nextPrice - price - m.Calibration.Ratio*(nextHedge-hedge)
 }
 
 // Gross is the sum of the absolute values of a position's legs.
 func (m *Market) Gross(bar int) float64 {
-	price, hedge := m.legs(bar)
+	price, hedge := m.Legs(bar)
 	return math.Abs(price) + math.Abs(m.Calibration.Ratio*hedge)
 }
 
@@ -39,7 +39,7 @@ func (m *Market) fee(bar int) float64 { return m.Cost / 10_000 * m.Gross(bar) }
 // rent is the cost of borrowing a position's short legs from a bar to the next.
 func (m *Market) rent(bar int, position float64) float64 {
 	const year = float64(365 * 24 * time.Hour)
-	price, hedge := m.legs(bar)
+	price, hedge := m.Legs(bar)
 	borrowed := max(0, -position)*math.Abs(price) + max(0, position*m.Calibration.Ratio)*math.Abs(hedge)
 	return m.Borrow * borrowed * float64(m.Price.Times[bar+1]-m.Price.Times[bar]) / year
 }

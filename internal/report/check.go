@@ -15,7 +15,7 @@ func Check(r *results.Run) error {
 		name string
 		fits func(*results.Run) bool
 	}{
-		{results.RecordFile, recordFits}, {results.SummaryFile, summaryFits}, {results.PortraitsFile, portraitsFit},
+		{results.RecordFile, recordFits}, {results.SummaryFile, summaryFits}, {results.SummaryFile, walksFit}, {results.PortraitsFile, portraitsFit},
 	} {
 		if !file.fits(r) {
 			return fmt.Errorf("%s is damaged, or from another run; run the study again to restore it", filepath.Join(r.Dir, file.name))

@@ -58,7 +58,7 @@ func episodePanel(e entry, prices, profits []float64) panel {
 	}
 }
 
-func widen(values []float32) []float64 {
+func widen[N ~float32 | ~float64](values []N) []float64 {
 	wide := make([]float64, len(values))
 	for i, x := range values {
 		wide[i] = float64(x)

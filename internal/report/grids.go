@@ -61,16 +61,17 @@ func heatCell(m results.Metric, mean results.Number, failed int) chart.Cell {
 	return cell
 }
 
-// testCell is an agent's mean at a point, in the first test.
-func (r *run) testCell(agent string, point int, m results.Metric) chart.Cell {
+// testCell is an agent's mean at a point, in a test.
+func (r *run) testCell(agent string, point int, test string, m results.Metric) chart.Cell {
 	e := entry{run: r, agent: results.Agent{Name: agent}, point: point}
-	s, _ := e.spread(r.Record.Tests[0], m)
-	return heatCell(m, s.Mean, e.cell(r.Record.Tests[0]).Failed)
+	s, _ := e.spread(test, m)
+	return heatCell(m, s.Mean, e.cell(test).Failed)
 }
 
 // tuning shows the points that an agent was chosen among, in the markets where m is its objective.
 func (r *run) tuning(agent string, m results.Metric) block {
 	sides, pointAt := r.sides(agent)
+	test := r.Record.Tests[0]
 	t := &table{Title: "What was chosen", Names: 2, Head: []string{"setting", "chosen", "points tried", "validation mean", "test mean", "deflated Sharpe ratio"}}
 	tried, chosen := map[int]results.Candidate{}, map[int]bool{}
 	for _, s := range r.Summary.Selections {
@@ -81,12 +82,12 @@ func (r *run) tuning(agent string, m results.Metric) block {
 			tried[c.Point] = c
 		}
 		chosen[s.Point] = true
-		deflated, ok := s.DeflatedSharpe[r.Record.Tests[0]]
+		deflated, ok := s.DeflatedSharpe[test]
 		if !ok {
 			deflated = results.Number(math.NaN())
 		}
 		t.add(r.Record.Markets[s.Market].Label, s.Label, count(s.Tried), figure(m, tried[s.Point].Validation),
-			r.testCell(agent, s.Point, m).Label, figure(results.Metric{Decimals: 3}, deflated))
+			r.testCell(agent, s.Point, test, m).Label, figure(results.Metric{Decimals: 3}, deflated))
 	}
 	if len(r.Record.Markets) == 1 {
 		t.Head, t.Rows[0], t.Names = t.Head[1:], t.Rows[0][1:], 1
@@ -101,9 +102,12 @@ func (r *run) tuning(agent string, m results.Metric) block {
 			return c
 		}
 	}
+	if len(r.Summary.Walks) > 0 {
+		test = results.FixedPoint
+	}
 	b := heatMaps(m, sides,
 		sweep{"Validation paths", outlined(func(point int) chart.Cell { return heatCell(m, tried[point].Validation, tried[point].Failed) })},
-		sweep{testHeading(r.Record.Tests[0]), outlined(func(point int) chart.Cell { return r.testCell(agent, point, m) })},
+		sweep{testHeading(test), outlined(func(point int) chart.Cell { return r.testCell(agent, point, test, m) })},
 	)
 	b.Heading, b.Tables = joined(r.label, "Settings of "+agent), append([]*table{t}, b.Tables...)
 	b.Caption = "Each cell is the mean over seeds; † marks one that leaves out failed seeds. The outlined cell was chosen for its setting on the validation paths alone, " +
@@ -112,6 +116,11 @@ func (r *run) tuning(agent string, m results.Metric) block {
 		t.dropLastColumn()
 	} else {
 		b.Caption += " The deflated Sharpe ratio is the probability that the choice beats what the best of so many tries would show by luck."
+		if test == results.FixedPoint {
+			b.Tables = b.Tables[1:]
+			b.Caption = "Each cell is the mean over seeds. The outlined one is the policy for use, chosen on the last bars of the history. The test's cells keep one point through all folds, " +
+				"so the best of them is no fair score. The fair one is the walk-forward record, in which each fold chose on its own training part."
+		}
 	}
 	return b
 }
@@ -125,7 +134,7 @@ func (r *run) byMarket(m results.Metric) block {
 	}
 	b := heatMaps(m, append(sides, agents), sweep{testHeading(r.Record.Tests[0]), func(at []int) chart.Cell {
 		agent := agents.Values[at[len(sides)]]
-		return r.testCell(agent, r.PointOf(agent, r.Record.Points[pointAt(at)].Market), m)
+		return r.testCell(agent, r.PointOf(agent, r.Record.Points[pointAt(at)].Market), r.Record.Tests[0], m)
 	}})
 	b.Heading = joined(r.label, capital(m.Label)+" in each setting")
 	b.Caption = "Each cell is the mean over seeds, with the agent's keys as chosen for that setting; † marks one that leaves out failed seeds."

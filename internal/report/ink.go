@@ -19,7 +19,9 @@ var hues = []color.NRGBA{
 }
 
 // greys are for the first agent of each of these kinds, so that colour means a learner.
-var greys = map[string]color.NRGBA{"rule": {0x80, 0x88, 0x92, 0xff}, "optimal": {0x14, 0x18, 0x1d, 0xff}}
+var greys = map[string]color.NRGBA{
+	"rule": {0x80, 0x88, 0x92, 0xff}, "optimal": {0x14, 0x18, 0x1d, 0xff}, "flat": {0xc3, 0xc9, 0xd0, 0xff}, "buy-and-hold": {0x45, 0x3c, 0x33, 0xff},
+}
 
 // patterns tell the lines of one agent's runs apart.
 var patterns = [][]vg.Length{nil, {6, 4}, {0.5, 3.5}, {9, 4, 0.5, 4}}

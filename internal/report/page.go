@@ -88,6 +88,7 @@ func Write(w io.Writer, runs ...*results.Run) error {
 	for _, s := range []section{
 		{"runs", "Between runs", v.betweenRuns},
 		{"verdict", "Verdict", v.verdicts},
+		{"walk", "Through time", v.walks},
 		{"scores", "Scores by seed", v.firstScores},
 		{"data", "R² against examples", v.dataCurves},
 		{"curves", "Learning curves", v.curves},
@@ -148,7 +149,7 @@ func (v *view) facts() []string {
 	var lines []string
 	for _, r := range v.runs {
 		parts := []string{plural(r.Record.Seeds, "seed"), plural(len(r.Record.Agents), "agent")}
-		if len(r.Record.Tests) > 1 {
+		if len(r.JudgedTests()) > 1 {
 			parts = append(parts, plural(len(r.Record.Tests), "test"))
 		}
 		if len(r.Record.Points) > 1 {

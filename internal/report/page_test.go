@@ -185,7 +185,7 @@ func TestRunsArePairedOnTheSeedsThatBothHave(t *testing.T) {
 func TestRunsThatAreNotComparableSaySo(t *testing.T) {
 	for want, change := range map[string]func(*results.Run){
 		"tests.same.env.phi is 0.97 in the one and 0.9 in the other": func(r *results.Run) { r.Record.Settings["tests.same.env.phi"] = "0.9" },
-		"no setting in common":      func(r *results.Run) { r.Record.Markets[0].Label = "env.cost 1" },
+		"no setting in common":     func(r *results.Run) { r.Record.Markets[0].Label = "env.cost 1" },
 		"different kinds of study": func(r *results.Run) { r.Record.Task = results.Supervised },
 		"no test of the same name": func(r *results.Run) { *r = *usual().with(func(s *sketch) { s.tests = []string{"other"} }).run() },
 	} {

@@ -135,7 +135,7 @@ func (r *run) headlines(said results.Verdict) []headline {
 			all = append(all, headline{figure(m, s.Median), strings.TrimPrefix(m.Label, "share ") + " (median)"})
 		}
 	}
-	return all
+	return append(all, r.inSampleHeadlines(said)...)
 }
 
 func (r *run) comparisons(agent string, market int, test string) []results.Comparison {

@@ -84,7 +84,7 @@ func join(markets []*market, r *run, index int) []*market {
 		at, markets = len(markets), append(markets, &market{label: label})
 	}
 	m := markets[at]
-	m.tests = union(m.tests, r.Record.Tests)
+	m.tests = union(m.tests, r.JudgedTests())
 	for _, agent := range r.Record.Agents {
 		m.entries = append(m.entries, entry{r, agent, index, r.PointOf(agent.Name, index)})
 	}

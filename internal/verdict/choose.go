@@ -21,16 +21,25 @@ func (j *judge) choose() {
 
 func (j *judge) selection(agent string, market int) results.Selection {
 	s := results.Selection{Agent: agent, Market: market, Candidates: j.candidates(agent, market)}
-	// A failed seed ranks below any score, so fewer failures come first.
-	best := slices.MaxFunc(s.Candidates, func(a, b results.Candidate) int {
-		return cmp.Or(cmp.Compare(b.Failed, a.Failed), cmp.Compare(a.Validation, b.Validation))
-	})
-	s.Point, s.Tried = best.Point, len(s.Candidates)
+	s.Point, s.Tried = Best(s.Candidates), len(s.Candidates)
 	s.Objective, s.Label = j.Entries[agent][s.Point].Objective, j.record.Label(s.Point, agent)
 	if j.Sharpe != "" && j.History == nil {
 		s.DeflatedSharpe = j.deflate(s)
 	}
 	return s
+}
+
+// Candidate sums up a point's validation, in which a seed that failed is NaN.
+func Candidate(point int, validation []float64) results.Candidate {
+	sample := stats.NewSample(validation)
+	return results.Candidate{Point: point, Validation: results.Number(sample.Mean().Value), Failed: len(validation) - sample.Len()}
+}
+
+// Best returns the point to choose. A failed seed ranks below any score, so fewer failures come first.
+func Best(candidates []results.Candidate) int {
+	return slices.MaxFunc(candidates, func(a, b results.Candidate) int {
+		return cmp.Or(cmp.Compare(b.Failed, a.Failed), cmp.Compare(a.Validation, b.Validation))
+	}).Point
 }
 
 // candidates has one point for each combination of the agent's own keys. The
@@ -44,10 +53,7 @@ func (j *judge) candidates(agent string, market int) []results.Candidate {
 		}
 		if label := j.record.Label(i, agent); !seen[label] {
 			seen[label] = true
-			sample := stats.NewSample(j.Entries[agent][i].Validation)
-			candidates = append(candidates, results.Candidate{
-				Point: i, Validation: results.Number(sample.Mean().Value), Failed: j.record.Seeds - sample.Len(),
-			})
+			candidates = append(candidates, Candidate(i, j.Entries[agent][i].Validation))
 		}
 	}
 	return candidates

@@ -1,6 +1,9 @@
 package results
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 // A Run is a finished study.
 type Run struct {
@@ -11,6 +14,8 @@ type Run struct {
 	Curves    []Curve    // by agent, then point; none for agents that do not learn
 	Summary   Summary    // the statistics and the verdicts
 	Portraits []Portrait // by market, then agent
+	// Bars is nil unless agents traded a price history. [Read] leaves them in their file.
+	Bars iter.Seq[Bar]
 }
 
 // A Status says whether a row has figures, and if not, why.

@@ -17,6 +17,7 @@ type Axis struct {
 	Cover []float64   // values to include, so that several charts share a scale
 	Ticks []plot.Tick // round numbers, if there are none
 	Log   bool        // for the x of [Lines], which leaves out what is not above zero
+	Plain bool        // write thousands in full, as years are
 	Tight bool        // leave no margin beyond the data
 }
 
@@ -62,6 +63,11 @@ func (a Axis) apply(to *plot.Axis, room vg.Length, data ...[]float64) {
 		a.Ticks = powerTicks(math.Pow(10, to.Min), math.Pow(10, to.Max))
 	} else if a.Ticks == nil {
 		a.Ticks = roundTicks(to.Min, to.Max)
+	}
+	for i, tick := range a.Ticks {
+		if a.Plain && tick.Label != "" {
+			a.Ticks[i].Label = strconv.FormatFloat(tick.Value, 'f', -1, 32)
+		}
 	}
 	if a.Log {
 		a.Ticks = slices.Clone(a.Ticks)

@@ -9,17 +9,18 @@ import (
 
 // A Part is the seeds of one training, on one market.
 type Part struct {
-	Market *history.Market
-	Seen   []history.Fold // the bars that they trained on
-	Unseen []history.Fold // in time order
+	Market    *history.Market
+	TrainBars int
+	Seen      []history.Fold // the bars that they trained on
+	Unseen    []history.Fold // in time order
 
 	inSample  []tally  // by seed
 	responses [][]byte // by seed, from the first unseen bar on; nil for a seed that failed
 }
 
 // NewPart waits for [Part.Follow] to be told of each seed that did not fail.
-func NewPart(m *history.Market, seeds int, seen, unseen []history.Fold) *Part {
-	return &Part{Market: m, Seen: seen, Unseen: unseen, inSample: make([]tally, seeds), responses: make([][]byte, seeds)}
+func NewPart(m *history.Market, seeds, trainBars int, seen, unseen []history.Fold) *Part {
+	return &Part{Market: m, TrainBars: trainBars, Seen: seen, Unseen: unseen, inSample: make([]tally, seeds), responses: make([][]byte, seeds)}
 }
 
 // Follow takes a seed's responses at every bar of the market.
@@ -53,22 +54,20 @@ func (p *Part) seed(seed int) history.Trader {
 	return func(bar int, last int8) int8 { return algos.Order(responses[bar-first], last) }
 }
 
+// vote is long if more than half of the seeds would be, short likewise, and otherwise flat.
+// Each seed answers as if the vote's last order had been its own.
 func (p *Part) vote() history.Trader {
 	voters, first := slices.DeleteFunc(slices.Clone(p.responses), func(r []byte) bool { return r == nil }), p.first()
-	return func(bar int, last int8) int8 { return Vote(voters, bar-first, last) }
-}
-
-// Vote is long if more than half of the seeds would be, short likewise, and otherwise flat.
-// Each seed answers as if the vote's last order had been its own.
-func Vote(responses [][]byte, bar int, last int8) int8 {
-	var votes [3]int
-	for _, seed := range responses {
-		votes[algos.Order(seed[bar], last)+1]++
-	}
-	for i, count := range votes {
-		if 2*count > len(responses) {
-			return int8(i - 1)
+	return func(bar int, last int8) int8 {
+		var votes [3]int
+		for _, seed := range voters {
+			votes[algos.Order(seed[bar-first], last)+1]++
 		}
+		for i, count := range votes {
+			if 2*count > len(voters) {
+				return int8(i - 1)
+			}
+		}
+		return 0
 	}
-	return 0
 }
