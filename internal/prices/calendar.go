@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/dustin/go-humanize"
 	"gonum.org/v1/gonum/floats"
@@ -46,6 +47,7 @@ func (s *Series) Calendar() Calendar {
 	perDay := float64(s.Len()) / float64(len(bars))
 	near := func(customary float64) bool { return math.Abs(days/customary-1) < 0.12 }
 
+	everyDay := week[time.Saturday] > 0 && week[time.Sunday] > 0
 	slices.Sort(week[:])
 	weekend, usual := week[0]+week[1], floats.Sum(week[2:])/5
 	switch {
@@ -55,7 +57,7 @@ func (s *Series) Calendar() Calendar {
 				return c
 			}
 		}
-	case week[0] > usual/2 && near(365):
+	case everyDay && near(365):
 		return intraday(365, typical(bars, perDay), "seven-day weeks")
 	case weekend < usual/2 && (days > 0.88*252 || len(gaps) < 20):
 		// The hours of a Sunday evening make up for those of a Friday evening.

@@ -2,7 +2,6 @@ package prices
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -125,7 +124,8 @@ func (t *table) chooseDates() error {
 		// A number is a date only if its heading or its place says so, and a short one might count the rows.
 		if !t.mostly(c, isNumber) {
 			score = 2
-		} else if isDateName(name) || name == "" && c <= 1 && len(t.sample[0].cell(c)) >= 8 && allDigits(t.sample[0].cell(c)) {
+		} else if whole, _, _ := strings.Cut(t.sample[0].cell(c), "."); name == "" && c <= 1 && len(whole) >= 8 ||
+			slices.ContainsFunc(t.above, func(r row) bool { return r.line >= t.header.line && isDateName(r.cell(c)) }) {
 			score = 1
 		}
 		if score > 0 && t.varies(c) {
@@ -188,13 +188,13 @@ func (t *table) numeric(columns []int) []int {
 		if isDateName(name) && t.mostly(c, t.isDate) || t.header.line > 0 && (name == "" || strings.HasPrefix(name, "Unnamed: ")) && c < t.dates[0] {
 			continue
 		}
-		if found[c] = t.mostly(c, isNumber); !found[c] && !t.mostly(c, func(cell string) bool { return !missing(cell) }) {
+		if found[c] = t.mostly(c, isValue); !found[c] && !t.mostly(c, func(cell string) bool { return !missing(cell) }) {
 			empty = append(empty, c)
 		}
 	}
 	for r := range rows(t.text, t.separator, t.sample[len(t.sample)-1].line) {
 		if empty = slices.DeleteFunc(empty, func(c int) bool {
-			found[c] = isNumber(r.cell(c))
+			found[c] = isValue(r.cell(c))
 			return !missing(r.cell(c))
 		}); len(empty) == 0 {
 			break
@@ -237,32 +237,4 @@ func (t *table) findPrice(among []int) (int, error) {
 		return 0, t.severalAlike(best)
 	}
 	return 0, t.headError("any of the columns %s could be the price, as in a file of several tickers; choose one with %s", t.quoted(best...), t.option("price_column"))
-}
-
-// closeOfBars finds the close among four nameless columns, from where the high and the low stand.
-func (t *table) closeOfBars(columns []int) (int, bool) {
-	if len(columns) < 4 {
-		return 0, false
-	}
-	mark := max(t.neighboursMark(), ',')
-	value := func(r row, i int) float64 {
-		n, _ := parseNumber(r.cell(columns[i]), mark)
-		return n.value
-	}
-	nearlyAll := func(test func(r row) bool) bool {
-		return 10*len(slices.DeleteFunc(slices.Clone(t.sample), test)) <= len(t.sample)
-	}
-	for _, bar := range []struct{ open, high, low, close int }{{0, 1, 2, 3}, {2, 1, 0, 3}, {0, 2, 3, 1}} {
-		if nearlyAll(func(r row) bool {
-			o, c := value(r, bar.open), value(r, bar.close)
-			return value(r, bar.high) >= max(o, c) && value(r, bar.low) <= min(o, c) && value(r, bar.high)-value(r, bar.low) <= math.Abs(c)
-		}) {
-			// A fifth column that moves with the close may be the adjusted close.
-			ratio := func(r row) float64 { return value(r, 4) / value(r, bar.close) }
-			adjusted := len(columns) > 4 && nearlyAll(func(r row) bool { return math.Abs(ratio(r)/ratio(t.sample[0])-1) < 0.05 }) &&
-				len(columns) <= 6 && ratio(t.sample[0]) <= 1
-			return columns[bar.close], !adjusted
-		}
-	}
-	return 0, false
 }

@@ -157,6 +157,14 @@ func isNumber(cell string) bool {
 	return isPoint || isComma
 }
 
+// truths are the values of a feature that is a flag.
+var truths = map[string]float64{"false": 0, "true": 1}
+
+func isValue(cell string) bool {
+	_, isTruth := truths[strings.ToLower(cell)]
+	return isTruth || isNumber(cell)
+}
+
 // decimalMark settles the mark of the columns that are read.
 func (t *table) decimalMark(columns []int) (byte, error) {
 	switch t.Decimal {

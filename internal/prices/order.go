@@ -17,7 +17,7 @@ func (f *file) isDate(cell string) bool {
 		return false
 	}
 	for _, o := range orders {
-		p := dateParser{order: o, zone: time.UTC, compact: len(cell) <= 8 && len(cell) > 5}
+		p := dateParser{order: o, zone: time.UTC, compact: o == yearFirst}
 		if _, ok := p.parse(cell); ok {
 			return true
 		}

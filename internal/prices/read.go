@@ -68,7 +68,7 @@ type reader struct {
 	tickers  int // their column, or −1
 	ticker   string
 	currency string
-	notes    []row // the first undated row since the last dated one, if any
+	note     row // the first of the notes below the table, which no dated row may follow
 	skipped  int
 }
 
@@ -103,8 +103,10 @@ func (r *reader) read(columns []int, least int) (all []*Series, err error) {
 		return nil, r.headError("no row has the ticker %s; set %s to one that the file has, such as %s", quote(r.Ticker), r.option("ticker"), quote(r.ticker))
 	}
 	// Dates out of order are the only sign of a wrong century, or of days and months that a spreadsheet swapped.
-	if line := r.turn(); line > 0 && (r.parser.shortYear || r.parser.ordered) && r.DateFormat == "" {
-		return nil, r.errorAt(line, "this date is out of order, so the dates may be misread; sort the rows and write years in full, or confirm the format with %s", r.option("date_format"))
+	if line := r.turn(); line > 0 && r.parser.shortYear {
+		return nil, r.errorAt(line, "this date is out of order, so its century is in doubt; write the years in full")
+	} else if line > 0 && r.parser.ordered {
+		return nil, r.errorAt(line, "this date is out of order, so days and months may be swapped; correct or sort the rows, or confirm their order with %s", r.option("date_format"))
 	}
 	r.arrange()
 	for i, column := range columns {
@@ -134,8 +136,8 @@ func (r *reader) scan(columns []int) ([][]float64, error) {
 			}
 			continue
 		}
-		if len(r.notes) > 0 {
-			return nil, r.badDate(r.notes[0])
+		if r.note.line > 0 {
+			return nil, r.badDate(r.note)
 		}
 		if err := r.checkShape(row, hasValue); err != nil {
 			return nil, err
@@ -171,10 +173,10 @@ func (r *reader) undated(at row, columns []int) error {
 	case at.line < r.sample[0].line && !hasNumber:
 		return nil
 	case comment || slices.ContainsFunc(r.above, at.equal):
-	case hasDigit(date) && (hasNumber || isDigit(rune(date[0])) && len(words(date)) <= 1):
+	case hasNumber && (hasDigit(date) || missing(date)), hasDigit(date) && isDigit(rune(date[0])) && len(words(date)) <= 1:
 		return r.badDate(at)
-	case len(r.notes) == 0:
-		r.notes = append(r.notes, row{at.line, slices.Clone(at.cells)})
+	case r.note.line == 0:
+		r.note = row{at.line, slices.Clone(at.cells)}
 	}
 	r.skipped++
 	return nil
@@ -220,8 +222,8 @@ func (r *reader) value(at row, column int) (float64, error) {
 	}
 	n, ok := parseNumber(cell, r.mark)
 	if r.what != "price" {
-		if truth := slices.Index([]string{"false", "true"}, strings.ToLower(cell)); truth >= 0 {
-			n, ok = number{value: float64(truth)}, true
+		if truth, isTruth := truths[strings.ToLower(cell)]; isTruth {
+			return truth, nil
 		}
 	} else if _, isMultiple := multiples[n.unit]; isMultiple {
 		return 0, r.errorAt(at.line, "%s in column %s is a percentage or a rounded amount; write prices in full, or name their column with %s", quote(cell), r.quoted(column), r.option("price_column"))

@@ -156,20 +156,24 @@ func (t *table) findHeader(dateColumn int) {
 
 // noTable explains a file in which no row has a date beside another cell.
 func (f *file) noTable() error {
-	var last row
-	for r := range rows(f.text[:min(len(f.text), headBytes)], '\x01', 0) {
-		if last = r; strings.IndexFunc(r.cells[0], isDigit) == 0 || r.line > headRows {
+	var text string
+	line, shown := 0, 0
+	for raw := range bytes.Lines(f.text) {
+		if line++; len(bytes.TrimSpace(raw)) > 0 {
+			text, shown = string(bytes.TrimSpace(raw)), line
+		}
+		if line == headRows || len(strings.FieldsFunc(text, func(r rune) bool { return !isDigit(r) })) >= 3 {
 			break
 		}
 	}
 	switch {
-	case last.line == 0:
+	case shown == 0:
 		return fmt.Errorf("%s is empty; it needs a column of dates and one of prices", f.path)
-	case !hasDigit(last.cells[0]):
-		return f.errorAt(last.line, "no rows of dates and prices follow %s; export the file again with at least %d rows", quote(last.cells[0]), MinRows)
+	case !hasDigit(text):
+		return f.errorAt(shown, "no rows of dates and prices follow %s; export the file again with at least %d rows", quote(text), MinRows)
 	}
-	return f.errorAt(last.line, "found no date beside a price in %s or in the first %d rows; separate the columns with commas, semicolons or tabs, or say how dates are written with %s, such as %%d/%%m/%%Y",
-		quote(last.cells[0]), headRows, f.option("date_format"))
+	return f.errorAt(shown, "found no date beside a price in %s or in the first %d rows; separate the columns with commas, semicolons or tabs, or say how dates are written with %s, such as %%d/%%m/%%Y",
+		quote(text), headRows, f.option("date_format"))
 }
 
 // checkQuotes refuses a cell that has swallowed the rows after it.

@@ -139,7 +139,7 @@ func (r *reader) series(column int, values []float64) (*Series, error) {
 			repeated++
 		default:
 			a, b := min(i, last), max(i, last)
-			return nil, r.errorAt(int(r.lineOf[b]), "%s has two %ss, %v here and %v on line %d; keep one row for each date, or if the rows differ in their time of day, name both columns in %s, as in Date+Time",
+			return nil, r.errorAt(int(r.lineOf[b]), "%s has two %ss, %v here and %v on line %d; keep one row for each date, and one ticker in the file; if a column has the time of day, add it to %s, as in Date+Hour",
 				s.Date(s.Len()-1), r.what, values[b], values[a], r.lineOf[a], r.option("date_column"))
 		}
 	}

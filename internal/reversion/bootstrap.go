@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	draws = 999
+	draws = 399
 	// A longer series is thinned to this many bars, which keep the shape of its volatility.
 	maxSteps = 1000
 )

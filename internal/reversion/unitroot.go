@@ -11,8 +11,9 @@ import (
 const (
 	// MinBars is the shortest series that is tested.
 	MinBars = 30
-	// Level is the share of random walks that a test may take for reverting.
-	Level = 0.05
+	// Level is the highest P that counts as reversion. It is half of the table's 5%, since
+	// the bootstrap too rejects somewhat more than it should when volatility clusters.
+	Level = 0.025
 
 	maxLags = 64
 )
