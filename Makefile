@@ -5,8 +5,8 @@ WITH_CUDA := scripts/with-cuda
 BUILD_FLAGS := -ldflags=-s
 # Version 2 is needed. One that is on the path wins over fetching it.
 LINTER = $(shell command -v golangci-lint || echo $$(scripts/fetch lint 'golangci-lint=2')/bin/golangci-lint)
-# The speed peer, and the checkers of its script.
-PYTHON_BIN = $(shell scripts/fetch peer python=3.12 jax=0.9.0 'jaxlib=0.9.0=cpu*' flax optax ruff mypy)/bin
+# The speed peer, and the checkers of Python with what they look into.
+PYTHON_BIN = $(shell scripts/fetch peer python=3.12 jax=0.9.0 'jaxlib=0.9.0=cpu*' flax optax gymnasium ruff mypy)/bin
 
 .PHONY: build test test-race test-long test-slurm test-install dist lint lint-python gpu test-gpu gpu-bundle test-gpu-bundle bench bench-scaling bench-kernels
 
@@ -36,7 +36,7 @@ dist:
 	scripts/make-dist dist linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
 lint-python:
-	cd bench && "$(PYTHON_BIN)/ruff" check . && "$(PYTHON_BIN)/ruff" format --check . && "$(PYTHON_BIN)/mypy" .
+	"$(PYTHON_BIN)/ruff" check . && "$(PYTHON_BIN)/ruff" format --check . && "$(PYTHON_BIN)/mypy"
 
 lint:
 	@unformatted=$$(find . -path './.*' -prune -o -name '*.go' -exec gofmt -l {} +); \
