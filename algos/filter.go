@@ -13,6 +13,8 @@ import (
 // them after the environment's features.
 type Filter struct {
 	Size int
+	// Steps is how many of the latest observations the memory depends on, or 0 if on all.
+	Steps int
 	// Start and Update return the memory, given the latest observation.
 	Start  func(seen envs.Observation) envs.State
 	Update func(memory envs.State, seen envs.Observation) envs.State

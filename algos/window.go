@@ -41,7 +41,7 @@ func (d *Deep) recall(spec envs.Spec) *Filter {
 	steps := d.Window
 	kept, position := divide(spec, spec.Features)
 	return &Filter{
-		Size: steps*len(kept) + len(position),
+		Size: steps*len(kept) + len(position), Steps: steps,
 		Start: func(seen envs.Observation) envs.State {
 			latest, held := divide(spec, seen)
 			return slices.Concat(slices.Repeat(latest, steps), held)

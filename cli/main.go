@@ -71,6 +71,6 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newRun(), newSubmit(), newData(), newDescribe(), newCheck(), newReport(), newInit(), newList(), newDoctor(), newVersion())
+	root.AddCommand(newRun(), newSubmit(), newData(), newFit(), newDescribe(), newCheck(), newReport(), newInit(), newList(), newDoctor(), newVersion())
 	return root
 }
