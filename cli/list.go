@@ -7,18 +7,24 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/shoal-rl/shoal/models"
 	"github.com/shoal-rl/shoal/study"
 )
 
 func newList() *cobra.Command {
 	groups := study.KindGroups()
+	for _, k := range models.Kinds() {
+		groups = append(groups, study.KeyGroup{Title: "agents.NAME, network " + k.Name, Summary: k.Summary, Kind: k.Name})
+	}
 	var kinds []string
 	for _, g := range groups {
-		kinds = append(kinds, g.Kind)
+		if !slices.Contains(kinds, g.Kind) {
+			kinds = append(kinds, g.Kind)
+		}
 	}
 	return &cobra.Command{
 		Use:       "list [KIND]...",
-		Short:     "Show the environments and agents, with their keys and defaults",
+		Short:     "Show the environments, agents and networks, with their keys and defaults",
 		Example:   "  shoal list\n  shoal list ppo ou",
 		ValidArgs: kinds,
 		RunE: func(cmd *cobra.Command, wanted []string) error {

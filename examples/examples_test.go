@@ -98,6 +98,7 @@ func TestSimulator(t *testing.T) {
 
 func TestNetwork(t *testing.T) {
 	p := build(t, "network")
+	p.prints("Gated linear units.", "list", "gated")
 	p.prints("w 2×16, v 2×16", "describe", "study.yaml")
 	p.reaches("gated", "exact_pnl_share", 0.9, 1)
 }
