@@ -1,6 +1,8 @@
 package algos
 
 import (
+	"fmt"
+
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/settings"
@@ -17,12 +19,15 @@ func init() {
 	Kinds.Register("optimal", "The best policy for its reward on the training market, solved and not learnt.", &Optimal{})
 	Kinds.Register("random", "A baseline for games, which takes any legal action with equal probability. It has no keys.", &Random{})
 	Kinds.Register("lean", "A fixed rule for cartpole, which pushes the cart to the side that the pole is falling to. It has no keys.", &Lean{})
+	Kinds.Register("minimax", "A perfect player of tictactoe, which picks at random among equal moves. It has no keys.", &Minimax{})
 	Kinds.Register("tabular", "Q-learning or SARSA in a table, along one path.", &Tabular{})
 	Kinds.Register("dqn", "Deep Q-learning, with a replay and a target network.", &DQN{})
 	Kinds.Register("ppo", "Proximal policy optimisation, with an actor and a critic.", &PPO{})
 	Kinds.Register("reinforce", "The Monte Carlo policy gradient, on standardised returns.", &Reinforce{})
 	Kinds.Register("a2c", "Advantage actor-critic, with one-step, n-step or λ returns.", &A2C{})
 	Kinds.Register("trpo", "Trust region policy optimisation: natural gradient steps within a KL bound.", &TRPO{})
+	Kinds.Register("value-table", "For tictactoe: a table of what each board is worth to the side that has just moved.", &ValueTable{})
+	Kinds.Register("value-network", "For tictactoe: a network fitted to what each board turned out to be worth.", &ValueNetwork{})
 }
 
 // An Algorithm is a pointer to a struct whose tagged fields are its keys.
@@ -33,6 +38,21 @@ type Algorithm interface {
 	// Plan builds the agent for a training environment that passed Check.
 	// Mistakes in its graphs come out when an executor loads them.
 	Plan(env envs.Env) Plan
+}
+
+// unsuited is the error for an agent that makes no sense in an environment.
+func unsuited(reason string, env envs.Env) error {
+	own := "random"
+	switch env.(type) {
+	case *envs.CartPole:
+		own = "lean, random"
+	case *envs.TicTacToe:
+		own = "minimax, random, value-table, value-network"
+	}
+	if env.Spec().Market {
+		own = "rule"
+	}
+	return fmt.Errorf("kind: %s; allowed here: %s, or a learner such as dqn or ppo", reason, own)
 }
 
 // A Plan is an agent, ready to compile.

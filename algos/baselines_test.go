@@ -100,6 +100,12 @@ func TestPairingsThatMakeNoSense(t *testing.T) {
 		want string
 	}{
 		{&Rule{}, game, "kind: rule trades a market"},
+		{&Rule{}, &envs.CartPole{}, "kind: rule trades a market, such as ou or sine; allowed here: lean, random, or a learner"},
+		{&Lean{}, &envs.TicTacToe{}, "kind: lean is the rule for cartpole; allowed here: minimax, random, value-table, value-network, or"},
+		{&Minimax{}, limited(0), "kind: minimax plays tictactoe; allowed here: rule, or"},
+		{&Random{}, limited(0), "kind: random is a baseline for games"},
+		{&ValueTable{}, game, "kind: value-table plays tictactoe; allowed here: random, or"},
+		{&ValueNetwork{}, game, "kind: value-network plays tictactoe"},
 		{with(func(*Optimal) {}), game, "kind: optimal solves the ou and sine"},
 		{with(func(*Optimal) {}), sine(func(s *envs.Sine) { s.Impact = 0.1 }), "kind: optimal solves the sine market only with no costs"},
 		{with(func(a *A2C) { a.Reward = Sharpe }), game, "reward: sharpe needs a market"},

@@ -33,12 +33,13 @@ func (d *Deep) Greedy(env envs.Env) Policy {
 }
 
 func (d *Deep) greedyBy(env envs.Env, declare func(m *graph.Module, name string) models.Network) Policy {
-	encoder, filter := d.Encoder(d.Windowed(env).Spec()), d.recall(env.Spec())
+	spec := env.Spec()
+	encoder, filter := d.Encoder(d.Windowed(env).Spec()), d.recall(spec)
 	return func(m *graph.Module) Actor {
 		network := declare(m, "policy")
 		return Actor{Weights: network.Params(), Filter: filter, Act: func(seen envs.Observation) graph.Expr {
 			// A window of the agent's own follows the environment's features, and stands for them.
-			return network.Forward(encoder.Inputs(seen[len(seen)-len(encoder.Features):])).Argmax()
+			return masked(spec, seen, network.Forward(encoder.Inputs(seen[len(seen)-len(encoder.Features):]))).Argmax()
 		}}
 	}
 }

@@ -70,7 +70,7 @@ func newDQN(m *graph.Module, d *DQN, env envs.Env) *dqn {
 	a.replay = newMemory(m, "replay", a.slots, d.Envs, new(transition).record(spec))
 	a.payoff = d.newPayoff(m, spec, d.Envs, a.iterations)
 	if d.NStep > 1 {
-		a.ahead = newLookahead(m, d.NStep, a.slots, d.Envs, d.Gamma, a.payoff)
+		a.ahead = newLookahead(m, d.NStep, a.slots, d.Envs, spec.Discount(d.Gamma), a.payoff)
 	}
 	return a
 }
@@ -114,11 +114,15 @@ func (t *transition) record(spec envs.Spec) record {
 	return r
 }
 
+func (a *dqn) values(network models.Network, seen envs.Observation) graph.Expr {
+	return masked(a.spec, seen, network.Forward(a.encoder.Inputs(seen)))
+}
+
 // act takes one ε-greedy step in every environment, and remembers it.
 func (a *dqn) act(b *graph.Block) {
 	clock, seen := a.world.Clock(b), a.world.Observe(b)
-	values := a.q.Online.Forward(a.encoder.Inputs(seen))
-	action := epsilonGreedy(values, a.epsilon(clock), b.Random("explore", clock))
+	values := a.values(a.q.Online, seen)
+	action := epsilonGreedy(a.spec, values, a.epsilon(clock), b.Random("explore", clock))
 	step := a.world.Step(b, action)
 	a.payoff.observe(step.Reward, explored(values, action))
 
@@ -138,7 +142,7 @@ func (a *dqn) sample(b *graph.Block, purpose string, rows int) (t transition) {
 	clock := a.world.Clock(b)
 	first := b.Random(purpose, a.descent.Updates(b)).Below(clock.Min(a.slots).Mul(a.Envs), rows)
 	a.replay.gather(first, t.record(a.spec))
-	t.reward, t.discount = a.payoff.of(t.reward), b.Float(a.Gamma)
+	t.reward, t.discount = a.payoff.of(t.reward), b.Float(a.spec.Discount(a.Gamma))
 	if a.ahead != nil {
 		var last transition
 		span := a.ahead.from(first, clock)
@@ -156,7 +160,7 @@ func (a *dqn) learn(b *graph.Block) {
 
 func (a *dqn) measure(b *graph.Block) []Metric {
 	t := a.sample(b, "measure", measuredRows)
-	value := a.q.Online.Forward(a.encoder.Inputs(t.seen)).MaxLast().Mean()
+	value := a.values(a.q.Online, t.seen).MaxLast().Mean()
 	return a.payoff.measure(b, Metric{"loss", a.loss(t, models.Dropout{})}, Metric{"value", value}, Metric{"epsilon", a.epsilon(a.world.Clock(b))})
 }
 
@@ -164,11 +168,10 @@ func (a *dqn) measure(b *graph.Block) []Metric {
 // the median return, and a market pays the mean. Dropout is for the value
 // being fitted alone: in a maximum its noise would lift the target.
 func (a *dqn) loss(t transition, dropout models.Dropout) graph.Expr {
-	next := a.encoder.Inputs(t.next)
-	values := a.q.Target.Forward(next)
+	values := a.values(a.q.Target, t.next)
 	future := values.MaxLast()
 	if a.Double {
-		future = values.Pick(a.q.Online.Forward(next).Argmax())
+		future = values.Pick(a.values(a.q.Online, t.next).Argmax())
 	}
 	// Only a real ending stops the future. After a time limit it is still there.
 	if a.spec.Terminates {

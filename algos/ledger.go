@@ -14,6 +14,8 @@ type Rewards struct {
 	Deviation float64 // of the population
 	// Return and Length are means over the episodes that ended. If none did, the path counts as one.
 	Return, Length float64
+	// Wins and Losses are shares of those episodes, and 0 outside a contest.
+	Wins, Losses float64
 
 	// The rest are 0 outside a market.
 	Sharpe   float64 // annualised
@@ -31,6 +33,7 @@ type ledger struct {
 	spec            envs.Spec
 	paths, episodes int
 
+	wins, losses              *graph.Buffer
 	steps, finished           *graph.Buffer
 	rewards, squares          compensated
 	openSteps, openRewards    *graph.Buffer // of the episode under way, where episodes have no limit
@@ -46,6 +49,7 @@ func newLedger(m *graph.Module, spec envs.Spec, paths, episodes int) *ledger {
 		spec: spec, paths: paths, episodes: episodes, steps: m.Int("steps", paths), finished: m.Int("finished", paths),
 		rewards: sum("rewards"), squares: sum("squares"), turnover: sum("turnover"), costs: sum("costs"), exposure: sum("exposure"),
 		openSteps: m.Int("open.steps", paths), openRewards: m.Float("open.rewards", paths),
+		wins: m.Int("wins", paths), losses: m.Int("losses", paths),
 		fall: m.Float("fall", paths), deepest: m.Float("deepest", paths),
 	}
 }
@@ -67,6 +71,10 @@ func (l *ledger) book(step envs.Step) {
 	reward := counted(step.Reward)
 	l.rewards.add(reward)
 	l.squares.add(reward.Square())
+	if l.spec.Contest {
+		b.Set(l.wins, b.Get(l.wins).Add(reward.Gt(0).Int()))
+		b.Set(l.losses, b.Get(l.losses).Add(reward.Lt(0).Int()))
+	}
 	if !l.spec.Market {
 		return
 	}
@@ -86,6 +94,7 @@ func (l *ledger) read(session graph.Session) ([]Rewards, error) {
 	r := reader{session: session}
 	steps, finished, deepest := r.count(l.steps), r.count(l.finished), r.floats(l.deepest)
 	openSteps, openRewards := r.count(l.openSteps), r.floats(l.openRewards)
+	wins, losses := r.count(l.wins), r.count(l.losses)
 	sums, squares := r.sum(l.rewards), r.sum(l.squares)
 	turnover, costs, exposure := r.sum(l.turnover), r.sum(l.costs), r.sum(l.exposure)
 	if r.err != nil {
@@ -109,6 +118,7 @@ func (l *ledger) read(session graph.Session) ([]Rewards, error) {
 		}
 		if rewards[i].Return, rewards[i].Length = sums[i], n; finished[i] > 0 {
 			rewards[i].Return, rewards[i].Length = (sums[i]-float64(openRewards[i*l.paths]))/finished[i], (n-openSteps[i])/finished[i]
+			rewards[i].Wins, rewards[i].Losses = wins[i]/finished[i], losses[i]/finished[i]
 		}
 	}
 	return rewards, nil

@@ -25,7 +25,7 @@ func (o *Optimal) Check(env envs.Env) error {
 			return errors.New("kind: optimal solves the sine market only with no costs and the pnl reward; allowed here: rule, or a learner such as dqn or ppo")
 		}
 	default:
-		return errors.New("kind: optimal solves the ou and sine markets only; allowed here: a learner such as dqn or ppo")
+		return unsuited("optimal solves the ou and sine markets only", env)
 	}
 	if delay > 0 {
 		return errors.New("kind: optimal solves markets with no delay only; allowed here: rule, or a learner such as dqn or ppo")

@@ -1,27 +1,30 @@
 package algos
 
 import (
-	"errors"
-
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
 )
 
-// Random takes any action with equal probability. It is the baseline that every game has.
+// Random takes any legal action with equal probability. It is the baseline that every game has.
 type Random struct{}
 
 // Check implements [Algorithm].
 func (*Random) Check(env envs.Env) error {
 	if env.Spec().Market {
-		return errors.New("kind: random is a baseline for games, and a market's agents are already compared with never trading; allowed here: rule, or a learner such as dqn or ppo")
+		return unsuited("random is a baseline for games, and a market's agents are already compared with never trading", env)
 	}
 	return nil
 }
 
 // Plan implements [Algorithm].
 func (*Random) Plan(env envs.Env) Plan {
-	actions := env.Spec().Actions
-	return drawing(func(seen envs.Observation, draw graph.Draw) graph.Expr { return draw.Below(actions, seen[0].Size()) })
+	spec := env.Spec()
+	return drawing(func(seen envs.Observation, draw graph.Draw) graph.Expr {
+		if spec.Legal != nil {
+			return draw.Categorical(spec.Legal(seen))
+		}
+		return draw.Below(spec.Actions, seen[0].Size())
+	})
 }
 
 // drawing is the plan of an agent that learns nothing, and has a fresh random draw for each step.
@@ -43,7 +46,7 @@ type Lean struct{}
 // Check implements [Algorithm].
 func (*Lean) Check(env envs.Env) error {
 	if _, ok := env.(*envs.CartPole); !ok {
-		return errors.New("kind: lean is the rule for cartpole; allowed here: a learner such as dqn or ppo")
+		return unsuited("lean is the rule for cartpole", env)
 	}
 	return nil
 }
@@ -52,5 +55,19 @@ func (*Lean) Check(env envs.Env) error {
 func (*Lean) Plan(envs.Env) Plan {
 	return fixed(func(seen envs.Observation) graph.Expr {
 		return seen[envs.PoleAngle].Add(seen[envs.PoleSpin]).Gt(0).Int()
+	})
+}
+
+// Minimax plays Tic-Tac-Toe perfectly, and picks at random among moves that are
+// equally good against a perfect opponent.
+type Minimax struct{}
+
+// Check implements [Algorithm].
+func (*Minimax) Check(env envs.Env) error { return needsBoard("minimax", env) }
+
+// Plan implements [Algorithm].
+func (*Minimax) Plan(envs.Env) Plan {
+	return drawing(func(seen envs.Observation, draw graph.Draw) graph.Expr {
+		return draw.Categorical(envs.PerfectMoves(seen))
 	})
 }

@@ -122,7 +122,11 @@ func (r *rollout) value(seen envs.Observation) graph.Expr {
 }
 
 func (r *rollout) logPolicy(e experience) graph.Expr {
-	return r.net.LogPolicy(r.encoder.Inputs(e.seen), e.dropout)
+	logp := r.net.LogPolicy(r.encoder.Inputs(e.seen), e.dropout)
+	if r.spec.Legal == nil {
+		return logp
+	}
+	return masked(r.spec, e.seen, logp).LogSoftmax()
 }
 
 // valueError is the square of the critic's distance from each λ-return.
@@ -174,8 +178,9 @@ func (r *rollout) estimate(s *graph.Steps) {
 			if r.spec.Ends() {
 				laterValue, laterAdvantage = e.ended.Select(e.finalValue, laterValue), e.ended.Select(0, laterAdvantage)
 			}
-			delta := r.payoff.of(e.reward).Add(laterValue.Mul(r.Gamma)).Sub(e.value)
-			advantage := delta.Add(laterAdvantage.Mul(r.Gamma * r.Lambda))
+			gamma := r.spec.Discount(r.Gamma)
+			delta := r.payoff.of(e.reward).Add(laterValue.Mul(gamma)).Sub(e.value)
+			advantage := delta.Add(laterAdvantage.Mul(gamma * r.Lambda))
 
 			b.SetAt(r.advantages, b.Get(t), advantage)
 			b.Set(r.laterValue, e.value)

@@ -1,8 +1,6 @@
 package algos
 
 import (
-	"errors"
-
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
 )
@@ -17,7 +15,7 @@ type Rule struct{}
 // Check implements [Algorithm].
 func (*Rule) Check(env envs.Env) error {
 	if !env.Spec().Market {
-		return errors.New("kind: rule trades a market, such as ou or sine; allowed here: a learner such as dqn or ppo")
+		return unsuited("rule trades a market, such as ou or sine", env)
 	}
 	return nil
 }

@@ -43,6 +43,9 @@ func (t *Tabular) Check(env envs.Env) error {
 		if spec.Market {
 			remedy += ", an env.window of 0 or 1"
 		}
+		if t.Lambda > 0 {
+			remedy = "lambda 0, " + remedy
+		}
 		return fmt.Errorf("bands: %d bands on %d features make a table of over %d rows; allowed: %s, or a network such as dqn",
 			t.Bands, len(spec.Features), limit, remedy)
 	}
@@ -74,7 +77,7 @@ func (t *Tabular) Plan(env envs.Env) Plan {
 	policy := func(m *graph.Module) Actor {
 		table := m.Float("q", encoder.States(), spec.Actions)
 		return Actor{Weights: []*graph.Buffer{table}, Act: func(seen envs.Observation) graph.Expr {
-			return seen[0].Block().Get(table).At(encoder.State(seen)).Argmax()
+			return masked(spec, seen, seen[0].Block().Get(table).At(encoder.State(seen))).Argmax()
 		}}
 	}
 
@@ -94,7 +97,7 @@ func (t *Tabular) Plan(env envs.Env) Plan {
 		a.traces = m.Float("traces", a.table.Shape...)
 	}
 	if t.NStep > 1 {
-		a.recent, a.ahead = newMemory(m, "recent", t.NStep, 1, new(visit).record()), newLookahead(m, t.NStep, t.NStep, 1, t.Gamma, a.payoff)
+		a.recent, a.ahead = newMemory(m, "recent", t.NStep, 1, new(visit).record()), newLookahead(m, t.NStep, t.NStep, 1, spec.Discount(t.Gamma), a.payoff)
 	}
 	return Plan{policy, NewTraining(m, Learner{
 		Start: func(s *graph.Steps) { s.Block(a.path.Reset) }, Iterate: a.iterate, Measure: a.measure,
@@ -115,7 +118,7 @@ func (a *tabular) iterate(s *graph.Steps) {
 	s.Block(func(b *graph.Block) {
 		v := a.act(b)
 		if a.ahead == nil {
-			a.learn(v, a.payoff.of(v.reward).Add(v.future.Mul(a.Gamma)))
+			a.learn(v, a.payoff.of(v.reward).Add(v.future.Mul(a.spec.Discount(a.Gamma))))
 			return
 		}
 		v.state, v.action = v.state.Float(), v.action.Float()
@@ -133,18 +136,20 @@ func (a *tabular) epsilon(b *graph.Block) graph.Expr {
 
 // act takes one ε-greedy step.
 func (a *tabular) act(b *graph.Block) visit {
-	q, state := b.Get(a.table), a.encoder.State(a.path.Observe(b))
+	q, seen := b.Get(a.table), a.path.Observe(b)
+	state := a.encoder.State(seen)
+	values := masked(a.spec, seen, q.At(state))
 	choose := func(values graph.Expr, purpose string) graph.Expr {
-		return epsilonGreedy(values, a.epsilon(b), b.Random(purpose, a.path.Clock(b)))
+		return epsilonGreedy(a.spec, values, a.epsilon(b), b.Random(purpose, a.path.Clock(b)))
 	}
-	action := choose(q.At(state), "explore")
+	action := choose(values, "explore")
 	if a.promised != nil {
 		action = b.Get(a.promised).Gt(0).Select(b.Get(a.promised).Sub(1), action)
 	}
-	step, off := a.path.Step(b, action), explored(q.At(state), action)
+	step, off := a.path.Step(b, action), explored(values, action)
 	a.payoff.observe(step.Reward, off)
 
-	next := q.At(a.encoder.State(step.Next))
+	next := masked(a.spec, step.Next, q.At(a.encoder.State(step.Next)))
 	v := visit{state, action, next.MaxLast(), link{step.Reward, step.Ended(), off}}
 	// SARSA values the policy that it follows, exploration and all.
 	if a.promised != nil {
@@ -175,7 +180,7 @@ func (a *tabular) learn(v visit, target graph.Expr) {
 	here := v.state.OneHot(q.Dim(0)).Reshape(-1, 1).Mul(taken)
 	traces := here.Select(1, v.explored.Select(0, b.Get(a.traces)))
 	b.Set(a.table, q.Add(traces.Mul(miss.Mul(a.Alpha))))
-	b.Set(a.traces, v.ended.Select(0, traces.Mul(a.Gamma*a.Lambda).Flush()))
+	b.Set(a.traces, v.ended.Select(0, traces.Mul(a.spec.Discount(a.Gamma)*a.Lambda).Flush()))
 }
 
 // learnOldest learns from the visit whose n steps have just been completed.

@@ -30,7 +30,7 @@ func TestEpsilonGreedyExploresUniformly(t *testing.T) {
 	for epsilon, want := range map[float64][]float64{0: {0, 1, 0}, 0.3: {0.1, 0.8, 0.1}, 1: {1.0 / 3, 1.0 / 3, 1.0 / 3}} {
 		shares := rig.Eval(t, func(b *graph.Block) graph.Expr {
 			values := vector(b, 0, 1, 1).Broadcast(20000, 3)
-			return epsilonGreedy(values, b.Float(epsilon), b.Random("explore", 0)).OneHot(3).Mean(0)
+			return epsilonGreedy(envs.Spec{}, values, b.Float(epsilon), b.Random("explore", 0)).OneHot(3).Mean(0)
 		})
 		rig.Near(t, "each action's share", shares, 0.012, want...)
 	}

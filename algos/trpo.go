@@ -137,7 +137,8 @@ func (a *trpo) transposed(u graph.Expr) []graph.Expr {
 
 // logits are the actor's outputs on the whole rollout.
 func (a *trpo) logits(b *graph.Block) graph.Expr {
-	return a.rollout.net.Actor.Train(b.Get(a.inputs), a.rollout.all(b).dropout)
+	old := a.rollout.all(b)
+	return masked(a.rollout.spec, old.seen, a.rollout.net.Actor.Train(b.Get(a.inputs), old.dropout))
 }
 
 func (a *trpo) bound(b *graph.Block) graph.Expr { return a.critic.Decay(b).Mul(a.MaxKL) }

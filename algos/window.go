@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/graph"
 )
 
 // maxWindow is the most numbers in an agent's window.
@@ -16,6 +17,8 @@ func (d *Deep) checkWindow(spec envs.Spec) error {
 	case d.Window == 0:
 	case slices.ContainsFunc(spec.Features, func(f envs.Feature) bool { return f.Windowed }):
 		return errors.New("window: the environment shows a window already; allowed: window under env, for all agents, or under each agent, but not both")
+	case spec.Market && spec.Legal != nil:
+		return errors.New("window: an agent's window would hide which orders this market allows; allowed: window under env")
 	case d.Window*features > maxWindow:
 		return fmt.Errorf("window: %d steps of %d features are too many; allowed: up to %d steps", d.Window, features, maxWindow/features)
 	}
@@ -79,6 +82,9 @@ func (w windowed) Spec() envs.Spec {
 		}
 	}
 	spec.Features = append(spec.Features, position...)
+	if inner.Legal != nil {
+		spec.Legal = func(seen envs.Observation) graph.Expr { return inner.Legal(seen[len(seen)-len(inner.Features):]) }
+	}
 	return spec
 }
 

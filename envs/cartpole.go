@@ -39,6 +39,8 @@ func (c *CartPole) Spec() Spec {
 	spec := Spec{
 		Features: []Feature{{Name: "position", Scale: 1}, {Name: "velocity", Scale: 1}, {Name: "angle", Scale: 0.1}, {Name: "spin", Scale: 1}},
 		Actions:  2, Terminates: true, Limit: c.Episode,
+		// Rewards that are all of one sign add up to values far larger than a market's.
+		RewardScale: 20,
 	}
 	for _, f := range spec.Features {
 		spec.State = append(spec.State, f.Name)

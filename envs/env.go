@@ -16,6 +16,7 @@ func init() {
 	Kinds.Register("ou", "A mean-reverting spread, x' = phi·x + shock·N(0, 1), traded short, flat or long.", &OU{})
 	Kinds.Register("sine", "A price on a spring, with noise and damping as options, traded short, flat or long.", &Sine{})
 	Kinds.Register("cartpole", "A pole to balance on a cart, equal to Gymnasium's CartPole-v1.", &CartPole{})
+	Kinds.Register("tictactoe", "Noughts and crosses, against a random, perfect or flawed opponent or by self-play.", &TicTacToe{})
 }
 
 // An Env describes an environment. Every expression is a vector with one entry
@@ -50,6 +51,15 @@ type Spec struct {
 	// it could have gone on. 0 means never.
 	Limit int
 
+	// Legal, unless nil, returns a row for each episode with a 1 for every action
+	// that is allowed and a 0 for the others, which no agent then takes.
+	Legal func(seen Observation) graph.Expr
+	// Contest says that an episode's only reward is its last: 1 for a win, −1 for a loss, or 0.
+	Contest bool
+	// Alternates says that in training the agent plays both sides of a zero-sum game in
+	// turn. Each observation and reward is then that of the side to move.
+	Alternates bool
+
 	plain *plain // nil for a graph; see [Plain]
 }
 
@@ -58,6 +68,15 @@ func (s Spec) Ends() bool { return s.Terminates || s.Limit > 0 }
 
 // Annualiser turns a step's Sharpe ratio into a year's. A year has 252 steps unless the Spec says otherwise.
 func (s Spec) Annualiser() float64 { return math.Sqrt(cmp.Or(s.BarsPerYear, 252)) }
+
+// Discount is what a learner multiplies the next state's value by. Where sides
+// alternate that value is the opponent's, and so counts against the agent.
+func (s Spec) Discount(gamma float64) float64 {
+	if s.Alternates {
+		return -gamma
+	}
+	return gamma
+}
 
 // Matches reports whether a policy for one environment can act in the other.
 func (s Spec) Matches(other Spec) bool {
@@ -117,6 +136,9 @@ type Trade struct {
 type Noise interface {
 	Normal(name string) graph.Expr
 	Uniform(name string) graph.Expr
+	// Steps is no draw, but the number of steps taken so far over all episodes, as a
+	// float scalar. By it an environment can change while an agent trains.
+	Steps() graph.Expr
 }
 
 // A Use says what episodes are for, since tests may start from a fixed state.

@@ -14,6 +14,7 @@ type scripted struct{ value graph.Expr }
 
 func (s scripted) Normal(string) graph.Expr  { return s.value }
 func (s scripted) Uniform(string) graph.Expr { return s.value }
+func (s scripted) Steps() graph.Expr         { return s.value.Block().Float(0) }
 
 func TestOUStepByHand(t *testing.T) {
 	market := envs.NewOU(0.9, 0.05)

@@ -155,6 +155,8 @@ type noise struct {
 func (n noise) Normal(name string) graph.Expr  { return n.draw(name).Normal(n.vector.size) }
 func (n noise) Uniform(name string) graph.Expr { return n.draw(name).Uniform(n.vector.size) }
 
+func (n noise) Steps() graph.Expr { return n.vector.Clock(n.block).Float().Mul(n.vector.size) }
+
 func (n noise) draw(name string) graph.Draw {
 	draw := n.block.Random(n.vector.name+"/"+n.purpose+"/"+name, n.vector.Clock(n.block))
 	if n.vector.use == SharedTraining {

@@ -51,6 +51,15 @@ var (
 	gameLength = figure{conductMetric("episode_length", "steps an episode", 1), func(r algos.Rewards) float64 { return r.Length }}
 	stepReward = figure{results.Metric{Name: "mean_reward", Label: "reward a step", Decimals: 4, Role: results.Score}, func(r algos.Rewards) float64 { return r.Mean }}
 
+	contestScores = []figure{
+		{results.Metric{Name: episodeReturn, Label: "mean return", Decimals: 3, Role: results.Score}, returnOf},
+		{results.Metric{Name: "win_rate", Label: "win rate", Decimals: 3, Role: results.Score}, func(r algos.Rewards) float64 { return r.Wins }},
+	}
+	contestConduct = []figure{
+		{conductMetric("draw_rate", "draw rate", 4), func(r algos.Rewards) float64 { return max(0, 1-(r.Wins+r.Losses)) }},
+		{conductMetric("loss_rate", "loss rate", 4), func(r algos.Rewards) float64 { return r.Losses }},
+	}
+
 	// Every study has these columns in curves.csv, so that a seed's rows do not
 	// depend on the other agents.
 	diagnoses = []results.Metric{
@@ -84,6 +93,8 @@ func NewScoring(spec envs.Spec, episodic bool) Scoring {
 		return Scoring{marketScores, append([]figure{episodePnL}, marketConduct...), exacts}
 	case spec.Market:
 		return Scoring{marketScores, marketConduct, exacts}
+	case spec.Contest && episodic:
+		return Scoring{scores: contestScores, extras: contestConduct}
 	case episodic:
 		return Scoring{scores: []figure{gameReturn}, extras: []figure{gameLength}}
 	}
