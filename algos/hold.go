@@ -1,8 +1,6 @@
 package algos
 
 import (
-	"errors"
-
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
 )
@@ -24,7 +22,7 @@ type holding struct{}
 // Check implements [Algorithm].
 func (holding) Check(env envs.Env) error {
 	if !env.Spec().Market {
-		return errors.New("kind: only a market, such as ou or prices, has a position to hold; allowed here: a learner such as dqn or ppo")
+		return unsuited("only a market, such as ou or prices, has a position to hold", env)
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/shoal-rl/shoal/cpu"
+	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/conformance"
 	"github.com/shoal-rl/shoal/study"
@@ -31,12 +32,35 @@ func parseShortStudy() *study.Config {
 	return must(study.Parse("short.yaml", strings.NewReader(shortStudy)))
 }
 
+// otherStudies have the other learners and environments, as small as they come.
+var otherStudies = map[string]string{
+	"sine": `{env: {kind: sine, window: 2, episode: 20, price_noise: 0.1}, agents: [
+  {kind: reinforce, steps: 80, envs: 2, baseline: true, hidden: [8]},
+  {kind: dqn, steps: 40, envs: 4, batch: 8, n_step: 3, dueling: true, hidden: [8]}]}`,
+	"cartpole": `{env: {kind: cartpole}, agents: [
+  {kind: a2c, steps: 256, envs: 4, horizon: 16, hidden: [8]},
+  {name: traces, kind: tabular, steps: 100, bands: 2, update: sarsa, lambda: 0.8}]}`,
+	"self-play": `{env: {kind: tictactoe, self_play: true}, agents: [
+  {kind: value-table, steps: 180},
+  {kind: trpo, steps: 64, envs: 4, horizon: 8, cg_iterations: 2, backtracks: 2, epochs: 1, minibatches: 2, hidden: [8]}]}`,
+	"flawed": `{env: {kind: tictactoe, opponent: flawed, first_flaw: left, change_at: 30}, agents: [
+  {kind: value-network, steps: 72, envs: 4, updates: 2, batch: 8, hidden: [8]}]}`,
+}
+
 func TestCardTrainsAsTheCPUDoes(t *testing.T) {
 	e, c := open(t, allShared), parseShortStudy()
-	for _, agent := range c.Agents[1:] {
+	trainAlike(t, e, c.Env, c.Agents[1:])
+	for name, text := range otherStudies {
+		c := must(study.Parse(name, strings.NewReader(text)))
+		t.Run(name, func(t *testing.T) { trainAlike(t, e, c.Env, c.Agents) })
+	}
+}
+
+func trainAlike(t *testing.T, e graph.Executor, env envs.Env, agents []study.Agent) {
+	for _, agent := range agents {
 		t.Run(agent.Name, func(t *testing.T) {
 			t.Parallel()
-			training := agent.Algorithm.Plan(c.Env).Training
+			training := agent.Algorithm.Plan(env).Training
 			train := func(e graph.Executor, iterations int) (buffers [][]uint32) {
 				machine := must(e.Load(training.Module))
 				for _, seed := range []int{0, 1} {

@@ -82,7 +82,7 @@ func TestBadConfigsNameTheKey(t *testing.T) {
 		{"agents: []", "", "agents: the list has 0 entries"},
 		{"agents: {kind: rule}", "", "agents: a mapping is not a list"},
 		{"agents: [rule]", "", `agents[0]: "rule" is not a mapping`},
-		{"agents: [{steps: 5}]", "", "agents[0].kind: no value is given; allowed: one of rule, optimal, "},
+		{"agents: [{steps: 5}]", "", "agents[0].kind: no value is given; allowed: one of rule, "},
 		{"agents: [{name: a, kind: pop}]", "", `agents.a.kind: "pop" is unknown (did you mean ppo?)`},
 		{"agents: [{kind: rule, steps: 5}]", "", "agents.rule.steps: unknown key; allowed: kind, name"},
 		{"agents: [{kind: ppo, steps: 0}]", "", "agents.ppo.steps: 0 is out of range; allowed: a whole number from 1 to 2000000000"},

@@ -61,7 +61,7 @@ func newTable(env envs.Env, paths int, use envs.Use) (t *table, err error) {
 	t.start = m.Program("start", func(s *graph.Steps) { s.Block(world.Reset) })
 	t.step = m.Program("step", func(s *graph.Steps) {
 		s.Block(func(b *graph.Block) {
-			seen, outcome, zero := world.Observe(b), world.Step(b, b.Get(t.actions).Int()), b.Float(0)
+			seen, outcome, zero := world.Observe(b), world.Step(b, lawful(t.spec, world.Observe(b), b.Get(t.actions))), b.Float(0)
 			trade := []graph.Expr{zero, zero, zero, zero}
 			if t.spec.Market {
 				trade = []graph.Expr{outcome.Trade.Price, outcome.Trade.Position, outcome.Trade.Traded, outcome.Trade.Cost}
@@ -137,4 +137,13 @@ func (t *table) play(ctx context.Context, session graph.Session, g game) ([]path
 		}
 	}
 	return paths, nil
+}
+
+// lawful puts a legal action in the place of each illegal one, which no agent would take.
+func lawful(spec envs.Spec, seen envs.Observation, actions graph.Expr) graph.Expr {
+	if spec.Legal == nil {
+		return actions.Int()
+	}
+	legal := spec.Legal(seen)
+	return legal.Pick(actions.Int()).Select(actions.Int(), envs.Among(legal, actions.Div(spec.Actions)))
 }
