@@ -13,14 +13,22 @@ import (
 type pacer struct {
 	total  int                 // runs in all, for shares
 	report func(share float64) // may be nil
-	chunk  int
+	// pause, unless nil, is called before each chunk, or instead of it when stopping.
+	pause       func(done int, stopping bool) error
+	done, chunk int
 }
 
 func (p *pacer) repeat(ctx context.Context, session graph.Session, program *graph.Program, times int) error {
 	const target = 100 * time.Millisecond
 	for times > 0 {
-		if err := ctx.Err(); err != nil {
-			return err
+		stop := ctx.Err()
+		if p.pause != nil {
+			if err := p.pause(p.done, stop != nil); err != nil {
+				return err
+			}
+		}
+		if stop != nil {
+			return stop
 		}
 		chunk, began := min(max(p.chunk, 1), times), time.Now()
 		if err := session.Run(program, chunk); err != nil {
@@ -30,7 +38,7 @@ func (p *pacer) repeat(ctx context.Context, session graph.Session, program *grap
 		if p.report != nil {
 			p.report(float64(chunk) / float64(p.total))
 		}
-		times, p.chunk = times-chunk, int(growth*float64(chunk))
+		times, p.done, p.chunk = times-chunk, p.done+chunk, int(growth*float64(chunk))
 	}
 	return nil
 }

@@ -46,10 +46,9 @@ type Training struct {
 	// Metrics names the entries of [Trained.Metrics]. Learners use the same name
 	// for the same thing: loss, value_loss, entropy, kl and so on.
 	Metrics []string
-	// Learnt is as in [Learner].
-	Learnt []*graph.Buffer
+	// Weights and Learnt are as in [Learner].
+	Weights, Learnt []*graph.Buffer
 
-	weights []*graph.Buffer
 	metrics *graph.Buffer
 	inspect *graph.Program
 	broken  *graph.Buffer // how many learnt values are not finite
@@ -60,7 +59,7 @@ func NewTraining(m *graph.Module, l Learner) *Training {
 	t := &Training{
 		Module: m, Start: m.Program("start", l.Start), Iterate: m.Program("iterate", l.Iterate),
 		Iterations: l.Iterations, Steps: l.Iterations * l.Stride, Learnt: l.Learnt,
-		weights: l.Weights, broken: m.Float("broken"),
+		Weights: l.Weights, broken: m.Float("broken"),
 	}
 	t.inspect = m.Program("inspect", func(s *graph.Steps) {
 		s.Block(func(b *graph.Block) {
@@ -108,46 +107,77 @@ func Untrained(seeds []int) []Trained {
 // Run trains one wave of seeds on the machine that the module was loaded as.
 // Report, unless nil, is told each further share of the work as it is done.
 func (t *Training) Run(ctx context.Context, machine graph.Machine, worker int, seeds []int, report func(share float64)) ([]Trained, error) {
-	return t.Watch(ctx, machine, worker, seeds, report, 1, nil)
+	return t.Watch(ctx, machine, worker, seeds, Watcher{Report: report})
 }
 
 // Stops returns the environment steps after which [Training.Watch] pauses, when
-// asked for that many points. They are evenly spaced, and the last is the end of
-// training. There are fewer if the iterations are fewer.
+// asked for that many points. They grow as squares, since most is learnt early,
+// and the last is the end of training. There are fewer if the iterations are fewer.
 func (t *Training) Stops(points int) []int {
 	stops := make([]int, max(1, min(points, t.Iterations)))
 	for i := range stops {
-		stops[i] = (i + 1) * t.Iterations / len(stops) * (t.Steps / t.Iterations)
+		iterations := max(i+1, (i+1)*(i+1)*t.Iterations/(len(stops)*len(stops)))
+		stops[i] = iterations * (t.Steps / t.Iterations)
 	}
 	return stops
 }
 
-// Watch is [Training.Run] for a learning curve. At each of Stops(points), the
-// last included, it hands the wave's policies and metrics to see, which may keep
-// them and may test them on another machine. Watching changes no bit of training.
-func (t *Training) Watch(ctx context.Context, machine graph.Machine, worker int, seeds []int, report func(share float64),
-	points int, see func(stop int, wave []Trained) error,
-) (wave []Trained, err error) {
+// A Watcher follows a wave's training, and changes no bit of it. Any field may be left out.
+type Watcher struct {
+	// Report is told each further share of the work as it is done.
+	Report func(share float64)
+	// See is handed the wave's policies and metrics at each of Stops(Points), the
+	// last included. It may keep them, and may test them on another machine.
+	Points int
+	See    func(stop int, wave []Trained) error
+	Keeper Keeper
+}
+
+// A Keeper saves and restores the buffers of a wave, which are all its state.
+type Keeper interface {
+	// Restore fills a new session as it was at some pause, and returns the
+	// iterations that were done by then. With 0 it leaves the session alone.
+	Restore(s graph.Session) (done int, err error)
+	// Pause is called between iterations, several times a second, and once more if
+	// the training is cancelled. Every stop so far has been seen.
+	Pause(s graph.Session, done int, stopping bool) error
+}
+
+// Watch is [Training.Run] for a learning curve, or for a run that can be resumed.
+func (t *Training) Watch(ctx context.Context, machine graph.Machine, worker int, seeds []int, w Watcher) (wave []Trained, err error) {
 	session, err := machine.Start(worker, seeds)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, session.Close()) }()
 
-	if err := session.Run(t.Start, 1); err != nil {
-		return nil, err
+	pace := pacer{total: t.Iterations, report: w.Report}
+	if w.Keeper != nil {
+		pace.pause = func(done int, stopping bool) error { return w.Keeper.Pause(session, done, stopping) }
+		if pace.done, err = w.Keeper.Restore(session); err != nil {
+			return nil, err
+		}
 	}
-	done, pace := 0, pacer{total: t.Iterations, report: report}
-	for stop, steps := range t.Stops(points) {
-		until := steps / (t.Steps / t.Iterations)
-		if err := pace.repeat(ctx, session, t.Iterate, until-done); err != nil {
+	if pace.done == 0 {
+		if err := session.Run(t.Start, 1); err != nil {
+			return nil, err
+		}
+	} else if w.Report != nil {
+		w.Report(float64(pace.done) / float64(t.Iterations))
+	}
+	for stop, steps := range t.Stops(w.Points) {
+		left := steps/(t.Steps/t.Iterations) - pace.done
+		if left <= 0 {
+			continue
+		}
+		if err := pace.repeat(ctx, session, t.Iterate, left); err != nil {
 			return nil, err
 		}
 		if wave, err = t.collect(session, seeds); err != nil {
 			return nil, err
 		}
-		if done = until; see != nil {
-			if err := see(stop, wave); err != nil {
+		if w.See != nil {
+			if err := w.See(stop, wave); err != nil {
 				return nil, err
 			}
 		}
@@ -167,7 +197,7 @@ func (t *Training) collect(session graph.Session, seeds []int) ([]Trained, error
 	for i, count := range graph.Floats(broken) {
 		trained[i].Finite = count == 0
 	}
-	for _, buffer := range t.weights {
+	for _, buffer := range t.Weights {
 		words, err := session.Read(buffer)
 		if err != nil {
 			return nil, err

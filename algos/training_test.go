@@ -33,17 +33,17 @@ func TestWatchingDoesNotChangeTraining(t *testing.T) {
 	for name, a := range everyOption() {
 		training := a.Plan(limited(50)).Training
 		var seen [][]Trained
-		wave, err := training.Watch(t.Context(), rig.Load(t, cpu.New(1), training.Module), 0, []int{0}, nil, 3, func(_ int, wave []Trained) error {
+		wave, err := training.Watch(t.Context(), rig.Load(t, cpu.New(1), training.Module), 0, []int{0}, Watcher{Points: 3, See: func(_ int, wave []Trained) error {
 			seen = append(seen, wave)
 			return nil
-		})
+		}})
 		if err != nil || len(seen) != 3 || !reflect.DeepEqual(seen[2], wave) || reflect.DeepEqual(seen[1][0].Weights, wave[0].Weights) {
 			t.Fatalf("%s: %d stops, and the error %v", name, len(seen), err)
 		}
 		whole := train(t, training)
 		for i, words := range wave[0].Weights {
-			if !slices.Equal(graph.Floats(words), whole.Get(training.weights[i].Name)) {
-				t.Errorf("%s: %s differs", name, training.weights[i].Name)
+			if !slices.Equal(graph.Floats(words), whole.Get(training.Weights[i].Name)) {
+				t.Errorf("%s: %s differs", name, training.Weights[i].Name)
 			}
 		}
 		for i, metric := range training.Metrics {
@@ -56,7 +56,7 @@ func TestWatchingDoesNotChangeTraining(t *testing.T) {
 
 func TestStopsAreWholeIterations(t *testing.T) {
 	training := &Training{Iterations: 10, Steps: 80}
-	for points, want := range map[int][]int{0: {80}, 3: {24, 48, 80}, 50: {8, 16, 24, 32, 40, 48, 56, 64, 72, 80}} {
+	for points, want := range map[int][]int{0: {80}, 3: {8, 32, 80}, 50: {8, 16, 24, 32, 40, 48, 56, 64, 72, 80}} {
 		if got := training.Stops(points); !slices.Equal(got, want) {
 			t.Errorf("%d points are at %v; want %v", points, got, want)
 		}
@@ -96,7 +96,7 @@ func TestCPUAgreesWithTheReferenceOverTwoIterations(t *testing.T) {
 			return rig.Start(t, e, training.Module, 3).Run(training.Start, 1).Run(training.Iterate, 2)
 		}
 		got, reference := run(cpu.New(1)), run(graph.Reference(1))
-		for _, buffer := range training.weights {
+		for _, buffer := range training.Weights {
 			var want []float64
 			for _, w := range reference.Get(buffer.Name) {
 				want = append(want, float64(w))

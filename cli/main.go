@@ -41,21 +41,26 @@ func Main() int {
 	return exitBadInput
 }
 
-var errInterrupted = errors.New("interrupted; nothing was written")
+const goesOn = "the work so far is kept, and the same command goes on from there"
 
-// exitIfStuck ends the process if the work goes on for long after Ctrl-C. A run
-// stops between calls to the device, and one call on a huge network can take minutes.
-func exitIfStuck(ctx context.Context, cleanUp func()) (finished func()) {
-	const grace = time.Second
+var errInterrupted = errors.New("interrupted; " + goesOn)
+
+// exitIfStuck ends the process if the work goes on for long after Ctrl-C, unless it
+// is writing a checkpoint. A run stops between calls to the device, and one call on
+// a huge network can take minutes.
+func exitIfStuck(ctx context.Context, folder *study.Folder) (finished func()) {
+	const grace, look = 3 * time.Second, 100 * time.Millisecond
 	done := make(chan struct{})
 	context.AfterFunc(ctx, func() {
-		select {
-		case <-done:
-		case <-time.After(grace):
-			cleanUp()
-			fmt.Fprintln(os.Stderr, "\nshoal:", errInterrupted)
-			os.Exit(exitFailed)
+		for wait := grace; wait == grace || folder.Writing(); wait = look {
+			select {
+			case <-done:
+				return
+			case <-time.After(wait):
+			}
 		}
+		fmt.Fprintln(os.Stderr, "\nshoal:", errInterrupted)
+		os.Exit(exitFailed)
 	})
 	return func() { close(done) }
 }
@@ -71,6 +76,6 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newRun(), newSubmit(), newData(), newFit(), newDescribe(), newCheck(), newReport(), newInit(), newList(), newDoctor(), newVersion())
+	root.AddCommand(newRun(), newStatus(), newSubmit(), newData(), newFit(), newDescribe(), newCheck(), newReport(), newInit(), newList(), newDoctor(), newVersion())
 	return root
 }

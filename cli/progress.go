@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/term"
@@ -20,16 +21,21 @@ const (
 // progress prints a line for each finished agent. In between, it redraws one
 // line on a terminal, and writes a line now and then anywhere else.
 type progress struct {
+	mu           sync.Mutex
 	out          io.Writer
+	finished     string // what is said of an agent that is
 	config       *study.Config
 	width        int       // of the terminal, or 0 if there is none
 	done         []float64 // for each agent
 	began, shown time.Time
 }
 
-func newProgress(out io.Writer, config *study.Config) *progress {
+func newProgress(out io.Writer, config *study.Config, shard study.Shard) *progress {
 	now := time.Now()
 	p := &progress{out: out, config: config, done: make([]float64, len(config.Agents)), began: now, shown: now}
+	if p.finished = count(config.Seeds, "seed") + " done"; !shard.Whole() {
+		p.finished = shard.String() + " done"
+	}
 	if file, ok := out.(*os.File); ok && os.Getenv("TERM") != "dumb" {
 		if width, _, err := term.GetSize(int(file.Fd())); err == nil {
 			p.width = width
@@ -38,12 +44,21 @@ func newProgress(out io.Writer, config *study.Config) *progress {
 	return p
 }
 
+func (p *progress) notice(sentence string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.clear()
+	fmt.Fprintln(p.out, sentence)
+}
+
 func (p *progress) report(agent int, done float64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	p.done[agent] = done
 	switch waited := time.Since(p.shown); {
 	case done == 1:
 		p.clear()
-		fmt.Fprintln(p.out, p.line(agent, count(p.config.Seeds, "seed")+" done"))
+		fmt.Fprintln(p.out, p.line(agent, p.finished))
 	case p.width > 0 && waited >= livePeriod:
 		line := []rune(p.current())
 		fmt.Fprint(p.out, "\r", string(line[:min(len(line), p.width-1)]), eraseToEnd)

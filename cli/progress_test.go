@@ -16,7 +16,7 @@ func TestProgressIsLiveOnATerminalAndSparseElsewhere(t *testing.T) {
 		15: "\r[] a (1 \x1b[K\r\x1b[K[] a (1 of 2): 3 seeds done\n",
 	} {
 		var out strings.Builder
-		p := newProgress(&out, &study.Config{Seeds: 3, Agents: []study.Agent{{Name: "a"}, {Name: "b"}}})
+		p := newProgress(&out, &study.Config{Seeds: 3, Agents: []study.Agent{{Name: "a"}, {Name: "b"}}}, study.Shard{})
 		p.width, p.shown = width, time.Now().Add(-time.Second)
 		p.report(0, 0.25)
 		p.report(0, 1)

@@ -11,15 +11,18 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/internal/report"
+	"github.com/shoal-rl/shoal/study"
 	"github.com/shoal-rl/shoal/study/results"
 )
 
-const reportHelp = `Draw a run folder as one HTML file that works offline, and print its path. Every run
-does this itself, so the command is mostly for comparing runs: given several folders,
-it sets their agents side by side and says where the runs are not comparable.
+const reportHelp = `Draw a run folder as one HTML file that works offline, and print its path. The shards of
+a study are first merged into results.csv and its verdicts are printed, which needs no GPU.
+Any that are missing are named. Given several folders, it sets their agents side by side
+and says where the runs are not comparable.
 
-Exit status: 0 done, 1 the page could not be written, 2 bad input.`
+Exit status: 0 done, 1 the run is not finished or a file could not be written, 2 bad input.`
 
 const reportExamples = `  shoal report runs/ou
   shoal report runs/ou runs/longer --out longer.html`
@@ -28,7 +31,7 @@ func newReport() *cobra.Command {
 	var out string
 	cmd := &cobra.Command{
 		Use:     "report DIR...",
-		Short:   "Draw a run, or compare several, in report.html",
+		Short:   "Merge a run's shards and draw it, or compare several runs",
 		Long:    reportHelp,
 		Example: reportExamples,
 		Args: func(_ *cobra.Command, dirs []string) error {
@@ -38,7 +41,7 @@ func newReport() *cobra.Command {
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, dirs []string) error {
-			runs, err := readRuns(dirs)
+			runs, err := readRuns(cmd, dirs)
 			if err != nil {
 				return err
 			}
@@ -60,20 +63,27 @@ func newReport() *cobra.Command {
 	return cmd
 }
 
-func readRuns(dirs []string) ([]*results.Run, error) {
+func readRuns(cmd *cobra.Command, dirs []string) ([]*results.Run, error) {
 	var runs []*results.Run
 	for i, dir := range dirs {
-		if info, err := os.Stat(dir); err != nil {
-			return nil, fmt.Errorf("%w; give a folder that shoal run wrote", err)
-		} else if !info.IsDir() {
-			return nil, fmt.Errorf("%s is a file; give a folder that shoal run wrote", dir)
-		}
 		for _, before := range dirs[:i] {
 			if sameFile(before, dir) {
 				return nil, fmt.Errorf("%s and %s are the same folder; give each run once", before, dir)
 			}
 		}
+		log := cmd.ErrOrStderr()
+		merged, err := study.Merge(cmd.Context(), dir, cpu.New(0), func(sentence string) { fmt.Fprintln(log, sentence) })
+		if errors.As(err, new(study.Unreadable)) {
+			return nil, err
+		} else if err != nil {
+			return nil, failure{err}
+		}
 		run, err := results.Read(dir)
+		if err == nil && merged {
+			fmt.Fprintln(log, "wrote", filepath.Join(dir, results.ResultsFile))
+			noteSources(log, run)
+			err = printSummary(cmd.OutOrStdout(), run)
+		}
 		if err == nil {
 			err = report.Check(run)
 		}

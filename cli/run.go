@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -16,6 +19,9 @@ import (
 const runHelp = `Train every agent of a study on every seed, test the policies, print tables and a
 verdict for each agent, and write a run folder with results.csv and report.html.
 
+The same command goes on with a run that was stopped. With more seeds, agents, tests or
+values of a grid, it computes only what is new.
+
 A key takes its value from a flag, a SHOAL_* variable, the file or its default,
 whichever comes first. The variable for agents.ppo.steps is SHOAL_AGENTS_PPO_STEPS.
 
@@ -25,7 +31,10 @@ const runExamples = `  shoal run configs/ou.yaml
   shoal run configs/ou.yaml --seeds 100 --out runs/calm --set env.phi=0.9 --set 'agents.ppo.hidden=[64, 64]'`
 
 func newRun() *cobra.Command {
-	var overrides []study.Override
+	var (
+		overrides []study.Override
+		shard     shardFlag
+	)
 	cmd := &cobra.Command{
 		Use:     "run STUDY.yaml",
 		Short:   "Train and test the agents of a study",
@@ -40,11 +49,12 @@ func newRun() *cobra.Command {
 			if err := fitMemory(cmd.ErrOrStderr(), config); err != nil {
 				return err
 			}
-			return run(cmd, config)
+			return run(cmd, config, shard.Shard)
 		},
 	}
 
 	addKeyFlags(cmd, &overrides)
+	cmd.Flags().Var(&shard, "shard", "Do only share I of N, with I from 0, into the common folder. shoal report merges the shares.")
 
 	showFlags := cmd.HelpFunc()
 	cmd.SetHelpFunc(func(cmd *cobra.Command, args []string) {
@@ -57,45 +67,58 @@ func newRun() *cobra.Command {
 	return cmd
 }
 
-func run(cmd *cobra.Command, config *study.Config) (err error) {
+// A shardFlag reads I/N.
+type shardFlag struct{ study.Shard }
+
+func (*shardFlag) String() string { return "" }
+func (*shardFlag) Type() string   { return "I/N" }
+
+func (f *shardFlag) Set(text string) (err error) {
+	f.Shard, err = study.ParseShard(text)
+	return err
+}
+
+func run(cmd *cobra.Command, config *study.Config, shard study.Shard) (err error) {
 	log := cmd.ErrOrStderr()
-	folder, err := study.OpenFolder(config.Dir(), config)
+	progress := newProgress(log, config, shard)
+	folder, err := study.OpenFolder(config, shard, progress.notice)
 	if err != nil {
 		return err
 	}
-	defer folder.Abandon()
-
+	defer closing(folder.Close, &err)
 	device, err := openDevice(config.Place)
 	if err != nil {
 		return failure{err}
 	}
-	defer func() {
-		if closing := device.close(); closing != nil && err == nil {
-			err = failure{closing}
-		}
-	}()
+	defer closing(device.close, &err)
 	fmt.Fprintln(log, device)
 
-	progress := newProgress(log, config)
-	finished := exitIfStuck(cmd.Context(), folder.Abandon)
-	finishedRun, err := study.Run(cmd.Context(), config, device, progress.report)
+	finished := exitIfStuck(cmd.Context(), folder)
+	finishedRun, err := folder.Run(cmd.Context(), device, progress.report)
 	finished()
 	progress.clear()
-	if err != nil && cmd.Context().Err() != nil {
+	switch {
+	case errors.Is(err, context.Canceled):
 		return failure{errInterrupted}
-	} else if err != nil {
-		return failure{err}
+	case err != nil:
+		return failure{fmt.Errorf("%w\n%s", err, goesOn)}
+	case !shard.Whole():
+		fmt.Fprintf(log, "%s is done; when all are, shoal report %s merges them\n", shard, config.Dir())
+		if failed := folder.Failed(); failed > 0 {
+			return failure{fmt.Errorf("%s failed, and will not be tried again; a lower rate may help", count(failed, "seed"))}
+		}
+		return nil
 	}
 
 	// Saving comes first, since a closed pipe on standard output ends the process.
-	earlier, saving := folder.Save(finishedRun, func(w io.Writer, r *results.Run) error { return report.Write(w, r) })
 	path := filepath.Join(config.Dir(), results.ResultsFile)
-	if saving == nil {
+	saving := folder.Save(finishedRun, func(w io.Writer, r *results.Run) error { return report.Write(w, r) })
+	if saving != nil {
+		saving = fmt.Errorf("%w\n%s", saving, goesOn)
+	} else {
 		fmt.Fprintln(log, "wrote", path, "and", filepath.Join(config.Dir(), results.ReportFile))
 	}
-	if earlier != "" {
-		fmt.Fprintln(log, "the folder's earlier files differ from these, and are kept in", earlier)
-	}
+	noteSources(log, finishedRun)
 	if err := errors.Join(saving, printSummary(cmd.OutOrStdout(), finishedRun)); err != nil {
 		return failure{err}
 	}
@@ -103,4 +126,24 @@ func run(cmd *cobra.Command, config *study.Config) (err error) {
 		return failure{fmt.Errorf("seeds failed in %d rows of %s, whose status column says why; a lower rate may help", failed, path)}
 	}
 	return nil
+}
+
+func closing(do func() error, err *error) {
+	if failed := do(); failed != nil && *err == nil {
+		*err = failure{failed}
+	}
+}
+
+// noteSources says when no one device and version would give these very bytes again.
+func noteSources(log io.Writer, r *results.Run) {
+	var sources []string
+	for _, agent := range r.Record.Agents {
+		for _, by := range agent.ComputedBy {
+			sources = append(sources, by.Device+" with shoal "+by.Version)
+		}
+	}
+	slices.Sort(sources)
+	if sources = slices.Compact(sources); len(sources) > 1 {
+		fmt.Fprintf(log, "the seeds have several sources (%s); %s says which computed each\n", strings.Join(sources, "; "), results.RecordFile)
+	}
 }

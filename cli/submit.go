@@ -71,7 +71,7 @@ func (s *submission) run(cmd *cobra.Command, path string) error {
 		return errors.New("go run removes its program before the tasks start; build it with make build or make gpu, and submit with bin/shoal")
 	}
 	// What every task would refuse is better refused before they queue.
-	if _, err := study.OpenFolder(config.Dir(), config); err != nil {
+	if err := study.CheckFolder(config); err != nil {
 		return err
 	}
 	array, report, err := sweep.Submit(cmd.Context(), cmd.ErrOrStderr())

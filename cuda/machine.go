@@ -13,10 +13,6 @@ import (
 	"github.com/shoal-rl/shoal/graph/ir"
 )
 
-// ErrOutOfMemory is wrapped by the error of a session that does not fit on its
-// card. The executor is still usable, and fewer seeds may fit.
-var ErrOutOfMemory = driver.ErrOutOfMemory
-
 // maxWave fills any card many times over, and bounds what the host holds of a wave.
 const maxWave = 1 << 16
 
@@ -146,7 +142,7 @@ func (m *machine) load(c *card, binaries []binary) error {
 	}
 	group := 4 * int64(m.layout.Lanes) * int64(m.layout.Words+l.scratch)
 	if group > free {
-		return fmt.Errorf("%w: one seed needs %d MB, and %d MB are free", ErrOutOfMemory, group>>20, free>>20)
+		return fmt.Errorf("%w: one seed needs %d MB, and %d MB are free", graph.ErrOutOfMemory, group>>20, free>>20)
 	}
 	// The rest is left for a session of another module, such as a trained agent's
 	// tests, and for the driver.

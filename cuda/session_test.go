@@ -103,7 +103,7 @@ func TestWavesFitTheSmallestCard(t *testing.T) {
 	}
 	start := func(seeds int) (graph.Session, error) { return machine.Start(1, count(seeds)) }
 	first, second := must(start(10)), must(start(10))
-	if _, err := start(10); !errors.Is(err, ErrOutOfMemory) {
+	if _, err := start(10); !errors.Is(err, graph.ErrOutOfMemory) {
 		t.Errorf("a third wave at once gave %v", err)
 	}
 	check(t, errors.Join(must(start(2)).Close(), first.Close(), second.Close(), machine.Close()))

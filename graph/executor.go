@@ -1,6 +1,13 @@
 package graph
 
-import "math"
+import (
+	"errors"
+	"math"
+)
+
+// ErrOutOfMemory is wrapped by the error of a session that does not fit on its
+// device. The executor is still usable, and fewer seeds may fit.
+var ErrOutOfMemory = errors.New("the GPU is out of memory")
 
 // An Executor runs modules for many seeds. It knows operations, and nothing of
 // what the programs are for.

@@ -33,6 +33,9 @@ func (m *Module) Service(name string, open func(seeds []int) (Host, error)) *Ser
 	return &Service{name: name, open: open}
 }
 
+// CallsHosts reports whether some of the module's state is a host's, and not in its buffers.
+func (m *Module) CallsHosts() bool { return len(m.calls) > 0 }
+
 // A call is a place where a program leaves the device.
 type call struct {
 	service       *Service

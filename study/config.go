@@ -2,10 +2,8 @@ package study
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"runtime"
-	"strings"
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
@@ -66,8 +64,8 @@ type Test struct {
 
 // Curves says how often learners are scored in training, and on how long a path.
 type Curves struct {
-	Points int `key:"points" default:"10" range:"[0, 1000]" help:"Evenly spaced stops at which each seed's policy is scored; 0 records no curves."`
-	Steps  int `key:"steps" default:"0" range:"[0, 1e8]" unit:"steps" help:"Length of the path; 0 takes a quarter of the steps between two stops, but from 1,000 to 10,000."`
+	Points int `key:"points" default:"10" range:"[0, 1000]" help:"Stops at which each seed's policy is scored, closer together early in training; 0 records no curves."`
+	Steps  int `key:"steps" default:"0" range:"[0, 1e8]" unit:"steps" help:"Length of the path; 0 gives all stops together a quarter of the training's steps, but each from 1,000 to 10,000."`
 }
 
 // Validation is the path, one for each seed, on which a grid's points are chosen.
@@ -145,16 +143,4 @@ func (c *Config) values() map[string]string {
 		}
 	}
 	return values
-}
-
-// fingerprint is the same for structs of the same kinds with the same settings.
-func fingerprint(structs ...any) string {
-	var text strings.Builder
-	for _, s := range structs {
-		fmt.Fprintf(&text, "%T", s)
-		for _, k := range settings.Keys(s) {
-			fmt.Fprintf(&text, "%q", k.Value())
-		}
-	}
-	return text.String()
 }

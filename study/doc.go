@@ -2,8 +2,11 @@
 //
 // [Load] reads and checks a [Config]. [Run] trains every agent on every seed at
 // every point of the grid, tests it on what it did not train on, and returns the
-// scores with their verdicts. [OpenFolder] finds out, before any work, whether a
-// folder can take them. Package results has their types, and reads a folder back.
+// scores with their verdicts. Package results has their types, and reads them back.
+//
+// [OpenFolder] does the same into a run folder, where the work can be resumed,
+// extended and shared. [Inspect] says where such a folder stands, [Merge] joins
+// its shards, and [Open] returns its policies.
 //
 // A seed's rows depend on the seed, the agent's settings, the market, the test
 // and the executor's kernels. They do not depend on the number of seeds or

@@ -1,6 +1,7 @@
 package study_test
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,48 +11,26 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/study"
 	"github.com/shoal-rl/shoal/study/results"
 )
 
 // The command's scripts cover the refusals that come before any work.
 
-func TestTwoStudiesThatRaceForAFolderAreBothKept(t *testing.T) {
-	dir := t.TempDir()
-	var (
-		folders []*results.Folder
-		runs    []*results.Run
-	)
-	for _, kind := range []string{"rule", "optimal"} {
-		c := parse(t, "{seeds: 1, tests: [{name: a, steps: 5}]}", "agents=[{kind: "+kind+"}]")
-		folder, err := study.OpenFolder(dir, c)
-		if err != nil {
-			t.Fatal(err)
-		}
-		folders, runs = append(folders, folder), append(runs, run(t, c, 1))
-	}
-	if _, err := folders[0].Save(runs[0], nil); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := folders[1].Save(runs[1], nil); err == nil || !strings.Contains(err.Error(), "conflict-1") {
-		t.Errorf("the second save gave %v", err)
-	}
-	for path, want := range map[string]string{"results.csv": "\nrule,", "conflict-1/results.csv": "\noptimal,"} {
-		if text, err := os.ReadFile(filepath.Join(dir, path)); err != nil || !strings.Contains(string(text), want) {
-			t.Errorf("%s holds %q, %v", path, text, err)
-		}
-	}
-}
-
-func save(t *testing.T, c *study.Config, page results.Page) (*results.Run, error) {
+func save(t *testing.T, c *study.Config, page study.Page) (*results.Run, error) {
 	t.Helper()
-	folder, err := study.OpenFolder(t.TempDir(), c)
+	c.Place.Out = t.TempDir()
+	folder, err := study.OpenFolder(c, study.Shard{}, func(sentence string) { t.Error(sentence) })
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := run(t, c, 2)
-	_, err = folder.Save(r, page)
-	return r, err
+	defer folder.Close() //nolint:errcheck // the folder is thrown away
+	r, err := folder.Run(t.Context(), cpu.New(2), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r, folder.Save(r, page)
 }
 
 func TestAFolderReadsBackAsItWasSaved(t *testing.T) {
@@ -88,12 +67,9 @@ func TestAPageThatFailsLosesNothingElse(t *testing.T) {
 	if _, err := results.Read(r.Dir); err != nil {
 		t.Error(err)
 	}
-	if files, _ := os.ReadDir(r.Dir); len(files) != 6 {
-		t.Errorf("the folder holds %v", files)
-	}
 }
 
-func TestADamagedTableIsNeverReadAsData(t *testing.T) {
+func TestATableThatDoesNotFitItsRecordIsRefusedWhateverItsChecksum(t *testing.T) {
 	r, err := save(t, parse(t, "{seeds: 2, exact: false, agents: [{kind: rule}]}"), nil)
 	if err != nil {
 		t.Fatal(err)
@@ -106,11 +82,30 @@ func TestADamagedTableIsNeverReadAsData(t *testing.T) {
 		"it has more rows than run.json":       {lines[0], lines[1], lines[2], lines[2]},
 		"line 3: mean_pnl: strconv.ParseFloat": {lines[0], lines[1], strings.Replace(lines[2], "ok,", "ok,x", 1)},
 	} {
-		if err := os.WriteFile(filepath.Join(r.Dir, results.ResultsFile), []byte(strings.Join(damaged, "\n")), 0o666); err != nil {
-			t.Fatal(err)
+		write(t, filepath.Join(r.Dir, results.ResultsFile), strings.Join(damaged, "\n"))
+		sums := ""
+		for _, name := range results.Names() {
+			sums += fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(read(t, r.Dir, name))), name)
 		}
+		write(t, filepath.Join(r.Dir, "SHA256SUMS"), sums)
 		if _, err := results.Read(r.Dir); err == nil || !strings.Contains(err.Error(), "results.csv: "+want) {
 			t.Errorf("got %v; want %s", err, want)
 		}
+	}
+}
+
+func read(t testing.TB, path ...string) string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(path...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func write(t testing.TB, path, text string) {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+		t.Fatal(err)
 	}
 }

@@ -28,7 +28,7 @@ func Version() string {
 func (c *Config) layout() results.Record {
 	r := results.Record{
 		Program: results.Program, Format: results.Format, Version: Version(),
-		Name: c.Name, Seeds: c.Seeds, Settings: c.identity(),
+		Name: c.Name, Seeds: c.Seeds,
 	}
 	for _, a := range c.Agents {
 		r.Agents = append(r.Agents, results.Agent{Name: a.Name, Kind: a.section().kind})

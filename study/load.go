@@ -44,7 +44,11 @@ func Parse(file string, r io.Reader, overrides ...Override) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := decodeGrid(source, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
+	return decode(source, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
+}
+
+func decode(source *settings.Source, name string) (*Config, error) {
+	c, err := decodeGrid(source, name)
 	if err != nil {
 		return nil, err
 	}

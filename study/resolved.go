@@ -3,7 +3,6 @@ package study
 import (
 	"io"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -100,14 +99,3 @@ func (m mapping) keys(s any) mapping {
 }
 
 func (m mapping) section(s section) mapping { return m.text("kind", s.kind).keys(s.settings) }
-
-// identity is what makes two studies the same: every full key that a row depends
-// on, with its value. A swept key has all its values.
-func (c *Config) identity() map[string]string {
-	values := c.values()
-	values["name"] = c.Name
-	for _, axis := range c.Grid {
-		values[axis.Key] = "[" + strings.Join(axis.Values, ", ") + "]"
-	}
-	return values
-}

@@ -1,12 +1,14 @@
 package study
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/verdict"
+	"github.com/shoal-rl/shoal/study/internal/store"
 	"github.com/shoal-rl/shoal/study/internal/work"
 	"github.com/shoal-rl/shoal/study/results"
 )
@@ -18,60 +20,101 @@ type Progress func(agent int, done float64)
 // A plan is the jobs of one kind of study. Points that are the same to an agent
 // share a job, so nothing is trained twice.
 type plan interface {
-	// add plans one agent at one point, and returns its job unless an earlier
-	// point has it. A tuned agent is also scored in validation.
-	add(agent, point int, tuned bool) work.Job
+	// add plans one agent at one point, and returns those of its jobs that no
+	// earlier point has. A tuned agent is also scored in validation.
+	add(agent, point int, tuned bool) []work.Job
 	// collect puts what the finished jobs found into the run, and returns what a
 	// verdict needs beside that.
 	collect(run *results.Run) verdict.Design
 }
 
 // Run trains and tests every agent on every seed at every point, and judges the
-// scores. A seed that fails is marked in the results, and is no error. Cancelling
-// the context ends the run promptly. Progress may be nil.
+// scores. It keeps nothing on disk; for that, see [OpenFolder]. A seed that fails is
+// marked in the results, and is no error. Cancelling the context ends the run
+// promptly. Progress may be nil.
 func Run(ctx context.Context, c *Config, executor graph.Executor, progress Progress) (*results.Run, error) {
 	if err := c.Validate(); err != nil {
 		return nil, err
 	}
-	var config strings.Builder
-	if err := c.WriteYAML(&config); err != nil {
-		return nil, err
-	}
-	run := &results.Run{Record: c.layout(), Config: config.String()}
-	run.Record.Device, run.Record.Workers = executor.Name(), executor.Workers()
-
-	newPlan := newTradingPlan
-	if c.Data != nil {
-		newPlan = newSupervisedPlan
-	}
-	p := newPlan(c)
-	agents := make([]work.Agent, len(c.Agents))
-	for i, a := range c.Agents {
-		agents[i].Name = a.Name
-		for point := range c.points() {
-			if job := p.add(i, point, run.Record.Tuned(a.Name)); job != nil {
-				agents[i].Jobs = append(agents[i].Jobs, job)
-			}
-		}
-	}
-	costs, err := work.Run(ctx, executor, agents, c.Seeds, c.Place.Cores(), progress)
+	keys, err := newKeyring(c, nil)
 	if err != nil {
 		return nil, err
 	}
-	for i, cost := range costs {
-		a := &run.Record.Agents[i]
-		a.CompileSeconds, a.TrainSeconds, a.TestSeconds = cost.Compiling.Seconds(), cost.Training.Seconds(), cost.Testing.Seconds()
+	var s sitting
+	if err := s.lay(c, keys); err != nil {
+		return nil, err
+	}
+	return s.work(ctx, executor, progress)
+}
+
+// A sitting is one command's work on a study.
+type sitting struct {
+	dir    *store.Dir // nil keeps nothing
+	shard  Shard
+	notice func(string) // may be nil
+
+	config *Config
+	keys   *keyring
+	run    *results.Run // what is known of it before any work
+	failed int
+}
+
+func (s *sitting) lay(c *Config, keys *keyring) error {
+	var config strings.Builder
+	err := c.WriteYAML(&config)
+	s.config, s.keys, s.run = c, keys, &results.Run{Record: c.layout(), Config: config.String()}
+	s.run.Record.Settings = keys.identity(c)
+	return err
+}
+
+func (s *sitting) plan() (plan, []work.Agent) {
+	c, newPlan := s.config, newTradingPlan
+	if c.Data != nil {
+		newPlan = newSupervisedPlan
+	}
+	p, agents := newPlan(c, s.keys), make([]work.Agent, len(c.Agents))
+	for i, a := range c.Agents {
+		agents[i].Name = a.Name
+		for point := range c.points() {
+			agents[i].Jobs = append(agents[i].Jobs, p.add(i, point, s.run.Record.Tuned(a.Name))...)
+		}
+	}
+	return p, agents
+}
+
+// work returns no results for a shard.
+func (s *sitting) work(ctx context.Context, executor graph.Executor, progress Progress) (*results.Run, error) {
+	var log []entry
+	p, agents := s.plan()
+	if s.dir != nil {
+		var err error
+		if log, err = store.ReadLog[entry](s.dir); err != nil {
+			return nil, err
+		}
+		s.dir.About = s.keys.about
+	}
+	c := s.config
+	outcomes, err := work.Run(ctx, agents, work.Options{
+		Executor: executor, Version: Version(), Cores: c.Place.Cores(), Seeds: c.Seeds, Shard: s.shard, Dir: s.dir, Progress: progress, Notice: s.notice,
+	})
+	if e := s.newEntry(executor, outcomes); len(e.Agents) > 0 {
+		if log = append(log, e); s.dir != nil && s.dir.HasWork() {
+			err = cmp.Or(err, s.dir.Log(e))
+		}
+	}
+	for _, o := range outcomes {
+		s.failed += o.Failed
+	}
+	if err != nil || !s.shard.Whole() {
+		return nil, err
 	}
 
+	run := s.run
+	credit(&run.Record, outcomes, log)
 	design := p.collect(run)
 	design.Pairs = c.Compare
 	verdict.Summarise(run, design)
 	run.Portraits = slices.DeleteFunc(run.Portraits, func(p results.Portrait) bool { return p.Point != run.PointOf(p.Agent, p.Market) })
 	slices.SortStableFunc(run.Portraits, func(a, b results.Portrait) int { return a.Market - b.Market })
 	return run, nil
-}
-
-// OpenFolder finds out, before any work, whether dir can take the study's results.
-func OpenFolder(dir string, c *Config) (*results.Folder, error) {
-	return results.OpenFolder(dir, c.identity(), c.Seeds)
 }

@@ -68,10 +68,10 @@ func TestAgentsMeetTheSamePathsWhateverTheirNames(t *testing.T) {
 
 func TestAStopOfACurveIsThePolicyAfterSoManySteps(t *testing.T) {
 	const text = "{seeds: 40, exact: false, agents: [{kind: tabular}], tests: [{name: a, steps: 1000}]}"
-	long := run(t, parse(t, text, "agents.tabular.steps=4000", "curves.points=4"), 2).Curves[0]
+	long := run(t, parse(t, text, "agents.tabular.steps=16000", "curves.points=4", "curves.steps=1000"), 2).Curves[0]
 	short := run(t, parse(t, text, "agents.tabular.steps=1000", "curves.points=1"), 2)
 	first := long.Values["sharpe"][0]
-	if !slices.Equal(long.Steps, []int{1000, 2000, 3000, 4000}) || !slices.Equal(first, short.Curves[0].Values["sharpe"][0]) {
+	if !slices.Equal(long.Steps, []int{1000, 4000, 9000, 16000}) || !slices.Equal(first, short.Curves[0].Values["sharpe"][0]) {
 		t.Errorf("the stops are %v, and the first has %v", long.Steps, first)
 	}
 	if slices.Equal(first, long.Values["sharpe"][3]) || slices.Equal(first, short.Scores[0].Values["sharpe"]) {

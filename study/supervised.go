@@ -1,6 +1,9 @@
 package study
 
 import (
+	"math"
+	"slices"
+
 	"github.com/shoal-rl/shoal/internal/verdict"
 	"github.com/shoal-rl/shoal/study/internal/fit"
 	"github.com/shoal-rl/shoal/study/internal/work"
@@ -12,26 +15,52 @@ const supervisedTest = "fresh examples"
 
 type supervisedPlan struct {
 	config *Config
-	fits   [][]*fit.Job // by agent, then point
-	jobs   map[jobKey]*fit.Job
+	keys   *keyring
+	fits   [][]fits // by agent, then point
+	jobs   map[string]*fit.Job
 }
 
-func newSupervisedPlan(c *Config) plan {
-	return &supervisedPlan{config: c, fits: make([][]*fit.Job, len(c.Agents)), jobs: map[jobKey]*fit.Job{}}
+type fits struct {
+	*fit.Job
+	second *fit.Job // nil unless the agent is tuned
 }
 
-func (p *supervisedPlan) add(agent, point int, tuned bool) (fresh work.Job) {
-	c := p.config.points()[point]
-	key := jobKey{agent, fingerprint(c.Agents[agent].Model, c.Data)}
-	if p.jobs[key] == nil {
-		job := &fit.Job{Model: c.Agents[agent].Model, Task: c.Data, Scores: results.NewScores(fit.Metrics(), p.config.Seeds)}
-		if tuned {
-			job.Validation = results.Missing(p.config.Seeds)
+func newSupervisedPlan(c *Config, keys *keyring) plan {
+	return &supervisedPlan{config: c, keys: keys, fits: make([][]fits, len(c.Agents)), jobs: map[string]*fit.Job{}}
+}
+
+func (p *supervisedPlan) add(agent, point int, tuned bool) (fresh []work.Job) {
+	c := p.config.At(point)
+	job := func(label string) *fit.Job {
+		key := p.keys.job(c, agent, label)
+		if p.jobs[key] == nil {
+			p.jobs[key] = &fit.Job{
+				Key: key, Model: c.Agents[agent].Model, Task: c.Data, Validating: label != "", Scores: results.NewScores(fit.Metrics(), p.config.Seeds),
+			}
+			fresh = append(fresh, p.jobs[key])
 		}
-		p.jobs[key], fresh = job, job
+		return p.jobs[key]
 	}
-	p.fits[agent] = append(p.fits[agent], p.jobs[key])
+	f := fits{Job: job("")}
+	if tuned {
+		f.second = job("validation")
+	}
+	p.fits[agent] = append(p.fits[agent], f)
 	return fresh
+}
+
+// validation is missing for a seed that failed in either fit.
+func (f fits) validation() []float64 {
+	if f.second == nil {
+		return nil
+	}
+	scores := slices.Clone(f.second.Scores.Values[fit.R2])
+	for seed, status := range f.Scores.Status {
+		if status != results.OK {
+			scores[seed] = math.NaN()
+		}
+	}
+	return scores
 }
 
 func (p *supervisedPlan) collect(run *results.Run) verdict.Design {
@@ -45,7 +74,7 @@ func (p *supervisedPlan) collect(run *results.Run) verdict.Design {
 			s.Agent, s.Point, s.Test = agent.Name, point, supervisedTest
 			run.Scores = append(run.Scores, s)
 			design.Entries[agent.Name] = append(design.Entries[agent.Name], verdict.Entry{
-				Objective: fit.R2, Parameters: job.Model.Parameters(job.Task.Spec()), Validation: job.Validation,
+				Objective: fit.R2, Parameters: job.Model.Parameters(job.Task.Spec()), Validation: job.validation(),
 			})
 		}
 		agent.Parameters, agent.Steps = design.Entries[agent.Name][0].Parameters, jobs[0].Steps

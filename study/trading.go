@@ -13,12 +13,13 @@ import (
 
 type tradingPlan struct {
 	config  *Config
+	keys    *keyring
 	scoring trade.Scoring
 	metrics []results.Metric
 	traders []trader // by agent, then point
 
-	jobs    map[jobKey]*trade.Job
-	trials  map[trialKey]*trade.Trial
+	jobs    map[string]*trade.Job // by key, as are the others
+	trials  map[string]*trade.Trial
 	markets map[string]*trade.Market
 }
 
@@ -30,22 +31,11 @@ type trader struct {
 	validation   *trade.Trial // nil unless the agent is tuned
 }
 
-type jobKey struct {
-	agent    int
-	settings string
-}
-
-type trialKey struct {
-	job       *trade.Job
-	path, env string
-	steps     int
-}
-
-func newTradingPlan(c *Config) plan {
+func newTradingPlan(c *Config, keys *keyring) plan {
 	scoring := trade.NewScoring(c.Env.Spec(), c.episodic())
 	p := &tradingPlan{
-		config: c, scoring: scoring, metrics: scoring.Metrics(),
-		jobs: map[jobKey]*trade.Job{}, trials: map[trialKey]*trade.Trial{}, markets: map[string]*trade.Market{},
+		config: c, keys: keys, scoring: scoring, metrics: scoring.Metrics(),
+		jobs: map[string]*trade.Job{}, trials: map[string]*trade.Trial{}, markets: map[string]*trade.Market{},
 	}
 	for _, point := range c.points() {
 		for _, a := range point.Agents {
@@ -74,16 +64,15 @@ func withMetric(metrics []results.Metric, m results.Metric) []results.Metric {
 	return append(metrics, m)
 }
 
-func (p *tradingPlan) add(agent, point int, tuned bool) (fresh work.Job) {
+func (p *tradingPlan) add(agent, point int, tuned bool) (fresh []work.Job) {
 	c := p.config.points()[point]
-	algorithm := c.Agents[agent].Algorithm
-	key := jobKey{agent, fingerprint(algorithm, c.Env)}
+	key := p.keys.job(c, agent, "")
 	if p.jobs[key] == nil {
 		p.jobs[key] = &trade.Job{
-			Algorithm: algorithm, Env: c.Env, Seeds: p.config.Seeds, Scoring: p.scoring,
+			Key: key, Algorithm: c.Agents[agent].Algorithm, Env: c.Env, Seeds: p.config.Seeds, Scoring: p.scoring,
 			CurvePoints: p.config.Curves.Points, CurveSteps: p.config.Curves.Steps, Drawn: p.config.Extras.DrawnSeeds,
 		}
-		fresh = p.jobs[key]
+		fresh = append(fresh, p.jobs[key])
 	}
 	t := trader{agent: agent, point: point, job: p.jobs[key]}
 	for i, test := range c.Tests {
@@ -99,9 +88,9 @@ func (p *tradingPlan) add(agent, point int, tuned bool) (fresh work.Job) {
 }
 
 func (p *tradingPlan) trial(job *trade.Job, path string, env envs.Env, steps int) *trade.Trial {
-	key := trialKey{job, path, fingerprint(env), steps}
+	key := p.keys.of(job.Key, path, steps, env)
 	if p.trials[key] == nil {
-		p.trials[key] = &trade.Trial{Path: path, Env: env, Steps: steps, Scores: results.NewScores(p.metrics, p.config.Seeds)}
+		p.trials[key] = &trade.Trial{Key: key, Path: path, Env: env, Steps: steps, Scores: results.NewScores(p.metrics, p.config.Seeds)}
 		job.Trials = append(job.Trials, p.trials[key])
 	}
 	return p.trials[key]
@@ -109,7 +98,7 @@ func (p *tradingPlan) trial(job *trade.Job, path string, env envs.Env, steps int
 
 // market returns nil if there are no exact scores on env.
 func (p *tradingPlan) market(env envs.Env) *trade.Market {
-	key := fingerprint(env)
+	key := p.keys.of(env)
 	if _, ok := p.markets[key]; !ok && p.config.Extras.Exact {
 		p.markets[key] = trade.NewMarket(env)
 	}

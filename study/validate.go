@@ -75,10 +75,7 @@ func (c *Config) checkSize(points int) error {
 }
 
 func (c *Config) validatePairs() error {
-	var agents []string
-	for _, a := range c.Agents {
-		agents = append(agents, a.Name)
-	}
+	agents := c.agentNames()
 	for _, pair := range c.Compare {
 		for _, name := range pair {
 			if !slices.Contains(agents, name) {

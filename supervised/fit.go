@@ -107,8 +107,13 @@ func (f *Fit) Run(ctx context.Context, machine graph.Machine, worker int, seeds 
 	wave, err := f.Training.Run(ctx, machine, worker, seeds, report)
 	scores := make([]Score, len(wave))
 	for i, t := range wave {
-		test, train := float64(t.Metrics[0]), float64(t.Metrics[1])
-		scores[i] = Score{t.Finite && test+train < math.Inf(1), 1 - test, 1 - train}
+		scores[i] = ScoreOf(t)
 	}
 	return scores, err
+}
+
+// ScoreOf reads the score of a seed that a fit's Training returned.
+func ScoreOf(t algos.Trained) Score {
+	test, train := float64(t.Metrics[0]), float64(t.Metrics[1])
+	return Score{t.Finite && test+train < math.Inf(1), 1 - test, 1 - train}
 }

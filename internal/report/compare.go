@@ -45,11 +45,11 @@ func firstMarket(r *results.Run) string {
 	return cmp.Or(r.Record.Markets[0].Label, "one that no grid changes")
 }
 
-func setting(r *results.Run, key string) string { return cmp.Or(r.Record.Settings[key], "absent") }
+func setting(r *results.Run, key string) string { return r.Record.Settings[key].String() }
 
 // changedKeys returns the keys on which runs do not all agree.
 func changedKeys(runs ...*results.Run) []string {
-	all := map[string]string{}
+	all := map[string]results.Values{}
 	for _, r := range runs {
 		maps.Copy(all, r.Record.Settings)
 	}

@@ -53,7 +53,7 @@ func (s sketch) record() results.Record {
 			{Name: "sharpe", Label: "Sharpe ratio", Decimals: 3, Role: results.Score},
 			{Name: "pnl_share", Label: "share of the best P&L", Decimals: 3, Role: results.Share},
 		},
-		Settings: map[string]string{"env.phi": "0.97", "tests.same.env.phi": "0.97", "tests.weak.env.phi": "0.995"},
+		Settings: map[string]results.Values{"env.phi": {"0.97"}, "tests.same.env.phi": {"0.97"}, "tests.weak.env.phi": {"0.995"}},
 	}
 	if s.game {
 		r.Metrics = []results.Metric{{Name: "episode_return", Label: "return", Decimals: 2, Role: results.Score}}

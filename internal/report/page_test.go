@@ -130,7 +130,7 @@ func TestCurvesTakeTheirLevelsFromTheTrainingMarket(t *testing.T) {
 	r := &run{Run: usual().with(func(s *sketch) {
 		s.tests, s.axes = []string{"weak", "same"}, []results.Axis{{Key: "env.cost", Values: []string{"0", "1"}}}
 	}).run()}
-	maps.Copy(r.Record.Settings, map[string]string{"env.cost": "[0, 1]", "tests.same.env.cost": "0", "tests.weak.env.cost": "0"})
+	maps.Copy(r.Record.Settings, map[string]results.Values{"env.cost": {"0", "1"}, "tests.same.env.cost": {"0", "1"}, "tests.weak.env.cost": {"0", "1"}})
 	if home, weak := r.homeTest(), r.describeTest("weak"); home != "same" || weak != "Test “weak” (phi 0.995)" {
 		t.Errorf("the test on the training market is %q, and the other is %q", home, weak)
 	}
@@ -184,7 +184,7 @@ func TestRunsArePairedOnTheSeedsThatBothHave(t *testing.T) {
 
 func TestRunsThatAreNotComparableSaySo(t *testing.T) {
 	for want, change := range map[string]func(*results.Run){
-		"tests.same.env.phi is 0.97 in the one and 0.9 in the other": func(r *results.Run) { r.Record.Settings["tests.same.env.phi"] = "0.9" },
+		"tests.same.env.phi is 0.97 in the one and 0.9 in the other": func(r *results.Run) { r.Record.Settings["tests.same.env.phi"] = results.Values{"0.9"} },
 		"no setting in common":     func(r *results.Run) { r.Record.Markets[0].Label = "env.cost 1" },
 		"different kinds of study": func(r *results.Run) { r.Record.Task = results.Supervised },
 		"no test of the same name": func(r *results.Run) { *r = *usual().with(func(s *sketch) { s.tests = []string{"other"} }).run() },

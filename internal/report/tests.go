@@ -84,8 +84,8 @@ func (r *run) departures(test string) []string {
 	var changes []string
 	for key, value := range r.Record.Settings {
 		name, ok := strings.CutPrefix(key, "tests."+test+".env.")
-		if ok && value != r.Record.Settings["env."+name] && !follows(r.Run, key, "env."+name) {
-			changes = append(changes, name+" "+value)
+		if ok && !slices.Equal(value, r.Record.Settings["env."+name]) {
+			changes = append(changes, name+" "+value.String())
 		}
 	}
 	slices.Sort(changes)
@@ -103,7 +103,7 @@ func (r *run) homeTest() string {
 }
 
 // follows reports whether a test's key takes its value from a swept key of the
-// training market. The settings then give it as it is at the first point.
+// training market.
 func follows(r *results.Run, key, training string) bool {
-	return slices.ContainsFunc(r.Record.Axes, func(a results.Axis) bool { return a.Key == training && a.Values[0] == r.Record.Settings[key] })
+	return slices.ContainsFunc(r.Record.Axes, func(a results.Axis) bool { return a.Key == training && slices.Equal(r.Record.Settings[training], r.Record.Settings[key]) })
 }

@@ -31,6 +31,7 @@ type Source struct {
 	file      string
 	root      *yaml.Node
 	overrides []Override
+	sealed    bool
 	layers    *viper.Viper
 	known     []string // every full key that was looked up
 	sections  []string // the variable prefixes of the sections among them
@@ -62,12 +63,19 @@ func (s *Source) With(overrides ...Override) *Source {
 	for _, o := range overrides {
 		layers.Set(o.Key, o)
 	}
-	return &Source{file: s.file, root: s.root, overrides: overrides, layers: layers}
+	return &Source{file: s.file, root: s.root, overrides: overrides, sealed: s.sealed, layers: layers}
+}
+
+// Sealed returns a source for the same document on which variables have no effect.
+func (s *Source) Sealed() *Source {
+	sealed := s.With()
+	sealed.sealed = true
+	return sealed
 }
 
 // Overridden reports whether a flag or a variable sets a full key.
 func (s *Source) Overridden(key string) bool {
-	return slices.ContainsFunc(s.overrides, func(o Override) bool { return strings.EqualFold(o.Key, key) }) || os.Getenv(Variable(key)) != ""
+	return slices.ContainsFunc(s.overrides, func(o Override) bool { return strings.EqualFold(o.Key, key) }) || !s.sealed && os.Getenv(Variable(key)) != ""
 }
 
 func parseDocument(text []byte) (*yaml.Node, error) {
@@ -123,7 +131,9 @@ func (v value) yaml() *yaml.Node {
 // Written is what the enclosing mapping says, if anything.
 func (s *Source) lookup(key string, written *value) (value, bool) {
 	s.known = append(s.known, key)
-	s.layers.MustBindEnv(key, Variable(key))
+	if !s.sealed {
+		s.layers.MustBindEnv(key, Variable(key))
+	}
 	if written != nil {
 		s.layers.SetDefault(key, *written)
 	}
@@ -181,7 +191,7 @@ func (s *Source) Unused(others ...*Source) error {
 	for _, entry := range os.Environ() {
 		full, text, _ := strings.Cut(entry, "=")
 		name, ours := strings.CutPrefix(full, variablePrefix)
-		if !ours || text == "" || slices.Contains(variables, name) {
+		if !ours || s.sealed || text == "" || slices.Contains(variables, name) {
 			continue
 		}
 		best, near := nearest(name, variables)

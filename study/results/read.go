@@ -1,13 +1,15 @@
 package results
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/shoal-rl/shoal/study/internal/store"
 )
 
 // The files of a run folder.
@@ -27,11 +29,17 @@ const Program = "shoal"
 // Read loads a run folder. An error names the file, and the line where there is one.
 func Read(dir string) (*Run, error) {
 	r := &Run{Dir: dir}
-	var err error
-	if r.Record, err = readRecord(dir); errors.Is(err, fs.ErrNotExist) || errors.Is(err, errForeign) {
-		return nil, fmt.Errorf("%s is not a run folder, since it has no %s from shoal; give a folder that shoal run wrote", dir, RecordFile)
-	} else if err != nil {
+	err := CheckFolder(dir)
+	if err != nil {
 		return nil, err
+	}
+	if r.Record, err = ReadRecord(dir); err == nil {
+		err = store.Verify(dir, Names()...)
+	}
+	if errors.Is(err, ErrNewer) {
+		return nil, err
+	} else if err != nil {
+		return nil, fmt.Errorf("%w; give a folder that shoal run has finished, or let shoal report %s restore it", err, dir)
 	}
 	for _, file := range []struct {
 		name string
@@ -66,19 +74,37 @@ func readFile(path string, read func(io.Reader) error) error {
 	return nil
 }
 
-var errForeign = errors.New("not from a shoal run")
+// CheckFolder reports a path that is no folder.
+func CheckFolder(dir string) error {
+	if info, err := os.Stat(dir); err != nil {
+		return fmt.Errorf("%w; give a folder that shoal run wrote", err)
+	} else if !info.IsDir() {
+		return fmt.Errorf("%s is a file; give a folder that shoal run wrote", dir)
+	}
+	return nil
+}
 
-func readRecord(dir string) (Record, error) {
+// ErrNewer is wrapped by the error for a folder in a later format.
+var ErrNewer = errors.New("from a newer shoal")
+
+// CheckFormat refuses what a file says of a folder, if that is a later format of ours.
+func CheckFormat(dir, program string, format int) error {
+	if program == Program && format > Format {
+		return fmt.Errorf("%s is in format %d, %w (this one knows format %d)", dir, format, ErrNewer, Format)
+	}
+	return nil
+}
+
+// ReadRecord reads run.json alone. After an error the record is empty.
+func ReadRecord(dir string) (Record, error) {
 	text, err := os.ReadFile(filepath.Join(dir, RecordFile))
 	if err != nil {
 		return Record{}, err
 	}
 	var r Record
-	switch err := json.Unmarshal(text, &r); {
-	case r.Program == Program && r.Format > Format:
-		return Record{}, fmt.Errorf("%s is in format %d, from a newer shoal (this one knows format %d)", dir, r.Format, Format)
-	case err != nil || r.Program != Program:
-		return Record{}, errForeign
+	parsing := json.Unmarshal(text, &r)
+	if err := cmp.Or(CheckFormat(dir, r.Program, r.Format), store.Verify(dir, RecordFile), parsing); err != nil {
+		return Record{}, err
 	}
 	return r, nil
 }

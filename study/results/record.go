@@ -26,7 +26,7 @@ type Record struct {
 	Program string `json:"program"`
 	Format  int    `json:"format"`
 	Version string `json:"version"`
-	Device  string `json:"device"` // the executor and its set of kernels
+	Device  string `json:"device"` // the executors that computed, with their sets of kernels
 	Workers int    `json:"workers"`
 
 	Name   string   `json:"name"`
@@ -43,8 +43,22 @@ type Record struct {
 	Points  []Point  `json:"points"`  // every combination, the last axis running fastest
 	Markets []Market `json:"markets"` // the groups of points within which agents are tuned and compared
 
-	// Settings has every full key but seeds. A later run recognises the study by it.
-	Settings map[string]string `json:"settings"`
+	// Settings has every full key that a row depends on, but seeds.
+	Settings map[string]Values `json:"settings"`
+}
+
+// Values are those that a key has at the points of a grid, each once. A file's
+// name is followed by its checksum.
+type Values []string
+
+func (v Values) String() string {
+	switch len(v) {
+	case 0:
+		return "absent"
+	case 1:
+		return v[0]
+	}
+	return "[" + strings.Join(v, ", ") + "]"
 }
 
 // A Metric is one figure that each seed has.
@@ -86,17 +100,33 @@ const (
 	Diagnosis Role = "diagnosis" // of training, such as a loss
 )
 
-// An Agent is one agent of the study, with what it cost over all points. Times
-// are those of the worker that spent longest, so without a grid
-// seeds × Steps / TrainSeconds is the speed of the whole device.
+// An Agent is one agent of the study.
 type Agent struct {
-	Name           string  `json:"name"`
-	Kind           string  `json:"kind"`
-	Parameters     int     `json:"parameters"` // in one seed's policy, at the first point
-	Steps          int     `json:"steps"`      // for each seed, at the first point; 0 if it does not learn
-	CompileSeconds float64 `json:"compile_seconds"`
-	TrainSeconds   float64 `json:"train_seconds"`
-	TestSeconds    float64 `json:"test_seconds"`
+	Name       string `json:"name"`
+	Kind       string `json:"kind"`
+	Parameters int    `json:"parameters"` // in one seed's policy, at the first point
+	Steps      int    `json:"steps"`      // for each seed, at the first point; 0 if it does not learn
+	Times
+	ComputedBy []Source `json:"computed_by"`
+}
+
+// Times are what an agent cost over all points, on the worker that spent longest,
+// summed over the commands that worked on it. So without a grid
+// seeds × Steps / TrainSeconds is the speed of the whole device.
+type Times struct {
+	CompileSeconds    float64 `json:"compile_seconds"`
+	TrainSeconds      float64 `json:"train_seconds"`
+	CheckpointSeconds float64 `json:"checkpoint_seconds"` // which are part of training
+	TestSeconds       float64 `json:"test_seconds"`
+}
+
+// A Source is a set of kernels and a version, with the seeds that they had a hand
+// in. Both are named, as in "cpu (avx2), then cpu (go)", where one went on from
+// another's checkpoint.
+type Source struct {
+	Device  string `json:"device"`
+	Version string `json:"version"`
+	Seeds   string `json:"seeds"` // such as "0-9, 12"
 }
 
 // An Axis is one swept key.

@@ -3,6 +3,8 @@ package driver
 import (
 	"errors"
 	"fmt"
+
+	"github.com/shoal-rl/shoal/graph"
 )
 
 // The reasons why there is no GPU to use.
@@ -13,7 +15,7 @@ var (
 )
 
 // ErrOutOfMemory is wrapped by the error of an allocation that does not fit.
-var ErrOutOfMemory = errors.New("the GPU is out of memory")
+var ErrOutOfMemory = graph.ErrOutOfMemory
 
 // A Version is a release of CUDA. The zero value means none.
 type Version struct{ Major, Minor int }

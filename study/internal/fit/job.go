@@ -4,9 +4,11 @@ package fit
 
 import (
 	"context"
-	"math"
+	"slices"
 
+	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/study/internal/store"
 	"github.com/shoal-rl/shoal/study/internal/work"
 	"github.com/shoal-rl/shoal/study/results"
 	"github.com/shoal-rl/shoal/supervised"
@@ -31,11 +33,11 @@ const validationSeeds = 1 << 30
 
 // A Job fits one model to one task.
 type Job struct {
-	Model  supervised.Model
-	Task   supervised.Task
-	Scores results.Scores // to be filled in
-	// Validation is filled in with each seed's R² in validation, unless it is nil.
-	Validation []float64
+	Key        string // covers all that the fit depends on
+	Model      supervised.Model
+	Task       supervised.Task
+	Validating bool           // whether it is the second fit
+	Scores     results.Scores // to be filled in
 
 	Steps int // filled in by the run
 
@@ -43,47 +45,49 @@ type Job struct {
 	machine graph.Machine
 }
 
+// Plan implements [work.Job].
+func (j *Job) Plan() work.Layout {
+	j.fit = supervised.NewFit(j.Model, j.Task)
+	j.Steps = j.fit.Steps
+	return work.Layout{
+		Training: &store.Schema{Folder: store.Scores, Key: j.Key, Fields: []store.Field{{Name: R2}, {Name: trainR2}}},
+		State:    work.State{Module: j.fit.Module},
+	}
+}
+
 // Load implements [work.Job].
 func (j *Job) Load(l *work.Loader) graph.Machine {
-	j.fit = supervised.NewFit(j.Model, j.Task)
-	j.Steps, j.machine = j.fit.Steps, l.Load(j.fit.Module)
+	if l.Training {
+		j.machine = l.Load(j.fit.Module)
+	}
 	return j.machine
 }
 
-// Run implements [work.Job].
-func (j *Job) Run(ctx context.Context, w *work.Wave) error {
-	scores, err := j.run(ctx, w, 0)
-	if err != nil {
-		return err
+// Train implements [work.Job].
+func (j *Job) Train(ctx context.Context, w *work.Wave) ([]store.Row, error) {
+	seeds := slices.Clone(w.Seeds)
+	for i := 0; i < len(seeds) && j.Validating; i++ {
+		seeds[i] += validationSeeds
 	}
-	for i, seed := range w.Seeds {
-		if s := scores[i]; s.Finite {
-			j.Scores.Values[R2][seed], j.Scores.Values[trainR2][seed] = results.Round(s.R2), results.Round(s.TrainR2)
-		} else {
-			j.Scores.Status[seed] = results.Diverged
+	wave, err := j.fit.Training.Watch(ctx, j.machine, w.Worker, seeds, algos.Watcher{
+		Report: func(share float64) { w.Advance(share * float64(len(seeds))) }, Keeper: w.Keeper(nil, nil),
+	})
+	rows := make([]store.Row, len(wave))
+	for i, t := range wave {
+		s := supervised.ScoreOf(t)
+		rows[i] = store.Row{Seed: w.Seeds[i], Words: [][]uint32{{store.Word(results.Round(s.R2))}, {store.Word(results.Round(s.TrainR2))}}}
+		if !s.Finite {
+			rows[i].Status = uint32(results.Diverged)
 		}
 	}
-	if j.Validation == nil {
-		return nil
-	}
-	second, err := j.run(ctx, w, validationSeeds)
-	for i, s := range second {
-		if j.Validation[w.Seeds[i]] = s.R2; !s.Finite || !scores[i].Finite {
-			j.Validation[w.Seeds[i]] = math.NaN()
-		}
-	}
-	return err
+	return rows, err
 }
 
-func (j *Job) run(ctx context.Context, w *work.Wave, offset int) ([]supervised.Score, error) {
-	seeds, worth := make([]int, len(w.Seeds)), float64(len(w.Seeds))
-	for i, seed := range w.Seeds {
-		seeds[i] = seed + offset
+// Trained implements [work.Job].
+func (j *Job) Trained(row store.Row) {
+	if j.Scores.Status[row.Seed] = results.Status(row.Status); j.Scores.Status[row.Seed] == results.OK {
+		j.Scores.Values[R2][row.Seed], j.Scores.Values[trainR2][row.Seed] = store.Figure(row.Words[0][0]), store.Figure(row.Words[1][0])
 	}
-	if j.Validation != nil {
-		worth /= 2
-	}
-	return j.fit.Run(ctx, j.machine, w.Worker, seeds, func(share float64) { w.Advance(share * worth) })
 }
 
 // Finish implements [work.Job].

@@ -8,8 +8,9 @@ import (
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
-	"github.com/shoal-rl/shoal/exact"
 	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/models"
+	"github.com/shoal-rl/shoal/study/internal/store"
 	"github.com/shoal-rl/shoal/study/internal/work"
 	"github.com/shoal-rl/shoal/study/results"
 )
@@ -21,8 +22,10 @@ const (
 	curvePath      = " curve"
 )
 
-// A Job trains one agent on one market, and runs its trials.
+// A Job trains one agent on one market, and runs its trials, if it has any.
 type Job struct {
+	Key       string            // covers all that training and its curve depend on
+	Metadata  map[string]string // for the files that hold the policies
 	Algorithm algos.Algorithm
 	Env       envs.Env
 	Seeds     int
@@ -38,150 +41,116 @@ type Job struct {
 	CurveMetrics      []string
 	Maps              []results.PolicyMap
 
-	*loaded // until the job is finished
+	*planned // until the job is finished
 }
 
-// A Trial is one path for each seed.
-type Trial struct {
-	Path   string
-	Env    envs.Env
-	Steps  int
-	Market *Market // of Env, for exact scores; nil for none
-	Drawn  bool    // whether an episode is wanted
+type planned struct {
+	plan   algos.Plan
+	layout work.Layout
 
-	Scores  results.Scores // to be filled in
-	Episode *results.Episode
-}
-
-type loaded struct {
-	plan      algos.Plan
-	trainer   graph.Machine // nil for a baseline
-	testers   []tester      // one for each trial
-	testShare float64       // of the work, for progress only
-	trained   queue
+	trainer     graph.Machine
+	curveTester tester
+	testers     []tester // one for each trial
 
 	survey   *algos.Survey // nil if it is of no use, or does not apply
 	surveyor graph.Machine
 
-	curve    *curve
 	portrait portrait
+}
+
+// Plan implements [work.Job].
+func (j *Job) Plan() work.Layout {
+	j.planned = &planned{plan: j.Algorithm.Plan(j.Env), layout: work.Layout{TestShare: 1}}
+	j.Parameters = models.Count(j.plan.Policy(graph.NewModule()).Weights)
+	if j.Drawn > 0 || slices.ContainsFunc(j.Trials, func(t *Trial) bool { return t.Market != nil }) {
+		j.survey = algos.NewSurvey(j.plan.Policy, j.Env)
+	}
+	j.planPortrait()
+	testSteps := 0
+	for _, t := range j.Trials {
+		j.layout.Trials, testSteps = append(j.layout.Trials, j.trialSchema(t)), testSteps+t.Steps
+	}
+	if training := j.plan.Training; training != nil {
+		j.Steps, j.layout.TestShare = training.Steps, float64(testSteps)/float64(testSteps+training.Steps)
+		j.planCurve()
+		j.layout.Training, j.layout.State = j.policySchema(), work.State{Module: training.Module, Notes: j.curveWords()}
+	}
+	return j.layout
 }
 
 // Load implements [work.Job].
 func (j *Job) Load(l *work.Loader) graph.Machine {
-	j.loaded = &loaded{plan: j.Algorithm.Plan(j.Env), testShare: 1}
-	testSteps := 0
-	for _, t := range j.Trials {
-		j.testers = append(j.testers, newTester(l, j.plan.Policy, t.Env, t.Path, t.Steps))
-		testSteps += t.Steps
+	if l.Training && j.plan.Training != nil {
+		j.trainer = l.Load(j.plan.Training.Module)
+		j.loadCurve(l)
 	}
-	j.Parameters = j.testers[0].Parameters()
-	j.trained.expect(j.Seeds, j.Parameters)
-	if j.Drawn > 0 || slices.ContainsFunc(j.Trials, func(t *Trial) bool { return t.Market != nil }) {
-		if j.survey = algos.NewSurvey(j.plan.Policy, j.Env); j.survey != nil {
-			j.surveyor = l.Load(j.survey.Module)
+	if l.Testing {
+		for _, t := range j.Trials {
+			j.testers = append(j.testers, t.load(l, j.plan.Policy))
 		}
 	}
-	j.loadPortrait(l)
-
-	training := j.plan.Training
-	if training == nil {
+	if j.survey != nil && (l.Testing || l.Finishing && j.Drawn > 0) {
+		j.surveyor = l.Load(j.survey.Module)
+	}
+	if l.Finishing {
+		j.loadPortrait(l)
+	}
+	if j.trainer == nil && len(j.testers) > 0 {
 		return j.testers[0].machine
 	}
-	j.Steps, j.testShare = training.Steps, float64(testSteps)/float64(testSteps+training.Steps)
-	j.loadCurve(l)
-	j.trainer = l.Load(training.Module)
 	return j.trainer
 }
 
-// Run implements [work.Job].
-func (j *Job) Run(ctx context.Context, w *work.Wave) error {
-	trained, err := j.train(ctx, w)
-	if err != nil {
-		return err
+// Train implements [work.Job].
+func (j *Job) Train(ctx context.Context, w *work.Wave) ([]store.Row, error) {
+	rows := make([]store.Row, len(w.Seeds))
+	for i, seed := range w.Seeds {
+		rows[i].Seed = seed
 	}
-	return w.Testing(func() error {
-		batch := j.trained.add(trained, 0)
-		j.portrait.keep(batch)
-		for i := range j.Trials {
-			if err := j.test(ctx, w, i, batch); err != nil {
-				return err
-			}
-		}
-		return j.scoreExactly(ctx, w, batch)
-	})
-}
-
-func (j *Job) train(ctx context.Context, w *work.Wave) ([]algos.Trained, error) {
 	if j.trainer == nil {
-		return algos.Untrained(w.Seeds), nil
+		return rows, nil
 	}
-	report := func(share float64) { w.Advance(share * float64(len(w.Seeds)) * (1 - j.testShare)) }
-	if j.curve == nil {
-		return j.plan.Training.Run(ctx, j.trainer, w.Worker, w.Seeds, report)
+	lingering, cancel := work.Lingering(ctx)
+	defer cancel()
+	curve := &curve{Job: j, wave: w, words: make([]uint32, len(rows)*j.curveWords())}
+	settle := func() error { return curve.settle(lingering) }
+	watcher := algos.Watcher{
+		Report: func(share float64) { w.Advance(share * float64(len(rows)) * (1 - j.layout.TestShare)) },
+		Keeper: w.Keeper(curve.words, settle),
 	}
-	return j.plan.Training.Watch(ctx, j.trainer, w.Worker, w.Seeds, report, j.CurvePoints, func(stop int, wave []algos.Trained) error {
-		return w.Testing(func() error { return j.curve.record(ctx, w.Worker, stop, wave) })
-	})
+	if j.Curve != nil {
+		watcher.Points, watcher.See = j.CurvePoints, func(stop int, wave []algos.Trained) error { return curve.see(lingering, stop, wave) }
+	}
+	wave, err := j.plan.Training.Watch(ctx, j.trainer, w.Worker, w.Seeds, watcher)
+	if err != nil {
+		return nil, err
+	}
+	if err := settle(); err != nil {
+		return nil, err
+	}
+	for i, t := range wave {
+		if rows[i].Words = slices.Concat(t.Weights, curve.of(i)); !t.Finite {
+			rows[i].Status = uint32(results.Diverged)
+		}
+	}
+	return rows, nil
 }
 
-func (j *Job) test(ctx context.Context, w *work.Wave, trial int, batch []snapshot) error {
-	s := j.Trials[trial].Scores
-	for _, t := range batch {
-		if !t.Finite {
-			s.Status[t.Seed] = results.Diverged
+// Trained implements [work.Job].
+func (j *Job) Trained(row store.Row) {
+	if row.Seed < len(j.portrait.first) {
+		j.portrait.first[row.Seed] = Policy(row, j.plan.Training)
+	}
+	for i, name := range j.CurveMetrics {
+		for stop, word := range row.Words[len(j.plan.Training.Weights)+i] {
+			j.Curve.Values[name][stop][row.Seed] = store.Figure(word)
 		}
 	}
-	report := func(seeds float64) { w.Advance(seeds * j.testShare / float64(len(j.Trials))) }
-	return j.testers[trial].run(ctx, w.Worker, batch, report, func(t snapshot, r algos.Rewards) {
-		if !finite(r) {
-			s.Status[t.Seed] = results.TestNotFinite
-			return
-		}
-		for _, figures := range [][]figure{j.Scoring.scores, j.Scoring.extras} {
-			for _, f := range figures {
-				s.Values[f.Name][t.Seed] = results.Round(f.of(r))
-			}
-		}
-	})
-}
-
-func (j *Job) scoreExactly(ctx context.Context, w *work.Wave, batch []snapshot) error {
-	solvable := slices.DeleteFunc(slices.Clone(j.Trials), func(t *Trial) bool { return t.Market == nil })
-	if j.survey == nil || len(solvable) == 0 {
-		return nil
-	}
-	for wave := range slices.Chunk(sound(batch), j.surveyor.Wave()) {
-		policies, err := j.policies(ctx, w.Worker, wave)
-		if err != nil {
-			return err
-		}
-		err = w.OnHost(ctx, len(wave), func(i int) {
-			for _, trial := range solvable {
-				if seed := wave[i].Seed; trial.Scores.Status[seed] == results.OK {
-					trial.Market.score(policies[i], trial.Scores, seed)
-				}
-			}
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// policies surveys a wave. An agent that does not learn has one policy for all seeds.
-func (j *Job) policies(ctx context.Context, worker int, wave []snapshot) ([]exact.Policy, error) {
-	if j.trainer != nil {
-		return j.survey.Run(ctx, j.surveyor, worker, bare(wave))
-	}
-	one, err := j.survey.Run(ctx, j.surveyor, worker, bare(wave[:1]))
-	return slices.Repeat(one, len(wave)), err
 }
 
 // Finish implements [work.Job].
 func (j *Job) Finish(ctx context.Context, worker int) error {
-	defer func() { j.loaded = nil }()
+	defer func() { j.planned = nil }()
 	for _, t := range j.Trials {
 		if t.Market != nil {
 			t.Market.share(t.Scores)

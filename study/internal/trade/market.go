@@ -42,11 +42,6 @@ func NewMarket(env envs.Env) *Market {
 	})}
 }
 
-func (m *Market) score(policy exact.Policy, s results.Scores, seed int) {
-	score := m.scorer.Score(policy)
-	s.Values[exactPnL][seed], s.Values[exactSharpe][seed] = results.Round(score.Mean), results.Round(m.sharpe(score))
-}
-
 // share sets every seed's exact scores against the best. Where no trade pays there are no shares.
 func (m *Market) share(s results.Scores) {
 	best := m.Optima()

@@ -20,7 +20,7 @@ const (
 
 // A portrait keeps the first few seeds' policies until the job ends.
 type portrait struct {
-	first     []snapshot // by seed
+	first     []algos.Trained // by seed
 	recorders []recorder
 }
 
@@ -30,8 +30,14 @@ type recorder struct {
 	trial   *Trial
 }
 
+// planPortrait starts from a baseline's seeds, which training replaces.
+func (j *Job) planPortrait() {
+	for seed := range min(j.Drawn, j.Seeds) {
+		j.portrait.first = append(j.portrait.first, algos.Trained{Seed: seed, Finite: true})
+	}
+}
+
 func (j *Job) loadPortrait(l *work.Loader) {
-	j.portrait.first = make([]snapshot, min(j.Drawn, j.Seeds))
 	for _, t := range j.Trials {
 		if t.Drawn && j.Drawn > 0 && t.Env.Spec().Market {
 			r := algos.NewRecording(j.plan.Policy, t.Env, t.Path, min(t.Steps, episodeSteps))
@@ -40,38 +46,23 @@ func (j *Job) loadPortrait(l *work.Loader) {
 	}
 }
 
-func (p *portrait) keep(batch []snapshot) {
-	for _, s := range batch {
-		if s.Seed < len(p.first) {
-			p.first[s.Seed] = s
-		}
-	}
-}
-
 func (j *Job) draw(ctx context.Context, worker int) error {
-	seeds := sound(j.portrait.first)
+	seeds := j.portrait.first
 	for _, r := range j.portrait.recorders {
-		if i := slices.IndexFunc(seeds, func(s snapshot) bool { return r.trial.Scores.Status[s.Seed] == results.OK }); i >= 0 {
-			days, err := r.Run(ctx, r.machine, worker, seeds[i].Trained)
+		if i := slices.IndexFunc(seeds, func(s algos.Trained) bool { return r.trial.Scores.Status[s.Seed] == results.OK }); i >= 0 {
+			days, err := r.Run(ctx, r.machine, worker, seeds[i])
 			if err != nil {
 				return err
 			}
 			r.trial.Episode = episode(seeds[i].Seed, r.trial.Path, days)
 		}
 	}
-	if j.survey == nil {
+	if j.survey == nil || len(seeds) == 0 {
 		return nil
 	}
-	for wave := range slices.Chunk(seeds, j.surveyor.Wave()) {
-		policies, err := j.policies(ctx, worker, wave)
-		if err != nil {
-			return err
-		}
-		for i, policy := range policies {
-			j.Maps = append(j.Maps, policyMap(wave[i].Seed, policy, j.Env.Spec().Features[envs.Spread]))
-		}
-	}
-	return nil
+	return j.surveyAll(ctx, worker, seeds, func(seed int, policy exact.Policy) {
+		j.Maps = append(j.Maps, policyMap(seed, policy, j.Env.Spec().Features[envs.Spread]))
+	})
 }
 
 func episode(seed int, test string, days []algos.Day) *results.Episode {

@@ -1,48 +1,94 @@
 // Package work shares a study's jobs among an executor's workers, a wave of
-// seeds at a time. Jobs do not depend on each other, and nor do seeds.
+// seeds at a time, and does only what the run folder does not already hold. Jobs
+// do not depend on each other, and nor do seeds.
 package work
 
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/study/internal/store"
 )
 
-// A Job is one agent with one set of settings, on every seed.
+// A Job trains one agent with one set of settings, and tests it. It computes rows
+// and is then handed rows, and need not know which are fresh and which were saved.
 type Job interface {
-	// Load compiles the job's modules, and returns the machine that limits the size of a wave.
+	// Plan builds the job's modules, and says what is kept of each seed.
+	Plan() Layout
+	// Load compiles the modules that the loader asks for, and returns the machine
+	// that limits the size of a wave.
 	Load(l *Loader) graph.Machine
-	// Run is called once for each wave, by several workers at once.
-	Run(ctx context.Context, w *Wave) error
-	// Finish is called when the last wave has returned, before the machines close.
+	// Train returns a row for each seed of the wave. Several workers call it at once.
+	Train(ctx context.Context, w *Wave) ([]store.Row, error)
+	// Trained takes each row once. Calls do not overlap.
+	Trained(row store.Row)
+	// Finish is called when every seed of the study has been taken.
 	Finish(ctx context.Context, worker int) error
 }
 
-// A Loader compiles modules, and keeps the first error.
-type Loader struct {
-	executor graph.Executor
-	machines []graph.Machine
-	err      error
+// A Tester is a job whose layout has trials.
+type Tester interface {
+	// Test returns, for each of some trials, the Status and Words of a row for each trained one.
+	Test(ctx context.Context, w *Wave, trials []int, trained []store.Row) ([][]store.Row, error)
+	// Tested takes each row once. Calls overlap neither each other nor Trained.
+	Tested(trial int, row store.Row)
 }
 
-// Load returns nil once there is an error, and the job is then not run.
+// A Layout is what a job keeps of each seed.
+type Layout struct {
+	Training  *store.Schema // nil for an agent that learns nothing, whose rows are not kept
+	State     State
+	Trials    []store.Schema
+	TestShare float64 // of the work, for progress only
+}
+
+// A Loader compiles a job's modules side by side.
+type Loader struct {
+	// These say which of Train, Test and Finish will be called.
+	Training, Testing, Finishing bool
+
+	executor graph.Executor
+	slots    chan struct{} // shared by all loaders
+	group    sync.WaitGroup
+	machines []*promise
+}
+
+type promise struct {
+	graph.Machine
+	err error
+}
+
+// Load returns a machine that can be used once the job's Load has returned. If
+// compiling fails, the job is not run.
 func (l *Loader) Load(m *graph.Module) graph.Machine {
-	if l.err != nil {
-		return nil
+	p := &promise{}
+	l.machines = append(l.machines, p)
+	l.slots <- struct{}{}
+	l.group.Go(func() {
+		defer func() { <-l.slots }()
+		p.Machine, p.err = l.executor.Load(m)
+	})
+	return p
+}
+
+func (l *Loader) wait() error {
+	l.group.Wait()
+	for _, p := range l.machines {
+		if p.err != nil {
+			return p.err
+		}
 	}
-	machine, err := l.executor.Load(m)
-	if l.err = err; err != nil {
-		return nil
-	}
-	l.machines = append(l.machines, machine)
-	return machine
+	return nil
 }
 
 func (l *Loader) close() (err error) {
-	for _, m := range l.machines {
-		err = errors.Join(err, m.Close())
+	for _, p := range l.machines {
+		if p.err == nil {
+			err = errors.Join(err, p.Close())
+		}
 	}
 	l.machines = nil
 	return err
@@ -55,8 +101,11 @@ type Wave struct {
 	// Advance reports more work done, in seeds' worth.
 	Advance func(seeds float64)
 
-	cores   int // of the host, that are this worker's
+	runner  *runner
+	task    *task
+	by      []store.Maker // by seed
 	testing time.Duration
+	onHost  []func()
 }
 
 // Testing calls do, whose time does not count as training.
@@ -66,26 +115,20 @@ func (w *Wave) Testing(do func() error) error {
 	return do()
 }
 
-// OnHost shares the calls do(0) to do(n−1) among the worker's cores. A GPU is one
-// worker with all of them, and should not wait for one.
-func (w *Wave) OnHost(ctx context.Context, n int, do func(i int)) error {
-	return share(ctx, w.cores, n, func(_ context.Context, _, i int) error {
-		do(i)
+// OnHost leaves some of a test to the host's cores, which do it before the test's
+// rows are taken. A GPU is one worker with all of them, and goes on meanwhile.
+func (w *Wave) OnHost(do func()) { w.onHost = append(w.onHost, do) }
+
+// cut returns the fewest waves that fit, and that workers share equally. They
+// differ in size by one at most.
+func cut(seeds []int, widest, workers int) [][]int {
+	n := len(seeds)
+	if n == 0 {
 		return nil
-	})
-}
-
-// countWaves returns the fewest waves that fit, and that workers share equally.
-func countWaves(seeds, widest, workers int) int {
-	rounds := (seeds-1)/min(widest, seeds)/workers + 1
-	return min(seeds, rounds*workers)
-}
-
-// seedsOf lists the seeds of a wave. Waves differ in size by one at most.
-func seedsOf(wave, waves, seeds int) []int {
-	var members []int
-	for seed := wave * seeds / waves; seed < (wave+1)*seeds/waves; seed++ {
-		members = append(members, seed)
 	}
-	return members
+	waves := make([][]int, min(n, ((n-1)/min(widest, n)/workers+1)*workers))
+	for i := range waves {
+		waves[i] = seeds[i*n/len(waves) : (i+1)*n/len(waves)]
+	}
+	return waves
 }

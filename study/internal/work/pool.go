@@ -2,28 +2,60 @@ package work
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"sync/atomic"
 )
 
+// A crew is goroutines that stop together.
+type crew struct {
+	ctx    context.Context
+	cancel context.CancelFunc
+	mu     sync.Mutex
+	err    error
+}
+
+func newCrew(ctx context.Context) *crew {
+	ctx, cancel := context.WithCancel(ctx)
+	return &crew{ctx: ctx, cancel: cancel}
+}
+
+// fail cancels the others, and keeps the first error that says more than that they
+// were cancelled: a disk may turn out to be full after Ctrl-C.
+func (c *crew) fail(err error) {
+	if err == nil {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.cancel(); c.err == nil || errors.Is(c.err, context.Canceled) {
+		c.err = err
+	}
+}
+
 // share hands the tasks 0 to n−1, in order, to whichever worker is free. The
 // first error cancels the others and is returned, once all have stopped.
 func share(ctx context.Context, workers, n int, do func(ctx context.Context, worker, task int) error) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
+	c := newCrew(ctx)
+	defer c.cancel()
 	var (
 		next  atomic.Int64
 		group sync.WaitGroup
 	)
 	for worker := range min(workers, n) {
 		group.Go(func() {
-			for task := int(next.Add(1)) - 1; task < n && ctx.Err() == nil; task = int(next.Add(1)) - 1 {
-				if err := do(ctx, worker, task); err != nil {
-					cancel(err)
+			for task := int(next.Add(1)) - 1; task < n; task = int(next.Add(1)) - 1 {
+				err := c.ctx.Err()
+				if err == nil {
+					err = do(c.ctx, worker, task)
+				}
+				if err != nil {
+					c.fail(err)
+					return
 				}
 			}
 		})
 	}
 	group.Wait()
-	return context.Cause(ctx)
+	return c.err
 }

@@ -5,83 +5,76 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sort"
 	"sync"
-	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/study/internal/store"
 )
 
 // maxLoaded is how many jobs are compiled at once, so that a grid's memory does
 // not grow with its points.
 const maxLoaded = 32
 
-// An Agent is the jobs that progress and times are reported for together.
-type Agent struct {
-	Name string
-	Jobs []Job
-}
+// Options say what to compute, with what, and where to keep it.
+type Options struct {
+	Executor graph.Executor
+	Version  string // of the program
+	Cores    int    // of the host, at most, beside the executor
+	Seeds    int
+	Shard    store.Shard // jobs are finished only in the whole study
+	Dir      *store.Dir  // nil keeps nothing; otherwise it is locked for the shard
 
-// A Cost is the time that an agent took, on the worker that spent longest on each part.
-type Cost struct {
-	Compiling, Training, Testing time.Duration
+	// Progress, unless nil, is told each agent's share that is done:
+	// 1 once only, and never in overlapping calls.
+	Progress func(agent int, done float64)
+	// Notice, unless nil, is told of a setback that the run has got over.
+	Notice func(sentence string)
 }
 
 type runner struct {
-	executor graph.Executor
-	seeds    int
-	cores    int
+	Options
+	maker     store.Maker
+	began     time.Time
+	compiling chan struct{}
 
-	mu       sync.Mutex // guards progress, and the accounts' done and left
-	progress func(agent int, done float64)
+	crew  *crew
+	aside errgroup.Group // the host's work, where it has cores to spare
+
+	mu sync.Mutex // guards Progress, and the accounts but for their clocks
 }
 
-// An account is how far one agent has come.
-type account struct {
-	Agent
-	index                        int
-	done                         float64         // work, in seeds
-	left                         int             // jobs
-	compiling, training, testing []time.Duration // for each worker
-}
+// shardOf deals seeds out in turn, so that more seeds are shared as evenly as the
+// first. Each job starts one further on, for when the shards outnumber the seeds.
+func shardOf(job, seed, shards int) int { return (job + seed) % max(1, shards) }
 
-// A task is a job on its way.
-type task struct {
-	Job
-	account          *account
-	loader           Loader
-	firstWave, waves int // in the queue of all loaded jobs' waves
-	returned         atomic.Int64
-}
-
-// Run does every job, with at most so many of the host's cores beside the executor.
-// Progress, unless nil, is told each agent's share that is done:
-// 1 once only, and never in overlapping calls.
-func Run(ctx context.Context, executor graph.Executor, agents []Agent, seeds, cores int, progress func(agent int, done float64)) ([]Cost, error) {
-	r := &runner{executor: executor, seeds: seeds, cores: max(1, cores/executor.Workers()), progress: progress}
-	clocks := func() []time.Duration { return make([]time.Duration, executor.Workers()) }
+// Run does what is left of every job. When it is cancelled or fails, it first
+// saves what it can. It returns an outcome for each agent in any case.
+func Run(ctx context.Context, agents []Agent, o Options) (outcomes []Outcome, err error) {
+	r := &runner{Options: o, maker: store.Maker{Device: o.Executor.Name(), Version: o.Version}, began: time.Now(), compiling: make(chan struct{}, o.Cores)}
+	r.aside.SetLimit(o.Executor.Workers())
 	var (
 		accounts []*account
 		tasks    []*task
 	)
 	for i, agent := range agents {
-		a := &account{Agent: agent, index: i, left: len(agent.Jobs), compiling: clocks(), training: clocks(), testing: clocks()}
-		accounts = append(accounts, a)
+		accounts = append(accounts, r.newAccount(i, agent))
 		for _, job := range agent.Jobs {
-			tasks = append(tasks, &task{Job: job, account: a, loader: Loader{executor: executor}})
+			tasks = append(tasks, &task{Job: job, account: accounts[i], number: len(tasks)})
 		}
 	}
-	for batch := range slices.Chunk(tasks, max(maxLoaded, executor.Workers())) {
-		if err := r.runBatch(ctx, batch); err != nil {
-			return nil, err
+	for batch := range slices.Chunk(tasks, max(maxLoaded, o.Executor.Workers())) {
+		if err = r.runBatch(ctx, batch); err != nil {
+			break
 		}
+		clear(batch)
 	}
-	costs := make([]Cost, len(agents))
-	for i, a := range accounts {
-		costs[i] = Cost{slices.Max(a.compiling), slices.Max(a.training), slices.Max(a.testing)}
+	for _, a := range accounts {
+		outcomes = append(outcomes, a.outcome())
 	}
-	return costs, nil
+	return outcomes, err
 }
 
 func (r *runner) runBatch(ctx context.Context, tasks []*task) (err error) {
@@ -90,28 +83,62 @@ func (r *runner) runBatch(ctx context.Context, tasks []*task) (err error) {
 			err = errors.Join(err, t.loader.close())
 		}
 	}()
-	workers := r.executor.Workers()
-	err = share(ctx, workers, len(tasks), func(_ context.Context, worker, i int) error {
-		t, began := tasks[i], time.Now()
-		if limit := t.Load(&t.loader); t.loader.err == nil {
-			t.waves = countWaves(r.seeds, limit.Wave(), workers)
-		}
-		t.account.compiling[worker] += time.Since(began)
-		return t.blame(t.loader.err)
+	err = share(ctx, r.Cores, len(tasks), func(_ context.Context, core, i int) error {
+		began := time.Now()
+		defer func() { tasks[i].account.compiling[core] += time.Since(began) }()
+		return tasks[i].blame(r.prepare(tasks[i]))
 	})
 	if err != nil {
 		return err
 	}
-
-	// One queue holds every job's waves, so no worker waits for a job to end.
-	waves := 0
-	for _, t := range tasks {
-		t.firstWave, waves = waves, waves+t.waves
+	if err := r.runWaves(ctx, tasks); err != nil || !r.Shard.Whole() {
+		return err
 	}
-	return share(ctx, workers, waves, func(ctx context.Context, worker, wave int) error {
-		t := tasks[sort.Search(len(tasks), func(i int) bool { return tasks[i].firstWave > wave })-1]
-		return t.blame(r.runWave(ctx, worker, t, wave-t.firstWave))
+	return share(ctx, r.Executor.Workers(), len(tasks), func(ctx context.Context, worker, i int) error {
+		t, began := tasks[i], time.Now()
+		if err := t.Finish(ctx, worker); err != nil {
+			return t.blame(err)
+		}
+		t.account.testing[worker] += time.Since(began)
+		r.mu.Lock()
+		t.account.addMakers(t.ledger.makers)
+		r.mu.Unlock()
+		return t.ledger.each((*store.Table).Compact)
 	})
+}
+
+// runWaves has one queue for every job's waves, so no worker waits for a job to end.
+func (r *runner) runWaves(ctx context.Context, tasks []*task) error {
+	var queue []wave
+	for _, t := range tasks {
+		queue, t.waves = append(queue, t.waves...), nil
+	}
+	flush := func(age time.Duration) {
+		for _, t := range tasks {
+			r.crew.fail(t.ledger.flush(age))
+		}
+	}
+	r.crew = newCrew(ctx)
+	var saver sync.WaitGroup
+	saver.Go(func() {
+		// Finished seeds must not wait for a worker that is slow to stop.
+		defer flush(0)
+		for ticks := time.Tick(shortestPeriod / 4); ; flush(r.period()) {
+			select {
+			case <-r.crew.ctx.Done():
+				return
+			case <-ticks:
+			}
+		}
+	})
+	r.crew.fail(share(r.crew.ctx, r.Executor.Workers(), len(queue), func(ctx context.Context, worker, i int) error {
+		return queue[i].blame(r.runWave(ctx, worker, queue[i]))
+	}))
+	r.crew.fail(r.aside.Wait())
+	r.crew.cancel()
+	saver.Wait()
+	flush(0)
+	return r.crew.err
 }
 
 func (t *task) blame(err error) error {
@@ -119,36 +146,4 @@ func (t *task) blame(err error) error {
 		return fmt.Errorf("agent %s: %w", t.account.Name, err)
 	}
 	return nil
-}
-
-func (r *runner) runWave(ctx context.Context, worker int, t *task, wave int) error {
-	a, began := t.account, time.Now()
-	w := &Wave{Worker: worker, Seeds: seedsOf(wave, t.waves, r.seeds), cores: r.cores, Advance: func(seeds float64) { r.advance(a, seeds, 0) }}
-	if err := t.Run(ctx, w); err != nil {
-		return err
-	}
-	a.training[worker] += time.Since(began) - w.testing
-	if int(t.returned.Add(1)) == t.waves {
-		if err := w.Testing(func() error { return t.Finish(ctx, worker) }); err != nil {
-			return err
-		}
-		r.advance(a, 0, 1)
-	}
-	a.testing[worker] += w.testing
-	return nil
-}
-
-// advance records more work, counted in seeds, and more jobs that are finished.
-func (r *runner) advance(a *account, work float64, finished int) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	a.done += work
-	a.left -= finished
-	switch {
-	case r.progress == nil:
-	case a.left == 0:
-		r.progress(a.index, 1)
-	default:
-		r.progress(a.index, min(a.done/float64(r.seeds*len(a.Jobs)), 0.999))
-	}
 }

@@ -1,6 +1,7 @@
 package work
 
 import (
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -9,17 +10,14 @@ import (
 func TestWavesCoverEverySeedOnceAndOccupyEveryWorker(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		seeds, widest, workers := rapid.IntRange(1, 3000).Draw(t, "seeds"), rapid.IntMin(1).Draw(t, "widest"), rapid.IntRange(1, 70).Draw(t, "workers")
-		waves := countWaves(seeds, widest, workers)
-		next := 0
-		for wave := range waves {
-			members := seedsOf(wave, waves, seeds)
-			if len(members) == 0 || len(members) > widest || members[0] != next {
-				t.Fatalf("wave %d of %d is %v", wave, waves, members)
-			}
-			next += len(members)
+		all := make([]int, seeds)
+		for seed := range all {
+			all[seed] = 3 * seed
 		}
-		if next != seeds || waves < min(seeds, workers) {
-			t.Fatalf("%d waves hold %d seeds", waves, next)
+		waves := cut(all, widest, workers)
+		if slices.ContainsFunc(waves, func(wave []int) bool { return len(wave) == 0 || len(wave) > widest }) ||
+			!slices.Equal(slices.Concat(waves...), all) || len(waves) < min(seeds, workers) {
+			t.Fatalf("the waves are %v", waves)
 		}
 	})
 }

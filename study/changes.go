@@ -1,0 +1,65 @@
+package study
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+// changes lists the keys that now have none of their earlier values. A study that
+// only gains or loses agents, tests or values of a grid has no such key.
+func changes(before, now map[string]results.Values) (list []string) {
+	for _, key := range slices.Sorted(maps.Keys(now)) {
+		kind := key[:strings.LastIndex(key, ".")+1] + "kind"
+		switch {
+		case slices.ContainsFunc(now[key], func(v string) bool { return slices.Contains(before[key], v) }):
+		case before[key] == nil && before[kind] == nil: // a new agent or test
+		case key != kind && !slices.Equal(before[kind], now[kind]): // the kind says it all
+		case followsEnv(key, before) && followsEnv(key, now):
+		default:
+			list = append(list, fmt.Sprintf("%s is %s there and %s here", key, before[key], now[key]))
+		}
+	}
+	return list
+}
+
+// followsEnv reports whether a key is a test's, and is as in the training market.
+func followsEnv(key string, all map[string]results.Values) bool {
+	at := strings.LastIndex(key, ".env.")
+	return strings.HasPrefix(key, "tests.") && at >= 0 && slices.Equal(all[key], all[key[at+1:]])
+}
+
+// losses lists what finished results have and a study lacks.
+func losses(finished, now *results.Record) (list []string) {
+	if finished.Seeds > now.Seeds {
+		list = append(list, fmt.Sprintf("seeds is %d there and %d here", finished.Seeds, now.Seeds))
+	}
+	for _, agent := range finished.Agents {
+		if now.Settings["agents."+agent.Name+".kind"] == nil {
+			list = append(list, "the agent "+agent.Name+" is missing here")
+		}
+	}
+	for _, test := range finished.Tests {
+		if key := "tests." + test + ".steps"; finished.Settings[key] != nil && now.Settings[key] == nil {
+			list = append(list, "the test "+test+" is missing here")
+		}
+	}
+	for _, axis := range finished.Axes {
+		before, values := finished.Settings[axis.Key], now.Settings[axis.Key]
+		if values != nil && slices.ContainsFunc(before, func(v string) bool { return !slices.Contains(values, v) }) {
+			list = append(list, fmt.Sprintf("%s is %s there and %s here", axis.Key, before, values))
+		}
+	}
+	return list
+}
+
+func listed(differences []string) string {
+	const most = 5
+	if len(differences) > most {
+		differences = append(differences[:most], fmt.Sprintf("and %d more", len(differences)-most))
+	}
+	return strings.Join(differences, "; ")
+}

@@ -1,0 +1,197 @@
+package study
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/study/internal/store"
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+// A Shard is one of Count shares of a study's seeds. The zero Shard is the whole study.
+type Shard = store.Shard
+
+// MaxShards is the most shares that a study can be cut into.
+const MaxShards = store.MaxShards
+
+// ParseShard reads I/N.
+func ParseShard(text string) (Shard, error) { return store.ParseShard(text) }
+
+// A Page draws report.html.
+type Page func(w io.Writer, r *results.Run) error
+
+// A Folder is a run folder that this process writes one shard of.
+type Folder struct {
+	sitting
+	manifest *manifest
+	created  bool
+}
+
+// OpenFolder finds out, before any work, whether the study's folder can take it. The
+// folder must be new, or hold the same study or a part of it, and no other process
+// may be writing the same seeds. Notice is told of each setback that the run gets
+// over, such as a damaged file. Close the folder afterwards.
+func OpenFolder(c *Config, shard Shard, notice func(sentence string)) (*Folder, error) {
+	f, err := newFolder(c, shard, notice)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.dir.Lock(shard); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// CheckFolder reports why the study's folder holds what [OpenFolder] would refuse. It writes nothing.
+func CheckFolder(c *Config) error {
+	_, err := newFolder(c, Shard{}, nil)
+	return err
+}
+
+func newFolder(c *Config, shard Shard, notice func(string)) (*Folder, error) {
+	if err := c.Validate(); err != nil {
+		return nil, err
+	}
+	dir := c.Dir()
+	_, err := os.Stat(dir)
+	f := &Folder{sitting: sitting{dir: store.Open(dir, notice), shard: shard, notice: notice}, created: errors.Is(err, fs.ErrNotExist)}
+
+	old, err := f.readOwn()
+	if err != nil {
+		return nil, fmt.Errorf("%w; %s", err, chooseAnother)
+	}
+	keys, err := newKeyring(c, old.Kinds)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.lay(c, keys); err != nil {
+		return nil, err
+	}
+	if err := f.check(old); err != nil {
+		return nil, err
+	}
+	inputs := map[string]string{}
+	maps.Copy(inputs, old.Inputs) // which the finished results may still name
+	maps.Copy(inputs, keys.sums)
+	f.manifest = &manifest{Shards: shard.Count, Settings: f.run.Record.Settings, Kinds: keys.kinds, Inputs: inputs, Config: f.run.Config}
+	return f, nil
+}
+
+const chooseAnother = "choose another folder with --out"
+
+// readOwn returns an empty manifest where none binds, and an error for a folder
+// in which others have files under the names that a run uses.
+func (f *Folder) readOwn() (*manifest, error) {
+	m, err := readManifest(f.dir.Path)
+	switch {
+	case err == nil && (m.Shards > 0 || f.dir.HasWork()):
+		return m, nil
+	case err == nil:
+		return &manifest{}, nil
+	case errors.Is(err, results.ErrNewer):
+		return nil, err
+	case !errors.Is(err, errDamaged) && !errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("cannot write results to %s: %w", f.dir.Path, err)
+	}
+	if _, err := results.ReadRecord(f.dir.Path); errors.Is(err, results.ErrNewer) {
+		return nil, err
+	} else if err == nil || f.dir.HasWork() {
+		return &manifest{}, nil
+	}
+	for _, name := range append(results.Names(), results.ReportFile, store.SumsFile, manifestFile) {
+		// Another shard may have written the manifest just now.
+		if _, err := os.Lstat(filepath.Join(f.dir.Path, name)); err == nil {
+			if m, err := readManifest(f.dir.Path); err == nil {
+				return m, nil
+			}
+			return nil, fmt.Errorf("%s holds a %s that is not from a shoal run", f.dir.Path, name)
+		}
+	}
+	return &manifest{}, nil
+}
+
+func (f *Folder) check(old *manifest) error {
+	now := &f.run.Record
+	finished, err := results.ReadRecord(f.dir.Path)
+	if errors.Is(err, results.ErrNewer) {
+		return fmt.Errorf("%w; %s", err, chooseAnother)
+	}
+	for _, before := range []map[string]results.Values{old.Settings, finished.Settings} {
+		if list := changes(before, now.Settings); list != nil {
+			return fmt.Errorf("%s holds the results of another study (%s); %s", f.dir.Path, listed(list), chooseAnother)
+		}
+	}
+	if list := losses(&finished, now); list != nil {
+		return fmt.Errorf("%s holds rows that this run would drop (%s); keep them in the study, or %s", f.dir.Path, listed(list), chooseAnother)
+	}
+	return nil
+}
+
+// Run does what is left of the shard, and keeps it in the folder as it goes. When
+// it is cancelled or fails, a later Run goes on from there. The results are nil
+// unless the shard is the whole study; they are then those of [Run], to the bit.
+func (f *Folder) Run(ctx context.Context, executor graph.Executor, progress Progress) (*results.Run, error) {
+	if _, err := readManifest(f.dir.Path); errors.Is(err, errDamaged) {
+		if err := f.dir.Discard(filepath.Join(f.dir.Path, manifestFile)); err != nil {
+			return nil, err
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(f.keys.sums)) {
+		if err := f.dir.KeepInput(path, f.keys.sums[path]); err != nil {
+			return nil, err
+		}
+	}
+	if err := f.manifest.write(f.dir); err != nil {
+		return nil, err
+	}
+	return f.work(ctx, executor, progress)
+}
+
+// Failed counts the shard's seeds that Run found to have failed, once for each training.
+func (f *Folder) Failed() int { return f.failed }
+
+// Save writes the final files of a run, and sets its Dir. The page comes last, so
+// that nothing else is lost if it cannot be drawn. It may be nil.
+func (f *Folder) Save(r *results.Run, page Page) error { return f.save(r, page) }
+
+func (s *sitting) save(r *results.Run, page Page) error {
+	r.Dir = s.dir.Path
+	var files []store.File
+	for _, name := range results.Names() {
+		files = append(files, store.File{Name: name, Write: func(w io.Writer) error { return r.WriteFile(w, name) }})
+	}
+	if err := s.dir.Publish(files, results.ReportFile); err != nil || page == nil {
+		return err
+	}
+	var drawing error
+	err := s.dir.Put(results.ReportFile, func(w io.Writer) error {
+		drawing = page(w, r)
+		return drawing
+	})
+	if err != nil {
+		return fmt.Errorf("the results are saved, but not their page: %w", cmp.Or(drawing, err))
+	}
+	return nil
+}
+
+// Writing reports whether a file is being written just now, which is worth waiting for.
+func (f *Folder) Writing() bool { return f.dir.Writing() }
+
+// Close lets another process write. It removes a folder that OpenFolder made, if
+// nothing was computed in it.
+func (f *Folder) Close() error {
+	err := f.dir.Unlock()
+	if f.created && f.shard.Whole() && !f.dir.HasWork() {
+		f.dir.Erase(manifestFile)
+	}
+	return err
+}

@@ -1,0 +1,137 @@
+package store
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"sync"
+)
+
+const iterationsKey = "iterations"
+
+// Checkpoints are the states of one key's seeds that are under way. A file holds
+// one wave, and is removed once each of its seeds has a later state or is
+// finished. Its methods are safe for concurrent use.
+type Checkpoints struct {
+	dir    *Dir
+	key    string
+	fields []Field
+
+	mu     sync.Mutex
+	latest map[int]state
+}
+
+type checkpoint struct {
+	path       string
+	iterations int
+	needed     int // by so many seeds
+}
+
+type state struct {
+	*checkpoint
+	row int
+}
+
+// Checkpoints finds the latest state of each wanted seed that is not finished.
+func (d *Dir) Checkpoints(key string, fields []Field, wanted, finished func(seed int) bool) (*Checkpoints, error) {
+	c := &Checkpoints{dir: d, key: key, fields: fields, latest: map[int]state{}}
+	return c, d.scan(checkpoints, key, nil, wanted, func(p *piece) error {
+		iterations, err := strconv.Atoi(p.metadata[iterationsKey])
+		usable := err == nil && p.has(fields)
+		return c.admit(&checkpoint{path: p.Name(), iterations: iterations}, p.seeds, func(seed int) bool {
+			return !wanted(seed) || usable && !finished(seed)
+		})
+	})
+}
+
+func (c *Checkpoints) admit(file *checkpoint, seeds []int, needs func(seed int) bool) (err error) {
+	file.needed = len(seeds)
+	for row, seed := range seeds {
+		before, known := c.latest[seed]
+		superseded := file
+		if needs(seed) && (!known || before.iterations < file.iterations) {
+			c.latest[seed], superseded = state{file, row}, before.checkpoint
+		}
+		err = cmp.Or(err, c.release(superseded))
+	}
+	return err
+}
+
+func (c *Checkpoints) release(file *checkpoint) error {
+	if file == nil {
+		return nil
+	}
+	if file.needed--; file.needed > 0 || c.dir.lock == nil {
+		return nil
+	}
+	return remove(file.path)
+}
+
+// Release says that some seeds are finished, and safely so.
+func (c *Checkpoints) Release(seeds []int) (err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, seed := range seeds {
+		err = cmp.Or(err, c.release(c.latest[seed].checkpoint))
+		delete(c.latest, seed)
+	}
+	return err
+}
+
+// Group parts seeds into those that have a state, by file, and the rest.
+func (c *Checkpoints) Group(seeds []int) (begun [][]int, fresh []int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	groups := map[*checkpoint][]int{}
+	for _, seed := range seeds {
+		groups[c.latest[seed].checkpoint] = append(groups[c.latest[seed].checkpoint], seed)
+	}
+	fresh = groups[nil]
+	delete(groups, nil)
+	return slices.SortedFunc(maps.Values(groups), slices.Compare), fresh
+}
+
+// Load hands over the state of some seeds of one group, field by field. It
+// returns the iterations that they have done, or 0 if they have no state.
+func (c *Checkpoints) Load(seeds []int, put func(field int, words []uint32) error) (iterations int, by []Maker, err error) {
+	c.mu.Lock()
+	file, rows := c.latest[seeds[0]].checkpoint, make([]int, len(seeds))
+	for i, seed := range seeds {
+		rows[i] = c.latest[seed].row
+	}
+	c.mu.Unlock()
+	if file == nil {
+		return 0, nil, nil
+	}
+	err = withPiece(file.path, func(p *piece) error {
+		for _, row := range rows {
+			by = append(by, p.makers[row])
+		}
+		for i, f := range c.fields {
+			words, err := p.gather(f, rows)
+			if err != nil {
+				return fmt.Errorf("%s: %w", file.path, err)
+			}
+			if err := put(i, words); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return file.iterations, by, err
+}
+
+// Save writes the state of a wave, which it asks for field by field.
+func (c *Checkpoints) Save(seeds []int, by []Maker, iterations int, column func(field int) ([]uint32, error)) error {
+	path, err := c.dir.writePiece(checkpoints, c.key, content{
+		seeds: seeds, makers: by, fields: c.fields, column: column, metadata: map[string]string{iterationsKey: strconv.Itoa(iterations)},
+	})
+	if err != nil {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.admit(&checkpoint{path: path, iterations: iterations}, seeds, func(int) bool { return true })
+}

@@ -1,0 +1,220 @@
+package store
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+)
+
+// The subfolders of a run folder.
+const (
+	Policies = "policies"
+	Scores   = "scores"
+
+	checkpoints = "checkpoints"
+	logs        = "log"
+	inputs      = "inputs"
+	setAside    = "set-aside"
+	writers     = "writers"
+)
+
+// sumDigits is how much of its checksum a piece's name holds.
+const sumDigits = 16
+
+// pieceName matches KEY.SEEDS.SUM.EXTENSION.
+var pieceName = regexp.MustCompile(`^([^.]+)\.[^.]+\.([0-9a-f]{16})\.(safetensors|json)$`)
+
+// A Dir is a run folder as one process sees it. It only reads until [Dir.Lock].
+// Its methods are safe for concurrent use.
+type Dir struct {
+	Path string
+	// About says what some keys stand for, to whoever opens their pieces.
+	About map[string]string
+
+	notice  func(string)
+	lock    *lock
+	writing atomic.Int32
+
+	mu      sync.Mutex
+	listed  map[string]map[string][]string // paths, by subfolder and then key
+	damaged []string
+}
+
+// Open reads nothing yet. Notice is told of each damaged file, in a sentence.
+func Open(path string, notice func(string)) *Dir {
+	return &Dir{Path: path, notice: notice, listed: map[string]map[string][]string{}}
+}
+
+// Writing reports whether a file is being written just now.
+func (d *Dir) Writing() bool { return d.writing.Load() > 0 }
+
+// Damaged lists the files that were found not to match their checksums.
+func (d *Dir) Damaged() []string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.damaged
+}
+
+// HasWork reports whether anything was ever computed in the folder.
+func (d *Dir) HasWork() bool {
+	for _, sub := range []string{Policies, Scores, checkpoints} {
+		entries, _ := os.ReadDir(filepath.Join(d.Path, sub))
+		if slices.ContainsFunc(entries, func(e os.DirEntry) bool { return pieceName.MatchString(e.Name()) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// list returns the pieces that a key had when the subfolder was first listed.
+func (d *Dir) list(sub, key string) ([]string, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.listed[sub] == nil {
+		entries, err := os.ReadDir(filepath.Join(d.Path, sub))
+		if err != nil && !absent(err) {
+			return nil, err
+		}
+		d.listed[sub] = map[string][]string{}
+		for _, entry := range entries {
+			if parts := pieceName.FindStringSubmatch(entry.Name()); parts != nil {
+				d.listed[sub][parts[1]] = append(d.listed[sub][parts[1]], filepath.Join(d.Path, sub, entry.Name()))
+			}
+		}
+	}
+	return d.listed[sub][key], nil
+}
+
+func matches(path, sum string) bool {
+	return strings.HasPrefix(sum, pieceName.FindStringSubmatch(filepath.Base(path))[2])
+}
+
+// sound checks a piece against its name. One that another process has removed is
+// not sound, and not damaged either.
+func (d *Dir) sound(path string) (bool, error) {
+	switch sum, err := Sum(path); {
+	case absent(err):
+		return false, nil
+	case err != nil:
+		return false, err
+	case !matches(path, sum):
+		return false, d.Discard(path)
+	}
+	return true, nil
+}
+
+// Discard names a file as damaged. A writer also moves it out of the way. It is
+// never deleted, since the damage may be somebody's edit.
+func (d *Dir) Discard(path string) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.damaged = append(d.damaged, path)
+	if d.lock == nil {
+		d.notice(path + " is damaged")
+		return nil
+	}
+	aside := filepath.Join(d.Path, setAside, rand.Text()[:8], filepath.Base(path))
+	if err := os.MkdirAll(filepath.Dir(aside), 0o777); err != nil {
+		return d.unwritable(aside, err)
+	}
+	if err := os.Rename(path, aside); err != nil && !absent(err) {
+		return d.unwritable(aside, err)
+	}
+	d.notice(fmt.Sprintf("%s is damaged or was edited; it is moved to %s, and made again", path, filepath.Dir(aside)))
+	return nil
+}
+
+func (d *Dir) unwritable(path string, err error) error {
+	return fmt.Errorf("cannot write to %s: %w; make room there or allow writing", filepath.Dir(path), cause(err))
+}
+
+// put writes a file, whose name within the folder may depend on its checksum.
+func (d *Dir) put(name func(sum string) string, write Writer) (string, error) {
+	d.writing.Add(1)
+	defer d.writing.Add(-1)
+	draft, err := writeDraft(d.lock.drafts, write)
+	path := filepath.Join(d.Path, name(draft.sum))
+	if err == nil {
+		err = draft.publish(path)
+	}
+	if err != nil {
+		return "", d.unwritable(path, err)
+	}
+	return path, nil
+}
+
+// Put replaces one of the folder's files in one step.
+func (d *Dir) Put(name string, write Writer) error {
+	_, err := d.put(func(string) string { return name }, write)
+	return err
+}
+
+func (d *Dir) putPiece(sub, stem, extension string, write Writer) (string, error) {
+	return d.put(func(sum string) string {
+		return filepath.Join(sub, fmt.Sprintf("%s.%.*s.%s", stem, sumDigits, sum, extension))
+	}, write)
+}
+
+// InputName is where the folder keeps its copy of a file that the study reads.
+func InputName(path, sum string) string {
+	return inputs + "/" + sum[:sumDigits] + "/" + filepath.Base(path)
+}
+
+// KeepInput copies a file into the folder, unless a sound copy is there.
+func (d *Dir) KeepInput(path, sum string) error {
+	kept := filepath.Join(d.Path, InputName(path, sum))
+	if there, err := Sum(kept); err == nil && there == sum {
+		return nil
+	} else if err == nil {
+		if err := d.Discard(kept); err != nil {
+			return err
+		}
+	}
+	if err := d.Put(InputName(path, sum), copyOf(path)); err != nil {
+		return err
+	}
+	if there, err := Sum(kept); err != nil || there == sum {
+		return err
+	}
+	return fmt.Errorf("%s changed while it was being read", path)
+}
+
+// Log adds an entry to the folder's log.
+func (d *Dir) Log(entry any) error {
+	_, err := d.putPiece(logs, "command."+d.lock.name, "json", func(w io.Writer) error { return json.NewEncoder(w).Encode(entry) })
+	return err
+}
+
+// ReadLog returns the entries of a folder's log.
+func ReadLog[T any](d *Dir) ([]T, error) {
+	paths, err := d.list(logs, "command")
+	if err != nil {
+		return nil, err
+	}
+	var entries []T
+	for _, path := range paths {
+		if ok, err := d.sound(path); err != nil {
+			return nil, err
+		} else if !ok {
+			continue
+		}
+		var entry T
+		text, err := os.ReadFile(path)
+		if err == nil {
+			err = json.Unmarshal(text, &entry)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		entries = append(entries, entry)
+	}
+	return entries, nil
+}

@@ -1,0 +1,175 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// A Shard is one of Count shares of a study's seeds. The zero Shard is the whole study.
+type Shard struct{ Index, Count int }
+
+// MaxShards is the most shares that a study can be cut into.
+const MaxShards = 10_000
+
+// ParseShard reads I/N.
+func ParseShard(text string) (Shard, error) {
+	first, second, _ := strings.Cut(text, "/")
+	index, err := strconv.Atoi(first)
+	count, otherErr := strconv.Atoi(second)
+	if err != nil || otherErr != nil || index < 0 || index >= count || count > MaxShards {
+		return Shard{}, fmt.Errorf("it must be I/N with I from 0 to N-1 and N up to %d, as in 0/3", MaxShards)
+	}
+	return Shard{index, count}, nil
+}
+
+// Whole reports whether the study is not shared.
+func (s Shard) Whole() bool { return s.Count == 0 }
+
+func (s Shard) String() string {
+	if s.Whole() {
+		return "the whole study"
+	}
+	return fmt.Sprintf("shard %d/%d", s.Index, s.Count)
+}
+
+const (
+	lockName = "%d-of-%d"
+	// A file server may hold the lock of a machine that has died. So a holder also
+	// touches its file at every beat, and one that has been silent counts for nothing.
+	beat    = 5 * time.Second
+	silence = time.Minute
+	// patience outlasts another process's look at the lock.
+	patience = 300 * time.Millisecond
+)
+
+type lock struct {
+	name, drafts string
+	file         *flock.Flock
+	stop         context.CancelFunc
+}
+
+// Lock makes the process the writer of a shard, and clears away what an earlier
+// one left half written. Shards of one count never look at each other's locks.
+func (d *Dir) Lock(shard Shard) error {
+	name := fmt.Sprintf(lockName, shard.Index, shard.Count)
+	l := &lock{name: name, drafts: filepath.Join(d.Path, writers, name)}
+	l.file = flock.New(l.drafts+".lock", flock.SetFlag(os.O_RDWR)) // NFS locks no file that is only read
+	if err := cmp.Or(os.MkdirAll(l.drafts, 0o777), create(l.file.Path())); err != nil {
+		return fmt.Errorf("cannot write results to %s: %w; choose another folder with --out", d.Path, cause(err))
+	}
+
+	// An error means that the file system has no locks. Pieces are safe without them.
+	waiting, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	if got, _ := l.file.TryLockContext(waiting, patience/10); !got && waiting.Err() != nil && beating(l.file.Path()) {
+		return d.busy(shard)
+	}
+	beats, stop := context.WithCancel(context.Background())
+	l.stop, d.lock = stop, l
+	l.touch()
+	go l.keepBeating(beats)
+
+	if others := d.running(func(other Shard) bool { return other.Count != shard.Count }); len(others) > 0 {
+		return errors.Join(d.busy(others[0]), d.Unlock())
+	}
+	// The whole study has no other writer, so all drafts are stale.
+	for _, other := range d.shards() {
+		if other == shard || shard.Whole() {
+			drafts := filepath.Join(d.Path, writers, fmt.Sprintf(lockName, other.Index, other.Count))
+			entries, _ := os.ReadDir(drafts)
+			for _, entry := range entries {
+				_ = os.Remove(filepath.Join(drafts, entry.Name())) // the next writer tries again
+			}
+		}
+	}
+	return nil
+}
+
+// create makes an empty file if there is none, and shows that it can be written.
+func create(path string) error {
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY, 0o666)
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+func (l *lock) touch() {
+	_ = os.Chtimes(l.file.Path(), time.Now(), time.Now()) // at worst, the lock is taken for a dead one
+}
+
+func (l *lock) keepBeating(ctx context.Context) {
+	for ticks := time.Tick(beat); ; l.touch() {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+		}
+	}
+}
+
+func beating(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && time.Since(info.ModTime()) < silence
+}
+
+func (d *Dir) busy(shard Shard) error {
+	return fmt.Errorf("another process is working on %s in %s; wait for it to end, or choose another folder with --out", shard, d.Path)
+}
+
+// Unlock ends the process's writing.
+func (d *Dir) Unlock() error {
+	if d.lock == nil {
+		return nil
+	}
+	d.lock.stop()
+	return d.lock.file.Close()
+}
+
+// Erase removes what Lock and KeepInput made, and the named files, from a folder
+// in which nothing was computed. The folder itself goes if nothing else is in it.
+func (d *Dir) Erase(names ...string) {
+	for _, name := range append(names, writers, inputs) {
+		_ = os.RemoveAll(filepath.Join(d.Path, name)) // what stays does no harm
+	}
+	_ = os.Remove(d.Path)
+}
+
+// shards lists those that have ever been locked.
+func (d *Dir) shards() (all []Shard) {
+	entries, _ := os.ReadDir(filepath.Join(d.Path, writers))
+	for _, entry := range entries {
+		var s Shard
+		if _, err := fmt.Sscanf(entry.Name(), lockName+".lock", &s.Index, &s.Count); err == nil {
+			all = append(all, s)
+		}
+	}
+	return all
+}
+
+// Running lists the shards that some process is working on.
+func (d *Dir) Running() []Shard { return d.running(func(Shard) bool { return true }) }
+
+func (d *Dir) running(among func(Shard) bool) (held []Shard) {
+	for _, s := range d.shards() {
+		path := filepath.Join(d.Path, writers, fmt.Sprintf(lockName+".lock", s.Index, s.Count))
+		if !among(s) || !beating(path) {
+			continue
+		}
+		look := flock.New(path, flock.SetFlag(os.O_RDONLY))
+		if got, err := look.TryRLock(); !got && err == nil {
+			held = append(held, s)
+		}
+		_ = look.Close() // only read
+	}
+	return held
+}

@@ -1,0 +1,139 @@
+package store
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/nlpodyssey/safetensors"
+)
+
+// A piece is an open file, of which only the header and the seeds have been read.
+type piece struct {
+	*os.File
+	start, size int64 // of the data, and of the file
+	tensors     map[string]*safetensors.TensorInfo
+	metadata    map[string]string
+	seeds       []int
+	makers      []Maker // by row
+}
+
+var errMalformed = errors.New("it is not a piece of a run")
+
+// withPiece opens a file, which may be damaged, for the time of a call.
+func withPiece(path string, use func(*piece) error) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close() //nolint:errcheck // only read
+	p := &piece{File: file}
+	if err := p.readHeader(); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return use(p)
+}
+
+func (p *piece) readHeader() error {
+	info, err := p.Stat()
+	if err != nil {
+		return err
+	}
+	var (
+		length int64
+		header safetensors.Metadata
+		makers []Maker
+	)
+	if binary.Read(p, binary.LittleEndian, &length) != nil || json.NewDecoder(io.LimitReader(p, length)).Decode(&header) != nil {
+		return errMalformed
+	}
+	p.start, p.size, p.tensors, p.metadata = 8+length, info.Size(), header.Tensors(), header.Metadata()
+	seeds := p.tensors[seedField.Name]
+	if seeds == nil || len(seeds.Shape) != 1 || seeds.Shape[0] > uint64(p.size) {
+		return errMalformed
+	}
+	p.seeds = make([]int, seeds.Shape[0])
+	if !p.has([]Field{seedField, makerField}) || json.Unmarshal([]byte(p.metadata[makerField.Name]), &makers) != nil {
+		return errMalformed
+	}
+	numbers, err := p.read(seedField, 0, len(p.seeds))
+	indices, other := p.read(makerField, 0, len(p.seeds))
+	if err != nil || other != nil || slices.ContainsFunc(indices, func(i uint32) bool { return int(i) >= len(makers) }) {
+		return errMalformed
+	}
+	for row := range p.seeds {
+		p.seeds[row], p.makers = int(numbers[row]), append(p.makers, makers[indices[row]])
+	}
+	return nil
+}
+
+// has is false for the piece of a version that kept other things.
+func (p *piece) has(fields []Field) bool {
+	return !slices.ContainsFunc(fields, func(f Field) bool {
+		got, want := p.tensors[f.Name], tensor{Field: f.over(len(p.seeds))}
+		return got == nil || got.DType != want.DType() || !slices.Equal(got.Shape, want.Shape())
+	})
+}
+
+// read returns a field for some neighbouring rows.
+func (p *piece) read(f Field, first, rows int) ([]uint32, error) {
+	words := make([]uint32, rows*f.Size())
+	at := p.start + int64(p.tensors[f.Name].DataOffsets[0]) + 4*int64(first)*int64(f.Size())
+	return words, binary.Read(io.NewSectionReader(p, at, 4*int64(len(words))), binary.LittleEndian, words)
+}
+
+// gather returns a field for some of the piece's seeds, in their order.
+func (p *piece) gather(f Field, rows []int) (words []uint32, err error) {
+	for len(rows) > 0 {
+		run := 1
+		for run < len(rows) && rows[run] == rows[0]+run {
+			run++
+		}
+		more, err := p.read(f, rows[0], run)
+		if err != nil {
+			return nil, err
+		}
+		words, rows = append(words, more...), rows[run:]
+	}
+	return words, nil
+}
+
+// scan visits a key's sound pieces that have the fields, and some wanted seed.
+// A shard thus reads no more than the headers of the others' pieces.
+func (d *Dir) scan(sub, key string, fields []Field, wanted func(seed int) bool, visit func(*piece) error) error {
+	paths, err := d.list(sub, key)
+	if err != nil {
+		return err
+	}
+	for _, path := range paths {
+		foreign := false
+		_ = withPiece(path, func(p *piece) error { // the checksum judges a header that cannot be read
+			var first, last int
+			_, err := fmt.Sscanf(strings.TrimPrefix(filepath.Base(path), key), ".%d-%d", &first, &last)
+			foreign = err == nil && len(p.seeds) > 0 && slices.Min(p.seeds) == first && slices.Max(p.seeds) == last && !slices.ContainsFunc(p.seeds, wanted)
+			return nil
+		})
+		if foreign {
+			continue
+		}
+		sound, err := d.sound(path)
+		if sound {
+			err = withPiece(path, func(p *piece) error {
+				if !p.has(fields) {
+					return nil
+				}
+				return visit(p)
+			})
+		}
+		if err != nil && !absent(err) {
+			return err
+		}
+	}
+	return nil
+}

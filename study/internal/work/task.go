@@ -1,0 +1,229 @@
+package work
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/study/internal/store"
+)
+
+// A test runs the same few operations for every policy, so testing them one by
+// one would waste vector lanes. They wait until there are this many, or until
+// their weights take this many words.
+const (
+	BatchPolicies = 32
+	BatchWords    = 4 << 20
+)
+
+// A task is a job on its way.
+type task struct {
+	Job
+	account *account
+	number  int // among all jobs
+	ledger  *ledger
+	vault   *vault // nil if there are no checkpoints
+	loader  Loader
+	waves   []wave
+	words   int // in one trained row
+
+	widestWave, widestTest atomic.Int64 // lowered when the device runs out of memory
+	unfinished             atomic.Int64 // seeds
+
+	mu      sync.Mutex
+	waiting []store.Row // to be tested
+	coming  int         // seeds that have yet to join them
+}
+
+type wave struct {
+	*task
+	seeds []int
+	saved bool // their policies are in the folder
+}
+
+// prepare finds out what is left of a job, compiles what that needs, and cuts it into waves.
+func (r *runner) prepare(t *task) (err error) {
+	wanted := func(seed int) bool { return seed < r.Seeds && shardOf(t.number, seed, r.Shard.Count) == r.Shard.Index }
+	if t.ledger, err = openLedger(t.Job, r.Dir, r.Seeds, wanted); err != nil {
+		return err
+	}
+	if t.vault, err = openVault(r.Dir, t.ledger); err != nil {
+		return err
+	}
+	untrained, untested, done := t.ledger.left()
+	t.coming = len(untrained) + len(untested)
+	t.loader = Loader{Training: len(untrained) > 0, Testing: t.coming > 0, Finishing: r.Shard.Whole(), executor: r.Executor, slots: r.compiling}
+	limit := t.Load(&t.loader)
+	if err := t.loader.wait(); err != nil {
+		return err
+	}
+
+	if schema := t.ledger.layout.Training; schema != nil {
+		for _, f := range schema.Fields {
+			t.words += f.Size()
+		}
+	}
+	add := func(seeds []int, widest, workers int, saved bool) {
+		for _, seeds := range cut(seeds, widest, workers) {
+			t.waves = append(t.waves, wave{t, seeds, saved})
+		}
+	}
+	if t.vault != nil {
+		var begun [][]int
+		begun, untrained = t.vault.Group(untrained)
+		for _, seeds := range begun {
+			add(seeds, limit.Wave(), max(1, r.Executor.Workers()/len(begun)), false)
+		}
+	}
+	if len(untrained) > 0 {
+		add(untrained, limit.Wave(), r.Executor.Workers(), false)
+	}
+	add(untested, max(1, BatchWords/4/max(1, t.words)), r.Executor.Workers(), true)
+
+	t.widestWave.Store(math.MaxInt32)
+	t.widestTest.Store(math.MaxInt32)
+	t.unfinished.Store(int64(t.coming))
+	r.mu.Lock()
+	t.account.Computed += t.coming
+	r.mu.Unlock()
+	r.advance(t.account, float64(done)+float64(len(untested))*(1-t.ledger.layout.TestShare), 0)
+	return r.finish(t, 0)
+}
+
+// finish counts more seeds as done, and saves the job when they all are.
+func (r *runner) finish(t *task, seeds int) error {
+	if t.unfinished.Add(int64(-seeds)) > 0 {
+		return nil
+	}
+	if err := t.ledger.flush(0); err != nil {
+		return err
+	}
+	r.mu.Lock()
+	t.account.Failed += t.ledger.failed()
+	r.mu.Unlock()
+	r.advance(t.account, 0, 1)
+	return nil
+}
+
+func (r *runner) newWave(worker int, t *task, seeds []int) *Wave {
+	return &Wave{
+		Worker: worker, Seeds: seeds, Advance: func(seeds float64) { r.advance(t.account, seeds, 0) },
+		runner: r, task: t, by: slices.Repeat([]store.Maker{r.maker}, len(seeds)),
+	}
+}
+
+func (r *runner) runWave(ctx context.Context, worker int, w wave) (err error) {
+	t := w.task
+	var rows []store.Row
+	if w.saved {
+		rows, err = t.ledger.policies.Get(w.seeds)
+	} else {
+		err = shrinking(r, t, &t.widestWave, w.seeds, func(seeds []int) error {
+			more, err := r.train(ctx, worker, t, seeds)
+			rows = append(rows, more...)
+			return err
+		})
+	}
+	if err != nil {
+		return err
+	}
+
+	began := time.Now()
+	defer func() { t.account.testing[worker] += time.Since(began) }()
+	for batch := t.enqueue(rows); len(batch) > 0; {
+		trials := t.ledger.untested(batch[0].Seed)
+		differs := func(row store.Row) bool { return !slices.Equal(t.ledger.untested(row.Seed), trials) }
+		alike := slices.DeleteFunc(slices.Clone(batch), differs)
+		batch = slices.DeleteFunc(batch, func(row store.Row) bool { return !differs(row) })
+		if err := shrinking(r, t, &t.widestTest, alike, func(rows []store.Row) error { return r.test(ctx, worker, t, trials, rows) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// shrinking does the items in as few parts as fit the device's memory. Other
+// programs may take some of it at any time, so that is found out by trying.
+func shrinking[T any](r *runner, t *task, widest *atomic.Int64, items []T, do func([]T) error) error {
+	for len(items) > 0 {
+		n := min(len(items), int(widest.Load()))
+		switch err := do(items[:n]); {
+		case errors.Is(err, graph.ErrOutOfMemory) && n > 1:
+			if widest.Store(int64(n+1) / 2); r.Notice != nil {
+				r.Notice(fmt.Sprintf("agent %s: %v; going on with %d seeds at a time", t.account.Name, graph.ErrOutOfMemory, (n+1)/2))
+			}
+		case err != nil:
+			return err
+		default:
+			items = items[n:]
+		}
+	}
+	return nil
+}
+
+func (r *runner) train(ctx context.Context, worker int, t *task, seeds []int) ([]store.Row, error) {
+	w, began := r.newWave(worker, t, seeds), time.Now()
+	rows, err := t.Train(ctx, w)
+	t.account.training[worker] += time.Since(began) - w.testing
+	t.account.testing[worker] += w.testing
+	if err != nil {
+		return nil, err
+	}
+	for i := range rows {
+		rows[i].By = w.by[i]
+	}
+	return rows, t.ledger.addPolicies(rows)
+}
+
+// enqueue gathers policies from all workers, and returns them if it is time to test them.
+func (t *task) enqueue(rows []store.Row) (batch []store.Row) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.waiting, t.coming = append(t.waiting, rows...), t.coming-len(rows)
+	if n := len(t.waiting); n >= BatchPolicies || n*t.words >= BatchWords || t.coming == 0 || t.words == 0 {
+		batch, t.waiting = t.waiting, nil
+	}
+	return batch
+}
+
+func (r *runner) test(ctx context.Context, worker int, t *task, trials []int, trained []store.Row) error {
+	if len(trials) == 0 {
+		return r.finish(t, len(trained))
+	}
+	w := r.newWave(worker, t, nil)
+	scores, err := t.Job.(Tester).Test(ctx, w, trials, trained)
+	if err != nil {
+		return err
+	}
+	cores := max(1, r.Cores/r.Executor.Workers())
+	conclude := func(ctx context.Context) error {
+		err := share(ctx, cores, len(w.onHost), func(_ context.Context, _, i int) error {
+			w.onHost[i]()
+			return nil
+		})
+		for i := 0; i < len(trials) && err == nil; i++ {
+			for j := range scores[i] {
+				scores[i][j].Seed, scores[i][j].Policy, scores[i][j].By = trained[j].Seed, trained[j].Policy, r.maker
+			}
+			err = t.ledger.addScores(trials[i], scores[i])
+		}
+		if err != nil {
+			return err
+		}
+		return r.finish(t, len(trained))
+	}
+	if cores == 1 || len(w.onHost) == 0 {
+		return conclude(ctx)
+	}
+	r.aside.Go(func() error {
+		r.crew.fail(t.blame(conclude(r.crew.ctx)))
+		return nil
+	})
+	return nil
+}

@@ -1,0 +1,169 @@
+package study
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/shoal-rl/shoal/algos"
+	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/internal/settings"
+	"github.com/shoal-rl/shoal/study/internal/store"
+	"github.com/shoal-rl/shoal/study/results"
+	"github.com/shoal-rl/shoal/supervised"
+)
+
+// A FileReader is an environment or a task that reads files. A study goes by their
+// content and not by their place, and its folder keeps a copy of each.
+type FileReader interface {
+	// Files lists absolute paths, spelt as they stand in the values of the keys.
+	Files() []string
+}
+
+// A keyring names a study's work by all that the work depends on.
+type keyring struct {
+	sums      map[string]string // of the files that the study reads, by path
+	byContent *strings.Replacer
+	// kinds has the keys that each kind had when the folder first met it. A key that
+	// a later version adds counts only away from its default, so saved work stays valid.
+	kinds map[string][]string
+	about map[string]string // what each job's key stands for
+}
+
+func newKeyring(c *Config, kinds map[string][]string) (*keyring, error) {
+	k := &keyring{sums: map[string]string{}, kinds: map[string][]string{}, about: map[string]string{}}
+	maps.Copy(k.kinds, kinds)
+	names := map[string]string{}
+	for _, point := range c.points() {
+		for _, s := range point.sections() {
+			if kind := kindOf(s.settings); k.kinds[kind] == nil {
+				k.kinds[kind] = []string{}
+				for _, key := range settings.Keys(s.settings) {
+					k.kinds[kind] = append(k.kinds[kind], key.Name)
+				}
+			}
+			reader, ok := s.settings.(FileReader)
+			if !ok {
+				continue
+			}
+			for _, path := range reader.Files() {
+				if k.sums[path] != "" {
+					continue
+				}
+				sum, err := store.Sum(path)
+				if err != nil {
+					return nil, fmt.Errorf("%s: %w", s.path, err)
+				}
+				k.sums[path], names[path] = sum, fmt.Sprintf("%s (sha256 %.16s)", filepath.Base(path), sum)
+			}
+		}
+	}
+	k.byContent = replacer(names)
+	return k, nil
+}
+
+// replacer swaps paths within values. A list quotes its entries, which doubles a backslash.
+func replacer(with map[string]string) *strings.Replacer {
+	quote := func(text string) string { return strings.Trim(strconv.Quote(text), `"`) }
+	var pairs []string
+	for _, old := range slices.Backward(slices.Sorted(maps.Keys(with))) { // a path before its prefixes
+		pairs = append(pairs, old, with[old], quote(old), quote(with[old]))
+	}
+	return strings.NewReplacer(pairs...)
+}
+
+// kindOf goes by the name in a config where there is one, which outlasts that of a Go type.
+func kindOf(s any) string {
+	var kind string
+	switch s := s.(type) {
+	case envs.Env:
+		kind = envs.Kinds.NameOf(s)
+	case algos.Algorithm:
+		kind = algos.Kinds.NameOf(s)
+	case supervised.Model:
+		kind = supervised.Models.NameOf(s)
+	case supervised.Task:
+		kind = supervised.Tasks.NameOf(s)
+	}
+	return cmp.Or(kind, reflect.TypeOf(s).Elem().Name())
+}
+
+// values returns the keys of a struct that count.
+func (k *keyring) values(s any) map[string]string {
+	values, known := map[string]string{}, k.kinds[kindOf(s)]
+	for i, key := range settings.Keys(s) {
+		if known == nil || slices.Contains(known, key.Name) || key.Value() != defaultsOf(s)[i].Value() {
+			values[key.Name] = k.byContent.Replace(key.Value())
+		}
+	}
+	return values
+}
+
+func defaultsOf(s any) []Key {
+	fresh := reflect.New(reflect.TypeOf(s).Elem()).Interface()
+	settings.SetDefaults(fresh)
+	return settings.Keys(fresh)
+}
+
+// spell writes out texts, numbers and pointers to structs of settings.
+func (k *keyring) spell(parts ...any) string {
+	for i, part := range parts {
+		if reflect.TypeOf(part).Kind() == reflect.Pointer {
+			parts[i] = map[string]any{kindOf(part): k.values(part)}
+		}
+	}
+	text, _ := json.Marshal(parts) // of texts, and of numbers that keys have checked
+	return string(text)
+}
+
+// of returns the key of work that depends on just these parts; see spell.
+func (k *keyring) of(parts ...any) string {
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(k.spell(slices.Clone(parts)...))))
+}
+
+var notInKeys = regexp.MustCompile(`[^a-z0-9]+`)
+
+// job returns the key of an agent's training at a point of the grid. The label
+// tells apart several trainings of it there, such as folds.
+func (k *keyring) job(point *Config, agent int, label string) string {
+	a := point.Agents[agent]
+	parts := []any{a.Name, label, a.Algorithm, point.Env, &point.Curves}
+	if point.Data != nil {
+		parts = []any{a.Name, label, a.Model, point.Data}
+	}
+	words := notInKeys.ReplaceAllString(strings.ToLower(fmt.Sprintf("%.40s %.20s ", a.Name, label)), "-")
+	key := strings.TrimPrefix(words, "-") + k.of(parts...)
+	k.about[key] = k.spell(parts...)
+	return key
+}
+
+// identity has every full key that a row depends on, with its values at all points.
+func (k *keyring) identity(c *Config) map[string]results.Values {
+	all := map[string]results.Values{"name": {c.Name}}
+	if c.Data == nil {
+		all["exact"] = results.Values{strconv.FormatBool(c.Extras.Exact)}
+	}
+	seen := map[[2]string]bool{}
+	for _, point := range c.points() {
+		for _, s := range point.sections() {
+			values := k.values(s.settings)
+			if s.kind != "" {
+				values["kind"] = s.kind
+			}
+			for name, value := range values {
+				if key := s.path + "." + name; !seen[[2]string{key, value}] {
+					seen[[2]string{key, value}], all[key] = true, append(all[key], value)
+				}
+			}
+		}
+	}
+	return all
+}

@@ -1,0 +1,135 @@
+package study
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/shoal-rl/shoal/internal/settings"
+	"github.com/shoal-rl/shoal/study/internal/store"
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+const manifestFile = "study.json"
+
+// A manifest is the study that was last begun in a folder, finished or not.
+type manifest struct {
+	Shards   int                       `json:"shards"` // 0 unless it is shared
+	Settings map[string]results.Values `json:"settings"`
+	Kinds    map[string][]string       `json:"kinds"`  // see keyring
+	Inputs   map[string]string         `json:"inputs"` // the SHA-256 of each file, by the path that it was read from
+	Config   string                    `json:"config"`
+}
+
+// An envelope carries its own checksum, so that one rename replaces both.
+type envelope struct {
+	Program string          `json:"program"`
+	Format  int             `json:"format"`
+	Sum     string          `json:"sha256"` // of Study without its white space
+	Study   json.RawMessage `json:"study"`
+}
+
+var errDamaged = errors.New("is damaged")
+
+func readManifest(dir string) (*manifest, error) {
+	path := filepath.Join(dir, manifestFile)
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var (
+		e       envelope
+		m       manifest
+		compact bytes.Buffer
+	)
+	err = json.Unmarshal(text, &e)
+	if newer := results.CheckFormat(dir, e.Program, e.Format); newer != nil {
+		return nil, newer
+	}
+	if err != nil || e.Program != results.Program || json.Compact(&compact, e.Study) != nil ||
+		fmt.Sprintf("%x", sha256.Sum256(compact.Bytes())) != e.Sum || json.Unmarshal(e.Study, &m) != nil {
+		return nil, fmt.Errorf("%s %w", path, errDamaged)
+	}
+	return &m, nil
+}
+
+// write leaves alone a file that says the same, as it does for all shards but the first.
+func (m *manifest) write(dir *store.Dir) error {
+	study, err := json.Marshal(m)
+	if err != nil {
+		return err
+	}
+	text, err := json.MarshalIndent(envelope{results.Program, results.Format, fmt.Sprintf("%x", sha256.Sum256(study)), study}, "", "  ")
+	text = append(text, '\n')
+	if there, _ := os.ReadFile(filepath.Join(dir.Path, manifestFile)); err != nil || bytes.Equal(there, text) {
+		return err
+	}
+	return dir.Put(manifestFile, store.Bytes(text))
+}
+
+// load reads a config that the folder saved. Its files are the folder's copies, and
+// no SHOAL_* variable has a say.
+func (m *manifest) load(dir, config string) (*Config, *keyring, error) {
+	root, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	copies, originals := map[string]string{}, map[string]string{}
+	for path, sum := range m.Inputs {
+		copies[path] = filepath.Join(root, store.InputName(path, sum))
+		originals[copies[path]] = path
+	}
+	text, err := replaceInYAML(config, replacer(copies))
+	if err != nil {
+		return nil, nil, err
+	}
+	source, err := settings.Read(filepath.Join(dir, results.ConfigFile), bytes.NewReader(text), nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	c, err := decode(source.Sealed(), "")
+	if err != nil {
+		return nil, nil, err
+	}
+	c.Place.Out = dir
+	keys, err := newKeyring(c, m.Kinds)
+	if err != nil {
+		return nil, nil, err
+	}
+	for path, sum := range keys.sums {
+		if original, ok := originals[path]; ok && m.Inputs[original] != sum {
+			return nil, nil, fmt.Errorf("%s %w; run the study again to restore it", path, errDamaged)
+		}
+	}
+	for _, axis := range c.Grid { // whose values are in the rows
+		for i, value := range axis.Values {
+			axis.Values[i] = replacer(originals).Replace(value)
+		}
+	}
+	return c, keys, nil
+}
+
+func replaceInYAML(text string, r *strings.Replacer) ([]byte, error) {
+	var (
+		root  yaml.Node
+		visit func(*yaml.Node)
+	)
+	if err := yaml.Unmarshal([]byte(text), &root); err != nil {
+		return nil, err
+	}
+	visit = func(n *yaml.Node) {
+		n.Value = r.Replace(n.Value)
+		for _, child := range n.Content {
+			visit(child)
+		}
+	}
+	visit(&root)
+	return yaml.Marshal(&root)
+}

@@ -1,0 +1,79 @@
+package study
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/study/internal/store"
+	"github.com/shoal-rl/shoal/study/internal/work"
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+// An entry is what the folder's log says of one command that computed something.
+type entry struct {
+	Ended   time.Time                `json:"ended"`
+	Device  string                   `json:"device"`
+	Workers int                      `json:"workers"`
+	Version string                   `json:"version"`
+	Agents  map[string]results.Times `json:"agents"`
+}
+
+func (s *sitting) newEntry(executor graph.Executor, outcomes []work.Outcome) entry {
+	e := entry{time.Now().UTC(), executor.Name(), executor.Workers(), Version(), map[string]results.Times{}}
+	for i, o := range outcomes {
+		if o.Computed > 0 {
+			e.Agents[s.config.Agents[i].Name] = results.Times{
+				CompileSeconds: o.Compiling.Seconds(), TrainSeconds: o.Training.Seconds(),
+				CheckpointSeconds: o.Saving.Seconds(), TestSeconds: o.Testing.Seconds(),
+			}
+		}
+	}
+	return e
+}
+
+// credit records what computed each seed, and the time that all commands took.
+func credit(r *results.Record, outcomes []work.Outcome, log []entry) {
+	var devices []string
+	for i, o := range outcomes {
+		a := &r.Agents[i]
+		for _, e := range log {
+			times := e.Agents[a.Name]
+			a.CompileSeconds += times.CompileSeconds
+			a.TrainSeconds += times.TrainSeconds
+			a.CheckpointSeconds += times.CheckpointSeconds
+			a.TestSeconds += times.TestSeconds
+			r.Workers = max(r.Workers, e.Workers)
+		}
+		for _, maker := range slices.SortedFunc(maps.Keys(o.Makers), func(a, b store.Maker) int {
+			return cmp.Or(cmp.Compare(a.Device, b.Device), cmp.Compare(a.Version, b.Version))
+		}) {
+			a.ComputedBy = append(a.ComputedBy, results.Source{Device: maker.Device, Version: maker.Version, Seeds: spans(o.Makers[maker])})
+			devices = append(devices, maker.Devices()...)
+		}
+	}
+	slices.Sort(devices)
+	r.Device = strings.Join(slices.Compact(devices), " and ")
+}
+
+// spans writes a set of seeds as in "0-9, 12".
+func spans(has []bool) string {
+	var list []string
+	for first := 0; first < len(has); first++ {
+		last := first
+		for has[first] && last+1 < len(has) && has[last+1] {
+			last++
+		}
+		if last > first {
+			list = append(list, fmt.Sprintf("%d-%d", first, last))
+		} else if has[first] {
+			list = append(list, fmt.Sprint(first))
+		}
+		first = last
+	}
+	return strings.Join(list, ", ")
+}

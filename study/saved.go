@@ -1,0 +1,125 @@
+package study
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/shoal-rl/shoal/algos"
+	"github.com/shoal-rl/shoal/study/internal/store"
+	"github.com/shoal-rl/shoal/study/internal/trade"
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+// Saved is a finished run, opened for its policies. [results.Read] has its scores.
+type Saved struct {
+	// Config is the study as it ran. Its files are the folder's own copies.
+	Config *Config
+
+	dir  string
+	keys *keyring
+}
+
+// Open opens a finished run from any working directory, and writes nothing.
+func Open(dir string) (*Saved, error) {
+	m, err := openManifest(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := store.Verify(dir, results.ConfigFile); errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s holds a run that is not finished, or not merged; shoal status %[1]s says what is left", dir)
+	} else if err != nil {
+		return nil, fmt.Errorf("%w; shoal report %s restores it", err, dir)
+	}
+	config, err := os.ReadFile(filepath.Join(dir, results.ConfigFile))
+	if err != nil {
+		return nil, err
+	}
+	s := &Saved{dir: dir}
+	if s.Config, s.keys, err = m.load(dir, string(config)); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// openManifest is readManifest with a remedy for each error.
+func openManifest(dir string) (*manifest, error) {
+	if err := results.CheckFolder(dir); err != nil {
+		return nil, err
+	}
+	if _, err := results.ReadRecord(dir); errors.Is(err, results.ErrNewer) {
+		return nil, err
+	}
+	m, err := readManifest(dir)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("%s is not a run folder, since it has no %s; give a folder that shoal run wrote", dir, manifestFile)
+	case errors.Is(err, errDamaged):
+		return nil, fmt.Errorf("%w; run the study again to restore it, which computes nothing twice", err)
+	}
+	return m, err
+}
+
+// Policies returns some seeds of an agent as they were trained at a point of the
+// grid, in the order asked for. The label is empty unless the agent is trained
+// several times there, as in folds. A seed that diverged is not Finite. The seeds
+// act through the Policy of the agent's Plan.
+func (s *Saved) Policies(agent string, point int, label string, seeds []int) ([]algos.Trained, error) {
+	c := s.Config
+	i := slices.IndexFunc(c.Agents, func(a Agent) bool { return a.Name == agent })
+	switch beyond := slices.IndexFunc(seeds, func(seed int) bool { return seed < 0 || seed >= c.Seeds }); {
+	case c.Data != nil:
+		return nil, fmt.Errorf("%s holds a supervised study, which has no policies", s.dir)
+	case i < 0:
+		return nil, fmt.Errorf("%s has no agent %q; allowed: %s", s.dir, agent, strings.Join(c.agentNames(), ", "))
+	case point < 0 || point >= len(c.points()):
+		return nil, fmt.Errorf("%s has no point %d; allowed: 0 to %d", s.dir, point, len(c.points())-1)
+	case beyond >= 0:
+		return nil, fmt.Errorf("%s has no seed %d; allowed: 0 to %d", s.dir, seeds[beyond], c.Seeds-1)
+	}
+	at := c.At(point)
+	training := at.Agents[i].Algorithm.Plan(at.Env).Training
+	if training == nil {
+		return algos.Untrained(seeds), nil
+	}
+
+	found := map[int]algos.Trained{}
+	for _, seed := range seeds {
+		found[seed] = algos.Trained{}
+	}
+	dir := store.Open(s.dir, func(string) {})
+	err := dir.Table(store.Schema{Folder: store.Policies, Key: s.keys.job(at, i, label), Fields: trade.WeightFields(training)}).Scan(
+		func(seed int) bool { _, wanted := found[seed]; return wanted },
+		func(row store.Row) bool {
+			found[row.Seed] = trade.Policy(row, training)
+			return true
+		})
+	if err != nil {
+		return nil, err
+	}
+	wave := make([]algos.Trained, len(seeds))
+	for i, seed := range seeds {
+		if wave[i] = found[seed]; wave[i].Weights != nil {
+			continue
+		}
+		if damaged := dir.Damaged(); damaged != nil {
+			return nil, fmt.Errorf("%s %w; run the study again to restore it", damaged[0], errDamaged)
+		}
+		return nil, fmt.Errorf("%s lacks the policy of %s for seed %d; run the study again to restore it", s.dir, agent, seed)
+	}
+	return wave, nil
+}
+
+func (c *Config) agentNames() (names []string) {
+	for _, a := range c.Agents {
+		names = append(names, a.Name)
+	}
+	return names
+}
+
+// At returns the config at a point of the grid. With no grid, point 0 is the config itself.
+func (c *Config) At(point int) *Config { return c.points()[point] }

@@ -1,0 +1,153 @@
+package study
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/study/internal/store"
+	"github.com/shoal-rl/shoal/study/internal/work"
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+// A Count says how many of an agent's seeds are done, have failed, are begun and
+// are left. A seed counts once for each time that it is trained, as at the points of a grid.
+type Count = work.Count
+
+// A Status is where the study that was last begun in a folder stands.
+type Status struct {
+	Config *Config
+	Agents []Count // in the order of Config.Agents
+	// Missing has the shards with seeds begun or left, and Running those that some
+	// process is working on. A study that is not shared has one, the whole.
+	Missing, Running []Shard
+	Damaged          []string // paths
+	Merged           bool     // the final files are sound, and are those of this study
+}
+
+// Inspect checks every file of a run folder, and writes nothing.
+func Inspect(ctx context.Context, dir string) (*Status, error) {
+	m, err := openManifest(dir)
+	if err != nil {
+		return nil, err
+	}
+	return m.inspect(ctx, store.Open(dir, func(string) {}))
+}
+
+func (m *manifest) inspect(ctx context.Context, dir *store.Dir) (*Status, error) {
+	s, err := m.resume(dir)
+	if err != nil {
+		return nil, err
+	}
+	c := s.config
+	_, agents := s.plan()
+	census, err := work.TakeCensus(ctx, agents, dir, c.Seeds, m.Shards, c.Place.Cores())
+	if err != nil {
+		return nil, err
+	}
+	if _, err := store.ReadLog[entry](dir); err != nil {
+		return nil, err
+	}
+	status := &Status{Config: c, Agents: census.Agents, Running: dir.Running(), Damaged: dir.Damaged(), Merged: m.merged(dir.Path)}
+	for i, unfinished := range census.Unfinished {
+		if unfinished {
+			status.Missing = append(status.Missing, Shard{Index: i, Count: m.Shards})
+		}
+	}
+	for _, name := range results.Names() {
+		if err := store.Verify(dir.Path, name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			status.Damaged = append(status.Damaged, filepath.Join(dir.Path, name))
+		}
+	}
+	slices.Sort(status.Damaged)
+	return status, nil
+}
+
+// resume returns a sitting for the manifest's own study.
+func (m *manifest) resume(dir *store.Dir) (*sitting, error) {
+	c, keys, err := m.load(dir.Path, m.Config)
+	if err != nil {
+		return nil, err
+	}
+	s := &sitting{dir: dir}
+	if err := s.lay(c, keys); err != nil {
+		return nil, err
+	}
+	s.run.Config = m.Config
+	return s, nil
+}
+
+func (m *manifest) merged(dir string) bool {
+	config, _ := os.ReadFile(filepath.Join(dir, results.ConfigFile))
+	return string(config) == m.Config && store.Verify(dir, results.Names()...) == nil
+}
+
+// Advice says what is missing, and how to go on.
+func (s *Status) Advice() string {
+	left := 0
+	for _, count := range s.Agents {
+		left += count.Begun + count.Left
+	}
+	switch {
+	case left == 0 && s.Merged:
+		return "the run is finished"
+	case left == 0:
+		return "every seed is computed; shoal report " + s.Config.Dir() + " writes the results"
+	case s.Missing[0].Whole():
+		return fmt.Sprintf("%d of its seeds remain; the same shoal run command goes on with them", left)
+	}
+	names := make([]string, len(s.Missing))
+	for i, shard := range s.Missing {
+		names[i] = fmt.Sprintf("%d/%d", shard.Index, shard.Count)
+	}
+	if len(names) == 1 {
+		return fmt.Sprintf("shard %s is missing; run it with --shard %[1]s", names[0])
+	}
+	return fmt.Sprintf("shards %s are missing; run each with --shard, or the rest of the study without", strings.Join(names, ", "))
+}
+
+// Unreadable is the error for a folder that holds no run that this version can read.
+type Unreadable struct{ error }
+
+// Merge writes a folder's final files from its pieces, and reports whether there was
+// any need. It trains and tests nothing: the executor only draws policies, so a CPU
+// will do. If seeds are left, the error names their shards. Notice is told of damaged files.
+func Merge(ctx context.Context, dir string, executor graph.Executor, notice func(sentence string)) (merged bool, err error) {
+	m, err := openManifest(dir)
+	switch {
+	case err != nil && (errors.Is(err, results.ErrNewer) || store.Verify(dir, results.Names()...) != nil):
+		return false, Unreadable{err}
+	case err != nil || m.merged(dir): // the final files can be passed on without the rest
+		return false, nil
+	}
+	status, err := m.inspect(ctx, store.Open(dir, func(string) {}))
+	if err != nil {
+		return false, err
+	}
+	if status.Missing != nil {
+		for _, path := range status.Damaged {
+			notice(path + " is damaged")
+		}
+		return false, fmt.Errorf("%s is not finished: %s", dir, status.Advice())
+	}
+
+	s, err := m.resume(store.Open(dir, notice))
+	if err != nil {
+		return false, err
+	}
+	if err := s.dir.Lock(Shard{}); err != nil {
+		return false, err
+	}
+	defer func() { err = errors.Join(err, s.dir.Unlock()) }()
+	run, err := s.work(ctx, executor, nil)
+	if err != nil {
+		return false, err
+	}
+	return true, s.save(run, nil)
+}
