@@ -36,7 +36,7 @@ func newDescribe() *cobra.Command {
 		Example: describeExamples,
 		Args:    oneStudy,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			config, err := study.Load(args[0], overrides...)
+			config, err := load(cmd, args[0], overrides)
 			if err != nil {
 				return err
 			}

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -68,4 +70,18 @@ func (o *override) Set(text string) error {
 	}
 	*o.all = append(*o.all, study.Override{Key: key, Value: strings.TrimSpace(value), Flag: "--set"})
 	return nil
+}
+
+// load reads a study. That may wait on another process, such as a Python that hangs.
+func load(cmd *cobra.Command, path string, overrides []study.Override) (*study.Config, error) {
+	defer exitAtInterrupt(cmd.Context())()
+	return study.Load(path, overrides...)
+}
+
+// exitAtInterrupt is for work that writes nothing, and so can end at any moment.
+func exitAtInterrupt(ctx context.Context) (finished func() bool) {
+	return context.AfterFunc(ctx, func() {
+		fmt.Fprintln(os.Stderr, "\nshoal: interrupted")
+		os.Exit(exitFailed)
+	})
 }

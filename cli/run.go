@@ -42,7 +42,7 @@ func newRun() *cobra.Command {
 		Example: runExamples,
 		Args:    oneStudy,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			config, err := study.Load(args[0], overrides...)
+			config, err := load(cmd, args[0], overrides)
 			if err != nil {
 				return err
 			}

@@ -54,7 +54,7 @@ func newSubmit() *cobra.Command {
 }
 
 func (s *submission) run(cmd *cobra.Command, path string) error {
-	config, err := study.Load(path, s.overrides...)
+	config, err := load(cmd, path, s.overrides)
 	if err != nil {
 		return err
 	}
