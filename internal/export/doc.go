@@ -1,0 +1,7 @@
+// Package export writes a trained policy as an ONNX model that needs nothing of shoal.
+//
+// The policy's own graph is lowered and translated, so its scaling, its bands and its
+// network come along whatever they are. This package adds what lies on either side:
+// from prices or observations to what the policy sees, and from the seeds' actions to
+// their vote. docs/export.md describes the inputs and outputs.
+package export
