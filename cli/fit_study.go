@@ -7,8 +7,9 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/internal/settings"
@@ -21,10 +22,6 @@ const fittedStudy = `# Agents train on an ou market that is fitted afresh to eac
 #
 # For a study with no history in it, this is the market that fits the whole file:
 #   env: %s
-name: %q
-seeds: 20
-env:
-  kind: prices
 %sagents:
   - {kind: rule}
   - {kind: tabular}
@@ -43,13 +40,21 @@ func (f *fitted) writeStudy(path string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if old, err := os.ReadFile(file); err == nil && string(old) == text {
+		if holds(file, text) {
 			return file, nil
 		}
 		if _, err := os.Lstat(file); err != nil || path != "" {
 			return file, create(file, text)
 		}
 	}
+}
+
+func holds(file, text string) bool {
+	if info, err := os.Stat(file); err != nil || info.Size() != int64(len(text)) {
+		return false
+	}
+	old, err := os.ReadFile(file)
+	return err == nil && string(old) == text
 }
 
 var notInNames = regexp.MustCompile(`[^A-Za-z0-9_]+`)
@@ -75,17 +80,24 @@ func (f *fitted) study(path string) (text string, err error) {
 	}
 	var defaults history.Prices
 	settings.SetDefaults(&defaults)
-	var keys strings.Builder
+	keys := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{settings.Text("kind"), settings.Text("prices")}}
 	for i, key := range settings.Keys(&env) {
-		if value := key.Value(); value != settings.Keys(&defaults)[i].Value() || key.Name == "cost_bps" || key.Name == "delay" {
-			if _, err := strconv.ParseFloat(value, 64); err != nil || key.Node().Tag == "!!str" {
-				value = strconv.Quote(value)
-			}
-			fmt.Fprintf(&keys, "  %s: %s\n", key.Name, value)
+		if key.Value() != settings.Keys(&defaults)[i].Value() || key.Name == "cost_bps" || key.Name == "delay" {
+			keys.Content = append(keys.Content, settings.Text(key.Name), key.Node())
 		}
 	}
+	var middle strings.Builder
+	encoder := yaml.NewEncoder(&middle)
+	encoder.SetIndent(2)
+	if err := encoder.Encode(struct {
+		Name  string
+		Seeds int
+		Env   *yaml.Node
+	}{cmp.Or(stem(path), "fit"), 20, keys}); err != nil {
+		return "", err
+	}
 	finding := strings.ReplaceAll(f.finding(), "\n", "\n# ")
-	return fmt.Sprintf(fittedStudy, finding, f.simulated(env.BarsPerYear), cmp.Or(stem(path), "fit"), &keys), nil
+	return fmt.Sprintf(fittedStudy, finding, f.simulated(env.BarsPerYear), &middle), nil
 }
 
 // simulated spells the fitted process as a market. It counts in shocks, which suits prices of any size.

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"gorgonia.org/gorgonia"
+
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/envs"
@@ -17,9 +19,19 @@ import (
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/rig"
 	"github.com/shoal-rl/shoal/internal/settings"
+	"github.com/shoal-rl/shoal/models"
 )
 
 const inputs = 10_000
+
+func init() {
+	models.Register("gated", "A user's network, in plain Gorgonia.", func(n *models.Net, x graph.Expr) graph.Expr {
+		product := func(name string) *gorgonia.Node {
+			return gorgonia.Must(gorgonia.Mul(x.Node(), n.Weight(name, x.Dim(1), 8, 1).Node()))
+		}
+		return x.Block().Wrap(gorgonia.HadamardProd(product("w"), gorgonia.Must(gorgonia.Sigmoid(product("v")))))
+	})
+}
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -126,6 +138,7 @@ func TestOnnxruntimeOrdersAsShoalDoesFromRawPrices(t *testing.T) {
 		{features + ", window: 3", "kind: dqn, dueling: true", 4, 1},
 		{features, "kind: ppo, hidden: [8, 8, 8], residual: true, layer_norm: true, activation: gelu, dropout: 0.2", 1, 1},
 		{features, "kind: reinforce, activation: tanh", 1, 5},
+		{features, "kind: ppo, network: gated", 1, 1},
 		{features, "kind: trpo, window: 2", 2, 1},
 		{features, "kind: a2c, network: conv, window: 5, hidden: [8, 8]", 5, 1},
 		{features + ", window: 4", "kind: ppo, network: gru, hidden: [8]", 5, 1},
@@ -139,8 +152,12 @@ func TestOnnxruntimeOrdersAsShoalDoesFromRawPrices(t *testing.T) {
 		s, h := export(t, c.agent, p, c.seeds), p.History()
 		calibration := p.Calibrate(h.Len())
 		responses := algos.NewResponses(s.policy, p.Market(calibration, h.Len()), h.Len())
-		answers, err := responses.Run(t.Context(), rig.Load(t, cpu.New(1), responses.Module), 0, s.seeds, nil)
-		must(t, err)
+		machine, answers := rig.Load(t, cpu.New(1), responses.Module), [][]byte{}
+		for wave := range slices.Chunk(s.seeds, machine.Wave()) {
+			more, err := responses.Run(t.Context(), machine, 0, wave, nil)
+			must(t, err)
+			answers = append(answers, more...)
+		}
 
 		in, out := rig.Tensors{"price": latest(c.bars, h.Price.Values)}, rig.Tensors{}
 		if h.Hedge != nil {
