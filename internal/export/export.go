@@ -53,7 +53,7 @@ func Model(name string, policy algos.Policy, env envs.Env, seeds []algos.Trained
 	if _, err := e.module.Lower(); err != nil {
 		return nil, err
 	}
-	if program.Index < 0 {
+	if e.module.CallsHosts() {
 		return nil, errors.New("the policy calls Go code, which ONNX cannot hold; write it with the operations of package graph")
 	}
 	stored, err := e.Block(ir.Blocks(program.Steps)[0])

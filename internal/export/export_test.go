@@ -136,7 +136,7 @@ func TestOnnxruntimeOrdersAsShoalDoesFromRawPrices(t *testing.T) {
 		{features, "kind: tabular", 1, 4},
 		{"train_on: fitted", "kind: dqn, bands: 7", 1, 1},
 		{features + ", window: 3", "kind: dqn, dueling: true", 4, 1},
-		{features, "kind: ppo, hidden: [8, 8, 8], residual: true, layer_norm: true, activation: gelu, dropout: 0.2", 1, 1},
+		{features, "kind: ppo, hidden: [12, 12], residual: true, layer_norm: true, activation: gelu, dropout: 0.2", 1, 1},
 		{features, "kind: reinforce, activation: tanh", 1, 5},
 		{features, "kind: ppo, network: gated", 1, 1},
 		{features, "kind: trpo, window: 2", 2, 1},

@@ -2,7 +2,7 @@ package onnx
 
 import (
 	"encoding/binary"
-	"fmt"
+	"errors"
 	"slices"
 
 	"github.com/shoal-rl/shoal/graph/ir"
@@ -79,7 +79,7 @@ func (t *Translation) Block(block *ir.Block) (map[*ir.Buffer]Value, error) {
 			stored[n.Buffer] = t.expand(args[0], v)
 		default:
 			if v.Name = t.node(n, args); v.Name == "" {
-				return nil, fmt.Errorf("ONNX has no counterpart of %v; a model can neither draw random numbers nor keep state in buffers", n)
+				return nil, errors.New("it draws random numbers or keeps state in a buffer, and an ONNX model can do neither")
 			}
 		}
 		values[n] = v
