@@ -15,10 +15,10 @@ func changes(before, now map[string]results.Values) (list []string) {
 	for _, key := range slices.Sorted(maps.Keys(now)) {
 		kind := key[:strings.LastIndex(key, ".")+1] + "kind"
 		switch {
-		case slices.ContainsFunc(now[key], func(v string) bool { return slices.Contains(before[key], v) }):
 		case before[key] == nil && before[kind] == nil: // a new agent or test
 		case key != kind && !slices.Equal(before[kind], now[kind]): // the kind says it all
 		case followsEnv(key, before) && followsEnv(key, now):
+		case !followsEnv(key, now) && slices.ContainsFunc(now[key], func(v string) bool { return slices.Contains(before[key], v) }):
 		default:
 			list = append(list, fmt.Sprintf("%s is %s there and %s here", key, before[key], now[key]))
 		}
@@ -47,10 +47,13 @@ func losses(finished, now *results.Record) (list []string) {
 			list = append(list, "the test "+test+" is missing here")
 		}
 	}
-	for _, axis := range finished.Axes {
-		before, values := finished.Settings[axis.Key], now.Settings[axis.Key]
+	for _, key := range slices.Sorted(maps.Keys(finished.Settings)) {
+		before, values := finished.Settings[key], now.Settings[key]
+		if followsEnv(key, finished.Settings) && followsEnv(key, now.Settings) {
+			continue
+		}
 		if values != nil && slices.ContainsFunc(before, func(v string) bool { return !slices.Contains(values, v) }) {
-			list = append(list, fmt.Sprintf("%s is %s there and %s here", axis.Key, before, values))
+			list = append(list, fmt.Sprintf("%s is %s there and %s here", key, before, values))
 		}
 	}
 	return list

@@ -1,0 +1,122 @@
+package study_test
+
+import (
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/shoal-rl/shoal/cpu"
+	"github.com/shoal-rl/shoal/study"
+)
+
+const tiny = "{seeds: 2, exact: false, drawn_seeds: 0, curves: {points: 2, steps: 9}, agents: [{kind: tabular, steps: 90}], tests: [{name: a, steps: 9}]}"
+
+func copyOf(t *testing.T, dir string) string {
+	t.Helper()
+	other := t.TempDir()
+	if err := os.CopyFS(other, os.DirFS(dir)); err != nil {
+		t.Fatal(err)
+	}
+	return other
+}
+
+func TestEveryDamagedFileIsNamedAndMadeAgain(t *testing.T) {
+	// The folder has finished results, and a checkpoint of a further seed.
+	c, sound := parse(t, tiny, "seeds=3"), t.TempDir()
+	finish(t, parse(t, tiny), sound, cpu.New(1))
+	interrupt(t, c, sound, meddle(1), 1)
+	want, random, kinds := run(t, c, 1), rand.New(rand.NewPCG(3, 4)), map[string]bool{}
+
+	harms := map[string]func(text []byte) []byte{
+		"cut":     func(text []byte) []byte { return text[:random.IntN(len(text)-1)] },
+		"flipped": func(text []byte) []byte { text[random.IntN(len(text))] ^= 0x40; return text },
+	}
+	err := fs.WalkDir(os.DirFS(sound), ".", func(name string, entry fs.DirEntry, err error) error {
+		// A damaged list of checksums shows as damage to the files that it lists.
+		if err != nil || entry.IsDir() || strings.HasPrefix(name, "writers") || name == "SHA256SUMS" {
+			return err
+		}
+		kinds[strings.Split(name, "/")[0]] = true
+		for _, harm := range []string{"cut", "flipped"} {
+			dir := copyOf(t, sound)
+			path := filepath.Join(dir, name)
+			damaged := string(harms[harm]([]byte(read(t, path))))
+			write(t, path, damaged)
+			if s, err := study.Inspect(t.Context(), dir); err == nil && !slices.Equal(s.Damaged, []string{path}) || err != nil && !strings.Contains(err.Error(), path) {
+				t.Errorf("%s, %s: the status is %+v, %v", name, harm, s, err)
+			}
+			if _, notices, err := attempt(t.Context(), c, dir, study.Shard{}, cpu.New(1)); err != nil || !strings.HasPrefix(notices, path+" is damaged") {
+				t.Fatalf("%s, %s: %v, with the notices %q", name, harm, err, notices)
+			}
+			same(t, dir, want)
+			if kept := files(t, dir, "set-aside", "*", "*"); len(kept) != 1 || read(t, kept[0]) != damaged || status(t, dir).Damaged != nil {
+				t.Errorf("%s, %s: %v is set aside", name, harm, kept)
+			}
+		}
+		return nil
+	})
+	if err != nil || !kinds["checkpoints"] || !kinds["policies"] || !kinds["scores"] || !kinds["study.json"] || !kinds["results.csv"] {
+		t.Errorf("only %v were tried: %v", kinds, err)
+	}
+}
+
+func TestMergingNamesADamagedPieceAndItsShard(t *testing.T) {
+	c, dir := parse(t, tiny), t.TempDir()
+	for i := range 2 {
+		if _, _, err := attempt(t.Context(), c, dir, study.Shard{Index: i, Count: 2}, cpu.New(1)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	piece, notices := files(t, dir, "policies", "*.1-1.*")[0], ""
+	write(t, piece, "")
+	_, err := study.Merge(t.Context(), dir, cpu.New(1), func(sentence string) { notices += sentence })
+	if err == nil || !strings.Contains(err.Error(), "shard 1/2 is missing") || notices != piece+" is damaged" {
+		t.Errorf("got %v, with the notices %q", err, notices)
+	}
+}
+
+// Two sets of kernels train a seed to different weights, and its score must be that of the ones kept.
+func TestAScoreDoesNotOutliveItsPolicy(t *testing.T) {
+	kernels := cpu.All(1)
+	if len(kernels) == 1 {
+		t.Skip("this processor has one set of kernels")
+	}
+	c, dir := parse(t, tiny, "agents=[{kind: dqn, steps: 3000}]"), t.TempDir()
+	finish(t, c, dir, kernels[0])
+	stale := files(t, dir, "scores", "*")[0]
+	text := read(t, stale)
+	if err := os.RemoveAll(filepath.Join(dir, "policies")); err != nil {
+		t.Fatal(err)
+	}
+	plain := kernels[len(kernels)-1]
+	finish(t, c, dir, plain)
+	if err := os.RemoveAll(files(t, dir, "scores", "*")[0]); err != nil {
+		t.Fatal(err)
+	}
+	write(t, stale, text)
+	if r := finish(t, c, dir, plain); r.Record.Device != plain.Name() || len(files(t, dir, "scores", "*")) != 1 {
+		t.Errorf("the results are from %s, and in %v", r.Record.Device, files(t, dir, "scores", "*"))
+	}
+}
+
+func TestANewerFormatIsRefusedByName(t *testing.T) {
+	sound := t.TempDir()
+	finish(t, parse(t, tiny), sound, cpu.New(1))
+	for _, name := range []string{"study.json", "run.json"} {
+		dir := copyOf(t, sound)
+		write(t, filepath.Join(dir, name), strings.Replace(read(t, dir, name), `"format": 1`, `"format": 7`, 1))
+		_, _, running := attempt(t.Context(), parse(t, tiny), dir, study.Shard{}, cpu.New(1))
+		_, opening := study.Open(dir)
+		_, inspecting := study.Inspect(t.Context(), dir)
+		_, merging := study.Merge(t.Context(), dir, cpu.New(1), nil)
+		for i, err := range []error{running, opening, inspecting, merging} {
+			if err == nil || !strings.Contains(err.Error(), "is in format 7, from a newer shoal") {
+				t.Errorf("%s, call %d: %v", name, i, err)
+			}
+		}
+	}
+}

@@ -1,0 +1,32 @@
+package study
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestAKeyThatALaterVersionAddsCountsOnlyAwayFromItsDefault(t *testing.T) {
+	under := func(text string, kinds map[string][]string) (*keyring, *Config) {
+		c, err := Parse("a.yaml", strings.NewReader(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		keys, err := newKeyring(c, kinds)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return keys, c
+	}
+	today, _ := under("agents: [{kind: tabular}]", nil)
+	earlier := map[string][]string{"tabular": slices.DeleteFunc(today.kinds["tabular"], func(key string) bool { return key == "alpha" })}
+
+	keys, plain := under("agents: [{kind: tabular}]", earlier)
+	_, changed := under("agents: [{kind: tabular, alpha: 0.5}]", earlier)
+	if key := keys.job(plain, 0, ""); strings.Contains(keys.about[key], "alpha") || key == keys.job(changed, 0, "") {
+		t.Errorf("the key %s stands for %s", key, keys.about[key])
+	}
+	if got := changes(keys.identity(plain), keys.identity(changed)); !slices.Equal(got, []string{"agents.tabular.alpha is absent there and 0.5 here"}) {
+		t.Errorf("the changes are %q", got)
+	}
+}
