@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -22,7 +23,7 @@ func newInit() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init [EXAMPLE]",
 		Short: "Write a shipped study to start from",
-		Long: "Write a shipped study to EXAMPLE.yaml, and print that path. No file is ever replaced.\n" +
+		Long: "Write a shipped study to EXAMPLE.yaml, with any data beside it, and print that path. No file is ever replaced.\n" +
 			"The default is " + defaultExample + ".\n\nThe examples:\n" + exampleList(),
 		Example:   "  shoal init\n  shoal init learning-curve --out curve.yaml",
 		ValidArgs: exampleNames(),
@@ -39,7 +40,7 @@ func newInit() *cobra.Command {
 				return fmt.Errorf("%q is no example; allowed: one of %s", name, strings.Join(exampleNames(), ", "))
 			}
 			file := cmp.Or(out, path.Base(name)+".yaml")
-			if err := create(file, configs.Examples()[i].Text); err != nil {
+			if err := writeExample(file, configs.Examples()[i]); err != nil {
 				return err
 			}
 			fmt.Fprintln(cmd.OutOrStdout(), file)
@@ -49,6 +50,26 @@ func newInit() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&out, "out", "", "The `FILE` to write. The default is EXAMPLE.yaml in the working directory.")
 	return cmd
+}
+
+// writeExample puts an example's data beside it. Data that is there already, unchanged, is left alone.
+func writeExample(file string, e configs.Example) error {
+	missing := map[string]string{}
+	for name, text := range e.Data {
+		name = filepath.Join(filepath.Dir(file), name)
+		if there, err := os.ReadFile(name); err != nil {
+			missing[name] = text
+		} else if string(there) != text {
+			return fmt.Errorf("%s exists already, and is not the example's; move it away, or choose another folder with --out", name)
+		}
+	}
+	err := create(file, e.Text)
+	for name, text := range missing {
+		if err == nil {
+			err = create(name, text)
+		}
+	}
+	return err
 }
 
 func create(name, text string) error {

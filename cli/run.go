@@ -91,6 +91,7 @@ func run(cmd *cobra.Command, config *study.Config, shard study.Shard) (err error
 		return failure{err}
 	}
 	defer closing(device.close, &err)
+	printAccount(log, config.Source())
 	fmt.Fprintln(log, device)
 
 	finished := exitIfStuck(cmd.Context(), folder)

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-//go:embed *.yaml bench/*.yaml
+//go:embed *.yaml *.csv bench/*.yaml
 var files embed.FS
 
 const extension = ".yaml"
@@ -16,6 +16,7 @@ const extension = ".yaml"
 type Example struct {
 	Name string // its path within this folder, without the extension
 	Text string
+	Data map[string]string // the files that it reads, which lie beside it, by name
 }
 
 // Summary is the first sentence of the comment that the study starts with.
@@ -32,7 +33,13 @@ func Examples() []Example {
 		paths, _ := fs.Glob(files, pattern) // embedded files cannot fail
 		for _, path := range paths {
 			text, _ := files.ReadFile(path)
-			examples = append(examples, Example{strings.TrimSuffix(path, extension), string(text)})
+			e := Example{strings.TrimSuffix(path, extension), string(text), map[string]string{}}
+			data, _ := fs.Glob(files, e.Name+"-*.csv")
+			for _, name := range data {
+				content, _ := files.ReadFile(name)
+				e.Data[name] = string(content)
+			}
+			examples = append(examples, e)
 		}
 	}
 	return examples

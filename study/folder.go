@@ -107,7 +107,7 @@ func (f *Folder) readOwn() (*manifest, error) {
 	} else if err == nil || f.dir.HasWork() {
 		return &manifest{}, nil
 	}
-	for _, name := range append(results.Names(), results.ReportFile, store.SumsFile, manifestFile) {
+	for _, name := range append(results.Names(), results.BarsFile, results.ReportFile, store.SumsFile, manifestFile) {
 		// Another shard may have written the manifest just now.
 		if _, err := os.Lstat(filepath.Join(f.dir.Path, name)); err == nil {
 			if m, err := readManifest(f.dir.Path); err == nil {
@@ -168,6 +168,9 @@ func (s *sitting) save(r *results.Run, page Page) error {
 	var files []store.File
 	for _, name := range results.Names() {
 		files = append(files, store.File{Name: name, Write: func(w io.Writer) error { return r.WriteFile(w, name) }})
+	}
+	if r.Bars != nil {
+		files = append(files, store.File{Name: results.BarsFile, Write: r.WriteBars})
 	}
 	if err := s.dir.Publish(files, results.ReportFile); err != nil || page == nil {
 		return err

@@ -59,6 +59,11 @@ func decodeGrid(source *settings.Source, name string) (*Config, error) {
 
 // admit notes a point's values as its keys spell them, and checks it before the next is read.
 func (c *Config) admit(point int, sweeps []sweep) error {
+	if point == 0 {
+		c.Env, c.Data = c.Points[0].Env, c.Points[0].Data // so that checking the point loads them too
+	} else if source := c.Points[point].Source(); source != nil {
+		source.Share(c.Points[point-1].Source())
+	}
 	values := c.Points[point].values()
 	for i, place := range c.places(point) {
 		axis := c.Grid[i]

@@ -31,6 +31,7 @@ type FileReader interface {
 // A keyring names a study's work by all that the work depends on.
 type keyring struct {
 	sums      map[string]string // of the files that the study reads, by path
+	originals map[string]string // of a saved study: where each of its copies was read from
 	byContent *strings.Replacer
 	// kinds has the keys that each kind had when the folder first met it. A key that
 	// a later version adds counts only away from its default, so saved work stays valid.

@@ -3,6 +3,7 @@ package study
 import (
 	"runtime/debug"
 	"slices"
+	"strconv"
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/internal/settings"
@@ -34,7 +35,7 @@ func (c *Config) layout() results.Record {
 		r.Agents = append(r.Agents, results.Agent{Name: a.Name, Kind: a.section().kind})
 	}
 	for _, axis := range c.Grid {
-		r.Axes = append(r.Axes, results.Axis{Key: axis.Key, Values: axis.Values, Agent: c.tunedOver(axis.Key)})
+		r.Axes = append(r.Axes, results.Axis{Key: axis.Key, Values: c.withShortPaths(axis.Values), Agent: c.tunedOver(axis.Key)})
 	}
 	if c.Data != nil {
 		r.Axes = c.withDataAxes(r.Axes)
@@ -78,9 +79,15 @@ func (c *Config) withDataAxes(axes []results.Axis) []results.Axis {
 		key := "data." + column
 		if i := slices.IndexFunc(axes, func(a results.Axis) bool { return a.Key == key }); i >= 0 {
 			axes[i].Column = column
-		} else {
-			axes = slices.Insert(axes, 0, results.Axis{Key: key, Values: []string{values[key]}, Column: column})
+		} else if value, ok := values[key]; ok {
+			axes = slices.Insert(axes, 0, results.Axis{Key: key, Values: []string{value}, Column: column})
 		}
+	}
+	examples := &axes[slices.IndexFunc(axes, func(a results.Axis) bool { return a.Column == results.ExamplesColumn })]
+	if all := slices.Index(examples.Values, "0"); all >= 0 { // which stands for all that a history has
+		point := slices.IndexFunc(c.points(), func(p *Config) bool { return p.values()[examples.Key] == "0" })
+		examples.Values = slices.Clone(examples.Values)
+		examples.Values[all] = strconv.Itoa(c.At(point).Data.Spec().Examples)
 	}
 	return axes
 }

@@ -83,6 +83,9 @@ func (c *Config) decodeTrading(root *settings.Section) (err error) {
 	if c.Agents, err = decodeAgents(root, newTrader); err != nil {
 		return err
 	}
+	if c.Prices() != nil {
+		return c.decodeWalk(root)
+	}
 	if c.Tests, err = decodeTests(root, c.Env); err != nil {
 		return err
 	}
@@ -101,7 +104,7 @@ func (c *Config) decodeSupervised(root *settings.Section) error {
 	if c.Data, err = supervised.Tasks.New(kind); err != nil {
 		return section.Errorf("kind", "%w", err)
 	}
-	if err := section.Decode(nil, c.Data); err != nil {
+	if err := decodeLocated(section, c.Data); err != nil {
 		return err
 	}
 	c.Agents, err = decodeAgents(root, newModel)
@@ -158,7 +161,7 @@ func decodeEnv(parent *settings.Section, base envs.Env) (envs.Env, error) {
 	if base != nil && kind == baseKind {
 		env = settings.Clone(base)
 	}
-	return env, section.Decode(nil, env)
+	return env, decodeLocated(section, env)
 }
 
 func newTrader(kind string) (a Agent, err error) {

@@ -103,6 +103,7 @@ func (m *manifest) load(dir, config string) (*Config, *keyring, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	keys.originals = originals
 	for path, sum := range keys.sums {
 		if original, ok := originals[path]; ok && m.Inputs[original] != sum {
 			return nil, nil, fmt.Errorf("%s %w; run the study again to restore it", path, errDamaged)

@@ -14,9 +14,12 @@ import (
 // same after a default has changed. [Load] reads it back.
 func (c *Config) WriteYAML(w io.Writer) error {
 	root := newMapping().keys(c)
-	if c.Data != nil {
+	switch {
+	case c.Data != nil:
 		root.add("data", newMapping().section(c.dataSection()).Node).add("agents", c.agentsNode())
-	} else {
+	case c.Prices() != nil:
+		root.add("env", newMapping().section(envSection("env", c.Env)).Node).add("agents", c.agentsNode()).keys(&c.Extras)
+	default:
 		root.add("env", newMapping().section(envSection("env", c.Env)).Node).add("agents", c.agentsNode()).add("tests", c.testsNode())
 		root.add("curves", newMapping().keys(&c.Curves).Node).add("validation", newMapping().keys(&c.Validation).Node).keys(&c.Extras)
 	}

@@ -71,6 +71,8 @@ func (s *sitting) plan() (plan, []work.Agent) {
 	c, newPlan := s.config, newTradingPlan
 	if c.Data != nil {
 		newPlan = newSupervisedPlan
+	} else if c.Prices() != nil {
+		newPlan = newWalkPlan
 	}
 	p, agents := newPlan(c, s.keys), make([]work.Agent, len(c.Agents))
 	for i, a := range c.Agents {

@@ -4,10 +4,12 @@ import (
 	"math"
 	"slices"
 
+	"github.com/shoal-rl/shoal/internal/stats"
 	"github.com/shoal-rl/shoal/internal/verdict"
 	"github.com/shoal-rl/shoal/study/internal/fit"
 	"github.com/shoal-rl/shoal/study/internal/work"
 	"github.com/shoal-rl/shoal/study/results"
+	"github.com/shoal-rl/shoal/supervised"
 )
 
 // supervisedTest names the one test of a supervised study.
@@ -36,6 +38,9 @@ func (p *supervisedPlan) add(agent, point int, tuned bool) (fresh []work.Job) {
 		if p.jobs[key] == nil {
 			p.jobs[key] = &fit.Job{
 				Key: key, Model: c.Agents[agent].Model, Task: c.Data, Validating: label != "", Scores: results.NewScores(fit.Metrics(), p.config.Seeds),
+			}
+			if history, ok := c.Data.(supervised.Historical); ok && label != "" {
+				p.jobs[key].Task = history.Validation()
 			}
 			fresh = append(fresh, p.jobs[key])
 		}
@@ -73,9 +78,11 @@ func (p *supervisedPlan) collect(run *results.Run) verdict.Design {
 			s := job.Scores
 			s.Agent, s.Point, s.Test = agent.Name, point, supervisedTest
 			run.Scores = append(run.Scores, s)
-			design.Entries[agent.Name] = append(design.Entries[agent.Name], verdict.Entry{
-				Objective: fit.R2, Parameters: job.Model.Parameters(job.Task.Spec()), Validation: job.validation(),
-			})
+			entry := verdict.Entry{Objective: fit.R2, Parameters: job.Model.Parameters(job.Task.Spec()), Validation: job.validation()}
+			if job.Panel != nil {
+				entry.Panels = map[string]stats.Panel{fit.R2: job.Panel}
+			}
+			design.Entries[agent.Name] = append(design.Entries[agent.Name], entry)
 		}
 		agent.Parameters, agent.Steps = design.Entries[agent.Name][0].Parameters, jobs[0].Steps
 	}

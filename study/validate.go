@@ -12,6 +12,7 @@ import (
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/internal/settings"
+	"github.com/shoal-rl/shoal/supervised"
 )
 
 // Limits of a study, beside the ranges of its keys.
@@ -51,6 +52,9 @@ func (c *Config) validateAt(point int) error {
 	err := c.points()[point].validatePoint()
 	if env := c.points()[point].Env; err == nil && env != nil && env.Spec().Market != c.Env.Spec().Market {
 		err = errors.New("env: markets and games have no score in common; allowed: a study of either")
+	}
+	if prices := c.At(point).Prices(); err == nil && prices != nil {
+		err = c.checkResponses(prices)
 	}
 	if err != nil && len(c.Grid) > 0 {
 		return fmt.Errorf("at the grid's point %s: %w", c.describePoint(point), err)
@@ -93,12 +97,10 @@ func (c *Config) validatePoint() error {
 	if len(c.Agents) == 0 {
 		return errors.New("agents: the list is empty; allowed: at least one agent")
 	}
-	agents, tests := names{}, names{}
-	for _, a := range c.Agents {
-		if err := agents.add("agents", a.Name); err != nil {
-			return err
-		}
+	if err := c.checkAgentNames(); err != nil {
+		return err
 	}
+	tests := names{}
 	for _, t := range c.Tests {
 		if err := tests.add("tests", t.Name); err != nil {
 			return err
@@ -115,10 +117,29 @@ func (c *Config) validatePoint() error {
 	return c.validateTrading()
 }
 
-func (c *Config) validateModels() error {
+func (c *Config) checkAgentNames() error {
+	agents := names{}
 	for _, a := range c.Agents {
-		if err := a.Model.Check(c.Data.Spec()); err != nil {
-			return fmt.Errorf("agents.%s.%w", a.Name, err)
+		if err := agents.add("agents", a.Name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Config) validateModels() error {
+	tasks := []supervised.Task{c.Data}
+	if history, ok := c.Data.(supervised.Historical); ok {
+		if err := history.Check(); err != nil {
+			return fmt.Errorf("data.%w", err)
+		}
+		tasks = append(tasks, history.Validation())
+	}
+	for _, a := range c.Agents {
+		for _, task := range tasks {
+			if err := a.Model.Check(task.Spec()); err != nil {
+				return fmt.Errorf("agents.%s.%w", a.Name, err)
+			}
 		}
 	}
 	return nil
@@ -133,10 +154,16 @@ func (c *Config) validateTrading() error {
 			return fmt.Errorf("agents.%s.%w", a.Name, err)
 		}
 	}
+	if c.Prices() != nil {
+		return c.validateWalk()
+	}
 	if len(c.Tests) == 0 {
 		return errors.New("tests: the list is empty; allowed: at least one test")
 	}
 	for _, t := range c.Tests {
+		if err := refusePrices(t.Name, t.Env); err != nil {
+			return err
+		}
 		if err := envs.Validate("tests."+t.Name+".env", t.Env); err != nil {
 			return err
 		}

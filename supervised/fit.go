@@ -2,11 +2,13 @@ package supervised
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/settings"
+	"github.com/shoal-rl/shoal/internal/stats"
 )
 
 // Models holds the models that a config can name as agents.
@@ -51,6 +53,8 @@ type Fit struct {
 	Module *graph.Module
 	// Steps is examples × epochs, for each seed.
 	Steps int
+	// Blocks is the number of blocks of time that the test has. It is 0 unless the task is [Historical].
+	Blocks int
 	// Training is the part that fits.
 	Training *algos.Training
 }
@@ -62,13 +66,18 @@ type Score struct {
 	Finite  bool    // false for a seed that diverged, whose figures mean nothing
 	R2      float64 // on the test examples
 	TrainR2 float64 // on the training examples, held-out ones included
+	// Blocks spreads R2 over the test's blocks of time: their mean is R2, and they vary as it would.
+	Blocks []float64
 }
 
 // NewFit builds the module, for a model that passed Check.
 func NewFit(model Model, task Task) *Fit {
 	m, spec := graph.NewModule(), task.Spec()
 	train := Examples{m.Float("train.x", spec.Examples, spec.Features), m.Float("train.y", spec.Examples)}
-	l := model.Learner(m, train)
+	l, blocks := model.Learner(m, train), 0
+	if _, ok := task.(Historical); ok {
+		blocks = stats.Blocks(spec.Tests)
+	}
 	training := algos.NewTraining(m, algos.Learner{
 		Start: func(s *graph.Steps) {
 			s.Block(func(b *graph.Block) {
@@ -81,18 +90,29 @@ func NewFit(model Model, task Task) *Fit {
 		Iterate: l.Epoch, Iterations: l.Epochs, Stride: spec.Examples, Learnt: l.Learnt,
 		Measure: func(b *graph.Block) []algos.Metric {
 			x, y := task.Test(b)
-			return []algos.Metric{
-				{Name: "unexplained", Value: unexplained(l.Predict(x), y)},
+			predicted := l.Predict(x)
+			return append([]algos.Metric{
+				{Name: "unexplained", Value: unexplained(predicted, y)},
 				{Name: "train_unexplained", Value: unexplained(l.Predict(b.Get(train.X)), b.Get(train.Y))},
-			}
+			}, byBlock(predicted, y, blocks)...)
 		},
 	})
-	return &Fit{m, training.Steps, training}
+	return &Fit{m, training.Steps, blocks, training}
 }
 
 // unexplained is 1 − R².
 func unexplained(predicted, y graph.Expr) graph.Expr {
 	return predicted.Sub(y).Square().Mean().Div(variance(y))
+}
+
+// byBlock has what each block of time adds to the unexplained share, to first order.
+func byBlock(predicted, y graph.Expr, blocks int) (metrics []algos.Metric) {
+	excess := predicted.Sub(y).Square().Sub(y.Sub(y.Mean()).Square().Mul(unexplained(predicted, y))).Div(variance(y))
+	for i, rows := 0, y.Size(); i < blocks; i++ {
+		sum := excess.Slice(0, i*rows/blocks, (i+1)*rows/blocks).Sum()
+		metrics = append(metrics, algos.Metric{Name: fmt.Sprint("block", i), Value: sum.Mul(float64(blocks) / float64(rows))})
+	}
+	return metrics
 }
 
 // variance is that of each column, over the rows.
@@ -115,5 +135,9 @@ func (f *Fit) Run(ctx context.Context, machine graph.Machine, worker int, seeds 
 // ScoreOf reads the score of a seed that a fit's Training returned.
 func ScoreOf(t algos.Trained) Score {
 	test, train := float64(t.Metrics[0]), float64(t.Metrics[1])
-	return Score{t.Finite && test+train < math.Inf(1), 1 - test, 1 - train}
+	s := Score{Finite: t.Finite && test+train < math.Inf(1), R2: 1 - test, TrainR2: 1 - train}
+	for _, excess := range t.Metrics[2:] {
+		s.Blocks = append(s.Blocks, s.R2-float64(excess))
+	}
+	return s
 }

@@ -15,6 +15,7 @@ var Tasks settings.Kinds[Task]
 
 func init() {
 	Tasks.Register("regression", "Ten normal features, and a target that is a partly nonlinear signal plus noise.", &Regression{})
+	Tasks.Register("prices", "The bars of a price file or a pair, with your own features, split in time order. The target is the next move that can be traded.", &Prices{})
 }
 
 // A Task is a source of examples: features of shape [rows, Features], and a
@@ -26,6 +27,15 @@ type Task interface {
 	Train(b *graph.Block) (x, y graph.Expr)
 	// Test returns the examples to score, which no model sees before then.
 	Test(b *graph.Block) (x, y graph.Expr)
+}
+
+// A Historical task has one history for all seeds, in time order.
+type Historical interface {
+	Task
+	// Check is called before any other method. Its error starts with a key and a colon.
+	Check() error
+	// Validation is the task on which a grid's points are chosen. It has none of this one's test.
+	Validation() Task
 }
 
 // A Spec holds the sizes of a task.

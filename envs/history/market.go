@@ -48,10 +48,8 @@ func (m *Market) Reset(b *graph.Block, noise envs.Noise, use envs.Use) envs.Stat
 
 // Step implements [envs.Env].
 func (m *Market) Step(s envs.State, action graph.Expr, _ envs.Noise) envs.Transition {
-	b, bar := action.Block(), s[atBar]
-	atFill := func(value func(bar int) float64) graph.Expr {
-		return table(b, m.decisions(), func(bar int) float64 { return value(min(bar+m.Delay, m.Len()-2)) }).At(bar.Int())
-	}
+	bar := s[atBar]
+	atFill := func(value func(bar int) float64) graph.Expr { return m.atFill(bar, value) }
 	position := action.Float().Sub(envs.Flat)
 	traded := position.Sub(s[ordered]).Abs()
 	cost := traded.Mul(atFill(m.fee))
@@ -60,13 +58,20 @@ func (m *Market) Step(s envs.State, action graph.Expr, _ envs.Noise) envs.Transi
 		cost = cost.Add(position.Gt(0).Select(long, short).Mul(position.Abs()))
 	}
 	t := envs.Transition{
-		Next: envs.State{bar.Add(1), position}, Reward: position.Mul(atFill(m.Move)).Sub(cost),
+		Next: envs.State{bar.Add(1), position}, Reward: position.Mul(m.Gain(bar)).Sub(cost),
 		Trade: envs.Trade{Price: atFill(m.Spread).Add(m.Calibration.Centre), Position: position, Traded: traded, Cost: cost},
 	}
 	if m.episode > 0 {
 		t.Truncated = bar.Add(1).Ge(m.decisions())
 	}
 	return t
+}
+
+// Gain is the move that a long position, ordered at a bar, earns once it is filled.
+func (m *Market) Gain(bar graph.Expr) graph.Expr { return m.atFill(bar, m.Move) }
+
+func (m *Market) atFill(bar graph.Expr, value func(bar int) float64) graph.Expr {
+	return table(bar.Block(), m.decisions(), func(bar int) float64 { return value(min(bar+m.Delay, m.Len()-2)) }).At(bar.Int())
 }
 
 // Observe implements [envs.Env]. Before the first bar the price had not moved.

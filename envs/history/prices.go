@@ -3,7 +3,6 @@ package history
 import (
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/shoal-rl/shoal/envs"
 )
@@ -52,27 +51,7 @@ func (p *Prices) Check() error {
 	if err := p.Schedule.check(h.Len(), p.Delay); err != nil {
 		return err
 	}
-	if err := h.checkSizes(); err != nil {
-		return err
-	}
 	p.Env = p.Training(h.Len())
-	return nil
-}
-
-// checkSizes keeps squares of P&L, and of whatever an agent sees, within float32.
-func (h *History) checkSizes() error {
-	const largest = 1e15
-	columns := map[string][]float64{"file": h.Price.Values}
-	if h.Hedge != nil {
-		columns["hedge"] = h.Hedge.Values
-	}
-	for _, key := range []string{"file", "hedge"} {
-		for bar, x := range columns[key] {
-			if math.Abs(x) > largest {
-				return fmt.Errorf("%s: the price on %s is %g; allowed: up to %g either way, so use larger units", key, h.Date(bar), x, largest)
-			}
-		}
-	}
 	return nil
 }
 

@@ -20,8 +20,8 @@ type Schedule struct {
 // MaxFolds is the most folds of a history.
 const MaxFolds = 200
 
-// minTested is the fewest out-of-sample bars that a verdict is given on.
-const minTested = 30
+// MinTested is the fewest out-of-sample bars that a verdict is given on.
+const MinTested = 30
 
 // A Fold trains on the bars before Start, and is tested on those from Start up to End.
 type Fold struct{ Start, End int }
@@ -53,7 +53,7 @@ func (s Schedule) check(bars, delay int) error {
 	if s.Folds > 0 && s.TestBars > 0 {
 		return errors.New("folds: test_bars cuts the history too; allowed: one of the two")
 	}
-	if tested := max(minTested, shortest(delay)); bars < s.TrainBars+tested {
+	if tested := max(MinTested, shortest(delay)); bars < s.TrainBars+tested {
 		return fmt.Errorf("train_bars: the history has %d bars, too few to train on %d and test on %d; allowed: a longer file, or a lower train_bars",
 			bars, s.TrainBars, tested)
 	}

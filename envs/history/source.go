@@ -1,7 +1,6 @@
 package history
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -9,7 +8,6 @@ import (
 	"reflect"
 	"slices"
 	"sort"
-	"strings"
 	"time"
 
 	"github.com/shoal-rl/shoal/internal/prices"
@@ -58,18 +56,6 @@ func (s *Source) Origin() *Source { return s }
 // Share lets the source use what another has read, if their keys are the same.
 func (s *Source) Share(other *Source) { s.latest = other.latest }
 
-// featureFile splits an entry of Features. The file is empty for a column of the price file.
-func featureFile(entry string) (file, column string) {
-	for _, extension := range []string{".csv", ".tsv", ".txt", ".CSV", ".TSV", ".TXT"} {
-		if strings.HasSuffix(entry, extension) {
-			return entry, ""
-		} else if name, column, ok := strings.Cut(entry, extension+":"); ok {
-			return name + extension, column
-		}
-	}
-	return "", entry
-}
-
 // Locate makes relative paths start from a folder.
 func (s *Source) Locate(folder string) {
 	from := func(path string) string {
@@ -78,22 +64,13 @@ func (s *Source) Locate(folder string) {
 		}
 		return filepath.Join(folder, path)
 	}
-	s.File, s.Hedge, s.Features = from(s.File), from(s.Hedge), slices.Clone(s.Features)
-	for i, entry := range s.Features {
-		file, _ := featureFile(entry)
-		s.Features[i] = from(file) + entry[len(file):]
-	}
+	s.File, s.Hedge = from(s.File), from(s.Hedge)
+	s.MoveFeatures(from)
 }
 
 // Files lists the files that are read.
 func (s *Source) Files() []string {
-	files := []string{s.File, s.Hedge}
-	for _, entry := range s.Features {
-		file, _ := featureFile(entry)
-		files = append(files, file)
-	}
-	slices.Sort(files)
-	return slices.DeleteFunc(slices.Compact(files), func(file string) bool { return file == "" })
+	return slices.DeleteFunc(append(s.FeatureFiles(), s.File, s.Hedge), func(file string) bool { return file == "" })
 }
 
 // Read returns the history, and reads the files again only if a key has changed. Its
@@ -122,6 +99,9 @@ func (s *Source) readPrices() (*History, error) {
 		return nil, errors.New("file: no value is given; allowed: the path of a price file")
 	}
 	price, err := prices.Read(s.File, s.Layout)
+	if err == nil {
+		err = checkSizes(price)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("file: %w", err)
 	}
@@ -136,6 +116,9 @@ func (s *Source) readPrices() (*History, error) {
 		DateColumn: s.HedgeDateColumn, PriceColumn: s.HedgePriceColumn, DateFormat: s.HedgeDateFormat,
 		Decimal: s.HedgeDecimal, Zone: s.HedgeZone, Ticker: s.HedgeTicker, Prefix: "hedge_",
 	})
+	if err == nil {
+		err = checkSizes(hedge)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("hedge: %w", err)
 	}
@@ -163,49 +146,11 @@ func (s *Source) withinDates(h *History) (*History, error) {
 	return h.Slice(from, to), nil
 }
 
-// withFeatures leaves out the bars before every feature has a value, since one
-// could be made up for them only from later ones.
-func (s *Source) withFeatures(h *History) (*History, error) {
-	first := 0
-	for _, entry := range s.Features {
-		columns, err := s.readFeature(entry)
-		if err != nil {
-			return nil, err
-		}
-		if len(h.Features)+len(columns) > MaxFeatures {
-			return nil, fmt.Errorf("%s brings them to %d; allowed: up to %d, so name single columns as FILE.csv:COLUMN", entry, len(h.Features)+len(columns), MaxFeatures)
-		}
-		for _, column := range columns {
-			values, err := column.AsOf(h.Price)
-			if err != nil {
-				return nil, err
-			}
-			known := sort.Search(len(values), func(bar int) bool { return !math.IsNaN(values[bar]) })
-			if h.Len()-known < prices.MinRows {
-				return nil, fmt.Errorf("%s starts on %s, and the prices end on %s; allowed: a feature that is known for at least %d bars",
-					entry, column.Date(0), h.Date(h.Len()-1), prices.MinRows)
-			}
-			first, h.Features = max(first, known), append(h.Features, Feature{column.Name, values})
-			h.Account = append(h.Account, fmt.Sprintf("the feature %s runs from %s to %s", column.Name, column.Date(0), column.Date(column.Len()-1)))
-		}
+// checkSizes keeps the squares of P&L, and of whatever an agent sees, within float32.
+func checkSizes(s *prices.Series) error {
+	const largest = 1e15
+	if i := slices.IndexFunc(s.Values, func(x float64) bool { return math.Abs(x) > largest }); i >= 0 {
+		return fmt.Errorf("%s is %g on %s; allowed: up to %g either way, so use larger units", s.Name, s.Values[i], s.Date(i), largest)
 	}
-	if first > 0 {
-		h.Account = append(h.Account, fmt.Sprintf("the first %d bars are left out, since a feature is not yet known", first))
-	}
-	return h.Slice(first, h.Len()), nil
-}
-
-func (s *Source) readFeature(entry string) ([]*prices.Series, error) {
-	file, column := featureFile(entry)
-	if cmp.Or(file, s.File) == s.File && column != "" {
-		return prices.ReadFeatures(s.File, s.Layout, column)
-	}
-	var columns []string
-	if column != "" {
-		columns = append(columns, column)
-	} else if file == "" {
-		return nil, errors.New("an entry is empty; allowed: a column, FILE.csv or FILE.csv:COLUMN")
-	}
-	layout := prices.Layout{DateColumn: s.FeatureDateColumn, DateFormat: s.FeatureDateFormat, Decimal: s.FeatureDecimal, Zone: s.FeatureZone, Prefix: "feature_"}
-	return prices.ReadFeatures(file, layout, columns...)
+	return nil
 }

@@ -65,7 +65,7 @@ func testChange(a, b *results.Run, test string) string {
 		return kind
 	}
 	for _, key := range keys {
-		ofTest := strings.HasPrefix(key, "tests."+test+".") || strings.HasPrefix(key, "data.")
+		ofTest := strings.HasPrefix(key, "tests."+test+".") || strings.HasPrefix(key, "data.") || a.Summary.SharedHistory && strings.HasPrefix(key, "env.")
 		if ofTest && (!labelled(a, test, key) || !labelled(b, test, key)) {
 			return key
 		}
@@ -107,7 +107,9 @@ func (v *view) betweenRuns(yield func(block) bool) {
 			return
 		}
 	}
-	if len(families) == 0 {
+	if slices.ContainsFunc(v.runs, func(r *run) bool { return r.Summary.SharedHistory }) {
+		yield(block{Notes: []string{"Runs on a price history are not paired here, since seeds alone would understate the luck of that history. To compare two agents, put both in one study."}})
+	} else if len(families) == 0 {
 		yield(block{Notes: []string{"No learner has the same name and the same test in two runs, so there are no paired differences between runs."}})
 	}
 }
@@ -143,7 +145,7 @@ func pairRuns(m *market, test string) []pair {
 		at := slices.IndexFunc(m.entries[:i], func(other entry) bool {
 			return other.agent.Name == e.agent.Name && other.cell(test) != nil && testChange(other.run.Run, e.run.Run, test) == ""
 		})
-		if at < 0 || e.agent.Steps == 0 && e.run.Record.Task != results.Supervised || e.cell(test) == nil {
+		if at < 0 || e.run.Summary.SharedHistory || e.agent.Steps == 0 && e.run.Record.Task != results.Supervised || e.cell(test) == nil {
 			continue
 		}
 		base := m.entries[at]

@@ -105,5 +105,7 @@ func (r *run) homeTest() string {
 // follows reports whether a test's key takes its value from a swept key of the
 // training market.
 func follows(r *results.Run, key, training string) bool {
-	return slices.ContainsFunc(r.Record.Axes, func(a results.Axis) bool { return a.Key == training && slices.Equal(r.Record.Settings[training], r.Record.Settings[key]) })
+	return slices.ContainsFunc(r.Record.Axes, func(a results.Axis) bool {
+		return a.Key == training && slices.Equal(r.Record.Settings[training], r.Record.Settings[key])
+	})
 }

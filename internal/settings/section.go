@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -57,6 +58,9 @@ func (s *Source) part(whole value, node *yaml.Node) *value {
 func (s *Section) lookup(key string) (value, bool) {
 	return s.source.lookup(join(s.path, key), s.written[key])
 }
+
+// Folder is the absolute path of the folder that the config is in.
+func (s *Section) Folder() (string, error) { return filepath.Abs(filepath.Dir(s.source.file)) }
 
 // Errorf returns an error about a key that says where its value came from.
 func (s *Section) Errorf(key, format string, args ...any) error {

@@ -55,6 +55,9 @@ func (j *judge) judgeDataCurves() {
 // setting is a market's value on the axis that has the given column.
 func (j *judge) setting(market int, column string) float64 {
 	axis := slices.IndexFunc(j.record.Axes, func(a results.Axis) bool { return a.Column == column })
+	if axis < 0 {
+		return 0
+	}
 	value, _ := strconv.ParseFloat(j.record.Points[j.first[market]].Values[axis], 64) // the config checked it
 	return value
 }
@@ -62,7 +65,7 @@ func (j *judge) setting(market int, column string) float64 {
 // curveLabel is a market's label without its number of examples.
 func (j *judge) curveLabel(market int) string {
 	parts := strings.Split(j.record.Markets[market].Label, ", ")
-	return strings.Join(slices.DeleteFunc(parts, func(p string) bool { return strings.HasPrefix(p, results.ExamplesColumn+" ") }), ", ")
+	return cmp.Or(strings.Join(slices.DeleteFunc(parts, func(p string) bool { return strings.HasPrefix(p, results.ExamplesColumn+" ") }), ", "), "the end of the history")
 }
 
 // marketsBySize groups the markets that differ in their examples alone, fewest first.

@@ -64,6 +64,7 @@ func Summarise(run *results.Run, design Design) {
 		}
 	}
 
+	j.summary.SharedHistory = j.Entries[j.record.Agents[0].Name][0].Panels != nil
 	if j.History != nil {
 		j.summary.Walks = j.History.Walks
 	}
@@ -99,7 +100,7 @@ func (j *judge) note() {
 	add := func(format string, args ...any) {
 		j.summary.Notes = append(j.summary.Notes, fmt.Sprintf(format, args...))
 	}
-	shared := j.Entries[j.record.Agents[0].Name][0].Panels != nil
+	shared := j.summary.SharedHistory
 	if shared {
 		add("All seeds share one history, so intervals come from resampling blocks of time as well as seeds.")
 	}

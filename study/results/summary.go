@@ -7,6 +7,8 @@ type Summary struct {
 	Name       string  `json:"name"`
 	Seeds      int     `json:"seeds"`
 	Confidence float64 `json:"confidence"` // of every interval
+	// SharedHistory says that all seeds met one history, so that intervals are over time as well as seeds.
+	SharedHistory bool `json:"shared_history,omitempty"`
 
 	Verdicts    []Verdict    `json:"verdicts"`              // by market, then test, then agent
 	Notes       []string     `json:"notes,omitempty"`       // sentences that qualify all verdicts

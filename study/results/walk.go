@@ -4,6 +4,7 @@ package results
 const (
 	WalkForward = "walk-forward" // the folds' test parts, joined; with a grid, at the point that each fold chose
 	InSample    = "in-sample"    // the same policies on their own training parts
+	Unseen      = "unseen"       // in an eval, the bars outside the dates that were trained on
 	// FixedPoint is the walk-forward record of one point of a grid, kept through all folds.
 	// Only a study that tunes an agent has it.
 	FixedPoint = "fixed-point"

@@ -8,6 +8,7 @@ import (
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/internal/stats"
 	"github.com/shoal-rl/shoal/study/internal/store"
 	"github.com/shoal-rl/shoal/study/internal/work"
 	"github.com/shoal-rl/shoal/study/results"
@@ -39,7 +40,9 @@ type Job struct {
 	Validating bool           // whether it is the second fit
 	Scores     results.Scores // to be filled in
 
-	Steps int // filled in by the run
+	// The rest is filled in by the run.
+	Steps int
+	Panel stats.Panel // of R², if all seeds share one history
 
 	fit     *supervised.Fit
 	machine graph.Machine
@@ -49,8 +52,12 @@ type Job struct {
 func (j *Job) Plan() work.Layout {
 	j.fit = supervised.NewFit(j.Model, j.Task)
 	j.Steps = j.fit.Steps
+	fields := []store.Field{{Name: R2}, {Name: trainR2}}
+	if j.fit.Blocks > 0 {
+		j.Panel, fields = make(stats.Panel, len(j.Scores.Status)), append(fields, store.Field{Name: "r2_by_block", Shape: []int{j.fit.Blocks}})
+	}
 	return work.Layout{
-		Training: &store.Schema{Folder: store.Scores, Key: j.Key, Fields: []store.Field{{Name: R2}, {Name: trainR2}}},
+		Training: &store.Schema{Folder: store.Scores, Key: j.Key, Fields: fields},
 		State:    work.State{Module: j.fit.Module},
 	}
 }
@@ -76,6 +83,13 @@ func (j *Job) Train(ctx context.Context, w *work.Wave) ([]store.Row, error) {
 	for i, t := range wave {
 		s := supervised.ScoreOf(t)
 		rows[i] = store.Row{Seed: w.Seeds[i], Words: [][]uint32{{store.Word(results.Round(s.R2))}, {store.Word(results.Round(s.TrainR2))}}}
+		if j.Panel != nil {
+			words := make([]uint32, len(s.Blocks))
+			for block, r2 := range s.Blocks {
+				words[block] = store.Word(results.Round(r2))
+			}
+			rows[i].Words = append(rows[i].Words, words)
+		}
 		if !s.Finite {
 			rows[i].Status = uint32(results.Diverged)
 		}
@@ -87,6 +101,9 @@ func (j *Job) Train(ctx context.Context, w *work.Wave) ([]store.Row, error) {
 func (j *Job) Trained(row store.Row) {
 	if j.Scores.Status[row.Seed] = results.Status(row.Status); j.Scores.Status[row.Seed] == results.OK {
 		j.Scores.Values[R2][row.Seed], j.Scores.Values[trainR2][row.Seed] = store.Figure(row.Words[0][0]), store.Figure(row.Words[1][0])
+		for _, word := range slices.Concat(row.Words[2:]...) {
+			j.Panel[row.Seed] = append(j.Panel[row.Seed], store.Figure(word))
+		}
 	}
 }
 

@@ -31,6 +31,7 @@ type Job struct {
 	Seeds     int
 	Scoring   Scoring
 	Trials    []*Trial
+	Given     []algos.Trained // by seed; unless nil, they are tested and nothing is trained
 
 	CurvePoints, CurveSteps int // no points means no curve, and no steps a length that suits the training
 	Drawn                   int // seeds whose policies are mapped
@@ -80,7 +81,7 @@ func (j *Job) Plan() work.Layout {
 
 // Load implements [work.Job].
 func (j *Job) Load(l *work.Loader) graph.Machine {
-	if l.Training && j.plan.Training != nil {
+	if l.Training && j.plan.Training != nil && j.Given == nil {
 		j.trainer = l.Load(j.plan.Training.Module)
 		j.loadCurve(l)
 	}
@@ -105,7 +106,9 @@ func (j *Job) Load(l *work.Loader) graph.Machine {
 func (j *Job) Train(ctx context.Context, w *work.Wave) ([]store.Row, error) {
 	rows := make([]store.Row, len(w.Seeds))
 	for i, seed := range w.Seeds {
-		rows[i].Seed = seed
+		if rows[i].Seed = seed; j.Given != nil {
+			rows[i].Words, rows[i].Status = j.Given[seed].Weights, statusOf(j.Given[seed])
+		}
 	}
 	if j.trainer == nil {
 		return rows, nil
@@ -129,11 +132,16 @@ func (j *Job) Train(ctx context.Context, w *work.Wave) ([]store.Row, error) {
 		return nil, err
 	}
 	for i, t := range wave {
-		if rows[i].Words = slices.Concat(t.Weights, curve.of(i)); !t.Finite {
-			rows[i].Status = uint32(results.Diverged)
-		}
+		rows[i].Words, rows[i].Status = slices.Concat(t.Weights, curve.of(i)), statusOf(t)
 	}
 	return rows, nil
+}
+
+func statusOf(t algos.Trained) uint32 {
+	if t.Finite {
+		return uint32(results.OK)
+	}
+	return uint32(results.Diverged)
 }
 
 // Trained implements [work.Job].

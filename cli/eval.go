@@ -1,0 +1,161 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shoal-rl/shoal/envs/history"
+	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/internal/settings"
+	"github.com/shoal-rl/shoal/study"
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+const evalHelp = `Test the policies of a finished run on a price file, or on another simulated market,
+with no retraining. They keep their input scaling and their hedge ratio.
+
+On a file, bars within the dates that the policies trained on are scored apart, as in
+sample, and the verdict rests on the others. The file is read and traded as the run's
+own was, unless --set says otherwise.`
+
+const evalExamples = `  shoal eval runs/pair new-a.csv new-b.csv --out runs/pair-new
+  shoal eval runs/ou --set env.phi=0.995 --set env.delay=1
+  shoal eval runs/pair --set env.kind=ou --set env.phi=0.9`
+
+// A use is the arguments and flags that eval and signal share.
+type use struct {
+	target study.Target
+	place  study.Place
+}
+
+func (u *use) addFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.Var(&override{"", "env.KEY=VALUE", &u.target.Overrides}, "set", "Set a key of the market, as in env.cost_bps=10 or env.price_column=Settle. May be repeated.")
+	flags.StringArrayVar(&u.target.Features, "feature", nil, "A `FILE` in place of one that the run read features from; give one for each. The default is the same paths.")
+	flags.IntVar(&u.target.Point, "point", -1, "Where a grid sweeps the market, a point of the one that is meant.")
+	flags.Lookup("point").DefValue = "0" // which help does not show
+	flags.StringVar(&u.place.Device, "device", "auto", "What computes: auto, cpu, cuda or gorgonia.")
+	flags.IntVar(&u.place.Workers, "workers", 0, "CPU cores to use; 0 means all.")
+}
+
+// open takes DIR, and then any FILE and HEDGE.
+func (u *use) open(cmd *cobra.Command, args []string) (*study.Use, error) {
+	if err := settings.Check("", &u.place); err != nil {
+		return nil, fmt.Errorf("--%w", err)
+	}
+	args = append(args, "", "")
+	u.target.File, u.target.Hedge = args[1], args[2]
+	opened, err := study.OpenUse(args[0], u.target)
+	if err != nil {
+		return nil, err
+	}
+	if prices, ok := opened.Env.(*history.Prices); ok {
+		printAccount(cmd.ErrOrStderr(), &prices.Source)
+	}
+	return opened, nil
+}
+
+// printAccount says how price files were read, if there are any.
+func printAccount(log io.Writer, source *history.Source) {
+	if source == nil {
+		return
+	}
+	if h, err := source.Read(); err == nil { // and the caller has read them already
+		fmt.Fprintln(log, strings.Join(h.Account, "\n"))
+	}
+}
+
+// compute calls do with the device. Whatever goes wrong from here on is a failure.
+func (u *use) compute(do func(graph.Executor) error) error {
+	device, err := openDevice(u.place)
+	if err == nil {
+		err = errors.Join(do(device), device.close())
+	}
+	if err != nil {
+		return failure{err}
+	}
+	return nil
+}
+
+func newEval() *cobra.Command {
+	var (
+		u         use
+		out, test string
+		steps     int
+	)
+	cmd := &cobra.Command{
+		Use:     "eval DIR [FILE [HEDGE]]",
+		Short:   "Test a run's policies on another file or market",
+		Long:    evalHelp,
+		Example: evalExamples,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) < 1 || len(args) > 3 {
+				return fmt.Errorf("eval takes a run folder and up to two price files, and %d were given; see shoal eval --help", len(args))
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			opened, err := u.open(cmd, args)
+			if err != nil {
+				return err
+			}
+			eval, err := opened.Eval(test, steps)
+			if err != nil {
+				return err
+			}
+			if err := claimEvalFolder(out); err != nil {
+				return err
+			}
+			return u.compute(func(executor graph.Executor) error {
+				run, err := eval.Run(cmd.Context(), executor)
+				if err != nil {
+					return err
+				}
+				if err := errors.Join(saveEval(cmd.ErrOrStderr(), out, run), printSummary(cmd.OutOrStdout(), run)); err != nil || run.Failed() == 0 {
+					return err
+				}
+				return fmt.Errorf("seeds failed in %d rows", run.Failed())
+			})
+		},
+	}
+	u.addFlags(cmd)
+	cmd.Flags().StringVar(&out, "out", "", "A `DIR` for results.csv, and on a file for bars.csv too. No file is ever replaced.")
+	cmd.Flags().StringVar(&test, "test", "eval", "The test's `NAME` on a simulated market. That of one of the run's tests gives its paths.")
+	cmd.Flags().IntVar(&steps, "steps", 10_000, "Length of each seed's path on a simulated market.")
+	return cmd
+}
+
+func claimEvalFolder(dir string) error {
+	if dir == "" {
+		return nil
+	}
+	for _, name := range []string{results.ResultsFile, results.BarsFile} {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+			return fmt.Errorf("%s holds a %s already; choose another folder with --out", dir, name)
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%w; choose another folder with --out", err)
+		}
+	}
+	return os.MkdirAll(dir, 0o777)
+}
+
+func saveEval(log io.Writer, dir string, run *results.Run) error {
+	if dir == "" {
+		return nil
+	}
+	err := results.WriteFile(filepath.Join(dir, results.ResultsFile), run.WriteScores)
+	if err == nil && run.Bars != nil {
+		err = results.WriteFile(filepath.Join(dir, results.BarsFile), run.WriteBars)
+	}
+	if err == nil {
+		fmt.Fprintln(log, "wrote", dir)
+	}
+	return err
+}

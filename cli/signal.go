@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"iter"
+	"math"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shoal-rl/shoal/envs/history"
+	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/study"
+)
+
+const signalHelp = `Follow a run's policy for use through a price file, and print its positions as CSV.
+The last line, which starts with #, is the next order.
+
+The policy is the vote of an agent's seeds, or one seed, as trained on all the run's data.
+It starts flat at the file's first bar. Each row has the position that was ordered at that
+close, the units of each leg that are held after it, and whether the date was in the
+training data. Positions on such dates are in sample, and prove nothing.`
+
+const signalExamples = `  shoal signal runs/pair a.csv b.csv | tail
+  shoal signal runs/oil brent.csv --agent ppo --seed 3`
+
+func newSignal() *cobra.Command {
+	var (
+		u     use
+		agent string
+		seed  int
+	)
+	cmd := &cobra.Command{
+		Use:     "signal DIR FILE [HEDGE]",
+		Short:   "Print a trained policy's positions on a price file, and its next order",
+		Long:    signalHelp,
+		Example: signalExamples,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) < 2 || len(args) > 3 {
+				return fmt.Errorf("signal takes a run folder and one or two price files, and %d were given; see shoal signal --help", len(args))
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			opened, err := u.open(cmd, args)
+			if err != nil {
+				return err
+			}
+			signal, err := opened.Signal(agent, seed)
+			if err != nil {
+				return err
+			}
+			who := fmt.Sprintf("seed %d", seed)
+			if seed == study.Vote {
+				who = "the vote of " + count(signal.Voters, "seed")
+			}
+			log := cmd.ErrOrStderr()
+			fmt.Fprintf(log, "policy: %s of %s\n", who, signal.Agent)
+			if signal.Verdict != "" {
+				fmt.Fprintln(log, "the run's verdict:", signal.Verdict)
+			}
+			for _, note := range slices.Concat(signal.Market.Stale, opened.Notes) {
+				fmt.Fprintln(log, note)
+			}
+			return u.compute(func(executor graph.Executor) error {
+				entries, err := signal.Run(cmd.Context(), executor)
+				if err != nil {
+					return err
+				}
+				return printSignal(cmd.OutOrStdout(), signal, entries, args[1:])
+			})
+		},
+	}
+	u.addFlags(cmd)
+	cmd.Flags().StringVar(&agent, "agent", "", "The agent's `NAME`, where the run has several learners.")
+	cmd.Flags().IntVar(&seed, "seed", study.Vote, "One seed, in place of the vote of all.")
+	cmd.Flags().Lookup("seed").DefValue = "0" // which help does not show
+	return cmd
+}
+
+func printSignal(out io.Writer, s *study.Signal, entries iter.Seq2[int, history.Entry], files []string) error {
+	w, m := bufio.NewWriter(out), s.Market
+	units := []float64{1, -m.Calibration.Ratio}[:len(files)]
+	header := "date,price,order,position,in_training"
+	if m.Hedge != nil {
+		header = "date,price,hedge_price,order,position,hedge_position,in_training"
+	}
+	fmt.Fprintln(w, header)
+	var before, last int8
+	for bar, e := range entries {
+		price, hedge := m.Legs(bar)
+		row := append([]float64{price, hedge}[:len(units)], float64(e.Order))
+		for _, unit := range units {
+			row = append(row, unit*float64(e.Position))
+		}
+		fmt.Fprint(w, m.Date(bar))
+		for _, x := range row {
+			fmt.Fprint(w, ",", strconv.FormatFloat(x+0, 'f', -1, 64)) // the sum is never −0
+		}
+		fmt.Fprintf(w, ",%t\n", bar >= s.Seen.Start && bar < s.Seen.End)
+		before, last = last, e.Order
+	}
+
+	var trades []string
+	for leg, unit := range units {
+		if size := unit * float64(last-before); size != 0 {
+			trades = append(trades, fmt.Sprintf("%s %.6g of %q", map[bool]string{true: "buy", false: "sell"}[size > 0], math.Abs(size), filepath.Base(files[leg])))
+		}
+	}
+	side := []string{"short", "flat", "long"}[last+1]
+	order := "none; stay " + side
+	if trades != nil {
+		when := count(m.Delay, "bar") + " later"
+		if m.Delay == 0 {
+			when = "at that close"
+		}
+		order = fmt.Sprintf("%s, %s, to be %s", strings.Join(trades, " and "), when, side)
+	}
+	fmt.Fprintf(w, "# next order, as of %s: %s\n", m.Date(m.Len()-1), order)
+	return w.Flush()
+}

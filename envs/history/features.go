@@ -1,0 +1,108 @@
+package history
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/shoal-rl/shoal/internal/prices"
+)
+
+// featureFile splits an entry of Features. The file is empty for a column of the price file.
+func featureFile(entry string) (file, column string) {
+	for _, extension := range []string{".csv", ".tsv", ".txt", ".CSV", ".TSV", ".TXT"} {
+		if strings.HasSuffix(entry, extension) {
+			return entry, ""
+		} else if name, column, ok := strings.Cut(entry, extension+":"); ok {
+			return name + extension, column
+		}
+	}
+	return "", entry
+}
+
+// FeatureFiles lists the files that entries of Features name, each once.
+func (s *Source) FeatureFiles() (files []string) {
+	for _, entry := range s.Features {
+		if file, _ := featureFile(entry); file != "" && !slices.Contains(files, file) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+// MoveFeatures changes the path of each of [Source.FeatureFiles].
+func (s *Source) MoveFeatures(move func(file string) string) {
+	s.Features = slices.Clone(s.Features)
+	for i, entry := range s.Features {
+		if file, _ := featureFile(entry); file != "" {
+			s.Features[i] = move(file) + entry[len(file):]
+		}
+	}
+}
+
+// withFeatures leaves out the bars before every feature has a value, since one
+// could be made up for them only from later ones.
+func (s *Source) withFeatures(h *History) (*History, error) {
+	first := 0
+	for _, entry := range s.Features {
+		columns, err := s.readFeature(entry)
+		if err != nil {
+			return nil, err
+		}
+		if len(h.Features)+len(columns) > MaxFeatures {
+			return nil, fmt.Errorf("%s brings them to %d; allowed: up to %d, so name single columns as FILE.csv:COLUMN", entry, len(h.Features)+len(columns), MaxFeatures)
+		}
+		for _, column := range columns {
+			values, err := column.AsOf(h.Price)
+			if err != nil {
+				return nil, err
+			}
+			known := sort.Search(len(values), func(bar int) bool { return !math.IsNaN(values[bar]) })
+			if h.Len()-known < prices.MinRows {
+				return nil, fmt.Errorf("%s starts on %s, and the prices end on %s; allowed: a feature that is known for at least %d bars",
+					entry, column.Date(0), h.Date(h.Len()-1), prices.MinRows)
+			}
+			if err := checkSizes(column); err != nil {
+				return nil, err
+			}
+			if overdue(column, h.Price) {
+				h.Stale = append(h.Stale, fmt.Sprintf("The feature %s ends on %s, so later bars see that value.", column.Name, column.Date(column.Len()-1)))
+			}
+			first, h.Features = max(first, known), append(h.Features, Feature{column.Name, values})
+			h.Account = append(h.Account, fmt.Sprintf("the feature %s runs from %s to %s", column.Name, column.Date(0), column.Date(column.Len()-1)))
+		}
+	}
+	if first > 0 {
+		h.Account = append(h.Account, fmt.Sprintf("the first %d bars are left out, since a feature is not yet known", first))
+	}
+	return h.Slice(first, h.Len()), nil
+}
+
+func (s *Source) readFeature(entry string) ([]*prices.Series, error) {
+	file, column := featureFile(entry)
+	if cmp.Or(file, s.File) == s.File && column != "" {
+		return prices.ReadFeatures(s.File, s.Layout, column)
+	}
+	var columns []string
+	if column != "" {
+		columns = append(columns, column)
+	} else if file == "" {
+		return nil, errors.New("an entry is empty; allowed: a column, FILE.csv or FILE.csv:COLUMN")
+	}
+	layout := prices.Layout{DateColumn: s.FeatureDateColumn, DateFormat: s.FeatureDateFormat, Decimal: s.FeatureDecimal, Zone: s.FeatureZone, Prefix: "feature_"}
+	return prices.ReadFeatures(file, layout, columns...)
+}
+
+// overdue reports whether the bars go on after a feature's next value was due.
+func overdue(feature, bars *prices.Series) bool {
+	gaps := []int64{0}
+	for i := 1; i < feature.Len(); i++ {
+		gaps = append(gaps, feature.Times[i]-feature.Times[i-1])
+	}
+	slices.Sort(gaps)
+	return bars.Times[bars.Len()-1]-feature.Times[feature.Len()-1] >= max(1, gaps[len(gaps)/2])
+}

@@ -1,0 +1,161 @@
+package study
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+
+	"github.com/shoal-rl/shoal/envs/history"
+	"github.com/shoal-rl/shoal/internal/verdict"
+	"github.com/shoal-rl/shoal/study/internal/trade"
+	"github.com/shoal-rl/shoal/study/internal/walk"
+	"github.com/shoal-rl/shoal/study/internal/work"
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+// AllData labels the policies for use of a study on prices, which train on the whole
+// history. Those of its folds are labelled "fold 1" and so on.
+const AllData = "all"
+
+// A walkPlan trains each agent once for each fold of a price history, and once on all of it.
+type walkPlan struct {
+	config  *Config
+	keys    *keyring
+	scoring trade.Scoring
+	walkers [][]walker // by agent, then point
+
+	jobs  map[string]*trade.Job // by key, as are the parts
+	parts map[string]*walk.Part
+}
+
+// A walker is one agent at one point.
+type walker struct {
+	use   *trade.Job
+	folds []*walk.Part
+	// validations has one for each fold, and then one for the whole history, if the agent is tuned.
+	validations []*walk.Part
+}
+
+func newWalkPlan(c *Config, keys *keyring) plan {
+	return &walkPlan{
+		config: c, keys: keys, scoring: trade.NewScoring(c.Env.Spec(), false), walkers: make([][]walker, len(c.Agents)),
+		jobs: map[string]*trade.Job{}, parts: map[string]*walk.Part{},
+	}
+}
+
+func (p *walkPlan) add(agent, point int, tuned bool) (fresh []work.Job) {
+	c, seeds := p.config.At(point), p.config.Seeds
+	prices := c.Prices()
+	job := func(label string, bars int) *trade.Job {
+		key := p.keys.job(c, agent, label)
+		if p.jobs[key] == nil {
+			p.jobs[key] = &trade.Job{
+				Key: key, Metadata: trainedOn(prices, bars), Algorithm: c.Agents[agent].Algorithm, Env: prices.Training(bars), Seeds: seeds, Scoring: p.scoring,
+			}
+			fresh = append(fresh, p.jobs[key])
+		}
+		return p.jobs[key]
+	}
+	part := func(label string, fold history.Fold) *walk.Part {
+		j := job(label, fold.Start)
+		if p.parts[j.Key] == nil {
+			market := prices.Market(prices.Calibrate(fold.Start), fold.End)
+			p.parts[j.Key] = walk.NewPart(market, seeds, fold.Start, []history.Fold{{End: fold.Start}}, []history.Fold{fold})
+			j.Trials = []*trade.Trial{{Key: p.keys.of(j.Key, fold.End), Path: label, Env: market, Steps: fold.End, Follow: p.parts[j.Key].Follow}}
+		}
+		return p.parts[j.Key]
+	}
+
+	var w walker
+	validate := func(label string, bars int) {
+		if tuned {
+			w.validations = append(w.validations, part(label+" validation", prices.Validated(bars)))
+		}
+	}
+	bars := prices.History().Len()
+	for i, fold := range prices.Cut(bars, prices.Delay) {
+		label := fmt.Sprint("fold ", i+1)
+		w.folds = append(w.folds, part(label, fold))
+		validate(label, fold.Start)
+	}
+	validate(AllData, bars)
+	w.use = job(AllData, bars)
+	if !benchmark(c.Agents[agent]) {
+		w.use.Drawn = p.config.Extras.DrawnSeeds
+	}
+	p.walkers[agent] = append(p.walkers[agent], w)
+	return fresh
+}
+
+// trainedOn is what a file of policies says of the bars that they were fitted to.
+func trainedOn(prices *history.Prices, bars int) map[string]string {
+	c, h := prices.Calibrate(bars), prices.History()
+	centres := make([]float64, len(c.Features))
+	for i, f := range c.Features {
+		centres[i] = f.Centre
+	}
+	list, _ := json.Marshal(centres) // which are finite
+	return map[string]string{
+		"trained_from": h.Date(0), "trained_to": h.Date(bars - 1), "feature_centres": string(list),
+		"hedge_ratio": strconv.FormatFloat(c.Ratio, 'g', -1, 64), "spread_centre": strconv.FormatFloat(c.Centre, 'g', -1, 64),
+	}
+}
+
+func (p *walkPlan) collect(run *results.Run) verdict.Design {
+	record := &run.Record
+	record.Tests, record.CurveMetrics = []string{results.WalkForward, results.InSample}, p.scoring.CurveMetrics()
+	for _, a := range record.Agents {
+		if record.Tuned(a.Name) {
+			record.Tests = append(record.Tests[:2], results.FixedPoint)
+		}
+	}
+	book := newWalkBook(p.config, run, p.config.Prices().Calibrate(p.config.Prices().History().Len()))
+	for agent, walkers := range p.walkers {
+		name := record.Agents[agent].Name
+		record.Agents[agent].Parameters, record.Agents[agent].Steps = walkers[0].use.Parameters, walkers[0].use.Steps
+		chosen := make([]choice, len(record.Markets))
+		for point, w := range walkers {
+			market := record.Points[point].Market
+			if chosen[market].parts == nil {
+				chosen[market] = p.choose(book, agent, market)
+			}
+			entry := book.enter(agent, point, chosen[market], w.folds)
+			if w.validations != nil {
+				entry.Validation = book.validation(agent, point, w.validations[len(w.folds)])
+			}
+			if entry.Parameters = w.use.Parameters; w.use.Maps != nil {
+				run.Portraits = append(run.Portraits, results.Portrait{Agent: name, Market: market, Point: point, Maps: w.use.Maps})
+			}
+		}
+	}
+	return book.design
+}
+
+// A choice is the part that stands for an agent in each fold, with its values of the grid if it is tuned.
+type choice struct {
+	parts  []*walk.Part
+	labels []string
+}
+
+// choose goes by each fold's own validation, which ends before the fold starts.
+func (p *walkPlan) choose(book *walkBook, agent, market int) (c choice) {
+	record, walkers := &book.run.Record, p.walkers[agent]
+	var points []int
+	for point := range walkers {
+		if record.Points[point].Market == market {
+			points = append(points, point)
+		}
+	}
+	if walkers[points[0]].validations == nil {
+		return choice{parts: walkers[points[0]].folds}
+	}
+	for fold := range walkers[points[0]].folds {
+		candidates := make([]results.Candidate, len(points))
+		for i, point := range points {
+			candidates[i] = verdict.Candidate(point, book.validation(agent, point, walkers[point].validations[fold]))
+		}
+		best := verdict.Best(candidates)
+		c.parts, c.labels = append(c.parts, walkers[best].folds[fold]), append(c.labels, record.Label(best, record.Agents[agent].Name))
+	}
+	return c
+}

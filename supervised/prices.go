@@ -1,0 +1,99 @@
+package supervised
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/envs/history"
+	"github.com/shoal-rl/shoal/graph"
+)
+
+// Prices is the table that the prices environment shows its agents. An example is a bar,
+// and its target is the move that an order placed there would earn.
+//
+// The test is the end of the history, and the training examples are the latest whose targets
+// are known by its first bar. Scales and the hedge ratio are fitted to those alone.
+type Prices struct {
+	history.Source
+
+	HedgeRatio float64 `key:"hedge_ratio" default:"0" range:"[-1e12, 1e12]" help:"Units of the hedge that are sold for each unit bought; 0 fits it to the training examples."`
+	Delay      int     `key:"delay" default:"1" range:"[0, 256]" unit:"bars" help:"How long after an example's bar the move that it predicts starts."`
+	Window     int     `key:"window" default:"1" range:"[1, 256]" unit:"bars" help:"Bars in an example, the oldest first. Each gives its spread, its change and the features."`
+	Examples   int     `key:"examples" default:"0" range:"[0, 1e7]" help:"Examples to train on: the last ones before the test. 0 takes all."`
+	Tests      int     `key:"test_examples" default:"0" range:"[0, 1e7]" help:"Examples to score on: the last ones of the history. 0 takes a fifth."`
+
+	table *history.History
+}
+
+const (
+	fewestExamples = 10
+	mostValues     = 1 << 27
+)
+
+// Check implements [Historical]. It reads the files.
+func (p *Prices) Check() (err error) {
+	if p.table, err = p.Read(); err != nil {
+		return err
+	}
+	spec, before := p.Spec(), p.firstTest()-p.Delay
+	switch {
+	case spec.Tests < fewestExamples || before < 2*fewestExamples+p.Delay:
+		return fmt.Errorf("test_examples: %d of the history's %d bars leave %d to train on; allowed: at least %d to test on and %d to train on",
+			spec.Tests, p.table.Len(), max(0, before), fewestExamples, 2*fewestExamples+p.Delay)
+	case spec.Examples < fewestExamples || spec.Examples > before:
+		return fmt.Errorf("examples: %d are asked for; allowed: from %d to the %d that come before the test", spec.Examples, fewestExamples, before)
+	case spec.Features*max(spec.Examples, spec.Tests) > mostValues:
+		return fmt.Errorf("window: examples of %d numbers make a table of over %d; allowed: a shorter window, or fewer examples", spec.Features, mostValues)
+	}
+	return nil
+}
+
+// rows counts the bars whose target is known.
+func (p *Prices) rows() int { return p.table.Len() - p.Delay - 1 }
+
+func (p *Prices) firstTest() int { return p.rows() - cmp.Or(p.Tests, p.rows()/5) }
+
+// Spec implements [Task].
+func (p *Prices) Spec() Spec {
+	return Spec{Features: p.Window * (2 + len(p.table.Features)), Examples: cmp.Or(p.Examples, p.firstTest()-p.Delay), Tests: p.rows() - p.firstTest()}
+}
+
+// Validation implements [Historical]: its test is the last quarter of what comes before this one's.
+func (p *Prices) Validation() Task {
+	inner := *p
+	inner.table = p.table.Slice(0, p.firstTest()+1)
+	inner.Tests = inner.rows() / 4
+	inner.Examples = min(p.Spec().Examples, inner.firstTest()-p.Delay)
+	return &inner
+}
+
+// Train implements [Task].
+func (p *Prices) Train(b *graph.Block) (x, y graph.Expr) {
+	return p.examples(b, p.firstTrained(), p.Spec().Examples)
+}
+
+// Test implements [Task].
+func (p *Prices) Test(b *graph.Block) (x, y graph.Expr) {
+	return p.examples(b, p.firstTest(), p.Spec().Tests)
+}
+
+func (p *Prices) firstTrained() int { return p.firstTest() - p.Delay - p.Spec().Examples }
+
+func (p *Prices) examples(b *graph.Block, first, count int) (x, y graph.Expr) {
+	market := &history.Market{
+		History: p.table.Slice(0, first+count+p.Delay+1), Terms: history.Terms{Delay: p.Delay, Window: 1},
+		Calibration: p.table.Slice(p.firstTrained(), p.firstTest()+1).Calibrate(p.HedgeRatio),
+	}
+	// One row of bars for each example gives all the steps of its window at once.
+	bars := b.Iota(count).Add(first)
+	steps := bars.Unsqueeze().Add(b.Iota(p.Window)).Sub(p.Window - 1).Reshape(-1).Float()
+	features := market.Spec().Features
+	var columns []graph.Expr
+	for i, seen := range market.Observe(envs.State{steps, steps}) {
+		if i != envs.Position {
+			columns = append(columns, seen.Div(features[i].Scale))
+		}
+	}
+	return graph.Stack(columns...).Reshape(count, -1), market.Gain(bars).Div(market.Calibration.Sizes.Change)
+}
