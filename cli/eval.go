@@ -39,8 +39,8 @@ func (u *use) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.Var(&override{"", "env.KEY=VALUE", &u.target.Overrides}, "set", "Set a key of the market, as in env.cost_bps=10 or env.price_column=Settle. May be repeated.")
 	flags.StringArrayVar(&u.target.Features, "feature", nil, "A `FILE` in place of one that the run read features from; give one for each. The default is the same paths.")
-	flags.IntVar(&u.target.Point, "point", -1, "Where a grid sweeps the market, a point of the one that is meant.")
-	flags.Lookup("point").DefValue = "0" // which help does not show
+	flags.IntVar(&u.target.Market, "market", -1, "Where a grid sweeps the market, the number of the one that is meant, from 0.")
+	flags.Lookup("market").DefValue = "0" // which help does not show
 	flags.StringVar(&u.place.Device, "device", "auto", "What computes: auto, cpu, cuda or gorgonia.")
 	flags.IntVar(&u.place.Workers, "workers", 0, "CPU cores to use; 0 means all.")
 }

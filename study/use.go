@@ -28,8 +28,8 @@ type Target struct {
 	// Features replaces the files of features that the run read, in order.
 	Features  []string
 	Overrides []Override // of keys under env
-	// Point chooses among the markets of a grid, by one of its points. It is −1 if there is just one.
-	Point int
+	// Market chooses among those of a grid. It may be −1 if there is just one.
+	Market int
 }
 
 // A Use is a finished run's policies for use, facing a target. They carry all that they
@@ -62,7 +62,7 @@ func OpenUse(dir string, target Target) (*Use, error) {
 	if u.run, err = results.Read(dir); err != nil {
 		return nil, err
 	}
-	if u.market, err = marketAt(&u.run.Record, target.Point); err != nil {
+	if u.market, err = marketAt(&u.run.Record, target.Market); err != nil {
 		return nil, err
 	}
 	u.trained = saved.Config.At(u.run.PointOf("", u.market))
@@ -94,19 +94,15 @@ func featureNames(features []envs.Feature) string {
 	return strings.Join(names, ", ")
 }
 
-func marketAt(record *results.Record, point int) (int, error) {
-	if point >= 0 && point < len(record.Points) {
-		return record.Points[point].Market, nil
-	} else if point == -1 && len(record.Markets) == 1 {
-		return 0, nil
+func marketAt(record *results.Record, market int) (int, error) {
+	if market >= 0 && market < len(record.Markets) || market == -1 && len(record.Markets) == 1 {
+		return max(market, 0), nil
 	}
 	var choices []string
-	for i, p := range record.Points {
-		if p.Market == len(choices) {
-			choices = append(choices, strings.TrimSuffix(fmt.Sprintf("%d for %s", i, record.Markets[p.Market].Label), " for "))
-		}
+	for i, m := range record.Markets {
+		choices = append(choices, strings.TrimSuffix(fmt.Sprintf("%d for %s", i, m.Label), " for "))
 	}
-	return 0, fmt.Errorf("--point must say which of the run's markets is meant; allowed: %s", listed(choices))
+	return 0, fmt.Errorf("--market must say which of the run's markets is meant; allowed: %s", listed(choices))
 }
 
 // setting returns a number among the keys of the training market, or 0 if it has no such key.
