@@ -49,7 +49,7 @@ func TestOverridesReachEveryKey(t *testing.T) {
 	got := []any{c.Agents[0].Name, ppo.Steps, ppo.Epochs, ppo.Clip, ppo.Activation, dqn.Activation, dqn.Hidden, c.Env, c.Tests[0].Env, c.Tests[1].Env}
 	want := []any{
 		"PPO-0.5", 3, 2, 0.1, "tanh", "relu", []int{5, 6, 7},
-		envs.NewOU(0.9, 0.2), &envs.OU{Phi: 0.9, Shock: 1, Trading: envs.Trading{Cost: 0.2, Episode: 9}}, envs.NewOU(0.995, 0.2),
+		envs.NewOU(0.9, 0.2), &envs.OU{Phi: 0.9, Shock: 1, Trading: envs.Trading{Cost: 0.2, BarsPerYear: 252, Episode: 9}}, envs.NewOU(0.995, 0.2),
 	}
 	for i := range got {
 		if !reflect.DeepEqual(got[i], want[i]) {
@@ -133,7 +133,7 @@ func TestShippedConfigsLoad(t *testing.T) {
 		t.Fatalf("%d of %d configs are embedded", got, len(top)+len(nested))
 	}
 	for _, e := range configs.Examples() {
-		if _, err := study.Parse(e.Name+".yaml", strings.NewReader(e.Text)); errors.Is(err, gymnasium.ErrUnavailable) && os.Getenv("CI") != "true" {
+		if _, err := study.Parse("../configs/"+e.Name+".yaml", strings.NewReader(e.Text)); errors.Is(err, gymnasium.ErrUnavailable) && os.Getenv("CI") != "true" {
 			t.Log(err)
 		} else if err != nil {
 			t.Error(err)
