@@ -99,7 +99,10 @@ func (t *table) findDates() error {
 		})
 		t.dates = append(t.dates, clocks[:min(1, len(clocks))]...)
 	}
-	t.clockHasSeconds = slices.ContainsFunc(t.sample, func(r row) bool { return len(r.cell(t.dates[len(t.dates)-1])) > 4 })
+	for _, r := range t.sample {
+		digits := len(r.cell(t.dates[len(t.dates)-1]))
+		t.clockDigits = min(max(t.clockDigits, digits+digits%2, 2), 6)
+	}
 	return nil
 }
 
@@ -181,23 +184,25 @@ func (t *table) findTicker() (ticker int, values []int, err error) {
 // numeric keeps the columns of numbers, but for those that count the rows or repeat the time.
 // It reads as far as it must, since a column may be empty for years.
 func (t *table) numeric(columns []int) []int {
-	found := map[int]bool{}
-	var empty []int
+	found, empty := map[int]bool{}, map[int]bool{}
 	for _, c := range columns {
 		name := t.header.cell(c)
 		if isDateName(name) && t.mostly(c, t.isDate) || t.header.line > 0 && (name == "" || strings.HasPrefix(name, "Unnamed: ")) && c < t.dates[0] {
 			continue
 		}
 		if found[c] = t.mostly(c, isValue); !found[c] && !t.mostly(c, func(cell string) bool { return !missing(cell) }) {
-			empty = append(empty, c)
+			empty[c] = true
 		}
 	}
 	for r := range rows(t.text, t.separator, t.sample[len(t.sample)-1].line) {
-		if empty = slices.DeleteFunc(empty, func(c int) bool {
-			found[c] = isValue(r.cell(c))
-			return !missing(r.cell(c))
-		}); len(empty) == 0 {
+		if len(empty) == 0 {
 			break
+		}
+		for c, cell := range r.cells {
+			if empty[c] && !missing(cell) {
+				found[c] = isValue(cell)
+				delete(empty, c)
+			}
 		}
 	}
 	return t.where(func(c int) bool { return found[c] })

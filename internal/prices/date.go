@@ -2,6 +2,7 @@ package prices
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -24,8 +25,8 @@ const (
 // Layouts are for dates whose punctuation has become single spaces.
 var (
 	plainLayouts = []string{
-		"2006 1 2", "20060102", "2 Jan 2006", "Jan 2 2006", "2 January 2006", "January 2 2006", "2006 Jan 2", "2Jan2006",
-		"2 Jan 06", "Jan 2 06", "2 January 06", "2Jan06", "2006 1", "2006M1", "1 2006", "Jan 2006", "January 2006", "2006 Jan",
+		"2006 1 2", "20060102", "2 Jan 2006", "Jan 2 2006", "2006 Jan 2", "2Jan2006",
+		"2 Jan 06", "Jan 2 06", "2Jan06", "2006 1", "2006M1", "1 2006", "Jan 2006", "2006 Jan",
 	}
 	orderLayouts = [...][]string{
 		dayFirst:     {"2 1 2006", "2 1 06"},
@@ -130,7 +131,10 @@ func (p *dateParser) written(text string) (stamp, bool) {
 	if len(words) > 1 && isWeekday(words[0]) {
 		words = words[1:]
 	}
-	date = strings.Replace(strings.Join(words, " "), "Sept ", "Sep ", 1)
+	for i, word := range words {
+		words[i] = inEnglish(word)
+	}
+	date = strings.Join(words, " ")
 	day, ok := firstFit(date, &p.layout, plainLayouts)
 	if !ok {
 		if day, ok = firstFit(date, &p.layout, orderLayouts[p.order]); !ok {
@@ -143,6 +147,26 @@ func (p *dateParser) written(text string) (stamp, bool) {
 		return stamp{Time: day}, true
 	}
 	return p.at(day, clock)
+}
+
+// monthStems begin the months' names in English, German, French, Spanish, Italian, Portuguese and Dutch.
+var monthStems = [...][]string{
+	{"jan", "jän", "ene", "gen"}, {"feb", "fév", "fev"}, {"mar", "mär", "mrz", "mrt", "maa"}, {"apr", "avr", "abr"},
+	{"may", "mai", "mag", "mei"}, {"jun", "juin", "giu"}, {"jul", "juil", "lug"}, {"aug", "aoû", "ago"},
+	{"sep", "set"}, {"oct", "okt", "ott", "out"}, {"nov"}, {"dec", "dez", "déc", "dic"},
+}
+
+func inEnglish(word string) string {
+	if hasDigit(word) {
+		return word
+	}
+	word = strings.ToLower(word)
+	for _, stems := range monthStems {
+		if slices.ContainsFunc(stems, func(stem string) bool { return strings.HasPrefix(word, stem) }) {
+			return stems[0]
+		}
+	}
+	return word
 }
 
 func isWeekday(word string) bool {
@@ -186,6 +210,9 @@ func (p *dateParser) at(day time.Time, text string) (stamp, bool) {
 	rest = strings.TrimSpace(rest)
 	if half := strings.ToUpper(rest[:min(2, len(rest))]); (half == "AM" || half == "PM") && (len(rest) == 2 || rest[2] == ' ') {
 		clock, rest = clock+half, strings.TrimSpace(rest[2:])
+	}
+	if clock == "24:00" || clock == "24:00:00" {
+		day, clock = day.AddDate(0, 0, 1), "00:00"
 	}
 	t, ok := firstFit(clock, &p.clock, clockLayouts)
 	zone := time.UTC

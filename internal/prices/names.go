@@ -18,7 +18,7 @@ var (
 	// closeNames go from the least telling to the most.
 	closeNames = [][]string{
 		strings.Fields("value obsvalue rate mid nav level wert valeur valor"),
-		strings.Fields("price prc kurs preis prix cours precio preço prezzo koers цена"),
+		strings.Fields("price kurs preis prix cours precio preço prezzo koers цена"),
 		strings.Fields("last lastprice pxlast zuletzt letzter dernier último ultimo"),
 		strings.Fields("settle settlement settlementprice pxsettle"),
 		strings.Fields(`close c closelast closeprice closing closingprice schluss schlusskurs clôture cloture cierre chiusura

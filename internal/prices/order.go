@@ -145,11 +145,9 @@ func (t *table) dateText(r row) string {
 	text := r.cell(t.dates[0])
 	for _, c := range t.dates[1:] {
 		part := r.cell(c)
-		if allDigits(part) && t.DateFormat == "" { // 93000, or 930
-			if len(part) <= 4 && !t.clockHasSeconds {
-				part += "00"
-			}
-			part = strings.Repeat("0", max(0, 6-len(part))) + part
+		if allDigits(part) && t.DateFormat == "" { // 93000, 930 or 9
+			part = strings.Repeat("0", max(0, t.clockDigits-len(part))) + part
+			part += "0000"[t.clockDigits-2:]
 			part = part[:2] + ":" + part[2:4] + ":" + part[4:]
 		}
 		if part != "" && text != "" {

@@ -55,6 +55,9 @@ func ReadFeatures(path string, l Layout, names ...string) ([]*Series, error) {
 			return nil, r.headError("no column beside the dates has numbers; write each feature as a number")
 		}
 	}
+	if len(columns)*r.lines > maxCells {
+		return nil, r.headError("%d columns of %d rows are over the limit of %d values; name fewer columns", len(columns), r.lines, maxCells)
+	}
 	return r.read(columns, 1)
 }
 

@@ -94,6 +94,15 @@ func TestDialectsReadAsTheCleanFileInEitherOrder(t *testing.T) {
 	}
 }
 
+func TestMonthsInOtherLanguages(t *testing.T) {
+	for _, months := range [][2]string{{"Dez.", "Januar"}, {"déc.", "janv."}, {"dic", "ene"}} {
+		text := strings.NewReplacer("Dec", months[0], "Jan", months[1]).Replace(fileOf(t, "", "{2 Jan 2006};{c}"))
+		if got := printed(mustRead(t, text, Layout{})); got != fixture(t, "clean.csv") {
+			t.Errorf("%v reads as %.60q", months, got)
+		}
+	}
+}
+
 func TestEncodingsAndLineEnds(t *testing.T) {
 	text := fileOf(t, strings.Repeat("A long title\n", 100)+"Date;Clôture;Volume\n", "{02/01/2006};£{c|\u00a0|,};5")
 	for _, e := range []encoding.Encoding{

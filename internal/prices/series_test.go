@@ -48,6 +48,16 @@ func TestTimesOfDay(t *testing.T) {
 	}
 }
 
+func TestHoursFromOneToTwentyFour(t *testing.T) {
+	text := "Date,Hour,Price\n"
+	for hour := range 24 {
+		text += fmt.Sprintf("2024-07-01,%d,5\n", hour+1)
+	}
+	if s := mustRead(t, text, Layout{}); s.Date(0) != "2024-07-01T01:00:00" || s.Date(23) != "2024-07-02T00:00:00" {
+		t.Errorf("they run from %s to %s", s.Date(0), s.Date(23))
+	}
+}
+
 func TestJoinKeepsSharedDates(t *testing.T) {
 	a := stamped(t, bars("2024-01-01 00:00:00", aDay, 30, nil), isoDate, Layout{})
 	b := stamped(t, bars("2024-01-06 16:00:00", aDay, 40, weekdays), isoTime+"-05:00", Layout{})

@@ -30,8 +30,8 @@ type table struct {
 	sample    []row  // the first dated rows
 	width     int    // the usual number of cells in a row
 
-	dates           []int // the column of dates, then any of times
-	clockHasSeconds bool
+	dates       []int // the column of dates, then any of times
+	clockDigits int   // in a time with no colons: 2, 4 or 6
 }
 
 // body yields the rows below the header.

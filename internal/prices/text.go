@@ -20,6 +20,8 @@ const (
 	MaxLines     = 10_000_000
 	MaxBytes     = 1 << 30
 	MaxLineBytes = 1 << 16
+
+	maxCells = 200_000_000 // among the features that are read
 )
 
 // A file is the text of a price file, as UTF-8.
