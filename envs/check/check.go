@@ -22,7 +22,7 @@ const (
 	// paths is an odd number of episodes side by side, which no table is likely to match by chance.
 	paths = 11
 	// Values are looked at over two time limits, within these bounds.
-	fewestSteps, mostSteps = 1000, 10000
+	fewestSteps, mostSteps = 1000, 12000
 	// comparedSteps is the length of the games that should be alike.
 	comparedSteps = 200
 )

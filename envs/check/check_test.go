@@ -81,6 +81,10 @@ func (w *walker) Step(action int, random *rand.Rand) (envs.Outcome, error) {
 		o.Seen[0] = before
 	case "restart", "random restart":
 		o.Seen, _ = w.Reset(random, envs.Training)
+	case "stand-in":
+		o.Seen[0] = -99
+	case "crash":
+		o.Seen[0] += 99
 	case "long":
 		o.Seen = append(o.Seen, 0)
 	case "NaN":
@@ -189,6 +193,7 @@ func TestWhatMayBeMeantIsOnlyDoubted(t *testing.T) {
 	for mistake, want := range map[string]string{
 		"fixed seed":     "two seeds trained on the same episodes",
 		"scale":          "its Scale is 0.01",
+		"stand-in":       "a stand-in for the final observation",
 		"random restart": "as far in an episode's last step",
 	} {
 		report, err := check.Env(t.Context(), &walk{mistake: mistake})
@@ -201,7 +206,7 @@ func TestWhatMayBeMeantIsOnlyDoubted(t *testing.T) {
 func TestSoundEnvironmentsPass(t *testing.T) {
 	market := envs.NewOU(0.97, 0.05)
 	market.Noise, market.Window, market.Episode = 4, 3, 100
-	for _, env := range []envs.Env{&walk{}, drift{}, market, &envs.CueProbe{}} {
+	for _, env := range []envs.Env{&walk{}, &walk{mistake: "crash"}, drift{}, market, &envs.CueProbe{}} {
 		if report, err := check.Env(t.Context(), env); err != nil || len(report.Doubts) > 0 || report.Endings < 100 {
 			t.Errorf("%T gives %+v and %v", env, report, err)
 		}

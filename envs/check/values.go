@@ -126,13 +126,32 @@ func (e endings) doubts(spec envs.Spec) []string {
 	if e.always(stale) {
 		return []string{"the final observation always repeats the one before; unless the state has come to rest, " + finalRemedy}
 	}
-	// A start that is random cannot be recognised, but the leap to it can.
+	// A start that is random cannot be recognised, but a leap to something like one can.
 	const tolerated = 4
 	for i, f := range spec.Features {
 		change := func(s step) float64 { return float64(s.after()[i] - s.before()[i]) }
-		if usual, last := rms(e.rest, change), rms(e.last, change); usual > 0 && last > tolerated*usual {
+		if usual, last := rms(e.rest, change), rms(e.last, change); usual > 0 && last > tolerated*usual && (e.likeStarts() || e.allAlike()) {
 			return []string{fmt.Sprintf("feature %d (%s) moves %.0f times as far in an episode's last step as in others; if that is a reset or a stand-in for the final observation, %s", i, f.Name, last/usual, finalRemedy)}
 		}
 	}
 	return nil
+}
+
+// likeStarts reports whether final observations lie about as near to first ones as those do to each other.
+func (e endings) likeStarts() bool {
+	for feature := range e.first[0] {
+		var toFinal, toOther float64
+		for i, first := range e.first[1:] {
+			toFinal += math.Abs(float64(first[feature] - e.last[i].after()[feature]))
+			toOther += math.Abs(float64(first[feature] - e.first[i][feature]))
+		}
+		if toFinal > 2*toOther {
+			return false
+		}
+	}
+	return true
+}
+
+func (e endings) allAlike() bool {
+	return !slices.ContainsFunc(e.last, func(s step) bool { return !slices.Equal(s.after(), e.last[0].after()) })
 }

@@ -53,5 +53,5 @@ class Toy(gymnasium.Env[Any, Any]):
         return seen, reward, False, False, {}
 
 
-gymnasium.register("Toy-v0", Toy, max_episode_steps=4)
-gymnasium.register("Endless-v0", Toy)
+gymnasium.register("Toy-v0", "toys:Toy", max_episode_steps=4)
+gymnasium.register("Endless-v0", "toys:Toy")
