@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 
 	"github.com/shoal-rl/shoal/algos"
@@ -24,8 +25,13 @@ type OnlineQ struct {
 
 func (q *OnlineQ) updates() int { return max(1, q.Steps/q.Envs) }
 
-// Check refuses a network that does not suit the environment, before any work starts.
-func (q *OnlineQ) Check(env envs.Env) error { return q.CheckNetwork(env, q.Envs, q.updates()) }
+// Check refuses what the learner cannot do, before any work starts.
+func (q *OnlineQ) Check(env envs.Env) error {
+	if spec := env.Spec(); spec.Legal != nil || spec.Alternates {
+		return errors.New("kind: online-q knows nothing of illegal moves or self-play; allowed here: dqn")
+	}
+	return q.CheckNetwork(env, q.Envs, q.updates())
+}
 
 // Plan builds the programs of one seed. The executor runs them for all.
 func (q *OnlineQ) Plan(env envs.Env) algos.Plan {
