@@ -105,6 +105,7 @@ func TestPairingsThatMakeNoSense(t *testing.T) {
 		{&Minimax{}, limited(0), "kind: minimax plays tictactoe; allowed here: rule, or"},
 		{&Random{}, limited(0), "kind: random is a baseline for games"},
 		{&ValueTable{}, game, "kind: value-table plays tictactoe; allowed here: random, or"},
+		{with(func(d *DQN) { d.Window = 2 }), ticTacToe("perfect", true), "window: in self-play"},
 		{&ValueNetwork{}, game, "kind: value-network plays tictactoe"},
 		{with(func(*Optimal) {}), game, "kind: optimal solves the ou and sine"},
 		{with(func(*Optimal) {}), sine(func(s *envs.Sine) { s.Impact = 0.1 }), "kind: optimal solves the sine market only with no costs"},

@@ -17,6 +17,8 @@ func (d *Deep) checkWindow(spec envs.Spec) error {
 	case d.Window == 0:
 	case slices.ContainsFunc(spec.Features, func(f envs.Feature) bool { return f.Windowed }):
 		return errors.New("window: the environment shows a window already; allowed: window under env, for all agents, or under each agent, but not both")
+	case spec.Alternates:
+		return errors.New("window: in self-play it would hold both sides' views, and in a test only one's; allowed: window 0, or training against an opponent")
 	case spec.Market && spec.Legal != nil:
 		return errors.New("window: an agent's window would hide which orders this market allows; allowed: window under env")
 	case d.Window*features > maxWindow:

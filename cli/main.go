@@ -76,6 +76,6 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newRun(), newStatus(), newSubmit(), newData(), newFit(), newEval(), newSignal(), newExport(), newDescribe(), newCheck(), newReport(), newInit(), newList(), newDoctor(), newVersion())
+	root.AddCommand(newRun(), newStatus(), newSubmit(), newData(), newFit(), newEval(), newSignal(), newExport(), newDescribe(), newCheck(), newReport(), newPlay(), newInit(), newList(), newDoctor(), newVersion())
 	return root
 }
