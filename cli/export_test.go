@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/study"
+)
+
+func runStudy(t *testing.T, text string) {
+	t.Helper()
+	if err := os.WriteFile("study.yaml", []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	succeed(t, "run study.yaml --out run --device cpu --workers 1")
+}
+
+func TestAnExportedModelOrdersAsSignalDoes(t *testing.T) {
+	const bars, window = 10_000, 3
+	a, b := inPair(t, bars)
+	runStudy(t, `
+seeds: 3
+env: {kind: prices, file: a.csv, hedge: b.csv, until: 2001-12-31, folds: 1, cost_bps: 1}
+agents: [{kind: ppo, steps: 8000, window: 3}]`)
+	succeed(t, "export run", "ppo.onnx")
+	succeed(t, "export run --seed 1 --out one.onnx", "one.onnx")
+	refuse(t, "export run --out one.onnx", "exists already")
+	refuse(t, "export run --seed 3", "0 to 2")
+	refuse(t, "export run --agent dqn", "ppo")
+	refuse(t, "export .", "run folder")
+
+	var calls []rig.Call
+	var want [][]float64
+	for path, flags := range map[string]string{"run/onnx/ppo.onnx": "", "one.onnx": "--seed 1"} {
+		reader := csv.NewReader(strings.NewReader(succeed(t, "signal run a.csv b.csv "+flags)))
+		reader.Comment = '#'
+		rows, err := reader.ReadAll()
+		if err != nil || len(rows) != bars+1 {
+			t.Fatalf("%d rows: %v", len(rows), err)
+		}
+		in, orders := rig.Tensors{}, []float64{0}
+		for bar, row := range rows[1:] {
+			order, _ := strconv.ParseFloat(row[slices.Index(rows[0], "order")], 64)
+			orders = append(orders, order)
+			for at := bar - window + 1; at <= bar; at++ {
+				in["price"], in["hedge"] = append(in["price"], a[max(0, at)]), append(in["hedge"], b[max(0, at)])
+			}
+		}
+		in["position"] = orders[:bars]
+		calls, want = append(calls, rig.Call{Path: path, Inputs: in}), append(want, orders[1:])
+	}
+	for i, got := range rig.ONNXRuntime(t, calls...) {
+		if !slices.Equal(got["order"], want[i]) || slices.Min(want[i]) != -1 || slices.Max(want[i]) != 1 {
+			t.Errorf("%s orders %v…; signal orders %v…", calls[i].Path, got["order"][:50], want[i][:50])
+		}
+	}
+}
+
+const openWeights = `
+import glob, json, sys
+from safetensors.numpy import load_file
+(path,) = glob.glob(sys.argv[1])
+json.dump({name: tensor.ravel().tolist() for name, tensor in load_file(path).items() if not name.startswith("curve")}, sys.stdout)
+`
+
+func TestPythonsSafetensorsOpensTheWeights(t *testing.T) {
+	python := rig.Python(t, "safetensors", "numpy")
+	t.Chdir(t.TempDir())
+	runStudy(t, "seeds: 2\nenv: {kind: ou, phi: 0.6}\nagents: [{kind: dqn, steps: 2000}]\ntests: [{name: same, steps: 100}]")
+	reply, err := exec.CommandContext(t.Context(), python, "-c", openWeights, "run/policies/dqn*.safetensors").Output()
+	var tensors map[string][]float32
+	if err != nil || json.Unmarshal(reply, &tensors) != nil {
+		t.Fatalf("%v: %s", err, reply)
+	}
+	saved, err := study.Open("run")
+	if err != nil {
+		t.Fatal(err)
+	}
+	seeds, err := saved.Policies("dqn", 0, "", []int{0, 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got, want []string
+	for name, values := range tensors {
+		if strings.HasPrefix(name, "weights.") {
+			got = append(got, fmt.Sprint(values))
+		}
+	}
+	for i := range seeds[0].Weights {
+		want = append(want, fmt.Sprint(graph.Floats(slices.Concat(seeds[0].Weights[i], seeds[1].Weights[i]))))
+	}
+	slices.Sort(got)
+	if slices.Sort(want); !slices.Equal(got, want) || tensors["input.scale"][0] != 1.25 {
+		t.Errorf("Python reads the weights %.200q and the scales %v; want %.200q and 1.25", got, tensors["input.scale"], want)
+	}
+}
