@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"net/url"
@@ -15,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shoal-rl/shoal/algos"
-	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/internal/export"
 	"github.com/shoal-rl/shoal/study"
 	"github.com/shoal-rl/shoal/study/results"
@@ -59,7 +57,8 @@ func newExport() *cobra.Command {
 	}
 	cmd.Flags().StringSliceVar(&c.agents, "agent", nil, "Export the agents of these `NAMES`. The default is every agent that learns.")
 	cmd.Flags().IntVar(&c.seed, "seed", 0, "Export just seed `N`, and not the vote of all.")
-	cmd.Flags().IntVar(&c.market, "market", 0, "Which of a grid's markets the policy was trained in, as a number `K` from 0.")
+	cmd.Flags().IntVar(&c.market, "market", -1, "Where a grid sweeps the market, the number of the one that is meant, from 0.")
+	cmd.Flags().Lookup("market").DefValue = "0" // which help does not show
 	cmd.Flags().StringVar(&c.out, "out", "", "The `FILE` to write, for one agent; it is never replaced. The default is DIR/onnx/AGENT.onnx.")
 	return cmd
 }
@@ -94,8 +93,8 @@ func (c *exportChoice) run(cmd *cobra.Command, dir string) error {
 }
 
 // settle fills in the default agents: those that learn, or if none does, all.
-func (c *exportChoice) settle(r *results.Record) error {
-	var all, learners, markets []string
+func (c *exportChoice) settle(r *results.Record) (err error) {
+	var all, learners []string
 	for _, a := range r.Agents {
 		if all = append(all, a.Name); a.Steps > 0 {
 			learners = append(learners, a.Name)
@@ -106,16 +105,11 @@ func (c *exportChoice) settle(r *results.Record) error {
 			c.agents = all
 		}
 	}
-	for i, m := range r.Markets {
-		markets = append(markets, fmt.Sprintf("%d (%s)", i, cmp.Or(m.Label, "the only one")))
-	}
-	switch {
-	case c.market < 0 || c.market >= max(1, len(markets)):
-		return fmt.Errorf("--market: the run has no market %d; allowed: %s", c.market, strings.Join(markets, ", "))
-	case c.out != "" && len(c.agents) > 1:
+	if c.out != "" && len(c.agents) > 1 {
 		return fmt.Errorf("--out is one file, and there are %d agents to export; choose one with --agent: %s", len(c.agents), strings.Join(c.agents, ", "))
 	}
-	return nil
+	c.market, err = study.MarketAt(r, c.market)
+	return err
 }
 
 // model returns an agent's file, and a description of it for people.
@@ -127,8 +121,8 @@ func (c *exportChoice) model(saved *study.Saved, agent string, point int) (data 
 			seeds[i] = i
 		}
 	}
-	if _, ok := config.Env.(*history.Prices); ok {
-		label = "all"
+	if config.Prices() != nil {
+		label = study.AllData
 	}
 	wave, err := saved.Policies(agent, point, label, seeds)
 	if err != nil {

@@ -62,7 +62,7 @@ func OpenUse(dir string, target Target) (*Use, error) {
 	if u.run, err = results.Read(dir); err != nil {
 		return nil, err
 	}
-	if u.market, err = marketAt(&u.run.Record, target.Market); err != nil {
+	if u.market, err = MarketAt(&u.run.Record, target.Market); err != nil {
 		return nil, err
 	}
 	u.trained = saved.Config.At(u.run.PointOf("", u.market))
@@ -94,7 +94,8 @@ func featureNames(features []envs.Feature) string {
 	return strings.Join(names, ", ")
 }
 
-func marketAt(record *results.Record, market int) (int, error) {
+// MarketAt checks a choice among a run's markets, which may be −1 if there is just one.
+func MarketAt(record *results.Record, market int) (int, error) {
 	if market >= 0 && market < len(record.Markets) || market == -1 && len(record.Markets) == 1 {
 		return max(market, 0), nil
 	}

@@ -153,10 +153,10 @@ func (s *Series) AsOf(bars *Series) ([]float64, error) {
 		return nil, err
 	}
 	known := func(i, bar int) bool {
-		switch {
-		case s.clock == bars.clock:
+		switch s.clock {
+		case bars.clock:
 			return s.Times[i] <= bars.Times[bar]
-		case s.clock == dates: // the day must be over in UTC too, or Tokyo's small hours would see New York's close
+		case dates: // the day must be over in UTC too, or Tokyo's small hours would see New York's close
 			return s.Times[i]+day <= min(bars.wallAt(bar), bars.Times[bar])
 		}
 		return s.wallAt(i) <= bars.Times[bar]
