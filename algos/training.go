@@ -1,6 +1,7 @@
 package algos
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -139,7 +140,7 @@ type Keeper interface {
 	// iterations that were done by then. With 0 it leaves the session alone.
 	Restore(s graph.Session) (done int, err error)
 	// Pause is called between iterations, several times a second, and once more if
-	// the training is cancelled. Every stop so far has been seen.
+	// the training is cancelled. See has been handed every stop so far.
 	Pause(s graph.Session, done int, stopping bool) error
 }
 
@@ -176,11 +177,18 @@ func (t *Training) Watch(ctx context.Context, machine graph.Machine, worker int,
 		if wave, err = t.collect(session, seeds); err != nil {
 			return nil, err
 		}
-		if w.See != nil {
-			if err := w.See(stop, wave); err != nil {
-				return nil, err
-			}
+		if w.See == nil {
+			continue
 		}
+		if err := w.See(stop, wave); err != nil {
+			if ctx.Err() != nil && pace.pause != nil {
+				err = cmp.Or(pace.pause(pace.done, true), err)
+			}
+			return nil, err
+		}
+	}
+	if wave == nil { // it was restored to its very end
+		return t.collect(session, seeds)
 	}
 	return wave, nil
 }

@@ -26,9 +26,13 @@ func inFolder(ctx context.Context, c *study.Config, e graph.Executor, progress s
 }
 
 func TestCardResumesToTheSameBytes(t *testing.T) {
-	e, c := open(t, allShared), parseShortStudy()
+	const text = `{seeds: 3, exact: false, drawn_seeds: 0, curves: {points: 2, steps: 10}, tests: [{name: a, steps: 20}], agents: [
+	  {kind: tabular, steps: 200}, {kind: dqn, steps: 160, envs: 4, batch: 8, hidden: [8]}, {kind: ppo, steps: 320, envs: 4, horizon: 8, hidden: [8]}]}`
+	e, c := open(t, allShared), must(study.Parse("short.yaml", strings.NewReader(text)))
 	c.Place.Out = t.TempDir()
-	for agent := 1; agent < len(c.Agents); agent++ {
+	var want strings.Builder
+	check(t, must(study.Run(t.Context(), c, e, nil)).WriteScores(&want))
+	for agent := range c.Agents {
 		ctx, cancel := context.WithCancel(t.Context())
 		_, _, err := inFolder(ctx, c, e, func(at int, done float64) {
 			if at == agent && done > 0 {
@@ -43,14 +47,14 @@ func TestCardResumesToTheSameBytes(t *testing.T) {
 	}
 	// The last checkpoint holds one wave, and is taken up in several.
 	got, notices, err := inFolder(t.Context(), c, narrowed{e}, nil)
-	if want := results(t, e); got != want || notices != "" || err != nil {
-		t.Errorf("resumed (%v %s):\n%s\nnever stopped:\n%s", err, notices, got, want)
+	if got != want.String() || notices != "" || err != nil {
+		t.Errorf("resumed (%v %s):\n%s\nnever stopped:\n%s", err, notices, got, &want)
 	}
 }
 
 func TestARunGoesOnInSmallerWavesWhenAnotherProgramFillsTheCard(t *testing.T) {
 	rig(t) // whose card has a known size
-	const text = "{seeds: 64, exact: false, curves: {points: 0}, env: {window: 1}, agents: [{kind: tabular, bands: 200, steps: 20}], tests: [{name: a, steps: 5}]}"
+	const text = "{seeds: 64, exact: false, drawn_seeds: 0, curves: {points: 0}, env: {window: 1}, agents: [{kind: tabular, bands: 200, steps: 20}], tests: [{name: a, steps: 5}]}"
 	e, c := open(t, allShared), must(study.Parse("wide.yaml", strings.NewReader(text)))
 	var want strings.Builder
 	check(t, must(study.Run(t.Context(), c, e, nil)).WriteScores(&want))

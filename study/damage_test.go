@@ -1,16 +1,20 @@
 package study_test
 
 import (
+	"fmt"
 	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/shoal-rl/shoal/cpu"
+	"github.com/shoal-rl/shoal/internal/rig"
 	"github.com/shoal-rl/shoal/study"
+	"github.com/shoal-rl/shoal/study/results"
 )
 
 const tiny = "{seeds: 2, exact: false, drawn_seeds: 0, curves: {points: 2, steps: 9}, agents: [{kind: tabular, steps: 90}], tests: [{name: a, steps: 9}]}"
@@ -119,4 +123,52 @@ func TestANewerFormatIsRefusedByName(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAStudyGoesByWhatItsPriceFilesHold(t *testing.T) {
+	prices := rig.Reverting(1, 400, 50, 0.9)
+	over := func(files ...string) *study.Config {
+		return parse(t, fmt.Sprintf("{seeds: 2, env: {kind: prices, file: %q, folds: 2}, agents: [{kind: tabular, steps: 200}]}", files[0]),
+			fmt.Sprintf("grid=[{key: env.file, values: [%q, %q]}]", files[0], files[1]))
+	}
+	home, dir := t.TempDir(), t.TempDir()
+	a, b := rig.PriceFile(t, home, "a.csv", prices), rig.PriceFile(t, home, "b.csv", prices[1:])
+	want := run(t, over(a, b), 1)
+	if _, _, err := attempt(t.Context(), over(a, b), dir, study.Shard{Count: 1}, cpu.New(1)); err != nil {
+		t.Fatal(err)
+	}
+
+	// A changed file is refused, and neither that nor moving the folder hinders a merge.
+	rig.PriceFile(t, home, "a.csv", append(prices, 50))
+	if err := study.CheckFolder(placed(over(a, b), dir)); err == nil || !strings.Contains(err.Error(), a+" has the sha256") {
+		t.Errorf("got %v", err)
+	}
+	rig.PriceFile(t, home, "b.csv", prices[2:])
+	_, _, err := attempt(t.Context(), over(a, b), dir, study.Shard{}, cpu.New(1))
+	if err == nil || !regexp.MustCompile(`env.file is \[a.csv \(sha256 \w+\), .* there and \[a.csv`).MatchString(err.Error()) {
+		t.Errorf("got %v", err)
+	}
+	dir = copyOf(t, dir)
+	if _, err := study.Merge(t.Context(), dir, cpu.New(1), nil); err != nil {
+		t.Fatal(err)
+	}
+	same(t, dir, want)
+
+	write(t, filepath.Join(dir, results.BarsFile), "")
+	if s := status(t, dir); s.Merged || len(s.Damaged) != 1 {
+		t.Errorf("with no bars the status is %+v", s)
+	}
+	kept := files(t, dir, "inputs", "*", "a.csv")[0]
+	write(t, kept, read(t, kept)[1:])
+	if _, err := study.Open(dir); err == nil || !strings.Contains(err.Error(), kept+" is missing or damaged") {
+		t.Errorf("got %v", err)
+	}
+
+	// The same files in another place are the same study, and restore the copy.
+	elsewhere, e := t.TempDir(), meddle(1)
+	moved := over(rig.PriceFile(t, elsewhere, "a.csv", prices), rig.PriceFile(t, elsewhere, "b.csv", prices[1:]))
+	if _, notices, err := attempt(t.Context(), moved, dir, study.Shard{}, e); err != nil || e.iterations.Load() != 0 || strings.Count(notices, "is damaged") != 2 {
+		t.Errorf("%d iterations, %v, and the notices %q", e.iterations.Load(), err, notices)
+	}
+	open(t, dir)
 }

@@ -130,6 +130,12 @@ func (f *Folder) check(old *manifest) error {
 			return fmt.Errorf("%s holds the results of another study (%s); %s", f.dir.Path, listed(list), chooseAnother)
 		}
 	}
+	// Among the values of a grid, a changed file would pass for a new one.
+	for _, path := range slices.Sorted(maps.Keys(f.keys.sums)) {
+		if before, sum := old.Inputs[path], f.keys.sums[path]; before != "" && before != sum {
+			return fmt.Errorf("%s holds the results of another study (%s has the sha256 %.16s there and %.16s here); %s", f.dir.Path, path, before, sum, chooseAnother)
+		}
+	}
 	if list := losses(&finished, now); list != nil {
 		return fmt.Errorf("%s holds rows that this run would drop (%s); keep them in the study, or %s", f.dir.Path, listed(list), chooseAnother)
 	}

@@ -90,6 +90,14 @@ func (m *manifest) load(dir, config string) (*Config, *keyring, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	for path, sum := range m.Inputs {
+		if !bytes.Contains(text, []byte(filepath.Base(filepath.Dir(copies[path])))) {
+			continue // an earlier study's
+		}
+		if there, err := store.Sum(copies[path]); err != nil || there != sum {
+			return nil, nil, fmt.Errorf("%s is missing or damaged; run the study again to restore it", copies[path])
+		}
+	}
 	source, err := settings.Read(filepath.Join(dir, results.ConfigFile), bytes.NewReader(text), nil)
 	if err != nil {
 		return nil, nil, err
@@ -104,11 +112,6 @@ func (m *manifest) load(dir, config string) (*Config, *keyring, error) {
 		return nil, nil, err
 	}
 	keys.originals = originals
-	for path, sum := range keys.sums {
-		if original, ok := originals[path]; ok && m.Inputs[original] != sum {
-			return nil, nil, fmt.Errorf("%s %w; run the study again to restore it", path, errDamaged)
-		}
-	}
 	for _, axis := range c.Grid { // whose values are in the rows
 		for i, value := range axis.Values {
 			axis.Values[i] = replacer(originals).Replace(value)

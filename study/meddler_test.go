@@ -25,6 +25,7 @@ type meddler struct {
 	// mishap is called at the call of training that brings the count to this.
 	after  int64
 	mishap func() error
+	onTest func() // unless nil, is called as each test or curve goes on
 
 	iterations, testSteps atomic.Int64 // times seeds
 }
@@ -62,7 +63,9 @@ type meddledSession struct {
 func (s meddledSession) Run(p *graph.Program, times int) error {
 	switch work := int64(times * s.seeds); p.Name {
 	case "step":
-		s.by.testSteps.Add(work)
+		if s.by.testSteps.Add(work); s.by.onTest != nil {
+			s.by.onTest()
+		}
 	case "iterate":
 		if done := s.by.iterations.Add(work); done-work < s.by.after && s.by.after <= done {
 			if err := s.by.mishap(); err != nil {
@@ -73,12 +76,16 @@ func (s meddledSession) Run(p *graph.Program, times int) error {
 	return s.Session.Run(p, times)
 }
 
+func placed(c *study.Config, dir string) *study.Config {
+	there := *c
+	there.Place.Out = dir
+	return &there
+}
+
 // attempt is one command's work in a folder. It returns what it was given notice of.
 func attempt(ctx context.Context, c *study.Config, dir string, shard study.Shard, e graph.Executor) (r *results.Run, notices string, err error) {
 	var mu sync.Mutex
-	placed := *c
-	placed.Place.Out = dir
-	folder, err := study.OpenFolder(&placed, shard, func(sentence string) {
+	folder, err := study.OpenFolder(placed(c, dir), shard, func(sentence string) {
 		mu.Lock()
 		defer mu.Unlock()
 		notices += sentence + "\n"

@@ -1,6 +1,7 @@
 package study_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -62,6 +63,21 @@ func TestAStoppedRunGoesOnToTheSameBytesAndRepeatsNoIteration(t *testing.T) {
 		if stale := slices.Concat(files(t, dir, "checkpoints", "*"), files(t, dir, "writers", "*", ".*")); stale != nil {
 			t.Errorf("%v stay behind", stale)
 		}
+	}
+}
+
+func TestARunThatIsStoppedWhileScoringItsCurveKeepsItsTraining(t *testing.T) {
+	for _, seeds := range []string{"seeds=3", "seeds=40"} { // scored at the last stop, and at each
+		c, dir, first, last := parse(t, tiny, seeds), t.TempDir(), meddle(1), meddle(1)
+		ctx, cancel := context.WithCancel(t.Context())
+		first.onTest, last.wave = cancel, 2
+		if _, _, err := attempt(ctx, c, dir, study.Shard{}, first); !errors.Is(err, context.Canceled) {
+			t.Fatal(err)
+		}
+		if finish(t, c, dir, last); first.iterations.Load()+last.iterations.Load() != int64(90*c.Seeds) {
+			t.Errorf("%s took %d and %d iterations", seeds, first.iterations.Load(), last.iterations.Load())
+		}
+		same(t, dir, run(t, c, 1))
 	}
 }
 

@@ -60,7 +60,7 @@ func (m *manifest) inspect(ctx context.Context, dir *store.Dir) (*Status, error)
 			status.Missing = append(status.Missing, Shard{Index: i, Count: m.Shards})
 		}
 	}
-	for _, name := range results.Names() {
+	for _, name := range finalFiles(dir.Path) {
 		if err := store.Verify(dir.Path, name); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			status.Damaged = append(status.Damaged, filepath.Join(dir.Path, name))
 		}
@@ -85,7 +85,14 @@ func (m *manifest) resume(dir *store.Dir) (*sitting, error) {
 
 func (m *manifest) merged(dir string) bool {
 	config, _ := os.ReadFile(filepath.Join(dir, results.ConfigFile))
-	return string(config) == m.Config && store.Verify(dir, results.Names()...) == nil
+	return string(config) == m.Config && store.Verify(dir, finalFiles(dir)...) == nil
+}
+
+func finalFiles(dir string) []string {
+	if store.Listed(dir, results.BarsFile) {
+		return append(results.Names(), results.BarsFile)
+	}
+	return results.Names()
 }
 
 // Advice says what is missing, and how to go on.

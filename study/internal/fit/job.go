@@ -77,7 +77,7 @@ func (j *Job) Train(ctx context.Context, w *work.Wave) ([]store.Row, error) {
 		seeds[i] += validationSeeds
 	}
 	wave, err := j.fit.Training.Watch(ctx, j.machine, w.Worker, seeds, algos.Watcher{
-		Report: func(share float64) { w.Advance(share * float64(len(seeds))) }, Keeper: w.Keeper(nil, nil),
+		Report: func(share float64) { w.Advance(share * float64(len(seeds))) }, Keeper: w.Keeper(work.Notes{}),
 	})
 	rows := make([]store.Row, len(wave))
 	for i, t := range wave {

@@ -2,14 +2,13 @@ package store
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"sync"
 )
 
-const iterationsKey = "iterations"
+const iterationsKey, backlogName = "iterations", "backlog"
 
 // Checkpoints are the states of one key's seeds that are under way. A file holds
 // one wave, and is removed once each of its seeds has a later state or is
@@ -93,9 +92,16 @@ func (c *Checkpoints) Group(seeds []int) (begun [][]int, fresh []int) {
 	return slices.SortedFunc(maps.Values(groups), slices.Compare), fresh
 }
 
-// Load hands over the state of some seeds of one group, field by field. It
-// returns the iterations that they have done, or 0 if they have no state.
-func (c *Checkpoints) Load(seeds []int, put func(field int, words []uint32) error) (iterations int, by []Maker, err error) {
+// A Mark is what a checkpoint says of a wave beside its fields.
+type Mark struct {
+	Iterations int      // that are done
+	By         []Maker  // by seed
+	Backlog    []uint32 // equally many words for each seed, one seed after another
+}
+
+// Load hands over the state of some seeds of one group, field by field. If they have
+// none, the mark is empty.
+func (c *Checkpoints) Load(seeds []int, put func(field int, words []uint32) error) (mark Mark, err error) {
 	c.mu.Lock()
 	file, rows := c.latest[seeds[0]].checkpoint, make([]int, len(seeds))
 	for i, seed := range seeds {
@@ -103,35 +109,47 @@ func (c *Checkpoints) Load(seeds []int, put func(field int, words []uint32) erro
 	}
 	c.mu.Unlock()
 	if file == nil {
-		return 0, nil, nil
+		return mark, nil
 	}
+	mark.Iterations = file.iterations
 	err = withPiece(file.path, func(p *piece) error {
 		for _, row := range rows {
-			by = append(by, p.makers[row])
+			mark.By = append(mark.By, p.makers[row])
 		}
 		for i, f := range c.fields {
 			words, err := p.gather(f, rows)
-			if err != nil {
-				return fmt.Errorf("%s: %w", file.path, err)
+			if err == nil {
+				err = put(i, words)
 			}
-			if err := put(i, words); err != nil {
+			if err != nil {
 				return err
 			}
 		}
-		return nil
+		if backlog := p.tensors[backlogName]; backlog != nil {
+			mark.Backlog, err = p.gather(Field{Name: backlogName, Shape: []int{int(backlog.Shape[1])}}, rows)
+		}
+		return err
 	})
-	return file.iterations, by, err
+	return mark, err
 }
 
 // Save writes the state of a wave, which it asks for field by field.
-func (c *Checkpoints) Save(seeds []int, by []Maker, iterations int, column func(field int) ([]uint32, error)) error {
-	path, err := c.dir.writePiece(checkpoints, c.key, content{
-		seeds: seeds, makers: by, fields: c.fields, column: column, metadata: map[string]string{iterationsKey: strconv.Itoa(iterations)},
-	})
+func (c *Checkpoints) Save(seeds []int, mark Mark, column func(field int) ([]uint32, error)) error {
+	piece := content{seeds: seeds, makers: mark.By, fields: c.fields, metadata: map[string]string{iterationsKey: strconv.Itoa(mark.Iterations)}}
+	if len(mark.Backlog) > 0 {
+		piece.fields = append(slices.Clip(c.fields), Field{backlogName, true, []int{len(mark.Backlog) / len(seeds)}})
+	}
+	piece.column = func(field int) ([]uint32, error) {
+		if field == len(c.fields) {
+			return mark.Backlog, nil
+		}
+		return column(field)
+	}
+	path, err := c.dir.writePiece(checkpoints, c.key, piece)
 	if err != nil {
 		return err
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.admit(&checkpoint{path: path, iterations: iterations}, seeds, func(int) bool { return true })
+	return c.admit(&checkpoint{path: path, iterations: mark.Iterations}, seeds, func(int) bool { return true })
 }

@@ -97,7 +97,7 @@ func (p *piece) gather(f Field, rows []int) (words []uint32, err error) {
 		}
 		more, err := p.read(f, rows[0], run)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%s: %w", p.Name(), err)
 		}
 		words, rows = append(words, more...), rows[run:]
 	}

@@ -27,6 +27,12 @@ func readSums(dir string) (map[string]string, error) {
 	return sums, err
 }
 
+// Listed reports whether a folder's checksums cover a file.
+func Listed(dir, name string) bool {
+	sums, _ := readSums(dir) // with none, nothing is listed
+	return sums[name] != ""
+}
+
 // Verify reports the first of some final files that is missing, or is not as it was written.
 func Verify(dir string, names ...string) error {
 	sums, err := readSums(dir)

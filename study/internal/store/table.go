@@ -2,7 +2,6 @@ package store
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"sync"
@@ -103,7 +102,7 @@ func (t *Table) read(p *piece, which []int) ([]Row, error) {
 	for i, f := range t.fields {
 		var err error
 		if columns[i], err = p.gather(f, which); err != nil {
-			return nil, fmt.Errorf("%s: %w", p.Name(), err)
+			return nil, err
 		}
 	}
 	rows, own := make([]Row, len(which)), len(t.schema.Fields)

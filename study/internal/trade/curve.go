@@ -70,23 +70,55 @@ func (c *curve) see(ctx context.Context, stop int, wave []algos.Trained) error {
 		}
 	}
 	c.waiting, c.stops = append(c.waiting, wave...), append(c.stops, stop)
-	if n := len(c.waiting); n < work.BatchPolicies && n*c.Parameters < work.BatchWords {
+	if n := len(c.waiting); n < work.BatchPolicies && n*c.Parameters < work.BatchWords && stop < len(c.Curve.Steps)-1 {
 		return nil
 	}
 	return c.settle(ctx)
 }
 
-// settle scores the policies that are waiting.
+// settle scores the policies that are waiting. After an error they still are.
 func (c *curve) settle(ctx context.Context) error {
-	waiting, stops, seeds := c.waiting, c.stops, len(c.wave.Seeds)
-	if c.waiting, c.stops = nil, nil; waiting == nil {
+	if c.waiting == nil {
 		return nil
 	}
-	return c.wave.Testing(func() error {
-		return c.curveTester.score(ctx, c.wave.Worker, waiting, func(float64) {}, func(at int, r algos.Rewards) {
+	seeds := len(c.wave.Seeds)
+	err := c.wave.Testing(func() error {
+		return c.curveTester.score(ctx, c.wave.Worker, c.waiting, func(float64) {}, func(at int, r algos.Rewards) {
 			for i, f := range c.Scoring.scores {
-				c.set(at%seeds, i, stops[at/seeds], f.of(r))
+				c.set(at%seeds, i, c.stops[at/seeds], f.of(r))
 			}
 		})
 	})
+	if err == nil {
+		c.waiting, c.stops = nil, nil
+	}
+	return err
+}
+
+// backlog spares a checkpoint from waiting for scores. For each seed it holds the
+// waiting policies, each as its stop, its status and its weights.
+func (c *curve) backlog() (words []uint32) {
+	for place := range c.wave.Seeds {
+		for i, stop := range c.stops {
+			t := c.waiting[i*len(c.wave.Seeds)+place]
+			words = append(append(words, uint32(stop), statusOf(t)), slices.Concat(t.Weights...)...)
+		}
+	}
+	return words
+}
+
+func (c *curve) resume(words []uint32) {
+	seeds := len(c.wave.Seeds)
+	c.stops = make([]int, len(words)/seeds/(2+c.Parameters))
+	c.waiting = make([]algos.Trained, len(c.stops)*seeds)
+	for place, seed := range c.wave.Seeds {
+		for i := range c.stops {
+			row := store.Row{Seed: seed}
+			c.stops[i], row.Status, words = int(words[0]), words[1], words[2:]
+			for _, buffer := range c.plan.Training.Weights {
+				row.Words, words = append(row.Words, words[:buffer.Size()]), words[buffer.Size():]
+			}
+			c.waiting[i*seeds+place] = Policy(row, c.plan.Training)
+		}
+	}
 }

@@ -113,35 +113,25 @@ func (j *Job) Train(ctx context.Context, w *work.Wave) ([]store.Row, error) {
 	if j.trainer == nil {
 		return rows, nil
 	}
-	lingering, cancel := work.Lingering(ctx)
-	defer cancel()
 	curve := &curve{Job: j, wave: w, words: make([]uint32, len(rows)*j.curveWords())}
-	settle := func() error { return curve.settle(lingering) }
 	watcher := algos.Watcher{
 		Report: func(share float64) { w.Advance(share * float64(len(rows)) * (1 - j.layout.TestShare)) },
-		Keeper: w.Keeper(curve.words, settle),
+		Keeper: w.Keeper(work.Notes{Words: curve.words, Backlog: curve.backlog, Resume: curve.resume}),
 	}
 	if j.Curve != nil {
-		watcher.Points, watcher.See = j.CurvePoints, func(stop int, wave []algos.Trained) error { return curve.see(lingering, stop, wave) }
+		watcher.Points, watcher.See = j.CurvePoints, func(stop int, wave []algos.Trained) error { return curve.see(ctx, stop, wave) }
 	}
 	wave, err := j.plan.Training.Watch(ctx, j.trainer, w.Worker, w.Seeds, watcher)
 	if err != nil {
 		return nil, err
 	}
-	if err := settle(); err != nil {
+	if err := curve.settle(ctx); err != nil {
 		return nil, err
 	}
 	for i, t := range wave {
 		rows[i].Words, rows[i].Status = slices.Concat(t.Weights, curve.of(i)), statusOf(t)
 	}
 	return rows, nil
-}
-
-func statusOf(t algos.Trained) uint32 {
-	if t.Finite {
-		return uint32(results.OK)
-	}
-	return uint32(results.Diverged)
 }
 
 // Trained implements [work.Job].

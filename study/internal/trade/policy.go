@@ -23,6 +23,13 @@ func Policy(row store.Row, training *algos.Training) algos.Trained {
 	return t
 }
 
+func statusOf(t algos.Trained) uint32 {
+	if t.Finite {
+		return uint32(results.OK)
+	}
+	return uint32(results.Diverged)
+}
+
 // policySchema keeps the input scaling beside the weights, for readers other than shoal.
 func (j *Job) policySchema() *store.Schema {
 	s := &store.Schema{

@@ -1,7 +1,6 @@
 package work
 
 import (
-	"context"
 	"sync/atomic"
 	"time"
 
@@ -18,8 +17,6 @@ const (
 	thrift = 50
 	// slowDisk, in words a second, stands in until a checkpoint has been timed.
 	slowDisk = 25e6
-	// grace is how long a cancelled wave may take to get ready for its checkpoint.
-	grace = 2 * time.Second
 )
 
 func (r *runner) period() time.Duration {
@@ -59,48 +56,50 @@ func openVault(dir *store.Dir, l *ledger) (*vault, error) {
 	return v, err
 }
 
+// Notes are a job's own part of a wave's state. Their words go seed after seed.
+type Notes struct {
+	Words []uint32 // saved and restored in place
+	// Backlog, unless nil, returns the work that the wave has put off, as equally many
+	// words for each seed. Resume takes that up again.
+	Backlog func() []uint32
+	Resume  func(backlog []uint32)
+}
+
 type keeper struct {
 	*Wave
 	*vault
-	notes  []uint32
-	settle func() error
-	saved  int // iterations
-	when   time.Time
+	notes Notes
+	saved int // iterations
+	when  time.Time
 }
 
-// Keeper returns what checkpoints the wave's training, or nil if nothing does. The
-// notes are saved and restored with it, seed after seed. Settle, unless nil, brings
-// them up to date before they are saved.
-func (w *Wave) Keeper(notes []uint32, settle func() error) algos.Keeper {
+// Keeper returns what checkpoints the wave's training, or nil if nothing does.
+func (w *Wave) Keeper(notes Notes) algos.Keeper {
 	if w.task.vault == nil {
 		return nil
 	}
-	return &keeper{Wave: w, vault: w.task.vault, notes: notes, settle: settle}
-}
-
-// Lingering returns a context that outlives ctx by long enough to settle notes.
-func Lingering(ctx context.Context) (context.Context, context.CancelFunc) {
-	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
-	return lingering, func() {
-		stop()
-		cancel()
-	}
+	return &keeper{Wave: w, vault: w.task.vault, notes: notes}
 }
 
 func (k *keeper) Restore(s graph.Session) (int, error) {
-	done, by, err := k.Load(k.Seeds, func(field int, words []uint32) error {
+	mark, err := k.Load(k.Seeds, func(field int, words []uint32) error {
 		if field == len(k.buffers) {
-			copy(k.notes, words)
+			copy(k.notes.Words, words)
 			return nil
 		}
 		return s.Write(k.buffers[field], words)
 	})
-	for i, before := range by {
+	if err != nil {
+		return 0, err
+	}
+	for i, before := range mark.By {
 		k.by[i] = before.Then(k.by[i])
 	}
-	k.saved, k.when = done, time.Now()
-	return done, err
+	if mark.Backlog != nil {
+		k.notes.Resume(mark.Backlog)
+	}
+	k.saved, k.when = mark.Iterations, time.Now()
+	return mark.Iterations, nil
 }
 
 func (k *keeper) Pause(s graph.Session, done int, stopping bool) error {
@@ -109,14 +108,13 @@ func (k *keeper) Pause(s graph.Session, done int, stopping bool) error {
 	if done == k.saved || !stopping && began.Sub(k.when) < due {
 		return nil
 	}
-	if k.settle != nil {
-		if err := k.settle(); err != nil {
-			return err
-		}
+	mark := store.Mark{Iterations: done, By: k.by}
+	if k.notes.Backlog != nil {
+		mark.Backlog = k.notes.Backlog()
 	}
-	err := k.Save(k.Seeds, k.by, done, func(field int) ([]uint32, error) {
+	err := k.Save(k.Seeds, mark, func(field int) ([]uint32, error) {
 		if field == len(k.buffers) {
-			return k.notes, nil
+			return k.notes.Words, nil
 		}
 		return s.Read(k.buffers[field])
 	})
