@@ -92,7 +92,9 @@ func run(cmd *cobra.Command, config *study.Config, shard study.Shard) (err error
 	}
 	defer closing(device.close, &err)
 	printAccount(log, config.Source())
-	fmt.Fprintln(log, device)
+	if fmt.Fprintln(log, device); folder.HasWork() {
+		fmt.Fprintln(log, "going on with the work in", config.Dir())
+	}
 
 	finished := exitIfStuck(cmd.Context(), folder)
 	finishedRun, err := folder.Run(cmd.Context(), device, progress.report)
@@ -101,6 +103,8 @@ func run(cmd *cobra.Command, config *study.Config, shard study.Shard) (err error
 	switch {
 	case errors.Is(err, context.Canceled):
 		return failure{errInterrupted}
+	case err != nil && cmd.Context().Err() != nil: // the signal may have ended an environment's process too
+		return failure{fmt.Errorf("interrupted, and then: %w\n%s", err, goesOn)}
 	case err != nil:
 		return failure{fmt.Errorf("%w\n%s", err, goesOn)}
 	case !shard.Whole():

@@ -151,6 +151,14 @@ func (f *Folder) Run(ctx context.Context, executor graph.Executor, progress Prog
 			return nil, err
 		}
 	}
+	// Another study may have come since the folder was opened.
+	old, err := f.readOwn()
+	if err == nil {
+		err = f.check(old)
+	}
+	if err != nil {
+		return nil, err
+	}
 	for _, path := range slices.Sorted(maps.Keys(f.keys.sums)) {
 		if err := f.dir.KeepInput(path, f.keys.sums[path]); err != nil {
 			return nil, err
@@ -191,6 +199,9 @@ func (s *sitting) save(r *results.Run, page Page) error {
 	}
 	return nil
 }
+
+// HasWork reports whether anything has been computed in the folder.
+func (f *Folder) HasWork() bool { return f.dir.HasWork() }
 
 // Writing reports whether a file is being written just now, which is worth waiting for.
 func (f *Folder) Writing() bool { return f.dir.Writing() }

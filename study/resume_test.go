@@ -246,3 +246,17 @@ func TestASeedWhoseEnvironmentCannotBeSavedStartsOver(t *testing.T) {
 	}
 	same(t, dir, run(t, c, 1))
 }
+
+func TestOfTwoStudiesThatOpenOneFolderTheSecondToBeginIsRefused(t *testing.T) {
+	dir := t.TempDir()
+	late, err := study.OpenFolder(placed(parse(t, tiny, "env.phi=0.5"), dir), study.Shard{Index: 1, Count: 2}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, _, err := attempt(t.Context(), parse(t, tiny), dir, study.Shard{Count: 2}, cpu.New(1)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := late.Run(t.Context(), cpu.New(1), nil); late.Close() != nil || err == nil || !strings.Contains(err.Error(), "env.phi is 0.97 there and 0.5 here") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,8 +1,8 @@
 package store
 
 import (
-	"cmp"
 	"maps"
+	"os"
 	"slices"
 	"strconv"
 	"sync"
@@ -36,16 +36,21 @@ type state struct {
 // Checkpoints finds the latest state of each wanted seed that is not finished.
 func (d *Dir) Checkpoints(key string, fields []Field, wanted, finished func(seed int) bool) (*Checkpoints, error) {
 	c := &Checkpoints{dir: d, key: key, fields: fields, latest: map[int]state{}}
-	return c, d.scan(checkpoints, key, nil, wanted, func(p *piece) error {
+	var admit []func() // once the files are closed, since Windows removes no open one
+	err := d.scan(checkpoints, key, nil, wanted, func(p *piece) error {
 		iterations, err := strconv.Atoi(p.metadata[iterationsKey])
 		usable := err == nil && p.has(fields)
-		return c.admit(&checkpoint{path: p.Name(), iterations: iterations}, p.seeds, func(seed int) bool {
-			return !wanted(seed) || usable && !finished(seed)
-		})
+		needs := func(seed int) bool { return !wanted(seed) || usable && !finished(seed) }
+		admit = append(admit, func() { c.admit(&checkpoint{path: p.Name(), iterations: iterations}, p.seeds, needs) })
+		return nil
 	})
+	for _, do := range admit {
+		do()
+	}
+	return c, err
 }
 
-func (c *Checkpoints) admit(file *checkpoint, seeds []int, needs func(seed int) bool) (err error) {
+func (c *Checkpoints) admit(file *checkpoint, seeds []int, needs func(seed int) bool) {
 	file.needed = len(seeds)
 	for row, seed := range seeds {
 		before, known := c.latest[seed]
@@ -53,30 +58,27 @@ func (c *Checkpoints) admit(file *checkpoint, seeds []int, needs func(seed int) 
 		if needs(seed) && (!known || before.iterations < file.iterations) {
 			c.latest[seed], superseded = state{file, row}, before.checkpoint
 		}
-		err = cmp.Or(err, c.release(superseded))
+		c.release(superseded)
 	}
-	return err
 }
 
-func (c *Checkpoints) release(file *checkpoint) error {
+func (c *Checkpoints) release(file *checkpoint) {
 	if file == nil {
-		return nil
+		return
 	}
-	if file.needed--; file.needed > 0 || c.dir.lock == nil {
-		return nil
+	if file.needed--; file.needed == 0 && c.dir.lock != nil {
+		_ = os.Remove(file.path) // the next run tries again
 	}
-	return remove(file.path)
 }
 
 // Release says that some seeds are finished, and safely so.
-func (c *Checkpoints) Release(seeds []int) (err error) {
+func (c *Checkpoints) Release(seeds []int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, seed := range seeds {
-		err = cmp.Or(err, c.release(c.latest[seed].checkpoint))
+		c.release(c.latest[seed].checkpoint)
 		delete(c.latest, seed)
 	}
-	return err
 }
 
 // Group parts seeds into those that have a state, by file, and the rest.
@@ -151,5 +153,6 @@ func (c *Checkpoints) Save(seeds []int, mark Mark, column func(field int) ([]uin
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.admit(&checkpoint{path: path, iterations: mark.Iterations}, seeds, func(int) bool { return true })
+	c.admit(&checkpoint{path: path, iterations: mark.Iterations}, seeds, func(int) bool { return true })
+	return nil
 }

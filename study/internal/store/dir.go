@@ -189,7 +189,7 @@ func (d *Dir) KeepInput(path, sum string) error {
 
 // Log adds an entry to the folder's log.
 func (d *Dir) Log(entry any) error {
-	_, err := d.putPiece(logs, "command."+d.lock.name, "json", func(w io.Writer) error { return json.NewEncoder(w).Encode(entry) })
+	_, err := d.putPiece(logs, "command."+filepath.Base(d.lock.drafts), "json", func(w io.Writer) error { return json.NewEncoder(w).Encode(entry) })
 	return err
 }
 

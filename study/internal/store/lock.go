@@ -52,16 +52,15 @@ const (
 )
 
 type lock struct {
-	name, drafts string
-	file         *flock.Flock
-	stop         context.CancelFunc
+	drafts string
+	file   *flock.Flock
+	stop   context.CancelFunc
 }
 
 // Lock makes the process the writer of a shard, and clears away what an earlier
 // one left half written. Shards of one count never look at each other's locks.
 func (d *Dir) Lock(shard Shard) error {
-	name := fmt.Sprintf(lockName, shard.Index, shard.Count)
-	l := &lock{name: name, drafts: filepath.Join(d.Path, writers, name)}
+	l := &lock{drafts: d.draftsOf(shard)}
 	l.file = flock.New(l.drafts+".lock", flock.SetFlag(os.O_RDWR)) // NFS locks no file that is only read
 	if err := cmp.Or(os.MkdirAll(l.drafts, 0o777), create(l.file.Path())); err != nil {
 		return fmt.Errorf("cannot write results to %s: %w; choose another folder with --out", d.Path, cause(err))
@@ -81,17 +80,27 @@ func (d *Dir) Lock(shard Shard) error {
 	if others := d.running(func(other Shard) bool { return other.Count != shard.Count }); len(others) > 0 {
 		return errors.Join(d.busy(others[0]), d.Unlock())
 	}
-	// The whole study has no other writer, so all drafts are stale.
-	for _, other := range d.shards() {
-		if other == shard || shard.Whole() {
-			drafts := filepath.Join(d.Path, writers, fmt.Sprintf(lockName, other.Index, other.Count))
-			entries, _ := os.ReadDir(drafts)
-			for _, entry := range entries {
-				_ = os.Remove(filepath.Join(drafts, entry.Name())) // the next writer tries again
-			}
+	clearDrafts(l.drafts, 0)
+	if shard.Whole() { // which has no other writer
+		for _, other := range d.shards() {
+			clearDrafts(d.draftsOf(other), 0)
 		}
+		clearDrafts(d.Path, silence) // of pages, which are drawn without a lock
 	}
 	return nil
+}
+
+func (d *Dir) draftsOf(s Shard) string {
+	return filepath.Join(d.Path, writers, fmt.Sprintf(lockName, s.Index, s.Count))
+}
+
+func clearDrafts(dir string, age time.Duration) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && draftName.MatchString(entry.Name()) && (age == 0 || time.Since(info.ModTime()) > age) {
+			_ = os.Remove(filepath.Join(dir, entry.Name())) // the next writer tries again
+		}
+	}
 }
 
 // create makes an empty file if there is none, and shows that it can be written.
@@ -161,7 +170,7 @@ func (d *Dir) Running() []Shard { return d.running(func(Shard) bool { return tru
 
 func (d *Dir) running(among func(Shard) bool) (held []Shard) {
 	for _, s := range d.shards() {
-		path := filepath.Join(d.Path, writers, fmt.Sprintf(lockName+".lock", s.Index, s.Count))
+		path := d.draftsOf(s) + ".lock"
 		if !among(s) || !beating(path) {
 			continue
 		}

@@ -41,7 +41,7 @@ const pieceWords = 1 << 19
 // A Table is the rows of one key. Its methods are safe for concurrent use.
 type Table struct {
 	// Saved, unless nil, is told which seeds have reached the disk.
-	Saved func(seeds []int) error
+	Saved func(seeds []int)
 
 	dir      *Dir
 	schema   Schema
@@ -181,7 +181,7 @@ func (t *Table) flush() error {
 		return err
 	}
 	if t.waiting = nil; t.Saved != nil {
-		return t.Saved(h.seeds)
+		t.Saved(h.seeds)
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 )
 
 // A Writer writes the content of one file.
@@ -36,6 +37,8 @@ func Replace(path string, write Writer) error {
 	}
 	return nil
 }
+
+var draftName = regexp.MustCompile(`^\.draft-[A-Z2-7]{26,}$`)
 
 // A draft is a hidden file that is whole on the disk.
 type draft struct{ path, sum string }
