@@ -63,6 +63,14 @@ func (p *printer) grid(title string, rows [][]string) {
 	fmt.Fprintln(&p.text)
 }
 
+// tests are those that get lines. An eval with no new dates has only figures in sample to show.
+func (p *printer) tests() []string {
+	if walks := p.run.Summary.Walks; len(walks) > 0 && len(walks[0].Folds) == 0 {
+		return []string{results.InSample}
+	}
+	return p.run.JudgedTests()
+}
+
 // withVote adds a line for the vote of the last line's seeds, if they have one.
 func (p *printer) withVote(market int) {
 	last := p.lines[len(p.lines)-1]

@@ -49,7 +49,7 @@ func (p *printer) listLines() {
 	}
 	p.labels = shown("setting", "test", "agent")
 	for i, market := range record.Markets {
-		for _, test := range p.run.JudgedTests() {
+		for _, test := range p.tests() {
 			for _, agent := range record.Agents {
 				cell := p.run.Summary.CellOf(agent.Name, p.run.PointOf(agent.Name, i), test)
 				p.lines = append(p.lines, line{shown(market.Label, test, agent.Name), cell})
@@ -87,7 +87,7 @@ func (p *printer) scoreTable(m results.Metric) {
 	headings := []string{"ok", "failed", "mean", "95% interval", "sd", "IQM", "min", "median", "max"}
 	exact := p.related(m, results.Exact)
 	share := p.related(m, results.Share)
-	walked := len(p.run.Summary.Walks) > 0
+	walked := len(p.run.Summary.Walks) > 0 && p.tests()[0] != results.InSample
 	if walked {
 		headings = append(headings, "in sample")
 	}

@@ -39,7 +39,7 @@ func (u *Use) Eval(test string, steps int) (*Eval, error) {
 	var err error
 	if u.prices != nil {
 		c.Env = u.prices
-		err = cmp.Or(c.addBaselines(), c.checkResponses(u.prices), c.checkAgentNames())
+		err = cmp.Or(c.addBaselines(), c.checkWalkSize(u.prices), c.checkAgentNames())
 	} else if c.Tests = []Test{{test, steps, u.Env}}; checkName(test) != nil {
 		err = fmt.Errorf("--test: %w", checkName(test))
 	} else {
@@ -132,8 +132,8 @@ func (p *historyPlan) collect(run *results.Run) verdict.Design {
 	}
 	w := &book.design.History.Walks[0]
 	if seen := p.Use.seen; seen.End > seen.Start {
-		w.Terms = append(w.Terms, fmt.Sprintf("The %d bars from %s to %s were in the training data. They are scored apart, as in sample.",
-			seen.End-seen.Start, p.view.Date(seen.Start), p.view.Date(seen.End-1)))
+		w.Terms = append(w.Terms, fmt.Sprintf("The dates from %s to %s were in the training data, so those %d bars are scored apart, as in sample.",
+			p.view.Date(seen.Start), p.view.Date(seen.End-1), seen.End-seen.Start))
 	} else {
 		w.Terms = append(w.Terms, "None of these dates was in the training data.")
 	}

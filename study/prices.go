@@ -90,10 +90,13 @@ func (c *Config) validateWalk() error {
 	return nil
 }
 
-func (c *Config) checkResponses(prices *history.Prices) error {
+func (c *Config) checkWalkSize(prices *history.Prices) error {
 	if bars := prices.History().Len(); float64(c.Seeds)*float64(bars)*float64(len(c.Agents)*len(c.points())) > MaxResponses {
 		return fmt.Errorf("seeds: %d seeds, %d bars, %d agents and %d points are too many to hold; allowed: a product of up to %d, so use fewer seeds, or env.from",
 			c.Seeds, bars, len(c.Agents), len(c.points()), MaxResponses)
+	}
+	if folds := len(prices.Cut(prices.History().Len(), prices.Delay)); folds*len(c.Agents)*len(c.points()) > MaxCells {
+		return fmt.Errorf("grid: %d folds, %d agents and %d points are too many trainings; allowed: a product of up to %d", folds, len(c.Agents), len(c.points()), MaxCells)
 	}
 	return nil
 }

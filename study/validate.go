@@ -54,7 +54,7 @@ func (c *Config) validateAt(point int) error {
 		err = errors.New("env: markets and games have no score in common; allowed: a study of either")
 	}
 	if prices := c.At(point).Prices(); err == nil && prices != nil {
-		err = c.checkResponses(prices)
+		err = c.checkWalkSize(prices)
 	}
 	if err != nil && len(c.Grid) > 0 {
 		return fmt.Errorf("at the grid's point %s: %w", c.describePoint(point), err)
