@@ -108,6 +108,9 @@ func describe(text *strings.Builder, c *study.Config, agents []dissected) {
 		}
 		fmt.Fprintf(text, "The first of %d points: %s. Choose another with --set.\n\n", len(c.Points), strings.Join(first, ", "))
 	}
+	if p := c.Prices(); p != nil {
+		fmt.Fprintf(text, "Figures are for one training. Each agent has one for each of %s, and one on all the data.\n\n", count(len(p.Walk()), "fold"))
+	}
 	table := tabwriter.NewWriter(text, 0, 0, 2, ' ', 0)
 	for _, a := range agents {
 		if len(a.Layers) == 0 {

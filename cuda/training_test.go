@@ -37,6 +37,9 @@ var otherStudies = map[string]string{
 	"sine": `{env: {kind: sine, window: 2, episode: 20, price_noise: 0.1}, agents: [
   {kind: reinforce, steps: 80, envs: 2, baseline: true, hidden: [8]},
   {kind: dqn, steps: 40, envs: 4, batch: 8, n_step: 3, dueling: true, hidden: [8]}]}`,
+	"prices": `{env: {kind: prices, file: ../configs/pair-asset.csv, hedge: ../configs/pair-hedge.csv, features: [Close], window: 2, borrow: 0.1, episode: 20}, agents: [
+  {kind: tabular, steps: 100, bands: 2},
+  {kind: ppo, steps: 128, envs: 4, horizon: 16, epochs: 1, hidden: [8]}]}`,
 	"cartpole": `{env: {kind: cartpole}, agents: [
   {kind: a2c, steps: 256, envs: 4, horizon: 16, hidden: [8]},
   {name: traces, kind: tabular, steps: 100, bands: 2, update: sarsa, lambda: 0.8}]}`,
@@ -61,6 +64,9 @@ func trainAlike(t *testing.T, e graph.Executor, env envs.Env, agents []study.Age
 		t.Run(agent.Name, func(t *testing.T) {
 			t.Parallel()
 			training := agent.Algorithm.Plan(env).Training
+			if training == nil {
+				return
+			}
 			train := func(e graph.Executor, iterations int) (buffers [][]uint32) {
 				machine := must(e.Load(training.Module))
 				for _, seed := range []int{0, 1} {
@@ -80,6 +86,18 @@ func trainAlike(t *testing.T, e graph.Executor, env envs.Env, agents []study.Age
 				check(t, conformance.Case{Tolerance: 1e-3, Floor: 1}.Compare(b, got[i], want[i]))
 			}
 		})
+	}
+}
+
+func TestCardWalksForwardAsTheCPUDoes(t *testing.T) {
+	record := func(e graph.Executor) string {
+		const text = "{seeds: 2, env: {kind: prices, file: ../configs/pair-asset.csv, folds: 1, until: 2010-12-31}, agents: [{kind: tabular, steps: 200}]}"
+		var csv strings.Builder
+		check(t, must(study.Run(t.Context(), must(study.Parse("walk.yaml", strings.NewReader(text))), e, nil)).WriteBars(&csv))
+		return csv.String()
+	}
+	if got, want := record(open(t, allShared)), record(cpu.New(1)); got != want {
+		t.Errorf("on the card:\n%s\non the CPU:\n%s", got, want)
 	}
 }
 

@@ -95,7 +95,7 @@ func (c *Config) checkWalkSize(prices *history.Prices) error {
 		return fmt.Errorf("seeds: %d seeds, %d bars, %d agents and %d points are too many to hold; allowed: a product of up to %d, so use fewer seeds, or env.from",
 			c.Seeds, bars, len(c.Agents), len(c.points()), MaxResponses)
 	}
-	if folds := len(prices.Cut(prices.History().Len(), prices.Delay)); folds*len(c.Agents)*len(c.points()) > MaxCells {
+	if folds := len(prices.Walk()); folds*len(c.Agents)*len(c.points()) > MaxCells {
 		return fmt.Errorf("grid: %d folds, %d agents and %d points are too many trainings; allowed: a product of up to %d", folds, len(c.Agents), len(c.points()), MaxCells)
 	}
 	return nil

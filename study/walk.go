@@ -73,7 +73,7 @@ func (p *walkPlan) add(agent, point int, tuned bool) (fresh []work.Job) {
 		}
 	}
 	bars := prices.History().Len()
-	for i, fold := range prices.Cut(bars, prices.Delay) {
+	for i, fold := range prices.Walk() {
 		label := fmt.Sprint("fold ", i+1)
 		w.folds = append(w.folds, part(label, fold))
 		validate(label, fold.Start)

@@ -39,7 +39,9 @@ func newWalkBook(c *Config, run *results.Run, calibration history.Calibration) *
 	run.Record.Task, run.Record.Metrics = results.Trading, walk.Metrics(calibration.Sizes.Change)
 	for _, point := range c.points() {
 		for _, a := range point.Agents {
-			run.Record.Metrics = withMetric(run.Record.Metrics, b.scoring.Objective(a.Algorithm))
+			objective := b.scoring.Objective(a.Algorithm)
+			objective.Decimals = run.Record.Metric(trade.MeanPnL).Decimals // only a utility is new, and it is in price units
+			run.Record.Metrics = withMetric(run.Record.Metrics, objective)
 		}
 	}
 	run.Bars = func(yield func(results.Bar) bool) {

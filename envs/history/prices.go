@@ -58,6 +58,9 @@ func (p *Prices) Check() error {
 // History is what Check has read.
 func (p *Prices) History() *History { return p.latest.history }
 
+// Walk returns the history's folds.
+func (p *Prices) Walk() []Fold { return p.Cut(p.History().Len(), p.Delay) }
+
 // Calibrate fits the first bars.
 func (p *Prices) Calibrate(bars int) Calibration {
 	return p.History().Slice(0, bars).Calibrate(p.HedgeRatio)

@@ -18,7 +18,7 @@ func Incomparable(runs ...*results.Run) []string {
 	names, first := labels(runs), runs[0]
 	for i, r := range runs[1:] {
 		both := names[0] + " and " + names[i+1]
-		shared := slices.DeleteFunc(slices.Clone(first.Record.Tests), func(test string) bool { return !slices.Contains(r.Record.Tests, test) })
+		shared := slices.DeleteFunc(slices.Clone(first.JudgedTests()), func(test string) bool { return !slices.Contains(r.Record.Tests, test) })
 		sameMarket := func(m results.Market) bool {
 			return slices.ContainsFunc(r.Record.Markets, func(other results.Market) bool { return other.Label == m.Label })
 		}

@@ -56,7 +56,7 @@ func (v Values) String() string {
 	case 0:
 		return "absent"
 	case 1:
-		return v[0]
+		return cmp.Or(v[0], "empty")
 	}
 	return "[" + strings.Join(v, ", ") + "]"
 }
