@@ -149,7 +149,7 @@ func (e exporter) vote(actions onnx.Value, spec envs.Spec, legs []float64) {
 		e.Output("action", "0 for short, 1 for flat, 2 for long", e.Op("Add", order, e.Ints(envs.Flat)), onnx.Int64)
 		e.Output("order", "the position to take: -1, 0 or 1", order, onnx.Int64)
 		if legs != nil {
-			holdings := e.Op("Add", e.Op("Mul", e.Cast(order, onnx.Float64), e.Doubles(legs...)), e.Doubles(0)) // never −0
+			holdings := e.Op("Mul", e.Cast(order, onnx.Float64), e.Doubles(legs...))
 			e.Output("holdings", "units of each leg for that position", holdings, onnx.Float64, len(legs))
 		}
 	} else {

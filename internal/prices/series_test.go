@@ -3,6 +3,7 @@ package prices
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -55,6 +56,23 @@ func TestHoursFromOneToTwentyFour(t *testing.T) {
 	}
 	if s := mustRead(t, text, Layout{}); s.Date(0) != "2024-07-01T01:00:00" || s.Date(23) != "2024-07-02T00:00:00" {
 		t.Errorf("they run from %s to %s", s.Date(0), s.Date(23))
+	}
+}
+
+func TestAZoneTellsApartTheHourThatComesTwice(t *testing.T) {
+	for zone, start := range map[string]string{"Europe/Berlin": "2024-10-26 22:00:00", "America/New_York": "2024-11-03 03:00:00"} {
+		want, lines := bars(start, 30*time.Minute, 14, nil), []string{}
+		for i, at := range want.Times {
+			lines = append(lines, fmt.Sprintf("%s,%d\n", time.Unix(0, at).In(namedZone(zone)).Format(time.DateTime), i))
+		}
+		for range 2 {
+			if got := mustRead(t, strings.Join(lines, ""), Layout{Zone: zone}); !slices.Equal(got.Times, want.Times) || !slices.Equal(got.Values, want.Values) {
+				t.Errorf("%s reads as\n%s", zone, printed(got))
+			}
+			slices.Reverse(lines)
+		}
+		_, err := read(strings.Join(lines, ""), Layout{})
+		wantError(t, err, "clocks went back")
 	}
 }
 

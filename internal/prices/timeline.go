@@ -39,12 +39,29 @@ func wallOf(t time.Time) int64 {
 func (t *timeline) add(s stamp, line int) bool {
 	instant := s.Time
 	if !s.zoned && t.zone != nil {
-		instant = onClock(s.Time, t.zone)
+		instant = t.next(onClock(s.Time, t.zone))
 	}
 	t.zoned, t.local = t.zoned || s.zoned, t.local || !s.zoned
 	t.times, t.wall = append(t.times, instant.UnixNano()), append(t.wall, wallOf(s.Time))
 	t.lineOf, t.lastLine = append(t.lineOf, int32(line)), line
 	return t.zone != nil || !t.zoned || !t.local
+}
+
+// next tells which is meant of the two instants that read alike when the clocks go back:
+// the first that carries on in the file's direction.
+func (t *timeline) next(instant time.Time) time.Time {
+	if len(t.times) < 2 {
+		return instant
+	}
+	last := t.times[len(t.times)-1]
+	direction := cmp.Compare(last, t.times[0])
+	for hours := -1; hours <= 1; hours++ {
+		other := instant.Add(time.Duration(hours*direction) * time.Hour)
+		if wallOf(other) == wallOf(instant) && cmp.Compare(other.UnixNano(), last) == direction {
+			return other
+		}
+	}
+	return instant
 }
 
 // turn is the first line at which the times change direction, or 0.
@@ -139,8 +156,12 @@ func (r *reader) series(column int, values []float64) (*Series, error) {
 			repeated++
 		default:
 			a, b := min(i, last), max(i, last)
-			return nil, r.errorAt(int(r.lineOf[b]), "%s has two %ss, %v here and %v on line %d; keep one row for each date, and one ticker in the file; if a column has the time of day, add it to %s, as in Date+Hour",
-				s.Date(s.Len()-1), r.what, values[b], values[a], r.lineOf[a], r.option("date_column"))
+			hint := map[clock]string{
+				dates:      fmt.Sprintf("; if a column has the time of day, add it to %s, as in Date+Hour", r.option("date_column")),
+				localTimes: fmt.Sprintf("; if the clocks went back then, set %s", r.option("zone")),
+			}
+			return nil, r.errorAt(int(r.lineOf[b]), "%s has two %ss, %v here and %v on line %d; keep one row for each date, and one ticker in the file%s",
+				s.Date(s.Len()-1), r.what, values[b], values[a], r.lineOf[a], hint[r.clock])
 		}
 	}
 	s.account = r.account(column, empty, repeated)

@@ -15,10 +15,7 @@ def call(path: str, inputs: dict[str, list[float]]) -> dict[str, list[float]]:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(path, options)
-    feeds = {
-        i.name: np.array(inputs[i.name], TYPES[i.type]).reshape(-1, *i.shape[1:])
-        for i in session.get_inputs()
-    }
+    feeds = {i.name: np.array(inputs[i.name], TYPES[i.type]).reshape(-1, *i.shape[1:]) for i in session.get_inputs()}
     outputs = zip(session.get_outputs(), session.run(None, feeds), strict=True)
     return {o.name: np.ravel(values).tolist() for o, values in outputs}
 
