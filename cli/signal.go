@@ -94,7 +94,8 @@ func printSignal(out io.Writer, s *study.Signal, entries iter.Seq2[int, history.
 	var before, last int8
 	for bar, e := range entries {
 		price, hedge := m.Legs(bar)
-		row := append([]float64{price, hedge}[:len(units)], float64(e.Order))
+		row := []float64{price, hedge}[:len(units)]
+		row = append(row, float64(e.Order))
 		for _, unit := range units {
 			row = append(row, unit*float64(e.Position))
 		}

@@ -48,7 +48,7 @@ func (p *Prices) Check() error {
 	if err != nil {
 		return err
 	}
-	if err := p.Schedule.check(h.Len(), p.Delay); err != nil {
+	if err := p.checkFolds(h.Len(), p.Delay); err != nil {
 		return err
 	}
 	p.Env = p.Training(h.Len())

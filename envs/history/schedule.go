@@ -49,7 +49,7 @@ func shortest(delay int) int { return delay + 2 }
 // Validated is the fold within a training part, on which a grid's points are chosen.
 func (s Schedule) Validated(bars int) Fold { return Fold{bars - int(s.Validation*float64(bars)), bars} }
 
-func (s Schedule) check(bars, delay int) error {
+func (s Schedule) checkFolds(bars, delay int) error {
 	if s.Folds > 0 && s.TestBars > 0 {
 		return errors.New("folds: test_bars cuts the history too; allowed: one of the two")
 	}

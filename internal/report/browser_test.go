@@ -126,6 +126,14 @@ func TestPagesInChromium(t *testing.T) {
 		}
 	})
 
+	t.Run("a price history", func(t *testing.T) {
+		page := render(t, trained(t, "testdata/prices.yaml"))
+		wantText(t, page, "Through time", "252 bars a year", "tabular (vote)", "hedge ratio", "fixed-point", "beats buy-and-hold")
+		for _, fault := range b.faults(t, page) {
+			t.Error(fault)
+		}
+	})
+
 	t.Run("a spoilt page shows each fault", func(t *testing.T) {
 		spoilt := strings.Replace(render(t, usual().run()), "<main>", `<main><img src="absent.png"><div style="width:2000px">wide</div>
 			<svg class="chart" style="height:0"></svg>
