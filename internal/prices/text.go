@@ -43,15 +43,19 @@ func load(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	var raw bytes.Buffer
-	if info.Size() <= MaxBytes {
-		raw.Grow(int(info.Size()) + bytes.MinRead)
-		if _, err := raw.ReadFrom(io.LimitReader(f, MaxBytes+1)); err != nil {
-			return nil, fmt.Errorf("%w; give the path of a CSV file", err)
-		}
+	tooLarge := fmt.Errorf("%s is larger than the limit of %s; keep fewer columns or rows", path, humanize.IBytes(MaxBytes))
+	room := info.Size()
+	if room > MaxBytes {
+		return nil, tooLarge
+	} else if !info.Mode().IsRegular() {
+		room = MaxBytes // a pipe has no size, and room that is never written takes no memory
 	}
-	if info.Size() > MaxBytes || raw.Len() > MaxBytes {
-		return nil, fmt.Errorf("%s is larger than the limit of %s; keep fewer columns or rows", path, humanize.IBytes(MaxBytes))
+	raw := bytes.NewBuffer(make([]byte, 0, room+2*bytes.MinRead))
+	if _, err := raw.ReadFrom(io.LimitReader(f, MaxBytes+1)); err != nil {
+		return nil, fmt.Errorf("%w; give the path of a CSV file", err)
+	}
+	if raw.Len() > MaxBytes {
+		return nil, tooLarge
 	}
 	return raw.Bytes(), nil
 }
