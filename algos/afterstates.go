@@ -12,7 +12,7 @@ type Afterstates struct {
 	Gamma      float64 `key:"gamma" default:"0.95" range:"[0, 1]" help:"Discount for each of the agent's moves."`
 	Lambda     float64 `key:"lambda" default:"1" range:"[0, 1]" help:"What a board's value moves towards: with 1 the game's outcome, and with 0 the value of the best board that could follow. An exploring move passes no outcome back."`
 	Epsilon    float64 `key:"epsilon" default:"0.25" range:"[0, 1]" help:"Probability of a random move at the start of training."`
-	EpsilonEnd float64 `key:"epsilon_end" default:"0" range:"[0, 1]" help:"That probability at the end. It moves in a line."`
+	EpsilonEnd float64 `key:"epsilon_end" default:"0.25" range:"[0, 1]" help:"That probability at the end. It moves in a line."`
 }
 
 func needsBoard(kind string, env envs.Env) error {

@@ -54,7 +54,7 @@ func (v *ValueTable) Plan(env envs.Env) Plan {
 // ValueNetwork is [ValueTable] with a network for the table, fitted by least
 // squares to the boards of its latest games. It is not told which boards are won.
 type ValueNetwork struct {
-	Afterstates `defaults:"steps=300000 epsilon_end=0.25"`
+	Afterstates `defaults:"steps=300000"`
 
 	Envs    int `key:"envs" default:"32" range:"[1, 4096]" help:"Games that are played side by side, for 9 moves between fits."`
 	Updates int `key:"updates" default:"8" range:"[1, 1024]" help:"Updates in each fit."`
