@@ -54,5 +54,5 @@ func (d *Deep) CheckNetwork(env envs.Env, rows, updates int) error {
 		return err
 	}
 	spec := d.Windowed(env).Spec()
-	return d.Architecture.Check(d.Encoder(spec).Layout(), spec.Actions, rows)
+	return d.Check(d.Encoder(spec).Layout(), spec.Actions, rows)
 }

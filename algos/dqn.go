@@ -41,7 +41,7 @@ func (d *DQN) Check(env envs.Env) error {
 	if most := maxReplay / len(new(transition).record(d.Windowed(env).Spec())); min(d.Replay, d.Steps) > most {
 		return fmt.Errorf("replay: %d transitions of this environment take over 2 GiB for each seed; allowed: up to %d", d.Replay, most)
 	}
-	return cmp.Or(d.Objective.check(env), d.CheckNetwork(env, max(d.Envs, d.Batch), iterations(d.Steps, d.Envs)*d.Updates))
+	return cmp.Or(d.checkReward(env), d.CheckNetwork(env, max(d.Envs, d.Batch), iterations(d.Steps, d.Envs)*d.Updates))
 }
 
 // dqn is the settings with the buffers of one module.

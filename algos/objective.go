@@ -50,7 +50,7 @@ func (o Objective) Value(mean, deviation float64) float64 {
 
 func (o Objective) averse() bool { return o.Reward == MeanVariance || o.Reward == Sharpe }
 
-func (o Objective) check(env envs.Env) error {
+func (o Objective) checkReward(env envs.Env) error {
 	if o.Reward != PnL && !env.Spec().Market {
 		return fmt.Errorf("reward: %s needs a market; allowed here: pnl, which is the environment's own reward", o.Reward)
 	}

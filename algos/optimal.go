@@ -30,7 +30,7 @@ func (o *Optimal) Check(env envs.Env) error {
 	if delay > 0 {
 		return errors.New("kind: optimal solves markets with no delay only; allowed here: rule, or a learner such as dqn or ppo")
 	}
-	return o.check(env)
+	return o.checkReward(env)
 }
 
 // Plan implements [Algorithm].

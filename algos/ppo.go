@@ -24,7 +24,7 @@ type PPO struct {
 // Check implements [Algorithm].
 func (p *PPO) Check(env envs.Env) error {
 	spec := p.Windowed(env).Spec()
-	return cmp.Or(p.checkRollout(spec, p.Minibatches), p.Objective.check(env), p.CheckNetwork(env, max(p.Envs, p.size()/p.Minibatches), p.updates()))
+	return cmp.Or(p.checkRollout(spec, p.Minibatches), p.checkReward(env), p.CheckNetwork(env, max(p.Envs, p.size()/p.Minibatches), p.updates()))
 }
 
 func (p *PPO) updates() int { return p.iterations() * p.Epochs * p.Minibatches }

@@ -52,7 +52,7 @@ func (t *Tabular) Check(env envs.Env) error {
 	if t.Lambda > 0 && t.NStep > 1 {
 		return errors.New("n_step: traces already mix returns of every length; allowed: n_step above 1 or lambda above 0, not both")
 	}
-	return t.Objective.check(env)
+	return t.checkReward(env)
 }
 
 // tabular is the settings with the buffers of one module.

@@ -59,7 +59,7 @@ func countdown(t *testing.T, steps int, change func(*Tabular)) []float32 {
 
 func TestLambdaAndNStepsReachFromOneStepToMonteCarlo(t *testing.T) {
 	// The values 2, 4 and 8 move half way to their targets.
-	oneStep := []float64{(2 + 1) / 2.0, (4 + 1 + 2/2) / 2.0, (8 + 1 + 4/2) / 2.0}
+	oneStep := []float64{(2 + 1) / 2.0, (4 + 1 + 1) / 2.0, (8 + 1 + 4/2) / 2.0}
 	monteCarlo := []float64{(2 + 1) / 2.0, (4 + 1.5) / 2, (8 + 1.75) / 2}
 	for _, update := range []string{"q-learning", "sarsa"} {
 		// A λ that is nearly 0 goes through the traces.

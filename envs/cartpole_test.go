@@ -1,6 +1,7 @@
 package envs_test
 
 import (
+	"bytes"
 	"encoding/csv"
 	"fmt"
 	"math"
@@ -25,19 +26,18 @@ func with[E any](change func(*E)) *E {
 
 // gymnasiumSteps reads what testdata/cartpole.py wrote with Gymnasium.
 func gymnasiumSteps(t *testing.T) (rows [][]float64) {
-	file, err := os.Open("testdata/cartpole.csv")
+	text, err := os.ReadFile("testdata/cartpole.csv")
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer file.Close()
-	records, err := csv.NewReader(file).ReadAll()
+	records, err := csv.NewReader(bytes.NewReader(text)).ReadAll()
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, record := range records[1:] {
 		row := make([]float64, len(record))
-		for i, text := range record {
-			if row[i], err = strconv.ParseFloat(text, 64); err != nil {
+		for i, field := range record {
+			if row[i], err = strconv.ParseFloat(field, 64); err != nil {
 				t.Fatal(err)
 			}
 		}

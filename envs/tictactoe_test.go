@@ -100,7 +100,7 @@ func TestSelfPlayFollowsTheRulesOnEveryMove(t *testing.T) {
 	boards, squares := everyMove(t, worths())
 	for i, got := range move(t, with(func(g *envs.TicTacToe) { g.SelfPlay = true }), boards, squares, 0) {
 		next := boards[i].after(int(squares[i]))
-		if want := append(next[:], bit(next.lost()), bit(next.over())); !slices.Equal(got, want) {
+		if want := slices.Concat(next[:], []float32{bit(next.lost()), bit(next.over())}); !slices.Equal(got, want) {
 			t.Fatalf("square %v of %v gives %v; want %v", squares[i], boards[i], got, want)
 		}
 	}
