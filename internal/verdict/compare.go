@@ -24,6 +24,9 @@ func (j *judge) compare() {
 		}
 	}
 	families := map[bool][]*results.Comparison{}
+	if j.History != nil {
+		families[true] = j.compareVotes()
+	}
 	for i, c := range all {
 		families[c.Decisive] = append(families[c.Decisive], &all[i])
 	}

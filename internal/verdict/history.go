@@ -40,7 +40,9 @@ func (j *judge) widen(cell *results.Cell) {
 
 // judgeHistory gives a verdict on every agent but the benchmarks, and on its vote.
 func (j *judge) judgeHistory() {
-	j.judgeVotes()
+	for vote, comparisons := range j.votes {
+		vote.Edge = edge(comparisons)
+	}
 	contests, test := j.group(decisive), j.record.Tests[0]
 	for market := range j.record.Markets {
 		for _, agent := range j.record.Agents {
@@ -66,32 +68,28 @@ func edge(comparisons []results.Comparison) results.Outcome {
 	return results.Better
 }
 
-// judgeVotes holds the votes to the same benchmarks, as a family of their own.
-func (j *judge) judgeVotes() {
-	var (
-		votes  []*results.Vote
-		family []*results.Comparison
-	)
+// compareVotes sets each vote against the benchmarks. What it returns belongs to the
+// family of the agents' own comparisons, so that both are held to one standard.
+func (j *judge) compareVotes() (family []*results.Comparison) {
+	j.votes = map[*results.Vote][]results.Comparison{}
 	for market := range j.record.Markets {
 		for _, agent := range j.record.Agents {
 			vote, panels := j.summary.WalkerOf(agent.Name, market).Vote, j.Entries[agent.Name][j.point(agent.Name, market)].Vote
 			if vote == nil {
 				continue
 			}
-			votes, vote.Intervals = append(votes, vote), map[string]results.Interval{}
+			j.votes[vote], vote.Intervals = make([]results.Comparison, len(j.History.Benchmarks)), map[string]results.Interval{}
 			for name, panel := range panels {
 				vote.Intervals[name] = interval(panel.Mean())
 			}
-			for _, benchmark := range j.History.Benchmarks {
+			for i, benchmark := range j.History.Benchmarks {
 				gap := panels[j.Profit].Less(j.Entries[benchmark][j.first[market]].Panels[j.Profit]).Mean()
-				family = append(family, &results.Comparison{Difference: results.Number(gap.Value), P: results.Number(gap.P())})
+				j.votes[vote][i] = results.Comparison{Difference: results.Number(gap.Value), P: results.Number(gap.P())}
+				family = append(family, &j.votes[vote][i])
 			}
 		}
 	}
-	Correct(family)
-	for i, vote := range votes {
-		vote.Edge = edge([]results.Comparison{*family[2*i], *family[2*i+1]})
-	}
+	return family
 }
 
 func (j *judge) historySentence(v results.Verdict, comparisons []results.Comparison) string {

@@ -49,6 +49,8 @@ type judge struct {
 
 	agents map[string]int // the place of each in the record
 	first  []int          // each market's first point
+
+	votes map[*results.Vote][]results.Comparison // with the benchmarks
 }
 
 // Summarise fills in run.Summary.
@@ -114,6 +116,9 @@ func (j *judge) note() {
 		return
 	}
 	claims := 0
+	for _, comparisons := range j.votes {
+		claims += len(comparisons)
+	}
 	for _, c := range j.summary.Comparisons {
 		if c.Decisive && c.P.Known() {
 			claims++
