@@ -50,9 +50,6 @@ func (c *Config) Validate() error {
 
 func (c *Config) validateAt(point int) error {
 	err := c.points()[point].validatePoint()
-	if env := c.points()[point].Env; err == nil && env != nil && env.Spec().Market != c.Env.Spec().Market {
-		err = errors.New("env: markets and games have no score in common; allowed: a study of either")
-	}
 	if prices := c.At(point).Prices(); err == nil && prices != nil {
 		err = c.checkWalkSize(prices)
 	}
