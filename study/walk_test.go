@@ -189,7 +189,7 @@ func noEdge(seed, bars int) map[string][]float64 {
 	}
 	switch seed % 3 {
 	case 0:
-		return map[string][]float64{"a.csv": walk(8e-4*random.Float64(), false)}
+		return map[string][]float64{"a.csv": walk(2e-3*(random.Float64()-0.5), false)}
 	case 1:
 		return map[string][]float64{"a.csv": walk(0, true)}
 	}
@@ -213,6 +213,18 @@ func falseClaims(t *testing.T, files int, bars func(file int) int, pairs ...stri
 		}
 	}
 	return claims
+}
+
+func TestStayingShortOnAFallingPriceIsNoEdge(t *testing.T) {
+	price := rig.Reverting(1, 3000, 5000, 1)
+	for bar := range price {
+		price[bar] -= float64(bar)
+	}
+	r := run(t, onFiles(t, "seeds: 4\nenv: {kind: prices, file: a.csv, cost_bps: 0}\nagents: [{kind: tabular, bands: 1}]", map[string][]float64{"a.csv": price}), 1)
+	v := r.Summary.Verdicts[slices.IndexFunc(r.Summary.Verdicts, func(v results.Verdict) bool { return v.Agent == "tabular" })]
+	if v.Edge == results.Better || strings.Contains(v.Sentence, "has an edge") || !strings.Contains(v.Sentence, "no more than a falling price") {
+		t.Error(v.Sentence)
+	}
 }
 
 func TestFewFilesWithNoEdgeAreSaidToHaveOne(t *testing.T) {

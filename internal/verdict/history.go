@@ -16,7 +16,8 @@ type History struct {
 	Walks []results.Walk // by market; their votes' intervals and edges are filled in here
 	// Benchmarks name the agents that an edge must beat: flat, and buy-and-hold.
 	Benchmarks []string
-	// Short is the profit of staying short throughout, by market.
+	// Short is the profit of staying short throughout, by market. An edge must beat it
+	// too, or any falling price would give one to an agent that can time nothing.
 	Short []stats.Panel
 }
 
@@ -40,9 +41,6 @@ func (j *judge) widen(cell *results.Cell) {
 
 // judgeHistory gives a verdict on every agent but the benchmarks, and on its vote.
 func (j *judge) judgeHistory() {
-	for vote, comparisons := range j.votes {
-		vote.Edge = edge(comparisons)
-	}
 	contests, test := j.group(decisive), j.record.Tests[0]
 	for market := range j.record.Markets {
 		for _, agent := range j.record.Agents {
@@ -51,7 +49,11 @@ func (j *judge) judgeHistory() {
 			}
 			point, comparisons := j.point(agent.Name, market), contests[contest{agent.Name, market, test}]
 			v := results.Verdict{Agent: agent.Name, Market: market, Test: test, Point: point, Objective: j.Entries[agent.Name][point].Objective}
-			v.Edge = edge(comparisons[:len(j.History.Benchmarks)])
+			entry := j.Entries[agent.Name][point]
+			v.Edge = j.timed(edge(comparisons[:len(j.History.Benchmarks)]), entry.Panels, market)
+			if vote := j.summary.WalkerOf(agent.Name, market).Vote; vote != nil {
+				vote.Edge = j.timed(edge(j.votes[vote]), entry.Vote, market)
+			}
 			v.Sentence = j.historySentence(v, comparisons)
 			j.summary.Verdicts = append(j.summary.Verdicts, v)
 		}
@@ -66,6 +68,17 @@ func edge(comparisons []results.Comparison) results.Outcome {
 		}
 	}
 	return results.Better
+}
+
+// timed takes an edge away unless the record also clearly beats staying short. That
+// only removes claims, so it needs no place in Holm's correction.
+func (j *judge) timed(edge results.Outcome, record map[string]stats.Panel, market int) results.Outcome {
+	if edge == results.Better {
+		if gap := record[j.Profit].Less(j.History.Short[market]).Mean(); gap.Value <= 0 || gap.P() >= stats.Alpha {
+			return results.Unclear
+		}
+	}
+	return edge
 }
 
 // compareVotes sets each vote against the benchmarks. What it returns belongs to the
@@ -107,10 +120,8 @@ func (j *judge) historySentence(v results.Verdict, comparisons []results.Compari
 		ratio += fmt.Sprintf(", against %.2f in sample", seen)
 	}
 	sentences := []string{fmt.Sprintf("%s %s.", v.Agent, edgeWords[hasEdge]), "It " + list(claims) + ".", ratio + "."}
-	if hasEdge {
-		if gap := j.Entries[v.Agent][v.Point].Panels[j.Profit].Less(j.History.Short[v.Market]).Mean(); gap.Value <= 0 || gap.P() >= stats.Alpha {
-			sentences = append(sentences, "It does not clearly beat staying short throughout, so the edge may be no more than a falling price.")
-		}
+	if !hasEdge && edge(comparisons[:len(j.History.Benchmarks)]) == results.Better {
+		sentences = append(sentences, "It does not clearly beat staying short throughout, so its profit may be no more than a falling price.")
 	}
 	if vote := j.summary.WalkerOf(v.Agent, v.Market).Vote; vote != nil {
 		sentences = append(sentences, fmt.Sprintf("The vote of its seeds %s, with a Sharpe ratio of %s.",
