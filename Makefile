@@ -20,9 +20,9 @@ test:
 test-race:
 	go test -race -short ./graph ./cpu ./study/... ./cli
 
-# The learning checks that take minutes.
+# The learning checks, which take about an hour of two cores. LunarLander needs SHOAL_PYTHON.
 test-long:
-	go test -tags long -timeout 60m ./...
+	go test -tags long -timeout 3h ./...
 
 # A sharded study on a real Slurm of one node: see docs/slurm.md.
 test-slurm:
