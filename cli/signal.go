@@ -64,7 +64,7 @@ func newSignal() *cobra.Command {
 			if signal.Verdict != "" {
 				fmt.Fprintln(log, "the run's verdict:", signal.Verdict)
 			}
-			for _, note := range slices.Concat(signal.Market.Stale, opened.Notes) {
+			for _, note := range slices.Concat(signal.Market.Notes, opened.Notes) {
 				fmt.Fprintln(log, note)
 			}
 			return u.compute(func(executor graph.Executor) error {

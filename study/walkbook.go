@@ -155,5 +155,5 @@ func terms(p *history.Prices) []string {
 	if p.TrainOn == history.Fitted {
 		lines = append(lines, "Agents train on an ou market that is fitted to the training bars, and are scored on the history itself.")
 	}
-	return append(lines, h.Stale...)
+	return append(lines, h.Notes...)
 }

@@ -57,7 +57,7 @@ func (s *Source) withFeatures(h *History) (*History, error) {
 			return nil, fmt.Errorf("%s brings them to %d; allowed: up to %d, so name single columns as FILE.csv:COLUMN", entry, len(h.Features)+len(columns), MaxFeatures)
 		}
 		for _, column := range columns {
-			values, err := column.AsOf(h.Price)
+			values, waited, err := column.AsOf(h.Price, slices.Contains(s.KnownAtStamp, column.Name))
 			if err != nil {
 				return nil, err
 			}
@@ -69,11 +69,24 @@ func (s *Source) withFeatures(h *History) (*History, error) {
 			if err := checkSizes(column); err != nil {
 				return nil, err
 			}
-			if overdue(column, h.Price) {
-				h.Stale = append(h.Stale, fmt.Sprintf("The feature %s ends on %s, so later bars see that value.", column.Name, column.Date(column.Len()-1)))
+			if waited > 0 {
+				h.Notes = append(h.Notes, fmt.Sprintf("The feature %s is coarser than the bars, so each value counts from the end of its period, %s after its stamp. "+
+					"If its stamps say when it was published, list it in known_at_stamp.", column.Name, waited))
+			}
+			if overdue(column, h.Price, waited) {
+				h.Notes = append(h.Notes, fmt.Sprintf("The feature %s ends on %s, so later bars see that value.", column.Name, column.Date(column.Len()-1)))
 			}
 			first, h.Features = max(first, known), append(h.Features, Feature{column.Name, values})
 			h.Account = append(h.Account, fmt.Sprintf("the feature %s runs from %s to %s", column.Name, column.Date(0), column.Date(column.Len()-1)))
+		}
+	}
+	var names []string
+	for _, f := range h.Features {
+		names = append(names, f.Name)
+	}
+	for _, name := range s.KnownAtStamp {
+		if !slices.Contains(names, name) {
+			return nil, fmt.Errorf("none is named %q, as known_at_stamp has it; allowed: %s", name, cmp.Or(strings.Join(names, ", "), "an empty list"))
 		}
 	}
 	if first > 0 {
@@ -98,11 +111,11 @@ func (s *Source) readFeature(entry string) ([]*prices.Series, error) {
 }
 
 // overdue reports whether the bars go on after a feature's next value was due.
-func overdue(feature, bars *prices.Series) bool {
+func overdue(feature, bars *prices.Series, waited prices.Period) bool {
 	gaps := []int64{0}
 	for i := 1; i < feature.Len(); i++ {
 		gaps = append(gaps, feature.Times[i]-feature.Times[i-1])
 	}
 	slices.Sort(gaps)
-	return bars.Times[bars.Len()-1]-feature.Times[feature.Len()-1] >= max(1, gaps[len(gaps)/2])
+	return bars.Times[bars.Len()-1]-feature.Times[feature.Len()-1]-int64(waited) >= max(1, gaps[len(gaps)/2])
 }

@@ -18,7 +18,7 @@ type History struct {
 	Hedge    *prices.Series // nil unless it is a pair
 	Features []Feature
 	Account  []string // says how the files were read
-	Stale    []string // has a sentence for each feature that ends early
+	Notes    []string // has a sentence for each feature that is held back, or ends early
 }
 
 // A Feature is one of the user's signals, as it was known at each bar.
@@ -35,7 +35,7 @@ func (h *History) Date(bar int) string { return h.Price.Date(bar) }
 
 // Slice keeps the bars from one up to, but not including, another.
 func (h *History) Slice(from, to int) *History {
-	part := &History{Price: h.Price.Slice(from, to), Account: h.Account, Stale: h.Stale}
+	part := &History{Price: h.Price.Slice(from, to), Account: h.Account, Notes: h.Notes}
 	if h.Hedge != nil {
 		part.Hedge = h.Hedge.Slice(from, to)
 	}

@@ -104,6 +104,13 @@ func TestFeaturesAreSeenAsOfEachBar(t *testing.T) {
 		t.Fatal(err)
 	}
 	p := open(t, padded(1, 2, 3, 4, 6), nil, func(p *history.Prices) { p.Features, p.Window = []string{signals + ":mood", "close"}, 2 })
+	if h := p.History(); h.Date(0) != rig.Day(10) || h.Features[0].Values[0] != 0 || len(h.Notes) != 1 || !strings.Contains(h.Notes[0], "7 days after its stamp") {
+		t.Errorf("by default the history starts on %s, with the moods %v and the notes %q", h.Date(0), h.Features[0].Values, h.Notes)
+	}
+	p.KnownAtStamp = []string{"mood"}
+	if err := p.Check(); err != nil {
+		t.Fatal(err)
+	}
 	h := p.History()
 	if mood := h.Features[0].Values; h.Date(0) != rig.Day(3) || mood[6] != 0 || mood[7] != 1 {
 		t.Errorf("the history starts on %s, with the moods %v", h.Date(0), mood)
@@ -156,6 +163,7 @@ func TestKeysThatCannotWorkAreNamed(t *testing.T) {
 		"hedge_ratio: there is no hedge": func(p *history.Prices) { p.HedgeRatio = 1 },
 		"train_on: a fitted market":      func(p *history.Prices) { p.TrainOn, p.Features = history.Fitted, []string{"close"} },
 		"features: ":                     func(p *history.Prices) { p.Features = []string{"volume"} },
+		"none is named \"mood\"":         func(p *history.Prices) { p.Features, p.KnownAtStamp = []string{"close"}, []string{"mood"} },
 		"until: \"2020\" is no date":     func(p *history.Prices) { p.Until = "2020" },
 		"it leaves 0 bars":               func(p *history.Prices) { p.From = "2020-01-01" },
 		"folds: test_bars":               func(p *history.Prices) { p.Folds, p.TestBars = 2, 10 },

@@ -26,7 +26,8 @@ type Source struct {
 	HedgeZone        string `key:"hedge_zone" help:"As zone, for the hedge."`
 	HedgeTicker      string `key:"hedge_ticker" help:"As ticker, for the hedge."`
 
-	Features          []string `key:"features" default:"[]" length:"[0, 64]" help:"Your own signals: a column of the price file; FILE.csv, for all its columns of numbers; or FILE.csv:COLUMN. A bar sees each one's latest value that is not dated after it."`
+	Features          []string `key:"features" default:"[]" length:"[0, 64]" help:"Your own signals: a column of the price file; FILE.csv, for all its columns of numbers; or FILE.csv:COLUMN. A bar sees each one's latest value that was known by then."`
+	KnownAtStamp      []string `key:"known_at_stamp" default:"[]" length:"[0, 64]" help:"Column names of the features whose stamps say when each value was published. Any other that comes at a regular pace, slower than the bars, counts from the end of the period that starts at its stamp."`
 	FeatureDateColumn string   `key:"feature_date_column" help:"As date_column, for files of features."`
 	FeatureDateFormat string   `key:"feature_date_format" help:"As date_format, for files of features."`
 	FeatureDecimal    string   `key:"feature_decimal" help:"As decimal, for files of features."`
@@ -77,7 +78,7 @@ func (s *Source) Files() []string {
 // error starts with a key and a colon.
 func (s *Source) Read() (*History, error) {
 	keys := *s
-	keys.latest, keys.Features = nil, slices.Clone(s.Features)
+	keys.latest, keys.Features, keys.KnownAtStamp = nil, slices.Clone(s.Features), slices.Clone(s.KnownAtStamp)
 	if s.latest == nil || !reflect.DeepEqual(keys, s.latest.keys) {
 		h, err := s.readPrices()
 		if err != nil {

@@ -2,7 +2,6 @@ package prices
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"time"
 )
@@ -141,33 +140,4 @@ func sameClock(a, b *Series) error {
 		return fmt.Errorf("the times in %s name no zone and those in %s do, so they cannot be lined up; give the zone of the first with %s", a.path, b.path, a.zoneKey)
 	}
 	return nil
-}
-
-// AsOf returns, for each bar, the latest value that was known by then, or NaN if none was.
-//
-// A plain date may mean any hour. So against times of day, a value with a plain date is
-// known from the end of its day, and a bar with a plain date sees only what was known
-// at the start of its day.
-func (s *Series) AsOf(bars *Series) ([]float64, error) {
-	if err := sameClock(s, bars); err != nil {
-		return nil, err
-	}
-	known := func(i, bar int) bool {
-		switch s.clock {
-		case bars.clock:
-			return s.Times[i] <= bars.Times[bar]
-		case dates: // the day must be over in UTC too, or Tokyo's small hours would see New York's close
-			return s.Times[i]+day <= min(bars.wallAt(bar), bars.Times[bar])
-		}
-		return s.wallAt(i) <= bars.Times[bar]
-	}
-	values := make([]float64, bars.Len())
-	latest, next := math.NaN(), 0
-	for bar := range values {
-		for ; next < s.Len() && known(next, bar); next++ {
-			latest = s.Values[next]
-		}
-		values[bar] = latest
-	}
-	return values, nil
 }

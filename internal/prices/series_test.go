@@ -2,7 +2,6 @@ package prices
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -109,32 +108,6 @@ func TestJoinRefusesWhatCannotBeLinedUp(t *testing.T) {
 		_, _, err := Join(pair[0], pair[1])
 		wantError(t, err, want)
 	}
-}
-
-func TestAsOfNeverLooksAhead(t *testing.T) {
-	at := func(from string, step time.Duration, form string) *Series {
-		return stamped(t, bars(from, step, 10, nil), form, Layout{})
-	}
-	days, none := at("2024-01-02 00:00:00", aDay, isoDate), math.NaN()
-	for name, c := range map[string]struct {
-		feature, bars *Series
-		want          []float64
-	}{
-		"the same dates":         {days, days, []float64{0, 1, 2, 3}},
-		"sparse":                 {at("2024-01-03 00:00:00", 2*aDay, isoDate), days, []float64{none, 0, 0, 1}},
-		"a date against hours":   {days, at("2024-01-02 08:00:00", 8*time.Hour, isoTime), []float64{none, none, 0, 0, 0, 1}},
-		"a date against Tokyo":   {days, at("2024-01-03 01:00:00", 4*time.Hour, isoTime+"+09:00"), []float64{none, none, 0}},
-		"a date against Chicago": {days, at("2024-01-02 20:00:00", 2*time.Hour, isoTime+"-06:00"), []float64{none, none, 0}},
-		"hours against dates":    {at("2024-01-02 08:00:00", 9*time.Hour, isoTime), days, []float64{none, 1, 4}},
-		"published after close":  {at("2024-01-02 18:00:00", aDay, isoTime), at("2024-01-02 16:00:00", aDay, isoTime), []float64{none, 0, 1}},
-		"across zones":           {at("2024-01-02 10:00:00", time.Hour, isoTime+"-01:00"), at("2024-01-02 10:00:00", time.Hour, "{s}"), []float64{none, 0, 1}},
-	} {
-		if got, err := c.feature.AsOf(c.bars); err != nil || fmt.Sprint(got[:len(c.want)]) != fmt.Sprint(c.want) {
-			t.Errorf("%s: got %v, %v; want %v", name, got, err, c.want)
-		}
-	}
-	_, err := at("2024-01-02 10:00:00", time.Hour, isoTime).AsOf(at("2024-01-02 10:00:00", time.Hour, "{s}"))
-	wantError(t, err, "--zone")
 }
 
 func TestCalendar(t *testing.T) {
