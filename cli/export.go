@@ -166,7 +166,7 @@ func (c *exportChoice) write(dir, agent string, data []byte) (string, error) {
 	if !c.vote {
 		name += fmt.Sprint(".seed-", c.seed)
 	}
-	path := filepath.Join(dir, "onnx", name+".onnx")
+	path := filepath.Join(dir, study.ExportFolder, name+".onnx")
 	err := os.MkdirAll(filepath.Dir(path), 0o777)
 	if err == nil {
 		err = results.WriteFile(path, func(w io.Writer) error {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -61,6 +62,19 @@ agents: [{kind: ppo, steps: 8000, window: 3}]`)
 	for i, got := range rig.ONNXRuntime(t, calls...) {
 		if !slices.Equal(got["order"], want[i]) || slices.Min(want[i]) != -1 || slices.Max(want[i]) != 1 {
 			t.Errorf("%s orders %v…; signal orders %v…", calls[i].Path, got["order"][:50], want[i][:50])
+		}
+	}
+}
+
+func TestExtendingARunSetsItsModelsAside(t *testing.T) {
+	t.Chdir(t.TempDir())
+	runStudy(t, "seeds: 2\nenv: {kind: ou}\nagents: [{kind: tabular, steps: 200}]\ntests: [{name: same, steps: 100}]")
+	succeed(t, "export run")
+	for _, c := range []struct{ seeds, want string }{{"2", "run/onnx/tabular.onnx"}, {"3", "run/set-aside/*/onnx/tabular.onnx"}} {
+		succeed(t, "run study.yaml --out run --device cpu --workers 1 --seeds "+c.seeds)
+		found, _ := filepath.Glob(c.want)
+		if _, err := os.Stat("run/onnx"); len(found) != 1 || (err == nil) != (c.seeds == "2") {
+			t.Errorf("with %s seeds, %s matches %q, and run/onnx gives %v", c.seeds, c.want, found, err)
 		}
 	}
 }

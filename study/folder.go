@@ -26,6 +26,9 @@ const MaxShards = store.MaxShards
 // ParseShard reads I/N.
 func ParseShard(text string) (Shard, error) { return store.ParseShard(text) }
 
+// ExportFolder is the subfolder for models that are made from a run's policies.
+const ExportFolder = "onnx"
+
 // A Page draws report.html.
 type Page func(w io.Writer, r *results.Run) error
 
@@ -181,7 +184,11 @@ func (s *sitting) save(r *results.Run, page Page) error {
 	r.Dir = s.dir.Path
 	var files []store.File
 	for _, name := range results.Names() {
-		files = append(files, store.File{Name: name, Write: func(w io.Writer) error { return r.WriteFile(w, name) }})
+		file := store.File{Name: name, Write: func(w io.Writer) error { return r.WriteFile(w, name) }}
+		if name == results.ResultsFile { // further seeds change a vote, and further points a grid's choice
+			file.Outdates = ExportFolder
+		}
+		files = append(files, file)
 	}
 	if r.Bars != nil {
 		files = append(files, store.File{Name: results.BarsFile, Write: r.WriteBars})

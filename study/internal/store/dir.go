@@ -121,15 +121,23 @@ func (d *Dir) Discard(path string) error {
 		d.notice(path + " is damaged")
 		return nil
 	}
+	aside, err := d.moveAside(path)
+	if err == nil {
+		d.notice(fmt.Sprintf("%s is damaged or was edited; it is moved to %s, and made again", path, aside))
+	}
+	return err
+}
+
+// moveAside returns the new folder that a file is now in.
+func (d *Dir) moveAside(path string) (string, error) {
 	aside := filepath.Join(d.Path, setAside, rand.Text()[:8], filepath.Base(path))
 	if err := os.MkdirAll(filepath.Dir(aside), 0o777); err != nil {
-		return d.unwritable(aside, err)
+		return "", d.unwritable(aside, err)
 	}
 	if err := os.Rename(path, aside); err != nil && !absent(err) {
-		return d.unwritable(aside, err)
+		return "", d.unwritable(aside, err)
 	}
-	d.notice(fmt.Sprintf("%s is damaged or was edited; it is moved to %s, and made again", path, filepath.Dir(aside)))
-	return nil
+	return filepath.Dir(aside), nil
 }
 
 func (d *Dir) unwritable(path string, err error) error {

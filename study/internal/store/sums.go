@@ -15,6 +15,8 @@ const SumsFile = "SHA256SUMS"
 type File struct {
 	Name  string
 	Write Writer
+	// Outdates names a subfolder whose content is set aside when this file changes.
+	Outdates string
 }
 
 func readSums(dir string) (map[string]string, error) {
@@ -73,6 +75,11 @@ func (d *Dir) Publish(files []File, stale ...string) error {
 
 	before, _ := readSums(d.Path) // with none, no file is known to be ours
 	for i, f := range files {
+		if f.Outdates != "" && before[f.Name] != "" && before[f.Name] != drafts[i].sum {
+			if err := d.retire(f.Outdates); err != nil {
+				return err
+			}
+		}
 		if err := d.clear(f.Name, before[f.Name], drafts[i].sum, stale); err != nil {
 			return err
 		}
@@ -105,4 +112,17 @@ func (d *Dir) clear(name, oldSum, newSum string, stale []string) error {
 		return d.Discard(path)
 	}
 	return remove(path)
+}
+
+// retire moves a subfolder out of the way, if it is there. It is not deleted, since what it holds may be in use.
+func (d *Dir) retire(sub string) error {
+	path := filepath.Join(d.Path, sub)
+	if _, err := os.Lstat(path); absent(err) {
+		return nil
+	}
+	aside, err := d.moveAside(path)
+	if err == nil {
+		d.notice(fmt.Sprintf("%s is of the study as it was before; it is moved to %s, so export again", path, aside))
+	}
+	return err
 }
