@@ -172,7 +172,7 @@ func number(x results.Number, decimals int) string {
 	if !x.Known() {
 		return "-"
 	}
-	return fmt.Sprintf("%.*f", decimals, x)
+	return x.Fixed(decimals)
 }
 
 func percent(share results.Number) string {

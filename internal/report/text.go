@@ -2,9 +2,7 @@ package report
 
 import (
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -85,13 +83,7 @@ func figure[N ~float64](m results.Metric, x N) string {
 	if isPercent(m) {
 		decimals, unit = max(decimals-2, 0), "%"
 	}
-	text := strconv.FormatFloat(shown(m, x), 'f', decimals, 64)
-	if math.Abs(shown(m, x)) >= 1e7 {
-		text = strconv.FormatFloat(shown(m, x), 'e', 2, 64)
-	} else if strings.Trim(text, "-0.") == "" {
-		text = strings.TrimPrefix(text, "-")
-	}
-	return strings.Replace(text, "-", "−", 1) + unit
+	return strings.Replace(results.Number(shown(m, x)).Fixed(decimals), "-", "−", 1) + unit
 }
 
 func signed(m results.Metric, x results.Number) string {

@@ -95,7 +95,7 @@ func (j *judge) claim(c results.Comparison, nameMetric, hasEdge bool) string {
 	if nameMetric {
 		opponent += " on " + metric.Label
 	}
-	decimals := decimalsFor(c.Difference, metric.Decimals)
+	decimals := decimalsFor(c.Difference, 2, metric.Decimals)
 	wins := int(math.Round(float64(c.WinShare) * float64(j.record.Seeds)))
 	evidence := func(i results.Interval) string {
 		text := fmt.Sprintf("95%% interval %.*f to %.*f", decimals, i.Low, decimals, i.High)
@@ -125,7 +125,7 @@ func (j *judge) claim(c results.Comparison, nameMetric, hasEdge bool) string {
 func (j *judge) figures(v results.Verdict, cell *results.Cell) string {
 	var scores []string
 	for _, m := range j.shown(v.Objective) {
-		scores = append(scores, fmt.Sprintf("a %s of %.*f", m.Label, m.Decimals, cell.Metrics[m.Name].Mean))
+		scores = append(scores, fmt.Sprintf("a %s of %s", m.Label, cell.Metrics[m.Name].Mean.Fixed(m.Decimals)))
 	}
 	text := list(scores)
 	for _, m := range j.record.MetricsIn(results.Share) {

@@ -112,7 +112,7 @@ func (c *dataCurve) trend() string {
 		if !s.R2.Mean.Known() {
 			return fmt.Sprintf("unknown at %s examples", grouped(s.Examples))
 		}
-		return fmt.Sprintf("%.2f%% at %s examples", 100*s.R2.Mean, grouped(s.Examples))
+		return fmt.Sprintf("%s%% at %s examples", (100 * s.R2.Mean).Fixed(2), grouped(s.Examples))
 	}
 	if last == 0 {
 		return fmt.Sprintf("%s has one size, which makes no curve: its R² is %s.", subject, at(c.Sizes[0]))
@@ -125,7 +125,7 @@ func (c *dataCurve) trend() string {
 		results.Untested: "has too few seeds to tell whether it still rises",
 	}[c.Rising] + fmt.Sprintf(": its R² is %s and %s", at(c.Sizes[last-1]), at(c.Sizes[last]))
 	if gain := c.GainInterval; gain.Low.Known() {
-		text += fmt.Sprintf(" (95%% interval of the gain %.2f to %.2f points)", 100*gain.Low, 100*gain.High)
+		text += fmt.Sprintf(" (95%% interval of the gain %s to %s points)", (100 * gain.Low).Fixed(2), (100 * gain.High).Fixed(2))
 	}
 	return text + "."
 }

@@ -24,6 +24,25 @@ func (j *judge) describe() {
 	}
 }
 
+// fitDecimals adds decimals where rewards are in small units, as in a currency
+// pair, until each figure can be read in every market.
+func (j *judge) fitDecimals() {
+	for i := range j.record.Metrics {
+		m, largest := &j.record.Metrics[i], make([]results.Number, len(j.record.Markets))
+		for _, cell := range j.summary.Cells {
+			if s, market := cell.Spread(m.Name), j.record.Points[cell.Point].Market; s.Mean.Known() {
+				largest[market] = max(largest[market], s.Mean, -s.Mean, s.Max)
+			}
+		}
+		digits := map[results.Role]int{results.Score: 3, results.Exact: 3, results.Conduct: 2}[m.Role]
+		for _, x := range largest {
+			if digits > 0 {
+				m.Decimals = decimalsFor(x, digits, m.Decimals)
+			}
+		}
+	}
+}
+
 func (j *judge) spreads(s results.Scores) map[string]results.Spread {
 	spreads := map[string]results.Spread{}
 	for _, m := range j.record.Metrics {

@@ -72,6 +72,9 @@ func Summarise(run *results.Run, design Design) {
 	}
 
 	j.describe()
+	if j.record.Task != results.Supervised && j.History == nil { // R² has no units, and a history's are known beforehand
+		j.fitDecimals()
+	}
 	j.choose()
 	j.compare()
 	switch {

@@ -137,3 +137,8 @@ func TestDataCurves(t *testing.T) {
 		"noisy": "It does not overtake linear",
 	})
 }
+
+func TestSmallUnitsKeepTheirDigits(t *testing.T) {
+	newBench("rule").add("rule", around(7.18e-5, 1e-6)).add("good", around(9.37e-5, 1e-6)).add("idle", around(-1e-12, 0)).
+		says(t, map[string]string{"rule": "a gain of 0.0000718.", "good": "by 0.0000219 (", "idle": "a gain of 0.0000000."})
+}

@@ -23,11 +23,11 @@ var english = message.NewPrinter(language.English)
 // grouped writes 32000 as 32,000.
 func grouped(n int) string { return english.Sprint(n) }
 
-// decimalsFor adds decimals to the usual ones until a small difference shows.
-func decimalsFor(x results.Number, usual int) int {
-	const most = 8
+// decimalsFor adds decimals to the usual ones until a small number shows so many digits.
+func decimalsFor(x results.Number, digits, usual int) int {
+	const most = 12
 	if x == 0 || !x.Known() {
 		return usual
 	}
-	return max(usual, min(most, 1-int(math.Floor(math.Log10(math.Abs(float64(x)))))))
+	return max(usual, min(most, digits-1-int(math.Floor(math.Log10(math.Abs(float64(x)))))))
 }

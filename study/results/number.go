@@ -3,6 +3,8 @@ package results
 import (
 	"encoding/json"
 	"math"
+	"strconv"
+	"strings"
 )
 
 // A Number is a float that may be missing. JSON has null for NaN and the infinities.
@@ -10,6 +12,18 @@ type Number float64
 
 // Known reports whether the number is finite.
 func (n Number) Known() bool { return !math.IsNaN(float64(n)) && !math.IsInf(float64(n), 0) }
+
+// Fixed writes the number for people. What rounds to zero has no sign, and what is huge has an exponent.
+func (n Number) Fixed(decimals int) string {
+	if math.Abs(float64(n)) >= 1e7 {
+		return strconv.FormatFloat(float64(n), 'e', 2, 64)
+	}
+	text := strconv.FormatFloat(float64(n), 'f', decimals, 64)
+	if strings.Trim(text, "-0.") == "" {
+		return strings.TrimPrefix(text, "-")
+	}
+	return text
+}
 
 // MarshalJSON implements [json.Marshaler].
 func (n Number) MarshalJSON() ([]byte, error) {
