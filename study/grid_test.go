@@ -2,6 +2,7 @@ package study_test
 
 import (
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -105,6 +106,27 @@ grid:
 	for market := range 2 {
 		if s := r.Summary.SelectionOf("tabular", market); s.Tried != 50 || !(s.DeflatedSharpe["same"] < 0.5) {
 			t.Errorf("got %+v", s)
+		}
+	}
+}
+
+func TestTheDeflatedSharpeRatioIsOfTheStepsTraded(t *testing.T) {
+	deflated := func(steps string) []results.Selection {
+		return run(t, parse(t, `
+seeds: 4
+env: {episode: 200}
+agents: [{kind: tabular, steps: 5000}]
+validation: {steps: 400}
+grid:
+  - {key: env.bars_per_year, values: [252, 6000]}
+  - {key: agents.tabular.bands, values: [3, 5]}
+`, "tests=[{name: same, steps: "+steps+"}]"), 1).Summary.Selections
+	}
+	all := append(deflated("400"), deflated("490")...) // two episodes each
+	want := all[0].DeflatedSharpe["same"]
+	for _, s := range all {
+		if got := s.DeflatedSharpe["same"]; !(math.Abs(float64(got-want)) < 1e-5) || got > 0.99 {
+			t.Errorf("in market %d it is %v; want %v, whatever the length of a year", s.Market, got, want)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package study
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/shoal-rl/shoal/algos"
@@ -113,17 +114,18 @@ func (p *tradingPlan) collect(run *results.Run) verdict.Design {
 	}
 	design := verdict.Design{
 		Entries: map[string][]verdict.Entry{}, Baselines: c.firstOf("rule", "tabular"),
-		Profit: trade.MeanPnL, Sharpe: trade.Sharpe, Annualiser: c.Tests[0].Env.Spec().Annualiser(),
+		Profit: trade.MeanPnL, Sharpe: trade.Sharpe,
 	}
 	if !c.Env.Spec().Market {
 		record.Task, design = results.Game, verdict.Design{Entries: design.Entries, Baselines: c.firstOf("lean", "minimax", "random")}
 	}
 	for i, point := range c.points() {
-		var steps []int
+		var paths []verdict.Path
 		for _, test := range point.Tests {
-			steps = append(steps, test.Steps)
+			spec := test.Env.Spec()
+			paths = append(paths, verdict.Path{Steps: cmp.Or(algos.Episodes(spec, test.Steps)*spec.Limit, test.Steps), Annualiser: spec.Annualiser()})
 		}
-		design.TestSteps = append(design.TestSteps, steps)
+		design.Paths = append(design.Paths, paths)
 		if market := p.market(point.Env); market != nil {
 			record.Markets[record.Points[i].Market].Optima = market.Optima()
 		}

@@ -62,14 +62,15 @@ func (j *judge) candidates(agent string, market int) []results.Candidate {
 func (j *judge) deflate(s results.Selection) map[string]results.Number {
 	deflated := map[string]results.Number{}
 	for t, test := range j.record.Tests {
+		path := j.Paths[s.Point][t]
 		ratio := func(point int) float64 {
-			return float64(j.cell(s.Agent, point, test).Metrics[j.Sharpe].Mean) / j.Annualiser
+			return float64(j.cell(s.Agent, point, test).Metrics[j.Sharpe].Mean) / path.Annualiser
 		}
 		tries := make([]float64, len(s.Candidates))
 		for i, c := range s.Candidates {
 			tries[i] = ratio(c.Point)
 		}
-		deflated[test] = results.Number(stats.DeflatedSharpe(ratio(s.Point), tries, j.TestSteps[s.Point][t]))
+		deflated[test] = results.Number(stats.DeflatedSharpe(ratio(s.Point), tries, path.Steps))
 	}
 	return deflated
 }

@@ -18,14 +18,18 @@ type Design struct {
 	Pairs [][2]string
 	// Profit is the metric that must be above 0 for an edge, if there is one.
 	Profit string
-	// Sharpe is the metric that holds a Sharpe ratio, if there is one, and
-	// Annualiser what the ratio of one step was multiplied by.
-	Sharpe     string
-	Annualiser float64
-	// TestSteps is the length of one seed's path, by point and then test.
-	TestSteps [][]int
+	// Sharpe is the metric that holds a Sharpe ratio, if there is one.
+	Sharpe string
+	// Paths describes the tests of a study with a Sharpe ratio, by point and then test.
+	Paths [][]Path
 	// History is nil unless agents trade a price history.
 	History *History
+}
+
+// A Path is what one seed trades in one test.
+type Path struct {
+	Steps      int
+	Annualiser float64 // what the Sharpe ratio of one step was multiplied by
 }
 
 // An Entry is one agent at one point.
