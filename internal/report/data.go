@@ -69,8 +69,14 @@ func (v *view) dataMeans(labels []string, curves map[string][]dataCurve) block {
 				c.point, sizes = size.Point, union(sizes, []int{size.Examples})
 				addMean(&line, float64(size.Examples), r2, size.R2)
 				t.add(label, c.name(), count(size.Examples), count(size.Parameters),
-					figure(results.Metric{Decimals: 1}, float64(size.Examples)/float64(size.Parameters)), count(c.cell(c.run.Record.Tests[0]).Failed),
+					figure(results.Metric{Decimals: 2}, float64(size.Examples)/float64(size.Parameters)), count(c.cell(c.run.Record.Tests[0]).Failed),
 					figure(r2, size.R2.Mean), interval(r2, size.R2.MeanInterval), figure(r2, size.R2.Deviation))
+			}
+			for at, y := range line.Y {
+				if y < floor(r2) {
+					b.Notes = []string{fmt.Sprintf("Means below %s are drawn at that level.", figure(r2, floor(r2)/100))}
+				}
+				line.Y[at], line.Low[at], line.High[at] = max(y, floor(r2)), max(line.Low[at], floor(r2)), min(max(line.High[at], floor(r2)), 100)
 			}
 			if i < maxEntries {
 				pane.Series = append(pane.Series, line)

@@ -21,20 +21,29 @@ type sweep struct {
 	cell  func(at []int) chart.Cell // given an index into each side
 }
 
-// heatMaps draws sweeps on one scale. Of the first two sides the longer makes the
-// rows, and there is a panel for each combination of the rest.
+// heatMaps draws sweeps on one scale. Of the first two sides that vary the longer makes
+// the rows, and there is a panel for each combination of the rest.
 func heatMaps(m results.Metric, sides []chart.Side, sweeps ...sweep) block {
 	const maxPanels, maxCells = 24, 4096 // cells of one sweep
 	if len(sides) == 1 {
 		sides = append(sides, chart.Side{Values: []string{""}})
 	}
-	rows, columns := 0, 1
+	var varying, constant []int
+	for i, side := range sides {
+		if len(side.Values) > 1 {
+			varying = append(varying, i)
+		} else {
+			constant = append(constant, i)
+		}
+	}
+	order := slices.Concat(varying, constant)
+	rows, columns := order[0], order[1]
 	if len(sides[columns].Values) >= len(sides[rows].Values) {
 		rows, columns = columns, rows
 	}
 	facets := 1
-	for _, side := range sides[2:] {
-		facets *= len(side.Values)
+	for _, i := range order[2:] {
+		facets *= len(sides[i].Values)
 	}
 
 	t := &table{Title: "Table of the cells", Folded: true, Names: 2, Head: []string{"panel", "cell", "mean " + m.Label}}
@@ -52,7 +61,7 @@ func heatMaps(m results.Metric, sides []chart.Side, sweeps ...sweep) block {
 			return strings.TrimSpace(sides[side].Label + " " + sides[side].Values[at[side]])
 		}
 		var fixed []string
-		for i := len(sides) - 1; i >= 2; i-- {
+		for _, i := range slices.Backward(order[2:]) {
 			at[i], facet = facet%len(sides[i].Values), facet/len(sides[i].Values)
 			fixed = slices.Insert(fixed, 0, value(i))
 		}
@@ -62,7 +71,7 @@ func heatMaps(m results.Metric, sides []chart.Side, sweeps ...sweep) block {
 			for at[rows] = range cells {
 				for at[columns] = range sides[columns].Values {
 					cell := s.cell(at)
-					t.add(title, joined(value(0), value(1)), cell.Label)
+					t.add(title, joined(value(order[0]), value(order[1])), cell.Label)
 					cells[at[rows]], extent = append(cells[at[rows]], cell), chart.Extent(extent, []float64{cell.Value})
 				}
 			}
@@ -76,6 +85,9 @@ func heatMaps(m results.Metric, sides []chart.Side, sweeps ...sweep) block {
 	if extent == nil {
 		extent = []float64{0, 0}
 	} else {
+		if low := floor(m); extent[0] < low && low < extent[1] {
+			extent[0], b.Notes = low, append(b.Notes, fmt.Sprintf("Cells below %s have its colour.", figure(m, low/shown(m, 1.0))))
+		}
 		b.Scale = &scale{Label: "mean " + axisLabel(m), Low: figure(m, extent[0]/shown(m, 1.0)), High: figure(m, extent[1]/shown(m, 1.0))}
 		for _, c := range chart.HeatColors {
 			b.Scale.Colors = append(b.Scale.Colors, chart.Hex(c))

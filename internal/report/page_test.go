@@ -165,6 +165,16 @@ func TestHeatMapsShowEachPointInItsPlace(t *testing.T) {
 	}
 }
 
+func TestAHeatMapOfR2SpendsItsAxesAndColoursOnWhatVaries(t *testing.T) {
+	sides := []chart.Side{{Label: "rate", Values: []string{"a", "b"}}, {Label: "signal", Values: []string{"1"}}, {Label: "examples", Values: []string{"5", "50"}}}
+	b := heatMaps(results.Metric{Name: "r2", Decimals: 4}, sides, sweep{"test", func(at []int) chart.Cell {
+		return chart.Cell{Value: []float64{-1e30, 1, 2, 9}[2*at[0]+at[2]]}
+	}})
+	if len(b.Panels) != 1 || b.Scale.Low != "−100.00%" || b.Scale.High != "9.00%" {
+		t.Errorf("%d panels, on a scale from %s to %s", len(b.Panels), b.Scale.Low, b.Scale.High)
+	}
+}
+
 func TestRunsArePairedOnTheSeedsThatBothHave(t *testing.T) {
 	runs := sketches(usual(), usual().with(func(s *sketch) { s.name, s.seeds, s.shift = "longer", 12, 1 }))()
 	pairs := pairRuns(newView(runs).markets[0], "same")

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -45,6 +46,15 @@ var units = map[string]string{
 }
 
 func isPercent(m results.Metric) bool { return m.Role == results.Share || m.Name == "r2" }
+
+// floor is the lowest value that charts of a metric tell apart, as it is shown. R² has
+// no lower bound, and one fit that blew up would leave all the others one colour or one line.
+func floor(m results.Metric) float64 {
+	if m.Name == "r2" {
+		return -100
+	}
+	return math.Inf(-1)
+}
 
 // axisLabel is a metric's label with its unit.
 func axisLabel(m results.Metric) string {
