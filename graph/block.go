@@ -3,7 +3,7 @@ package graph
 import (
 	"fmt"
 	"math"
-	"path/filepath"
+	"path"
 	"runtime"
 	"slices"
 	"strings"
@@ -85,20 +85,27 @@ func (b *Block) finish(writes []write) *ir.Block {
 	return lowered
 }
 
-// failf ends the building of a block, naming the line that called this package.
+// failf ends the building of a block. It names the line of a user's code that led
+// here, or if the block has none, the line that called this package.
 func failf(format string, args ...any) {
-	err := fmt.Errorf(format, args...)
 	_, here, _, _ := runtime.Caller(0)
-	for depth := 1; ; depth++ {
-		_, file, line, ok := runtime.Caller(depth)
-		if !ok {
-			panic(mistake{err})
+	site, callers := "", make([]uintptr, 64)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(2, callers)])
+	for more := true; more; {
+		var f runtime.Frame
+		if f, more = frames.Next(); strings.HasSuffix(f.Function, "/graph.buildBlock") {
+			break
 		}
-		ours := filepath.Dir(file) == filepath.Dir(here) && !strings.HasSuffix(file, "_test.go")
-		if !ours && !strings.Contains(file, "gorgonia.org/") {
-			panic(mistake{fmt.Errorf("%s:%d: %w", filepath.Base(file), line, err)})
+		test := strings.HasSuffix(f.File, "_test.go")
+		if path.Dir(f.File) == path.Dir(here) && !test || strings.Contains(f.File, "gorgonia.org/") {
+			continue
+		}
+		theirs := test || !strings.HasPrefix(f.File, path.Dir(path.Dir(here))+"/")
+		if theirs || site == "" {
+			site, more = fmt.Sprintf("%s:%d: ", path.Base(f.File), f.Line), more && !theirs
 		}
 	}
+	panic(mistake{fmt.Errorf("%s%w", site, fmt.Errorf(format, args...))})
 }
 
 // Failf stops the building with an error, for code that finds a mistake of its own.
