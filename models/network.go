@@ -78,6 +78,20 @@ func (a Architecture) newTrunk(m *graph.Module, name string, inputs Inputs) *tru
 	return t
 }
 
+// mixesRows reports a body such as batch normalisation, which would show an example
+// the others of its batch, later ones included.
+func (t *trunk) mixesRows() (mixes bool) {
+	scratch, n := graph.NewModule(), t.newNet(Dropout{})
+	n.tracing = true
+	scratch.Program("probe", func(s *graph.Steps) {
+		s.Block(func(b *graph.Block) {
+			n.run(b.Get(scratch.Float("inputs", graph.ProbeRows, t.inputs.Width)))
+			mixes = b.MixesRows()
+		})
+	})
+	return mixes
+}
+
 func (t *trunk) features(x graph.Expr, dropout Dropout) graph.Expr {
 	if t.err != nil {
 		x.Block().Failf("%w", t.err)

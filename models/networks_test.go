@@ -65,6 +65,11 @@ func init() {
 	models.Register("flat", "", func(_ *models.Net, x graph.Expr) graph.Expr { return x.Reshape(-1) })
 	models.Register("twice", "", func(n *models.Net, x graph.Expr) graph.Expr { return n.Dense("a", n.Dense("a", x, 4, 1), 4, 1) })
 	models.Register("clash", "", func(n *models.Net, x graph.Expr) graph.Expr { return n.Dense("2", x, 4, 1) })
+	models.Register("centred", "", func(_ *models.Net, x graph.Expr) graph.Expr { return x.Sub(x.Mean(0)) })
+	models.Register("crossed", "", func(_ *models.Net, x graph.Expr) graph.Expr { return x.MatMul(x.Transpose()).MatMul(x) })
+	models.Register("shifted", "", func(n *models.Net, x graph.Expr) graph.Expr {
+		return x.Block().Wrap(gorgonia.BroadcastAdd(x.Node(), n.Param("a.bias", nil, 1, x.Dim(1)).Node(), nil, []byte{0}))
+	})
 	models.Register("bare", "", func(_ *models.Net, x graph.Expr) graph.Expr { return x })
 }
 
@@ -86,12 +91,22 @@ func TestCheckNamesTheKeyAndTheRemedy(t *testing.T) {
 		{func(a *A) { a.Network, a.Dropout = "bare", 0.1 }, "dropout", "leaving it out"},
 		{func(a *A) { a.Network = "softmax" }, "network", "Softmax"},
 		{func(a *A) { a.Network = "flat" }, "network", "a row of features"},
+		{func(a *A) { a.Network = "centred" }, "network", "depend on other rows"},
+		{func(a *A) { a.Network = "crossed" }, "network", "depend on other rows"},
 		{func(a *A) { a.Network = "twice" }, "network", "two buffers are named"},
 		{func(a *A) { a.Network = "clash" }, "network", "two buffers are named"},
 	} {
 		err := architecture(c.change).Check(history, 3, 64)
 		if err == nil || !strings.HasPrefix(err.Error(), c.key+": ") || !strings.Contains(err.Error(), c.remedy) {
 			t.Errorf("%+v gives %v", architecture(c.change), err)
+		}
+	}
+}
+
+func TestNetworksThatKeepRowsApartAreAccepted(t *testing.T) {
+	for _, kind := range []string{"mlp", "conv", "gru", "lstm", "transformer", "gated", "shifted"} {
+		if err := architecture(func(a *models.Architecture) { a.Network = kind }).Check(history, 3, 64); err != nil {
+			t.Error(err)
 		}
 	}
 }

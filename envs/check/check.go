@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/graph"
 )
 
 // A Report is what came of playing an environment in which no mistake was found.
@@ -30,7 +31,7 @@ const (
 // Env plays an environment, in training and in a test, and returns the first mistake:
 //
 //   - a Spec that no agent could use, or shapes and types that do not match it;
-//   - a value that is not finite, or outside a feature's levels;
+//   - a value that is not finite, or outside a feature's levels, or a market that books no trades;
 //   - randomness that ignores the seed, state that outlasts an episode, or episodes that affect each other;
 //   - a final observation that is missing, stale or the next episode's first;
 //   - a panic.
@@ -60,10 +61,16 @@ func Env(ctx context.Context, env envs.Env) (report Report, err error) {
 	if err := checkValues(spec, all); err != nil {
 		return report, err
 	}
+	if err := checkTrades(spec, random); err != nil {
+		return report, err
+	}
 	for _, use := range []envs.Use{envs.Training, envs.Testing} {
 		if err := checkRepeats(ctx, env, use); err != nil {
 			return report, err
 		}
+	}
+	if mixesEpisodes(env) {
+		return report, errors.New("an episode depends on the others beside it, of which a test has fewer; take no sum, mean or slice over episodes")
 	}
 	deterministic, err := checkSeeds(ctx, env)
 	if err != nil {
@@ -80,7 +87,7 @@ func Env(ctx context.Context, env envs.Env) (report Report, err error) {
 	return report, nil
 }
 
-const drawRemedy = "draw only from the Noise or the *rand.Rand that Reset and Step are handed"
+const drawRemedy = "draw only from the Noise or the *rand.Rand that Reset and Step are handed (in Python, from np_random after super().reset(seed=seed))"
 
 // checkRepeats plays one seed in ways that must not matter.
 func checkRepeats(ctx context.Context, env envs.Env, use envs.Use) error {
@@ -102,6 +109,21 @@ func checkRepeats(ctx context.Context, env envs.Env, use envs.Use) error {
 		return errors.New("an episode depends on the actions in the others beside it; give each simulator its own state, and in a graph take no sum or mean over episodes")
 	}
 	return nil
+}
+
+// mixesEpisodes finds what play cannot, where it is prices that are mixed: no action moves those.
+func mixesEpisodes(env envs.Env) (mixes bool) {
+	m := graph.NewModule()
+	world := envs.NewVector(m, "check", env, graph.ProbeRows, envs.Training)
+	m.Program("probe", func(s *graph.Steps) {
+		for _, build := range []func(*graph.Block){world.Reset, func(b *graph.Block) { world.Step(b, b.Iota(graph.ProbeRows)) }} {
+			s.Block(func(b *graph.Block) {
+				build(b)
+				mixes = mixes || b.MixesRows()
+			})
+		}
+	})
+	return mixes
 }
 
 // checkSeeds reports whether the seed makes no difference. It must make none when

@@ -141,13 +141,25 @@ func (d drift) Step(s envs.State, action graph.Expr, noise envs.Noise) envs.Tran
 		t.Reward = x.Add(rand.Float64())
 	case "own draw":
 		t.Reward = b.Random("mine", 0).Normal(x.Shape()...)
+	case "same draw":
+		t.Reward = noise.Normal("shock")
 	case "mean":
 		t.Reward = x.Sub(x.Mean())
+	case "mean of shocks":
+		t.Reward = noise.Normal("common").Mean()
 	case "restart":
 		t.Next[0], t.Truncated, t.Terminated = x.Abs().Gt(2).Select(0, x), x.Abs().Gt(2), b.Float(0)
 	case "panic":
 		t.Reward = s[1]
 	}
+	return t
+}
+
+type unbooked struct{ *envs.OU }
+
+func (u unbooked) Step(s envs.State, action graph.Expr, noise envs.Noise) envs.Transition {
+	t := u.OU.Step(s, action, noise)
+	t.Trade.Traded = action.Block().Float(0)
 	return t
 }
 
@@ -169,19 +181,22 @@ func TestEachMistakeIsNamed(t *testing.T) {
 		&walk{mistake: "panic"}:             `panics at .*check_test.go:\d+: .*index out of range`,
 		&walk{mistake: "error"}:             "the exchange is closed",
 
-		drift{"long"}:          "Step gives 2 entries, but Spec.State has 1",
-		drift{"matrix"}:        `Reward from Step has the shape \[11 2\]`,
-		drift{"integer"}:       "Reward from Step is an integer",
-		drift{"no Terminated"}: "Terminated from Step is not set",
-		drift{"count"}:         "Terminated is 2",
-		drift{"logarithm"}:     "Reward is NaN",
-		drift{"NaN in tests"}:  `at step 1, feature 0 \(x\) is NaN`,
-		drift{"levels"}:        "whole numbers from 0 to 2",
-		drift{"global source"}: "one seed and the same actions gave different episodes",
-		drift{"own draw"}:      "random numbers of its own",
-		drift{"mean"}:          "depends on the actions in the others",
-		drift{"restart"}:       "the next episode's first",
-		drift{"panic"}:         `panics at .*check_test.go:\d+: .*index out of range`,
+		drift{"long"}:                "Step gives 2 entries, but Spec.State has 1",
+		drift{"matrix"}:              `Reward from Step has the shape \[11 2\]`,
+		drift{"integer"}:             "Reward from Step is an integer",
+		drift{"no Terminated"}:       "Terminated from Step is not set",
+		drift{"count"}:               "Terminated is 2",
+		drift{"logarithm"}:           "Reward is NaN",
+		drift{"NaN in tests"}:        `at step 1, feature 0 \(x\) is NaN`,
+		drift{"levels"}:              "whole numbers from 0 to 2",
+		drift{"global source"}:       "one seed and the same actions gave different episodes",
+		drift{"same draw"}:           `check_test.go:\d+: the random purpose`,
+		drift{"own draw"}:            "random numbers of its own",
+		drift{"mean"}:                "depends on the actions in the others",
+		drift{"mean of shocks"}:      "depends on the others beside it",
+		unbooked{envs.NewOU(0.9, 0)}: "Trade.Traded is always 0",
+		drift{"restart"}:             "the next episode's first",
+		drift{"panic"}:               `panics at .*check_test.go:\d+: .*index out of range`,
 	} {
 		if _, err := check.Env(t.Context(), env); err == nil || !regexp.MustCompile(want).MatchString(err.Error()) {
 			t.Errorf("%+v gives %v; want %s", env, err, want)

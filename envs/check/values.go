@@ -50,6 +50,20 @@ func checkObservation(spec envs.Spec, seen []float32) error {
 	return nil
 }
 
+// checkTrades finds a market that changes its position, and would report no turnover or no time in the market.
+func checkTrades(spec envs.Spec, paths []path) error {
+	steps := slices.Concat(paths...)
+	if !spec.Market || !slices.ContainsFunc(steps, func(s step) bool { return s.after()[envs.Position] != 0 }) {
+		return nil
+	}
+	for _, column := range []int{position, traded} {
+		if !slices.ContainsFunc(steps, func(s step) bool { return s[column] != 0 }) {
+			return fmt.Errorf("%s is always 0, though the position changes; set Price, Position, Traded and Cost in each step of a market", columnNames[column])
+		}
+	}
+	return nil
+}
+
 // doubtScales names the features that a network would see as huge or as next to nothing.
 func doubtScales(spec envs.Spec, paths []path) (doubts []string) {
 	const tolerated = 30
