@@ -3,6 +3,8 @@ package algos
 import (
 	"context"
 	"errors"
+	"fmt"
+	"math"
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
@@ -66,9 +68,12 @@ func newWalk(policy Policy, env envs.Env, name string, paths, steps int) walk {
 }
 
 // onStep declares what is kept of each step.
-func (w *walk) onStep(keep func(envs.Step)) {
+func (w *walk) onStep(keep func(action graph.Expr, step envs.Step)) {
 	w.step = w.Module.Program("step", func(s *graph.Steps) {
-		s.Block(func(b *graph.Block) { keep(w.path.Step(b, w.actor.Act(w.path.Observe(b)))) })
+		s.Block(func(b *graph.Block) {
+			action := w.actor.Act(w.path.Observe(b))
+			keep(action, w.path.Step(b, action))
+		})
 	})
 }
 
@@ -84,6 +89,7 @@ func (w *walk) follow(ctx context.Context, session graph.Session, report func(sh
 type Evaluation struct {
 	walk
 	ledger *ledger
+	wrong  *graph.Buffer // for each path, the latest action that the environment lacks, or 0
 }
 
 // maxPaths is the most episodes that one seed's test runs side by side.
@@ -110,8 +116,12 @@ func NewEvaluation(policy Policy, env envs.Env, name string, steps int) *Evaluat
 		steps = ((episodes-1)/paths + 1) * spec.Limit
 	}
 	e := &Evaluation{walk: newWalk(policy, env, name, paths, steps)}
-	e.ledger = newLedger(e.Module, spec, paths, episodes)
-	e.onStep(e.ledger.book)
+	e.ledger, e.wrong = newLedger(e.Module, spec, paths, episodes), e.Module.Float("wrong", paths)
+	e.onStep(func(action graph.Expr, step envs.Step) {
+		b, taken := action.Block(), action.Float()
+		b.Set(e.wrong, taken.Eq(taken.Floor().Max(0).Min(spec.Actions-1)).Select(b.Get(e.wrong), taken))
+		e.ledger.book(step)
+	})
 	return e
 }
 
@@ -122,7 +132,22 @@ func (e *Evaluation) Run(ctx context.Context, machine graph.Machine, worker int,
 		if err = e.follow(ctx, session, report); err == nil {
 			rewards, err = e.ledger.read(session)
 		}
+		if err == nil {
+			err = e.checkActions(session, rewards)
+		}
 		return err
 	})
 	return rewards, err
+}
+
+// checkActions finds a policy that returns, say, a position for an action, which
+// a market would trade without complaint. A seed that has failed may return anything.
+func (e *Evaluation) checkActions(session graph.Session, rewards []Rewards) error {
+	r := reader{session: session}
+	for i, action := range r.floats(e.wrong) {
+		if mean := rewards[i/e.wrong.Size()].Mean; action != 0 && !math.IsNaN(mean-mean) {
+			return fmt.Errorf("the policy took the action %g; allowed: a whole number from 0 to %d (in a market envs.Short, Flat or Long)", action, e.ledger.spec.Actions-1)
+		}
+	}
+	return r.err
 }

@@ -77,6 +77,16 @@ func TestReturnsFavourNoShortEpisodes(t *testing.T) {
 	}
 }
 
+func TestAnActionThatTheEnvironmentLacksIsAnError(t *testing.T) {
+	for action := -1; action <= 3; action++ {
+		e := NewEvaluation(always(action), envs.NewOU(0.9, 0), "test", 10)
+		_, err := e.Run(t.Context(), rig.Load(t, cpu.New(1), e.Module), 0, Untrained([]int{0, 1}), nil)
+		if lacks := action < envs.Short || action > envs.Long; lacks != (err != nil) {
+			t.Errorf("the action %d gives %v", action, err)
+		}
+	}
+}
+
 func TestEveryEpisodeCountsOnce(t *testing.T) {
 	// Half a cycle falls from 102 to 98, and each episode starts again at the top.
 	market := sine(func(s *envs.Sine) { s.Episode, s.Window, s.Cost = 314, 0, 0.25 })

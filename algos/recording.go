@@ -27,7 +27,7 @@ type Day struct {
 func NewRecording(policy Policy, env envs.Env, name string, steps int) *Recording {
 	r := &Recording{walk: newWalk(policy, env, name, 1, steps)}
 	r.days = r.Module.Float("days", steps, 1, 3)
-	r.onStep(func(step envs.Step) {
+	r.onStep(func(_ graph.Expr, step envs.Step) {
 		b := step.Reward.Block()
 		b.SetAt(r.days, r.path.Clock(b), graph.Stack(step.Trade.Price.Broadcast(1), step.Trade.Position.Broadcast(1), step.Reward))
 	})
