@@ -108,6 +108,7 @@ func TestWhatCannotBeServedIsRefusedByItsKey(t *testing.T) {
 		toy("sequence"):                     "^id: .*allowed: a fixed count",
 		toy("picture"):                      "^id: .*7056 numbers; allowed: from 1 to 512",
 		toy("needs"):                        "^id: .*Box9D.*install it",
+		toy("old"):                          `^id: .*reset must return the tuple \(observation, info\)`,
 		toy("raises"):                       `^id: .*KeyError: 'no such price' \(.*toys.py:\d+\)`,
 		toy("blind"):                        "^id: .*observation is missing",
 		toy("nan"):                          "^id: .*not finite",

@@ -25,6 +25,7 @@ from typing import Any, BinaryIO
 
 HEADER = struct.Struct("<cI")
 GREETING = b"\nshoal serves gymnasium\n"
+STEP = ("observation", "reward", "terminated", "truncated", "info")
 
 
 class Refusal(Exception):
@@ -83,12 +84,16 @@ class Batch:
             raise ValueError(f"an observation has {len(flat)} numbers, but observation_space has {self.features}")
         return flat
 
+    def start(self, env: Any, seed: int) -> Any:
+        seen, _ = parts(env.reset(seed=seed), "reset", ("observation", "info"))
+        return self.flatten(seen)
+
     def reset(self, payload: bytes) -> bytes:
         seeds = [seed for (seed,) in struct.iter_unpack("<I", payload)]
         self.envs += [self.make() for _ in range(len(seeds) - len(self.envs))]
         rows = self.np.zeros((len(seeds), self.features), "<f4")
         for i, seed in enumerate(seeds):
-            rows[i] = self.flatten(self.envs[i].reset(seed=seed)[0])
+            rows[i] = self.start(self.envs[i], seed)
         return rows.tobytes()
 
     def step(self, payload: bytes) -> bytes:
@@ -96,17 +101,23 @@ class Batch:
         rows = self.np.zeros((len(self.envs), first + self.features), "<f4")
         for i, (action, last, seed) in enumerate(struct.iter_unpack("<3I", payload)):
             env, row = self.envs[i], rows[i]
-            seen, reward, terminated, truncated, _ = env.step(self.lowest + action)
+            seen, reward, terminated, truncated, _ = parts(env.step(self.lowest + action), "step", STEP)
             row[:3] = float(reward), bool(terminated), bool(truncated)
             row[3:first] = self.flatten(seen)
             if terminated or truncated or last:
-                row[first:] = self.flatten(env.reset(seed=seed)[0])
+                row[first:] = self.start(env, seed)
         return rows.tobytes()
 
     def close(self, _: bytes) -> bytes:
         while self.envs:
             self.envs.pop().close()
         return b""
+
+
+def parts(result: Any, method: str, names: tuple[str, ...]) -> tuple[Any, ...]:
+    if not isinstance(result, tuple) or len(result) != len(names):
+        raise TypeError(f"{method} must return the tuple ({', '.join(names)}), unlike in the old Gym")
+    return result
 
 
 def describe(error: Exception) -> str:

@@ -30,7 +30,7 @@ class Toy(gymnasium.Env[Any, Any]):
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
         self.age = 0
-        return self.seen(), {}
+        return self.seen() if self.habit == "old" else (self.seen(), {})
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         self.age += 1
