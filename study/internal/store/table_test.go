@@ -47,8 +47,8 @@ func TestRowsSurviveAnyFlushingOverlapAndCompacting(t *testing.T) {
 
 func TestAFullDiskLeavesTheOldFileAndNoDraft(t *testing.T) {
 	d := locked(t, t.TempDir(), Shard{})
-	must(t, d.Publish([]File{{"a", Bytes([]byte("old"))}, {"b", Bytes(nil)}}))
-	err := d.Publish([]File{{"a", Bytes([]byte("new"))}, {"b", func(io.Writer) error {
+	must(t, d.Publish([]File{{Name: "a", Write: Bytes([]byte("old"))}, {Name: "b", Write: Bytes(nil)}}))
+	err := d.Publish([]File{{Name: "a", Write: Bytes([]byte("new"))}, {Name: "b", Write: func(io.Writer) error {
 		return &os.PathError{Op: "write", Path: ".draft", Err: syscall.ENOSPC}
 	}}})
 	if !errors.Is(err, syscall.ENOSPC) || !strings.Contains(err.Error(), "make room") {
