@@ -69,7 +69,9 @@ func (s *Source) withFeatures(h *History) (*History, error) {
 			if err := checkSizes(column); err != nil {
 				return nil, err
 			}
+			account := fmt.Sprintf("the feature %s runs from %s to %s", column.Name, column.Date(0), column.Date(column.Len()-1))
 			if waited > 0 {
+				account += fmt.Sprintf("; each value counts from %s after its stamp", waited)
 				h.Notes = append(h.Notes, fmt.Sprintf("The feature %s is coarser than the bars, so each value counts from the end of its period, %s after its stamp. "+
 					"If its stamps say when it was published, list it in known_at_stamp.", column.Name, waited))
 			}
@@ -77,7 +79,7 @@ func (s *Source) withFeatures(h *History) (*History, error) {
 				h.Notes = append(h.Notes, fmt.Sprintf("The feature %s ends on %s, so later bars see that value.", column.Name, column.Date(column.Len()-1)))
 			}
 			first, h.Features = max(first, known), append(h.Features, Feature{column.Name, values})
-			h.Account = append(h.Account, fmt.Sprintf("the feature %s runs from %s to %s", column.Name, column.Date(0), column.Date(column.Len()-1)))
+			h.Account = append(h.Account, account)
 		}
 	}
 	var names []string

@@ -107,6 +107,9 @@ func TestFeaturesAreSeenAsOfEachBar(t *testing.T) {
 	if h := p.History(); h.Date(0) != rig.Day(10) || h.Features[0].Values[0] != 0 || len(h.Notes) != 1 || !strings.Contains(h.Notes[0], "7 days after its stamp") {
 		t.Errorf("by default the history starts on %s, with the moods %v and the notes %q", h.Date(0), h.Features[0].Values, h.Notes)
 	}
+	if account := strings.Join(p.History().Account, "\n"); !strings.Contains(account, "counts from 7 days after") {
+		t.Errorf("the account is %s", account)
+	}
 	p.KnownAtStamp = []string{"mood"}
 	if err := p.Check(); err != nil {
 		t.Fatal(err)
