@@ -38,6 +38,9 @@ func (u *Use) Eval(test string, steps int) (*Eval, error) {
 	}
 	var err error
 	if u.prices != nil {
+		if u.view.Len() < u.prices.Delay+2 {
+			return nil, fmt.Errorf("env.delay: no order is filled and held within the file's %d bars; allowed: a longer file, or a delay of up to %d", u.view.Len(), u.view.Len()-2)
+		}
 		c.Env = u.prices
 		err = cmp.Or(c.addBaselines(), c.checkWalkSize(u.prices), c.checkAgentNames())
 	} else if c.Tests = []Test{{test, steps, u.Env}}; checkName(test) != nil {

@@ -117,6 +117,7 @@ func (u *Use) readHistory() error {
 	default:
 		calibration = own.Calibrate(own.History().Len())
 		u.seen = within(h, own.History())
+		u.compareCalendars(h, own)
 	}
 	if found := h.Calibrate(1).Features; featureNames(found) != featureNames(calibration.Features) {
 		return fmt.Errorf("env.features: they are %s here, and were %s in training; allowed: the same columns, in the same order",
@@ -125,6 +126,18 @@ func (u *Use) readHistory() error {
 	u.view = u.prices.Market(calibration, h.Len())
 	u.Notes = append(u.Notes, u.strangeness()...)
 	return nil
+}
+
+// compareCalendars keeps the run's bars_per_year from annualising bars of another length.
+func (u *Use) compareCalendars(h *history.History, own *history.Prices) {
+	here, there := h.Price.Calendar(), own.History().Price.Calendar()
+	if max(here.BarsAYear, there.BarsAYear) < 1.2*min(here.BarsAYear, there.BarsAYear) {
+		return
+	}
+	if u.prices.BarsPerYear == own.BarsPerYear {
+		u.prices.BarsPerYear = 0
+	}
+	u.Notes = append(u.Notes, fmt.Sprintf("This file has %s, and the policies were trained on %s.", here, there))
 }
 
 // within finds the bars of a history that lie in another's dates. A plain date stands for its whole day.
