@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
@@ -39,20 +40,30 @@ func (t *Tabular) Check(env envs.Env) error {
 		limit = maxTracedStates
 	}
 	if (Encoder{spec.Features, t.Bands}).States() > limit {
-		remedy := "fewer bands"
-		if spec.Market {
-			remedy += ", an env.window of 0 or 1"
-		}
-		if t.Lambda > 0 {
-			remedy = "lambda 0, " + remedy
-		}
-		return fmt.Errorf("bands: %d bands on %d features make a table of over %d rows; allowed: %s, or a network such as dqn",
-			t.Bands, len(spec.Features), limit, remedy)
+		return t.tooLarge(spec, limit)
 	}
 	if t.Lambda > 0 && t.NStep > 1 {
 		return errors.New("n_step: traces already mix returns of every length; allowed: n_step above 1 or lambda above 0, not both")
 	}
 	return t.checkReward(env)
+}
+
+// tooLarge names only the remedies that would shrink this table.
+func (t *Tabular) tooLarge(spec envs.Spec, limit int) error {
+	cause, remedies := fmt.Sprintf("kind: %d discrete features", len(spec.Features)), ""
+	if t.Lambda > 0 && (Encoder{spec.Features, t.Bands}).States() <= maxStates {
+		remedies += "lambda 0, "
+	}
+	if slices.ContainsFunc(spec.Features, func(f envs.Feature) bool { return f.Levels == 0 }) {
+		cause, remedies = fmt.Sprintf("bands: %d bands on %d features", t.Bands, len(spec.Features)), remedies+"fewer bands, "
+	}
+	if slices.ContainsFunc(spec.Features, func(f envs.Feature) bool { return f.Lag > 0 }) {
+		remedies += "an env.window of 0 or 1, "
+	}
+	if remedies != "" {
+		remedies += "or "
+	}
+	return fmt.Errorf("%s make a table of over %d rows; allowed: %sa network such as dqn", cause, limit, remedies)
 }
 
 // tabular is the settings with the buffers of one module.
