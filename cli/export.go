@@ -44,12 +44,9 @@ func newExport() *cobra.Command {
 		Short:   "Write a run's policies as ONNX",
 		Long:    exportHelp,
 		Example: exportExamples,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return fmt.Errorf("export takes one run folder, and %d were given; see shoal export --help", len(args))
-			}
-			return nil
-		},
+		Args:    oneFolder,
+
+		ValidArgsFunction: completeFolders,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			c.vote = !cmd.Flags().Changed("seed")
 			return c.run(cmd, args[0])

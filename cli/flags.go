@@ -23,6 +23,15 @@ func oneStudy(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
+func oneFolder(cmd *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return fmt.Errorf("%s takes one run folder, and %d were given; see %s --help", cmd.Name(), len(args), cmd.CommandPath())
+	}
+	return nil
+}
+
+var completeFolders = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
+
 // addKeyFlags adds those flags and --set, to a command that takes one study.
 func addKeyFlags(cmd *cobra.Command, overrides *[]study.Override) {
 	for _, k := range study.KeyGroups()[0].Keys {

@@ -77,5 +77,10 @@ func newRoot() *cobra.Command {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(newRun(), newStatus(), newSubmit(), newData(), newFit(), newEval(), newSignal(), newExport(), newDescribe(), newCheck(), newReport(), newPlay(), newInit(), newList(), newDoctor(), newVersion())
+	// Left to itself, cobra answers an unknown shell with its help and the status 0.
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	}
 	return root
 }

@@ -35,7 +35,9 @@ func newPlay() *cobra.Command {
 Type a square's number to take it, and q to stop. X moves first, and the sides
 swap after each game.`,
 		Example: "  shoal run configs/tictactoe.yaml\n  shoal play runs/tictactoe --agent value-network",
-		Args:    cobra.ExactArgs(1),
+		Args:    oneFolder,
+
+		ValidArgsFunction: completeFolders,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			duel, trained, err := f.open(args[0])
 			if err != nil {

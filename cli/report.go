@@ -40,6 +40,7 @@ func newReport() *cobra.Command {
 			}
 			return nil
 		},
+		ValidArgsFunction: completeFolders,
 		RunE: func(cmd *cobra.Command, dirs []string) error {
 			runs, err := readRuns(cmd, dirs)
 			if err != nil {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"text/tabwriter"
@@ -22,15 +23,14 @@ func newStatus() *cobra.Command {
 		Short:   "Show what is done, failed and left in a run folder",
 		Long:    statusHelp,
 		Example: "  shoal status runs/ou",
-		Args: func(_ *cobra.Command, dirs []string) error {
-			if len(dirs) != 1 {
-				return fmt.Errorf("status takes one run folder, and %d were given; see shoal status --help", len(dirs))
-			}
-			return nil
-		},
+		Args:    oneFolder,
+
+		ValidArgsFunction: completeFolders,
 		RunE: func(cmd *cobra.Command, dirs []string) error {
 			status, err := study.Inspect(cmd.Context(), dirs[0])
-			if err != nil {
+			if errors.Is(err, study.ErrDamaged) {
+				return failure{err}
+			} else if err != nil {
 				return err
 			}
 			if err := printStatus(cmd.OutOrStdout(), status); err != nil {
@@ -47,8 +47,13 @@ func newStatus() *cobra.Command {
 func printStatus(w io.Writer, s *study.Status) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(table, "%s, %s\n\nagent\tdone\tfailed\tbegun\tleft\n", s.Config.Name, count(s.Config.Seeds, "seed"))
+	repeated := false
 	for i, c := range s.Agents {
+		repeated = repeated || c.Done+c.Failed+c.Begun+c.Left > s.Config.Seeds
 		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\n", s.Config.Agents[i].Name, c.Done, c.Failed, c.Begun, c.Left)
+	}
+	if repeated {
+		fmt.Fprintln(table, "A seed counts once for each point of the grid, fold and validation that trains it.")
 	}
 	fmt.Fprintln(table)
 	for _, path := range s.Damaged {

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/shoal-rl/shoal/cuda"
 	"github.com/shoal-rl/shoal/internal/slurm"
 	"github.com/shoal-rl/shoal/study"
 )
@@ -74,7 +76,15 @@ func (s *submission) run(cmd *cobra.Command, path string) error {
 	if err := study.CheckFolder(config); err != nil {
 		return err
 	}
+	if sweep.Device == "cuda" && !cuda.Built {
+		fmt.Fprintf(cmd.ErrOrStderr(), "%s has no GPU support, so the tasks will fail unless the program from make gpu takes its place before they start\n", sweep.Program)
+	}
 	array, report, err := sweep.Submit(cmd.Context(), cmd.ErrOrStderr())
+	if array != "" {
+		if err := study.Announce(config, s.shards); err != nil {
+			fmt.Fprintln(cmd.ErrOrStderr(), "shoal status will know of the study only once a task starts:", err)
+		}
+	}
 	if err != nil {
 		return failure{err}
 	}
@@ -83,9 +93,17 @@ func (s *submission) run(cmd *cobra.Command, path string) error {
 	return nil
 }
 
+var gpusForm = regexp.MustCompile(`^(([^:,]+:)?\d+)?$`)
+
 func (s *submission) sweep(c *study.Config) (slurm.Sweep, error) {
 	if s.shards < 1 || s.shards > c.Seeds {
 		return slurm.Sweep{}, fmt.Errorf("--shards: allowed: a number from 1 to the study's %s", count(c.Seeds, "seed"))
+	}
+	if s.shards > study.MaxShards {
+		return slurm.Sweep{}, fmt.Errorf("--shards: allowed: a number from 1 to %d", study.MaxShards)
+	}
+	if !gpusForm.MatchString(s.gpus) {
+		return slurm.Sweep{}, fmt.Errorf("--gpus: %q is not N or TYPE:N; allowed: forms such as 1 and h100:2", s.gpus)
 	}
 	if s.cpus < 0 {
 		return slurm.Sweep{}, errors.New("--cpus: allowed: a number from 1 up")

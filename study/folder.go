@@ -54,12 +54,6 @@ func OpenFolder(c *Config, shard Shard, notice func(sentence string)) (*Folder, 
 	return f, nil
 }
 
-// CheckFolder reports why the study's folder holds what [OpenFolder] would refuse. It writes nothing.
-func CheckFolder(c *Config) error {
-	_, err := newFolder(c, Shard{}, nil)
-	return err
-}
-
 func newFolder(c *Config, shard Shard, notice func(string)) (*Folder, error) {
 	if err := c.Validate(); err != nil {
 		return nil, err
@@ -96,13 +90,13 @@ const chooseAnother = "choose another folder with --out"
 func (f *Folder) readOwn() (*manifest, error) {
 	m, err := readManifest(f.dir.Path)
 	switch {
-	case err == nil && (m.Shards > 0 || f.dir.HasWork()):
+	case err == nil && (m.Shards > 0 && m.Settings != nil || f.dir.HasWork()):
 		return m, nil
 	case err == nil:
 		return &manifest{}, nil
 	case errors.Is(err, results.ErrNewer):
 		return nil, err
-	case !errors.Is(err, errDamaged) && !errors.Is(err, fs.ErrNotExist):
+	case !errors.Is(err, ErrDamaged) && !errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("cannot write results to %s: %w", f.dir.Path, err)
 	}
 	if _, err := results.ReadRecord(f.dir.Path); errors.Is(err, results.ErrNewer) {
@@ -149,7 +143,7 @@ func (f *Folder) check(old *manifest) error {
 // it is cancelled or fails, a later Run goes on from there. The results are nil
 // unless the shard is the whole study; they are then those of [Run], to the bit.
 func (f *Folder) Run(ctx context.Context, executor graph.Executor, progress Progress) (*results.Run, error) {
-	if _, err := readManifest(f.dir.Path); errors.Is(err, errDamaged) {
+	if _, err := readManifest(f.dir.Path); errors.Is(err, ErrDamaged) {
 		if err := f.dir.Discard(filepath.Join(f.dir.Path, manifestFile)); err != nil {
 			return nil, err
 		}
@@ -162,15 +156,20 @@ func (f *Folder) Run(ctx context.Context, executor graph.Executor, progress Prog
 	if err != nil {
 		return nil, err
 	}
-	for _, path := range slices.Sorted(maps.Keys(f.keys.sums)) {
-		if err := f.dir.KeepInput(path, f.keys.sums[path]); err != nil {
-			return nil, err
-		}
-	}
-	if err := f.manifest.write(f.dir); err != nil {
+	if err := f.begin(); err != nil {
 		return nil, err
 	}
 	return f.work(ctx, executor, progress)
+}
+
+// begin makes the study the one that the folder speaks of.
+func (f *Folder) begin() error {
+	for _, path := range slices.Sorted(maps.Keys(f.keys.sums)) {
+		if err := f.dir.KeepInput(path, f.keys.sums[path]); err != nil {
+			return err
+		}
+	}
+	return f.manifest.write(f.dir)
 }
 
 // Failed counts the shard's seeds that Run found to have failed, once for each training.

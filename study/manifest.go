@@ -19,12 +19,12 @@ import (
 
 const manifestFile = "study.json"
 
-// A manifest is the study that was last begun in a folder, finished or not.
+// A manifest is the study that was last begun or announced in a folder, finished or not.
 type manifest struct {
-	Shards   int                       `json:"shards"` // 0 unless it is shared
-	Settings map[string]results.Values `json:"settings"`
-	Kinds    map[string][]string       `json:"kinds"`  // see keyring
-	Inputs   map[string]string         `json:"inputs"` // the SHA-256 of each file, by the path that it was read from
+	Shards   int                       `json:"shards"`   // 0 unless it is shared
+	Settings map[string]results.Values `json:"settings"` // of the last study that did begin; see Announce
+	Kinds    map[string][]string       `json:"kinds"`    // see keyring
+	Inputs   map[string]string         `json:"inputs"`   // the SHA-256 of each file, by the path that it was read from
 	Config   string                    `json:"config"`
 }
 
@@ -36,7 +36,8 @@ type envelope struct {
 	Study   json.RawMessage `json:"study"`
 }
 
-var errDamaged = errors.New("is damaged")
+// ErrDamaged is wrapped by the error for a file of a run folder that does not match its checksum.
+var ErrDamaged = errors.New("damaged")
 
 func readManifest(dir string) (*manifest, error) {
 	path := filepath.Join(dir, manifestFile)
@@ -55,7 +56,7 @@ func readManifest(dir string) (*manifest, error) {
 	}
 	if err != nil || e.Program != results.Program || json.Compact(&compact, e.Study) != nil ||
 		fmt.Sprintf("%x", sha256.Sum256(compact.Bytes())) != e.Sum || json.Unmarshal(e.Study, &m) != nil {
-		return nil, fmt.Errorf("%s %w", path, errDamaged)
+		return nil, fmt.Errorf("%s is %w", path, ErrDamaged)
 	}
 	return &m, nil
 }
@@ -95,7 +96,7 @@ func (m *manifest) load(dir, config string) (*Config, *keyring, error) {
 			continue // an earlier study's
 		}
 		if there, err := store.Sum(copies[path]); err != nil || there != sum {
-			return nil, nil, fmt.Errorf("%s is missing or damaged; run the study again to restore it", copies[path])
+			return nil, nil, fmt.Errorf("%s is missing or %w; run the study again to restore it", copies[path], ErrDamaged)
 		}
 	}
 	source, err := settings.Read(filepath.Join(dir, results.ConfigFile), bytes.NewReader(text), nil)

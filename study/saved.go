@@ -58,7 +58,7 @@ func openManifest(dir string) (*manifest, error) {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("%s is not a run folder, since it has no %s; give a folder that shoal run wrote", dir, manifestFile)
-	case errors.Is(err, errDamaged):
+	case errors.Is(err, ErrDamaged):
 		return nil, fmt.Errorf("%w; run the study again to restore it, which computes nothing twice", err)
 	}
 	return m, err
@@ -107,7 +107,7 @@ func (s *Saved) Policies(agent string, point int, label string, seeds []int) ([]
 			continue
 		}
 		if damaged := dir.Damaged(); damaged != nil {
-			return nil, fmt.Errorf("%s %w; run the study again to restore it", damaged[0], errDamaged)
+			return nil, fmt.Errorf("%s is %w; run the study again to restore it", damaged[0], ErrDamaged)
 		}
 		return nil, fmt.Errorf("%s lacks the policy of %s for seed %d; run the study again to restore it", s.dir, agent, seed)
 	}

@@ -97,26 +97,25 @@ func finalFiles(dir string) []string {
 
 // Advice says what is missing, and how to go on.
 func (s *Status) Advice() string {
-	left := 0
-	for _, count := range s.Agents {
-		left += count.Begun + count.Left
+	var idle []string
+	for _, shard := range s.Missing {
+		if !slices.Contains(s.Running, shard) {
+			idle = append(idle, fmt.Sprintf("%d/%d", shard.Index, shard.Count))
+		}
 	}
 	switch {
-	case left == 0 && s.Merged:
+	case s.Missing == nil && s.Merged:
 		return "the run is finished"
-	case left == 0:
+	case s.Missing == nil:
 		return "every seed is computed; shoal report " + s.Config.Dir() + " writes the results"
+	case idle == nil:
+		return "the seeds that are left are being computed"
 	case s.Missing[0].Whole():
-		return fmt.Sprintf("%d of its seeds remain; the same shoal run command goes on with them", left)
+		return "the same shoal run command goes on with the seeds that are left"
+	case len(idle) == 1:
+		return fmt.Sprintf("shard %s is missing; unless it is queued, run it with --shard %[1]s", idle[0])
 	}
-	names := make([]string, len(s.Missing))
-	for i, shard := range s.Missing {
-		names[i] = fmt.Sprintf("%d/%d", shard.Index, shard.Count)
-	}
-	if len(names) == 1 {
-		return fmt.Sprintf("shard %s is missing; run it with --shard %[1]s", names[0])
-	}
-	return fmt.Sprintf("shards %s are missing; run each with --shard, or the rest of the study without", strings.Join(names, ", "))
+	return fmt.Sprintf("shards %s are missing; unless they are queued, run each with --shard, or the rest of the study without", strings.Join(idle, ", "))
 }
 
 // Unreadable is the error for a folder that holds no run that this version can read.
@@ -130,6 +129,9 @@ func Merge(ctx context.Context, dir string, executor graph.Executor, notice func
 	switch {
 	case err != nil && (errors.Is(err, results.ErrNewer) || store.Verify(dir, results.Names()...) != nil):
 		return false, Unreadable{err}
+	case errors.Is(err, ErrDamaged):
+		notice(err.Error()) // more may have been begun since these results
+		return false, nil
 	case err != nil || m.merged(dir): // the final files can be passed on without the rest
 		return false, nil
 	}

@@ -32,7 +32,7 @@ const sumDigits = 16
 // pieceName matches KEY.SEEDS.SUM.EXTENSION.
 var pieceName = regexp.MustCompile(`^([^.]+)\.[^.]+\.([0-9a-f]{16})\.(safetensors|json)$`)
 
-// A Dir is a run folder as one process sees it. It only reads until [Dir.Lock].
+// A Dir is a run folder as one process sees it. It writes no pieces, and moves nothing, until [Dir.Lock].
 // Its methods are safe for concurrent use.
 type Dir struct {
 	Path string
@@ -148,7 +148,11 @@ func (d *Dir) unwritable(path string, err error) error {
 func (d *Dir) put(name func(sum string) string, write Writer) (string, error) {
 	d.writing.Add(1)
 	defer d.writing.Add(-1)
-	draft, err := writeDraft(d.lock.drafts, write)
+	drafts := d.Path
+	if d.lock != nil {
+		drafts = d.lock.drafts
+	}
+	draft, err := writeDraft(drafts, write)
 	path := filepath.Join(d.Path, name(draft.sum))
 	if err == nil {
 		err = draft.publish(path)

@@ -39,6 +39,9 @@ func TakeCensus(ctx context.Context, agents []Agent, dir *store.Dir, seeds, shar
 		if jobs[job] = nil; err != nil {
 			return err
 		}
+		if l.layout.Training == nil && len(l.layout.Trials) == 0 {
+			return nil // a fixed rule that is only drawn has nothing to compute
+		}
 		v, err := openVault(dir, l)
 		if err != nil {
 			return err
