@@ -40,6 +40,7 @@ func newDescribe() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			defer exitAtInterrupt(cmd.Context())()
 			agents, err := dissect(config, wanted)
 			if err != nil {
 				return err
