@@ -120,7 +120,7 @@ func (e Estimate) Interval() (low, high float64) {
 }
 
 // P is the two-sided p-value of the hypothesis that the true value is 0. It is
-// below [Alpha] when the interval leaves 0 out.
+// below [Alpha] when the interval leaves 0 out, unless the values are few and all equal.
 func (e Estimate) P() float64 {
 	switch {
 	case math.IsNaN(e.stdErr):
@@ -128,7 +128,7 @@ func (e Estimate) P() float64 {
 	case e.Value == 0:
 		return 1
 	case e.stdErr == 0:
-		return 0
+		return math.Exp2(-e.student.Nu) // a sign test, since a few coarse scores can agree by chance
 	}
 	t := e.Value / e.stdErr
 	tail := e.student.CDF(-math.Abs(t))

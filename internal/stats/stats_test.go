@@ -145,3 +145,8 @@ func TestPAgreesWithTheInterval(t *testing.T) {
 		}
 	}
 }
+
+func TestFewEqualDifferencesAreNoProof(t *testing.T) {
+	check(t, "p of two", Paired([]float64{1, 1}, []float64{0, 0}).P(), 0.5)
+	check(t, "p of six", Paired(slices.Repeat([]float64{1}, 6), make([]float64, 6)).P(), 1.0/32)
+}
