@@ -63,7 +63,7 @@ func noisySine() *envs.Sine {
 // The references are from NumPy, and the tolerances four standard errors and their rounding.
 func TestBaselinesReachTheCeilings(t *testing.T) {
 	optimal := with(func(*Optimal) {})
-	blog := with(func(o *envs.OU) { o.Mean, o.Phi, o.Shock, o.Cost, o.Episode = 100, 0.98, 0.2, 0, 1256 })
+	slow := with(func(o *envs.OU) { o.Mean, o.Phi, o.Shock, o.Cost, o.Episode = 100, 0.98, 0.2, 0, 1256 })
 	for name, c := range map[string]struct {
 		a               Algorithm
 		env             envs.Env
@@ -72,7 +72,7 @@ func TestBaselinesReachTheCeilings(t *testing.T) {
 		"the rule on the sine": {&Rule{}, sine(func(s *envs.Sine) { s.Window = 0 }), 16, 0.005},
 		"the sine":             {optimal, sine(func(*envs.Sine) {}), 16, 0.005},
 		"the noisy sine":       {optimal, noisySine(), 13.0, 0.3},
-		"the blog's OU":        {optimal, blog, 19.9, 0.25},
+		"a slow, free OU":      {optimal, slow, 19.9, 0.25},
 		"observation noise":    {optimal, with(func(o *envs.OU) { o.Noise, o.Episode = 4, 1256 }), 0.084 * 1256, 2.5},
 	} {
 		if got := test(t, c.a.Plan(c.env).Policy, Trained{}, c.env, 5000*1256).Return; math.Abs(got-c.want) > c.tolerance {

@@ -118,8 +118,8 @@ func NewEvaluation(policy Policy, env envs.Env, name string, steps int) *Evaluat
 	e := &Evaluation{walk: newWalk(policy, env, name, paths, steps)}
 	e.ledger, e.wrong = newLedger(e.Module, spec, paths, episodes), e.Module.Float("wrong", paths)
 	e.onStep(func(action graph.Expr, step envs.Step) {
-		b, taken := action.Block(), action.Float()
-		b.Set(e.wrong, taken.Eq(taken.Floor().Max(0).Min(spec.Actions-1)).Select(b.Get(e.wrong), taken))
+		b := action.Block()
+		b.Set(e.wrong, orWrong(b.Get(e.wrong), action, spec.Actions))
 		e.ledger.book(step)
 	})
 	return e
@@ -140,13 +140,23 @@ func (e *Evaluation) Run(ctx context.Context, machine graph.Machine, worker int,
 	return rewards, err
 }
 
+// orWrong is the action where it is none of the environment's, and otherwise before.
+func orWrong(before, action graph.Expr, actions int) graph.Expr {
+	taken := action.Float()
+	return taken.Eq(taken.Floor().Max(0).Min(actions-1)).Select(before, taken)
+}
+
+func wrongAction(action float32, actions int) error {
+	return fmt.Errorf("the policy took the action %g; allowed: a whole number from 0 to %d (in a market envs.Short, Flat or Long)", action, actions-1)
+}
+
 // checkActions finds a policy that returns, say, a position for an action, which
 // a market would trade without complaint. A seed that has failed may return anything.
 func (e *Evaluation) checkActions(session graph.Session, rewards []Rewards) error {
 	r := reader{session: session}
 	for i, action := range r.floats(e.wrong) {
 		if mean := rewards[i/e.wrong.Size()].Mean; action != 0 && !math.IsNaN(mean-mean) {
-			return fmt.Errorf("the policy took the action %g; allowed: a whole number from 0 to %d (in a market envs.Short, Flat or Long)", action, e.ledger.spec.Actions-1)
+			return wrongAction(action, e.ledger.spec.Actions)
 		}
 	}
 	return r.err

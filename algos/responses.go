@@ -19,9 +19,13 @@ type Responses struct {
 	steps       int
 	start, step *graph.Program
 	answers     *graph.Buffer // a ring, so that a long path takes little of a device's memory
+	wrong       *graph.Buffer // the latest action that no market has, or 0
 }
 
-const answersKept = 4096
+const (
+	answersKept = 4096
+	positions   = 3
+)
 
 // Order reads one step's response: the position that is ordered, given the last one ordered.
 func Order(response byte, last int8) int8 { return int8(response>>(2*(last+1))&3) - envs.Flat }
@@ -30,6 +34,7 @@ func Order(response byte, last int8) int8 { return int8(response>>(2*(last+1))&3
 func NewResponses(policy Policy, env envs.Env, steps int) *Responses {
 	r := &Responses{host: newHost(policy), steps: steps}
 	r.answers = r.Module.Float("answers", min(steps, answersKept), 1)
+	r.wrong = r.Module.Float("wrong", 1)
 	var paths []*envs.Vector
 	for position := -1.0; position <= 1; position++ {
 		var seen envs.Env = pinned{env, position}
@@ -47,11 +52,13 @@ func NewResponses(policy Policy, env envs.Env, steps int) *Responses {
 	})
 	r.step = r.Module.Program("step", func(s *graph.Steps) {
 		s.Block(func(b *graph.Block) {
-			response := b.Float(0)
+			response, wrong := b.Float(0), b.Get(r.wrong)
 			for _, path := range slices.Backward(paths) {
-				response = response.Mul(4).Add(r.actor.Act(path.Observe(b)).Float())
+				action := r.actor.Act(path.Observe(b))
+				response, wrong = response.Mul(4).Add(action.Float()), orWrong(wrong, action, positions)
 				path.Step(b, b.Int(envs.Flat).Broadcast(1))
 			}
+			b.Set(r.wrong, wrong)
 			b.SetAt(r.answers, paths[0].Clock(b).Mod(r.answers.Size()), response)
 		})
 	})
@@ -83,6 +90,11 @@ func (r *Responses) Run(ctx context.Context, machine graph.Machine, worker int, 
 				if i%ring < steps {
 					responses[i/ring] = append(responses[i/ring], byte(answer))
 				}
+			}
+		}
+		for _, action := range read.floats(r.wrong) {
+			if action != 0 {
+				return wrongAction(action, positions)
 			}
 		}
 		return read.err

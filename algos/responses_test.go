@@ -1,10 +1,12 @@
 package algos
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/rig"
 	"github.com/shoal-rl/shoal/internal/settings"
 )
@@ -43,6 +45,15 @@ func TestResponsesGiveThePathThatAPolicyWalks(t *testing.T) {
 		if trades < 10 {
 			t.Errorf("window %d: %d trades are too few to tell", window, trades)
 		}
+	}
+}
+
+func TestAResponseThatIsNoOrderIsAnError(t *testing.T) {
+	plan := fixed(func(seen envs.Observation) graph.Expr { return seen[envs.Position].Int() })
+	asked := NewResponses(plan.Policy, &envs.Sine{K: 0.9, Amplitude: 2}, 5)
+	_, err := asked.Run(t.Context(), rig.Load(t, cpu.New(1), asked.Module), 0, Untrained([]int{0}), nil)
+	if err == nil || !strings.Contains(err.Error(), "took the action -1") {
+		t.Errorf("got %v", err)
 	}
 }
 
