@@ -23,8 +23,8 @@ type Responses struct {
 }
 
 const (
-	answersKept = 4096
-	positions   = 3
+	answersKept   = 4096
+	marketActions = 3
 )
 
 // Order reads one step's response: the position that is ordered, given the last one ordered.
@@ -55,7 +55,7 @@ func NewResponses(policy Policy, env envs.Env, steps int) *Responses {
 			response, wrong := b.Float(0), b.Get(r.wrong)
 			for _, path := range slices.Backward(paths) {
 				action := r.actor.Act(path.Observe(b))
-				response, wrong = response.Mul(4).Add(action.Float()), orWrong(wrong, action, positions)
+				response, wrong = response.Mul(4).Add(action.Float()), orWrong(wrong, action, marketActions)
 				path.Step(b, b.Int(envs.Flat).Broadcast(1))
 			}
 			b.Set(r.wrong, wrong)
@@ -94,7 +94,7 @@ func (r *Responses) Run(ctx context.Context, machine graph.Machine, worker int, 
 		}
 		for _, action := range read.floats(r.wrong) {
 			if action != 0 {
-				return wrongAction(action, positions)
+				return wrongAction(action, marketActions)
 			}
 		}
 		return read.err
