@@ -90,10 +90,14 @@ func shorten(s string, room vg.Length) string {
 	}
 }
 
-// advance is a letter's width. The browser draws most scripts in a font that we
-// cannot measure, so they get the room of an emoji.
+// unmeasured is true of most scripts, which the browser draws in a font that we do not have.
+func unmeasured(r rune) bool {
+	return r > unicode.MaxLatin1 && !unicode.In(r, unicode.Greek, unicode.Cyrillic, unicode.Pd) && r != '−' && r != '…'
+}
+
+// advance is a letter's width, or else the room of an emoji.
 func advance(r rune) vg.Length {
-	if r > unicode.MaxLatin1 && !unicode.In(r, unicode.Greek, unicode.Cyrillic, unicode.Pd) && r != '−' {
+	if unmeasured(r) {
 		return 1.25 * fontSize
 	}
 	return lettering(dark, 0, 0).Width(string(r))
@@ -133,15 +137,39 @@ func dots(c draw.Canvas, fill color.Color, diameter vg.Length, points ...vg.Poin
 // The page's style sheet sets the font once, where the library would in every label.
 const fontOfEachLabel = `style="font-family:Liberation Sans;font-variant:normal;font-weight:normal;font-style:normal;`
 
+// A measuring canvas holds each label to the width that it was laid out with. A reader
+// who has no font like Arial would otherwise see a figure's last digits cut off.
+type measuring struct {
+	*vgsvg.Canvas
+	lengths []string // an attribute for each label, in order
+}
+
+func (m *measuring) FillString(face font.Face, at vg.Point, label string) {
+	length := ""
+	if !strings.ContainsFunc(label, unmeasured) {
+		length = fmt.Sprintf(`textLength="%.1f" lengthAdjust="spacingAndGlyphs" `, face.Width(label))
+	}
+	m.lengths = append(m.lengths, length)
+	m.Canvas.FillString(face, at, label)
+}
+
+func (m *measuring) svg() string {
+	var file strings.Builder
+	_, _ = m.WriteTo(&file) // a Builder takes every write
+	parts := strings.SplitAfter(file.String(), "<text ")
+	for i, length := range m.lengths {
+		parts[i] += length
+	}
+	return strings.Join(parts, "")
+}
+
 // picture returns an svg element that scales with the page. The library escapes
 // every text in it.
 func picture(alt string, height vg.Length, paint func(draw.Canvas)) template.HTML {
 	const margin = 3
-	canvas := vgsvg.New(width, height)
+	canvas := &measuring{Canvas: vgsvg.New(width, height)}
 	paint(draw.Crop(draw.New(canvas), margin, -margin, margin, -margin))
-	var file strings.Builder
-	_, _ = canvas.WriteTo(&file) // a Builder takes every write
-	_, body, _ := strings.Cut(file.String(), "<g ")
+	_, body, _ := strings.Cut(canvas.svg(), "<g ")
 	return template.HTML(fmt.Sprintf(
 		`<svg class="chart" role="img" aria-label="%s" viewBox="0 0 %.0f %.0f" stroke-linecap="round" stroke-linejoin="round"><g %s`,
 		html.EscapeString(alt), width, height, strings.ReplaceAll(body, fontOfEachLabel, `style="`)))

@@ -17,6 +17,7 @@
   const charts = document.querySelectorAll("svg.chart");
   if (charts.length === 0) faults.push("no figures");
   for (const chart of charts) {
+    chart.style.fontFamily = '"DejaVu Sans", Verdana, sans-serif'; // wider than the font that was measured
     const frame = chart.getBoundingClientRect();
     const name = chart.ariaLabel?.slice(0, 40);
     if (!name) faults.push("no text alternative: " + chart.parentNode.textContent.slice(0, 40));
