@@ -17,10 +17,13 @@ build:
 test:
 	go test ./...
 
+# It leaves out tests of much arithmetic, which the detector slows tenfold and
+# whose concurrency the others share.
 test-race:
-	go test -race -short ./graph ./cpu ./study/... ./cli
+	go test -race -short ./graph ./cpu ./study/... ./cli \
+		-skip 'Conformance|SameBits|Population|Edge|LaterPrices|DependOnNothing|Exported|Graphviz|Shipped|Scripts/(prices|report|submit|init|describe|failure)'
 
-# The learning checks, which take about an hour of two cores. LunarLander needs SHOAL_PYTHON.
+# The long learning checks. LunarLander needs SHOAL_PYTHON.
 test-long:
 	go test -tags long -timeout 3h ./...
 
