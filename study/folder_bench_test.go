@@ -49,7 +49,7 @@ func BenchmarkManySeeds(b *testing.B) {
 func BenchmarkCheckpoints(b *testing.B) {
 	for name, text := range map[string]string{
 		"tabular": "{seeds: 256, agents: [{kind: tabular, steps: 2e6}]}",
-		"dqn":     "{seeds: 2, agents: [{kind: dqn, steps: 2e6, hidden: [64, 64], replay: 1e6}]}",
+		"dqn":     "{seeds: 2, agents: [{kind: dqn, steps: 1e7, hidden: [64, 64], replay: 1e6}]}",
 		"ppo":     "{seeds: 2, agents: [{kind: ppo, steps: 4e6, hidden: [64, 64]}]}",
 	} {
 		b.Run(name, func(b *testing.B) {
