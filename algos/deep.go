@@ -1,6 +1,7 @@
 package algos
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -47,12 +48,16 @@ func (d *Deep) greedyBy(env envs.Env, declare func(m *graph.Module, name string)
 // CheckNetwork checks the window and the network, given the most rows in one
 // pass through it and the run's number of updates.
 func (d *Deep) CheckNetwork(env envs.Env, rows, updates int) error {
-	if updates > math.MaxInt32 {
-		return fmt.Errorf("steps: the run takes %d updates; allowed: up to %d", updates, math.MaxInt32)
-	}
-	if err := d.checkWindow(env.Spec()); err != nil {
+	if err := cmp.Or(checkUpdates(updates), d.checkWindow(env.Spec())); err != nil {
 		return err
 	}
 	spec := d.Windowed(env).Spec()
 	return d.Check(d.Encoder(spec).Layout(), spec.Actions, rows)
+}
+
+func checkUpdates(updates int) error {
+	if updates > math.MaxInt32 {
+		return fmt.Errorf("steps: the run takes %d updates; allowed: up to %d", updates, math.MaxInt32)
+	}
+	return nil
 }

@@ -16,7 +16,7 @@ func TestDQNLossByHand(t *testing.T) {
 	// transition goes on, with a value of 1; the second ends, with an error of 1.
 	for double, future := range map[bool]float64{false: 10, true: 4} {
 		m := graph.NewModule()
-		a := newDQN(m, with(func(d *DQN) { d.Steps, d.Hidden, d.Gamma, d.Double = 16, nil, 0.5, double }), &envs.CueProbe{})
+		a := newDQN(m, rig.With(func(d *DQN) { d.Steps, d.Hidden, d.Gamma, d.Double = 16, nil, 0.5, double }), &envs.CueProbe{})
 		p := rig.Output(m, "loss", func(b *graph.Block) graph.Expr {
 			seen := envs.Observation{vector(b, 0, 0)}
 			return a.loss(transition{seen: seen, next: seen, action: vector(b, 0, 1), reward: vector(b, 1, 3), terminated: vector(b, 0, 1), discount: b.Float(0.5)}, models.Dropout{})
@@ -38,7 +38,7 @@ func TestEpsilonDecaysAndThenStays(t *testing.T) {
 }
 
 func TestTargetNetworkIsCopiedOnSchedule(t *testing.T) {
-	training := with(func(d *DQN) { d.Steps, d.TargetEvery = 1600, 3 }).Plan(envs.NewOU(0.9, 0)).Training
+	training := rig.With(func(d *DQN) { d.Steps, d.TargetEvery = 1600, 3 }).Plan(envs.NewOU(0.9, 0)).Training
 	r := rig.Start(t, graph.Reference(1), training.Module, 0).Run(training.Start, 1)
 	for update := range 7 {
 		r.Run(training.Iterate, 1)
@@ -49,7 +49,7 @@ func TestTargetNetworkIsCopiedOnSchedule(t *testing.T) {
 }
 
 func TestReplayKeepsTheLatestTransitions(t *testing.T) {
-	r := train(t, with(func(d *DQN) { d.Steps, d.Envs, d.Replay = 5, 1, 3 }).Plan(&envs.CountdownProbe{Length: 9}).Training)
+	r := train(t, rig.With(func(d *DQN) { d.Steps, d.Envs, d.Replay = 5, 1, 3 }).Plan(&envs.CountdownProbe{Length: 9}).Training)
 	var seen []float32
 	for fields := range slices.Chunk(r.Get("replay"), 5) {
 		seen = append(seen, fields[2])
@@ -59,7 +59,7 @@ func TestReplayKeepsTheLatestTransitions(t *testing.T) {
 
 // An empty slot would read as a transition that pays 0, and pull the value below 1.
 func TestReplaySamplesOnlyWhatWasStored(t *testing.T) {
-	training := with(func(d *DQN) {
+	training := rig.With(func(d *DQN) {
 		d.Steps, d.Envs, d.Hidden, d.Gamma, d.Method, d.Rate = 1000, 1, nil, 0, "sgd", 0.5
 	}).Plan(&envs.ConstantProbe{}).Training
 	r := rig.Start(t, graph.Reference(1), training.Module, 0).Run(training.Start, 1).Set("q.0.bias", 1, 1)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/models"
 )
 
 // A host is a module that is given trained policies.
@@ -21,9 +20,6 @@ func newHost(policy Policy) host {
 	m := graph.NewModule()
 	return host{m, policy(m)}
 }
-
-// Parameters is the number of values in one seed's policy.
-func (h host) Parameters() int { return models.Count(h.actor.Weights) }
 
 // with calls work on a session that holds a wave's policies.
 func (h host) with(machine graph.Machine, worker int, wave []Trained, work func(graph.Session) error) (err error) {

@@ -21,7 +21,7 @@ func recordDays(t *testing.T, policy Policy, env envs.Env, steps int) []Day {
 
 func TestFiguresAreThoseOfTheRecordedPath(t *testing.T) {
 	const steps = 3000
-	market := with(func(o *envs.OU) { o.Mean, o.Proportional, o.Impact = 100, 0.001, 0.02 })
+	market := rig.With(func(o *envs.OU) { o.Mean, o.Proportional, o.Impact = 100, 0.001, 0.02 })
 	policy := new(Rule).Plan(market).Policy
 	var want Rewards
 	var held, total, peak float64
@@ -109,13 +109,13 @@ func TestAFilterForgetsWithItsEpisode(t *testing.T) {
 }
 
 func TestExactScoresApplyOnlyWhereTheyAreRight(t *testing.T) {
-	noisy := with(func(o *envs.OU) { o.Noise = 1 })
-	for _, env := range []envs.Env{envs.NewOU(1, 0), limited(50), noisy, with(func(o *envs.OU) { o.Window = 1 }), noisySine(), &coin{}} {
+	noisy := rig.With(func(o *envs.OU) { o.Noise = 1 })
+	for _, env := range []envs.Env{envs.NewOU(1, 0), limited(50), noisy, rig.With(func(o *envs.OU) { o.Window = 1 }), noisySine(), &coin{}} {
 		if NewScorer(env) != nil {
 			t.Errorf("%+v has a scorer", env)
 		}
 	}
-	if NewSurvey(with(func(*Optimal) {}).Plan(noisy).Policy, noisy) != nil {
+	if NewSurvey(rig.With(func(*Optimal) {}).Plan(noisy).Policy, noisy) != nil {
 		t.Error("a policy with a memory has a survey")
 	}
 }

@@ -38,7 +38,7 @@ func (nim) Observe(s envs.State) envs.Observation { return envs.Observation(s) }
 
 func TestEveryLearnerKeepsToLegalMovesAndSolvesAGameBySelfPlay(t *testing.T) {
 	learners := probeLearners()
-	learners["reinforce"] = with(func(p *Reinforce) { p.Steps, p.Horizon, p.Rate = 60000, 16, 0.01 })
+	learners["reinforce"] = rig.With(func(p *Reinforce) { p.Steps, p.Horizon, p.Rate = 60000, 16, 0.01 })
 	for name, a := range learners {
 		plan := a.Plan(nim{})
 		trained, h := learn(t, plan), newHost(plan.Policy)
@@ -54,12 +54,12 @@ func TestEveryLearnerKeepsToLegalMovesAndSolvesAGameBySelfPlay(t *testing.T) {
 }
 
 func ticTacToe(opponent string, alone bool) *envs.TicTacToe {
-	return with(func(g *envs.TicTacToe) { g.Opponent, g.SelfPlay = opponent, alone })
+	return rig.With(func(g *envs.TicTacToe) { g.Opponent, g.SelfPlay = opponent, alone })
 }
 
 func TestAWindowKeepsTheMaskOfTheLatestBoard(t *testing.T) {
 	game := ticTacToe("random", false)
-	d := with(func(d *DQN) { d.Window = 3 })
+	d := rig.With(func(d *DQN) { d.Window = 3 })
 	legal := rig.Eval(t, func(b *graph.Block) graph.Expr {
 		seen := envs.Observation(slices.Repeat([]graph.Expr{b.Zeros(1)}, 3*envs.Squares))
 		seen[0], seen[2*envs.Squares+4] = vector(b, 1), vector(b, -1)
@@ -116,8 +116,8 @@ func TestABoardsTargetReachesFromOneStepToTheOutcome(t *testing.T) {
 func TestValueLearnersBeatTheRandomPlayer(t *testing.T) {
 	game := ticTacToe("random", true)
 	for name, a := range map[string]Algorithm{
-		"table":   with(func(v *ValueTable) { v.Steps = 50000 }),
-		"network": with(func(v *ValueNetwork) { v.Steps, v.Hidden, v.Rate = 40000, []int{48}, 0.02 }),
+		"table":   rig.With(func(v *ValueTable) { v.Steps = 50000 }),
+		"network": rig.With(func(v *ValueNetwork) { v.Steps, v.Hidden, v.Rate = 40000, []int{48}, 0.02 }),
 	} {
 		plan := a.Plan(game)
 		if got := test(t, plan.Policy, learn(t, plan), game, 9*1000); got.Return < 0.7 {

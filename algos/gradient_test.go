@@ -18,7 +18,7 @@ func TestA2CReachesFromOneStepToMonteCarlo(t *testing.T) {
 		0: {1 + 5.0/2, 1 + 3.0/2, 1, 1 + 5.0/2, 1 + 3.0/2},
 		1: {1.75, 1.5, 1, 1.5 + 3.0/4, 1 + 3.0/2},
 	} {
-		a := with(func(a *A2C) { a.Envs, a.Horizon, a.Hidden, a.Gamma, a.Lambda = 1, 5, nil, 0.5, lambda })
+		a := rig.With(func(a *A2C) { a.Envs, a.Horizon, a.Hidden, a.Gamma, a.Lambda = 1, 5, nil, 0.5, lambda })
 		training := a.Plan(&envs.CountdownProbe{Length: 3}).Training
 		r := rig.Start(t, graph.Reference(1), training.Module, 0).Run(training.Start, 1).Set("critic.0.weight", 2).Set("critic.0.bias", 1)
 		got := r.Run(training.Iterate, 1).Get("rollout.advantages")
@@ -30,14 +30,14 @@ func TestA2CReachesFromOneStepToMonteCarlo(t *testing.T) {
 }
 
 func TestA2CLearnsFromSingleSteps(t *testing.T) {
-	plan := with(func(a *A2C) { a.Steps, a.Envs, a.Horizon = 5000, 1, 1 }).Plan(&envs.CueProbe{})
+	plan := rig.With(func(a *A2C) { a.Steps, a.Envs, a.Horizon = 5000, 1, 1 }).Plan(&envs.CueProbe{})
 	if got := test(t, plan.Policy, learn(t, plan), &envs.CueProbe{}, 100).Mean; got != 1 {
 		t.Errorf("it earns %v", got)
 	}
 }
 
 func TestReinforceUpdateByHand(t *testing.T) {
-	p := with(func(p *Reinforce) { p.Envs, p.Horizon, p.Hidden, p.Gamma, p.Method, p.Rate = 1, 3, nil, 0.5, "sgd", 1 })
+	p := rig.With(func(p *Reinforce) { p.Envs, p.Horizon, p.Hidden, p.Gamma, p.Method, p.Rate = 1, 3, nil, 0.5, "sgd", 1 })
 	training := p.Plan(&envs.CountdownProbe{Length: 3}).Training
 	r := rig.Start(t, graph.Reference(1), training.Module, 0).Run(training.Start, 1).Set("actor.0.weight", 0, 0).Run(training.Iterate, 1)
 	rig.Near(t, "the returns", r.Get("rollout.advantages"), 0, 1.75, 1.5, 1)
@@ -54,7 +54,7 @@ func TestReinforceUpdateByHand(t *testing.T) {
 }
 
 func TestReinforceUpdatesOnceAnEpisode(t *testing.T) {
-	p := with(func(p *Reinforce) { p.Steps, p.Envs = 2000*1256, 1 })
+	p := rig.With(func(p *Reinforce) { p.Steps, p.Envs = 2000*1256, 1 })
 	if got := p.Plan(sine(func(*envs.Sine) {})).Training.Iterations; got != 2000 {
 		t.Errorf("2,000 episodes make %d updates", got)
 	}
@@ -84,7 +84,7 @@ func TestTRPOStepsRespectTheBound(t *testing.T) {
 	for _, bound := range []float64{0.001, 0.3} {
 		var taken, refused, longest float64
 		for seed := range 3 {
-			r, training, now := trpoRig(t, with(func(p *TRPO) {
+			r, training, now := trpoRig(t, rig.With(func(p *TRPO) {
 				p.Envs, p.MaxKL, p.CGDamping, p.Backtracks, p.Schedule = 8, bound, 1e-3, 2, "constant"
 			}), seed)
 			for range 40 {
@@ -107,7 +107,7 @@ func TestTRPOStepsRespectTheBound(t *testing.T) {
 func TestTRPOCurvatureIsThatOfTheDivergence(t *testing.T) {
 	const bound = 1e-4
 	for _, activation := range []string{"tanh", "relu"} {
-		r, training, now := trpoRig(t, with(func(p *TRPO) {
+		r, training, now := trpoRig(t, rig.With(func(p *TRPO) {
 			p.Envs, p.MaxKL, p.CGDamping, p.CGIterations, p.Schedule, p.Activation = 8, bound, 1e-6, 3, "constant", activation
 		}), 0)
 		// A last layer of ordinary size gives the earlier ones their part in the curvature.

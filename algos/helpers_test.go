@@ -7,16 +7,7 @@ import (
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/rig"
-	"github.com/shoal-rl/shoal/internal/settings"
 )
-
-// with returns an algorithm's defaults, after a change.
-func with[A any](change func(*A)) *A {
-	a := new(A)
-	settings.SetDefaults(a)
-	change(a)
-	return a
-}
 
 // train runs a whole training on the CPU, and leaves its session open.
 func train(t *testing.T, training *Training) rig.Rig {

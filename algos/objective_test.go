@@ -36,7 +36,7 @@ func TestRewardsByHand(t *testing.T) {
 
 func TestSharpeRewardBeatsTheRule(t *testing.T) {
 	market := envs.NewOU(0.97, 0.05)
-	for _, a := range []Algorithm{with(func(p *PPO) { p.Reward = Sharpe }), with(func(d *DQN) { d.Reward = Sharpe })} {
+	for _, a := range []Algorithm{rig.With(func(p *PPO) { p.Reward = Sharpe }), rig.With(func(d *DQN) { d.Reward = Sharpe })} {
 		plan := a.Plan(market)
 		trained := learn(t, plan)
 		sharpe := NewScorer(market).Score(survey(t, plan.Policy, market, trained)[0]).Sharpe()
@@ -49,7 +49,7 @@ func TestSharpeRewardBeatsTheRule(t *testing.T) {
 
 func TestWithNoEdgeSharpeLearnsWhatPnLDoes(t *testing.T) {
 	weights := func(reward string) [][]uint32 {
-		return learn(t, with(func(p *PPO) { p.Steps, p.Reward = 200000, reward }).Plan(envs.NewOU(1, 0.05))).Weights
+		return learn(t, rig.With(func(p *PPO) { p.Steps, p.Reward = 200000, reward }).Plan(envs.NewOU(1, 0.05))).Weights
 	}
 	if !reflect.DeepEqual(weights(Sharpe), weights(PnL)) {
 		t.Error("the policies differ")
@@ -59,8 +59,8 @@ func TestWithNoEdgeSharpeLearnsWhatPnLDoes(t *testing.T) {
 // Powers of two change no rounding.
 func TestLearningDoesNotDependOnThePricesUnits(t *testing.T) {
 	weights := func(unit float64) [][]uint32 {
-		market := with(func(o *envs.OU) { o.Shock, o.Cost, o.Noise, o.Window = 2*unit, 0.1*unit, unit, 2 })
-		return learn(t, with(func(a *A2C) { a.Steps, a.Reward = 100000, Sharpe }).Plan(market)).Weights
+		market := rig.With(func(o *envs.OU) { o.Shock, o.Cost, o.Noise, o.Window = 2*unit, 0.1*unit, unit, 2 })
+		return learn(t, rig.With(func(a *A2C) { a.Steps, a.Reward = 100000, Sharpe }).Plan(market)).Weights
 	}
 	if !reflect.DeepEqual(weights(1), weights(1.0/1024)) {
 		t.Error("the policies differ")

@@ -12,7 +12,7 @@ import (
 
 func TestPPOLossByHand(t *testing.T) {
 	m := graph.NewModule()
-	a := newPPO(m, with(func(p *PPO) { p.Hidden, p.Entropy = nil, 0.1 }), &envs.CueProbe{})
+	a := newPPO(m, rig.With(func(p *PPO) { p.Hidden, p.Entropy = nil, 0.1 }), &envs.CueProbe{})
 	p := rig.Output(m, "loss", func(b *graph.Block) graph.Expr {
 		// Both actions now have probability 1/2, so the ratios are 2, 2, 0.625 and 0.625.
 		// The advantages standardise to 1, −1, 1 and −1, and the critic says 0.
@@ -29,7 +29,7 @@ func TestPPOLossByHand(t *testing.T) {
 // advantages collects one rollout of five steps with the critic V(x) = 2x + 1.
 func advantages(t *testing.T, env envs.Env) []float32 {
 	m := graph.NewModule()
-	a := newPPO(m, with(func(p *PPO) { p.Envs, p.Horizon, p.Minibatches, p.Hidden, p.Gamma, p.Lambda = 1, 5, 1, nil, 0.5, 0.5 }), env)
+	a := newPPO(m, rig.With(func(p *PPO) { p.Envs, p.Horizon, p.Minibatches, p.Hidden, p.Gamma, p.Lambda = 1, 5, 1, nil, 0.5, 0.5 }), env)
 	p := m.Program("rollout", func(s *graph.Steps) {
 		s.Block(a.rollout.world.Reset)
 		a.rollout.collect(s)
@@ -50,7 +50,7 @@ func TestAdvantagesNeverCrossAnEnding(t *testing.T) {
 
 func TestEachEpochVisitsEveryTransitionOnce(t *testing.T) {
 	m := graph.NewModule()
-	a := newPPO(m, with(func(p *PPO) { p.Envs, p.Horizon, p.Minibatches = 3, 5, 3 }), &envs.ConstantProbe{})
+	a := newPPO(m, rig.With(func(p *PPO) { p.Envs, p.Horizon, p.Minibatches = 3, 5, 3 }), &envs.ConstantProbe{})
 	p := rig.Output(m, "rows", func(b *graph.Block) graph.Expr {
 		b.Set(m.Buffer("actor-critic.updates"), a.descent.Updates(b).Add(1))
 		return a.rollout.minibatch(a.descent.Updates(b), 3).advantage
@@ -75,10 +75,10 @@ func TestDegenerateMinibatchesGiveNoNaN(t *testing.T) {
 		a   Algorithm
 		env envs.Env
 	}{
-		"ppo on one row":              {with(func(p *PPO) { p.Steps, p.Envs, p.Horizon, p.Minibatches = 400, 1, 4, 4 }), envs.NewOU(0.9, 0)},
-		"ppo on a rollout of one row": {with(func(p *PPO) { p.Steps, p.Envs, p.Horizon, p.Minibatches = 100, 1, 1, 1 }), envs.NewOU(0.9, 0)},
-		"ppo on equal advantages":     {with(func(p *PPO) { p.Steps, p.Gamma = 10000, 0 }), &envs.ConstantProbe{}},
-		"dqn on one row":              {with(func(d *DQN) { d.Steps, d.Envs, d.Batch, d.Replay = 100, 1, 1, 1 }), envs.NewOU(0.9, 0)},
+		"ppo on one row":              {rig.With(func(p *PPO) { p.Steps, p.Envs, p.Horizon, p.Minibatches = 400, 1, 4, 4 }), envs.NewOU(0.9, 0)},
+		"ppo on a rollout of one row": {rig.With(func(p *PPO) { p.Steps, p.Envs, p.Horizon, p.Minibatches = 100, 1, 1, 1 }), envs.NewOU(0.9, 0)},
+		"ppo on equal advantages":     {rig.With(func(p *PPO) { p.Steps, p.Gamma = 10000, 0 }), &envs.ConstantProbe{}},
+		"dqn on one row":              {rig.With(func(d *DQN) { d.Steps, d.Envs, d.Batch, d.Replay = 100, 1, 1, 1 }), envs.NewOU(0.9, 0)},
 	} {
 		if !learn(t, c.a.Plan(c.env)).Finite {
 			t.Errorf("%s is not finite", name)

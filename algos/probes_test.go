@@ -15,13 +15,13 @@ const probeGamma = 0.8
 // line, which fits no probe. So some of these use tanh.
 func probeLearners() map[string]Algorithm {
 	table := func(change func(*Tabular)) *Tabular {
-		return with(func(a *Tabular) { a.Steps, a.Gamma = 20000, probeGamma; change(a) })
+		return rig.With(func(a *Tabular) { a.Steps, a.Gamma = 20000, probeGamma; change(a) })
 	}
 	dqn := func(change func(*DQN)) *DQN {
-		return with(func(d *DQN) { d.Steps, d.Gamma, d.TargetEvery, d.Rate = 60000, probeGamma, 50, 0.01; change(d) })
+		return rig.With(func(d *DQN) { d.Steps, d.Gamma, d.TargetEvery, d.Rate = 60000, probeGamma, 50, 0.01; change(d) })
 	}
 	a2c := func(lambda float64) *A2C {
-		return with(func(a *A2C) { a.Steps, a.Gamma, a.Lambda, a.Rate = 100000, probeGamma, lambda, 0.01 })
+		return rig.With(func(a *A2C) { a.Steps, a.Gamma, a.Lambda, a.Rate = 100000, probeGamma, lambda, 0.01 })
 	}
 	return map[string]Algorithm{
 		"tabular":      table(func(*Tabular) {}),
@@ -34,11 +34,11 @@ func probeLearners() map[string]Algorithm {
 		"double dqn":   dqn(func(d *DQN) { d.Double = true }),
 		"dueling dqn":  dqn(func(d *DQN) { d.Dueling = true }),
 		"n-step dqn":   dqn(func(d *DQN) { d.NStep, d.Replay, d.Activation = 4, 160, "tanh" }),
-		"ppo":          with(func(p *PPO) { p.Steps, p.Envs, p.Gamma, p.Rate = 60000, 16, probeGamma, 0.01 }),
+		"ppo":          rig.With(func(p *PPO) { p.Steps, p.Envs, p.Gamma, p.Rate = 60000, 16, probeGamma, 0.01 }),
 		"one-step a2c": a2c(0),
 		"n-step a2c":   a2c(1),
-		"trpo":         with(func(p *TRPO) { p.Steps, p.Envs, p.Horizon, p.Gamma, p.Rate = 20000, 8, 16, probeGamma, 0.01 }),
-		"with baseline": with(func(p *Reinforce) {
+		"trpo":         rig.With(func(p *TRPO) { p.Steps, p.Envs, p.Horizon, p.Gamma, p.Rate = 20000, 8, 16, probeGamma, 0.01 }),
+		"with baseline": rig.With(func(p *Reinforce) {
 			p.Steps, p.Horizon, p.Gamma, p.Rate, p.Baseline, p.Activation = 60000, 16, probeGamma, 0.01, true, "tanh"
 		}),
 	}
@@ -103,7 +103,7 @@ func TestLearnersFindTheProbesValues(t *testing.T) {
 
 func TestLearnersFollowTheCue(t *testing.T) {
 	learners := probeLearners()
-	learners["reinforce"] = with(func(p *Reinforce) { p.Steps, p.Horizon = 20000, 16 })
+	learners["reinforce"] = rig.With(func(p *Reinforce) { p.Steps, p.Horizon = 20000, 16 })
 	for name, a := range learners {
 		plan := a.Plan(&envs.CueProbe{})
 		if got := test(t, plan.Policy, learn(t, plan), &envs.CueProbe{}, 1000); got != (Rewards{Mean: 1, Return: 1, Length: 1}) {

@@ -30,9 +30,9 @@ func TestExactScoresOfTheBaselines(t *testing.T) {
 		pnl, sharpe float64
 	}{
 		{&Rule{}, 0.071804, 1.6488},
-		{with(func(*Optimal) {}), 0.093688, 1.4824},
-		{with(func(o *Optimal) { o.Reward = Sharpe }), 0.07855, 1.6654},
-		{with(func(o *Optimal) { o.Reward, o.RiskAversion = MeanVariance, 0.0693 }), 0.07855, 1.6654},
+		{rig.With(func(*Optimal) {}), 0.093688, 1.4824},
+		{rig.With(func(o *Optimal) { o.Reward = Sharpe }), 0.07855, 1.6654},
+		{rig.With(func(o *Optimal) { o.Reward, o.RiskAversion = MeanVariance, 0.0693 }), 0.07855, 1.6654},
 	} {
 		s := scorer.Score(survey(t, c.a.Plan(market).Policy, market, Trained{})[0])
 		if math.Abs(s.Mean-c.pnl) > 1e-5 || math.Abs(s.Sharpe()-c.sharpe) > 5e-5 {
@@ -60,9 +60,9 @@ func TestSurveyFindsEveryEdge(t *testing.T) {
 func TestExactScoresOfLearnersAgreeWithLongTests(t *testing.T) {
 	training := envs.NewOU(0.9, 0.1)
 	for name, a := range map[string]Algorithm{
-		"tabular":      with(func(a *Tabular) { a.Bands = 10 }),
-		"dqn on bands": with(func(d *DQN) { d.Steps, d.Bands = 20000, 5 }),
-		"ppo":          with(func(p *PPO) { p.Steps = 50000 }),
+		"tabular":      rig.With(func(a *Tabular) { a.Bands = 10 }),
+		"dqn on bands": rig.With(func(d *DQN) { d.Steps, d.Bands = 20000, 5 }),
+		"ppo":          rig.With(func(p *PPO) { p.Steps = 50000 }),
 	} {
 		plan := a.Plan(training)
 		trained := learn(t, plan)
@@ -78,7 +78,7 @@ func TestExactScoresOfLearnersAgreeWithLongTests(t *testing.T) {
 
 func TestSurveyIsTheSameOnTheReference(t *testing.T) {
 	market := envs.NewOU(0.97, 0.05)
-	plan := with(func(*Tabular) {}).Plan(market)
+	plan := rig.With(func(*Tabular) {}).Plan(market)
 	wave, err := plan.Training.Run(t.Context(), rig.Load(t, cpu.New(1), plan.Training.Module), 0, []int{0}, nil)
 	if err != nil {
 		t.Fatal(err)
@@ -92,7 +92,7 @@ func TestSurveyIsTheSameOnTheReference(t *testing.T) {
 
 func BenchmarkExactScoreOfASeed(b *testing.B) {
 	market := envs.NewOU(0.97, 0.05)
-	for name, a := range map[string]Algorithm{"tabular": with(func(*Tabular) {}), "dqn": with(func(d *DQN) { d.Steps = 100000 })} {
+	for name, a := range map[string]Algorithm{"tabular": rig.With(func(*Tabular) {}), "dqn": rig.With(func(d *DQN) { d.Steps = 100000 })} {
 		plan := a.Plan(market)
 		s, wave := NewSurvey(plan.Policy, market), []Trained{learn(b, plan)}
 		machine := rig.Load(b, cpu.New(1), s.Module)

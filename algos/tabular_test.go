@@ -38,7 +38,7 @@ func TestEpsilonGreedyExploresUniformly(t *testing.T) {
 
 func TestSharedPathIsTheSameForEverySeed(t *testing.T) {
 	for path, same := range map[string]bool{"fresh": false, "shared": true} {
-		training := with(func(a *Tabular) { a.Path = path }).Plan(envs.NewOU(0.9, 0)).Training
+		training := rig.With(func(a *Tabular) { a.Path = path }).Plan(envs.NewOU(0.9, 0)).Training
 		end := func(seed int) float32 {
 			r := rig.Start(t, graph.Reference(1), training.Module, seed)
 			return r.Run(training.Start, 1).Run(training.Iterate, 10).Get("train.state.spread")[0]
@@ -51,7 +51,7 @@ func TestSharedPathIsTheSameForEverySeed(t *testing.T) {
 
 // countdown trains a table from some values through steps of the episode 3, 2, 1.
 func countdown(t *testing.T, steps int, change func(*Tabular)) []float32 {
-	training := with(func(a *Tabular) { a.Epsilon, a.Alpha, a.Gamma = 0, 0.5, 0.5; change(a) }).Plan(&envs.CountdownProbe{Length: 3}).Training
+	training := rig.With(func(a *Tabular) { a.Epsilon, a.Alpha, a.Gamma = 0, 0.5, 0.5; change(a) }).Plan(&envs.CountdownProbe{Length: 3}).Training
 	r := rig.Start(t, graph.Reference(1), training.Module, 0).Run(training.Start, 1)
 	q := r.Set("q", 9, 9, 2, -1, 4, -1, 8, -1).Run(training.Iterate, steps).Get("q")
 	return []float32{q[2], q[4], q[6]}
@@ -84,14 +84,14 @@ func TestSARSAValuesItsExplorationAndQLearningDoesNot(t *testing.T) {
 		for name, change := range map[string]func(*Tabular){
 			"one step": func(*Tabular) {}, "n steps": func(a *Tabular) { a.NStep = 4 }, "traces": func(a *Tabular) { a.Lambda = 0.9 },
 		} {
-			a := with(func(a *Tabular) { a.Update, a.Epsilon, a.Alpha, a.Gamma = update, 1, 0.002, 0.5; change(a) })
+			a := rig.With(func(a *Tabular) { a.Update, a.Epsilon, a.Alpha, a.Gamma = update, 1, 0.002, 0.5; change(a) })
 			rig.Near(t, update+" with "+name, train(t, a.Plan(&paid{}).Training).Get("q"), 0.05, future/2, 1+future/2)
 		}
 	}
 }
 
 func TestSARSATakesTheActionThatItValued(t *testing.T) {
-	training := with(func(a *Tabular) { a.Update, a.Epsilon, a.Alpha, a.Gamma = "sarsa", 1, 1, 1 }).Plan(&envs.ConstantProbe{}).Training
+	training := rig.With(func(a *Tabular) { a.Update, a.Epsilon, a.Alpha, a.Gamma = "sarsa", 1, 1, 1 }).Plan(&envs.ConstantProbe{}).Training
 	r := rig.Start(t, graph.Reference(1), training.Module, 0).Run(training.Start, 1)
 	valued := -1
 	for step := range 20 {
@@ -109,7 +109,7 @@ func TestSARSATakesTheActionThatItValued(t *testing.T) {
 
 func TestTabularEpsilonFallsOnlyWhenAskedTo(t *testing.T) {
 	for end, want := range map[float64]float64{1: 0.2, 0.1: 0.15} {
-		training := with(func(a *Tabular) { a.Steps, a.EpsilonEnd, a.EpsilonDecay = 40, end, 0.5 }).Plan(&paid{}).Training
+		training := rig.With(func(a *Tabular) { a.Steps, a.EpsilonEnd, a.EpsilonDecay = 40, end, 0.5 }).Plan(&paid{}).Training
 		r := rig.Start(t, graph.Reference(1), training.Module, 0).Run(training.Iterate, 10).Run(training.inspect, 1)
 		rig.Near(t, "epsilon", r.Get("metrics")[1:], 1e-7, want)
 	}

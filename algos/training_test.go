@@ -14,14 +14,14 @@ import (
 
 func TestStepsRoundToWholeIterations(t *testing.T) {
 	for steps, want := range map[int]int{1: 8192, 250000: 31 * 8192, 20480: 2 * 8192} {
-		if got := with(func(p *PPO) { p.Steps, p.Horizon = steps, 128 }).Plan(envs.NewOU(0, 0)).Training.Steps; got != want {
+		if got := rig.With(func(p *PPO) { p.Steps, p.Horizon = steps, 128 }).Plan(envs.NewOU(0, 0)).Training.Steps; got != want {
 			t.Errorf("%d steps became %d; want %d", steps, got, want)
 		}
 	}
 }
 
 func TestNaNOutsideThePolicyFailsTheSeed(t *testing.T) {
-	training := with(func(p *PPO) { p.Steps = 1 }).Plan(envs.NewOU(0, 0)).Training
+	training := rig.With(func(p *PPO) { p.Steps = 1 }).Plan(envs.NewOU(0, 0)).Training
 	r := train(t, training)
 	rig.Near(t, "the count of broken values", r.Run(training.inspect, 1).Get("broken"), 0, 0)
 	r.Set("critic.2.bias", float32(math.NaN())).Set("critic.2.bias.v", float32(math.Inf(1)))
@@ -64,7 +64,7 @@ func TestStopsAreWholeIterations(t *testing.T) {
 }
 
 func TestMetricsOfAPolicyThatHasNotMoved(t *testing.T) {
-	plan := with(func(p *PPO) { p.Steps, p.Rate, p.Hidden, p.Gamma = 1, 1e-12, nil, 0 }).Plan(&envs.ConstantProbe{})
+	plan := rig.With(func(p *PPO) { p.Steps, p.Rate, p.Hidden, p.Gamma = 1, 1e-12, nil, 0 }).Plan(&envs.ConstantProbe{})
 	if want := []string{"loss", "entropy", "kl", "value_loss"}; !slices.Equal(plan.Training.Metrics, want) {
 		t.Fatalf("the metrics are %v", plan.Training.Metrics)
 	}
@@ -77,15 +77,15 @@ func TestMetricsOfAPolicyThatHasNotMoved(t *testing.T) {
 func everyOption() map[string]Algorithm {
 	short := Rollouts{Steps: 600, Envs: 6, Horizon: 10, Gamma: 0.9, Lambda: 0.7, Entropy: 0.01}
 	return map[string]Algorithm{
-		"tabular":    with(func(a *Tabular) { a.Steps = 300 }),
-		"traces":     with(func(a *Tabular) { a.Steps, a.Lambda, a.Reward = 300, 0.5, Sharpe }),
-		"sarsa":      with(func(a *Tabular) { a.Steps, a.Update, a.NStep, a.EpsilonEnd = 300, "sarsa", 2, 0 }),
-		"double dqn": with(func(d *DQN) { d.Steps, d.Double, d.Method, d.Rate = 160, true, "sgd", 0.1 }),
-		"n-step dqn": with(func(d *DQN) { d.Steps, d.Dueling, d.NStep, d.Method, d.Reward = 160, true, 3, "sgd", MeanVariance }),
-		"ppo":        with(func(p *PPO) { p.Rollouts, p.Bands, p.Method, p.Rate, p.Reward = short, 5, "sgd", 0.1, Sharpe }),
-		"a2c":        with(func(a *A2C) { a.Rollouts, a.Method, a.Rate = short, "sgd", 0.1 }),
-		"reinforce":  with(func(p *Reinforce) { p.Steps, p.Method, p.Rate = 1000, "sgd", 0.1 }),
-		"trpo":       with(func(p *TRPO) { p.Rollouts, p.Method, p.CGIterations = short, "sgd", 3 }),
+		"tabular":    rig.With(func(a *Tabular) { a.Steps = 300 }),
+		"traces":     rig.With(func(a *Tabular) { a.Steps, a.Lambda, a.Reward = 300, 0.5, Sharpe }),
+		"sarsa":      rig.With(func(a *Tabular) { a.Steps, a.Update, a.NStep, a.EpsilonEnd = 300, "sarsa", 2, 0 }),
+		"double dqn": rig.With(func(d *DQN) { d.Steps, d.Double, d.Method, d.Rate = 160, true, "sgd", 0.1 }),
+		"n-step dqn": rig.With(func(d *DQN) { d.Steps, d.Dueling, d.NStep, d.Method, d.Reward = 160, true, 3, "sgd", MeanVariance }),
+		"ppo":        rig.With(func(p *PPO) { p.Rollouts, p.Bands, p.Method, p.Rate, p.Reward = short, 5, "sgd", 0.1, Sharpe }),
+		"a2c":        rig.With(func(a *A2C) { a.Rollouts, a.Method, a.Rate = short, "sgd", 0.1 }),
+		"reinforce":  rig.With(func(p *Reinforce) { p.Steps, p.Method, p.Rate = 1000, "sgd", 0.1 }),
+		"trpo":       rig.With(func(p *TRPO) { p.Rollouts, p.Method, p.CGIterations = short, "sgd", 3 }),
 	}
 }
 

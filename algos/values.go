@@ -1,8 +1,7 @@
 package algos
 
 import (
-	"fmt"
-	"math"
+	"cmp"
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
@@ -69,11 +68,8 @@ var boardInputs = models.Inputs{Width: envs.Squares}
 
 // Check implements [Algorithm].
 func (v *ValueNetwork) Check(env envs.Env) error {
-	if err := needsBoard("value-network", env); err != nil {
+	if err := cmp.Or(needsBoard("value-network", env), checkUpdates(iterations(v.Steps, v.Envs*envs.Squares)*v.Updates)); err != nil {
 		return err
-	}
-	if updates := iterations(v.Steps, v.Envs*envs.Squares) * v.Updates; updates > math.MaxInt32 {
-		return fmt.Errorf("steps: the run takes %d updates; allowed: up to %d", updates, math.MaxInt32)
 	}
 	return v.Architecture.Check(boardInputs, 1, max(v.Batch, v.Envs*envs.Squares))
 }

@@ -28,12 +28,7 @@ func newData() *cobra.Command {
 		Short:   "Print a price file as shoal reads it",
 		Long:    dataHelp,
 		Example: dataExamples,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return fmt.Errorf("data takes one price file, and %d were given; see shoal data --help", len(args))
-			}
-			return nil
-		},
+		Args:    takes(1, 1, "one price file"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			series, err := prices.Read(args[0], layout)
 			if err != nil {

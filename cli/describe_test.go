@@ -2,17 +2,16 @@ package cli
 
 import (
 	"bytes"
-	"os"
 	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/shoal-rl/shoal/internal/rig"
 )
 
 func TestGraphvizDrawsEveryAgentOfTheDepthStudy(t *testing.T) {
-	if _, err := exec.LookPath("dot"); err != nil && os.Getenv("CI") == "true" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip(err)
+	if _, err := exec.LookPath("dot"); err != nil {
+		rig.Missing(t, "%v", err)
 	}
 	var source, complaints bytes.Buffer
 	root := newRoot()

@@ -95,12 +95,7 @@ func newEval() *cobra.Command {
 		Short:   "Test a run's policies on another file or market",
 		Long:    evalHelp,
 		Example: evalExamples,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) < 1 || len(args) > 3 {
-				return fmt.Errorf("eval takes a run folder and up to two price files, and %d were given; see shoal eval --help", len(args))
-			}
-			return nil
-		},
+		Args:    takes(1, 3, "a run folder and up to two price files"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opened, err := u.open(cmd, args)
 			if err != nil {

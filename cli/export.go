@@ -111,17 +111,11 @@ func (c *exportChoice) settle(r *results.Record) (err error) {
 
 // model returns an agent's file, and a description of it for people.
 func (c *exportChoice) model(saved *study.Saved, agent string, point int) (data []byte, signature string, err error) {
-	config, seeds, label := saved.Config.At(point), []int{c.seed}, ""
+	config, seeds := saved.Config.At(point), []int{c.seed}
 	if c.vote {
-		seeds = make([]int, config.Seeds)
-		for i := range seeds {
-			seeds[i] = i
-		}
+		seeds = saved.AllSeeds()
 	}
-	if config.Prices() != nil {
-		label = study.AllData
-	}
-	wave, err := saved.Policies(agent, point, label, seeds)
+	chosen, wave, err := saved.ForUse(agent, point, seeds)
 	if err != nil {
 		return nil, "", err
 	}
@@ -136,8 +130,7 @@ func (c *exportChoice) model(saved *study.Saved, agent string, point int) (data 
 		who += fmt.Sprintf(", without %d that diverged", len(seeds)-len(wave))
 	}
 
-	algorithm := config.Agents[slices.IndexFunc(config.Agents, func(a study.Agent) bool { return a.Name == agent })].Algorithm
-	model, err := export.Model(agent, algorithm.Plan(config.Env).Policy, config.Env, wave)
+	model, err := export.Model(agent, chosen.Algorithm.Plan(config.Env).Policy, config.Env, wave)
 	if err == nil {
 		model.Metadata["study"], model.Metadata["agent"], model.Metadata["seeds"] = config.Name, agent, who
 		data, err = model.Marshal(study.Version())

@@ -41,12 +41,7 @@ func newFit() *cobra.Command {
 		Short:   "Test prices for mean reversion, and write a study of them",
 		Long:    fitHelp,
 		Example: fitExamples,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 && len(args) != 2 {
-				return fmt.Errorf("fit takes a price file, or two for a pair, and %d were given; see shoal fit --help", len(args))
-			}
-			return nil
-		},
+		Args:    takes(1, 2, "a price file, or two for a pair"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			market.File, market.Hedge, market.TrainOn = args[0], append(args, "")[1], history.Fitted
 			market.HedgeDateColumn, market.HedgePriceColumn, market.HedgeDateFormat = hedge.DateColumn, hedge.PriceColumn, hedge.DateFormat

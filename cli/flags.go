@@ -16,19 +16,20 @@ import (
 // that stands for the value in --help.
 var keyFlags = map[string]string{"seeds": "N", "out": "DIR", "device": "NAME", "workers": "N"}
 
-func oneStudy(cmd *cobra.Command, args []string) error {
-	if len(args) != 1 {
-		return fmt.Errorf("%s takes one study file, and %d were given; see %s --help", cmd.Name(), len(args), cmd.CommandPath())
+// takes holds a command to a number of arguments, which what describes.
+func takes(least, most int, what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("%s takes %s, and %d were given; see %s --help", cmd.Name(), what, len(args), cmd.CommandPath())
+		}
+		return nil
 	}
-	return nil
 }
 
-func oneFolder(cmd *cobra.Command, args []string) error {
-	if len(args) != 1 {
-		return fmt.Errorf("%s takes one run folder, and %d were given; see %s --help", cmd.Name(), len(args), cmd.CommandPath())
-	}
-	return nil
-}
+var (
+	oneStudy  = takes(1, 1, "one study file")
+	oneFolder = takes(1, 1, "one run folder")
+)
 
 var completeFolders = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
 

@@ -27,12 +27,7 @@ func newInit() *cobra.Command {
 			"The default is " + defaultExample + ".\n\nThe examples:\n" + exampleList(),
 		Example:   "  shoal init\n  shoal init learning-curve --out curve.yaml",
 		ValidArgs: exampleNames(),
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) > 1 {
-				return fmt.Errorf("init takes one example, and %d were given; see shoal init --help", len(args))
-			}
-			return nil
-		},
+		Args:      takes(0, 1, "one example"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			name := strings.TrimSuffix(append(args, defaultExample)[0], ".yaml")
 			i := slices.Index(exampleNames(), name)

@@ -76,19 +76,17 @@ func (f *playFlags) open(dir string) (*algos.Duel, algos.Trained, error) {
 		f.agent = run.Record.Agents[max(0, slices.IndexFunc(run.Record.Agents, func(a results.Agent) bool { return a.Steps > 0 }))].Name
 	}
 	point := run.PointOf(f.agent, f.market)
-	c := saved.Config.At(point)
-	game, ok := c.Env.(*envs.TicTacToe)
+	game, ok := saved.Config.At(point).Env.(*envs.TicTacToe)
 	if !ok {
 		return refuse(fmt.Errorf("%s holds no game for two; allowed: a run on tictactoe, such as the study that shoal init tictactoe writes", dir))
 	}
-	wave, err := saved.Policies(f.agent, point, "", []int{f.seed})
+	agent, wave, err := saved.ForUse(f.agent, point, []int{f.seed})
 	if err != nil {
 		return refuse(err)
 	}
 	if !wave[0].Finite {
 		return refuse(fmt.Errorf("seed %d of %s failed in training; choose another with --seed", f.seed, f.agent))
 	}
-	agent := c.Agents[slices.IndexFunc(c.Agents, func(a study.Agent) bool { return a.Name == f.agent })]
 	inTurns := *game
 	inTurns.SelfPlay = true
 	return algos.NewDuel(agent.Algorithm.Plan(game).Policy, &inTurns), wave[0], nil

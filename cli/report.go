@@ -30,16 +30,11 @@ const reportExamples = `  shoal report runs/ou
 func newReport() *cobra.Command {
 	var out string
 	cmd := &cobra.Command{
-		Use:     "report DIR...",
-		Short:   "Merge a run's shards and draw it, or compare several runs",
-		Long:    reportHelp,
-		Example: reportExamples,
-		Args: func(_ *cobra.Command, dirs []string) error {
-			if len(dirs) < 1 || len(dirs) > report.MaxRuns {
-				return fmt.Errorf("report takes 1 to %d run folders, and %d were given; see shoal report --help", report.MaxRuns, len(dirs))
-			}
-			return nil
-		},
+		Use:               "report DIR...",
+		Short:             "Merge a run's shards and draw it, or compare several runs",
+		Long:              reportHelp,
+		Example:           reportExamples,
+		Args:              takes(1, report.MaxRuns, fmt.Sprintf("1 to %d run folders", report.MaxRuns)),
 		ValidArgsFunction: completeFolders,
 		RunE: func(cmd *cobra.Command, dirs []string) error {
 			runs, err := readRuns(cmd, dirs)

@@ -40,12 +40,7 @@ func newSignal() *cobra.Command {
 		Short:   "Print a trained policy's positions on a price file, and its next order",
 		Long:    signalHelp,
 		Example: signalExamples,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) < 2 || len(args) > 3 {
-				return fmt.Errorf("signal takes a run folder and one or two price files, and %d were given; see shoal signal --help", len(args))
-			}
-			return nil
-		},
+		Args:    takes(2, 3, "a run folder and one or two price files"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opened, err := u.open(cmd, args)
 			if err != nil {

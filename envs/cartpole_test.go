@@ -13,16 +13,7 @@ import (
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/rig"
-	"github.com/shoal-rl/shoal/internal/settings"
 )
-
-// with returns an environment's defaults, after a change.
-func with[E any](change func(*E)) *E {
-	env := new(E)
-	settings.SetDefaults(env)
-	change(env)
-	return env
-}
 
 // gymnasiumSteps reads what testdata/cartpole.py wrote with Gymnasium.
 func gymnasiumSteps(t *testing.T) (rows [][]float64) {
@@ -50,7 +41,7 @@ func gymnasiumSteps(t *testing.T) (rows [][]float64) {
 func TestCartPoleStepsAsGymnasiumDoes(t *testing.T) {
 	rows := gymnasiumSteps(t)
 	for _, executor := range []graph.Executor{graph.Reference(1), cpu.New(1)} {
-		m, env := graph.NewModule(), with(func(*envs.CartPole) {})
+		m, env := graph.NewModule(), rig.With(func(*envs.CartPole) {})
 		v, action := envs.NewVector(m, "v", env, 1, envs.Testing), m.Float("action", 1)
 		step := rig.Output(m, "step", func(b *graph.Block) graph.Expr {
 			s := v.Step(b, b.Get(action).Int())
@@ -74,7 +65,7 @@ func TestCartPoleStepsAsGymnasiumDoes(t *testing.T) {
 
 func TestCartPoleStartsUniformlyAndIndependently(t *testing.T) {
 	m := graph.NewModule()
-	v := envs.NewVector(m, "v", with(func(*envs.CartPole) {}), 20000, envs.Testing)
+	v := envs.NewVector(m, "v", rig.With(func(*envs.CartPole) {}), 20000, envs.Testing)
 	reset := m.Program("reset", func(s *graph.Steps) { s.Block(v.Reset) })
 	sizes := rig.Output(m, "sizes", func(b *graph.Block) graph.Expr {
 		start := graph.Stack(v.Observe(b)...)

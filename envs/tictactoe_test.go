@@ -98,7 +98,7 @@ func bit(is bool) float32 { return map[bool]float32{true: 1}[is] }
 
 func TestSelfPlayFollowsTheRulesOnEveryMove(t *testing.T) {
 	boards, squares := everyMove(t, worths())
-	for i, got := range move(t, with(func(g *envs.TicTacToe) { g.SelfPlay = true }), boards, squares, 0) {
+	for i, got := range move(t, rig.With(func(g *envs.TicTacToe) { g.SelfPlay = true }), boards, squares, 0) {
 		next := boards[i].after(int(squares[i]))
 		if want := slices.Concat(next[:], []float32{bit(next.lost()), bit(next.over())}); !slices.Equal(got, want) {
 			t.Fatalf("square %v of %v gives %v; want %v", squares[i], boards[i], got, want)
@@ -124,7 +124,7 @@ func TestEveryOpponentRepliesLegallyAndOnlyThePerfectOneNeverErrs(t *testing.T) 
 	for _, opponent := range []string{"random", "perfect", "flawed"} {
 		errs := false
 		for _, u := range []float64{0, 0.5, float64(math.Nextafter32(1, 0))} {
-			for i, got := range move(t, with(func(g *envs.TicTacToe) { g.Opponent = opponent }), boards, squares, u) {
+			for i, got := range move(t, rig.With(func(g *envs.TicTacToe) { g.Opponent = opponent }), boards, squares, u) {
 				theirs, next := boards[i].after(int(squares[i])), board(got)
 				legal := theirs.over() && got[9] == bit(theirs.lost()) && got[10] == 1
 				for square := range theirs {
@@ -145,7 +145,7 @@ func TestEveryOpponentRepliesLegallyAndOnlyThePerfectOneNeverErrs(t *testing.T) 
 
 func TestAMoveToATakenSquareLoses(t *testing.T) {
 	for _, alone := range []bool{false, true} {
-		got := move(t, with(func(g *envs.TicTacToe) { g.SelfPlay = alone }), []board{{1, -1}, {1, -1}}, []float32{0, 1}, 0)
+		got := move(t, rig.With(func(g *envs.TicTacToe) { g.SelfPlay = alone }), []board{{1, -1}, {1, -1}}, []float32{0, 1}, 0)
 		rig.Near(t, "the rewards and endings", append(got[0][9:], got[1][9:]...), 0, -1, 1, -1, 1)
 	}
 }
@@ -153,7 +153,7 @@ func TestAMoveToATakenSquareLoses(t *testing.T) {
 func TestAFlawChangesInTrainingAlone(t *testing.T) {
 	// The agent makes two in the top row. Only the opponent that overlooks it may fail to block.
 	const games = 100
-	game := with(func(g *envs.TicTacToe) {
+	game := rig.With(func(g *envs.TicTacToe) {
 		g.Opponent, g.Side, g.FirstFlaw, g.Flaw, g.ChangeAt = "flawed", "first", "top", "right", 2*games
 	})
 	for use, want := range map[envs.Use][]bool{envs.Training: {false, false, true, true}, envs.Testing: {true, true, true, true}} {
@@ -178,7 +178,7 @@ func TestAFlawChangesInTrainingAlone(t *testing.T) {
 func TestTheAgentMovesFromItsSide(t *testing.T) {
 	for side, want := range map[string]float64{"first": 0, "second": 1, "either": 0.5} {
 		m := graph.NewModule()
-		v := envs.NewVector(m, "v", with(func(g *envs.TicTacToe) { g.Side, g.SelfPlay = side, true }), 20000, envs.Testing)
+		v := envs.NewVector(m, "v", rig.With(func(g *envs.TicTacToe) { g.Side, g.SelfPlay = side, true }), 20000, envs.Testing)
 		reset := m.Program("reset", func(s *graph.Steps) { s.Block(v.Reset) })
 		taken := rig.Output(m, "taken", func(b *graph.Block) graph.Expr { return graph.Stack(v.Observe(b)...).Neg().Mean(0) })
 		// Every opening draws, so a perfect opponent takes each as often.

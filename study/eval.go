@@ -30,7 +30,7 @@ func (u *Use) Eval(test string, steps int) (*Eval, error) {
 	c := &Config{Name: u.trained.Name, Seeds: u.saved.Config.Seeds, Env: u.trained.Env, Compare: u.trained.Compare, Extras: Extras{Exact: u.trained.Extras.Exact}}
 	e := &Eval{Use: u, config: c, policies: map[string][]algos.Trained{}}
 	for _, name := range u.trained.agentNames() {
-		agent, policies, err := u.agent(name, u.allSeeds())
+		agent, policies, err := u.agent(name, u.saved.AllSeeds())
 		if err != nil {
 			return nil, err
 		}

@@ -114,6 +114,28 @@ func (s *Saved) Policies(agent string, point int, label string, seeds []int) ([]
 	return wave, nil
 }
 
+// ForUse returns an agent at a point of the grid, with some seeds of the policy that is
+// meant for use. Of a study on prices, that is the one trained on all the data.
+func (s *Saved) ForUse(agent string, point int, seeds []int) (Agent, []algos.Trained, error) {
+	label := ""
+	if s.Config.Prices() != nil {
+		label = AllData
+	}
+	policies, err := s.Policies(agent, point, label, seeds)
+	if err != nil {
+		return Agent{}, nil, err
+	}
+	return s.Config.At(point).Agents[slices.Index(s.Config.agentNames(), agent)], policies, nil
+}
+
+// AllSeeds lists the run's seeds.
+func (s *Saved) AllSeeds() (seeds []int) {
+	for seed := range s.Config.Seeds {
+		seeds = append(seeds, seed)
+	}
+	return seeds
+}
+
 func (c *Config) agentNames() (names []string) {
 	for _, a := range c.Agents {
 		names = append(names, a.Name)

@@ -56,7 +56,7 @@ func (u *Use) Signal(agent string, seed int) (*Signal, error) {
 	}
 	seeds := []int{seed}
 	if seed == Vote {
-		seeds = u.allSeeds()
+		seeds = u.saved.AllSeeds()
 	}
 	s := &Signal{Agent: agent, Market: u.view, Seen: u.seen, use: u}
 	var err error

@@ -3,7 +3,6 @@ package study
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/shoal-rl/shoal/algos"
@@ -90,22 +89,7 @@ func MarketAt(record *results.Record, market int) (int, error) {
 
 // agent returns one of the run's agents at the point that was chosen for it, with the policies of some seeds.
 func (u *Use) agent(name string, seeds []int) (Agent, []algos.Trained, error) {
-	point, label := u.run.PointOf(name, u.market), ""
-	if u.trained.Prices() != nil {
-		label = AllData
-	}
-	policies, err := u.saved.Policies(name, point, label, seeds)
-	if err != nil {
-		return Agent{}, nil, err
-	}
-	return u.saved.Config.At(point).Agents[slices.Index(u.trained.agentNames(), name)], policies, nil
-}
-
-func (u *Use) allSeeds() (seeds []int) {
-	for seed := range u.saved.Config.Seeds {
-		seeds = append(seeds, seed)
-	}
-	return seeds
+	return u.saved.ForUse(name, u.run.PointOf(name, u.market), seeds)
 }
 
 func runJobs(ctx context.Context, executor graph.Executor, seeds int, agents ...work.Agent) error {

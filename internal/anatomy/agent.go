@@ -88,13 +88,7 @@ func (a *Agent) train(t *algos.Training) error {
 	a.Steps, a.StateBytes = t.Steps, wordBytes*lowered.Words()
 	a.TrainingFLOPs = ir.ProductFLOPs(t.Start.Steps) + float64(t.Iterations)*ir.ProductFLOPs(t.Iterate.Steps)
 	for _, block := range ir.Blocks(t.Iterate.Steps) {
-		kept := 0
-		for _, n := range block.Nodes {
-			if n.Kept {
-				kept += wordBytes * n.Size
-			}
-		}
-		a.WorkBytes = max(a.WorkBytes, kept)
+		a.WorkBytes = max(a.WorkBytes, wordBytes*block.KeptWords())
 	}
 	for _, p := range t.Learnt {
 		// An optimiser names its state after the parameter, as in actor.0.bias.m.

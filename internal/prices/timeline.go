@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 )
 
 // A timeline is the times of a file's rows.
@@ -208,9 +208,4 @@ func (r *reader) account(column, empty, repeated int) []string {
 	}
 }
 
-func rowCount(n int) string {
-	if n == 1 {
-		return "1 row"
-	}
-	return humanize.Comma(int64(n)) + " rows"
-}
+func rowCount(n int) string { return english.Plural(n, "row", "") }

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/shoal-rl/shoal/study/results"
 )
@@ -121,16 +121,9 @@ func probability(p results.Number) string {
 	return figure(results.Metric{Decimals: 3}, p)
 }
 
-var english = message.NewPrinter(language.English)
+func count(n int) string { return humanize.Comma(int64(n)) }
 
-func count(n int) string { return english.Sprint(n) }
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return count(n) + " " + noun + "s"
-}
+func plural(n int, noun string) string { return english.Plural(n, noun, "") }
 
 // joined strings together the parts that are not empty.
 func joined(parts ...string) string {

@@ -2,26 +2,18 @@ package verdict
 
 import (
 	"math"
-	"strings"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/shoal-rl/shoal/study/results"
 )
 
 // list joins phrases as "a, b and c".
-func list(phrases []string) string {
-	if last := len(phrases) - 1; last > 0 {
-		return strings.Join(phrases[:last], ", ") + " and " + phrases[last]
-	}
-	return strings.Join(phrases, "")
-}
-
-var english = message.NewPrinter(language.English)
+func list(phrases []string) string { return english.WordSeries(phrases, "and") }
 
 // grouped writes 32000 as 32,000.
-func grouped(n int) string { return english.Sprint(n) }
+func grouped(n int) string { return humanize.Comma(int64(n)) }
 
 // decimalsFor adds decimals to the usual ones until a small number shows so many digits.
 func decimalsFor(x results.Number, digits, usual int) int {
