@@ -73,6 +73,7 @@ func (e *Eval) Run(ctx context.Context, executor graph.Executor) (*results.Run, 
 	run := &results.Run{Record: c.layout()}
 	design := p.collect(run)
 	design.Pairs = c.Compare
+	design.Leaks = c.leaks(&run.Record)
 	verdict.Summarise(run, design)
 	if unseen := e.unseenBars(); e.prices != nil && unseen < history.MinTested {
 		run.Summary.Verdicts = nil
@@ -131,7 +132,8 @@ func (p *historyPlan) collect(run *results.Run) verdict.Design {
 	for agent, job := range p.jobs {
 		run.Record.Agents[agent].Parameters, run.Record.Agents[agent].Steps = job.Parameters, job.Steps
 		book.list(agent, 0, results.InSample, book.record(0, p.seen[agent]))
-		book.enter(agent, 0, choice{parts: p.unseen[agent : agent+1]}, p.unseen[agent:agent+1])
+		unseen := p.unseen[agent : agent+1]
+		book.enter(agent, 0, choice{parts: unseen}, unseen).Steps = job.Steps
 	}
 	w := &book.design.History.Walks[0]
 	if seen := p.Use.seen; seen.End > seen.Start {

@@ -11,7 +11,7 @@ import (
 	"github.com/shoal-rl/shoal/internal/settings"
 )
 
-// historyBaselines are the kinds of agent that every study on prices has. An edge must beat the first few.
+// historyBaselines are the kinds of agent that every study on prices has. The first few get no verdict.
 var historyBaselines = []string{"flat", "buy-and-hold", "rule"}
 
 const benchmarks = 2

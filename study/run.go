@@ -115,6 +115,7 @@ func (s *sitting) work(ctx context.Context, executor graph.Executor, progress Pr
 	credit(&run.Record, outcomes, log)
 	design := p.collect(run)
 	design.Pairs = c.Compare
+	design.Leaks = c.leaks(&run.Record)
 	verdict.Summarise(run, design)
 	run.Portraits = slices.DeleteFunc(run.Portraits, func(p results.Portrait) bool { return p.Point != run.PointOf(p.Agent, p.Market) })
 	slices.SortStableFunc(run.Portraits, func(a, b results.Portrait) int { return a.Market - b.Market })

@@ -120,12 +120,9 @@ func (p *tradingPlan) collect(run *results.Run) verdict.Design {
 		record.Task, design = results.Game, verdict.Design{Entries: design.Entries, Baselines: c.firstOf("lean", "minimax", "random")}
 	}
 	for i, point := range c.points() {
-		var paths []verdict.Path
-		for _, test := range point.Tests {
-			spec := test.Env.Spec()
-			paths = append(paths, verdict.Path{Steps: cmp.Or(algos.Episodes(spec, test.Steps)*spec.Limit, test.Steps), Annualiser: spec.Annualiser()})
-		}
-		design.Paths = append(design.Paths, paths)
+		spec, steps := point.Env.Spec(), c.Validation.Steps
+		traded := cmp.Or(algos.Episodes(spec, steps)*spec.Limit, steps)
+		design.Validations = append(design.Validations, verdict.Path{Steps: traded, Annualiser: spec.Annualiser()})
 		if market := p.market(point.Env); market != nil {
 			record.Markets[record.Points[i].Market].Optima = market.Optima()
 		}
@@ -168,8 +165,10 @@ func (t trader) collect(run *results.Run, name string) {
 func (t trader) entry() verdict.Entry {
 	table, ok := t.job.Algorithm.(*algos.Tabular)
 	e := verdict.Entry{Objective: t.job.Scoring.Objective(t.job.Algorithm).Name, Parameters: t.job.Parameters, Conditional: ok && table.Path == "shared"}
+	e.Steps = t.job.Steps
 	if t.validation != nil {
 		e.Validation = t.validation.Scores.Values[e.Objective]
+		e.ValidationSharpe = t.validation.Scores.Values[trade.Sharpe]
 	}
 	return e
 }

@@ -123,7 +123,8 @@ func (p *walkPlan) collect(run *results.Run) verdict.Design {
 			if w.validations != nil {
 				entry.Validation = book.validation(agent, point, w.validations[len(w.folds)])
 			}
-			if entry.Parameters = w.use.Parameters; w.use.Maps != nil {
+			entry.Parameters, entry.Steps = w.use.Parameters, w.use.Steps
+			if w.use.Maps != nil {
 				run.Portraits = append(run.Portraits, results.Portrait{Agent: name, Market: market, Point: point, Maps: w.use.Maps})
 			}
 		}

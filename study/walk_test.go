@@ -3,8 +3,6 @@ package study_test
 import (
 	"fmt"
 	"math"
-	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -170,66 +168,6 @@ grid: [{key: agents.tabular.bands, values: [1, 7]}]`, map[string][]float64{"a.cs
 	pnl := func(point int, test string) []float64 { return r.ScoresOf("tabular", point, test).Values["mean_pnl"] }
 	if !slices.Equal(pnl(0, results.WalkForward), pnl(1, results.FixedPoint)) || slices.Equal(pnl(0, results.FixedPoint), pnl(1, results.FixedPoint)) || r.PointOf("tabular", 0) != 1 {
 		t.Errorf("the walk-forward record is %v, and the points' own are %v and %v", pnl(0, results.WalkForward), pnl(0, results.FixedPoint), pnl(1, results.FixedPoint))
-	}
-}
-
-// noEdge draws a file, or a pair, of one of three kinds in which nothing can be timed.
-func noEdge(seed, bars int) map[string][]float64 {
-	random := rand.New(rand.NewPCG(uint64(seed), 7))
-	walk := func(drift float64, clustered bool) []float64 {
-		values, price, variance := make([]float64, bars), 100.0, 1e-4
-		for bar := range values {
-			move := math.Sqrt(variance) * random.NormFloat64()
-			values[bar], price = price, price*(1+drift+move)
-			if clustered {
-				variance = 2e-6 + 0.1*move*move + 0.88*variance
-			}
-		}
-		return values
-	}
-	switch seed % 3 {
-	case 0:
-		return map[string][]float64{"a.csv": walk(2e-3*(random.Float64()-0.5), false)}
-	case 1:
-		return map[string][]float64{"a.csv": walk(0, true)}
-	}
-	return map[string][]float64{"a.csv": walk(2e-4, false), "b.csv": walk(2e-4, false)}
-}
-
-// falseClaims counts the files with no edge in which any verdict, of an agent or a vote, claims one.
-func falseClaims(t *testing.T, files int, bars func(file int) int, pairs ...string) (claims int) {
-	for file := range files {
-		prices, own := noEdge(file, bars(file)), slices.Clone(pairs)
-		if len(prices) > 1 {
-			own = append(own, "env.hedge=b.csv")
-		}
-		c := onFiles(t, "seeds: 4\nenv: {kind: prices, file: a.csv}\nagents: [{kind: tabular, steps: 5000}]", prices, own...)
-		r := run(t, c, 1)
-		if slices.ContainsFunc(r.Summary.Verdicts, func(v results.Verdict) bool { return strings.Contains(v.Sentence, "has an edge") }) {
-			claims++
-		}
-		if err := os.RemoveAll(filepath.Dir(c.Dir())); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return claims
-}
-
-func TestStayingShortOnAFallingPriceIsNoEdge(t *testing.T) {
-	price := rig.Reverting(1, 3000, 5000, 1)
-	for bar := range price {
-		price[bar] -= float64(bar)
-	}
-	r := run(t, onFiles(t, "seeds: 4\nenv: {kind: prices, file: a.csv, cost_bps: 0}\nagents: [{kind: tabular, bands: 1}]", map[string][]float64{"a.csv": price}), 1)
-	v := r.Summary.Verdicts[slices.IndexFunc(r.Summary.Verdicts, func(v results.Verdict) bool { return v.Agent == "tabular" })]
-	if v.Edge == results.Better || strings.Contains(v.Sentence, "has an edge") || !strings.Contains(v.Sentence, "no more than a falling price") {
-		t.Error(v.Sentence)
-	}
-}
-
-func TestFewFilesWithNoEdgeAreSaidToHaveOne(t *testing.T) {
-	if claims := falseClaims(t, 15, func(int) int { return 500 }, "env.cost_bps=0"); claims > 2 {
-		t.Errorf("an edge is claimed in %d of 15 files", claims)
 	}
 }
 

@@ -3,11 +3,11 @@ package study
 import (
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/shoal-rl/shoal/envs/history"
-	"github.com/shoal-rl/shoal/internal/stats"
 	"github.com/shoal-rl/shoal/internal/verdict"
 	"github.com/shoal-rl/shoal/study/internal/trade"
 	"github.com/shoal-rl/shoal/study/internal/walk"
@@ -21,8 +21,8 @@ type walkBook struct {
 	design  verdict.Design
 	scoring trade.Scoring
 
-	scored map[string]walk.Seeds // by the addresses of the parts, which points may share
-	votes  map[string]map[string]stats.Panel
+	scored map[string]walk.Seeds    // by the addresses of the parts, which points may share
+	judged map[string]verdict.Entry // likewise; what a verdict needs of the parts that stand for an agent
 	bars   []iter.Seq[results.Bar]
 }
 
@@ -30,7 +30,7 @@ type walkBook struct {
 func newWalkBook(c *Config, run *results.Run, calibration history.Calibration) *walkBook {
 	b := &walkBook{
 		config: c, run: run, scoring: trade.NewScoring(c.Prices().Market(calibration, 1).Spec(), false),
-		scored: map[string]walk.Seeds{}, votes: map[string]map[string]stats.Panel{},
+		scored: map[string]walk.Seeds{}, judged: map[string]verdict.Entry{},
 		design: verdict.Design{
 			Entries: map[string][]verdict.Entry{}, Baselines: c.firstOf(historyBaselines...), Profit: trade.MeanPnL, Sharpe: trade.Sharpe,
 			History: &verdict.History{Benchmarks: c.firstOf(historyBaselines[:benchmarks]...)},
@@ -87,16 +87,18 @@ func (b *walkBook) enter(agent, point int, chosen choice, own []*walk.Part) *ver
 	}
 	key := fmt.Sprint(chosen.parts)
 	if market, walks := record.Points[point].Market, &b.design.History.Walks; market == len(*walks) || !hasWalker((*walks)[market], name) {
-		b.votes[key] = b.addWalker(agent, point, chosen, seeds)
+		b.judged[key] = b.addWalker(agent, point, chosen, seeds)
 	}
-	b.design.Entries[name] = append(b.design.Entries[name], verdict.Entry{Objective: b.objective(agent, point), Panels: seeds.Panels, Vote: b.votes[key]})
+	entry := b.judged[key]
+	entry.Objective, entry.Panels = b.objective(agent, point), seeds.Panels
+	b.design.Entries[name] = append(b.design.Entries[name], entry)
 	return &b.design.Entries[name][point]
 }
 
 func hasWalker(w results.Walk, agent string) bool { return w.Walkers[len(w.Walkers)-1].Agent == agent }
 
-// addWalker is called at an agent's first point in a market. It returns the panels of the vote, if there is one.
-func (b *walkBook) addWalker(agent, point int, chosen choice, seeds walk.Seeds) (vote map[string]stats.Panel) {
+// addWalker is called at an agent's first point in a market. It returns an entry with the timings and the vote.
+func (b *walkBook) addWalker(agent, point int, chosen choice, seeds walk.Seeds) (entry verdict.Entry) {
 	record, h := b.record(point, chosen.parts...), b.design.History
 	a, market := b.run.Record.Agents[agent], b.run.Record.Points[point].Market
 	if market == len(h.Walks) {
@@ -104,18 +106,21 @@ func (b *walkBook) addWalker(agent, point int, chosen choice, seeds walk.Seeds) 
 		h.Walks = append(h.Walks, results.Walk{
 			Market: market, BarsPerYear: record.BarsPerYear, Terms: terms(prices), Pair: prices.Hedge != "", Folds: record.Folds(), Years: record.Years(),
 		})
-		h.Short = append(h.Short, stats.Panel{record.Trade(walk.StayingShort).Blocks[trade.MeanPnL]})
 	}
 	walker := results.Walker{Agent: a.Name, Folds: record.FoldScores(), Equity: seeds.Equity}
 	for fold, label := range chosen.labels {
 		walker.Folds[fold].Chosen = label
 	}
 	if a.Steps > 0 && b.config.Seeds > 1 && len(seeds.Equity.Median) > 0 {
-		walker.Vote, vote = record.Vote()
+		walker.Vote, entry.Vote = record.Vote()
+		entry.VoteTiming = record.VoteTiming()
+	}
+	if !slices.Contains(h.Benchmarks, a.Name) {
+		entry.Timing = record.Timing()
 	}
 	h.Walks[market].Walkers = append(h.Walks[market].Walkers, walker)
 	b.list(agent, point, b.run.Record.Tests[0], record)
-	return vote
+	return entry
 }
 
 // list adds a record to bars.csv.

@@ -115,7 +115,7 @@ func (r *run) tuning(agent string, m results.Metric) block {
 	if r.Record.Task == results.Game {
 		t.dropLastColumn()
 	} else {
-		b.Caption += " The deflated Sharpe ratio is the probability that the choice beats what the best of so many tries would show by luck."
+		b.Caption += " The deflated Sharpe ratio is the probability that the choice, on the validation paths, beats what the best of so many tries would show by luck."
 		if test == results.FixedPoint {
 			b.Tables = b.Tables[1:]
 			b.Caption = "Each cell is the mean over seeds. The outlined one is the policy for use, chosen on the last bars of the history. The test's cells keep one point through all folds, " +

@@ -19,12 +19,12 @@ type headline struct{ Value, Label string }
 // A badge is one finding in a few words. Its class gives it a sign as well as a colour.
 type badge struct{ Class, Text string }
 
-// badges sums up a verdict. As in its sentence, an agent with no edge beats nobody.
+// badges sums up a verdict. As in its sentence, an agent with no edge, or with a likely leak, beats nobody.
 func (r *run) badges(said results.Verdict) []badge {
 	if r.Record.Task == results.Supervised {
-		return r.curveBadges(said)
+		return append(leakBadges(said), r.curveBadges(said)...)
 	}
-	var all []badge
+	all := leakBadges(said)
 	cell := r.cells[place{said.Agent, said.Point, said.Test}]
 	if cell.Failed > 0 {
 		all = append(all, badge{"failed", count(cell.Failed) + " of " + plural(cell.Failed+cell.OK, "seed") + " failed"})
@@ -32,11 +32,15 @@ func (r *run) badges(said results.Verdict) []badge {
 	hasEdge := said.Edge != results.Unclear && said.Edge != results.Worse
 	if !hasEdge {
 		all = append(all, badge{"warning", "no edge"})
+	} else if said.Edge == results.Better && said.EdgeTest != nil && len(said.Leaks) == 0 {
+		all = append(all, badge{"better", "has an edge"})
 	}
+	unequal := false
 	for _, c := range r.comparisons(said.Agent, said.Market, said.Test) {
+		unequal = unequal || c.UnequalBudgets
 		switch {
 		case !c.Decisive:
-		case c.Outcome == results.Better && hasEdge:
+		case c.Outcome == results.Better && hasEdge && len(said.Leaks) == 0:
 			all = append(all, badge{"better", "beats " + c.Baseline})
 		case c.Outcome == results.Better:
 			all = append(all, badge{"plain", "ahead of " + c.Baseline})
@@ -45,6 +49,16 @@ func (r *run) badges(said results.Verdict) []badge {
 		case c.Outcome == results.Unclear:
 			all = append(all, badge{"unclear", "no clear difference from " + c.Baseline})
 		}
+	}
+	if unequal {
+		all = append(all, badge{"warning", "unequal budgets"})
+	}
+	return all
+}
+
+func leakBadges(said results.Verdict) (all []badge) {
+	for _, feature := range said.Leaks {
+		all = append(all, badge{"failed", "likely leak: " + feature})
 	}
 	return all
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -15,7 +16,7 @@ func (v *view) walks(yield func(block) bool) {
 	for _, r := range v.runs {
 		for _, w := range r.Summary.Walks {
 			b := block{
-				Heading: joined(r.label, r.Record.Markets[w.Market].Label), Notes: w.Terms, InPairs: true, Tables: r.foldTables(w),
+				Heading: joined(r.label, r.Record.Markets[w.Market].Label), Notes: w.Terms, InPairs: true, Tables: append(r.foldTables(w), r.edgeTable(w)),
 				Caption: "Every bar shown is out of sample: each fold trades with what it fitted before its first bar. A line is the median seed, and a band holds the middle 80% of seeds. " +
 					"Below the diagonal a fold did worse out of sample than in it.",
 			}
@@ -99,6 +100,33 @@ func (r *run) foldTables(w results.Walk) []*table {
 		}
 	}
 	return []*table{folds, scores, votes}
+}
+
+// edgeTable has the evidence behind the verdict on each agent and each vote.
+func (r *run) edgeTable(w results.Walk) *table {
+	t := &table{
+		Title: "The test of an edge", Names: 2,
+		Head: []string{"agent", "first unmet condition", "mean position", "P&L over a passive holding", "interval", "p", "p (Holm)", "detectable Sharpe ratio"},
+	}
+	pnl, ratio := r.Record.Metric("mean_pnl"), results.Metric{Decimals: 2}
+	add := func(name string, test *results.EdgeTest) {
+		if test != nil && test.P.Known() {
+			t.add(name, cmp.Or(string(test.Unmet), "none"), figure(ratio, test.MeanPosition),
+				signed(pnl, test.OverPassive), interval(pnl, test.OverPassiveInterval),
+				probability(test.P), probability(test.HolmP), figure(ratio, test.DetectableSharpe))
+		}
+	}
+	for _, said := range r.Summary.Verdicts {
+		walker := r.Summary.WalkerOf(said.Agent, said.Market)
+		if said.Market != w.Market || walker == nil {
+			continue
+		}
+		add(said.Agent, said.EdgeTest)
+		if walker.Vote != nil {
+			add(said.Agent+" (vote)", walker.Vote.EdgeTest)
+		}
+	}
+	return t
 }
 
 // inSampleHeadlines has the figure that stands beside a walk-forward verdict's.

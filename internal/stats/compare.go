@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
@@ -73,17 +72,24 @@ func Holm(p []float64) []float64 {
 // tries would show if none had an edge. Ratios are for one step, and returns are
 // taken as normal.
 //
-// The tries are means over seeds, which vary less than one path does. So their
-// variance counts as no less than one path's under no edge, 1/steps.
-func DeflatedSharpe(sharpe float64, tries []float64, steps int) float64 {
+// Luck is the error of one path, whose variance is 1/steps. The spread of the tries' own
+// scores is no measure of it: a try that is truly bad widens that, and makes no other luckier.
+func DeflatedSharpe(sharpe float64, tries, steps int) float64 {
 	const euler = 0.5772156649015329
+	normal := distuv.UnitNormal
 	luck := 0.0
-	if n := float64(len(tries)); n > 1 {
-		variance := 1 / float64(steps)
-		if known := NewSample(tries); known.Len() > 1 {
-			variance = max(variance, stat.Variance(known.sorted, nil))
-		}
-		luck = math.Sqrt(variance) * ((1-euler)*distuv.UnitNormal.Quantile(1-1/n) + euler*distuv.UnitNormal.Quantile(1-1/(n*math.E)))
+	if tries > 1 {
+		n := float64(tries)
+		expectedBest := (1-euler)*normal.Quantile(1-1/n) + euler*normal.Quantile(1-1/(n*math.E))
+		luck = expectedBest / math.Sqrt(float64(steps))
 	}
-	return distuv.UnitNormal.CDF((sharpe - luck) * math.Sqrt(float64(steps-1)/(1+sharpe*sharpe/2)))
+	return normal.CDF((sharpe - luck) * math.Sqrt(float64(steps-1)/(1+sharpe*sharpe/2)))
+}
+
+// DetectableSharpe is the true yearly Sharpe ratio that a record of so many years shows to be
+// above zero four times in five, as the only edge in a family of so many tests.
+func DetectableSharpe(years float64, tests int) float64 {
+	const power = 0.8
+	threshold := distuv.UnitNormal.Quantile(1 - Alpha/2/float64(tests))
+	return (threshold + distuv.UnitNormal.Quantile(power)) / math.Sqrt(years)
 }

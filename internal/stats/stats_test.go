@@ -75,8 +75,8 @@ func TestHolm(t *testing.T) {
 
 func TestDeflatedSharpe(t *testing.T) {
 	// The best of 100 tries is expected 2.5306 deviations up.
-	check(t, "a ratio that luck explains", DeflatedSharpe(0.025306, make([]float64, 100), 10_000), 0.5)
-	check(t, "a single try", DeflatedSharpe(0.02, []float64{0.02}, 10_001), distuv.UnitNormal.CDF(2/math.Sqrt(1.0002)))
+	check(t, "a ratio that luck explains", DeflatedSharpe(0.025306, 100, 10_000), 0.5)
+	check(t, "a single try", DeflatedSharpe(0.02, 1, 10_001), distuv.UnitNormal.CDF(2/math.Sqrt(1.0002)))
 }
 
 // Each law is given by its quantile function, whose integrals are the truth.

@@ -77,6 +77,7 @@ func (j *judge) sentence(v results.Verdict, comparisons, exact []results.Compari
 	if len(settled) > 0 {
 		sentences = slices.Insert(sentences, 1, "With no path noise, it "+list(settled)+".")
 	}
+	sentences = append(sentences, j.budgets(comparisons)...)
 	if cell.Failed > 0 {
 		sentences = append(sentences, fmt.Sprintf("It failed in %s of %s seeds.", grouped(cell.Failed), grouped(j.record.Seeds)))
 	}
@@ -139,7 +140,7 @@ func (j *judge) figures(v results.Verdict, cell *results.Cell) string {
 func choice(s *results.Selection, test string) string {
 	text := fmt.Sprintf("Validation chose %s (points tried: %d)", s.Label, s.Tried)
 	if deflated, ok := s.DeflatedSharpe[test]; ok && deflated.Known() {
-		text += fmt.Sprintf("; its deflated Sharpe ratio is %.2f, where 0.95 would rule out luck on one path", deflated)
+		text += fmt.Sprintf("; its deflated Sharpe ratio there is %.2f, where 0.95 would rule out luck on one path", deflated)
 	}
 	return text + "."
 }

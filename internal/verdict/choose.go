@@ -59,18 +59,13 @@ func (j *judge) candidates(agent string, market int) []results.Candidate {
 	return candidates
 }
 
+// deflate goes by the validation paths. Nothing was chosen on a test, so its score needs no deflating.
 func (j *judge) deflate(s results.Selection) map[string]results.Number {
+	path := j.Validations[s.Point]
+	yearly := stats.NewSample(j.Entries[s.Agent][s.Point].ValidationSharpe).Mean().Value
 	deflated := map[string]results.Number{}
-	for t, test := range j.record.Tests {
-		path := j.Paths[s.Point][t]
-		ratio := func(point int) float64 {
-			return float64(j.cell(s.Agent, point, test).Metrics[j.Sharpe].Mean) / path.Annualiser
-		}
-		tries := make([]float64, len(s.Candidates))
-		for i, c := range s.Candidates {
-			tries[i] = ratio(c.Point)
-		}
-		deflated[test] = results.Number(stats.DeflatedSharpe(ratio(s.Point), tries, path.Steps))
+	for _, test := range j.record.Tests {
+		deflated[test] = results.Number(stats.DeflatedSharpe(yearly/path.Annualiser, s.Tried, path.Steps))
 	}
 	return deflated
 }

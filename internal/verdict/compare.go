@@ -9,9 +9,7 @@ import (
 )
 
 // compare pairs every agent with its opponents, on every score, and on the exact
-// form of its objective where both have that. The comparisons
-// that verdicts rest on are corrected as one family, across all markets and
-// tests, and the others as a second.
+// form of its objective where both have that.
 func (j *judge) compare() {
 	var all []results.Comparison
 	for market := range j.record.Markets {
@@ -23,17 +21,35 @@ func (j *judge) compare() {
 			}
 		}
 	}
-	families := map[bool][]*results.Comparison{}
-	if j.History != nil {
-		families[true] = j.compareVotes()
-	}
+	families := map[family][]*results.Comparison{}
 	for i, c := range all {
-		families[c.Decisive] = append(families[c.Decisive], &all[i])
+		families[j.family(c)] = append(families[j.family(c)], &all[i])
 	}
 	for _, family := range families {
 		Correct(family)
 	}
 	j.summary.Comparisons = append(j.summary.Comparisons, all...)
+}
+
+// A family is the comparisons that are corrected together, across all markets and tests.
+type family int
+
+const (
+	onObjective family = iota // which verdicts rest on
+	onOtherScores
+	// againstFlat is a history's comparisons of P&L with never trading. Each is part of the
+	// test of an edge, so in a family of their own none is unclear where there is an edge.
+	againstFlat
+)
+
+func (j *judge) family(c results.Comparison) family {
+	switch {
+	case !c.Decisive:
+		return onOtherScores
+	case j.History != nil && c.Baseline == j.History.Benchmarks[0]:
+		return againstFlat
+	}
+	return onObjective
 }
 
 func (j *judge) opponents(agent string) []string {
@@ -69,6 +85,7 @@ func (j *judge) comparisons(agent, opponent string, market int, test string) []r
 		c := j.paired(agent, ours, opponent, theirs, test, m.Name)
 		c.Agent, c.Baseline, c.Market, c.Test, c.Metric = agent, opponent, market, test, m.Name
 		c.Decisive, c.Conditional = m.Name == entry.Objective, entry.Conditional || j.Entries[opponent][theirs].Conditional
+		c.UnequalBudgets = j.budget(agent, market).differs(j.budget(opponent, market))
 		list = append(list, c)
 	}
 	return list

@@ -44,10 +44,14 @@ func (j *judge) judgeDataCurves() {
 			c.Rising = results.Level
 		}
 		sentences := slices.Concat([]string{c.trend()}, j.overtaking(c, comparisons), []string{c.capacity()}, j.caveats(c))
+		leaks := j.leaksSeenBy(j.record.Agents[j.agents[c.Agent]], market)
+		if len(leaks) > 0 {
+			sentences = slices.Insert(sentences, 1, leakSentence(leaks))
+		}
 		j.summary.DataCurves = append(j.summary.DataCurves, c.DataCurve)
 		j.summary.Verdicts = append(j.summary.Verdicts, results.Verdict{
 			Agent: c.Agent, Market: market, Test: j.record.Tests[0], Point: last.Point,
-			Objective: j.Entries[c.Agent][last.Point].Objective, Sentence: strings.Join(sentences, " "),
+			Objective: j.Entries[c.Agent][last.Point].Objective, Leaks: leaks, Sentence: strings.Join(sentences, " "),
 		})
 	}
 }

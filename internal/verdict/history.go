@@ -14,14 +14,12 @@ import (
 // sample, and its second in sample.
 type History struct {
 	Walks []results.Walk // by market; their votes' intervals and edges are filled in here
-	// Benchmarks name the agents that an edge must beat: flat, and buy-and-hold.
+	// Benchmarks name the agents that get no verdict, and that all others are compared
+	// with: flat, and then buy-and-hold.
 	Benchmarks []string
-	// Short is the profit of staying short throughout, by market. An edge must beat it
-	// too, or any falling price would give one to an agent that can time nothing.
-	Short []stats.Panel
 }
 
-// benchmark reports whether an edge must beat the agent.
+// benchmark reports whether an agent is one of a history's benchmarks.
 func (j *judge) benchmark(agent string) bool {
 	return j.History != nil && slices.Contains(j.History.Benchmarks, agent)
 }
@@ -32,7 +30,8 @@ func (j *judge) widen(cell *results.Cell) {
 	none := results.Interval{Low: results.Number(math.NaN()), High: results.Number(math.NaN())}
 	for name, s := range cell.Metrics {
 		s.MeanInterval, s.IQMInterval = none, none
-		if panel := j.Entries[cell.Agent][cell.Point].Panels[name]; panel != nil && cell.Test == j.record.Tests[0] && j.record.Metric(name).Role == results.Score {
+		panel := j.Entries[cell.Agent][cell.Point].Panels[name]
+		if panel != nil && cell.Test == j.record.Tests[0] && j.record.Metric(name).Role == results.Score {
 			s.MeanInterval = interval(panel.Mean())
 		}
 		cell.Metrics[name] = s
@@ -41,91 +40,103 @@ func (j *judge) widen(cell *results.Cell) {
 
 // judgeHistory gives a verdict on every agent but the benchmarks, and on its vote.
 func (j *judge) judgeHistory() {
-	contests, test := j.group(decisive), j.record.Tests[0]
+	contests := j.group(decisive)
+	tests := j.testEdges(contests)
+	correctEdges(tests)
+	for i := range j.summary.Verdicts {
+		v := &j.summary.Verdicts[i]
+		comparisons := contests[contest{v.Agent, v.Market, v.Test}]
+		detectable := results.Number(stats.DetectableSharpe(j.testedYears(v.Market), len(tests)))
+
+		v.Edge = edgeOutcome(v.EdgeTest)
+		v.EdgeTest.DetectableSharpe = detectable
+		if comparisons[0].Outcome == results.Worse {
+			v.Edge = results.Worse
+		}
+		if vote := j.summary.WalkerOf(v.Agent, v.Market).Vote; vote != nil {
+			j.judgeVote(vote, j.Entries[v.Agent][v.Point].Vote)
+			vote.EdgeTest.DetectableSharpe = detectable
+		}
+		v.Sentence = j.historySentence(*v, comparisons)
+	}
+	j.edgeTests = len(tests)
+}
+
+// testEdges begins the verdicts. It returns the test of each agent and each vote, which are one family.
+func (j *judge) testEdges(contests map[contest][]results.Comparison) (family []*results.EdgeTest) {
+	test := j.record.Tests[0]
 	for market := range j.record.Markets {
 		for _, agent := range j.record.Agents {
 			if j.benchmark(agent.Name) {
 				continue
 			}
-			point, comparisons := j.point(agent.Name, market), contests[contest{agent.Name, market, test}]
-			v := results.Verdict{Agent: agent.Name, Market: market, Test: test, Point: point, Objective: j.Entries[agent.Name][point].Objective}
+			point := j.point(agent.Name, market)
 			entry := j.Entries[agent.Name][point]
-			v.Edge = j.timed(edge(comparisons[:len(j.History.Benchmarks)]), entry.Panels, market)
-			if vote := j.summary.WalkerOf(agent.Name, market).Vote; vote != nil {
-				vote.Edge = j.timed(edge(j.votes[vote]), entry.Vote, market)
+			v := results.Verdict{
+				Agent: agent.Name, Market: market, Test: test, Point: point,
+				Objective: entry.Objective, EdgeTest: testEdge(entry.Timing), Leaks: j.leaksSeenBy(agent, market),
 			}
-			v.Sentence = j.historySentence(v, comparisons)
+			// The comparison with flat also counts the seeds that failed.
+			againstFlat := contests[contest{agent.Name, market, test}][0]
+			require(v.EdgeTest, results.BeatsFlat, float64(againstFlat.P))
 			j.summary.Verdicts = append(j.summary.Verdicts, v)
-		}
-	}
-}
+			family = append(family, v.EdgeTest)
 
-// edge is Better only if every comparison is.
-func edge(comparisons []results.Comparison) results.Outcome {
-	for _, outcome := range []results.Outcome{results.Worse, results.Unclear, results.Untested} {
-		if slices.ContainsFunc(comparisons, func(c results.Comparison) bool { return c.Outcome == outcome }) {
-			return outcome
-		}
-	}
-	return results.Better
-}
-
-// timed takes an edge away unless the record also clearly beats staying short. That
-// only removes claims, so it needs no place in Holm's correction.
-func (j *judge) timed(edge results.Outcome, record map[string]stats.Panel, market int) results.Outcome {
-	if edge == results.Better {
-		if gap := record[j.Profit].Less(j.History.Short[market]).Mean(); gap.Value <= 0 || gap.P() >= stats.Alpha {
-			return results.Unclear
-		}
-	}
-	return edge
-}
-
-// compareVotes sets each vote against the benchmarks. What it returns belongs to the
-// family of the agents' own comparisons, so that both are held to one standard.
-func (j *judge) compareVotes() (family []*results.Comparison) {
-	j.votes = map[*results.Vote][]results.Comparison{}
-	for market := range j.record.Markets {
-		for _, agent := range j.record.Agents {
-			vote, panels := j.summary.WalkerOf(agent.Name, market).Vote, j.Entries[agent.Name][j.point(agent.Name, market)].Vote
-			if vote == nil {
-				continue
-			}
-			j.votes[vote], vote.Intervals = make([]results.Comparison, len(j.History.Benchmarks)), map[string]results.Interval{}
-			for name, panel := range panels {
-				vote.Intervals[name] = interval(panel.Mean())
-			}
-			for i, benchmark := range j.History.Benchmarks {
-				gap := panels[j.Profit].Less(j.Entries[benchmark][j.first[market]].Panels[j.Profit]).Mean()
-				j.votes[vote][i] = results.Comparison{Difference: results.Number(gap.Value), P: results.Number(gap.P())}
-				family = append(family, &j.votes[vote][i])
+			if vote := j.summary.WalkerOf(agent.Name, market).Vote; vote != nil {
+				vote.EdgeTest = testEdge(entry.VoteTiming)
+				family = append(family, vote.EdgeTest)
 			}
 		}
 	}
 	return family
 }
 
+func (j *judge) judgeVote(vote *results.Vote, panels map[string]stats.Panel) {
+	vote.Intervals = map[string]results.Interval{}
+	for name, panel := range panels {
+		vote.Intervals[name] = interval(panel.Mean())
+	}
+	vote.Edge = edgeOutcome(vote.EdgeTest)
+	if vote.Intervals[j.Profit].High < 0 {
+		vote.Edge = results.Worse
+	}
+}
+
+// testedYears is the length of a market's record out of sample.
+func (j *judge) testedYears(market int) float64 {
+	walk := j.History.Walks[market]
+	bars := 0
+	for _, fold := range walk.Folds {
+		bars += fold.Bars
+	}
+	return float64(bars) / walk.BarsPerYear
+}
+
 func (j *judge) historySentence(v results.Verdict, comparisons []results.Comparison) string {
-	cell, hasEdge := j.cell(v.Agent, v.Point, v.Test), v.Edge == results.Better
+	cell := j.cell(v.Agent, v.Point, v.Test)
 	if cell.OK == 0 {
 		return fmt.Sprintf("%s failed in every seed, so there is nothing to judge.", v.Agent)
+	}
+	hasEdge := v.Edge == results.Better && len(v.Leaks) == 0
+	sentences := []string{fmt.Sprintf("%s %s.", v.Agent, edgeWords(v.Edge, v.Leaks))}
+	if len(v.Leaks) > 0 {
+		sentences = append(sentences, leakSentence(v.Leaks))
 	}
 	var claims []string
 	for i, c := range comparisons {
 		claims = append(claims, j.claim(c, i == 0 || c.Metric != comparisons[i-1].Metric, hasEdge))
 	}
-	sharpe := cell.Spread(j.Sharpe)
-	ratio := fmt.Sprintf("Its Sharpe ratio is %s out of sample", withInterval(sharpe.Mean, sharpe.MeanInterval))
-	if seen := j.cell(v.Agent, v.Point, j.record.Tests[1]).Spread(j.Sharpe).Mean; seen.Known() {
-		ratio += fmt.Sprintf(", against %.2f in sample", seen)
-	}
-	sentences := []string{fmt.Sprintf("%s %s.", v.Agent, edgeWords[hasEdge]), "It " + list(claims) + ".", ratio + "."}
-	if !hasEdge && edge(comparisons[:len(j.History.Benchmarks)]) == results.Better {
-		sentences = append(sentences, "It does not clearly beat staying short throughout, so its profit may be no more than a falling price.")
+	sentences = append(sentences, "It "+list(claims)+".")
+	sentences = append(sentences, j.budgets(comparisons)...)
+	sentences = append(sentences, j.evidence(v.EdgeTest)...)
+	sentences = append(sentences, j.sharpeSentence(v, cell))
+	if v.Edge == results.Unclear || v.Edge == results.Worse {
+		sentences = append(sentences, fmt.Sprintf("This history would show an edge with a Sharpe ratio of %.2f four times in five, and may hide a smaller one.",
+			v.EdgeTest.DetectableSharpe))
 	}
 	if vote := j.summary.WalkerOf(v.Agent, v.Market).Vote; vote != nil {
 		sentences = append(sentences, fmt.Sprintf("The vote of its seeds %s, with a Sharpe ratio of %s.",
-			edgeWords[vote.Edge == results.Better], withInterval(vote.Values[j.Sharpe], vote.Intervals[j.Sharpe])))
+			edgeWords(vote.Edge, v.Leaks), withInterval(vote.Values[j.Sharpe], vote.Intervals[j.Sharpe])))
 	}
 	if cell.Failed > 0 {
 		sentences = append(sentences, fmt.Sprintf("It failed in %s of %s seeds.", grouped(cell.Failed), grouped(j.record.Seeds)))
@@ -136,7 +147,52 @@ func (j *judge) historySentence(v results.Verdict, comparisons []results.Compari
 	return strings.Join(sentences, " ")
 }
 
-var edgeWords = map[bool]string{true: "has an edge", false: "shows no edge"}
+func edgeWords(edge results.Outcome, leaks []string) string {
+	switch {
+	case edge != results.Better:
+		return "shows no edge"
+	case len(leaks) > 0:
+		return "shows an edge that is likely false"
+	}
+	return "has an edge"
+}
+
+// evidence says what became of the conditions of an edge, for an agent that is clearly ahead of flat.
+func (j *judge) evidence(test *results.EdgeTest) []string {
+	if !test.P.Known() {
+		return nil
+	}
+	decimals := decimalsFor(test.OverPassive, 2, j.record.Metric(j.Profit).Decimals)
+	passive := fmt.Sprintf("a passive holding of its mean position, %s (%+.*f; 95%% interval %.*f to %.*f)", test.MeanPosition.Fixed(2),
+		decimals, test.OverPassive, decimals, test.OverPassiveInterval.Low, decimals, test.OverPassiveInterval.High)
+	switch test.Unmet {
+	case results.BeatsFlat:
+		return nil
+	case results.BeatsPassive:
+		trend := "rising"
+		if test.MeanPosition < 0 {
+			trend = "falling"
+		}
+		return []string{fmt.Sprintf("It does not clearly beat %s, so its profit may be no more than a %s price.", passive, trend)}
+	case results.HoldsWithoutJumps:
+		return []string{fmt.Sprintf("Its profit rests on jumps of over %d times the typical move, which may be splits or bad prices.", stats.JumpSize)}
+	case results.HoldsWithoutBest:
+		return []string{fmt.Sprintf("Its profit rests on a handful of bars: without the best %d it has none.", Handful)}
+	case results.SurvivesCorrection:
+		return []string{fmt.Sprintf("It is ahead of %s, but its p-value of %.3f does not survive Holm's correction.", passive, test.P)}
+	}
+	return []string{fmt.Sprintf("It beats %s.", passive)}
+}
+
+func (j *judge) sharpeSentence(v results.Verdict, cell *results.Cell) string {
+	sharpe := cell.Spread(j.Sharpe)
+	text := fmt.Sprintf("Its Sharpe ratio is %s out of sample", withInterval(sharpe.Mean, sharpe.MeanInterval))
+	inSample := j.cell(v.Agent, v.Point, j.record.Tests[1]).Spread(j.Sharpe).Mean
+	if inSample.Known() {
+		text += fmt.Sprintf(", against %.2f in sample", inSample)
+	}
+	return text + "."
+}
 
 func withInterval(x results.Number, i results.Interval) string {
 	return fmt.Sprintf("%.2f (95%% interval %.2f to %.2f)", x, i.Low, i.High)

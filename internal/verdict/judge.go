@@ -20,13 +20,15 @@ type Design struct {
 	Profit string
 	// Sharpe is the metric that holds a Sharpe ratio, if there is one.
 	Sharpe string
-	// Paths describes the tests of a study with a Sharpe ratio, by point and then test.
-	Paths [][]Path
+	// Validations describes the validation paths of a study with a Sharpe ratio, by point.
+	Validations []Path
+	// Leaks are the features of a price history that were likely made from later prices.
+	Leaks []results.Leak
 	// History is nil unless agents trade a price history.
 	History *History
 }
 
-// A Path is what one seed trades in one test.
+// A Path is what one seed trades.
 type Path struct {
 	Steps      int
 	Annualiser float64 // what the Sharpe ratio of one step was multiplied by
@@ -37,12 +39,17 @@ type Entry struct {
 	Objective   string // the metric that it trained for
 	Conditional bool   // on one training path that all seeds share
 	Parameters  int
+	Steps       int // of training in an environment
 	// Validation is the objective on each seed's validation path, NaN where the
 	// seed failed. Only agents that are tuned have it.
 	Validation []float64
+	// ValidationSharpe is the Sharpe ratio on the same paths, if the market is simulated.
+	ValidationSharpe []float64
 	// Panels has each score in the first test, if all seeds met one history there.
 	// Vote has the same for the vote of the seeds.
 	Panels, Vote map[string]stats.Panel
+	// Timing has each seed on a price history, or nil where it failed. VoteTiming has the vote alone.
+	Timing, VoteTiming []*Timing
 }
 
 type judge struct {
@@ -54,7 +61,7 @@ type judge struct {
 	agents map[string]int // the place of each in the record
 	first  []int          // each market's first point
 
-	votes map[*results.Vote][]results.Comparison // with the benchmarks
+	edgeTests int // on a price history, of agents and votes
 }
 
 // Summarise fills in run.Summary.
@@ -71,6 +78,7 @@ func Summarise(run *results.Run, design Design) {
 	}
 
 	j.summary.SharedHistory = j.Entries[j.record.Agents[0].Name][0].Panels != nil
+	j.summary.Leaks = j.Leaks
 	if j.History != nil {
 		j.summary.Walks = j.History.Walks
 	}
@@ -89,6 +97,7 @@ func Summarise(run *results.Run, design Design) {
 	default:
 		j.judgeAgents()
 	}
+	j.noteLeaks()
 	j.note()
 }
 
@@ -114,7 +123,10 @@ func (j *judge) note() {
 		add("All seeds share one history, so intervals come from resampling blocks of time as well as seeds.")
 	}
 	if j.History != nil {
-		add("An edge means more P&L out of sample than both %s.", list(j.History.Benchmarks))
+		add("An edge means more P&L out of sample than both never trading and a passive holding of the agent's mean position, with or without the price's jumps.")
+	}
+	if j.edgeTests > 1 {
+		add("Edges are Holm-corrected over the study's %d agents and votes.", j.edgeTests)
 	}
 	if j.record.Seeds == 1 && shared {
 		add("One seed says nothing of the luck of training; run more with --seeds.")
@@ -123,15 +135,14 @@ func (j *judge) note() {
 		return
 	}
 	claims := 0
-	for _, comparisons := range j.votes {
-		claims += len(comparisons)
-	}
 	for _, c := range j.summary.Comparisons {
-		if c.Decisive && c.P.Known() {
+		if j.family(c) == onObjective && c.P.Known() {
 			claims++
 		}
 	}
-	if claims > 1 {
+	if claims > 1 && j.History != nil {
+		add("Comparisons between agents have a Holm correction of their own. Each interval is a 95%% interval on its own.")
+	} else if claims > 1 {
 		add("Verdicts are Holm-corrected over the study's %d comparisons. Each interval is a 95%% interval on its own.", claims)
 	}
 	if j.run.Failed() > 0 {

@@ -142,3 +142,60 @@ func TestSmallUnitsKeepTheirDigits(t *testing.T) {
 	newBench("rule").add("rule", around(7.18e-5, 1e-6)).add("good", around(9.37e-5, 1e-6)).add("idle", around(-1e-12, 0)).
 		says(t, map[string]string{"rule": "a gain of 0.0000718.", "good": "by 0.0000219 (", "idle": "a gain of 0.0000000."})
 }
+
+func TestUnequalBudgetsAreNamed(t *testing.T) {
+	b := newBench("rule", "tabular").add("rule", around(1, 0)).add("tabular", around(2, 0.1)).add("ppo", around(3, 0.1)).add("dqn", around(3, 0.1))
+	for agent, steps := range map[string]int{"tabular": 40_000, "ppo": 2_000_000, "dqn": 40_960} {
+		b.design.Entries[agent][0].Steps = steps
+	}
+	b.says(t, map[string]string{"ppo": "The budgets are unequal: it trained for 2,000,000 steps, and tabular for 40,000 steps."})
+	for _, v := range b.run.Summary.Verdicts {
+		if v.Agent != "ppo" && strings.Contains(v.Sentence, "budgets") {
+			t.Error(v.Sentence)
+		}
+	}
+}
+
+func TestOnlyTheValidationScoreIsDeflated(t *testing.T) {
+	// deflated has one good point, and another whose Sharpe ratio is given.
+	deflated := func(other, inTest float64) float64 {
+		b := newBench().add("a", around(inTest, 0), around(other, 0))
+		b.run.Record.Axes = []results.Axis{{Key: "agents.a.rate", Agent: "a"}}
+		b.run.Record.Points = []results.Point{{Values: []string{"1"}}, {Values: []string{"2"}}}
+		b.design.Sharpe, b.design.Validations = "gain", slices.Repeat([]Path{{Steps: 10_000, Annualiser: 10}}, 2)
+		for point, sharpe := range []float64{0.2, other} {
+			entry := &b.design.Entries["a"][point]
+			entry.Validation, entry.ValidationSharpe = around(sharpe, 0), around(sharpe, 0)
+		}
+		Summarise(&b.run, b.design)
+		return float64(b.run.Summary.Selections[0].DeflatedSharpe["test"])
+	}
+	// The choice is 2 standard errors up, and the better of two tries is expected 0.52 up: Φ(1.48).
+	for _, got := range []float64{deflated(0.19, 0.2), deflated(-5, 0.2), deflated(0.19, -1)} {
+		if math.Abs(got-0.9306) > 1e-3 {
+			t.Errorf("it is %v; want 0.9306, whatever the other point's score and the test's", got)
+		}
+	}
+}
+
+func TestAnEdgeNeedsEveryCondition(t *testing.T) {
+	clear, unclear := around(1, 0.5), around(0.1, 1)
+	for unmet, spoil := range map[results.Condition]func(*Timing){
+		"":                        func(*Timing) {},
+		results.BeatsFlat:         func(t *Timing) { t.AllBars.OverFlat = around(-1, 0.5) },
+		results.BeatsPassive:      func(t *Timing) { t.AllBars.OverPassive = unclear },
+		results.HoldsWithoutJumps: func(t *Timing) { t.WithoutJumps.OverPassive = unclear },
+		results.HoldsWithoutBest:  func(t *Timing) { t.WithoutBest = 0 },
+		// Its p-value is 0.03, which is enough alone but not as one of two.
+		results.SurvivesCorrection: func(t *Timing) { t.AllBars.OverFlat = around(0.55, 1) },
+	} {
+		gains := Gains{OverFlat: clear, OverPassive: clear}
+		timing := &Timing{AllBars: gains, WithoutJumps: gains, WithoutBest: 1}
+		spoil(timing)
+		test := testEdge([]*Timing{timing, nil})
+		correctEdges([]*results.EdgeTest{test, {P: 1}})
+		if test.Unmet != unmet || (edgeOutcome(test) == results.Better) != (unmet == "") {
+			t.Errorf("got %+v; want %q unmet", test, unmet)
+		}
+	}
+}

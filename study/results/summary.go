@@ -16,6 +16,7 @@ type Summary struct {
 	Comparisons []Comparison `json:"comparisons"`           // by market, then test, then agent
 	Selections  []Selection  `json:"selections,omitempty"`  // for each market and agent whose own keys are swept
 	DataCurves  []DataCurve  `json:"data_curves,omitempty"` // of a supervised study
+	Leaks       []Leak       `json:"leaks,omitempty"`       // among the features of a price history
 	Walks       []Walk       `json:"walks,omitempty"`       // of a study on a price history, by market
 }
 
@@ -28,9 +29,12 @@ type Verdict struct {
 	Test      string `json:"test"`
 	Point     int    `json:"point"`     // that stands for the agent in this market
 	Objective string `json:"objective"` // the metric that it is judged on
-	// Edge is its P&L against never trading, and on a price history against buy-and-hold too. Only Better is an edge.
-	Edge     Outcome `json:"edge,omitempty"`
-	Sentence string  `json:"sentence"` // whole; it names the agent, but not the market or the test
+	// Edge is its P&L against never trading, and on a price history the outcome of EdgeTest. Only Better is an edge.
+	Edge     Outcome   `json:"edge,omitempty"`
+	EdgeTest *EdgeTest `json:"edge_test,omitempty"`
+	// Leaks names the agent's features that are likely leaks. With any, no score of it can be trusted.
+	Leaks    []string `json:"leaks,omitempty"`
+	Sentence string   `json:"sentence"` // whole; it names the agent, but not the market or the test
 }
 
 // A Cell describes one agent at one point in one test.
@@ -87,6 +91,8 @@ type Comparison struct {
 	HolmP       Number   `json:"p_holm"`
 	Outcome     Outcome  `json:"outcome"`
 	Conditional bool     `json:"conditional,omitempty"`
+	// UnequalBudgets marks two learners that trained for different numbers of steps, or were tuned over different numbers of points.
+	UnequalBudgets bool `json:"unequal_budgets,omitempty"`
 }
 
 // An Outcome is what a comparison shows, after Holm's correction.
@@ -111,8 +117,9 @@ type Selection struct {
 	Label      string      `json:"label"` // its values of the agent's keys, such as "alpha 0.1, bands 7"
 	Tried      int         `json:"points_tried"`
 	Candidates []Candidate `json:"candidates"`
-	// DeflatedSharpe is the probability that the chosen point's true Sharpe ratio
-	// is above what the best of so many tries would show by luck, by test.
+	// DeflatedSharpe is the probability that the chosen point's true Sharpe ratio is above
+	// what the best of so many tries would show by luck. It is listed by test, but comes
+	// from the validation paths that the choice was made on, and so is the same in each.
 	DeflatedSharpe map[string]Number `json:"deflated_sharpe,omitempty"`
 }
 

@@ -60,7 +60,42 @@ type Vote struct {
 	Values    map[string]Number   `json:"values"`    // by metric
 	Intervals map[string]Interval `json:"intervals"` // of the scores
 	Edge      Outcome             `json:"edge"`
+	EdgeTest  *EdgeTest           `json:"edge_test,omitempty"`
 	Equity    []Number            `json:"equity"`
+}
+
+// An EdgeTest is the evidence for an edge on a price history.
+type EdgeTest struct {
+	// MeanPosition is what the passive holding keeps. OverPassive is the agent's P&L a bar less that holding's.
+	MeanPosition        Number   `json:"mean_position"`
+	OverPassive         Number   `json:"over_passive"`
+	OverPassiveInterval Interval `json:"over_passive_interval"`
+
+	P     Number    `json:"p"` // the largest of its conditions' p-values
+	HolmP Number    `json:"p_holm"`
+	Unmet Condition `json:"unmet,omitempty"` // the first condition that fails
+	// DetectableSharpe is the true Sharpe ratio at which a history of this length shows an edge four times in five.
+	DetectableSharpe Number `json:"detectable_sharpe"`
+}
+
+// A Condition is one thing that an edge on a price history requires.
+type Condition string
+
+// The conditions of an edge, in the order in which they are tested.
+const (
+	BeatsFlat          Condition = "beats flat"
+	BeatsPassive       Condition = "beats a passive holding"
+	HoldsWithoutJumps  Condition = "holds without jumps"
+	HoldsWithoutBest   Condition = "holds without its best bars"
+	SurvivesCorrection Condition = "survives Holm's correction"
+)
+
+// A Leak is a feature that foretells the price implausibly well.
+type Leak struct {
+	Market      int     `json:"market"`
+	Feature     string  `json:"feature"`
+	Lead        int     `json:"lead"`        // in bars, of the move that it foretells best
+	Correlation float64 `json:"correlation"` // with that move
 }
 
 // WalkerOf returns an agent's part of the walk in a market, or nil if there is none.

@@ -27,8 +27,8 @@ func Seed(seed int) Trading { return func(p *Part) history.Trader { return p.see
 // Majority trades as the seeds vote.
 func Majority(p *Part) history.Trader { return p.vote() }
 
-// StayingShort is the mirror of buy-and-hold.
-func StayingShort(*Part) history.Trader { return func(int, int8) int8 { return -1 } }
+// flat never trades.
+func flat(*Part) history.Trader { return func(int, int8) int8 { return 0 } }
 
 // A Place is one bar of a record.
 type Place struct {
@@ -108,7 +108,7 @@ func (r Record) Trade(who Trading) Result {
 // Years says when the points of a result's Equity are.
 func (r Record) Years() (years []float64) {
 	i, bars := 0, r.Bars()
-	for at := range r.Entries(StayingShort) {
+	for at := range r.Entries(flat) {
 		if i++; sliceOf(i, bars) > sliceOf(i-1, bars) {
 			t := time.Unix(0, at.Market.Price.Times[at.Bar]).UTC()
 			start := time.Date(t.Year(), 1, 1, 0, 0, 0, 0, time.UTC)

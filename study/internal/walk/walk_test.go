@@ -73,3 +73,34 @@ func TestBlocksHaveTheMeanAndTheErrorOfAScore(t *testing.T) {
 		}
 	}
 }
+
+func TestTimingByHand(t *testing.T) {
+	// The price swings by 1, but for one jump of 50. One seed is always long, and the other on every second bar.
+	values := make([]float64, 101)
+	for bar := range values {
+		values[bar] = float64(100 + bar%2)
+		if bar > 50 {
+			values[bar] += 49
+		}
+	}
+	timings := record(values, always(1, 1, 1), always(0, 1, 0), nil).Timing()
+	long, swing := timings[0], timings[1]
+	total := func(blocks []float64) float64 { return stat.Mean(blocks, nil) * float64(len(values)) }
+	for name, c := range map[string]struct{ got, want float64 }{
+		"the long seed's position":              {long.AllBars.Position, 1},
+		"its P&L":                               {total(long.AllBars.OverFlat), 49},
+		"its P&L over a passive holding":        {total(long.AllBars.OverPassive), 0},
+		"its P&L without the jump":              {total(long.WithoutJumps.OverFlat), -1},
+		"the other's position":                  {swing.AllBars.Position, 0.5},
+		"the other's P&L over a passive one":    {total(swing.AllBars.OverPassive), 99 - 49.0/2},
+		"the other's P&L without the jump":      {total(swing.WithoutJumps.OverFlat), 49},
+		"the other's P&L without its best bars": {swing.WithoutBest, 40},
+	} {
+		if math.Abs(c.got-c.want) > 1e-9 {
+			t.Errorf("%s is %v; want %v", name, c.got, c.want)
+		}
+	}
+	if timings[2] != nil {
+		t.Error("a seed that failed has a timing")
+	}
+}
