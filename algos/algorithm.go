@@ -1,6 +1,7 @@
 package algos
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/shoal-rl/shoal/envs"
@@ -11,6 +12,9 @@ import (
 // Kinds holds the algorithms that a config can name. Kinds.New returns one with
 // its defaults.
 var Kinds settings.Kinds[Algorithm]
+
+// ErrLearnsNothing is wrapped by Check's error for keys with which a learner would run, but never change its policy.
+var ErrLearnsNothing = errors.New("it would learn nothing")
 
 func init() {
 	Kinds.Register("rule", "A fixed rule. On ou and prices it enters beyond one stationary deviation and leaves within 0.4; on sine it follows the last change. It has no keys.", &Rule{})

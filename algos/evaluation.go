@@ -63,12 +63,15 @@ func newWalk(policy Policy, env envs.Env, name string, paths, steps int) walk {
 	return w
 }
 
-// onStep declares what is kept of each step.
+// onStep declares what is kept of each step. In a market, a step that ends an
+// episode or the path also pays to close its position.
 func (w *walk) onStep(keep func(action graph.Expr, step envs.Step)) {
 	w.step = w.Module.Program("step", func(s *graph.Steps) {
 		s.Block(func(b *graph.Block) {
 			action := w.actor.Act(w.path.Observe(b))
-			keep(action, w.path.Step(b, action))
+			step := w.path.Step(b, action)
+			last := w.path.Clock(b).Eq(w.steps - 1)
+			keep(action, step.Close(step.Ended().Max(last)))
 		})
 	})
 }

@@ -1,6 +1,7 @@
 package algos
 
 import (
+	"fmt"
 	"math"
 	"testing"
 
@@ -38,9 +39,40 @@ func TestFiguresAreThoseOfTheRecordedPath(t *testing.T) {
 		want.Turnover, want.Costs, want.Exposure = want.Turnover+traded/steps, want.Costs+cost/steps, want.Exposure+math.Abs(position)/steps
 		want.Drawdown = max(want.Drawdown, peak-total)
 	}
+	closed := math.Abs(held)
+	closing := closed * (0.05 + 0.001*float64(days[steps].Price) + 0.02)
+	if total -= closing; closed == 0 {
+		t.Fatal("the path ends flat, so it shows nothing of closing")
+	}
+	want.Turnover, want.Costs = want.Turnover+closed/steps, want.Costs+closing/steps
 	got := test(t, policy, Trained{}, market, steps)
 	figures := []float32{float32(got.Mean), float32(got.Turnover), float32(got.Costs), float32(got.Exposure), float32(got.Drawdown), float32(got.Return)}
 	rig.Near(t, "the figures", figures, 1e-5, total/steps, want.Turnover, want.Costs, want.Exposure, want.Drawdown, total)
+}
+
+func TestEachEpisodeAndPathPaysToClose(t *testing.T) {
+	// The price stays at 100, so a unit costs 0.25 + 0.1 + 0.5 to open, and as much to close.
+	const unit = 0.85
+	for _, c := range []struct {
+		episode, steps int
+		free           bool
+		trades         float64
+	}{
+		{episode: 10, steps: 3000, trades: 600},
+		{episode: 10, steps: 3000, free: true, trades: 300},
+		{episode: 10, steps: 5, trades: 2},
+		{episode: 0, steps: 10, trades: 2},
+		{episode: 0, steps: 10, free: true, trades: 1},
+	} {
+		market := rig.With(func(s *envs.Sine) {
+			s.Amplitude, s.Cost, s.Proportional, s.Impact, s.Delay = 0, 0.25, 0.001, 0.5, 2
+			s.Episode, s.FreeClose = c.episode, c.free
+		})
+		got := test(t, always(envs.Short), Trained{}, market, c.steps)
+		rate := c.trades / float64(c.steps)
+		figures := []float32{float32(got.Mean), float32(got.Costs), float32(got.Turnover)}
+		rig.Near(t, fmt.Sprintf("%+v", c), figures, 1e-6, -unit*rate, unit*rate, rate)
+	}
 }
 
 // coin pays 1 a step, and ends with the chance 1/2, or after 4 steps.
@@ -92,9 +124,9 @@ func TestEveryEpisodeCountsOnce(t *testing.T) {
 	market := sine(func(s *envs.Sine) { s.Episode, s.Window, s.Cost = 314, 0, 0.25 })
 	for _, episodes := range []int{1, 7, maxPaths + 1} {
 		got := test(t, always(envs.Long), Trained{}, market, episodes*314+100)
-		rig.Near(t, "the return, drawdown and trades", []float32{float32(got.Return), float32(got.Drawdown), float32(got.Turnover * 314)}, 1e-3, -4.25, 4.25, 1)
+		rig.Near(t, "the return, drawdown and trades", []float32{float32(got.Return), float32(got.Drawdown), float32(got.Turnover * 314)}, 1e-3, -4.5, 4.5, 2)
 	}
-	if got := test(t, always(envs.Long), Trained{}, market, 157); got.Length != 157 || math.Abs(got.Return+2.25) > 0.02 {
+	if got := test(t, always(envs.Long), Trained{}, market, 157); got.Length != 157 || math.Abs(got.Return+2.5) > 0.02 {
 		t.Errorf("half an episode gives %+v", got)
 	}
 }

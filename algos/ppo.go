@@ -2,6 +2,7 @@ package algos
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
@@ -24,7 +25,13 @@ type PPO struct {
 // Check implements [Algorithm].
 func (p *PPO) Check(env envs.Env) error {
 	spec := p.Windowed(env).Spec()
-	return cmp.Or(p.checkRollout(spec, p.Minibatches), p.checkReward(env), p.CheckNetwork(env, max(p.Envs, p.size()/p.Minibatches), p.updates()))
+	rows := p.size() / p.Minibatches
+	err := cmp.Or(p.checkRollout(spec, p.Minibatches), p.checkReward(env), p.CheckNetwork(env, max(p.Envs, rows), p.updates()))
+	if err == nil && rows == 1 {
+		return fmt.Errorf("minibatches: each has one row, whose advantage standardises to 0, so %w; allowed: envs × horizon (%d) of at least twice minibatches (%d)",
+			ErrLearnsNothing, p.size(), p.Minibatches)
+	}
+	return err
 }
 
 func (p *PPO) updates() int { return p.iterations() * p.Epochs * p.Minibatches }

@@ -23,7 +23,7 @@ type Day struct {
 }
 
 // NewRecording records the first steps of the first path that an [Evaluation] of
-// the same name follows. The environment must be a market.
+// the same name follows, and closes the position after them. The environment must be a market.
 func NewRecording(policy Policy, env envs.Env, name string, steps int) *Recording {
 	r := &Recording{walk: newWalk(policy, env, name, 1, steps)}
 	r.days = r.Module.Float("days", steps, 1, 3)

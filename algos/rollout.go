@@ -35,8 +35,8 @@ func (r Rollouts) iterations() int { return iterations(r.Steps, r.size()) }
 
 // checkRollout is for a learner that splits each rollout into minibatches.
 func (r Rollouts) checkRollout(spec envs.Spec, minibatches int) error {
-	if most := maxRollout / len(new(experience).record(spec, true)); r.size() > most {
-		return fmt.Errorf("horizon: envs × horizon is %d; allowed: up to %d", r.size(), most)
+	if values := len(new(experience).record(spec, true)); r.size() > maxRollout/values {
+		return fmt.Errorf("horizon: envs × horizon is %d, and each step keeps %d numbers; allowed: up to %d steps, or 2²⁷ numbers", r.size(), values, maxRollout/values)
 	}
 	if r.size()%minibatches != 0 {
 		return fmt.Errorf("minibatches: %d does not split a rollout evenly; allowed: a divisor of envs × horizon (%d)", minibatches, r.size())

@@ -45,7 +45,11 @@ func (t *Tabular) Check(env envs.Env) error {
 	if t.Lambda > 0 && t.NStep > 1 {
 		return errors.New("n_step: traces already mix returns of every length; allowed: n_step above 1 or lambda above 0, not both")
 	}
-	return t.checkReward(env)
+	err := t.checkReward(env)
+	if err == nil && t.Steps < t.NStep {
+		return fmt.Errorf("n_step: no target is complete within the training, so %w; allowed: up to steps (%d)", ErrLearnsNothing, t.Steps)
+	}
+	return err
 }
 
 // tooLarge names only the remedies that would shrink this table.

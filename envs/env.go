@@ -41,6 +41,8 @@ type Spec struct {
 	Market bool
 	// BarsPerYear is the number of a market's steps in a year; see [Spec.Annualiser].
 	BarsPerYear float64
+	// Delay is the number of steps at the start of a market's episode in which no order is filled.
+	Delay int
 	// RewardScale is the typical size of a step's reward, by which learners divide
 	// it, so that their settings suit any units. 0 stands for 1.
 	RewardScale float64
@@ -129,6 +131,9 @@ type Trade struct {
 	Position graph.Expr // held over the step
 	Traded   graph.Expr // size of the change of position
 	Cost     graph.Expr // which the reward is already net of
+	// Closing is what it would cost to close Position after the step. A test pays it
+	// where an episode or its path ends. Left unset, the position is dropped for free.
+	Closing graph.Expr
 }
 
 // Noise draws one fresh random number for each episode. Each draw within a

@@ -20,6 +20,7 @@ const (
 	positionColumn
 	tradedColumn
 	costColumn
+	closingColumn
 	seenColumn
 )
 
@@ -79,7 +80,10 @@ func (l *link) step(action graph.Expr) Transition {
 		t.Truncated = rows.Column(truncatedColumn)
 	}
 	if v.spec.Market {
-		t.Trade = Trade{rows.Column(priceColumn), rows.Column(positionColumn), rows.Column(tradedColumn), rows.Column(costColumn)}
+		t.Trade = Trade{
+			Price: rows.Column(priceColumn), Position: rows.Column(positionColumn), Traded: rows.Column(tradedColumn),
+			Cost: rows.Column(costColumn), Closing: rows.Column(closingColumn),
+		}
 	}
 	return t
 }
@@ -165,7 +169,11 @@ func (h *host) step(moves, rows []float32) error {
 
 func (h *host) book(i int, r *Result, row []float32) error {
 	spec := &h.vector.spec
-	for column, x := range [...]float64{rewardColumn: r.Reward, priceColumn: r.Price, positionColumn: r.Position, tradedColumn: r.Traded, costColumn: r.Cost} {
+	figures := [...]float64{
+		rewardColumn: r.Reward, priceColumn: r.Price, positionColumn: r.Position,
+		tradedColumn: r.Traded, costColumn: r.Cost, closingColumn: r.Closing,
+	}
+	for column, x := range figures {
 		if row[column] = float32(x); !finite(row[column]) {
 			return fmt.Errorf("the environment's Step gave %g in its reward or trade; %s", x, FiniteRemedy)
 		}

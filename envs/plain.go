@@ -37,7 +37,7 @@ type Outcome struct {
 	// short before Spec.Limit, which it needs. Shoal applies that limit itself.
 	Terminated, Truncated bool
 	// The rest are for a market, and mean what they do in a [Trade].
-	Price, Position, Traded, Cost float64
+	Price, Position, Traded, Cost, Closing float64
 }
 
 // A Batch plays many episodes side by side, for simulators that are costly to call,

@@ -39,6 +39,7 @@ type Trading struct {
 	Window       int     `key:"window" default:"0" range:"[0, 256]" unit:"steps" help:"How many of the latest spreads, and of the latest changes, the agent sees; with 0 it sees just the spread."`
 	BarsPerYear  float64 `key:"bars_per_year" default:"252" range:"(0, 1e12]" unit:"steps" help:"Length of a year, by which Sharpe ratios are annualised."`
 	Episode      int     `key:"episode" default:"0" range:"[0, 2e9]" unit:"steps" help:"Time limit after which a path starts afresh, in training and in tests; 0 means never."`
+	FreeClose    bool    `key:"free_close" default:"false" help:"Let a test drop its position at no cost where an episode or its path ends, which flatters short ones."`
 }
 
 // A book is a market's state, taken apart.
@@ -75,7 +76,7 @@ func (t *Trading) Market(size Sizes, hidden ...string) Spec {
 	spec := Spec{
 		State:    []string{Spread: "spread", Position: "position"},
 		Features: []Feature{Spread: {Name: "spread", Scale: size.Spread, Windowed: t.Window > 0}, Position: {Name: "position", Lowest: -1, Levels: 3}},
-		Actions:  3, Market: true, Limit: t.Episode, RewardScale: size.Reward, BarsPerYear: t.BarsPerYear,
+		Actions:  3, Market: true, Limit: t.Episode, RewardScale: size.Reward, BarsPerYear: t.BarsPerYear, Delay: t.Delay,
 	}
 	for lag := 1; lag <= t.past(); lag++ {
 		name := fmt.Sprint("spread-", lag)
@@ -118,6 +119,16 @@ func (t *Trading) Trade(s State, action graph.Expr, tick Tick) Transition {
 		position, wait = before.wait[0].Select(0, position), State{before.wait[0].Sub(1).Max(0)}
 	}
 	traded := position.Sub(before.position).Abs()
+	trade := Trade{Price: price, Position: position, Traded: traded, Cost: t.costOf(traded, price)}
+	if !t.FreeClose {
+		trade.Closing = t.costOf(position.Abs(), price.Add(tick.Move))
+	}
+	after := book{append([]graph.Expr{tick.Seen}, before.seen[:t.past()]...), position, wait, tick.Hidden}
+	return Transition{Next: after.state(), Reward: position.Mul(tick.Move).Sub(trade.Cost), Trade: trade}
+}
+
+// costOf is what a change of position of that size pays at a price.
+func (t *Trading) costOf(traded, price graph.Expr) graph.Expr {
 	cost := traded.Mul(t.Cost)
 	if t.Proportional > 0 {
 		cost = cost.Add(traded.Mul(price.Abs()).Mul(t.Proportional))
@@ -125,8 +136,7 @@ func (t *Trading) Trade(s State, action graph.Expr, tick Tick) Transition {
 	if t.Impact > 0 {
 		cost = cost.Add(traded.Square().Mul(t.Impact))
 	}
-	after := book{append([]graph.Expr{tick.Seen}, before.seen[:t.past()]...), position, wait, tick.Hidden}
-	return Transition{Next: after.state(), Reward: position.Mul(tick.Move).Sub(cost), Trade: Trade{price, position, traded, cost}}
+	return cost
 }
 
 // Observe implements [Env].

@@ -82,6 +82,7 @@ func (v *Vector) checkTransition(b *graph.Block, t Transition) {
 		{"Trade.Position", t.Trade.Position, v.spec.Market, true, ""},
 		{"Trade.Traded", t.Trade.Traded, v.spec.Market, true, ""},
 		{"Trade.Cost", t.Trade.Cost, v.spec.Market, true, ""},
+		{"Trade.Closing", t.Trade.Closing, false, true, ""},
 	} {
 		if isSet(part.value) && !part.allowed {
 			b.Failf("Step sets %s, which nothing would heed; set %s", part.name, part.condition)

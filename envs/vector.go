@@ -56,6 +56,18 @@ type Step struct {
 // Ended is 1 where the episode ended in either way.
 func (s Step) Ended() graph.Expr { return s.Terminated.Add(s.Truncated) }
 
+// Close returns the step with a market's position sold out at its end, wherever where is 1.
+func (s Step) Close(where graph.Expr) Step {
+	if !isSet(s.Trade.Closing) {
+		return s
+	}
+	cost := where.Select(s.Trade.Closing, 0)
+	s.Reward = s.Reward.Sub(cost)
+	s.Trade.Cost = s.Trade.Cost.Add(cost)
+	s.Trade.Traded = s.Trade.Traded.Add(where.Select(s.Trade.Position.Abs(), 0))
+	return s
+}
+
 // Reset starts the first episodes.
 func (v *Vector) Reset(b *graph.Block) { v.set(b, v.start(b, "start")) }
 

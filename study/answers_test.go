@@ -100,3 +100,13 @@ func TestNobodyHasAnEdgeOnARandomWalk(t *testing.T) {
 		}
 	}
 }
+
+func TestTheRuleHasNoEdgeOnShortCostlyPaths(t *testing.T) {
+	const costly = "{seeds: 20, env: {cost: 0.25, episode: 10}, agents: [{kind: rule}], tests: [{name: a, steps: 100000}]}"
+	if pnl := spread(run(t, parse(t, costly), 2), "rule", "mean_pnl"); pnl.Mean >= 0 {
+		t.Errorf("it earns %v a day", pnl.Mean)
+	}
+	if pnl := spread(run(t, parse(t, costly, "env.free_close=true"), 2), "rule", "mean_pnl"); pnl.Mean <= 0 {
+		t.Errorf("closing for free, it earns %v a day", pnl.Mean)
+	}
+}

@@ -46,7 +46,7 @@ func (u *Use) Eval(test string, steps int) (*Eval, error) {
 	} else if c.Tests = []Test{{test, steps, u.Env}}; checkName(test) != nil {
 		err = fmt.Errorf("--test: %w", checkName(test))
 	} else {
-		err = settings.Check("", &c.Tests[0])
+		err = cmp.Or(settings.Check("", &c.Tests[0]), u.checkDelay(steps))
 	}
 	if err != nil {
 		return nil, err

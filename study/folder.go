@@ -43,6 +43,9 @@ type Folder struct {
 // folder must be new, or hold the same study or a part of it, and no other process
 // may be writing the same seeds. Notice is told of each setback that the run gets
 // over, such as a damaged file. Close the folder afterwards.
+//
+// Where an earlier version began the folder, a key that it lacked may be set in the
+// config to the value that goes on as it did. Notice is told of that too.
 func OpenFolder(c *Config, shard Shard, notice func(sentence string)) (*Folder, error) {
 	f, err := newFolder(c, shard, notice)
 	if err != nil {
@@ -58,6 +61,9 @@ func newFolder(c *Config, shard Shard, notice func(string)) (*Folder, error) {
 	if err := c.Validate(); err != nil {
 		return nil, err
 	}
+	if notice == nil {
+		notice = func(string) {}
+	}
 	dir := c.Dir()
 	_, err := os.Stat(dir)
 	f := &Folder{sitting: sitting{dir: store.Open(dir, notice), shard: shard, notice: notice}, created: errors.Is(err, fs.ErrNotExist)}
@@ -65,6 +71,10 @@ func newFolder(c *Config, shard Shard, notice func(string)) (*Folder, error) {
 	old, err := f.readOwn()
 	if err != nil {
 		return nil, fmt.Errorf("%w; %s", err, chooseAnother)
+	}
+	notes, err := c.keepOldValues(old.Kinds)
+	if err != nil {
+		return nil, err
 	}
 	keys, err := newKeyring(c, old.Kinds)
 	if err != nil {
@@ -75,6 +85,9 @@ func newFolder(c *Config, shard Shard, notice func(string)) (*Folder, error) {
 	}
 	if err := f.check(old); err != nil {
 		return nil, err
+	}
+	for _, note := range notes {
+		notice(note)
 	}
 	inputs := map[string]string{}
 	maps.Copy(inputs, old.Inputs) // which the finished results may still name
@@ -123,9 +136,16 @@ func (f *Folder) check(old *manifest) error {
 		return fmt.Errorf("%w; %s", err, chooseAnother)
 	}
 	for _, before := range []map[string]results.Values{old.Settings, finished.Settings} {
-		if list := changes(before, now.Settings); list != nil {
-			return fmt.Errorf("%s holds the results of another study (%s); %s", f.dir.Path, listed(list), chooseAnother)
+		before = migrateSettings(before, f.config)
+		list := changes(before, now.Settings)
+		if list == nil {
+			continue
 		}
+		remedy := chooseAnother
+		if flags := oldWay(before, now.Settings); flags != "" {
+			remedy = fmt.Sprintf("go on in the old way with %s, or %s", flags, chooseAnother)
+		}
+		return fmt.Errorf("%s holds the results of another study (%s); %s", f.dir.Path, listed(list), remedy)
 	}
 	// Among the values of a grid, a changed file would pass for a new one.
 	for _, path := range slices.Sorted(maps.Keys(f.keys.sums)) {

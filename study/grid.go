@@ -71,7 +71,7 @@ func (c *Config) admit(point int, sweeps []sweep) error {
 			return sweeps[i].entry.Errorf("values", "%s is given twice; keep one", values[axis.Key])
 		}
 	}
-	return c.validateAt(point)
+	return c.validateAt(point, toRead)
 }
 
 // decodeSweeps reads the grid, and counts its points.

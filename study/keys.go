@@ -34,7 +34,7 @@ type keyring struct {
 	originals map[string]string // of a saved study: where each of its copies was read from
 	byContent *strings.Replacer
 	// kinds has the keys that each kind had when the folder first met it. A key that
-	// a later version adds counts only away from its default, so saved work stays valid.
+	// a later version adds counts only away from its implied value, so saved work stays valid.
 	kinds map[string][]string
 	about map[string]string // what each job's key stands for
 }
@@ -100,8 +100,8 @@ func kindOf(s any) string {
 // values returns the keys of a struct that count.
 func (k *keyring) values(s any) map[string]string {
 	values, known := map[string]string{}, k.kinds[kindOf(s)]
-	for i, key := range settings.Keys(s) {
-		if known == nil || slices.Contains(known, key.Name) || key.Value() != defaultsOf(s)[i].Value() {
+	for _, key := range settings.Keys(s) {
+		if known == nil || slices.Contains(known, key.Name) || key.Value() != impliedValues(s)[key.Name] {
 			values[key.Name] = k.byContent.Replace(key.Value())
 		}
 	}
@@ -155,7 +155,10 @@ func (k *keyring) identity(c *Config) map[string]results.Values {
 	seen := map[[2]string]bool{}
 	for _, point := range c.points() {
 		for _, s := range point.sections() {
-			values := k.values(s.settings)
+			values := map[string]string{}
+			for _, key := range settings.Keys(s.settings) {
+				values[key.Name] = k.byContent.Replace(key.Value())
+			}
 			if s.kind != "" {
 				values["kind"] = s.kind
 			}

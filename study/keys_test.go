@@ -26,7 +26,9 @@ func TestAKeyThatALaterVersionAddsCountsOnlyAwayFromItsDefault(t *testing.T) {
 	if key := keys.job(plain, 0, ""); strings.Contains(keys.about[key], "alpha") || key == keys.job(changed, 0, "") {
 		t.Errorf("the key %s stands for %s", key, keys.about[key])
 	}
-	if got := changes(keys.identity(plain), keys.identity(changed)); !slices.Equal(got, []string{"agents.tabular.alpha is absent there and 0.5 here"}) {
+	saved := keys.identity(plain)
+	delete(saved, "agents.tabular.alpha")
+	if got := changes(migrateSettings(saved, changed), keys.identity(changed)); !slices.Equal(got, []string{"agents.tabular.alpha is 0.1 there and 0.5 here"}) {
 		t.Errorf("the changes are %q", got)
 	}
 }

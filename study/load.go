@@ -44,11 +44,7 @@ func Parse(file string, r io.Reader, overrides ...Override) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	return decode(source, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
-}
-
-func decode(source *settings.Source, name string) (*Config, error) {
-	c, err := decodeGrid(source, name)
+	c, err := decodeGrid(source, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
 	if err != nil {
 		return nil, err
 	}

@@ -87,7 +87,13 @@ func (m *manifest) load(dir, config string) (*Config, *keyring, error) {
 		copies[path] = filepath.Join(root, store.InputName(path, sum))
 		originals[copies[path]] = path
 	}
-	text, err := replaceInYAML(config, replacer(copies))
+	var document yaml.Node
+	if err := yaml.Unmarshal([]byte(config), &document); err != nil {
+		return nil, nil, err
+	}
+	migrateConfig(&document, "")
+	replaceInYAML(&document, replacer(copies))
+	text, err := yaml.Marshal(&document)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -103,8 +109,11 @@ func (m *manifest) load(dir, config string) (*Config, *keyring, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	c, err := decode(source.Sealed(), "")
+	c, err := decodeGrid(source.Sealed(), "")
 	if err != nil {
+		return nil, nil, err
+	}
+	if err := c.validate(toRead); err != nil {
 		return nil, nil, err
 	}
 	c.Place.Out = dir
@@ -121,20 +130,9 @@ func (m *manifest) load(dir, config string) (*Config, *keyring, error) {
 	return c, keys, nil
 }
 
-func replaceInYAML(text string, r *strings.Replacer) ([]byte, error) {
-	var (
-		root  yaml.Node
-		visit func(*yaml.Node)
-	)
-	if err := yaml.Unmarshal([]byte(text), &root); err != nil {
-		return nil, err
+func replaceInYAML(node *yaml.Node, r *strings.Replacer) {
+	node.Value = r.Replace(node.Value)
+	for _, child := range node.Content {
+		replaceInYAML(child, r)
 	}
-	visit = func(n *yaml.Node) {
-		n.Value = r.Replace(n.Value)
-		for _, child := range n.Content {
-			visit(child)
-		}
-	}
-	visit(&root)
-	return yaml.Marshal(&root)
 }

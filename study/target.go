@@ -76,6 +76,14 @@ func (u *Use) decode(t Target) (envs.Env, error) {
 	return env, source.Unused()
 }
 
+// checkDelay refuses a simulated target on which no order is filled, unless the run itself had such episodes.
+func (u *Use) checkDelay(steps int) error {
+	if checkDelay("env", u.trained.Env, "", 0) != nil {
+		return nil
+	}
+	return checkDelay("env", u.Env, "--steps", steps)
+}
+
 // renewFeatures points at the user's own files of features. The folder's copies end where the training did.
 func (u *Use) renewFeatures(p *history.Prices, files []string) error {
 	copies := p.FeatureFiles()

@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/internal/settings"
 	"github.com/shoal-rl/shoal/supervised"
@@ -30,7 +31,22 @@ const (
 
 // Validate reports the first thing that would stop the study from running, at
 // any point of its grid. [Load] and [Run] call it.
-func (c *Config) Validate() error {
+func (c *Config) Validate() error { return c.validate(toRun) }
+
+// A purpose is what a config is checked for. Settings with which nothing is learnt
+// or traded are not worth running, but a folder that holds them can still be read.
+type purpose int
+
+const (
+	toRun purpose = iota
+	toRead
+)
+
+func (p purpose) refuses(err error) bool {
+	return err != nil && (p == toRun || !errors.Is(err, algos.ErrLearnsNothing))
+}
+
+func (c *Config) validate(p purpose) error {
 	if err := checkName(c.Name); err != nil {
 		return fmt.Errorf("name: %w", err)
 	}
@@ -41,15 +57,15 @@ func (c *Config) Validate() error {
 		return err
 	}
 	for point := range c.points() {
-		if err := c.validateAt(point); err != nil {
+		if err := c.validateAt(point, p); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c *Config) validateAt(point int) error {
-	err := c.points()[point].validatePoint()
+func (c *Config) validateAt(point int, p purpose) error {
+	err := c.points()[point].validatePoint(p)
 	if prices := c.At(point).Prices(); err == nil && prices != nil {
 		err = c.checkWalkSize(prices)
 	}
@@ -90,7 +106,7 @@ func (c *Config) validatePairs() error {
 	return nil
 }
 
-func (c *Config) validatePoint() error {
+func (c *Config) validatePoint(p purpose) error {
 	if len(c.Agents) == 0 {
 		return errors.New("agents: the list is empty; allowed: at least one agent")
 	}
@@ -111,7 +127,7 @@ func (c *Config) validatePoint() error {
 	if c.Data != nil {
 		return c.validateModels()
 	}
-	return c.validateTrading()
+	return c.validateTrading(p)
 }
 
 func (c *Config) checkAgentNames() error {
@@ -142,12 +158,12 @@ func (c *Config) validateModels() error {
 	return nil
 }
 
-func (c *Config) validateTrading() error {
+func (c *Config) validateTrading(p purpose) error {
 	if err := envs.Validate("env", c.Env); err != nil {
 		return err
 	}
 	for _, a := range c.Agents {
-		if err := a.Algorithm.Check(c.Env); err != nil {
+		if err := a.Algorithm.Check(c.Env); p.refuses(err) {
 			return fmt.Errorf("agents.%s.%w", a.Name, err)
 		}
 	}
@@ -167,6 +183,33 @@ func (c *Config) validateTrading() error {
 		if !t.Env.Spec().Matches(c.Env.Spec()) {
 			return fmt.Errorf("tests.%s.env: its observations or actions differ from env's; allowed: an environment that shows the same things", t.Name)
 		}
+	}
+	if p == toRun {
+		return c.checkDelays()
+	}
+	return nil
+}
+
+// checkDelays refuses a path that ends before its first order is filled.
+func (c *Config) checkDelays() error {
+	errs := []error{
+		checkDelay("env", c.Env, "validation.steps", c.Validation.Steps),
+		checkDelay("env", c.Env, "curves.steps", c.Curves.Steps),
+	}
+	for _, t := range c.Tests {
+		errs = append(errs, checkDelay("tests."+t.Name+".env", t.Env, "tests."+t.Name+".steps", t.Steps))
+	}
+	return cmp.Or(errs...)
+}
+
+// checkDelay checks a market's episodes, and a path of some steps on it unless those are 0.
+func checkDelay(path string, env envs.Env, stepsKey string, steps int) error {
+	spec := env.Spec()
+	if spec.Limit > 0 && spec.Delay >= spec.Limit {
+		return fmt.Errorf("%s.delay: with %d, no order is filled within an episode of %d steps; allowed: a delay below the episode", path, spec.Delay, spec.Limit)
+	}
+	if steps > 0 && spec.Delay >= steps {
+		return fmt.Errorf("%s: with a delay of %d, no order is filled within %d steps; allowed: more steps than the delay", stepsKey, spec.Delay, steps)
 	}
 	return nil
 }

@@ -119,7 +119,7 @@ func SetDefaults(structs ...any) {
 		if k.Default == "" {
 			continue
 		}
-		if err := k.setText(k.Default); err != nil {
+		if err := k.Set(k.Default); err != nil {
 			panic(fmt.Sprintf("settings: default of %s: %v", k.Name, err))
 		}
 	}
@@ -131,7 +131,7 @@ func Check(path string, s any) error {
 	for _, k := range Keys(s) {
 		scratch := k
 		scratch.field = reflect.New(k.field.Type()).Elem()
-		if err := scratch.setText(k.Value()); err != nil {
+		if err := scratch.Set(k.Value()); err != nil {
 			return fmt.Errorf("%s: %w", join(path, k.Name), err)
 		}
 	}

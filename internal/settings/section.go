@@ -106,7 +106,7 @@ func (s *Section) Decode(children []string, structs ...any) error {
 		var err error
 		switch v, ok := s.lookup(k.Name); {
 		case ok && v.node == nil:
-			err = k.setText(v.text)
+			err = k.Set(v.text)
 		case ok:
 			err = k.set(v.node)
 		}

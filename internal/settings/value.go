@@ -13,9 +13,9 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// setText sets a key from a flag, a variable or a tag. Text keys take it as it
+// Set sets a key from a flag, a variable or a tag. Text keys take it as it
 // stands, and the others read it as YAML.
-func (k Key) setText(text string) error {
+func (k Key) Set(text string) error {
 	if k.field.Kind() == reflect.String {
 		return k.set(&yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text})
 	}

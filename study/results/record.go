@@ -6,7 +6,7 @@ import (
 )
 
 // Format is the version of the run folder's layout.
-const Format = 1
+const Format = 2
 
 // The tasks that a study can set its agents.
 const (

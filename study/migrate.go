@@ -1,0 +1,171 @@
+package study
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/shoal-rl/shoal/algos"
+	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/internal/settings"
+	"github.com/shoal-rl/shoal/study/results"
+	"github.com/shoal-rl/shoal/supervised"
+)
+
+// A migration is a key whose default does not do what shoal did before it had the key.
+// It applies to each environment, task and agent with a key of that name, in a run
+// folder that was begun without it.
+type migration struct {
+	key string
+	old string // the value that does what shoal did, as a config would give it
+	// matters reports whether the default would give other answers with these settings.
+	// Where it does not, an old study goes on with the old value. Nil stands for always.
+	matters func(settings any) bool
+}
+
+// migrations has the keys that format 2 added.
+var migrations = []migration{
+	{key: "free_close", old: "true", matters: hasEpisodes},
+}
+
+func hasEpisodes(env any) bool { return env.(envs.Env).Spec().Ends() }
+
+func migrationOf(key string) (migration, bool) {
+	i := slices.IndexFunc(migrations, func(m migration) bool { return m.key == key })
+	if i < 0 {
+		return migration{}, false
+	}
+	return migrations[i], true
+}
+
+// impliedValues returns, for each key of a struct, the value that a folder stands for if it lacks the key.
+func impliedValues(s any) map[string]string {
+	implied := map[string]string{}
+	for _, key := range defaultsOf(s) {
+		implied[key.Name] = key.Value()
+		if m, ok := migrationOf(key.Name); ok {
+			implied[key.Name] = m.old
+		}
+	}
+	return implied
+}
+
+// migrateConfig adds the old values to each mapping of a saved config that names a kind.
+// Under is the key that the node stands under.
+func migrateConfig(node *yaml.Node, under string) {
+	if node.Kind != yaml.MappingNode {
+		for _, child := range node.Content {
+			migrateConfig(child, under)
+		}
+		return
+	}
+	written := map[string]string{}
+	for pair := range slices.Chunk(node.Content, 2) {
+		written[pair[0].Value] = pair[1].Value
+		migrateConfig(pair[1], pair[0].Value)
+	}
+	for _, key := range keysOfKind(under, written["kind"]) {
+		_, given := written[key.Name]
+		if m, ok := migrationOf(key.Name); ok && !given {
+			mapping{node}.add(m.key, settings.Node(m.old))
+		}
+	}
+}
+
+// keysOfKind returns nil unless the kind is one that can stand under the key.
+func keysOfKind(under, kind string) []Key {
+	var kinds []settings.Kind
+	switch under {
+	case "env":
+		kinds = envs.Kinds.List()
+	case "data":
+		kinds = supervised.Tasks.List()
+	case "agents":
+		kinds = slices.Concat(algos.Kinds.List(), supervised.Models.List())
+	}
+	for _, k := range kinds {
+		if k.Name == kind {
+			return settings.Keys(k.New())
+		}
+	}
+	return nil
+}
+
+// migrateSettings returns a folder's settings with the keys that their sections have gained since.
+func migrateSettings(saved map[string]results.Values, c *Config) map[string]results.Values {
+	migrated := maps.Clone(saved)
+	for _, s := range c.sections() {
+		isSaved := func(key Key) bool { return saved[s.path+"."+key.Name] != nil }
+		if saved[s.path+".kind"] == nil && !slices.ContainsFunc(settings.Keys(s.settings), isSaved) {
+			continue // a new agent or test
+		}
+		for name, value := range impliedValues(s.settings) {
+			if key := s.path + "." + name; saved[key] == nil {
+				migrated[key] = results.Values{value}
+			}
+		}
+	}
+	return migrated
+}
+
+// keepOldValues lets a study go on in a folder that was begun without some keys, if their
+// defaults do not matter to it. Known has the folder's keys of each kind. It returns a
+// sentence for each key that it has set.
+func (c *Config) keepOldValues(known map[string][]string) (notes []string, err error) {
+	for _, m := range migrations {
+		keys, matters := m.unknownKeys(c, known)
+		if len(keys) == 0 || matters {
+			continue
+		}
+		for _, key := range keys {
+			if err := key.Set(m.old); err != nil {
+				return nil, err
+			}
+		}
+		notes = append(notes, fmt.Sprintf("%s was begun by an earlier shoal, so it goes on with %s: %s", c.Dir(), m.key, m.old))
+	}
+	if notes == nil {
+		return nil, nil
+	}
+	return notes, c.Validate() // which reads the files by the new values
+}
+
+// unknownKeys finds the migration's key wherever a study has it at its default and a folder lacks it.
+func (m migration) unknownKeys(c *Config, known map[string][]string) (keys []Key, matters bool) {
+	for _, point := range append([]*Config{c}, c.Points...) {
+		for _, s := range point.sections() {
+			names := known[kindOf(s.settings)]
+			if names == nil || slices.Contains(names, m.key) {
+				continue
+			}
+			for i, key := range settings.Keys(s.settings) {
+				if key.Name != m.key || key.Value() == m.old {
+					continue
+				}
+				chosen := key.Value() != defaultsOf(s.settings)[i].Value() || c.sweeps(s.path+"."+m.key)
+				keys = append(keys, key)
+				matters = matters || chosen || m.matters == nil || m.matters(s.settings)
+			}
+		}
+	}
+	return keys, matters
+}
+
+func (c *Config) sweeps(key string) bool {
+	return slices.ContainsFunc(c.Grid, func(a Axis) bool { return a.Key == key })
+}
+
+// oldWay returns the flags that give a study the old values that its folder has, or "" if it needs none.
+func oldWay(before, now map[string]results.Values) string {
+	var flags []string
+	for _, key := range slices.Sorted(maps.Keys(now)) {
+		m, ok := migrationOf(key[strings.LastIndex(key, ".")+1:])
+		if ok && !followsEnv(key, now) && slices.Equal(before[key], results.Values{m.old}) && !slices.Contains(now[key], m.old) {
+			flags = append(flags, fmt.Sprintf("--set %s=%s", key, m.old))
+		}
+	}
+	return strings.Join(flags, " ")
+}
