@@ -6,9 +6,10 @@ BUILD_FLAGS := -ldflags=-s
 # Version 2 is needed. One that is on the path wins over fetching it.
 LINTER = $(shell command -v golangci-lint || echo $$(scripts/fetch lint 'golangci-lint=2')/bin/golangci-lint)
 # The speed peer, and the checkers of Python with what they look into.
-PYTHON_BIN = $(shell scripts/fetch peer python=3.12 jax=0.9.0 'jaxlib=0.9.0=cpu*' flax optax gymnasium ruff mypy)/bin
+PYTHON_BIN = $(shell scripts/fetch jax python=3.12 jax=0.9.0 'jaxlib=0.9.0=cpu*' gymnasium ruff mypy)/bin
+NEWER_JAX_BIN = $(shell scripts/fetch jax-newer python=3.12 jax=0.10.2 'jaxlib=0.10.2=cpu*')/bin
 
-.PHONY: build test test-race test-long test-slurm test-install dist lint lint-python gpu test-gpu gpu-bundle test-gpu-bundle bench bench-scaling bench-kernels
+.PHONY: build test test-race test-long test-slurm test-install test-peer dist lint lint-python gpu test-gpu gpu-bundle test-gpu-bundle bench bench-scaling bench-kernels
 
 # bin/shoal for the CPU alone.
 build:
@@ -33,6 +34,10 @@ test-slurm:
 
 test-install:
 	scripts/test-install
+
+# The speed peer, in small form, on two versions of JAX.
+test-peer:
+	scripts/test-peer "$(PYTHON_BIN)/python" "$(NEWER_JAX_BIN)/python"
 
 # Archives and their checksums, in dist/. That of Linux on amd64 has GPU support.
 dist:

@@ -1,26 +1,31 @@
 """The speed peer: the OU trader and its learner as one compiled JAX program, with seeds as a batch axis.
 
-    python jax_peer.py {ppo,dqn,tabular} --seeds 8 --steps 250000 --width 64
+    python jax_peer.py {ppo,dqn,tabular} --seeds 8 --steps 250000 --width 64 --precision float32
 
-Prints one JSON line. It runs on a GPU where JAX finds one. `steps_per_s` counts environment steps
-over all seeds and leaves compilation out; `pnl` is the greedy policies' mean daily profit on fresh
-paths, there to show that the timed work learns.
+Needs only jax, and runs on a GPU where JAX finds one. It trains twice and prints one JSON line:
+`warm_up_s` is the first training, and `train_s` the second. `steps_per_s` counts the second's
+environment steps over all seeds. `pnl` is the greedy policies' mean daily profit on fresh paths,
+there to show that the timed work learns.
 """
 
 import argparse
 import json
+import os
 import time
 from collections.abc import Callable
-from typing import Any, cast
+from dataclasses import dataclass
+from typing import Any
 
-import flax.linen as nn
 import jax
 import jax.numpy as jnp
-import optax
 from jax import Array, lax, random
 
 PHI, COST, GAMMA, RATE = 0.97, 0.05, 0.95, 1e-3
 SD = (1 - PHI**2) ** -0.5
+
+# JAX's names for the precisions. Its default is TF32 on a GPU that has it. Its "tensorfloat32" is
+# no synonym: XLA's Triton kernels use TF32 only under the default.
+PRECISIONS = {"float32": "highest", "tf32": "default"}
 
 Market = tuple[Array, Array]  # spread, position
 Tree = Any
@@ -45,17 +50,55 @@ def pick(values: Array, action: Array) -> Array:
     return (values * jax.nn.one_hot(action, 3)).sum(-1)
 
 
-class MLP(nn.Module):
+def ramp(first: float, last: float, length: int, t: Array) -> Array:
+    return last + (first - last) * jnp.maximum(1 - t / max(length, 1), 0)
+
+
+@dataclass
+class MLP:
     width: int
     outputs: int
     activation: Callable[[Array], Array]
     gain: float = 1.0
 
-    @nn.compact
-    def __call__(self, x: Array) -> Array:
-        for _ in range(2):
-            x = self.activation(nn.Dense(self.width, kernel_init=nn.initializers.orthogonal(2**0.5))(x))
-        return nn.Dense(self.outputs, kernel_init=nn.initializers.orthogonal(self.gain))(x)
+    def init(self, key: Array) -> Tree:
+        shapes = (2, self.width), (self.width, self.width), (self.width, self.outputs)
+        return [
+            (jax.nn.initializers.orthogonal(gain)(key, shape), jnp.zeros(shape[1]))
+            for key, shape, gain in zip(random.split(key, 3), shapes, (2**0.5, 2**0.5, self.gain), strict=True)
+        ]
+
+    def apply(self, layers: Tree, x: Array) -> Array:
+        for weights, bias in layers[:-1]:
+            x = self.activation(x @ weights + bias)
+        weights, bias = layers[-1]
+        return x @ weights + bias
+
+
+@dataclass
+class Adam:
+    """Adam on a gradient clipped to `max_norm`, at a rate that falls to zero over `updates`."""
+
+    updates: int
+    max_norm: float
+    epsilon: float
+
+    def init(self, params: Tree) -> Tree:
+        zeros = jax.tree.map(jnp.zeros_like, params)
+        return zeros, zeros, jnp.int32(0)
+
+    def update(self, params: Tree, moments: Tree, gradient: Tree) -> tuple[Tree, Tree]:
+        mean, square, done = moments
+        norm = jnp.sqrt(sum((g * g).sum() for g in jax.tree.leaves(gradient)))
+        gradient = jax.tree.map(lambda g: g * (self.max_norm / jnp.maximum(norm, self.max_norm)), gradient)
+        mean = jax.tree.map(lambda m, g: 0.9 * m + 0.1 * g, mean, gradient)
+        square = jax.tree.map(lambda v, g: 0.999 * v + 0.001 * g * g, square, gradient)
+        rate, t = ramp(RATE, 0, self.updates, done), done + 1
+
+        def descend(p: Array, m: Array, v: Array) -> Array:
+            return p - rate / (1 - 0.9**t) * m / (jnp.sqrt(v / (1 - 0.999**t)) + self.epsilon)
+
+        return jax.tree.map(descend, params, mean, square), (mean, square, t)
 
 
 class PPO:
@@ -64,19 +107,18 @@ class PPO:
     STEPS_PER_ITERATION = ENVS * HORIZON
 
     def __init__(self, iterations: int, width: int) -> None:
-        self.actor, self.critic = MLP(width, 3, nn.tanh, 0.01), MLP(width, 1, nn.tanh)
-        rate = optax.linear_schedule(RATE, 0, iterations * self.EPOCHS * self.MINIBATCHES)
-        self.optimiser = optax.chain(optax.clip_by_global_norm(0.5), optax.adam(rate, eps=1e-5))
+        self.actor, self.critic = MLP(width, 3, jnp.tanh, 0.01), MLP(width, 1, jnp.tanh)
+        self.optimiser = Adam(iterations * self.EPOCHS * self.MINIBATCHES, max_norm=0.5, epsilon=1e-5)
 
     def scores(self, params: Tree, obs: Array) -> Array:
-        return cast(Array, self.actor.apply(params[0], obs))
+        return self.actor.apply(params[0], obs)
 
     def value(self, params: Tree, obs: Array) -> Array:
-        return cast(Array, self.critic.apply(params[1], obs))[..., 0]
+        return self.critic.apply(params[1], obs)[..., 0]
 
     def start(self, key: Array) -> Tree:
         key, actor, critic, market = random.split(key, 4)
-        params = self.actor.init(actor, jnp.zeros(2)), self.critic.init(critic, jnp.zeros(2))
+        params = self.actor.init(actor), self.critic.init(critic)
         return params, self.optimiser.init(params), reset(market, self.ENVS), key
 
     def loss(self, params: Tree, obs: Array, action: Array, old_logp: Array, advantage: Array, target: Array) -> Array:
@@ -110,8 +152,7 @@ class PPO:
 
         def update(learner: Tree, rows: Array) -> tuple[Tree, None]:
             gradient = jax.grad(self.loss)(learner[0], *(v[rows] for v in data))
-            change, moments = self.optimiser.update(gradient, learner[1])
-            return (optax.apply_updates(learner[0], change), moments), None
+            return self.optimiser.update(learner[0], learner[1], gradient), None
 
         def epoch(learner: Tree, key: Array) -> tuple[Tree, None]:
             order = random.permutation(key, self.STEPS_PER_ITERATION)
@@ -126,22 +167,21 @@ class DQN:
     STEPS_PER_ITERATION = ENVS
 
     def __init__(self, iterations: int, width: int) -> None:
-        self.network = MLP(width, 3, nn.relu)
-        self.epsilon = optax.linear_schedule(1.0, 0.05, iterations // 5)
-        rate = optax.linear_schedule(RATE, 0, iterations)
-        self.optimiser = optax.chain(optax.clip_by_global_norm(10.0), optax.adam(rate))
+        self.network = MLP(width, 3, jax.nn.relu)
+        self.exploring = iterations // 5
+        self.optimiser = Adam(iterations, max_norm=10.0, epsilon=1e-8)
 
     def scores(self, params: Tree, obs: Array) -> Array:
-        return cast(Array, self.network.apply(params, obs))
+        return self.network.apply(params, obs)
 
     def start(self, key: Array) -> Tree:
         key, network, market = random.split(key, 3)
-        params = self.network.init(network, jnp.zeros(2))
+        params = self.network.init(network)
         return params, params, self.optimiser.init(params), jnp.zeros((self.REPLAY, 6)), reset(market, self.ENVS), key
 
     def loss(self, params: Tree, target: Tree, rows: Array) -> Array:
         goal = rows[:, 3] + GAMMA * self.scores(target, rows[:, 4:]).max(-1)
-        return optax.l2_loss(pick(self.scores(params, rows[:, :2]), rows[:, 2].astype(int)), goal).mean()
+        return 0.5 * ((pick(self.scores(params, rows[:, :2]), rows[:, 2].astype(int)) - goal) ** 2).mean()
 
     def iterate(self, state: Tree, t: Array) -> tuple[Tree, None]:
         params, target, moments, replay, market, key = state
@@ -149,13 +189,13 @@ class DQN:
         draws = random.uniform(uniform, (2 * self.ENVS + self.BATCH,))
         explore, choice, sample = jnp.split(draws, [self.ENVS, 2 * self.ENVS])
         obs = observe(market)
-        action = jnp.where(explore < self.epsilon(t), (3 * choice).astype(int), self.scores(params, obs).argmax(-1))
+        epsilon = ramp(1.0, 0.05, self.exploring, t)
+        action = jnp.where(explore < epsilon, (3 * choice).astype(int), self.scores(params, obs).argmax(-1))
         market, reward = step(market, action, shock)
         rows = jnp.column_stack([obs, action, reward, observe(market)])
         replay = lax.dynamic_update_slice(replay, rows, (t * self.ENVS % self.REPLAY, 0))
         batch = replay[(sample * jnp.minimum((t + 1) * self.ENVS, self.REPLAY)).astype(int)]
-        change, moments = self.optimiser.update(jax.grad(self.loss)(params, target, batch), moments)
-        params = optax.apply_updates(params, change)
+        params, moments = self.optimiser.update(params, moments, jax.grad(self.loss)(params, target, batch))
         target = lax.cond(t % self.TARGET_EVERY == 0, lambda: params, lambda: target)
         return (params, target, moments, replay, market, key), None
 
@@ -191,7 +231,8 @@ class Tabular:
 
 def greedy_pnl(agent: Any, params: Tree) -> Array:
     def trade(market: Market, key: Array) -> tuple[Market, Array]:
-        return step(market, agent.scores(params, observe(market)).argmax(-1), key)
+        market, reward = step(market, agent.scores(params, observe(market)).argmax(-1), key)
+        return market, reward.mean()
 
     return lax.scan(trade, reset(random.key(1), 16), random.split(random.key(2), 2000))[1].mean()
 
@@ -203,7 +244,14 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=8)
     parser.add_argument("--steps", type=int, default=250_000, help="environment steps for each seed")
     parser.add_argument("--width", type=int, default=64, help="units in each of the two hidden layers")
+    parser.add_argument("--precision", choices=PRECISIONS, default="float32", help="of matrix products on a GPU")
     args = parser.parse_args()
+    if min(args.seeds, args.steps) < 1 or (args.width < 1 and args.agent != "tabular"):
+        parser.error("--seeds, --steps and --width must be at least 1")
+
+    # JAX would take three quarters of a card at once, used or not. The warm-up grows its pool instead.
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    jax.config.update("jax_default_matmul_precision", PRECISIONS[args.precision])
 
     kind = kinds[args.agent]
     iterations = max(1, round(args.steps / kind.STEPS_PER_ITERATION))
@@ -216,15 +264,21 @@ def main() -> None:
     began = time.perf_counter()
     program = jax.jit(jax.vmap(train)).lower(keys).compile()
     compiled = time.perf_counter()
+    # The warm-up is a whole training. A shorter one would need a loop of variable length, whose
+    # condition a GPU sends to the host at every iteration.
+    jax.block_until_ready(program(keys))
+    warmed = time.perf_counter()
     params = jax.block_until_ready(program(keys))
     trained = time.perf_counter()
 
     steps = iterations * kind.STEPS_PER_ITERATION
     figures = {
+        "jax": jax.__version__,
         "device": jax.devices()[0].device_kind,
         "compile_s": round(compiled - began, 2),
-        "train_s": round(trained - compiled, 3),
-        "steps_per_s": round(args.seeds * steps / (trained - compiled)),
+        "warm_up_s": round(warmed - compiled, 6),
+        "train_s": round(trained - warmed, 6),
+        "steps_per_s": round(args.seeds * steps / (trained - warmed)),
         "pnl": round(float(jax.vmap(lambda p: greedy_pnl(agent, p))(params).mean()), 4),
     }
     print(json.dumps(vars(args) | {"steps": steps} | figures))
