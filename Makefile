@@ -66,9 +66,9 @@ test-gpu: gpu
 gpu-bundle: gpu
 	$(WITH_CUDA) scripts/make-bundle dist/gpu-bundle
 
-# The bundle's own script, in its small mode, on the stand-in driver.
+# Every check and timing of the bundle, in small form, away from the checkout and on the stand-in driver.
 test-gpu-bundle: gpu-bundle
-	$(WITH_CUDA) go run ./internal/standin/with-standin dist/gpu-bundle/run --small
+	PYTHON="$(PYTHON_BIN)/python" $(WITH_CUDA) scripts/test-bundle dist/gpu-bundle
 
 # shoal beside its JAX peer on one core. BENCH takes further flags: see go run ./bench --help.
 bench: build

@@ -24,7 +24,7 @@ type options struct {
 	seeds                        []int
 	width, steps, rounds         int
 	budget                       time.Duration
-	scaling, kernels             bool
+	scaling, kernels, small      bool
 }
 
 func parse(args []string) (o options, err error) {
@@ -40,6 +40,7 @@ func parse(args []string) (o options, err error) {
 	flags.IntVar(&o.steps, "steps", 0, "environment steps for each seed (default the workload's own)")
 	flags.IntVar(&o.rounds, "rounds", 3, "runs of each side; the one with the median speed is shown")
 	flags.DurationVar(&o.budget, "budget", 0, "stop after this long, and name what was left out (default no limit)")
+	flags.BoolVar(&o.small, "small", false, "do next to no work, with the peer on the CPU, only to show that everything starts")
 	flags.BoolVar(&o.scaling, "scaling", false, "instead, time two cores against one, and ten times the seeds")
 	flags.BoolVar(&o.kernels, "kernels", false, "instead, describe the CUDA kernels; needs the gpu build tag and NVRTC, but no GPU")
 	if err := flags.Parse(args); err != nil {

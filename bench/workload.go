@@ -18,6 +18,7 @@ import (
 type workload struct {
 	path, kind          string
 	width, seeds, steps int // width is 0 without a network
+	small               bool
 	training            *algos.Training
 }
 
@@ -39,6 +40,13 @@ func (w workload) overrides() []study.Override {
 	set("seeds", "%d", w.seeds)
 	set("agents."+w.kind+".steps", "%d", w.steps)
 	set("agents."+w.kind+".hidden", "[%d, %[1]d]", w.width)
+	if w.small {
+		set("tests.same.steps", "%d", 10)
+	}
+	if w.small && w.kind == "ppo" {
+		set("agents.ppo.horizon", "%d", 1)
+		set("agents.ppo.epochs", "%d", 1)
+	}
 	return all
 }
 
@@ -82,6 +90,9 @@ func (o options) workloads() ([]workload, error) {
 		for _, name := range names {
 			kind, digits, deep := strings.Cut(name, "-")
 			w := workload{path: filepath.Join(o.configs, name+".yaml"), kind: kind, seeds: seeds, steps: o.steps}
+			if o.small {
+				w.small, w.seeds, w.steps = true, 2, 16
+			}
 			var err error
 			if deep && o.width > 0 {
 				w.width = o.width

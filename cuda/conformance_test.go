@@ -45,9 +45,17 @@ func check(t *testing.T, err error) {
 	}
 }
 
+// cases is the conformance suite, or with -short a few of its cases.
+func cases(random int) []conformance.Case {
+	if testing.Short() {
+		return conformance.Quick()
+	}
+	return conformance.Cases(random)
+}
+
 func TestCardConforms(t *testing.T) {
 	e := open(t, allShared)
-	for _, c := range conformance.Cases(*randomPrograms) {
+	for _, c := range cases(*randomPrograms) {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 			check(t, c.Check(e))
@@ -58,7 +66,7 @@ func TestCardConforms(t *testing.T) {
 // With 1 KB nearly every value is in scratch memory, and the barriers move.
 func TestCardGivesTheSameBitsWithLessSharedMemory(t *testing.T) {
 	large, small, tiny := open(t, allShared), open(t, 64), open(t, 1)
-	for _, c := range conformance.Cases(*randomPrograms / 4) {
+	for _, c := range cases(*randomPrograms / 4) {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 			k, seeds := c.Build(), []int{3, 4}

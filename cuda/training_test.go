@@ -3,10 +3,13 @@
 package cuda
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/shoal-rl/shoal/configs"
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
@@ -28,6 +31,23 @@ tests:
   - {name: same, steps: 200}
 `
 
+// parseBesidePrices reads a study in a folder that has the shipped price files.
+// They come from the test binary itself, which the GPU bundle runs with no checkout.
+func parseBesidePrices(t *testing.T, text string) *study.Config {
+	t.Helper()
+	dir := t.TempDir()
+	for _, example := range configs.Examples() {
+		for name, content := range example.Data {
+			check(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
+		}
+	}
+	path := filepath.Join(dir, "study.yaml")
+	check(t, os.WriteFile(path, []byte(text), 0o600))
+	c, err := study.Load(path)
+	check(t, err)
+	return c
+}
+
 func parseShortStudy() *study.Config {
 	return must(study.Parse("short.yaml", strings.NewReader(shortStudy)))
 }
@@ -37,7 +57,7 @@ var otherStudies = map[string]string{
 	"sine": `{env: {kind: sine, window: 2, episode: 20, price_noise: 0.1}, agents: [
   {kind: reinforce, steps: 80, envs: 2, baseline: true, hidden: [8]},
   {kind: dqn, steps: 40, envs: 4, batch: 8, n_step: 3, dueling: true, hidden: [8]}]}`,
-	"prices": `{env: {kind: prices, file: ../configs/pair-asset.csv, hedge: ../configs/pair-hedge.csv, features: [Close], window: 2, borrow: 0.1, episode: 20}, agents: [
+	"prices": `{env: {kind: prices, file: pair-asset.csv, hedge: pair-hedge.csv, features: [Close], window: 2, borrow: 0.1, episode: 20}, agents: [
   {kind: tabular, steps: 100, bands: 2},
   {kind: ppo, steps: 128, envs: 4, horizon: 16, epochs: 1, hidden: [8]}]}`,
 	"cartpole": `{env: {kind: cartpole}, agents: [
@@ -53,8 +73,12 @@ var otherStudies = map[string]string{
 func TestCardTrainsAsTheCPUDoes(t *testing.T) {
 	e, c := open(t, allShared), parseShortStudy()
 	trainAlike(t, e, c.Env, c.Agents[1:])
+}
+
+func TestCardTrainsOtherLearnersAsTheCPUDoes(t *testing.T) {
+	e := open(t, allShared)
 	for name, text := range otherStudies {
-		c := must(study.Parse(name, strings.NewReader(text)))
+		c := parseBesidePrices(t, text)
 		t.Run(name, func(t *testing.T) { trainAlike(t, e, c.Env, c.Agents) })
 	}
 }
@@ -91,9 +115,9 @@ func trainAlike(t *testing.T, e graph.Executor, env envs.Env, agents []study.Age
 
 func TestCardWalksForwardAsTheCPUDoes(t *testing.T) {
 	record := func(e graph.Executor) string {
-		const text = "{seeds: 2, env: {kind: prices, file: ../configs/pair-asset.csv, folds: 1, until: 2010-12-31}, agents: [{kind: tabular, steps: 200}]}"
+		const text = "{seeds: 2, env: {kind: prices, file: pair-asset.csv, folds: 1, until: 2010-12-31}, agents: [{kind: tabular, steps: 200}]}"
 		var csv strings.Builder
-		check(t, must(study.Run(t.Context(), must(study.Parse("walk.yaml", strings.NewReader(text))), e, nil)).WriteBars(&csv))
+		check(t, must(study.Run(t.Context(), parseBesidePrices(t, text), e, nil)).WriteBars(&csv))
 		return csv.String()
 	}
 	if got, want := record(open(t, allShared)), record(cpu.New(1)); got != want {
