@@ -3,5 +3,6 @@
 // The policy's own graph is lowered and translated, so its scaling, its bands and its
 // network come along whatever they are. This package adds what lies on either side:
 // from prices or observations to what the policy sees, and from the seeds' actions to
-// their vote. docs/export.md describes the inputs and outputs.
+// their vote, with a guard against inputs that are not finite.
+// docs/export.md describes the inputs and outputs.
 package export

@@ -17,6 +17,7 @@ import (
 type exporter struct {
 	*onnx.Translation
 	module *graph.Module
+	guard  *guard
 }
 
 // A view gives the observations of the latest steps, the oldest first.
@@ -24,8 +25,9 @@ type view func(b *graph.Block) []envs.Observation
 
 // Model is the vote of some seeds of a policy that was planned for env. The vote of one seed is that seed.
 func Model(name string, policy algos.Policy, env envs.Env, seeds []algos.Trained) (*onnx.Model, error) {
-	e := exporter{onnx.New(name).Translation(), graph.NewModule()}
-	actor, spec := policy(e.module), env.Spec()
+	model, spec := onnx.New(name), env.Spec()
+	e := exporter{model.Translation(), graph.NewModule(), newGuard(model, spec)}
+	actor := policy(e.module)
 	for i, buffer := range actor.Weights {
 		var words []uint32
 		for _, seed := range seeds {
@@ -60,18 +62,29 @@ func Model(name string, policy algos.Policy, env envs.Env, seeds []algos.Trained
 	if err != nil {
 		return nil, err
 	}
-	e.vote(stored[action], spec, legs)
+	e.vote(e.guard.actions(stored[action]), spec, legs)
 	if memory != nil {
 		if stored[memory].Seeds > 1 {
 			return nil, errors.New("each seed has a memory of its own, so they cannot share one model; export one seed")
 		}
-		e.Output("next_memory", "the memory to pass at the next step", stored[memory].Name, onnx.Float32, memory.Size())
+		next := e.Op("Where", e.guard.valid, stored[memory].Name, memoryInput)
+		e.Output("next_memory", "the memory to pass at the next step", next, onnx.Float32, memory.Size())
 	}
+	doc := "1, or 0 if an input is not finite; the action then means nothing"
+	if spec.Market {
+		doc = "1, or 0 if an input is not finite; the order then keeps the position"
+	}
+	e.Output("valid", doc, e.guard.valid, onnx.Int64)
 	return e.Model, nil
 }
 
-// feed declares a buffer that holds one example of a tensor.
+// feed declares a buffer that holds one example of a tensor, which must be finite.
 func (e exporter) feed(tensor string, size int) *graph.Buffer {
+	e.guard.require(e.guard.finite(tensor, size))
+	return e.feedUnchecked(tensor, size)
+}
+
+func (e exporter) feedUnchecked(tensor string, size int) *graph.Buffer {
 	buffer := e.module.Float("export."+tensor, 1, size)
 	e.BindInput(buffer, tensor)
 	return buffer
@@ -95,7 +108,11 @@ func (e exporter) observations(spec envs.Spec, steps int) view {
 	if steps > 1 {
 		doc, shape = fmt.Sprintf("the latest %d steps, oldest first, %s", steps, doc), []int{steps, len(names)}
 	}
-	buffer := e.feed(e.Input("observation", doc, onnx.Float32, shape...), steps*len(names))
+	input, size := e.Input("observation", doc, onnx.Float32, shape...), steps*len(names)
+	buffer := e.feed(input, size)
+	if place := positionIn(spec); place >= 0 {
+		e.guard.keepPosition(input, size, size-len(names)+place)
+	}
 	return func(b *graph.Block) (seen []envs.Observation) {
 		for step := range slices.Chunk(columns(b.Get(buffer)), len(names)) {
 			seen = append(seen, step)
@@ -103,6 +120,8 @@ func (e exporter) observations(spec envs.Spec, steps int) view {
 		return seen
 	}
 }
+
+const memoryInput = "memory"
 
 // memory returns how an agent's memory joins its latest observation. A memory of some steps is
 // rebuilt from those steps. One with no end passes through the caller, by way of the buffer returned.
@@ -119,8 +138,11 @@ func (e exporter) memory(f *algos.Filter) (func(*graph.Block, []envs.Observation
 			return slices.Concat(seen[len(seen)-1], envs.Observation(memory))
 		}, nil
 	}
-	last := e.feed(e.Input("memory", "next_memory of the step before; anything at a start", onnx.Float32, f.Size), f.Size)
-	start := e.feed(e.Input("start", "1 at an episode's first step, and otherwise 0", onnx.Int64), 1)
+	last := e.feedUnchecked(e.Input(memoryInput, "next_memory of the step before; anything at a start", onnx.Float32, f.Size), f.Size)
+	startInput := e.Input("start", "1 at an episode's first step, and otherwise 0", onnx.Int64)
+	start := e.feed(startInput, 1)
+	starting := e.Reshape(e.Cast(startInput, onnx.Bool), 1, -1, 1)
+	e.guard.require(e.Op("Or", starting, e.guard.finite(memoryInput, f.Size)))
 	next := e.module.Float("export.next_memory", 1, f.Size)
 	return func(b *graph.Block, seen []envs.Observation) envs.Observation {
 		fresh, memory := f.Start(seen[0]), slices.Clone(f.Update(columns(b.Get(last)), seen[0]))
@@ -139,7 +161,7 @@ func (e exporter) vote(actions onnx.Value, spec envs.Spec, legs []float64) {
 	for i := range choices {
 		choices[i] = i
 	}
-	chosen := e.Cast(e.Op("Equal", e.Cast(actions.Name, onnx.Int64), e.Ints(choices...)), onnx.Float32)
+	chosen := e.Cast(e.Op("Equal", actions.Name, e.Ints(choices...)), onnx.Float32)
 	shares := e.Op("Div", e.Op("ReduceSum", chosen, e.Ints(0)), e.Float(float32(actions.Seeds)))
 	if spec.Market {
 		majority := func(action int) string {

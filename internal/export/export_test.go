@@ -282,3 +282,82 @@ func TestAnEndlessMemoryPassesThroughTheCaller(t *testing.T) {
 	same(t, "action", got["action"], actions)
 	same(t, "memory", got["next_memory"], memory)
 }
+
+func TestAnInputThatIsNotFiniteKeepsThePosition(t *testing.T) {
+	const pairKeys = "hedge: b.csv, features: [mood.csv]"
+	spoilers := []float64{math.NaN(), math.Inf(1), math.Inf(-1), 3e38}
+	var calls []rig.Call
+	var want []rig.Tensors
+	// add spoils each value of a sound example in turn, from each position, between sound examples.
+	add := func(s subject, sound rig.Tensors, positionIn string, place int) {
+		in, out := rig.Tensors{}, rig.Tensors{}
+		example := func(position float64, spoilt string, at int, spoiler float64) {
+			for name, values := range sound {
+				values = slices.Clone(values)
+				if name == positionIn {
+					values[place] = position
+				}
+				if name == spoilt {
+					values[at] = spoiler
+				}
+				in[name] = append(in[name], values...)
+			}
+			out["valid"] = append(out["valid"], map[bool]float64{true: 1}[spoilt == ""])
+			if spoilt == positionIn && at == place {
+				position = 0
+			}
+			out["order"] = append(out["order"], position)
+		}
+		for _, position := range []float64{-1, 0, 1} {
+			example(position, "", 0, 0)
+			for _, name := range []string{"price", "hedge", "features", "observation"} {
+				for at := range sound[name] {
+					for _, spoiler := range spoilers {
+						example(position, name, at, spoiler)
+					}
+				}
+			}
+		}
+		if positionIn == "position" {
+			example(1, positionIn, 0, 7)
+		}
+		calls, want = append(calls, rig.Call{Path: s.path, Inputs: in}), append(want, out)
+	}
+	market := pair(t, pairKeys)
+	bar := rig.Tensors{"price": {1.5e8}, "hedge": {1e8}, "features": {-40}, "position": {0}}
+	for _, agent := range []string{"kind: rule", "kind: buy-and-hold", "kind: tabular", "kind: ppo"} {
+		add(export(t, agent, market, 3), bar, "position", 0)
+	}
+	bars := rig.Tensors{"price": {1.5e8, 1.5e8}, "hedge": {1e8, 1e8}, "features": {-40, -41}, "position": {0}}
+	add(export(t, "kind: dqn, network: gru, window: 2, hidden: [8]", market, 1), bars, "position", 0)
+	ou := configured(t, &envs.Kinds, "kind: ou")
+	add(export(t, "kind: optimal", ou, 1), rig.Tensors{"observation": {1, 0}}, "observation", 1)
+	add(export(t, "kind: ppo, window: 2", ou, 3), rig.Tensors{"observation": {1, 0, 2, 0}}, "observation", 3)
+	for i, got := range rig.ONNXRuntime(t, calls...) {
+		if !slices.Equal(got["valid"], want[i]["valid"]) {
+			t.Fatalf("model %d has valid %v; want %v", i, got["valid"], want[i]["valid"])
+		}
+		for row, valid := range got["valid"] {
+			kept := want[i]["order"][row]
+			if valid == 0 && (got["order"][row] != kept || got["action"][row] != kept+envs.Flat) {
+				t.Errorf("model %d orders %v on input %d; want %v", i, got["order"][row], row, kept)
+			}
+		}
+	}
+}
+
+func TestAnInputThatIsNotFiniteSpoilsNoMemoryAndNoGame(t *testing.T) {
+	nan := math.NaN()
+	sine := export(t, "kind: rule", configured(t, &envs.Kinds, "kind: sine, cost: 0, window: 0"), 1)
+	game := export(t, "kind: dqn", configured(t, &envs.Kinds, "kind: cartpole"), 3)
+	got := rig.ONNXRuntime(t,
+		rig.Call{Path: sine.path, Inputs: rig.Tensors{"observation": {nan, 1, 5, 1}, "memory": {3, 4, nan, nan}, "start": {0, 1}}},
+		rig.Call{Path: game.path, Inputs: rig.Tensors{"observation": {0, 0, 0, 0, 0, nan, 0, 0}}},
+	)
+	if m := got[0]; !slices.Equal(m["valid"], []float64{0, 1}) || !slices.Equal(m["next_memory"], []float64{3, 4, 5, 0}) || m["order"][0] != 1 {
+		t.Errorf("the rule with a memory gives %v", m)
+	}
+	if !slices.Equal(got[1]["valid"], []float64{1, 0}) {
+		t.Errorf("the game gives %v", got[1])
+	}
+}

@@ -41,7 +41,9 @@ func (e exporter) prices(p *history.Prices, steps int) (latest view, legs []floa
 		raw := e.Input("features", "as known at the same bars, unscaled: "+e.list("features", names), onnx.Float64, bars, len(names))
 		features = e.feed(e.Op("Sub", raw, e.Doubles(centres...)), bars*len(names))
 	}
-	position := e.feed(e.Input("position", "the last order: -1, 0 or 1", onnx.Int64), 1)
+	positionInput := e.Input("position", "the last order: -1, 0 or 1", onnx.Int64)
+	position := e.feed(positionInput, 1)
+	e.guard.keepPosition(positionInput, 1, 0)
 
 	return func(b *graph.Block) (seen []envs.Observation) {
 		market, all := envs.Trading{Window: p.Window}, columns(b.Get(spreads))

@@ -28,6 +28,7 @@ const (
 	Float64 = pb.TensorProto_DOUBLE
 	Int32   = pb.TensorProto_INT32
 	Int64   = pb.TensorProto_INT64
+	Bool    = pb.TensorProto_BOOL
 )
 
 var numpyNames = map[Type]string{Float32: "float32", Float64: "float64", Int32: "int32", Int64: "int64"}

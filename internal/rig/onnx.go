@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"encoding/json"
 	"os/exec"
+	"strconv"
 	"testing"
 )
 
@@ -13,6 +14,17 @@ var runModels string
 
 // Tensors are flat, and go by their names.
 type Tensors map[string][]float64
+
+// MarshalJSON writes the numbers as texts, since JSON has no NaN and no infinity.
+func (t Tensors) MarshalJSON() ([]byte, error) {
+	texts := map[string][]string{}
+	for name, values := range t {
+		for _, x := range values {
+			texts[name] = append(texts[name], strconv.FormatFloat(x, 'g', -1, 64))
+		}
+	}
+	return json.Marshal(texts)
+}
 
 // A Call is an ONNX file and its inputs.
 type Call struct {

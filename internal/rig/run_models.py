@@ -10,12 +10,13 @@ import onnxruntime
 TYPES = {"tensor(float)": np.float32, "tensor(double)": np.float64, "tensor(int64)": np.int64}
 
 
-def call(path: str, inputs: dict[str, list[float]]) -> dict[str, list[float]]:
+def call(path: str, inputs: dict[str, list[str]]) -> dict[str, list[float]]:
     onnx.checker.check_model(path, full_check=True)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(path, options)
-    feeds = {i.name: np.array(inputs[i.name], TYPES[i.type]).reshape(-1, *i.shape[1:]) for i in session.get_inputs()}
+    numbers = {name: [float(text) for text in values] for name, values in inputs.items()}
+    feeds = {i.name: np.array(numbers[i.name], TYPES[i.type]).reshape(-1, *i.shape[1:]) for i in session.get_inputs()}
     outputs = zip(session.get_outputs(), session.run(None, feeds), strict=True)
     return {o.name: np.ravel(values).tolist() for o, values in outputs}
 
