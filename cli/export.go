@@ -1,9 +1,9 @@
 package cli
 
 import (
+	"encoding/csv"
 	"fmt"
 	"io"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +15,7 @@ import (
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/internal/export"
+	"github.com/shoal-rl/shoal/internal/filename"
 	"github.com/shoal-rl/shoal/study"
 	"github.com/shoal-rl/shoal/study/results"
 )
@@ -52,7 +53,7 @@ func newExport() *cobra.Command {
 			return c.run(cmd, args[0])
 		},
 	}
-	cmd.Flags().StringSliceVar(&c.agents, "agent", nil, "Export the agents of these `NAMES`. The default is every agent that learns.")
+	cmd.Flags().StringArrayVar(&c.agents, "agent", nil, "Export the agents of these `NAMES`, between commas. The default is every agent that learns.")
 	cmd.Flags().IntVar(&c.seed, "seed", 0, "Export just seed `N`, and not the vote of all.")
 	cmd.Flags().IntVar(&c.market, "market", -1, "Where a grid sweeps the market, the number of the one that is meant, from 0.")
 	cmd.Flags().Lookup("market").DefValue = "0" // which help does not show
@@ -97,6 +98,7 @@ func (c *exportChoice) settle(r *results.Record) (err error) {
 			learners = append(learners, a.Name)
 		}
 	}
+	c.agents = splitNames(c.agents, all)
 	if len(c.agents) == 0 {
 		if c.agents = learners; len(learners) == 0 {
 			c.agents = all
@@ -107,6 +109,18 @@ func (c *exportChoice) settle(r *results.Record) (err error) {
 	}
 	c.market, err = study.MarketAt(r, c.market)
 	return err
+}
+
+// splitNames cuts the values of a flag at their commas, unless they are names as they stand.
+func splitNames(values, known []string) (names []string) {
+	for _, value := range values {
+		parts, err := csv.NewReader(strings.NewReader(value)).Read()
+		if err != nil || slices.Contains(known, value) {
+			parts = []string{value}
+		}
+		names = append(names, parts...)
+	}
+	return names
 }
 
 // model returns an agent's file, and a description of it for people.
@@ -149,14 +163,7 @@ func (c *exportChoice) write(dir, agent string, data []byte) (string, error) {
 		}
 		return c.out, create(c.out, string(data))
 	}
-	name := url.PathEscape(agent)
-	if c.market > 0 {
-		name += fmt.Sprint(".market-", c.market)
-	}
-	if !c.vote {
-		name += fmt.Sprint(".seed-", c.seed)
-	}
-	path := filepath.Join(dir, study.ExportFolder, name+".onnx")
+	path := filepath.Join(dir, study.ExportFolder, c.fileName(agent))
 	err := os.MkdirAll(filepath.Dir(path), 0o777)
 	if err == nil {
 		err = results.WriteFile(path, func(w io.Writer) error {
@@ -168,4 +175,18 @@ func (c *exportChoice) write(dir, agent string, data []byte) (string, error) {
 		return "", failure{fmt.Errorf("%w; choose another file with --out", err)}
 	}
 	return path, nil
+}
+
+// fileName differs for each agent, market and seed.
+func (c *exportChoice) fileName(agent string) string {
+	suffix := ""
+	if c.market > 0 {
+		suffix += fmt.Sprint(".market-", c.market)
+	}
+	if !c.vote {
+		suffix += fmt.Sprint(".seed-", c.seed)
+	}
+	// An agent's name must not pass for another's with a suffix.
+	name := strings.NewReplacer(".market-", "%2Emarket-", ".seed-", "%2Eseed-").Replace(filename.Escape(agent))
+	return filename.Fit(name, suffix+".onnx")
 }

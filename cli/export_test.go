@@ -79,6 +79,29 @@ func TestExtendingARunSetsItsModelsAside(t *testing.T) {
 	}
 }
 
+func TestAnyLegalNameIsExported(t *testing.T) {
+	t.Chdir(t.TempDir())
+	longest := strings.Repeat("𠮷", study.MaxNameLength-1)
+	names := []string{strings.Repeat("策略", 14), longest + "a", longest + "b", "../a, b", "a", "a.seed-0"}
+	text := "name: " + longest + "\nseeds: 1\nenv: {kind: ou}\ntests: [{name: same, steps: 10}]\nagents:\n"
+	for _, name := range names {
+		text += fmt.Sprintf("  - {kind: flat, name: '%s'}\n", name)
+	}
+	if err := os.WriteFile("study.yaml", []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	succeed(t, "run study.yaml --device cpu --workers 1")
+	dirs, _ := filepath.Glob("runs/*")
+	succeed(t, "export "+dirs[0], "onnx/"+names[0]+".onnx")
+	succeed(t, "export "+dirs[0]+" --agent a --seed 0")
+	if files, _ := os.ReadDir(filepath.Join(dirs[0], "onnx")); len(files) != len(names)+1 {
+		t.Errorf("the files are %v; want one for each agent, and one for a seed", files)
+	}
+	if got := splitNames([]string{"a,a.seed-0", "../a, b"}, names); !slices.Equal(got, []string{"a", "a.seed-0", "../a, b"}) {
+		t.Errorf("--agent gives %q", got)
+	}
+}
+
 const openWeights = `
 import glob, json, sys
 from safetensors.numpy import load_file

@@ -7,6 +7,7 @@ import (
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/internal/filename"
 	"github.com/shoal-rl/shoal/internal/settings"
 	"github.com/shoal-rl/shoal/supervised"
 )
@@ -84,7 +85,7 @@ func (c *Config) Dir() string {
 	if c.Place.Out != "" {
 		return c.Place.Out
 	}
-	return filepath.Join("runs", c.Name)
+	return filepath.Join("runs", filename.Fit(c.Name, ""))
 }
 
 // points has the config itself where there is no grid.
