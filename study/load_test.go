@@ -173,3 +173,33 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestOtherProgramsVariablesStopNoStudy(t *testing.T) {
+	for _, name := range strings.Fields("HOME ROOT DIR OPT BIN PATH WORKDIR DATA DATA_DIR ENV ENV_ROOT TESTS TESTS_DIR GRID") {
+		t.Setenv("SHOAL_"+name, t.TempDir())
+	}
+	t.Setenv("SHOAL_VERSION", "1.0")
+	t.Setenv("SHOAL_HOME", "~/shoal")
+	parse(t, "{data: {signal: 1}, agents: [{kind: linear}]}")
+	const text = "{env: {kind: sine}, agents: [{kind: rule}]}"
+	if _, ok := parse(t, text).Env.(*envs.Sine); !ok {
+		t.Error("the file's env is lost")
+	}
+	for _, slip := range []string{"SHOAL_SEED", "SHOAL_DEVCIE", "SHOAL_ENV_COSTS", "SHOAL_AGENTS_PPO_STEPS"} {
+		t.Setenv(slip, "1")
+		if _, err := study.Parse("a.yaml", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), slip+": matches no key") {
+			t.Errorf("%s gave %v", slip, err)
+		}
+		t.Setenv(slip, "")
+	}
+}
+
+func TestAVariableThatStandsForTwoKeysIsRefused(t *testing.T) {
+	const text = "agents: [{name: a-b, kind: tabular}, {name: a_b, kind: tabular}]"
+	parse(t, text, "agents.a-b.steps=9")
+	t.Setenv("SHOAL_AGENTS_A_B_STEPS", "9")
+	_, err := study.Parse("a.yaml", strings.NewReader(text))
+	if err == nil || !strings.Contains(err.Error(), "stands for both agents.a-b.steps and agents.a_b.steps") {
+		t.Errorf("got %v", err)
+	}
+}

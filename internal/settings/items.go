@@ -16,7 +16,7 @@ type Item struct {
 
 // Has reports whether a key is given, as anything but an empty list.
 func (s *Section) Has(key string) bool {
-	v, ok := s.lookup(key)
+	v, ok := s.lookupBranch(key)
 	return ok && (v.yaml().Kind != yaml.SequenceNode || len(v.yaml().Content) > 0)
 }
 

@@ -2,6 +2,7 @@ package settings
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -30,19 +31,15 @@ func (s *Source) section(path string, v value) (*Section, error) {
 		return nil, fmt.Errorf("%s: %s: %s is not a mapping; allowed: keys with values, as in {key: value}",
 			v.origin, cmp.Or(path, "the config"), describe(node))
 	}
-	seen := map[string]bool{}
-	for pair := range slices.Chunk(node.Content, 2) {
-		if key := pair[0]; seen[key.Value] {
-			return nil, fmt.Errorf("%s: %s: the key is given twice; keep one", s.part(v, key).origin, join(path, key.Value))
-		}
-		seen[pair[0].Value] = true
+	nodes, err := entries(node)
+	if repeated, ok := errors.AsType[repeatedKey](err); ok {
+		return nil, fmt.Errorf("%s: %s: the key is given twice; keep one", s.part(v, repeated.key).origin, join(path, repeated.key.Value))
 	}
-	var nodes map[string]yaml.Node // decoding follows merge keys
-	if err := node.Decode(&nodes); err != nil {
+	if err != nil {
 		return nil, fmt.Errorf("%s: %s: %w", v.origin, cmp.Or(path, "the config"), err)
 	}
-	for key, n := range nodes {
-		section.written[key] = s.part(v, &n)
+	for key, entry := range nodes {
+		section.written[key] = s.part(v, entry)
 	}
 	return section, nil
 }
@@ -57,6 +54,20 @@ func (s *Source) part(whole value, node *yaml.Node) *value {
 
 func (s *Section) lookup(key string) (value, bool) {
 	return s.source.lookup(join(s.path, key), s.written[key])
+}
+
+// lookupBranch is lookup for a key that holds a mapping or a list. A variable that
+// holds a path in its place, as SHOAL_DATA may, is another program's.
+func (s *Section) lookupBranch(key string) (value, bool) {
+	v, ok := s.lookup(key)
+	foreign := v.layer == fromVariable && v.node == nil && filepath.IsAbs(v.text)
+	switch {
+	case !foreign:
+		return v, ok
+	case s.written[key] == nil:
+		return value{}, false
+	}
+	return *s.written[key], true
 }
 
 // Folder is the absolute path of the folder that the config is in.
@@ -125,7 +136,7 @@ func (s *Section) Child(key string) (*Section, error) {
 
 func (s *Section) branch(key, fallback string) (value, bool) {
 	s.source.sections = append(s.source.sections, Variable(join(s.path, key)+"."))
-	if v, ok := s.lookup(key); ok {
+	if v, ok := s.lookupBranch(key); ok {
 		return v, true
 	}
 	return value{text: fallback, origin: s.origin, layer: fromVariable}, false
@@ -159,16 +170,13 @@ func (s *Section) List(key, fallback string, limit int, nameKeys ...string) ([]*
 }
 
 func entryName(entry *yaml.Node, nameKeys []string) string {
-	var nodes map[string]yaml.Node
-	if entry.Decode(&nodes) != nil { // a repeated key, which the entry's section will report by name
-		nodes = map[string]yaml.Node{}
-		for i := 0; i+1 < len(entry.Content); i += 2 {
-			nodes[entry.Content[i].Value] = *entry.Content[i+1]
-		}
+	if entry.Kind != yaml.MappingNode {
+		return ""
 	}
+	nodes, _ := entries(entry) // the entry's section will report the error, by this name
 	for _, key := range nameKeys {
 		if node, ok := nodes[key]; ok {
-			return resolve(&node).Value
+			return resolve(node).Value
 		}
 	}
 	return ""

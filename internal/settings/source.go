@@ -6,15 +6,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/spf13/viper"
 	"go.yaml.in/yaml/v3"
 )
-
-const variablePrefix = "SHOAL_"
 
 // An Override sets one key from the command line.
 type Override struct {
@@ -153,28 +150,8 @@ func (s *Source) lookup(key string, written *value) (value, bool) {
 
 func (s *Source) at(node *yaml.Node) string { return fmt.Sprintf("%s:%d", s.file, node.Line) }
 
-var notInVariables = regexp.MustCompile(`[^A-Z0-9]`)
-
-// Variable is the name of the environment variable that sets a full key.
-func Variable(key string) string {
-	return variablePrefix + notInVariables.ReplaceAllString(strings.ToUpper(key), "_")
-}
-
-// Variables lists the variables that are set for the keys that were looked up.
-func (s *Source) Variables() []string {
-	var set []string
-	for _, key := range s.known {
-		if name := Variable(key); os.Getenv(name) != "" && !slices.Contains(set, name) {
-			set = append(set, name)
-		}
-	}
-	return set
-}
-
 // Unused reports a flag or variable that set nothing. Call it after decoding.
-// Other programs may use the prefix too, so a variable counts only if it lies
-// within a section or is nearly a key's. Keys that the other sources
-// looked up count as used.
+// Keys that the other sources looked up count as used.
 func (s *Source) Unused(others ...*Source) error {
 	for _, other := range others {
 		s.known, s.sections = append(s.known, other.known...), append(s.sections, other.sections...)
@@ -184,22 +161,10 @@ func (s *Source) Unused(others ...*Source) error {
 			return fmt.Errorf("%s: %s: unknown key%s; allowed: %s", o.Flag, o.Key, suggest(o.Key, s.known), s.siblings(o.Key))
 		}
 	}
-	variables := make([]string, len(s.known))
-	for i, key := range s.known {
-		variables[i] = strings.TrimPrefix(Variable(key), variablePrefix)
+	if s.sealed {
+		return nil
 	}
-	for _, entry := range os.Environ() {
-		full, text, _ := strings.Cut(entry, "=")
-		name, ours := strings.CutPrefix(full, variablePrefix)
-		if !ours || s.sealed || text == "" || slices.Contains(variables, name) {
-			continue
-		}
-		best, near := nearest(name, variables)
-		if near || slices.ContainsFunc(s.sections, func(p string) bool { return strings.HasPrefix(full, p) }) {
-			return fmt.Errorf("%s: matches no key of this study; unset it, or correct it (the nearest is %s%s)", full, variablePrefix, best)
-		}
-	}
-	return nil
+	return s.checkVariables()
 }
 
 // siblings lists what may follow the longest known part of a wrong key.

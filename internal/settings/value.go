@@ -22,11 +22,12 @@ func (k Key) Set(text string) error {
 	return k.set(parseText(text))
 }
 
-// parseText reads one YAML value. What is not YAML stays text, which the key
-// then refuses in its own words.
+// parseText reads one YAML value. What is not YAML, or is past the limits of a
+// config, stays text, which the key then refuses in its own words.
 func parseText(text string) *yaml.Node {
 	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(text), &document); err != nil || len(document.Content) == 0 {
+	err := yaml.Unmarshal([]byte(text), &document)
+	if err != nil || len(document.Content) == 0 || checkShape(document.Content[0]) != nil {
 		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
 	}
 	return document.Content[0]
