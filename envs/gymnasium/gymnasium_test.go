@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/envs/check"
@@ -149,6 +150,32 @@ func TestAMissingPythonOrPackageSaysWhatToInstall(t *testing.T) {
 		err := newEnv("CartPole-v1", "{}").Check()
 		if matches(t, err, "^kind: .*"+want+".*SHOAL_PYTHON"); !errors.Is(err, ErrUnavailable) {
 			t.Errorf("%v is not ErrUnavailable", err)
+		}
+	}
+}
+
+func TestTheWorkingFolderHoldsTheUsersModuleAndHidesNoOther(t *testing.T) {
+	needPython(t)
+	folder := t.TempDir()
+	if err := os.CopyFS(folder, os.DirFS("testdata")); err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"signal.py", "json.py", "random.py", "numpy.py", "__future__.py"} {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte("raise SystemExit(3)\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Chdir(folder)
+	t.Setenv("PYTHONPATH", ":") // as a careless shell leaves it
+	p, err := start(time.Minute)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer p.kill()
+	for _, e := range []*Env{newEnv("CartPole-v1", "{}"), toy("")} {
+		arguments, _ := e.arguments()
+		if _, err := p.ask('o', arguments, time.Minute); err != nil {
+			t.Fatal(err)
 		}
 	}
 }

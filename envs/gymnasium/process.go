@@ -21,6 +21,10 @@ import (
 //go:embed server.py
 var server string
 
+// launcher takes the working folder off Python's path before anything is imported, since a
+// file there such as signal.py would stand in for the standard library's.
+const launcher = "import os, sys; sys.path[:] = [p for p in sys.path if p not in ('', '.', os.getcwd())]; exec(sys.argv.pop())"
+
 const greeting = "shoal serves gymnasium\n"
 
 // PythonVariable names the environment variable that chooses the interpreter. Without
@@ -43,7 +47,7 @@ type process struct {
 }
 
 func start(timeout time.Duration) (*process, error) {
-	p := &process{cmd: exec.Command(python(), "-c", server), exited: make(chan struct{})}
+	p := &process{cmd: exec.Command(python(), "-c", launcher, server), exited: make(chan struct{})}
 	p.cmd.Stderr = os.Stderr
 	dieWithParent(p.cmd)
 	requests, errIn := p.cmd.StdinPipe()

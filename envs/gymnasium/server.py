@@ -48,6 +48,8 @@ class Batch:
             raise Unavailable(f"kind: {sys.executable} cannot import gymnasium ({error})") from error
         self.gym, self.np = gymnasium, numpy
         self.id: str = arguments["id"]
+        if ":" in self.id and "" not in sys.path:
+            sys.path.insert(0, "")  # the user's module may be in the working folder
         self.options: dict[str, Any] = {"disable_env_checker": True, **arguments["options"]}
         if arguments["episode"]:
             self.options["max_episode_steps"] = arguments["episode"]
