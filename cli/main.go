@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +31,13 @@ func Main() int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
 
-	err := newRoot().ExecuteContext(ctx)
+	root, stdout := newRoot(), &output{Writer: os.Stdout}
+	root.SetOut(stdout)
+	addCompletion(root)
+	err := root.ExecuteContext(ctx)
+	if stdout.err != nil {
+		err = failure{cmp.Or(err, stdout.err)}
+	}
 	if err == nil {
 		return exitDone
 	}
@@ -77,10 +84,14 @@ func newRoot() *cobra.Command {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(newRun(), newStatus(), newSubmit(), newData(), newFit(), newEval(), newSignal(), newExport(), newDescribe(), newCheck(), newReport(), newPlay(), newInit(), newList(), newDoctor(), newVersion())
-	// Left to itself, cobra answers an unknown shell with its help and the status 0.
+	return root
+}
+
+// addCompletion adds cobra's command for shells, which writes to the output that the root has now.
+// Left to itself, cobra answers an unknown shell with its help and the status 0.
+func addCompletion(root *cobra.Command) {
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		completion.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 	}
-	return root
 }
