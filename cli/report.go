@@ -48,7 +48,8 @@ func newReport() *cobra.Command {
 			for _, reason := range report.Incomparable(runs...) {
 				fmt.Fprintln(cmd.ErrOrStderr(), "not comparable:", reason)
 			}
-			if err := results.WriteFile(path, func(w io.Writer) error { return report.Write(w, runs...) }); err != nil {
+			draw := func(w io.Writer) error { return report.Write(w, runs...) }
+			if err := results.WriteFile(path, func(w io.Writer) error { return results.WritePage(w, draw) }); err != nil {
 				return failure{err}
 			}
 			fmt.Fprintln(cmd.OutOrStdout(), path)

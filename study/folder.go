@@ -217,7 +217,7 @@ func (s *sitting) save(r *results.Run, page Page) error {
 	}
 	var drawing error
 	err := s.dir.Put(results.ReportFile, func(w io.Writer) error {
-		drawing = page(w, r)
+		drawing = results.WritePage(w, func(w io.Writer) error { return page(w, r) })
 		return drawing
 	})
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -35,7 +34,7 @@ func Open(dir string) (*Saved, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("%w; shoal report %s restores it", err, dir)
 	}
-	config, err := os.ReadFile(filepath.Join(dir, results.ConfigFile))
+	config, err := store.ReadFile(filepath.Join(dir, results.ConfigFile))
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -65,6 +64,9 @@ func (m *manifest) inspect(ctx context.Context, dir *store.Dir) (*Status, error)
 			status.Damaged = append(status.Damaged, filepath.Join(dir.Path, name))
 		}
 	}
+	if err := results.VerifyPage(dir.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		status.Damaged = append(status.Damaged, filepath.Join(dir.Path, results.ReportFile))
+	}
 	slices.Sort(status.Damaged)
 	return status, nil
 }
@@ -84,7 +86,7 @@ func (m *manifest) resume(dir *store.Dir) (*sitting, error) {
 }
 
 func (m *manifest) merged(dir string) bool {
-	config, _ := os.ReadFile(filepath.Join(dir, results.ConfigFile))
+	config, _ := store.ReadFile(filepath.Join(dir, results.ConfigFile))
 	return string(config) == m.Config && store.Verify(dir, finalFiles(dir)...) == nil
 }
 

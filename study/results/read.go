@@ -97,7 +97,7 @@ func CheckFormat(dir, program string, format int) error {
 
 // ReadRecord reads run.json alone. After an error the record is empty.
 func ReadRecord(dir string) (Record, error) {
-	text, err := os.ReadFile(filepath.Join(dir, RecordFile))
+	text, err := store.ReadFile(filepath.Join(dir, RecordFile))
 	if err != nil {
 		return Record{}, err
 	}

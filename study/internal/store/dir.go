@@ -66,7 +66,7 @@ func (d *Dir) Damaged() []string {
 // HasWork reports whether anything was ever computed in the folder.
 func (d *Dir) HasWork() bool {
 	for _, sub := range []string{Policies, Scores, checkpoints} {
-		entries, _ := os.ReadDir(filepath.Join(d.Path, sub))
+		entries, _ := readDir(filepath.Join(d.Path, sub))
 		if slices.ContainsFunc(entries, func(e os.DirEntry) bool { return pieceName.MatchString(e.Name()) }) {
 			return true
 		}
@@ -79,7 +79,7 @@ func (d *Dir) list(sub, key string) ([]string, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.listed[sub] == nil {
-		entries, err := os.ReadDir(filepath.Join(d.Path, sub))
+		entries, err := readDir(filepath.Join(d.Path, sub))
 		if err != nil && !absent(err) {
 			return nil, err
 		}
@@ -101,7 +101,7 @@ func matches(path, sum string) bool {
 // not sound, and not damaged either.
 func (d *Dir) sound(path string) (bool, error) {
 	switch sum, err := Sum(path); {
-	case absent(err):
+	case gone(err):
 		return false, nil
 	case err != nil:
 		return false, err
@@ -219,7 +219,7 @@ func ReadLog[T any](d *Dir) ([]T, error) {
 			continue
 		}
 		var entry T
-		text, err := os.ReadFile(path)
+		text, err := ReadFile(path)
 		if err == nil {
 			err = json.Unmarshal(text, &entry)
 		}

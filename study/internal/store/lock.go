@@ -61,7 +61,7 @@ type lock struct {
 // one left half written. Shards of one count never look at each other's locks.
 func (d *Dir) Lock(shard Shard) error {
 	l := &lock{drafts: d.draftsOf(shard)}
-	l.file = flock.New(l.drafts+".lock", flock.SetFlag(os.O_RDWR)) // NFS locks no file that is only read
+	l.file = flock.New(d.lockOf(shard), flock.SetFlag(os.O_RDWR)) // NFS locks no file that is only read
 	if err := cmp.Or(os.MkdirAll(l.drafts, 0o777), create(l.file.Path())); err != nil {
 		return fmt.Errorf("cannot write results to %s: %w; choose another folder with --out", d.Path, cause(err))
 	}
@@ -74,11 +74,14 @@ func (d *Dir) Lock(shard Shard) error {
 	}
 	beats, stop := context.WithCancel(context.Background())
 	l.stop, d.lock = stop, l
+	l.sign(thisHolder())
 	l.touch()
 	go l.keepBeating(beats)
 
-	if others := d.running(func(other Shard) bool { return other.Count != shard.Count }); len(others) > 0 {
-		return errors.Join(d.busy(others[0]), d.Unlock())
+	for _, other := range d.shards() {
+		if other.Count != shard.Count && held(d.lockOf(other)) {
+			return errors.Join(d.busy(other), d.Unlock())
+		}
 	}
 	clearDrafts(l.drafts, 0)
 	if shard.Whole() { // which has no other writer
@@ -93,6 +96,8 @@ func (d *Dir) Lock(shard Shard) error {
 func (d *Dir) draftsOf(s Shard) string {
 	return filepath.Join(d.Path, writers, fmt.Sprintf(lockName, s.Index, s.Count))
 }
+
+func (d *Dir) lockOf(s Shard) string { return d.draftsOf(s) + ".lock" }
 
 func clearDrafts(dir string, age time.Duration) {
 	entries, _ := os.ReadDir(dir)
@@ -141,6 +146,7 @@ func (d *Dir) Unlock() error {
 		return nil
 	}
 	d.lock.stop()
+	d.lock.sign(noHolder)
 	return d.lock.file.Close()
 }
 
@@ -155,7 +161,7 @@ func (d *Dir) Erase(names ...string) {
 
 // shards lists those that have ever been locked.
 func (d *Dir) shards() (all []Shard) {
-	entries, _ := os.ReadDir(filepath.Join(d.Path, writers))
+	entries, _ := readDir(filepath.Join(d.Path, writers))
 	for _, entry := range entries {
 		var s Shard
 		if _, err := fmt.Sscanf(entry.Name(), lockName+".lock", &s.Index, &s.Count); err == nil {
@@ -165,20 +171,25 @@ func (d *Dir) shards() (all []Shard) {
 	return all
 }
 
-// Running lists the shards that some process is working on.
-func (d *Dir) Running() []Shard { return d.running(func(Shard) bool { return true }) }
-
-func (d *Dir) running(among func(Shard) bool) (held []Shard) {
+// Running lists the shards that some process is working on. One that was killed on
+// another machine counts until it has been silent for a minute.
+func (d *Dir) Running() (running []Shard) {
 	for _, s := range d.shards() {
-		path := d.draftsOf(s) + ".lock"
-		if !among(s) || !beating(path) {
-			continue
+		if path := d.lockOf(s); held(path) || beating(path) && mayBeAlive(path) {
+			running = append(running, s)
 		}
-		look := flock.New(path, flock.SetFlag(os.O_RDONLY))
-		if got, err := look.TryRLock(); !got && err == nil {
-			held = append(held, s)
-		}
-		_ = look.Close() // only read
 	}
-	return held
+	return running
+}
+
+// held reports whether a living process has the lock. Only that refuses a writer, so a task
+// that is requeued after a crash starts at once.
+func held(path string) bool {
+	if !beating(path) {
+		return false
+	}
+	look := flock.New(path, flock.SetFlag(os.O_RDONLY))
+	defer look.Close() //nolint:errcheck // only read
+	got, err := look.TryRLock()
+	return !got && err == nil
 }

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -73,5 +75,28 @@ func TestParseShard(t *testing.T) {
 		if _, err := ParseShard(text); err == nil {
 			t.Errorf("%q was taken", text)
 		}
+	}
+}
+
+func TestAShardOnAnotherNodeRunsWhileItBeats(t *testing.T) {
+	path := t.TempDir()
+	d := locked(t, path, Shard{0, 3})
+	if err := d.Unlock(); err != nil || d.Running() != nil {
+		t.Fatalf("%v are running after the writer has left: %v", d.Running(), err)
+	}
+	// Its lock cannot be seen from here.
+	d.lock.sign(fmt.Sprintf(holderLine, 1, "another-node"))
+	if running := d.Running(); !slices.Equal(running, []Shard{{0, 3}}) {
+		t.Errorf("%v are running", running)
+	}
+	long := time.Now().Add(-silence)
+	if err := os.Chtimes(d.lock.file.Path(), long, long); err != nil || d.Running() != nil {
+		t.Errorf("%v are running in silence: %v", d.Running(), err)
+	}
+	// On this node, a writer that was killed is known to have ended.
+	host, _ := os.Hostname()
+	d.lock.sign(fmt.Sprintf(holderLine, math.MaxInt32, host))
+	if running := d.Running(); running != nil {
+		t.Errorf("%v are running", running)
 	}
 }

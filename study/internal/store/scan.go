@@ -26,6 +26,14 @@ type piece struct {
 
 var errMalformed = errors.New("it is not a piece of a run")
 
+// malformed is the error for a header that could not be read, unless that is because its file has gone.
+func malformed(err error) error {
+	if gone(err) {
+		return err
+	}
+	return errMalformed
+}
+
 // withPiece opens a file, which may be damaged, for the time of a call.
 func withPiece(path string, use func(*piece) error) error {
 	file, err := os.Open(path)
@@ -50,8 +58,11 @@ func (p *piece) readHeader() error {
 		header safetensors.Metadata
 		makers []Maker
 	)
-	if binary.Read(p, binary.LittleEndian, &length) != nil || json.NewDecoder(io.LimitReader(p, length)).Decode(&header) != nil {
-		return errMalformed
+	if err := binary.Read(p, binary.LittleEndian, &length); err != nil {
+		return malformed(err)
+	}
+	if err := json.NewDecoder(io.LimitReader(p, length)).Decode(&header); err != nil {
+		return malformed(err)
 	}
 	p.start, p.size, p.tensors, p.metadata = 8+length, info.Size(), header.Tensors(), header.Metadata()
 	seeds := p.tensors[seedField.Name]
@@ -65,7 +76,7 @@ func (p *piece) readHeader() error {
 	numbers, err := p.read(seedField, 0, len(p.seeds))
 	indices, other := p.read(makerField, 0, len(p.seeds))
 	if err != nil || other != nil || slices.ContainsFunc(indices, func(i uint32) bool { return int(i) >= len(makers) }) {
-		return errMalformed
+		return malformed(errors.Join(err, other))
 	}
 	for row := range p.seeds {
 		p.seeds[row], p.makers = int(numbers[row]), append(p.makers, makers[indices[row]])
@@ -131,7 +142,7 @@ func (d *Dir) scan(sub, key string, fields []Field, wanted func(seed int) bool, 
 				return visit(p)
 			})
 		}
-		if err != nil && !absent(err) {
+		if err != nil && !gone(err) {
 			return err
 		}
 	}

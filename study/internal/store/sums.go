@@ -20,7 +20,7 @@ type File struct {
 }
 
 func readSums(dir string) (map[string]string, error) {
-	text, err := os.ReadFile(filepath.Join(dir, SumsFile))
+	text, err := ReadFile(filepath.Join(dir, SumsFile))
 	sums := map[string]string{}
 	for line := range strings.Lines(string(text)) {
 		sum, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "  ")

@@ -77,27 +77,6 @@ func cause(err error) error {
 	return err
 }
 
-// Sum returns a file's SHA-256, in hexadecimal.
-func Sum(path string) (string, error) {
-	hash := sha256.New()
-	err := copyOf(path)(hash)
-	return hex.EncodeToString(hash.Sum(nil)), err
-}
-
-func copyOf(path string) Writer {
-	return func(w io.Writer) error {
-		file, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		defer file.Close() //nolint:errcheck // only read
-		_, err = io.Copy(w, file)
-		return err
-	}
-}
-
-func absent(err error) bool { return errors.Is(err, fs.ErrNotExist) }
-
 func remove(path string) error {
 	if err := os.Remove(path); !absent(err) {
 		return err
