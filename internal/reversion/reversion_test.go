@@ -105,3 +105,50 @@ func TestStatisticsAndCriticalValuesMatchStatsmodels(t *testing.T) {
 		}
 	}
 }
+
+func TestNoReversionRestsOnAFewJumps(t *testing.T) {
+	const files, bars = 200, 1000
+	var claimed, byAllBars [2]int
+	for seed := range uint64(files) {
+		y := rig.DirtyWalk(seed, bars)
+		x := walks[3].draw(rand.New(rand.NewPCG(seed, 5)), bars)
+		for i, test := range []Test{UnitRoot(y), Cointegration(y, x)} {
+			if test.Reverts() {
+				claimed[i]++
+			}
+			if test.Statistic < test.Critical[1] && test.P <= Level {
+				byAllBars[i]++
+			}
+		}
+	}
+	t.Logf("of %d uncleaned walks, %d revert alone and %d in a pair; by all their bars, %d and %d", files, claimed[0], claimed[1], byAllBars[0], byAllBars[1])
+	if max(claimed[0], claimed[1]) > files/20 {
+		t.Error("that is more than 5%")
+	}
+}
+
+func TestAStillPriceWithSpikesDoesNotRevert(t *testing.T) {
+	x := slices.Repeat([]float64{5}, 900)
+	for bar := 50; bar < len(x); bar += 100 {
+		x[bar] = 6
+	}
+	if test := UnitRoot(x); test.Reverts() || !test.RestsOnJumps() {
+		t.Errorf("got %+v", test)
+	}
+}
+
+func TestTrueReversionSurvivesFatTails(t *testing.T) {
+	random, found := rand.New(rand.NewPCG(4, 4)), 0
+	for range 40 {
+		x := changes(rig.Walk(random, 1001, 0.001, 3))
+		for bar := 1; bar < len(x); bar++ {
+			x[bar] += 0.96 * x[bar-1]
+		}
+		if UnitRoot(x).Reverts() {
+			found++
+		}
+	}
+	if found < 36 {
+		t.Errorf("found %d of 40", found)
+	}
+}

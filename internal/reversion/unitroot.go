@@ -1,11 +1,15 @@
 package reversion
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/shoal-rl/shoal/internal/stats"
 )
 
 const (
@@ -15,7 +19,8 @@ const (
 	// the bootstrap too rejects somewhat more than it should when volatility clusters.
 	Level = 0.025
 
-	maxLags = 64
+	maxLags     = 64
+	fewestMoves = 20
 )
 
 // A Test weighs the hypothesis that a series is a random walk. The lower its
@@ -25,11 +30,21 @@ type Test struct {
 	Lags      int        // earlier changes in the regression, chosen by Akaike's criterion
 	Critical  [3]float64 // at 1%, 5% and 10%
 	P         float64    // from a bootstrap that keeps the series' own bursts of volatility
+
+	Jumps        int     // how many changes are outliers
+	LargestJump  int     // the bar that the largest of them leads to
+	WithoutJumps float64 // the statistic of the other changes
 }
 
-// Reverts reports whether both the table and the bootstrap reject a random walk.
+// Reverts reports whether the table and the bootstrap reject a random walk, and not for the sake of a few jumps.
 // The table assumes a steady variance and no drift, and prices have neither.
-func (t Test) Reverts() bool { return t.Statistic < t.Critical[1] && t.P <= Level }
+func (t Test) Reverts() bool { return t.Statistic < t.Critical[1] && t.P <= Level && !t.RestsOnJumps() }
+
+// RestsOnJumps reports whether a statistic that passes the 5% value fails even the 10% value without the jumps.
+// A bad tick and its return look like reversion, and so does a split after each rise.
+func (t Test) RestsOnJumps() bool {
+	return t.Statistic < t.Critical[1] && t.Jumps > 0 && !(t.WithoutJumps < t.Critical[2])
+}
 
 // surfaces give critical values as polynomials in 1/T, for one series and for a pair,
 // with a constant and no trend. They are from table 2 of J. G. MacKinnon, "Critical
@@ -83,15 +98,34 @@ func dickeyFuller(x []float64, constant bool) Test {
 	x = standardised(x)
 	most := min(int(math.Ceil(12*math.Pow(float64(len(x))/100, 0.25))), len(x)/4, maxLags) // Schwert's rule
 	// All the candidates are fitted to the same rows, so that they can be compared.
-	all, lags, best := newRegression(x, most, constant), 0, math.Inf(1)
+	all, lags, best := newRegression(x, most, constant, nil), 0, math.Inf(1)
 	for k := range most + 1 {
 		_, squares := all.fit(k)
 		if criterion := all.rows*math.Log(squares) + 2*float64(k); criterion < best {
 			lags, best = k, criterion
 		}
 	}
-	statistic, _ := newRegression(x, lags, constant).fit(lags)
-	return Test{Statistic: statistic, Lags: lags}
+	jumps, largest := findJumps(changes(x))
+	t := Test{Lags: lags, Jumps: len(jumps), LargestJump: largest + 1}
+	t.Statistic, _ = newRegression(x, lags, constant, nil).fit(lags)
+	// Jumps shift a spread's mean, so the rest need a constant of their own.
+	t.WithoutJumps, _ = newRegression(x, lags, true, jumps).fit(lags)
+	return t
+}
+
+// findJumps returns the changes that are far larger than those around them, and the largest of those.
+// If a price hardly ever moves, every move is one.
+func findJumps(changes []float64) (jumps []int, largest int) {
+	moves := floats.Count(func(change float64) bool { return change != 0 }, changes)
+	for i, isJump := range stats.Jumps(changes) {
+		if isJump || moves < fewestMoves && changes[i] != 0 {
+			jumps = append(jumps, i)
+		}
+	}
+	if len(jumps) > 0 {
+		largest = slices.MaxFunc(jumps, func(i, j int) int { return cmp.Compare(math.Abs(changes[i]), math.Abs(changes[j])) })
+	}
+	return jumps, largest
 }
 
 // A regression holds the sums of products of the change (0), the changes before it
@@ -101,7 +135,8 @@ type regression struct {
 	rows, free float64
 }
 
-func newRegression(x []float64, lags int, constant bool) regression {
+// newRegression has a row for each change but those that are left out.
+func newRegression(x []float64, lags int, constant bool, leftOut []int) regression {
 	d, level := changes(x), lags+1
 	column := func(i int) []float64 {
 		if i == level {
@@ -119,15 +154,28 @@ func newRegression(x []float64, lags int, constant bool) regression {
 			}
 		}
 	}
+	totals := mat.NewVecDense(level+1, nil)
+	for i := range level + 1 {
+		totals.SetVec(i, floats.Sum(column(i)))
+	}
 	// A series with no noise would leave the equations singular.
 	for i := range level + 1 {
 		r.sums.SetSym(i, i, r.sums.At(i, i)*(1+1e-10)+1e-30)
 	}
-	if constant {
-		totals := mat.NewVecDense(level+1, nil)
-		for i := range level + 1 {
-			totals.SetVec(i, floats.Sum(column(i)))
+	row := mat.NewVecDense(level+1, nil)
+	for _, change := range leftOut {
+		if change < lags {
+			continue
 		}
+		for i := range level + 1 {
+			row.SetVec(i, column(i)[change-lags])
+		}
+		r.sums.SymRankOne(r.sums, -1, row)
+		totals.SubVec(totals, row)
+		r.rows--
+		r.free--
+	}
+	if constant {
 		r.sums.SymRankOne(r.sums, -1/r.rows, totals)
 		r.free--
 	}
