@@ -14,15 +14,23 @@ import (
 )
 
 const dataHelp = `Print a price file as shoal reads it: date,price, with ISO dates, oldest first.
-Standard error says how the file was read, and how many rows were dropped.
-A file that is ambiguous or broken is refused, with the line and the remedy.
+It may be text, .xlsx or Parquet, and packed as .gz or .zip.
+
+Standard error says how the file was read, which rows were dropped, and where it has
+long gaps. A file that is ambiguous or broken, or may have an unadjusted split, is
+refused with the line and the remedy.
 Each flag is also a key of the prices environment, spelt with underscores.`
 
 const dataExamples = `  shoal data AAPL.csv
-  shoal data export.csv --date-format %d/%m/%Y --price-column Settle > clean.csv`
+  shoal data export.csv --date-format %d/%m/%Y --price-column Settle > clean.csv
+  shoal data quotes.xlsx --sheet AAPL --splits adjust`
 
 func newData() *cobra.Command {
-	var layout prices.Layout
+	var (
+		layout   prices.Layout
+		cleaning prices.Cleaning
+	)
+	settings.SetDefaults(&cleaning)
 	cmd := &cobra.Command{
 		Use:     "data FILE",
 		Short:   "Print a price file as shoal reads it",
@@ -34,31 +42,23 @@ func newData() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			fmt.Fprintf(cmd.ErrOrStderr(), "%s\n  calendar: %s\n", strings.Join(series.Account(), "\n"), series.Calendar())
+			if err := cleaning.Clean(series); err != nil {
+				return err
+			}
+			log := cmd.ErrOrStderr()
+			fmt.Fprintln(log, strings.Join(series.Account(), "\n"))
+			fmt.Fprintln(log, "  calendar:", series.Calendar())
+			if gaps := series.LongGaps(); gaps != "" {
+				fmt.Fprintln(log, "  long gaps:", gaps)
+			}
 			if err := printSeries(cmd.OutOrStdout(), series); err != nil {
 				return failure{err}
 			}
 			return nil
 		},
 	}
-	addLayout(cmd, &layout, "")
+	addSettingFlags(cmd, settings.Keys(&layout, &cleaning))
 	return cmd
-}
-
-// addLayout adds a flag for each key of a layout. The prefix is empty, or "hedge-".
-func addLayout(cmd *cobra.Command, l *prices.Layout, prefix string) {
-	l.Prefix = strings.ReplaceAll(prefix, "-", "_")
-	fields := map[string]*string{
-		"date_column": &l.DateColumn, "price_column": &l.PriceColumn, "date_format": &l.DateFormat,
-		"decimal": &l.Decimal, "zone": &l.Zone, "ticker": &l.Ticker,
-	}
-	for _, key := range settings.Keys(l) {
-		name, help := strings.ReplaceAll(key.Name, "_", "-"), key.Help
-		if prefix != "" {
-			help = "As --" + name + ", for the hedge."
-		}
-		cmd.Flags().StringVar(fields[key.Name], prefix+name, "", help)
-	}
 }
 
 func printSeries(out io.Writer, s *prices.Series) error {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -32,7 +33,6 @@ const fitExamples = `  shoal fit gold.csv
 func newFit() *cobra.Command {
 	var (
 		market history.Prices
-		hedge  prices.Layout
 		out    string
 	)
 	settings.SetDefaults(&market)
@@ -44,8 +44,6 @@ func newFit() *cobra.Command {
 		Args:    takes(1, 2, "a price file, or two for a pair"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			market.File, market.Hedge, market.TrainOn = args[0], append(args, "")[1], history.Fitted
-			market.HedgeDateColumn, market.HedgePriceColumn, market.HedgeDateFormat = hedge.DateColumn, hedge.PriceColumn, hedge.DateFormat
-			market.HedgeDecimal, market.HedgeZone, market.HedgeTicker = hedge.Decimal, hedge.Zone, hedge.Ticker
 			f, err := fitPrices(&market)
 			if err != nil {
 				return err
@@ -67,23 +65,17 @@ func newFit() *cobra.Command {
 	}
 	cmd.Flags().SortFlags = false
 	cmd.Flags().StringVar(&out, "out", "", "The study `FILE` to write. The default is named after the price files, in the working directory.")
-	fields := map[string]any{
-		"cost_bps": &market.Cost, "borrow": &market.Borrow, "delay": &market.Delay, "bars_per_year": &market.BarsPerYear,
-		"hedge_ratio": &market.HedgeRatio, "from": &market.From, "until": &market.Until,
-	}
-	for _, key := range settings.Keys(&market) {
-		switch name := strings.ReplaceAll(key.Name, "_", "-"); field := fields[key.Name].(type) {
-		case *float64:
-			cmd.Flags().Float64Var(field, name, *field, key.Help)
-		case *int:
-			cmd.Flags().IntVar(field, name, *field, key.Help)
-		case *string:
-			cmd.Flags().StringVar(field, name, *field, key.Help)
-		}
-	}
-	addLayout(cmd, &market.Layout, "")
-	addLayout(cmd, &hedge, "hedge-")
+	addSettingFlags(cmd, slices.DeleteFunc(settings.Keys(&market), func(key settings.Key) bool { return !isFitFlag(key.Name) }))
 	return cmd
+}
+
+// isFitFlag is true of the keys that say how the prices are read, and on what terms they are traded.
+func isFitFlag(name string) bool {
+	if slices.Contains([]string{"cost_bps", "borrow", "delay", "bars_per_year", "hedge_ratio", "from", "until"}, name) {
+		return true
+	}
+	reading := settings.Keys(&prices.Layout{}, &prices.Cleaning{})
+	return slices.ContainsFunc(reading, func(key settings.Key) bool { return key.Name == strings.TrimPrefix(name, "hedge_") })
 }
 
 // A fitted holds what the whole of a history says about reversion.
@@ -96,9 +88,6 @@ type fitted struct {
 }
 
 func fitPrices(p *history.Prices) (*fitted, error) {
-	if err := settings.Check("", p); err != nil {
-		return nil, err
-	}
 	if p.Hedge == "" && p.HedgeRatio != 0 {
 		return nil, fmt.Errorf("--hedge-ratio needs a hedge; give its file after %s", p.File)
 	}
@@ -142,6 +131,10 @@ func (f *fitted) finding() string {
 	switch {
 	case f.test.Reverts():
 		return fmt.Sprintf("The %s reverts to its mean: the test rejects a random walk.\nWhether that pays for its costs, out of sample, is for the study to say.", subject)
+	case f.test.RestsOnJumps():
+		return fmt.Sprintf("There is no sign of mean reversion to rely on. The statistic rests on %s with an outsize move, and is %.3f\n"+
+			"on the rest. Look for bad prices or splits, the largest move being on %s.",
+			english.Plural(f.test.Jumps, "bar", ""), f.test.WithoutJumps, f.History().Date(f.test.LargestJump))
 	case f.test.Statistic < f.test.Critical[1]:
 		return fmt.Sprintf("There is no sign of mean reversion to rely on. The statistic passes the 5%% critical value,\n"+
 			"but %.1f%% of random walks with this %s's volatility do as well, and the limit is %g%%.", 100*f.test.P, subject, 100*reversion.Level)

@@ -61,7 +61,8 @@ var notInNames = regexp.MustCompile(`[^A-Za-z0-9_]+`)
 
 // stem is what a study's name can keep of a file's.
 func stem(path string) string {
-	base := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	base := strings.TrimSuffix(filepath.Base(path), ".gz")
+	base = strings.TrimSuffix(base, filepath.Ext(base))
 	base = notInNames.ReplaceAllString(base, "-")
 	return strings.Trim(base[:min(len(base), 48)], "-_")
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -65,7 +66,7 @@ func TestFitSaysWhetherPricesRevert(t *testing.T) {
 	refuse(t, "fit a.csv flat.csv", "hedges nothing")
 	refuse(t, "fit a.csv a.csv", "no spread")
 	refuse(t, "fit a.csv --until 2000-01-20", "at least 30")
-	refuse(t, "fit a.csv --cost-bps NaN", "cost_bps")
+	refuse(t, "fit a.csv --cost-bps NaN", `"--cost-bps" flag: "NaN" is not a number`)
 	refuse(t, "fit a.csv b.csv --hedge-price-column last", `no column of values is called "last"`)
 }
 
@@ -102,4 +103,25 @@ func TestFitReplacesNoFile(t *testing.T) {
 	succeed(t, "fit a.csv --delay 2", "a-fit-2.yaml")
 	refuse(t, "fit a.csv --out b.csv", "exists already")
 	succeed(t, "data b.csv", "2000-01-01,200\n")
+}
+
+func TestFitClaimsNoReversionOfDirtyPrices(t *testing.T) {
+	a, b := inPair(t, 1000)
+	rig.PriceFile(t, ".", "tick.csv", rig.Scaled(b, 500, 501, 100))
+	succeed(t, "fit tick.csv", "999 from", "cannot be told from a random walk")
+	succeed(t, "fit tick.csv --bad-prices keep --splits keep", "no sign of mean reversion to rely on", "2 bars with an outsize move")
+
+	rig.PriceFile(t, ".", "split.csv", rig.Scaled(b, 0, 400, 4))
+	refuse(t, "fit a.csv split.csv", "split.csv may have unadjusted splits: 4-for-1 on line 402")
+	refuse(t, "fit a.csv split.csv --splits maybe", "stop, adjust, keep")
+	succeed(t, "fit a.csv split.csv --from "+rig.Day(400), "The spread reverts")
+	succeed(t, "fit a.csv split.csv --splits adjust --out split.yaml", "hedge ratio      2.0", "The spread reverts")
+	config, err := study.Load("split.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	h := config.Prices().History()
+	if !slices.Equal(h.Price.Values, a) || !slices.Equal(h.Hedge.Values, b) || !strings.Contains(h.Notes[0], "In split.csv, shoal adjusted") {
+		t.Errorf("the study's hedge starts at %v, with the notes %q", h.Hedge.Values[0], h.Notes)
+	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/shoal-rl/shoal/internal/settings"
 	"github.com/shoal-rl/shoal/study"
 )
 
@@ -94,4 +95,30 @@ func exitAtInterrupt(ctx context.Context) (finished func() bool) {
 		fmt.Fprintln(os.Stderr, "\nshoal: interrupted")
 		os.Exit(exitFailed)
 	})
+}
+
+// addSettingFlags adds a flag for each key, spelt with hyphens, which sets the key's field.
+func addSettingFlags(cmd *cobra.Command, keys []settings.Key) {
+	for _, key := range keys {
+		name := strings.ReplaceAll(key.Name, "_", "-")
+		cmd.Flags().Var(settingFlag{key}, name, key.Help)
+		if len(key.Choices()) > 0 {
+			_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(key.Choices(), cobra.ShellCompDirectiveNoFileComp)) // the flag is there
+		}
+	}
+}
+
+// A settingFlag holds a flag to the rules of its key.
+type settingFlag struct{ settings.Key }
+
+func (f settingFlag) String() string { return f.Value() }
+
+func (f settingFlag) Type() string {
+	switch {
+	case len(f.Choices()) > 0:
+		return strings.Join(f.Choices(), "|")
+	case f.Default != "":
+		return "number"
+	}
+	return "string"
 }

@@ -29,9 +29,14 @@ type migration struct {
 // migrations has the keys that format 2 added.
 var migrations = []migration{
 	{key: "free_close", old: "true", matters: hasEpisodes},
+	{key: "reader", old: "first", matters: readsOtherBars},
+	{key: "bad_prices", old: "keep", matters: readsOtherBars},
+	{key: "splits", old: "keep", matters: readsOtherBars},
 }
 
 func hasEpisodes(env any) bool { return env.(envs.Env).Spec().Ends() }
+
+func readsOtherBars(reader any) bool { return !sourceOf(reader).ReadsAsAtFirst() }
 
 func migrationOf(key string) (migration, bool) {
 	i := slices.IndexFunc(migrations, func(m migration) bool { return m.key == key })

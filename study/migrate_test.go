@@ -98,3 +98,27 @@ func TestAnOldStudyThatANewDefaultWouldChangeIsRefusedWithTheOldWay(t *testing.T
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAnOldFolderKeepsItsDirtyBars(t *testing.T) {
+	saved := open(t, filepath.Join("testdata", "format-1-prices"))
+	source := saved.Config.Source()
+	bars := saved.Config.Prices().History().Price.Values
+	text, err := os.ReadFile(source.File)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if rows := strings.Count(string(text), "\n") - 1; len(bars) != rows || !slices.Contains(bars, 0) || source.Reader != "first" {
+		t.Errorf("its %d rows give %d bars, by the %s reader", rows, len(bars), source.Reader)
+	}
+
+	// Its study does not go on with cleaned bars.
+	dir := copyOf(t, filepath.Join("testdata", "format-1-prices"))
+	config := read(t, dir, results.ConfigFile)
+	err = study.CheckFolder(placed(parse(t, config, "env.file="+source.File, "env.splits=keep"), dir))
+	if err == nil || !strings.Contains(err.Error(), "--set env.bad_prices=keep") {
+		t.Errorf("got %v", err)
+	}
+	if err = study.CheckFolder(placed(parse(t, config, "env.file="+source.File, "env.splits=keep", "env.bad_prices=keep"), dir)); err != nil {
+		t.Error(err)
+	}
+}

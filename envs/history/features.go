@@ -14,7 +14,7 @@ import (
 
 // featureFile splits an entry of Features. The file is empty for a column of the price file.
 func featureFile(entry string) (file, column string) {
-	for _, extension := range []string{".csv", ".tsv", ".txt", ".CSV", ".TSV", ".TXT"} {
+	for _, extension := range prices.Extensions {
 		if strings.HasSuffix(entry, extension) {
 			return entry, ""
 		} else if name, column, ok := strings.Cut(entry, extension+":"); ok {
@@ -100,7 +100,7 @@ func (s *Source) withFeatures(h *History) (*History, error) {
 func (s *Source) readFeature(entry string) ([]*prices.Series, error) {
 	file, column := featureFile(entry)
 	if cmp.Or(file, s.File) == s.File && column != "" {
-		return prices.ReadFeatures(s.File, s.Layout, column)
+		return prices.ReadFeatures(s.File, s.priceLayout(), column)
 	}
 	var columns []string
 	if column != "" {
@@ -108,8 +108,7 @@ func (s *Source) readFeature(entry string) ([]*prices.Series, error) {
 	} else if file == "" {
 		return nil, errors.New("an entry is empty; allowed: a column, FILE.csv or FILE.csv:COLUMN")
 	}
-	layout := prices.Layout{DateColumn: s.FeatureDateColumn, DateFormat: s.FeatureDateFormat, Decimal: s.FeatureDecimal, Zone: s.FeatureZone, Prefix: "feature_"}
-	return prices.ReadFeatures(file, layout, columns...)
+	return prices.ReadFeatures(file, s.featureLayout(), columns...)
 }
 
 // overdue reports whether the bars go on after a feature's next value was due.

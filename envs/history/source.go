@@ -17,6 +17,7 @@ import (
 type Source struct {
 	File string `key:"file" help:"The price file. Relative paths start from the config's folder."`
 	prices.Layout
+	prices.Cleaning
 
 	Hedge            string `key:"hedge" help:"A second price file, for a pair. Only dates that both have are kept."`
 	HedgeDateColumn  string `key:"hedge_date_column" help:"As date_column, for the hedge."`
@@ -25,6 +26,9 @@ type Source struct {
 	HedgeDecimal     string `key:"hedge_decimal" help:"As decimal, for the hedge."`
 	HedgeZone        string `key:"hedge_zone" help:"As zone, for the hedge."`
 	HedgeTicker      string `key:"hedge_ticker" help:"As ticker, for the hedge."`
+	HedgeSheet       string `key:"hedge_sheet" help:"As sheet, for the hedge."`
+	HedgeEncoding    string `key:"hedge_encoding" help:"As encoding, for the hedge."`
+	HedgeDuplicates  string `key:"hedge_duplicates" help:"As duplicates, for the hedge."`
 
 	Features          []string `key:"features" default:"[]" length:"[0, 64]" help:"Your own signals: a column of the price file; FILE.csv, for all its columns of numbers; or FILE.csv:COLUMN. A bar sees each one's latest value that was known by then."`
 	KnownAtStamp      []string `key:"known_at_stamp" default:"[]" length:"[0, 64]" help:"Column names of the features whose stamps say when each value was published. Any other that comes at a regular pace, slower than the bars, counts from the end of the period that starts at its stamp."`
@@ -32,9 +36,14 @@ type Source struct {
 	FeatureDateFormat string   `key:"feature_date_format" help:"As date_format, for files of features."`
 	FeatureDecimal    string   `key:"feature_decimal" help:"As decimal, for files of features."`
 	FeatureZone       string   `key:"feature_zone" help:"As zone, for files of features."`
+	FeatureSheet      string   `key:"feature_sheet" help:"As sheet, for files of features."`
+	FeatureEncoding   string   `key:"feature_encoding" help:"As encoding, for files of features."`
+	FeatureDuplicates string   `key:"feature_duplicates" help:"As duplicates, for files of features."`
 
 	From  string `key:"from" help:"First date to use, as in 2005-01-31."`
 	Until string `key:"until" help:"Last date to use."`
+
+	Reader string `key:"reader" default:"current" oneof:"current first" help:"Run folders of format 1 have first, which chooses the price by parts of a column's name and pairs legs at any rates, as was done for them."`
 
 	latest *reading
 }
@@ -84,9 +93,6 @@ func (s *Source) Read() (*History, error) {
 		if err != nil {
 			return nil, err
 		}
-		if h, err = s.withinDates(h); err != nil {
-			return nil, err
-		}
 		if h, err = s.withFeatures(h); err != nil {
 			return nil, fmt.Errorf("features: %w", err)
 		}
@@ -95,56 +101,115 @@ func (s *Source) Read() (*History, error) {
 	return s.latest.history, nil
 }
 
+// ReadsAsAtFirst reports whether the files give the bars that they gave in a run folder of format 1.
+func (s *Source) ReadsAsAtFirst() bool {
+	first := *s
+	first.Reader, first.Cleaning = prices.FirstReader, prices.Cleaning{BadPrices: "keep", Splits: "keep"}
+	then, errThen := first.Read()
+	now, errNow := s.Read()
+	if errThen != nil || errNow != nil {
+		return false
+	}
+	return slices.Equal(then.Price.Values, now.Price.Values) && (now.Hedge == nil || slices.Equal(then.Hedge.Values, now.Hedge.Values))
+}
+
+func (s *Source) priceLayout() prices.Layout {
+	l := s.Layout
+	l.First = s.Reader == prices.FirstReader
+	return l
+}
+
+func (s *Source) hedgeLayout() prices.Layout {
+	return prices.Layout{
+		DateColumn: s.HedgeDateColumn, PriceColumn: s.HedgePriceColumn, DateFormat: s.HedgeDateFormat,
+		Decimal: s.HedgeDecimal, Zone: s.HedgeZone, Ticker: s.HedgeTicker,
+		Sheet: s.HedgeSheet, Encoding: s.HedgeEncoding, Duplicates: s.HedgeDuplicates,
+		Prefix: "hedge_", First: s.Reader == prices.FirstReader,
+	}
+}
+
+func (s *Source) featureLayout() prices.Layout {
+	return prices.Layout{
+		DateColumn: s.FeatureDateColumn, DateFormat: s.FeatureDateFormat, Decimal: s.FeatureDecimal, Zone: s.FeatureZone,
+		Sheet: s.FeatureSheet, Encoding: s.FeatureEncoding, Duplicates: s.FeatureDuplicates,
+		Prefix: "feature_", First: s.Reader == prices.FirstReader,
+	}
+}
+
+// readPrices cleans each leg after cutting it to the dates, so that no price outside them has a say.
 func (s *Source) readPrices() (*History, error) {
 	if s.File == "" {
 		return nil, errors.New("file: no value is given; allowed: the path of a price file")
 	}
-	price, err := prices.Read(s.File, s.Layout)
-	if err == nil {
-		err = checkSizes(price)
-	}
+	price, err := s.readLeg("file", s.File, s.priceLayout())
 	if err != nil {
+		return nil, err
+	}
+	legs := []*prices.Series{price}
+	if s.Hedge != "" {
+		hedge, err := s.readLeg("hedge", s.Hedge, s.hedgeLayout())
+		if err != nil {
+			return nil, err
+		}
+		legs = append(legs, hedge)
+	}
+	if err := s.Clean(legs...); err != nil {
 		return nil, fmt.Errorf("file: %w", err)
 	}
-	if price.Len() > MaxBars {
-		return nil, fmt.Errorf("file: %s has %d bars; allowed: up to %d", s.File, price.Len(), MaxBars)
+
+	h := &History{Price: price, Account: price.Account(), Notes: price.Warnings}
+	if s.Hedge != "" {
+		if h, err = s.pair(legs[0], legs[1]); err != nil {
+			return nil, fmt.Errorf("hedge: %w", err)
+		}
 	}
-	h := &History{Price: price, Account: price.Account()}
-	if s.Hedge == "" {
-		return h, nil
+	if gaps := h.Price.LongGaps(); gaps != "" && s.Reader != prices.FirstReader {
+		h.Account = append(h.Account, "long gaps: "+gaps)
+		h.Notes = append(h.Notes, "The history has long gaps, each of which counts as one bar: "+gaps+".")
 	}
-	hedge, err := prices.Read(s.Hedge, prices.Layout{
-		DateColumn: s.HedgeDateColumn, PriceColumn: s.HedgePriceColumn, DateFormat: s.HedgeDateFormat,
-		Decimal: s.HedgeDecimal, Zone: s.HedgeZone, Ticker: s.HedgeTicker, Prefix: "hedge_",
-	})
-	if err == nil {
-		err = checkSizes(hedge)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("hedge: %w", err)
-	}
-	if h.Price, h.Hedge, err = prices.Join(price, hedge); err != nil {
-		return nil, fmt.Errorf("hedge: %w", err)
-	}
-	h.Account = slices.Concat(h.Price.Account(), h.Hedge.Account())
 	return h, nil
 }
 
+func (s *Source) readLeg(key, path string, l prices.Layout) (*prices.Series, error) {
+	leg, err := prices.Read(path, l)
+	if err == nil {
+		err = checkSizes(leg)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", key, err)
+	}
+	if leg.Len() > MaxBars {
+		return nil, fmt.Errorf("%s: %s has %d bars; allowed: up to %d", key, path, leg.Len(), MaxBars)
+	}
+	return s.withinDates(leg)
+}
+
+func (s *Source) pair(price, hedge *prices.Series) (*History, error) {
+	x, y, err := prices.Join(price, hedge)
+	if err == nil && s.Reader != prices.FirstReader {
+		err = prices.CheckRates(price, hedge)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &History{Price: x, Hedge: y, Account: slices.Concat(x.Account(), y.Account()), Notes: slices.Concat(x.Warnings, y.Warnings)}, nil
+}
+
 // withinDates compares dates as they are written, so that a day is the one in the file's own zone.
-func (s *Source) withinDates(h *History) (*History, error) {
+func (s *Source) withinDates(leg *prices.Series) (*prices.Series, error) {
 	for _, key := range [][2]string{{"from", s.From}, {"until", s.Until}} {
 		if _, err := time.Parse(time.DateOnly, key[1]); key[1] != "" && err != nil {
 			return nil, fmt.Errorf("%s: %q is no date; allowed: year, month and day, as in 2005-01-31", key[0], key[1])
 		}
 	}
-	day := func(bar int) string { return h.Date(bar)[:len(time.DateOnly)] }
-	from := sort.Search(h.Len(), func(bar int) bool { return day(bar) >= s.From })
-	to := sort.Search(h.Len(), func(bar int) bool { return s.Until != "" && day(bar) > s.Until })
+	day := func(bar int) string { return leg.Date(bar)[:len(time.DateOnly)] }
+	from := sort.Search(leg.Len(), func(bar int) bool { return day(bar) >= s.From })
+	to := sort.Search(leg.Len(), func(bar int) bool { return s.Until != "" && day(bar) > s.Until })
 	if to-from < prices.MinRows {
 		return nil, fmt.Errorf("from: with until it leaves %d bars of those from %s to %s; allowed: dates with at least %d bars between them",
-			max(0, to-from), day(0), day(h.Len()-1), prices.MinRows)
+			max(0, to-from), day(0), day(leg.Len()-1), prices.MinRows)
 	}
-	return h.Slice(from, to), nil
+	return leg.Slice(from, to), nil
 }
 
 // checkSizes keeps the squares of P&L, and of whatever an agent sees, within float32.

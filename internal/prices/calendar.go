@@ -20,7 +20,10 @@ func (c Calendar) String() string {
 	return fmt.Sprintf("%s bars a year (%s)", humanize.CommafWithDigits(c.BarsAYear, 1), c.Kind)
 }
 
-const daysAYear = 365.25
+const (
+	daysAYear = 365.25
+	everyDay  = "seven-day weeks"
+)
 
 // Calendar tells the bars a year from the times. It gives the customary figure, such as
 // 252 for weekdays, where the bars come at about that rate, and otherwise the rate itself.
@@ -47,7 +50,7 @@ func (s *Series) Calendar() Calendar {
 	perDay := float64(s.Len()) / float64(len(bars))
 	near := func(customary float64) bool { return math.Abs(days/customary-1) < 0.12 }
 
-	everyDay := week[time.Saturday] > 0 && week[time.Sunday] > 0
+	hasWeekends := week[time.Saturday] > 0 && week[time.Sunday] > 0
 	slices.Sort(week[:])
 	weekend, usual := week[0]+week[1], floats.Sum(week[2:])/5
 	switch {
@@ -57,8 +60,8 @@ func (s *Series) Calendar() Calendar {
 				return c
 			}
 		}
-	case everyDay && near(365):
-		return intraday(365, typical(bars, perDay), "seven-day weeks")
+	case hasWeekends && near(365):
+		return intraday(365, typical(bars, perDay), everyDay)
 	case weekend < usual/2 && (days > 0.88*252 || len(gaps) < 20):
 		// The hours of a Sunday evening make up for those of a Friday evening.
 		return intraday(252, typical(bars, perDay), "weekdays")
@@ -83,4 +86,4 @@ func typical(bars []float64, mean float64) float64 {
 	return mean
 }
 
-func median(x []float64) float64 { return slices.Sorted(slices.Values(x))[len(x)/2] }
+func median[T float64 | int64](x []T) T { return slices.Sorted(slices.Values(x))[len(x)/2] }

@@ -127,7 +127,7 @@ func (t *table) chooseDates() error {
 		// A number is a date only if its heading or its place says so, and a short one might count the rows.
 		if !t.mostly(c, isNumber) {
 			score = 2
-		} else if whole, _, _ := strings.Cut(t.sample[0].cell(c), "."); name == "" && c <= 1 && len(whole) >= 8 ||
+		} else if whole, _, _ := strings.Cut(t.sample[0].cell(c), "."); name == "" && c <= 1 && (len(whole) >= 8 || t.hasCompactMonths(c)) ||
 			slices.ContainsFunc(t.above, func(r row) bool { return r.line >= t.header.line && isDateName(r.cell(c)) }) {
 			score = 1
 		}
@@ -145,6 +145,11 @@ func (t *table) chooseDates() error {
 		return t.headError("cannot tell which column has the dates; name it with %s", t.option("date_column"))
 	}
 	return nil
+}
+
+// hasCompactMonths is true of a column such as 202312, 202401. One that counts the rows would go on to 202313.
+func (t *table) hasCompactMonths(column int) bool {
+	return t.mostly(column, func(cell string) bool { return len(cell) == len("200601") && t.isDate(cell) })
 }
 
 func (t *table) varies(column int) bool {
@@ -169,16 +174,24 @@ func (t *table) findTicker() (ticker int, values []int, err error) {
 	if t.Ticker == "" {
 		return -1, values, nil
 	}
-	values = slices.DeleteFunc(values, func(c int) bool {
-		return !slices.ContainsFunc(t.above, func(r row) bool {
-			parts := strings.FieldsFunc(r.cell(c), func(r rune) bool { return strings.ContainsRune(" ._", r) })
-			return slices.ContainsFunc(append(parts, r.cell(c)), func(part string) bool { return strings.EqualFold(part, t.Ticker) })
-		})
-	})
+	values = highest(values, t.namesTicker)
 	if len(values) == 0 {
 		return 0, nil, t.headError("no column names the ticker %s; correct %s, or leave it out", quote(t.Ticker), t.option("ticker"))
 	}
 	return -1, values, nil
+}
+
+// namesTicker is 2 if the chosen ticker is a heading of a column, 1 if it is part of one, and otherwise 0.
+func (t *table) namesTicker(column int) (rank int) {
+	for _, r := range t.above {
+		if t.isChosenTicker(r.cell(column)) {
+			return 2
+		}
+		if slices.ContainsFunc(nameParts(r.cell(column)), t.isChosenTicker) {
+			rank = 1
+		}
+	}
+	return rank
 }
 
 // numeric keeps the columns of numbers, but for those that count the rows or repeat the time.
@@ -206,40 +219,4 @@ func (t *table) numeric(columns []int) []int {
 		}
 	}
 	return t.where(func(c int) bool { return found[c] })
-}
-
-func (t *table) findPrice(among []int) (int, error) {
-	if t.PriceColumn != "" {
-		return t.column(t.PriceColumn, among)
-	}
-	var best []int
-	top := 1
-	for _, c := range among {
-		if rank := priceRank(t.header.cell(c)); rank > top {
-			best, top = []int{c}, rank
-		} else if rank == top {
-			best = append(best, c)
-		}
-	}
-	if len(best) == 0 {
-		numeric := t.numeric(among)
-		if t.header.line == 0 {
-			if c, ok := t.closeOfBars(numeric); ok {
-				return c, nil
-			}
-		}
-		if len(numeric) == 0 && len(among) == 1 {
-			numeric = among // reading it will tell what is wrong
-		}
-		best = slices.DeleteFunc(numeric, func(c int) bool { return t.Ticker == "" && isOneOf(t.header.cell(c), otherNames) })
-	}
-	switch {
-	case len(best) == 1:
-		return best[0], nil
-	case len(best) == 0:
-		return 0, t.headError("found no closing price among the columns %s; name the prices with %s", t.quoted(t.where(func(int) bool { return true })...), t.option("price_column"))
-	case t.name(best[0]) == t.name(best[1]):
-		return 0, t.severalAlike(best)
-	}
-	return 0, t.headError("any of the columns %s could be the price, as in a file of several tickers; choose one with %s", t.quoted(best...), t.option("price_column"))
 }

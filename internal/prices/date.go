@@ -36,7 +36,7 @@ var (
 	}
 	clockLayouts = []string{"15:04:05", "15:04", "3:04:05PM", "3:04PM", "150405", "1504"}
 	// digitLayouts are the dates that are one run of digits, by their length.
-	digitLayouts = map[int]string{6: "200601", 8: "20060102", 10: "2006010215", 12: "200601021504", 14: "20060102150405"}
+	digitLayouts = map[int]string{6: "200601", 8: "20060102", 10: "2006010215", 12: "200601021504", 14: "20060102150405", 17: "20060102150405"}
 )
 
 // hoursEast has the zones' abbreviations that mean one thing. CST and IST do not.
@@ -69,7 +69,7 @@ func (p *dateParser) parse(text string) (s stamp, ok bool) {
 	case strings.Contains(p.format, "%"):
 		s, ok = p.formatted(text)
 	case p.compact && allDigits(text):
-		t, err := time.Parse(digitLayouts[len(text)], text)
+		t, err := time.Parse(digitLayouts[len(text)], withFraction(text, len("20060102150405")))
 		s, ok = stamp{Time: t}, err == nil
 	case p.format != "" || len(whole) >= 5 && allDigits(whole):
 		s, ok = counted(text, p.format)
@@ -208,6 +208,7 @@ func (p *dateParser) at(day time.Time, text string) (stamp, bool) {
 	rest := strings.TrimLeft(text, "0123456789:.,")
 	clock := text[:len(text)-len(rest)]
 	rest = strings.TrimSpace(rest)
+	clock = withFraction(clock, len("150405"))
 	if half := strings.ToUpper(rest[:min(2, len(rest))]); (half == "AM" || half == "PM") && (len(rest) == 2 || rest[2] == ' ') {
 		clock, rest = clock+half, strings.TrimSpace(rest[2:])
 	}
@@ -223,6 +224,14 @@ func (p *dateParser) at(day time.Time, text string) (stamp, bool) {
 		return stamp{}, false
 	}
 	return stamp{onClock(day.Add(t.Sub(t.Truncate(24*time.Hour))), zone), rest != ""}, true
+}
+
+// withFraction puts a point before the thousandths, millionths or billionths of a second that end a run of digits.
+func withFraction(text string, whole int) string {
+	if extra := len(text) - whole; extra > 0 && extra%3 == 0 && allDigits(text) {
+		return text[:whole] + "." + text[whole:]
+	}
+	return text
 }
 
 // onClock is the instant at which a zone's clocks read as t does in UTC.

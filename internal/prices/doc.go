@@ -5,6 +5,8 @@
 // file. Where the evidence does not decide, or a row contradicts it, the error names
 // the line and the key of [Layout] that would settle it.
 //
+// [Cleaning.Clean] drops what is plainly no price, and settles splits.
+//
 // [Join] and [Series.AsOf] line series up without letting a later value reach an
 // earlier bar. docs/price-files.md has the rules and the limits.
 package prices

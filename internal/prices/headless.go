@@ -11,18 +11,37 @@ import (
 // barOrders are the orders in which exchanges write a bar: most; Coinbase; Bitfinex and KuCoin.
 var barOrders = []struct{ open, high, low, close int }{{0, 1, 2, 3}, {2, 1, 0, 3}, {0, 2, 3, 1}}
 
-// closeOfBars finds the close among nameless columns, from where the high and the low stand.
-func (t *table) closeOfBars(columns []int) (int, bool) {
-	if len(columns) < 4 {
+// namelessPrice finds the price in a file with no header: the bid of quotes, or the close of bars.
+func (t *table) namelessPrice(columns []int) (int, bool) {
+	if t.header.line > 0 || len(columns) < 2 {
 		return 0, false
 	}
-	mark, values := cmp.Or(t.neighboursMark(), '.'), make([][]float64, min(5, len(columns)))
+	mark := cmp.Or(t.neighboursMark(), '.')
+	values := make([][]float64, min(5, len(columns)))
 	for _, r := range t.sample {
 		for i := range values {
 			n, _ := parseNumber(r.cell(columns[i]), mark)
 			values[i] = append(values[i], n.value)
 		}
 	}
+	if len(columns) < 4 {
+		return columns[0], areQuotes(values[0], values[1])
+	}
+	return t.closeOfBars(columns, values)
+}
+
+// areQuotes reports whether every ask is at its bid or just above it.
+func areQuotes(bids, asks []float64) bool {
+	for i, bid := range bids {
+		if asks[i] < bid || asks[i] > 1.005*bid {
+			return false
+		}
+	}
+	return true
+}
+
+// closeOfBars finds the close from where the high and the low stand.
+func (t *table) closeOfBars(columns []int, values [][]float64) (int, bool) {
 	for _, bar := range barOrders {
 		misfits := 0
 		for i, last := range values[bar.close] {

@@ -14,6 +14,12 @@ type Layout struct {
 	Decimal     string `key:"decimal" help:"The decimal mark: point or comma. Left out, it is found."`
 	Zone        string `key:"zone" help:"The market's time zone, such as America/New_York. Times that name no zone are in it, and its midnight divides the days."`
 	Ticker      string `key:"ticker" help:"Which ticker to read from a file that has several."`
+	Sheet       string `key:"sheet" help:"Which sheet of a workbook, or file of a zip archive, to read where there are several."`
+	Encoding    string `key:"encoding" help:"The text's encoding, such as shift_jis, gbk or windows-1251. Left out, it is UTF-8, UTF-16 with a byte-order mark, or Windows-1252."`
+	Duplicates  string `key:"duplicates" help:"Which row to keep where a date has several with different values: first or last, in the file's order. Left out, such a file is refused."`
+
+	// First asks for the choices of the [FirstReader].
+	First bool
 
 	// Prefix, such as "hedge_", is put before the keys that errors name.
 	Prefix string
@@ -33,8 +39,17 @@ func quote(text string) string {
 	return strconv.Quote(text)
 }
 
-func list(items []string) string {
-	const most = 12
+func quoteAll(texts []string) string {
+	var items []string
+	for _, text := range texts {
+		items = append(items, strconv.Quote(text))
+	}
+	return list(items)
+}
+
+func list(items []string) string { return listUpTo(12, items) }
+
+func listUpTo(most int, items []string) string {
 	if len(items) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
 	}

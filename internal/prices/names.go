@@ -13,18 +13,22 @@ var (
 		datum zeit fecha data dato jour tarih дата 日付 日期 날짜 windowstart tsevent opentime tradedate dtyyyymmdd`)
 	clockNames  = strings.Fields("time hour zeit uhrzeit heure hora ora czas tijd время 时间")
 	tickerNames = strings.Fields("ticker symbol sym tic ric isin permno code instrument pair security asset stock contract name")
-	otherNames  = strings.Fields("open high low o h l v volume vol change chg return returns dividend dividends split splits trades count index id no row unnamed interest")
 
-	// closeNames go from the least telling to the most.
-	closeNames = [][]string{
-		strings.Fields("value obsvalue rate mid nav level wert valeur valor"),
-		strings.Fields("price kurs preis prix cours precio preço prezzo koers цена"),
+	// priceNames go from the least telling to the most.
+	priceNames = [][]string{
+		strings.Fields("price prc prccd obsvalue kurs preis prix cours precio preço prezzo koers цена"),
 		strings.Fields("last lastprice pxlast zuletzt letzter dernier último ultimo"),
-		strings.Fields("settle settlement settlementprice pxsettle"),
-		strings.Fields(`close c closelast closeprice closing closingprice schluss schlusskurs clôture cloture cierre chiusura
+		strings.Fields("settle settlement settleprice settlementprice pxsettle"),
+		strings.Fields(`close closelast closeprice closing closingprice schluss schlusskurs clôture cloture cierre chiusura
 			fechamento slot slotkoers zamkniecie zamknięcie закрытие 終値 收盘 收盘价 종가`),
+		adjustedNames,
 	}
-	adjustedWords = strings.Fields("adj adjusted adjclose closeadj adjustedclose adjprice ajusté ajustée ajustado bereinigt bereinigter 調整後終値")
+	adjustedNames = strings.Fields(`adjusted adjclose closeadj adjustedclose closeadjusted adjprice adjustedprice priceadjusted
+		adjcloseprice adjustedcloseprice adjustedclosingprice clôtureajustée coursajusté cierreajustado fechamentoajustado
+		schlusskursbereinigt bereinigterschlusskurs adjschluss adjschlusskurs 調整後終値`)
+
+	// notPrices are refused even as a file's only column of numbers.
+	notPrices = strings.Fields("volume change return returns dividend dividends trades")
 
 	remark = regexp.MustCompile(`\(.*\)|\[.*\]`)
 )
@@ -41,31 +45,23 @@ func hasOneOf(name string, names []string) bool {
 	return slices.ContainsFunc(words(name), func(word string) bool { return slices.Contains(names, word) })
 }
 
+// isDateName may go by part of a name, since a column of dates must also hold dates.
 func isDateName(name string) bool {
-	return isOneOf(name, dateNames) || len(words(name)) <= 3 && hasOneOf(name, []string{"date", "time", "timestamp", "datetime", "datum"})
+	return isOneOf(name, dateNames) || len(words(name)) <= 3 && hasOneOf(name, []string{"date", "datadate", "time", "timestamp", "datetime", "datum"})
 }
 
-// priceRank is higher the more surely a name is that of the price, and 0 if it says nothing.
+var brackets = strings.NewReplacer("(", " ", ")", " ")
+
+// priceRank is higher the more surely a whole name is that of the price, and 0 if it is not.
+// A remark in brackets, such as a currency, counts only where it says that the price is adjusted.
 func priceRank(name string) int {
-	all := words(strings.NewReplacer("(", " ", ")", " ").Replace(name))
-	plain := slices.DeleteFunc(slices.Clone(all), func(word string) bool { return slices.Contains(adjustedWords, word) })
-	if len(plain) < len(all) && !hasOneOf(name, otherNames) && !hasOneOf(name, []string{"factor", "ratio", "not", "non"}) {
-		return 2*len(closeNames) + 1
+	if isOneOf(brackets.Replace(name), adjustedNames) {
+		return len(priceNames)
 	}
-	parts := words(name)
-	for i, names := range slices.Backward(closeNames) {
-		if isOneOf(name, names) {
-			return 2*i + 2
-		}
-	}
-	// AAPL.Close and Gold price, but not Prev Close or Open Price
-	if len(parts) > 1 && !hasOneOf(name, otherNames) && !hasOneOf(name, []string{"prev", "previous", "pre", "prior", "time", "bid", "ask", "strike"}) {
-		switch {
-		case slices.Contains(parts, "close"):
-			return 2*len(closeNames) - 1
-		case slices.Contains(parts, "price"):
-			return 3
-		}
-	}
-	return 0
+	return 1 + slices.IndexFunc(priceNames, func(names []string) bool { return isOneOf(name, names) })
+}
+
+// nameParts splits a name such as AAPL.Close.
+func nameParts(name string) []string {
+	return strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune(" ._", r) })
 }

@@ -51,12 +51,23 @@ func (f *file) checkDateOptions() (*time.Location, error) {
 // A reading is how the dates so far come out in one order.
 type reading struct {
 	dateParser
-	last       time.Time
-	rose, fell bool
+	last            time.Time
+	rose, fell      bool
+	newDay, newYear bool // whether the day of the month ever changes, and the year
 }
 
-// dateParser settles the order of day, month and year. Only a date that is impossible
-// in one order rules that order out: daily bars in one are monthly bars in the other.
+func (r *reading) add(at time.Time) {
+	if !r.last.IsZero() {
+		r.rose = r.rose || at.After(r.last)
+		r.fell = r.fell || at.Before(r.last)
+		r.newDay = r.newDay || at.Day() != r.last.Day()
+		r.newYear = r.newYear || at.Year() != r.last.Year()
+	}
+	r.last = at
+}
+
+// dateParser settles the order of day, month and year. Within a year, only a date that is
+// impossible in one order rules that order out: daily bars in one are monthly bars in the other.
 func (t *table) dateParser(zone *time.Location) (*dateParser, error) {
 	parser := dateParser{format: t.DateFormat, zone: zone, compact: t.compactDates()}
 	var live []*reading
@@ -70,10 +81,8 @@ func (t *table) dateParser(zone *time.Location) (*dateParser, error) {
 		var fitting []*reading
 		for _, reading := range live {
 			if s, ok := reading.parse(text); ok {
-				if !reading.last.IsZero() {
-					reading.rose, reading.fell = reading.rose || s.After(reading.last), reading.fell || s.Before(reading.last)
-				}
-				reading.last, fitting = s.Time, append(fitting, reading)
+				reading.add(s.Time)
+				fitting = append(fitting, reading)
 			}
 		}
 		if len(fitting) == 0 {
@@ -93,6 +102,11 @@ func (t *table) dateParser(zone *time.Location) (*dateParser, error) {
 		} else if !slices.ContainsFunc(live[:last], func(r *reading) bool { return !jumbled(r) }) {
 			live = live[last:]
 		}
+	}
+	// The same day of each month, for years on end, is not the first twelve days of the same month in each year.
+	monthly := slices.DeleteFunc(slices.Clone(live), func(r *reading) bool { return r.newDay || !r.newYear })
+	if len(monthly) == 1 && doubt != "" {
+		live = monthly
 	}
 	if len(live) > 1 && doubt != "" {
 		var formats []string

@@ -65,14 +65,15 @@ func ReadFeatures(path string, l Layout, names ...string) ([]*Series, error) {
 type reader struct {
 	*table
 	*timeline
-	what     string // price, or value
-	parser   *dateParser
-	mark     byte
-	tickers  int // their column, or −1
-	ticker   string
-	currency string
-	note     row // the first of the notes below the table, which no dated row may follow
-	skipped  int
+	what      string // price, or value
+	parser    *dateParser
+	mark      byte
+	tickers   int // their column, or −1
+	ticker    string
+	currency  string
+	note      row // the first of the notes below the table, which only another table may follow
+	nextTable int // the line of its first row, or 0
+	skipped   int
 }
 
 func newReader(path string, raw []byte, l Layout, what string) (r *reader, columns []int, err error) {
@@ -83,6 +84,9 @@ func newReader(path string, raw []byte, l Layout, what string) (r *reader, colum
 	r = &reader{what: what, timeline: &timeline{}}
 	if r.zone, err = f.checkDateOptions(); err != nil {
 		return nil, nil, err
+	}
+	if !slices.Contains([]string{"", "first", "last"}, l.Duplicates) {
+		return nil, nil, f.badOption("duplicates", l.Duplicates, "first or last")
 	}
 	if r.table, err = findTable(f); err != nil {
 		return nil, nil, err
@@ -133,6 +137,10 @@ func (r *reader) scan(columns []int) ([][]float64, error) {
 	for row := range r.body() {
 		hasValue := slices.ContainsFunc(columns, func(c int) bool { return !missing(row.cell(c)) })
 		s, ok := r.parser.parse(r.dateText(row))
+		if r.startsNextTable(row, s, ok) {
+			r.nextTable = row.line
+			break
+		}
 		if !ok {
 			if err := r.undated(row, columns); err != nil {
 				return nil, err
@@ -162,6 +170,18 @@ func (r *reader) scan(columns []int) ([][]float64, error) {
 		}
 	}
 	return values, nil
+}
+
+// startsNextTable reports whether a row below a title begins another table: one of years, or one whose dates start again.
+func (r *reader) startsNextTable(at row, s stamp, dated bool) bool {
+	if r.note.line == 0 || len(r.wall) < MinRows || hasDigit(r.note.cell(r.dates[0])) && r.note.filled() > 1 {
+		return false
+	}
+	if !dated {
+		year := at.cell(r.dates[0])
+		return len(year) == 4 && allDigits(year)
+	}
+	return wallOf(s.Time) == r.wall[0]
 }
 
 // undated passes over headers, comments and the notes below a table, and refuses the rest.

@@ -2,6 +2,7 @@ package prices
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"time"
 )
@@ -23,10 +24,14 @@ type Series struct {
 	Times  []int64   // Unix nanoseconds, strictly rising; a plain date is its midnight in UTC
 	Values []float64 // finite
 
+	Warnings  []string // has a sentence for each thing that [Cleaning.Clean] did
+	LastSplit string   // the date of the last split that it adjusted for, if any
+
 	path, zoneKey string // for errors
 	clock         clock
 	daily         bool    // no date has two times
 	wall          []int64 // what the market's clocks read at each instant
+	lines         []int32 // of the file; nil after a join
 	account       []string
 }
 
@@ -62,8 +67,13 @@ func (s *Series) Slice(from, to int) *Series {
 	if s.clock == instants {
 		part.wall = s.wall[from:to]
 	}
+	if s.lines != nil {
+		part.lines = s.lines[from:to]
+	}
 	return &part
 }
+
+func (s *Series) fileName() string { return filepath.Base(s.path) }
 
 // Account says how the file was read, and which rows were dropped.
 func (s *Series) Account() []string {
@@ -100,6 +110,7 @@ func Join(a, b *Series) (*Series, *Series, error) {
 	}
 	x, y := *a, *b
 	x.Times, x.Values, x.wall, y.Values, x.daily = nil, nil, nil, nil, byDate
+	x.lines, y.lines = nil, nil
 	if a.clock != b.clock {
 		x.clock = dates
 	}

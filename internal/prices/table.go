@@ -134,6 +134,10 @@ func (r row) equal(other row) bool {
 
 // findHeader takes the row above the table with the most telling names, and of equals the nearest.
 func (t *table) findHeader(dateColumn int) {
+	rank := priceRank
+	if t.First {
+		rank = firstReadersRank
+	}
 	best := 0
 	for _, r := range t.above {
 		named, score := 0, 1
@@ -142,7 +146,7 @@ func (t *table) findHeader(dateColumn int) {
 			case name == "":
 			case c == dateColumn && isDateName(name):
 				score = max(score, 2)
-			case c != dateColumn && priceRank(name) > 0:
+			case c != dateColumn && rank(name) > 0:
 				named, score = named+1, 3
 			case c != dateColumn:
 				named++
@@ -188,6 +192,9 @@ func (t *table) checkQuotes(r row) error {
 
 // checkShape refuses a dated row whose cells may have slid into other columns.
 func (t *table) checkShape(r row, hasValue bool) error {
+	if t.converted {
+		return nil // they cannot
+	}
 	if err := t.checkQuotes(r); err != nil {
 		return err
 	}

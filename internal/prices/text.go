@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"fmt"
-	"io"
 	"iter"
-	"os"
 	"strings"
 	"unicode/utf8"
 
@@ -24,48 +22,24 @@ const (
 	maxCells = 200_000_000 // among the features that are read
 )
 
+var errTooLong = fmt.Errorf("it has more lines than the limit of %s; keep a shorter period, or longer bars", humanize.Comma(MaxLines))
+
 // A file is the text of a price file, as UTF-8.
 type file struct {
 	Layout
-	path     string
-	text     []byte
-	encoding string // empty for ASCII
-	lines    int
+	path      string
+	text      []byte
+	format    []string // what the text was taken out of, such as gzip
+	converted bool     // from a workbook or Parquet
+	encoding  string   // empty for ASCII
+	lines     int
 }
 
-func load(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, fmt.Errorf("%w; give the path of a CSV file", err)
-	}
-	defer f.Close() //nolint:errcheck // only read
-	info, err := f.Stat()
-	if err != nil {
-		return nil, err
-	}
-	tooLarge := fmt.Errorf("%s is larger than the limit of %s; keep fewer columns or rows", path, humanize.IBytes(MaxBytes))
-	room := info.Size()
-	if room > MaxBytes {
-		return nil, tooLarge
-	} else if !info.Mode().IsRegular() {
-		room = MaxBytes // a pipe has no size, and room that is never written takes no memory
-	}
-	raw := bytes.NewBuffer(make([]byte, 0, room+2*bytes.MinRead))
-	if _, err := raw.ReadFrom(io.LimitReader(f, MaxBytes+1)); err != nil {
-		return nil, fmt.Errorf("%w; give the path of a CSV file", err)
-	}
-	if raw.Len() > MaxBytes {
-		return nil, tooLarge
-	}
-	return raw.Bytes(), nil
-}
-
-// foreign lists how files that are often mistaken for CSV begin.
+// foreign lists how files begin that are often mistaken for price files.
 var foreign = []struct{ start, what string }{
-	{"PK\x03\x04", "a workbook or a zip archive; save the sheet as CSV, or unpack the archive"},
-	{"\xd0\xcf\x11\xe0", "an Excel workbook; save the sheet as CSV"},
-	{"\x1f\x8b", "compressed; unpack it with gunzip"},
-	{"PAR1", "a Parquet file; save the table as CSV"},
+	{zipStart, "an archive within an archive; unpack it"},
+	{gzipStart, "an archive within an archive; unpack it"},
+	{"\xd0\xcf\x11\xe0", "an .xls workbook, or one with a password; save it as plain .xlsx or CSV"},
 	{"{", "JSON; ask the vendor for CSV"},
 	{"[{", "JSON; ask the vendor for CSV"},
 	{"[[", "JSON; ask the vendor for CSV"},
@@ -74,22 +48,39 @@ var foreign = []struct{ start, what string }{
 }
 
 func decode(path string, raw []byte, l Layout) (*file, error) {
+	f := &file{Layout: l, path: path, text: raw}
+	if err := f.unpack(); err != nil {
+		return nil, err
+	}
 	for _, kind := range foreign {
-		if bytes.HasPrefix(raw, []byte(kind.start)) {
+		if f.startsWith(kind.start) {
 			return nil, fmt.Errorf("%s is %s", path, kind.what)
 		}
 	}
-	f := &file{Layout: l, path: path, text: raw}
-	// The library looks at 1,024 bytes, and plain ASCII tells it nothing.
-	if telling := bytes.TrimLeftFunc(raw, func(r rune) bool { return r < utf8.RuneSelf }); len(telling) > 0 {
-		encoding, name, _ := charset.DetermineEncoding(telling, "")
-		text, err := encoding.NewDecoder().Bytes(raw)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w; save it as UTF-8", path, err)
+	if !f.converted {
+		if err := f.toUTF8(); err != nil {
+			return nil, err
 		}
-		f.text, f.encoding = bytes.TrimPrefix(text, []byte("\ufeff")), name
 	}
 	return f, f.countLines()
+}
+
+func (f *file) toUTF8() error {
+	if known, _ := charset.Lookup(f.Encoding); f.Encoding != "" && known == nil {
+		return f.badOption("encoding", f.Encoding, "a name that browsers know, such as utf-8, utf-16le, shift_jis, gbk, big5, euc-kr or windows-1251")
+	}
+	// The library looks at 1,024 bytes, and plain ASCII tells it nothing.
+	telling := bytes.TrimLeftFunc(f.text, func(r rune) bool { return r < utf8.RuneSelf })
+	if len(telling) == 0 && f.Encoding == "" {
+		return nil
+	}
+	encoding, name, _ := charset.DetermineEncoding(telling, "text/csv; charset="+f.Encoding)
+	text, err := encoding.NewDecoder().Bytes(f.text)
+	if err != nil {
+		return fmt.Errorf("%s: %w; name its encoding with %s", f.path, err, f.option("encoding"))
+	}
+	f.text, f.encoding = bytes.TrimPrefix(text, []byte("\ufeff")), name
+	return nil
 }
 
 // countLines holds the text to the limits, and mends the lone CR that ends a line on old Macs.
@@ -101,11 +92,11 @@ func (f *file) countLines() error {
 		}
 		switch {
 		case c == 0:
-			return f.errorAt(f.lines+1, "this is not text; save the table as CSV in UTF-8")
+			return f.errorAt(f.lines+1, "this is not text; save the table as CSV, or name its encoding with %s", f.option("encoding"))
 		case i-start > MaxLineBytes:
 			return f.errorAt(f.lines+1, "longer than the limit of %s; keep fewer columns", humanize.IBytes(MaxLineBytes))
 		case f.lines == MaxLines:
-			return fmt.Errorf("%s has more lines than the limit of %s; keep a shorter period, or longer bars", f.path, humanize.Comma(MaxLines))
+			return fmt.Errorf("%s: %w", f.path, errTooLong)
 		case c == '\n':
 			f.lines, start = f.lines+1, i+1
 		}
@@ -114,7 +105,11 @@ func (f *file) countLines() error {
 }
 
 func (f *file) errorAt(line int, format string, args ...any) error {
-	return fmt.Errorf("%s, line %d: %s", f.path, line, fmt.Sprintf(format, args...))
+	message := fmt.Sprintf(format, args...)
+	if f.encoding == "windows-1252" && f.Encoding == "" && strings.ContainsFunc(message, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		message += "; if the letters look garbled, name the file's encoding with " + f.option("encoding")
+	}
+	return fmt.Errorf("%s, line %d: %s", f.path, line, message)
 }
 
 // A row is a record that is not blank, with its cells trimmed.

@@ -141,7 +141,7 @@ func (t *timeline) oneADay() bool {
 func (r *reader) series(column int, values []float64) (*Series, error) {
 	n := len(r.sorted)
 	s := &Series{Name: r.name(column), Times: make([]int64, 0, n), Values: make([]float64, 0, n), path: r.path, clock: r.clock, daily: r.daily, zoneKey: r.option("zone")}
-	var empty, repeated int
+	var empty, repeated, differing int
 	var last int32
 	for _, i := range r.sorted {
 		switch {
@@ -149,33 +149,60 @@ func (r *reader) series(column int, values []float64) (*Series, error) {
 			empty++
 		case s.Len() == 0 || r.times[i] != r.times[last]:
 			s.Times, s.Values, last = append(s.Times, r.times[i]), append(s.Values, values[i]), i
+			s.lines = append(s.lines, r.lineOf[i])
 			if r.clock == instants {
 				s.wall = append(s.wall, r.wall[i])
 			}
 		case values[i] == values[last]:
 			repeated++
+			last = r.keepOne(s, last, i, values)
+		case r.Duplicates != "":
+			differing++
+			last = r.keepOne(s, last, i, values)
 		default:
 			a, b := min(i, last), max(i, last)
 			hint := map[clock]string{
 				dates:      fmt.Sprintf("; if a column has the time of day, add it to %s, as in Date+Hour", r.option("date_column")),
 				localTimes: fmt.Sprintf("; if the clocks went back then, set %s", r.option("zone")),
 			}
-			return nil, r.errorAt(int(r.lineOf[b]), "%s has two %ss, %v here and %v on line %d; keep one row for each date, and one ticker in the file%s",
-				s.Date(s.Len()-1), r.what, values[b], values[a], r.lineOf[a], hint[r.clock])
+			return nil, r.errorAt(int(r.lineOf[b]), "%s has two %ss, %v here and %v on line %d; keep one row for each date by setting %s to first or last%s",
+				s.Date(s.Len()-1), r.what, values[b], values[a], r.lineOf[a], r.option("duplicates"), hint[r.clock])
 		}
 	}
 	s.account = r.account(column, empty, repeated)
+	if differing > 0 {
+		s.account = append(s.account, fmt.Sprintf("dropped: %s with another %s for the same date, keeping the %s", rowCount(differing), r.what, r.Duplicates))
+	}
 	return s, nil
+}
+
+// keepOne ends a series with the chosen one of two rows that have the same time, and returns that row.
+func (r *reader) keepOne(s *Series, a, b int32, values []float64) int32 {
+	kept := min(a, b)
+	if r.Duplicates == "last" {
+		kept = max(a, b)
+	}
+	s.Values[s.Len()-1] = values[kept]
+	s.lines[s.Len()-1] = r.lineOf[kept]
+	return kept
 }
 
 // account says how the file was read.
 func (r *reader) account(column, empty, repeated int) []string {
-	table := []string{"separated by " + r.separated, "no header"}
+	table := slices.Clone(r.format)
+	if !r.converted {
+		table = append(table, "separated by "+r.separated)
+	}
 	if r.header.line > 0 {
-		table[1] = fmt.Sprint("header on line ", r.header.line)
+		table = append(table, fmt.Sprint("header on line ", r.header.line))
+	} else {
+		table = append(table, "no header")
 	}
 	if r.encoding != "" {
 		table = append(table, r.encoding)
+	}
+	if r.nextTable > 0 {
+		table = append(table, fmt.Sprintf("without another table from line %d on", r.nextTable))
 	}
 	when := []string{"column " + r.quoted(r.dates...), "such as " + quote(r.dateText(r.sample[0]))}
 	if r.parser.ordered {

@@ -1,0 +1,105 @@
+package prices
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Cleaning says what becomes of values that would be booked as moves of the price, and are none.
+type Cleaning struct {
+	BadPrices string `key:"bad_prices" default:"drop" oneof:"drop keep" help:"Whether to drop what is plainly no price: a zero among prices far from zero, and ticks that are off by a factor and come back."`
+	Splits    string `key:"splits" default:"stop" oneof:"stop adjust keep" help:"What to do with a jump that may be a split: stop and name its line; adjust the earlier prices by its ratio; or keep it as a real move."`
+}
+
+// Clean drops bad prices from each series and settles its splits, in place. One error names
+// the splits of all, since one key settles them all.
+func (c Cleaning) Clean(all ...*Series) error {
+	var unsettled []string
+	for _, s := range all {
+		if c.BadPrices != "keep" {
+			s.drop(zeroBars(s.Values), "with a price of zero among prices far from zero")
+			s.drop(badTicks(s.Values), "with a price that is off by a factor and comes back")
+		}
+		if s.Len() < MinRows {
+			return fmt.Errorf("%s has %s once those with bad prices are dropped; it needs at least %d", s.path, rowCount(s.Len()), MinRows)
+		}
+		splits := s.findSplits()
+		switch {
+		case len(splits) == 0:
+		case c.Splits == "keep":
+			s.account = append(slices.Clip(s.account), "kept: as real moves, what may be "+s.describe(splits))
+		case c.Splits == "adjust":
+			s.warn("adjusted", "earlier prices, for "+s.describe(splits))
+			s.adjust(splits)
+		case slices.ContainsFunc(splits, func(found split) bool { return found.likely }):
+			unsettled = append(unsettled, fmt.Sprintf("%s may have unadjusted splits: %s", s.path, s.describe(splits)))
+		default:
+			s.warn("kept", "as real moves, though splits: adjust would take them for "+s.describe(splits))
+		}
+	}
+	if len(unsettled) > 0 {
+		return errors.New(strings.Join(unsettled, "; ") + "; set splits (--splits) to adjust, which rescales the earlier prices, " +
+			"or to keep, if the moves are real; if a price is wrong, delete its line")
+	}
+	return nil
+}
+
+// drop removes the values at some indices, which rise.
+func (s *Series) drop(indices []int, why string) {
+	if len(indices) == 0 {
+		return
+	}
+	s.warn("dropped", fmt.Sprintf("%s %s, on %s", rowCount(len(indices)), why, s.nameLines(indices)))
+	s.Times = without(s.Times, indices)
+	s.Values = without(s.Values, indices)
+	s.wall = without(s.wall, indices)
+	s.lines = without(s.lines, indices)
+}
+
+func without[T any](all []T, indices []int) (kept []T) {
+	for i, x := range all {
+		if len(indices) > 0 && indices[0] == i {
+			indices = indices[1:]
+		} else {
+			kept = append(kept, x)
+		}
+	}
+	return kept
+}
+
+// nameLines spells the lines of some values, as in "lines 5, 22-24".
+func (s *Series) nameLines(indices []int) string {
+	var lines []int32
+	for _, i := range indices {
+		lines = append(lines, s.lines[i])
+	}
+	if len(lines) == 1 {
+		return fmt.Sprint("line ", lines[0])
+	}
+	slices.Sort(lines)
+	var runs []string
+	for first := 0; first < len(lines); {
+		last := first
+		for last+1 < len(lines) && lines[last+1] == lines[last]+1 {
+			last++
+		}
+		if last == first {
+			runs = append(runs, fmt.Sprint(lines[first]))
+		} else {
+			runs = append(runs, fmt.Sprintf("%d-%d", lines[first], lines[last]))
+		}
+		first = last + 1
+	}
+	return "lines " + listUpTo(mostNamed, runs)
+}
+
+// mostNamed is how many runs of lines, or splits, a message lists.
+const mostNamed = 50
+
+// warn records a finding both in the account and among the warnings.
+func (s *Series) warn(label, text string) {
+	s.account = append(slices.Clip(s.account), label+": "+text)
+	s.Warnings = append(slices.Clip(s.Warnings), fmt.Sprintf("In %s, shoal %s %s.", s.fileName(), label, text))
+}
