@@ -20,7 +20,8 @@ const runHelp = `Train every agent of a study on every seed, test the policies, 
 verdict for each agent, and write a run folder with results.csv and report.html.
 
 The same command goes on with a run that was stopped. With more seeds, agents, tests or
-values of a grid, it computes only what is new.
+values of a grid, it computes only what is new. When a price file has changed, unfinished
+work goes on from the folder's copy, and a finished run is kept under earlier/ and done again.
 
 A key takes its value from a flag, a SHOAL_* variable, the file or its default,
 whichever comes first. The variable for agents.ppo.steps is SHOAL_AGENTS_PPO_STEPS.
@@ -42,11 +43,8 @@ func newRun() *cobra.Command {
 		Example: runExamples,
 		Args:    oneStudy,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			config, err := load(cmd, args[0], overrides)
+			config, err := study.Decode(args[0], overrides...)
 			if err != nil {
-				return err
-			}
-			if err := fitMemory(cmd.ErrOrStderr(), config); err != nil {
 				return err
 			}
 			return run(cmd, config, shard.Shard)
@@ -81,8 +79,15 @@ func (f *shardFlag) Set(text string) (err error) {
 func run(cmd *cobra.Command, config *study.Config, shard study.Shard) (err error) {
 	log := cmd.ErrOrStderr()
 	progress := newProgress(log, config, shard)
-	folder, err := study.OpenFolder(config, shard, progress.notice)
+	folder, err := planFolder(cmd.Context(), config, shard, progress.notice)
 	if err != nil {
+		return err
+	}
+	config = folder.Config()
+	if err := fitMemory(log, config); err != nil {
+		return err
+	}
+	if err := folder.Lock(); err != nil {
 		return err
 	}
 	defer closing(folder.Close, &err)
@@ -131,6 +136,15 @@ func run(cmd *cobra.Command, config *study.Config, shard study.Shard) (err error
 		return failure{fmt.Errorf("seeds failed in %d rows of %s, whose status column says why; a lower rate may help", failed, path)}
 	}
 	return nil
+}
+
+// planFolder may wait on another process, such as a Python that hangs.
+func planFolder(ctx context.Context, config *study.Config, shard study.Shard, notice func(string)) (*study.Folder, error) {
+	defer exitAtInterrupt(ctx)()
+	if err := checkQueue(ctx, config); err != nil {
+		return nil, err
+	}
+	return study.PlanFolder(config, shard, notice)
 }
 
 func closing(do func() error, err *error) {

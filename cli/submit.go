@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -20,14 +21,15 @@ const submitHelp = `Submit a study to Slurm as a job array of shards, with a job
 results.csv and report.html however the shards end. This program and the run folder
 must be on a file system that the nodes share.
 
-A task that is pre-empted requeues and resumes. Submitting again continues the run.`
+A task that is stopped saves its work. It resumes if Slurm requeues it, and otherwise
+when the study is submitted again.`
 
 const submitExamples = `  shoal submit ou.yaml --seeds 10000 --shards 16 --partition gpu --gpus 1 --time 2:00:00
   shoal submit ou.yaml --shards 4 --cpus 8 --sbatch=--account=lab --sbatch=--mem=4G --dry-run`
 
 type submission struct {
 	overrides             []study.Override
-	shards, cpus          int
+	shards, atOnce, cpus  int
 	partition, time, gpus string
 	sbatch                []string
 	dryRun                bool
@@ -45,6 +47,7 @@ func newSubmit() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.IntVar(&s.shards, "shards", 0, "Split the seeds among `N` tasks.")
+	flags.IntVar(&s.atOnce, "at-once", 0, "Run at most `N` of the tasks at a time.")
 	flags.StringVar(&s.partition, "partition", "", "The `NAME` of the partition to run in.")
 	flags.StringVar(&s.time, "time", "", "The `LIMIT` of each task, as Slurm writes it: 90, 2:00:00 or 1-12.")
 	flags.StringVar(&s.gpus, "gpus", "", "The GPUs of each task, as `[TYPE:]N`. Tasks then fail rather than use the CPU.")
@@ -56,7 +59,7 @@ func newSubmit() *cobra.Command {
 }
 
 func (s *submission) run(cmd *cobra.Command, path string) error {
-	config, err := load(cmd, path, s.overrides)
+	config, err := study.Decode(path, s.overrides...)
 	if err != nil {
 		return err
 	}
@@ -64,33 +67,81 @@ func (s *submission) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	if s.dryRun {
-		report := strings.ReplaceAll("\n"+strings.TrimSpace(sweep.Report("ARRAY_JOB").Script()), "\n", "\n#   ")
-		fmt.Fprintf(cmd.OutOrStdout(), "%s\n# The logs' folder is made first, and a second job merges the shards:%s\n", sweep.Array().Script(), report)
-		return nil
-	}
-	if strings.Contains(sweep.Program, "go-build") {
-		return errors.New("go run removes its program before the tasks start; build it with make build or make gpu, and submit with bin/shoal")
-	}
-	// What every task would refuse is better refused before they queue.
-	if err := study.CheckFolder(config); err != nil {
+	if err := s.check(cmd.Context(), config, sweep); err != nil {
 		return err
+	}
+	if s.dryRun {
+		report := sweep.Report(slurm.ID{Number: "ARRAY_JOB"}).Script()
+		comment := strings.ReplaceAll("\n"+strings.TrimSpace(report), "\n", "\n#   ")
+		fmt.Fprintf(cmd.OutOrStdout(), "%s\n# The logs' folder is made first, and a second job merges the shards:%s\n", sweep.Array().Script(), comment)
+		return nil
 	}
 	if sweep.Device == "cuda" && !cuda.Built {
 		fmt.Fprintf(cmd.ErrOrStderr(), "%s has no GPU support, so the tasks will fail unless the program from make gpu takes its place before they start\n", sweep.Program)
 	}
-	array, report, err := sweep.Submit(cmd.Context(), cmd.ErrOrStderr())
-	if array != "" {
-		if err := study.Announce(config, s.shards); err != nil {
-			fmt.Fprintln(cmd.ErrOrStderr(), "shoal status will know of the study only once a task starts:", err)
-		}
-	}
-	if err != nil {
+	if err := submit(cmd, config, sweep); err != nil {
 		return failure{err}
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "Submitted job array %s with %s, and report job %s.\nLogs go to %s, and shoal status shows how far the run is.\n",
-		array, count(s.shards, "shard"), report, filepath.Join(config.Dir(), slurm.LogFolder))
 	return nil
+}
+
+// check refuses what every task would, before they queue.
+func (s *submission) check(ctx context.Context, config *study.Config, sweep slurm.Sweep) error {
+	defer exitAtInterrupt(ctx)()
+	if err := sweep.CheckSize(ctx); err != nil {
+		return err
+	}
+	if s.dryRun {
+		return config.Validate()
+	}
+	if strings.Contains(sweep.Program, "go-build") {
+		return errors.New("go run removes its program before the tasks start; build it with make build or make gpu, and submit with bin/shoal")
+	}
+	if err := checkQueue(ctx, config); err != nil {
+		return err
+	}
+	return study.CheckFolder(config)
+}
+
+// submit tells the folder of the study before the report job can look at it.
+func submit(cmd *cobra.Command, config *study.Config, sweep slurm.Sweep) error {
+	log := cmd.ErrOrStderr()
+	array, err := sweep.SubmitArray(cmd.Context(), log)
+	if err != nil && !errors.Is(err, slurm.ErrNoNumber) {
+		return err
+	}
+	if err := study.Announce(config, sweep.Shards, func(sentence string) { fmt.Fprintln(log, sentence) }); err != nil {
+		fmt.Fprintln(log, "shoal status will know of the study only once a task starts:", err)
+	}
+	if err != nil {
+		return err
+	}
+	report, err := sweep.SubmitReport(cmd.Context(), array, log)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "Submitted job array %s with %s, and report job %s.\nLogs go to %s, and shoal status shows how far the run is.\n",
+		array, count(sweep.Shards, "shard"), report, filepath.Join(config.Dir(), slurm.LogFolder))
+	return nil
+}
+
+// checkQueue refuses a study while the folder's jobs may still run another one. Their tasks
+// and their report job would otherwise meet a folder that speaks of this study.
+func checkQueue(ctx context.Context, config *study.Config) error {
+	var text strings.Builder
+	if err := config.WriteYAML(&text); err != nil {
+		return err
+	}
+	queue := slurm.ReadQueue(config.Dir())
+	if queue.Admits(text.String()) {
+		return nil
+	}
+	if status, err := study.Inspect(ctx, config.Dir()); err != nil || status.Missing != nil {
+		if err := queue.CheckEnded(ctx); err != nil {
+			return err
+		}
+	}
+	return queue.Forget()
 }
 
 var gpusForm = regexp.MustCompile(`^(([^:,]+:)?\d+)?$`)
@@ -105,6 +156,9 @@ func (s *submission) sweep(c *study.Config) (slurm.Sweep, error) {
 	if !gpusForm.MatchString(s.gpus) {
 		return slurm.Sweep{}, fmt.Errorf("--gpus: %q is not N or TYPE:N; allowed: forms such as 1 and h100:2", s.gpus)
 	}
+	if s.atOnce < 0 {
+		return slurm.Sweep{}, errors.New("--at-once: allowed: a number from 1 up")
+	}
 	if s.cpus < 0 {
 		return slurm.Sweep{}, errors.New("--cpus: allowed: a number from 1 up")
 	}
@@ -117,7 +171,7 @@ func (s *submission) sweep(c *study.Config) (slurm.Sweep, error) {
 	}
 	sweep := slurm.Sweep{
 		Name: c.Name, Config: text.String(), Variables: c.Variables, Program: program, WorkDir: workDir, RunDir: runDir,
-		Device: c.Place.Device, Workers: c.Place.Workers, Shards: s.shards, Options: s.sbatch,
+		Device: c.Place.Device, Workers: c.Place.Workers, Shards: s.shards, AtOnce: s.atOnce, Options: s.sbatch,
 	}
 	if s.partition != "" {
 		sweep.Options = append(sweep.Options, "--partition="+s.partition)
@@ -127,12 +181,12 @@ func (s *submission) sweep(c *study.Config) (slurm.Sweep, error) {
 	}
 	if s.gpus != "" && s.gpus != "0" {
 		sweep.Options = append(sweep.Options, "--gres=gpu:"+s.gpus)
-		if sweep.Device == "auto" {
-			sweep.Device = "cuda"
-		}
 	}
 	if s.cpus > 0 {
 		sweep.Options = append(sweep.Options, "--cpus-per-task="+strconv.Itoa(s.cpus))
+	}
+	if sweep.Device == "auto" && sweep.AsksForGPU() {
+		sweep.Device = "cuda"
 	}
 	return sweep, sweep.Check()
 }

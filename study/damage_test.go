@@ -138,16 +138,13 @@ func TestAStudyGoesByWhatItsPriceFilesHold(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	// A changed file is refused, and neither that nor moving the folder hinders a merge.
+	// Other files are refused. Neither a changed one nor moving the folder hinders a merge.
+	c, d := rig.PriceFile(t, home, "c.csv", prices[2:]), rig.PriceFile(t, home, "d.csv", prices[3:])
+	err := study.CheckFolder(placed(over(c, d), dir))
+	if err == nil || !regexp.MustCompile(`env.file is \[a.csv \(sha256 \w+\), .* there and \[c.csv`).MatchString(err.Error()) {
+		t.Errorf("got %v", err)
+	}
 	rig.PriceFile(t, home, "a.csv", append(prices, 50))
-	if err := study.CheckFolder(placed(over(a, b), dir)); err == nil || !strings.Contains(err.Error(), a+" has the sha256") {
-		t.Errorf("got %v", err)
-	}
-	rig.PriceFile(t, home, "b.csv", prices[2:])
-	_, _, err := attempt(t.Context(), over(a, b), dir, study.Shard{}, cpu.New(1))
-	if err == nil || !regexp.MustCompile(`env.file is \[a.csv \(sha256 \w+\), .* there and \[a.csv`).MatchString(err.Error()) {
-		t.Errorf("got %v", err)
-	}
 	dir = copyOf(t, dir)
 	if _, err := study.Merge(t.Context(), dir, cpu.New(1), nil); err != nil {
 		t.Fatal(err)

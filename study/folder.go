@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/study/internal/store"
@@ -37,6 +38,7 @@ type Folder struct {
 	sitting
 	manifest *manifest
 	created  bool
+	changed  []string // files that the finished results were computed from, and that have changed since
 }
 
 // OpenFolder finds out, before any work, whether the study's folder can take it. The
@@ -44,23 +46,23 @@ type Folder struct {
 // may be writing the same seeds. Notice is told of each setback that the run gets
 // over, such as a damaged file. Close the folder afterwards.
 //
-// Where an earlier version began the folder, a key that it lacked may be set in the
-// config to the value that goes on as it did. Notice is told of that too.
+// The folder may run another config than the one given; see [Folder.Config]. Notice is told of that too.
 func OpenFolder(c *Config, shard Shard, notice func(sentence string)) (*Folder, error) {
-	f, err := newFolder(c, shard, notice)
+	f, err := PlanFolder(c, shard, notice)
 	if err != nil {
 		return nil, err
 	}
-	if err := f.dir.Lock(shard); err != nil {
+	if err := f.Lock(); err != nil {
 		return nil, err
 	}
 	return f, nil
 }
 
-func newFolder(c *Config, shard Shard, notice func(string)) (*Folder, error) {
-	if err := c.Validate(); err != nil {
-		return nil, err
-	}
+// Lock makes this process the writer of the shard, and the folder if there is none.
+func (f *Folder) Lock() error { return f.dir.Lock(f.shard) }
+
+// PlanFolder is [OpenFolder] up to [Folder.Lock], and writes nothing.
+func PlanFolder(c *Config, shard Shard, notice func(string)) (*Folder, error) {
 	if notice == nil {
 		notice = func(string) {}
 	}
@@ -70,9 +72,13 @@ func newFolder(c *Config, shard Shard, notice func(string)) (*Folder, error) {
 
 	old, err := f.readOwn()
 	if err != nil {
-		return nil, fmt.Errorf("%w; %s", err, chooseAnother)
+		return nil, cmp.Or(c.Validate(), fmt.Errorf("%w; %s", err, chooseAnother))
 	}
-	notes, err := c.keepOldValues(old.Kinds)
+	c, originals, err := old.chooseInputs(dir, c)
+	if err != nil {
+		return nil, err
+	}
+	c, kept, err := c.keepOldValues(old.Kinds)
 	if err != nil {
 		return nil, err
 	}
@@ -80,21 +86,27 @@ func newFolder(c *Config, shard Shard, notice func(string)) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
+	keys.originals = originals
 	if err := f.lay(c, keys); err != nil {
 		return nil, err
 	}
-	if err := f.check(old); err != nil {
+	if err := f.follow(old); err != nil {
 		return nil, err
 	}
-	for _, note := range notes {
-		notice(note)
+
+	if kept != nil {
+		notice(fmt.Sprintf("%s was begun by an earlier shoal, so it goes on with %s", dir, strings.Join(kept, ", ")))
 	}
-	inputs := map[string]string{}
-	maps.Copy(inputs, old.Inputs) // which the finished results may still name
-	maps.Copy(inputs, keys.sums)
-	f.manifest = &manifest{Shards: shard.Count, Settings: f.run.Record.Settings, Kinds: keys.kinds, Inputs: inputs, Config: f.run.Config}
+	for _, path := range slices.Sorted(maps.Values(originals)) {
+		notice(fmt.Sprintf("%s has changed, so the unfinished work goes on from the folder's own copy; "+
+			"once it is finished, the same command runs the study on the file as it is then", path))
+	}
 	return f, nil
 }
+
+// Config is the study as the folder runs it. Where a file has changed under unfinished work, it reads the
+// folder's copy. Where an earlier version began the folder, keys that it lacked may have their old values.
+func (f *Folder) Config() *Config { return f.config }
 
 const chooseAnother = "choose another folder with --out"
 
@@ -103,7 +115,7 @@ const chooseAnother = "choose another folder with --out"
 func (f *Folder) readOwn() (*manifest, error) {
 	m, err := readManifest(f.dir.Path)
 	switch {
-	case err == nil && (m.Shards > 0 && m.Settings != nil || f.dir.HasWork()):
+	case err == nil && (m.Shards > 0 || f.dir.HasWork()):
 		return m, nil
 	case err == nil:
 		return &manifest{}, nil
@@ -129,13 +141,36 @@ func (f *Folder) readOwn() (*manifest, error) {
 	return &manifest{}, nil
 }
 
+// follow makes the manifest that comes after the folder's old one, unless the study cannot.
+func (f *Folder) follow(old *manifest) error {
+	inputs := f.keys.inputs()
+	f.manifest = &manifest{
+		Shards: f.shard.Count, Settings: f.run.Record.Settings, Kinds: f.keys.kinds,
+		Inputs: map[string]string{}, Superseded: old.Superseded, Config: f.run.Config,
+	}
+	maps.Copy(f.manifest.Inputs, old.Inputs) // which the finished results may still name
+	maps.Copy(f.manifest.Inputs, inputs)
+
+	changed := old.changedInputs(inputs)
+	f.changed = nil
+	switch paths := slices.Sorted(maps.Keys(changed)); {
+	case paths == nil || old.Settings == nil:
+	case old.merged(f.dir.Path):
+		f.manifest.Superseded, f.changed = changed, paths
+	default:
+		return fmt.Errorf("another process has just begun the study in %s on other content of %s; try again", f.dir.Path, paths[0])
+	}
+	return f.check(old)
+}
+
 func (f *Folder) check(old *manifest) error {
 	now := &f.run.Record
 	finished, err := results.ReadRecord(f.dir.Path)
 	if errors.Is(err, results.ErrNewer) {
 		return fmt.Errorf("%w; %s", err, chooseAnother)
 	}
-	for _, before := range []map[string]results.Values{old.Settings, finished.Settings} {
+	finished.Settings = f.manifest.renewed(finished.Settings)
+	for _, before := range []map[string]results.Values{f.manifest.renewed(old.Settings), finished.Settings} {
 		before = migrateSettings(before, f.config)
 		list := changes(before, now.Settings)
 		if list == nil {
@@ -146,12 +181,6 @@ func (f *Folder) check(old *manifest) error {
 			remedy = fmt.Sprintf("go on in the old way with %s, or %s", flags, chooseAnother)
 		}
 		return fmt.Errorf("%s holds the results of another study (%s); %s", f.dir.Path, listed(list), remedy)
-	}
-	// Among the values of a grid, a changed file would pass for a new one.
-	for _, path := range slices.Sorted(maps.Keys(f.keys.sums)) {
-		if before, sum := old.Inputs[path], f.keys.sums[path]; before != "" && before != sum {
-			return fmt.Errorf("%s holds the results of another study (%s has the sha256 %.16s there and %.16s here); %s", f.dir.Path, path, before, sum, chooseAnother)
-		}
 	}
 	if list := losses(&finished, now); list != nil {
 		return fmt.Errorf("%s holds rows that this run would drop (%s); keep them in the study, or %s", f.dir.Path, listed(list), chooseAnother)
@@ -171,7 +200,7 @@ func (f *Folder) Run(ctx context.Context, executor graph.Executor, progress Prog
 	// Another study may have come since the folder was opened.
 	old, err := f.readOwn()
 	if err == nil {
-		err = f.check(old)
+		err = f.follow(old)
 	}
 	if err != nil {
 		return nil, err
@@ -184,6 +213,13 @@ func (f *Folder) Run(ctx context.Context, executor graph.Executor, progress Prog
 
 // begin makes the study the one that the folder speaks of.
 func (f *Folder) begin() error {
+	if f.changed != nil {
+		kept, err := f.dir.KeepEarlier(append(finalFiles(f.dir.Path), results.ReportFile, manifestFile, ExportFolder)...)
+		if err != nil {
+			return err
+		}
+		f.notice(fmt.Sprintf("the study runs again, on the new content of %s; the run so far is kept in %s", strings.Join(f.changed, " and "), kept))
+	}
 	for _, path := range slices.Sorted(maps.Keys(f.keys.sums)) {
 		if err := f.dir.KeepInput(path, f.keys.sums[path]); err != nil {
 			return err
@@ -212,8 +248,12 @@ func (s *sitting) save(r *results.Run, page Page) error {
 	if r.Bars != nil {
 		files = append(files, store.File{Name: results.BarsFile, Write: r.WriteBars})
 	}
-	if err := s.dir.Publish(files, results.ReportFile); err != nil || page == nil {
+	if err := s.dir.Publish(files, results.ReportFile); err != nil {
 		return err
+	}
+	s.dir.DropEarlier(s.keys.sums)
+	if page == nil {
+		return nil
 	}
 	var drawing error
 	err := s.dir.Put(results.ReportFile, func(w io.Writer) error {

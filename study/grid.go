@@ -57,12 +57,10 @@ func decodeGrid(source *settings.Source, name string) (*Config, error) {
 	return c, nil
 }
 
-// admit notes a point's values as its keys spell them, and checks it before the next is read.
+// admit notes a point's values as its keys spell them.
 func (c *Config) admit(point int, sweeps []sweep) error {
 	if point == 0 {
 		c.Env, c.Data = c.Points[0].Env, c.Points[0].Data // so that checking the point loads them too
-	} else if source := c.Points[point].Source(); source != nil {
-		source.Share(c.Points[point-1].Source())
 	}
 	values := c.Points[point].values()
 	for i, place := range c.places(point) {
@@ -71,7 +69,7 @@ func (c *Config) admit(point int, sweeps []sweep) error {
 			return sweeps[i].entry.Errorf("values", "%s is given twice; keep one", values[axis.Key])
 		}
 	}
-	return c.validateAt(point, toRead)
+	return nil
 }
 
 // decodeSweeps reads the grid, and counts its points.

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -31,7 +30,7 @@ type FileReader interface {
 // A keyring names a study's work by all that the work depends on.
 type keyring struct {
 	sums      map[string]string // of the files that the study reads, by path
-	originals map[string]string // of a saved study: where each of its copies was read from
+	originals map[string]string // where each of a folder's copies that the study reads came from
 	byContent *strings.Replacer
 	// kinds has the keys that each kind had when the folder first met it. A key that
 	// a later version adds counts only away from its implied value, so saved work stays valid.
@@ -63,12 +62,21 @@ func newKeyring(c *Config, kinds map[string][]string) (*keyring, error) {
 				if err != nil {
 					return nil, fmt.Errorf("%s: %w", s.path, err)
 				}
-				k.sums[path], names[path] = sum, fmt.Sprintf("%s (sha256 %.16s)", filepath.Base(path), sum)
+				k.sums[path], names[path] = sum, contentName(path, sum)
 			}
 		}
 	}
 	k.byContent = replacer(names)
 	return k, nil
+}
+
+// inputs returns the checksum of each file that the study reads, by the path that the user gave.
+func (k *keyring) inputs() map[string]string {
+	inputs := map[string]string{}
+	for path, sum := range k.sums {
+		inputs[cmp.Or(k.originals[path], path)] = sum
+	}
+	return inputs
 }
 
 // replacer swaps paths within values. A list quotes its entries, which doubles a backslash.

@@ -29,22 +29,35 @@ type Override = settings.Override
 // a SHOAL_* variable, the file or its default, whichever comes first. An error
 // names the key, where its value came from, and what is allowed.
 func Load(path string, overrides ...Override) (*Config, error) {
+	return validated(Decode(path, overrides...))
+}
+
+// Decode is [Load] without [Config.Validate], and so reads none of the files that the study
+// names. That suits [OpenFolder], which may read its own copies of them, and validates.
+func Decode(path string, overrides ...Override) (*Config, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // only read
-	return Parse(path, file, overrides...)
+	return decode(path, file, overrides)
 }
 
 // Parse is [Load] for a config that is not on disk. The file name serves in
 // errors, and as the default name of the study.
 func Parse(file string, r io.Reader, overrides ...Override) (*Config, error) {
+	return validated(decode(file, r, overrides))
+}
+
+func decode(file string, r io.Reader, overrides []Override) (*Config, error) {
 	source, err := settings.Read(file, r, overrides)
 	if err != nil {
 		return nil, err
 	}
-	c, err := decodeGrid(source, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
+	return decodeGrid(source, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
+}
+
+func validated(c *Config, err error) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}

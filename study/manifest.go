@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -25,7 +24,9 @@ type manifest struct {
 	Settings map[string]results.Values `json:"settings"` // of the last study that did begin; see Announce
 	Kinds    map[string][]string       `json:"kinds"`    // see keyring
 	Inputs   map[string]string         `json:"inputs"`   // the SHA-256 of each file, by the path that it was read from
-	Config   string                    `json:"config"`
+	// Superseded has the SHA-256 that a file had before it last changed under a finished study.
+	Superseded map[string]string `json:"superseded,omitempty"`
+	Config     string            `json:"config"`
 }
 
 // An envelope carries its own checksum, so that one rename replaces both.
@@ -75,64 +76,50 @@ func (m *manifest) write(dir *store.Dir) error {
 	return dir.Put(manifestFile, store.Bytes(text))
 }
 
-// load reads a config that the folder saved. Its files are the folder's copies, and
-// no SHOAL_* variable has a say.
-func (m *manifest) load(dir, config string) (*Config, *keyring, error) {
-	root, err := filepath.Abs(dir)
+// load reads a config that the folder saved. Its files are the folder's copies with those
+// checksums, and no SHOAL_* variable has a say.
+func (m *manifest) load(dir, config string, inputs map[string]string) (*Config, *keyring, error) {
+	c, err := decodeSaved(filepath.Join(dir, results.ConfigFile), config)
 	if err != nil {
 		return nil, nil, err
 	}
+	c.Place.Out = dir
+
 	copies, originals := map[string]string{}, map[string]string{}
-	for path, sum := range m.Inputs {
-		copies[path] = filepath.Join(root, store.InputName(path, sum))
-		originals[copies[path]] = path
-	}
-	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(config), &document); err != nil {
-		return nil, nil, err
-	}
-	migrateConfig(&document, "")
-	replaceInYAML(&document, replacer(copies))
-	text, err := yaml.Marshal(&document)
-	if err != nil {
-		return nil, nil, err
-	}
-	for path, sum := range m.Inputs {
-		if !bytes.Contains(text, []byte(filepath.Base(filepath.Dir(copies[path])))) {
-			continue // an earlier study's
+	for _, path := range c.files() {
+		kept, err := soundCopy(dir, path, inputs[path])
+		if err != nil {
+			return nil, nil, fmt.Errorf("%w; run the study again to restore it", err)
 		}
-		if there, err := store.Sum(copies[path]); err != nil || there != sum {
-			return nil, nil, fmt.Errorf("%s is missing or %w; run the study again to restore it", copies[path], ErrDamaged)
-		}
+		copies[path], originals[kept] = kept, path
 	}
-	source, err := settings.Read(filepath.Join(dir, results.ConfigFile), bytes.NewReader(text), nil)
-	if err != nil {
-		return nil, nil, err
-	}
-	c, err := decodeGrid(source.Sealed(), "")
-	if err != nil {
+	if c, err = c.moveFiles(copies); err != nil {
 		return nil, nil, err
 	}
 	if err := c.validate(toRead); err != nil {
 		return nil, nil, err
 	}
-	c.Place.Out = dir
 	keys, err := newKeyring(c, m.Kinds)
 	if err != nil {
 		return nil, nil, err
 	}
 	keys.originals = originals
-	for _, axis := range c.Grid { // whose values are in the rows
-		for i, value := range axis.Values {
-			axis.Values[i] = replacer(originals).Replace(value)
-		}
-	}
 	return c, keys, nil
 }
 
-func replaceInYAML(node *yaml.Node, r *strings.Replacer) {
-	node.Value = r.Replace(node.Value)
-	for _, child := range node.Content {
-		replaceInYAML(child, r)
+func decodeSaved(file, config string) (*Config, error) {
+	var document yaml.Node
+	if err := yaml.Unmarshal([]byte(config), &document); err != nil {
+		return nil, err
 	}
+	migrateConfig(&document, "")
+	text, err := yaml.Marshal(&document)
+	if err != nil {
+		return nil, err
+	}
+	source, err := settings.Read(file, bytes.NewReader(text), nil)
+	if err != nil {
+		return nil, err
+	}
+	return decodeGrid(source.Sealed(), "")
 }

@@ -116,34 +116,43 @@ func migrateSettings(saved map[string]results.Values, c *Config) map[string]resu
 	return migrated
 }
 
-// keepOldValues lets a study go on in a folder that was begun without some keys, if their
-// defaults do not matter to it. Known has the folder's keys of each kind. It returns a
-// sentence for each key that it has set.
-func (c *Config) keepOldValues(known map[string][]string) (notes []string, err error) {
+// keepOldValues lets a study go on in a folder that was begun without some keys, if their defaults
+// do not matter to it. Known has the folder's keys of each kind. It returns the study with
+// the old values, and those keys with their values.
+func (c *Config) keepOldValues(known map[string][]string) (edited *Config, kept []string, err error) {
+	keep := map[string]string{}
 	for _, m := range migrations {
-		keys, matters := m.unknownKeys(c, known)
-		if len(keys) == 0 || matters {
-			continue
+		if m.canKeep(c, known) {
+			keep[m.key] = m.old
+			kept = append(kept, m.key+": "+m.old)
 		}
-		for _, key := range keys {
-			if err := key.Set(m.old); err != nil {
-				return nil, err
-			}
+	}
+	if kept == nil {
+		return c, nil, nil
+	}
+	edited, err = c.edit(func(s any, key Key) string {
+		if old, ok := keep[key.Name]; ok && lacks(known, s, key.Name) {
+			return old
 		}
-		notes = append(notes, fmt.Sprintf("%s was begun by an earlier shoal, so it goes on with %s: %s", c.Dir(), m.key, m.old))
+		return key.Value()
+	})
+	if err != nil {
+		return nil, nil, err
 	}
-	if notes == nil {
-		return nil, nil
-	}
-	return notes, c.Validate() // which reads the files by the new values
+	return edited, kept, edited.Validate() // which reads the files by those values
 }
 
-// unknownKeys finds the migration's key wherever a study has it at its default and a folder lacks it.
-func (m migration) unknownKeys(c *Config, known map[string][]string) (keys []Key, matters bool) {
-	for _, point := range append([]*Config{c}, c.Points...) {
+// lacks reports whether a folder knows the kind of some settings without a key.
+func lacks(known map[string][]string, s any, key string) bool {
+	names := known[kindOf(s)]
+	return names != nil && !slices.Contains(names, key)
+}
+
+// canKeep reports whether a study has the key where a folder lacks it, always at a default that does not matter.
+func (m migration) canKeep(c *Config, known map[string][]string) (found bool) {
+	for _, point := range c.points() {
 		for _, s := range point.sections() {
-			names := known[kindOf(s.settings)]
-			if names == nil || slices.Contains(names, m.key) {
+			if !lacks(known, s.settings, m.key) {
 				continue
 			}
 			for i, key := range settings.Keys(s.settings) {
@@ -151,12 +160,14 @@ func (m migration) unknownKeys(c *Config, known map[string][]string) (keys []Key
 					continue
 				}
 				chosen := key.Value() != defaultsOf(s.settings)[i].Value() || c.sweeps(s.path+"."+m.key)
-				keys = append(keys, key)
-				matters = matters || chosen || m.matters == nil || m.matters(s.settings)
+				if chosen || m.matters == nil || m.matters(s.settings) {
+					return false
+				}
+				found = true
 			}
 		}
 	}
-	return keys, matters
+	return found
 }
 
 func (c *Config) sweeps(key string) bool {

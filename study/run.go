@@ -60,8 +60,13 @@ type sitting struct {
 }
 
 func (s *sitting) lay(c *Config, keys *keyring) error {
+	// The saved config names the user's files, and not the folder's copies.
+	saved, err := c.moveFiles(keys.originals)
+	if err != nil {
+		return err
+	}
 	var config strings.Builder
-	err := c.WriteYAML(&config)
+	err = saved.WriteYAML(&config)
 	s.config, s.keys, s.run = c, keys, &results.Run{Record: c.layout(), Config: config.String()}
 	s.run.Record.Settings = keys.identity(c)
 	return err

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -38,8 +39,13 @@ func Open(dir string) (*Saved, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The study may have been begun again since, on files that have changed.
+	record, _ := results.ReadRecord(dir) // without it, the files are the latest
+	inputs := maps.Clone(m.Inputs)
+	maps.Copy(inputs, m.supersededIn(record.Settings))
+
 	s := &Saved{dir: dir}
-	if s.Config, s.keys, err = m.load(dir, string(config)); err != nil {
+	if s.Config, s.keys, err = m.load(dir, string(config), inputs); err != nil {
 		return nil, err
 	}
 	return s, nil

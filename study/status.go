@@ -73,7 +73,7 @@ func (m *manifest) inspect(ctx context.Context, dir *store.Dir) (*Status, error)
 
 // resume returns a sitting for the manifest's own study.
 func (m *manifest) resume(dir *store.Dir) (*sitting, error) {
-	c, keys, err := m.load(dir.Path, m.Config)
+	c, keys, err := m.load(dir.Path, m.Config, m.Inputs)
 	if err != nil {
 		return nil, err
 	}
@@ -85,9 +85,14 @@ func (m *manifest) resume(dir *store.Dir) (*sitting, error) {
 	return s, nil
 }
 
+// merged reports whether the final files are sound, and are those of the manifest's study and files.
 func (m *manifest) merged(dir string) bool {
 	config, _ := store.ReadFile(filepath.Join(dir, results.ConfigFile))
-	return string(config) == m.Config && store.Verify(dir, finalFiles(dir)...) == nil
+	if string(config) != m.Config || store.Verify(dir, finalFiles(dir)...) != nil {
+		return false
+	}
+	record, err := results.ReadRecord(dir)
+	return err == nil && len(m.supersededIn(record.Settings)) == 0
 }
 
 func finalFiles(dir string) []string {

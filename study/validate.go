@@ -12,6 +12,7 @@ import (
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/internal/settings"
 	"github.com/shoal-rl/shoal/supervised"
 )
@@ -65,6 +66,9 @@ func (c *Config) validate(p purpose) error {
 }
 
 func (c *Config) validateAt(point int, p purpose) error {
+	if point > 0 {
+		shareReading(c.At(point-1).Source(), c.At(point).Source())
+	}
 	err := c.points()[point].validatePoint(p)
 	if prices := c.At(point).Prices(); err == nil && prices != nil {
 		err = c.checkWalkSize(prices)
@@ -73,6 +77,14 @@ func (c *Config) validateAt(point int, p purpose) error {
 		return fmt.Errorf("at the grid's point %s: %w", c.describePoint(point), err)
 	}
 	return err
+}
+
+// shareReading spares a point of a grid from reading the same files as the one before it.
+func shareReading(before, source *history.Source) {
+	same := func(a, b Key) bool { return a.Value() == b.Value() }
+	if before != nil && source != nil && slices.EqualFunc(settings.Keys(before), settings.Keys(source), same) {
+		source.Share(before)
+	}
 }
 
 func (c *Config) checkSize(points int) error {

@@ -3,7 +3,6 @@ package slurm
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,6 +26,7 @@ type Sweep struct {
 	Program, WorkDir, RunDir string
 	Device                   string
 	Shards                   int
+	AtOnce                   int // the most tasks that run at a time; 0 for any number
 	Workers                  int // 0 for the cores that Slurm gives a task
 
 	// Options are for sbatch, each one word such as --account=lab.
@@ -39,16 +39,11 @@ type Job struct {
 	Commands string
 }
 
-// reserved are the options that make the two jobs what they are.
-var reserved = []string{"--array", "--chdir", "--wrap"}
-
 // Check reports what a script cannot carry.
 func (s Sweep) Check() error {
 	for _, option := range s.Options {
-		if name, _, _ := strings.Cut(option, "="); !strings.HasPrefix(name, "--") || strings.ContainsFunc(name, unicode.IsSpace) {
-			return fmt.Errorf("--sbatch: %q is not one long option; allowed: forms such as --sbatch=--account=lab, once for each option", option)
-		} else if slices.Contains(reserved, name) {
-			return fmt.Errorf("--sbatch: shoal sets %s itself; leave it out", name)
+		if err := checkOption(option); err != nil {
+			return fmt.Errorf("--sbatch: %w", err)
 		}
 	}
 	for _, text := range append([]string{s.Program, s.WorkDir, s.RunDir}, s.Options...) {
@@ -61,7 +56,11 @@ func (s Sweep) Check() error {
 
 // Array is the job that computes the shards.
 func (s Sweep) Array() Job {
-	own := []string{"--job-name=" + s.Name, "--array=0-" + strconv.Itoa(s.Shards-1), s.output("shard-%a.log")}
+	tasks := "0-" + strconv.Itoa(s.Shards-1)
+	if s.AtOnce > 0 {
+		tasks += "%" + strconv.Itoa(s.AtOnce)
+	}
+	own := []string{"--job-name=" + s.Name, "--array=" + tasks, s.output("shard-%a.log")}
 	var commands strings.Builder
 	if len(s.Variables) > 0 {
 		fmt.Fprintln(&commands, "unset", strings.Join(s.Variables, " "))
@@ -70,26 +69,35 @@ func (s Sweep) Array() Job {
 	if s.Workers > 0 {
 		workers = strconv.Itoa(s.Workers)
 	}
+	device := shellWords(s.Device)
+	if s.Device == "auto" {
+		// A site can give a task a GPU that no option asks for. With cuda, the task uses it or fails.
+		fmt.Fprintln(&commands, `device=auto; [ -z "$SLURM_JOB_GPUS" ] || device=cuda`)
+		device = `"$device"`
+	}
 	// With exec, the SIGTERM of a pre-emption reaches shoal, which then checkpoints.
 	// No line of a YAML mapping is a bare word, so none ends the text early.
-	run := shellWords(s.Program, "run", "/dev/stdin", "--out", s.RunDir, "--device", s.Device)
-	fmt.Fprintf(&commands, "exec %s --workers %s --shard \"$SLURM_ARRAY_TASK_ID/%d\" <<'END_OF_STUDY'\n%sEND_OF_STUDY\n",
-		run, workers, s.Shards, s.Config)
+	run := shellWords(s.Program, "run", "/dev/stdin", "--out", s.RunDir)
+	fmt.Fprintf(&commands, "exec %s --device %s --workers %s --shard \"$SLURM_ARRAY_TASK_ID/%d\" <<'END_OF_STUDY'\n%sEND_OF_STUDY\n",
+		run, device, workers, s.Shards, s.Config)
 	return s.job(append(own, s.Options...), commands.String())
 }
 
-// taskOnly matches the options for GPUs and cores, of which merging needs none and one.
-var taskOnly = regexp.MustCompile(`^--[a-z-]*(gpu|gres|cpus)`)
-
 // Report is the job that merges the shards once the array has ended, in whatever way.
-func (s Sweep) Report(array string) Job {
-	options := append([]string{"--job-name=" + s.Name + "-report", s.output("report.log")}, s.Options...)
-	options = slices.DeleteFunc(options, taskOnly.MatchString)
-	return s.job(append(options, "--dependency=afterany:"+array), "exec "+shellWords(s.Program, "report", s.RunDir)+"\n")
+func (s Sweep) Report(array ID) Job {
+	options := []string{"--job-name=" + s.Name + "-report", s.output("report.log")}
+	options = append(options, slices.DeleteFunc(slices.Clone(s.Options), forTasksOnly)...)
+	// Of several clusters, sbatch would choose again, and a job's number means nothing on another.
+	if array.Cluster != "" {
+		options = append(slices.DeleteFunc(options, choosesCluster), "--clusters="+array.Cluster)
+	}
+	options = append(options, "--dependency=afterany:"+array.Number)
+	return s.job(options, "exec "+shellWords(s.Program, "report", s.RunDir)+"\n")
 }
 
 func (s Sweep) job(options []string, commands string) Job {
-	return Job{append([]string{"--chdir=" + s.WorkDir, "--requeue", "--open-mode=append"}, options...), commands}
+	options = slices.DeleteFunc(options, hidesNumber)
+	return Job{Options: append([]string{"--chdir=" + s.WorkDir, "--requeue", "--open-mode=append"}, options...), Commands: commands}
 }
 
 // output is the option that names a log, in which Slurm expands %a. A backslash

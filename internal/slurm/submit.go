@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,38 +13,68 @@ import (
 	"strings"
 )
 
-// Submit queues both jobs, and returns their numbers. What sbatch says goes to log.
-func (s Sweep) Submit(ctx context.Context, log io.Writer) (array, report string, err error) {
-	if _, err := exec.LookPath("sbatch"); err != nil {
-		return "", "", errors.New("sbatch is not on the path; submit from a machine that has Slurm's commands, or see the script with --dry-run")
-	}
-	if err := os.MkdirAll(filepath.Join(s.RunDir, LogFolder), 0o777); err != nil {
-		return "", "", err
-	}
-	if array, err = s.Array().submit(ctx, log); err != nil {
-		return "", "", fmt.Errorf("the job array was not submitted: %w", err)
-	}
-	if report, err = s.Report(array).submit(ctx, log); err != nil {
-		return array, "", fmt.Errorf("job array %s is submitted, but not its report job (%w); run shoal report %s when it has ended",
-			array, err, shellWords(s.RunDir))
-	}
-	return array, report, nil
+// An ID names a job. Its cluster is empty unless sbatch was asked to choose one.
+type ID struct {
+	Number  string `json:"number"`
+	Cluster string `json:"cluster,omitempty"`
 }
 
-// jobNumber finds the answer of --parsable, which may end in a cluster's name and follow a site's notices.
-var jobNumber = regexp.MustCompile(`(?m)^(\d+)(;.*)?$`)
+func (id ID) String() string {
+	if id.Cluster == "" {
+		return id.Number
+	}
+	return id.Number + " on " + id.Cluster
+}
 
-func (j Job) submit(ctx context.Context, log io.Writer) (string, error) {
-	// A site's SBATCH_* variables win over a script's options, but not over arguments.
-	cmd := exec.CommandContext(ctx, "sbatch", append([]string{"--parsable"}, j.Options...)...)
-	cmd.Stdin, cmd.Stderr = strings.NewReader(j.Script()), log
-	answer, err := cmd.Output()
+// ErrNoNumber is wrapped by the error for a job that sbatch took without saying its number.
+var ErrNoNumber = errors.New("it gave no job's number")
+
+// SubmitArray queues the shards. What sbatch says goes to log.
+func (s Sweep) SubmitArray(ctx context.Context, log io.Writer) (ID, error) {
+	if _, err := exec.LookPath("sbatch"); err != nil {
+		return ID{}, errors.New("sbatch is not on the path; submit from a machine that has Slurm's commands, or see the script with --dry-run")
+	}
+	if err := os.MkdirAll(filepath.Join(s.RunDir, LogFolder), 0o777); err != nil {
+		return ID{}, err
+	}
+	array, err := s.submit(ctx, s.Array(), os.Environ(), log)
+	switch {
+	case errors.Is(err, ErrNoNumber):
+		return ID{}, fmt.Errorf("%w; the array is probably queued, as squeue will show, but has no report job, so run shoal report %s when it has ended",
+			err, shellWords(s.RunDir))
+	case err != nil:
+		return ID{}, fmt.Errorf("the job array was not submitted: %w", err)
+	}
+	return array, nil
+}
+
+// SubmitReport queues the job that follows the array.
+func (s Sweep) SubmitReport(ctx context.Context, array ID, log io.Writer) (ID, error) {
+	report, err := s.submit(ctx, s.Report(array), reportEnvironment(), log)
 	if err != nil {
-		return "", fmt.Errorf("sbatch: %w", err)
+		return ID{}, fmt.Errorf("job array %s is submitted, but not its report job (%w); run shoal report %s when it has ended",
+			array, err, shellWords(s.RunDir))
 	}
-	number := jobNumber.FindSubmatch(answer)
-	if number == nil {
-		return "", fmt.Errorf("sbatch answered %q, which is no job's number", answer)
+	return report, nil
+}
+
+// parsable finds the answer of --parsable, which may follow a site's notices.
+var parsable = regexp.MustCompile(`(?m)^(\d+)(?:;(\S*))?\s*$`)
+
+// submit queues a job, and notes it in the run folder.
+func (s Sweep) submit(ctx context.Context, job Job, environment []string, log io.Writer) (ID, error) {
+	// A site's SBATCH_* variables win over a script's options, but not over arguments.
+	cmd := exec.CommandContext(ctx, "sbatch", append([]string{"--parsable"}, job.Options...)...)
+	cmd.Env, cmd.Stdin, cmd.Stderr = environment, strings.NewReader(job.Script()), log
+	answer, err := cmd.Output()
+	// With --wait, the status is that of the job, which was queued all the same.
+	parts := parsable.FindStringSubmatch(string(answer))
+	if parts == nil {
+		return ID{}, fmt.Errorf("sbatch: %w", cmp.Or(err, fmt.Errorf("%w, but %q", ErrNoNumber, answer)))
 	}
-	return string(number[1]), nil
+	id := ID{parts[1], parts[2]}
+	if err := ReadQueue(s.RunDir).add(s.Config, id); err != nil {
+		fmt.Fprintf(log, "job %s is not noted, so submit no other study to the folder until it has ended: %v\n", id, err)
+	}
+	return id, nil
 }

@@ -45,12 +45,13 @@ type Dir struct {
 
 	mu      sync.Mutex
 	listed  map[string]map[string][]string // paths, by subfolder and then key
+	asked   map[string]bool                // the keys that have been listed
 	damaged []string
 }
 
 // Open reads nothing yet. Notice is told of each damaged file, in a sentence.
 func Open(path string, notice func(string)) *Dir {
-	return &Dir{Path: path, notice: notice, listed: map[string]map[string][]string{}}
+	return &Dir{Path: path, notice: notice, listed: map[string]map[string][]string{}, asked: map[string]bool{}}
 }
 
 // Writing reports whether a file is being written just now.
@@ -78,6 +79,7 @@ func (d *Dir) HasWork() bool {
 func (d *Dir) list(sub, key string) ([]string, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	d.asked[key] = true
 	if d.listed[sub] == nil {
 		entries, err := readDir(filepath.Join(d.Path, sub))
 		if err != nil && !absent(err) {
@@ -177,7 +179,7 @@ func (d *Dir) putPiece(sub, stem, extension string, write Writer) (string, error
 
 // InputName is where the folder keeps its copy of a file that the study reads.
 func InputName(path, sum string) string {
-	return inputs + "/" + sum[:sumDigits] + "/" + filepath.Base(path)
+	return fmt.Sprintf("%s/%.*s/%s", inputs, sumDigits, sum, filepath.Base(path))
 }
 
 // KeepInput copies a file into the folder, unless a sound copy is there.
