@@ -200,7 +200,9 @@ func (t *table) numeric(columns []int) []int {
 	found, empty := map[int]bool{}, map[int]bool{}
 	for _, c := range columns {
 		name := t.header.cell(c)
-		if isDateName(name) && t.mostly(c, t.isDate) || t.header.line > 0 && (name == "" || strings.HasPrefix(name, "Unnamed: ")) && c < t.dates[0] {
+		isUnnamed := t.header.line > 0 && (name == "" || strings.HasPrefix(name, "Unnamed: "))
+		countsRows := isUnnamed && c < t.dates[0] || name == "__index_level_0__"
+		if countsRows || isDateName(name) && t.mostly(c, t.isDate) {
 			continue
 		}
 		if found[c] = t.mostly(c, isValue); !found[c] && !t.mostly(c, func(cell string) bool { return !missing(cell) }) {

@@ -168,6 +168,16 @@ func TestEveryParquetTypeOfDateAndPrice(t *testing.T) {
 	}
 }
 
+// The file has pandas' two levels of names, and Tokyo's midnights for its index.
+func TestParquetOfSeveralTickersInTokyo(t *testing.T) {
+	text := fixture(t, "parquet/tokyo.parquet")
+	if got := printed(mustRead(t, text, Layout{Ticker: "7203.T"})); got != fixture(t, "clean.csv") {
+		t.Errorf("it reads as %.60q", got)
+	}
+	_, err := read(text, Layout{})
+	wantError(t, err, "--ticker")
+}
+
 func TestPackedFilesThatCannotBeReadSayWhy(t *testing.T) {
 	clean, table := fixture(t, "clean.csv"), fixture(t, "pandas.parquet")
 	packed := gzipped(t, clean)

@@ -2,10 +2,13 @@ package prices
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,7 +19,7 @@ import (
 
 const clockLayout = "15:04:05.999999999"
 
-// writeParquet writes a Parquet table, with its columns' names on line 1. Columns of lists are left empty.
+// writeParquet writes a Parquet table, below its columns' names. Columns of lists are left empty.
 func (f *file) writeParquet(text *csvText) error {
 	table, err := parquet.OpenFile(bytes.NewReader(f.text), int64(len(f.text)))
 	if err != nil {
@@ -32,9 +35,12 @@ func (f *file) writeParquet(text *csvText) error {
 		names = append(names, strings.Join(path, "."))
 		columns = append(columns, column)
 	}
-	if err := text.add(names); err != nil {
-		return err
+	for _, header := range pandasHeaders(names) {
+		if err := text.add(header); err != nil {
+			return err
+		}
 	}
+	zones := pandasZones(table, names)
 
 	reader := parquet.NewReader(table)
 	rows := make([]parquet.Row, 256)
@@ -44,8 +50,9 @@ func (f *file) writeParquet(text *csvText) error {
 		for _, row := range rows[:n] {
 			clear(cells)
 			for _, value := range row {
-				if column := columns[value.Column()]; !value.IsNull() && column.MaxRepetitionLevel == 0 {
-					cells[value.Column()] = parquetText(value, column.Node.Type().LogicalType())
+				c := value.Column()
+				if !value.IsNull() && columns[c].MaxRepetitionLevel == 0 {
+					cells[c] = parquetText(value, columns[c].Node.Type().LogicalType(), zones[c])
 				}
 			}
 			if err := text.add(cells); err != nil {
@@ -75,8 +82,45 @@ func checkParquetSize(table *parquet.File) error {
 	return nil
 }
 
+// pandasHeaders gives a row to each level of names such as ('Close', 'AAPL'), as pandas does in a CSV file.
+func pandasHeaders(names []string) (headers [][]string) {
+	for column, name := range names {
+		levels := []string{name}
+		if inner, ok := strings.CutPrefix(name, "('"); ok {
+			levels = strings.SplitN(strings.TrimSuffix(inner, "')"), "', '", 3)
+		}
+		for level, part := range levels {
+			if level == len(headers) {
+				headers = append(headers, make([]string, len(names)))
+			}
+			headers[level][column] = part
+		}
+	}
+	return headers
+}
+
+// pandasZones returns the zone that pandas noted for each column, or UTC. Parquet itself keeps
+// none, and without it a daily bar at Tokyo's midnight would fall on the day before.
+func pandasZones(table *parquet.File, names []string) []*time.Location {
+	var notes struct {
+		Columns []struct {
+			Name     string `json:"field_name"`
+			Metadata struct{ Timezone string }
+		}
+	}
+	text, _ := table.Lookup("pandas")
+	_ = json.Unmarshal([]byte(text), &notes) // other programs leave no notes
+	zones := slices.Repeat([]*time.Location{time.UTC}, len(names))
+	for _, column := range notes.Columns {
+		if c := slices.Index(names, column.Name); c >= 0 && column.Metadata.Timezone != "" {
+			zones[c] = cmp.Or(namedZone(column.Metadata.Timezone), time.UTC)
+		}
+	}
+	return zones
+}
+
 // parquetText spells a value by what it stands for, or else by how it is stored.
-func parquetText(value parquet.Value, logical *format.LogicalType) string {
+func parquetText(value parquet.Value, logical *format.LogicalType, zone *time.Location) string {
 	if logical == nil {
 		return storedText(value)
 	}
@@ -87,7 +131,7 @@ func parquetText(value parquet.Value, logical *format.LogicalType) string {
 		return sinceEpoch(value.Int64(), kind.Unit).Format(clockLayout)
 	case *format.TimestampType:
 		if kind.IsAdjustedToUTC {
-			return sinceEpoch(value.Int64(), kind.Unit).Format(time.RFC3339Nano)
+			return sinceEpoch(value.Int64(), kind.Unit).In(zone).Format(time.RFC3339Nano)
 		}
 		return sinceEpoch(value.Int64(), kind.Unit).Format(time.DateOnly + " " + clockLayout)
 	case *format.DecimalType:

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"encoding/binary"
 	"encoding/csv"
 	"fmt"
 	"io"
@@ -107,7 +108,8 @@ func (f *file) gunzip() error {
 		return damaged("gzip", err)
 	}
 	f.format = append(f.format, "gzip")
-	f.text, err = readLimited(content, uint64(len(f.text)))
+	size := uint64(binary.LittleEndian.Uint32(f.text[len(f.text)-4:])) // as the file's end claims it, if that is whole
+	f.text, err = readLimited(content, min(size, MaxBytes))
 	return err
 }
 

@@ -54,8 +54,7 @@ func isBlank(book *excelize.File, sheet string) bool {
 	return !rows.Next()
 }
 
-// writeRows writes each number with all its digits, however it is shown. It reads the
-// sheet twice, side by side, since only the way that a number is shown makes it a date.
+// writeRows writes each number with all its digits, however it is shown, and dates and times in ISO form.
 func (f *file) writeRows(text *csvText, book *excelize.File, sheet string) error {
 	properties, propertiesErr := book.GetWorkbookProps()
 	storedRows, storedErr := book.Rows(sheet)
@@ -65,15 +64,25 @@ func (f *file) writeRows(text *csvText, book *excelize.File, sheet string) error
 	}
 	defer storedRows.Close() //nolint:errcheck // only read
 	defer shownRows.Close()  //nolint:errcheck // only read
-	from1904 := properties.Date1904 != nil && *properties.Date1904
-	for storedRows.Next() && shownRows.Next() {
-		cells, storedErr := storedRows.Columns(excelize.Options{RawCellValue: true})
-		shown, shownErr := shownRows.Columns()
-		if err := errors.Join(storedErr, shownErr); err != nil {
+	dayZero := time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
+	if properties.Date1904 != nil && *properties.Date1904 {
+		dayZero = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
+	}
+
+	// Only the way that a number is shown makes it a date. Showing is slow, so the head of a column speaks for the rest.
+	hasTimes := map[int]bool{}
+	for line := 1; storedRows.Next(); line++ {
+		cells, err := storedRows.Columns(excelize.Options{RawCellValue: true})
+		if err == nil && line <= headRows && shownRows.Next() {
+			err = f.markTimes(hasTimes, shownRows, cells)
+		}
+		if err != nil {
 			return damaged("workbook", err)
 		}
-		for c := range min(len(cells), len(shown)) {
-			cells[c] = f.cellText(cells[c], shown[c], from1904)
+		for column, cell := range cells {
+			if hasTimes[column] {
+				cells[column] = timeText(cell, dayZero)
+			}
 		}
 		if err := text.add(cells); err != nil {
 			return err
@@ -82,22 +91,27 @@ func (f *file) writeRows(text *csvText, book *excelize.File, sheet string) error
 	return storedRows.Error()
 }
 
-// cellText spells a number as a date or a time of day if the workbook shows it as one.
-func (f *file) cellText(stored, shown string, from1904 bool) string {
-	days, err := strconv.ParseFloat(stored, 64)
-	if err != nil || days < 0 || days > 1e5 || isNumber(shown) {
-		return stored
+// markTimes notes for each number of a row whether it is shown as a date or a time of day.
+func (f *file) markTimes(hasTimes map[int]bool, rows *excelize.Rows, stored []string) error {
+	shown, err := rows.Columns()
+	for column := range min(len(stored), len(shown)) {
+		if isNumber(stored[column]) {
+			cell := shown[column]
+			hasTimes[column] = !isNumber(cell) && (f.isDate(cell) || strings.Contains(cell, ":"))
+		}
 	}
-	dayZero := time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
-	if from1904 {
-		dayZero = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
+	return err
+}
+
+// timeText spells a count of days as a date, or as a time of day if it is below 1.
+func timeText(cell string, dayZero time.Time) string {
+	days, err := strconv.ParseFloat(cell, 64)
+	if err != nil || !(days >= 0 && days < 1e5) {
+		return cell
 	}
 	at := dayZero.Add(time.Duration(days * float64(day))).Round(time.Millisecond)
-	switch {
-	case days < 1 && strings.Contains(shown, ":"):
+	if days < 1 {
 		return at.Format(clockLayout)
-	case f.isDate(shown):
-		return strings.TrimSuffix(at.Format(time.DateOnly+" "+clockLayout), " 00:00:00")
 	}
-	return stored
+	return strings.TrimSuffix(at.Format(time.DateOnly+" "+clockLayout), " 00:00:00")
 }
