@@ -32,11 +32,21 @@ var migrations = []migration{
 	{key: "reader", old: "first", matters: readsOtherBars},
 	{key: "bad_prices", old: "keep", matters: readsOtherBars},
 	{key: "splits", old: "keep", matters: readsOtherBars},
+	{key: "scaling", old: "plain", matters: hasOutliers},
 }
 
 func hasEpisodes(env any) bool { return env.(envs.Env).Spec().Ends() }
 
 func readsOtherBars(reader any) bool { return !sourceOf(reader).ReadsAsAtFirst() }
+
+// hasOutliers checks the settings first, since of a grid only the points have read their files.
+func hasOutliers(s any) bool {
+	prices, ok := s.(interface {
+		Check() error
+		HasOutliers() bool
+	})
+	return ok && prices.Check() == nil && prices.HasOutliers()
+}
 
 func migrationOf(key string) (migration, bool) {
 	i := slices.IndexFunc(migrations, func(m migration) bool { return m.key == key })

@@ -22,6 +22,7 @@ type Prices struct {
 	Window     int     `key:"window" default:"1" range:"[1, 256]" unit:"bars" help:"Bars in an example, the oldest first. Each gives its spread, its change and the features."`
 	Examples   int     `key:"examples" default:"0" range:"[0, 1e7]" help:"Examples to train on: the last ones before the test. 0 takes all."`
 	Tests      int     `key:"test_examples" default:"0" range:"[0, 1e7]" help:"Examples to score on: the last ones of the history. 0 takes a fifth."`
+	history.Calibrator
 
 	table *history.History
 }
@@ -80,10 +81,20 @@ func (p *Prices) Test(b *graph.Block) (x, y graph.Expr) {
 
 func (p *Prices) firstTrained() int { return p.firstTest() - p.Delay - p.Spec().Examples }
 
+func (p *Prices) trainingBars() *history.History {
+	return p.table.Slice(p.firstTrained(), p.firstTest()+1)
+}
+
+// HasOutliers reports whether the key scaling makes a difference to the fit or to its validation.
+func (p *Prices) HasOutliers() bool {
+	inner := p.Validation().(*Prices)
+	return p.trainingBars().HasOutliers(p.HedgeRatio) || inner.trainingBars().HasOutliers(p.HedgeRatio)
+}
+
 func (p *Prices) examples(b *graph.Block, first, count int) (x, y graph.Expr) {
 	market := &history.Market{
 		History: p.table.Slice(0, first+count+p.Delay+1), Terms: history.Terms{Delay: p.Delay, Window: 1},
-		Calibration: p.table.Slice(p.firstTrained(), p.firstTest()+1).Calibrate(p.HedgeRatio),
+		Calibration: p.Fit(p.trainingBars(), p.HedgeRatio),
 	}
 	// One row of bars for each example gives all the steps of its window at once.
 	bars := b.Iota(count).Add(first)

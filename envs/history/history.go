@@ -1,13 +1,8 @@
 package history
 
 import (
-	"cmp"
-	"math"
-
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
-	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/internal/prices"
 	"github.com/shoal-rl/shoal/internal/reversion"
 )
@@ -45,41 +40,17 @@ func (h *History) Slice(from, to int) *History {
 	return part
 }
 
-// A Calibration is all that is fitted to prices, apart from an agent. The agent sees the
-// spread, price − Ratio·hedge − Centre, and each feature less its centre.
-type Calibration struct {
-	Ratio    float64 // units of the hedge that are sold for each unit bought; 0 with no hedge
-	Centre   float64
-	Sizes    envs.Sizes
-	Features []envs.Feature
-}
-
-// Calibrate fits the whole of a history. For a pair, a ratio of 0 is fitted too.
-func (h *History) Calibrate(ratio float64) Calibration {
-	var c Calibration
-	if h.Hedge != nil {
-		c.Ratio = cmp.Or(ratio, reversion.Hedge(h.Price.Values, h.Hedge.Values))
-	}
-	spread := h.spread(c.Ratio)
-	changes := floats.SubTo(make([]float64, len(spread)-1), spread[1:], spread[:len(spread)-1])
-	// What moves less than this is rounding, and a price that stands still needs a scale too.
-	least := cmp.Or(1e-9*floats.Norm(h.Price.Values, math.Inf(1)), 1)
-	change := max(floats.Norm(changes, 2)/math.Sqrt(float64(len(changes))), least)
-	c.Centre, c.Sizes = stat.Mean(spread, nil), envs.Sizes{Spread: max(stat.PopStdDev(spread, nil), least), Change: change, Reward: change}
-	for _, f := range h.Features {
-		centre, scale := stat.PopMeanStdDev(f.Values, nil)
-		if floats.Min(f.Values) == floats.Max(f.Values) {
-			centre, scale = f.Values[0], cmp.Or(math.Abs(f.Values[0]), 1)
-		}
-		c.Features = append(c.Features, envs.Feature{Name: f.Name, Centre: centre, Scale: scale})
-	}
-	return c
-}
-
 // spread is not yet centred.
 func (h *History) spread(ratio float64) []float64 {
 	if h.Hedge == nil {
 		return h.Price.Values
 	}
 	return reversion.Spread(h.Price.Values, h.Hedge.Values, ratio)
+}
+
+// changes has each value less the one before it, and 0 for the first.
+func changes(values []float64) []float64 {
+	steps := make([]float64, len(values))
+	floats.SubTo(steps[1:], values[1:], values[:len(values)-1])
+	return steps
 }

@@ -6,7 +6,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/shoal-rl/shoal/internal/reversion"
 	"github.com/shoal-rl/shoal/internal/stats"
 )
 
@@ -39,7 +38,7 @@ func (h *History) Leaks() (leaks []Leak) {
 	h = h.Slice(max(0, h.Len()-leakBars), h.Len())
 	ratio := 0.0
 	if h.Hedge != nil {
-		ratio = reversion.Hedge(winsorised(h.Price.Values), winsorised(h.Hedge.Values))
+		ratio = Calibrator{}.hedgeRatio(h)
 	}
 	moves := winsorised(changes(h.spread(ratio)))
 	known := h.knownPrices(moves)
@@ -104,13 +103,6 @@ func correlation(x, y []float64) (r, evidence float64) {
 		yy += y[i] * y[i]
 	}
 	return xy / math.Sqrt(xx*yy), math.Abs(xy) / math.Sqrt(squares)
-}
-
-// changes has each value less the one before it, and 0 for the first.
-func changes(values []float64) []float64 {
-	steps := make([]float64, len(values))
-	floats.SubTo(steps[1:], values[1:], values[:len(values)-1])
-	return steps
 }
 
 // winsorised moves each outlier to its fence.

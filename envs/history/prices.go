@@ -31,6 +31,7 @@ type Terms struct {
 	Borrow     float64 `key:"borrow" default:"0" range:"[0, 10]" help:"Yearly cost of borrowing, as a share of a short leg's absolute value: 0.02 is 2%. It is paid for calendar time."`
 	Delay      int     `key:"delay" default:"1" range:"[0, 256]" unit:"bars" help:"How long after its signal an order is filled. With 0 it gets the very close that it was decided on, which real orders do not."`
 	Window     int     `key:"window" default:"0" range:"[0, 256]" unit:"bars" help:"How many of the latest spreads, and of the latest changes, the agent sees; with 0 it sees just the spread."`
+	Calibrator
 }
 
 // Fitted is the value of train_on that asks for a simulator.
@@ -63,7 +64,7 @@ func (p *Prices) Walk() []Fold { return p.Cut(p.History().Len(), p.Delay) }
 
 // Calibrate fits the first bars.
 func (p *Prices) Calibrate(bars int) Calibration {
-	return p.History().Slice(0, bars).Calibrate(p.HedgeRatio)
+	return p.Fit(p.History().Slice(0, bars), p.HedgeRatio)
 }
 
 // Training is the environment to train on, which is made from the first bars alone.

@@ -14,7 +14,7 @@ type simulator struct {
 
 // simulator is fitted to the market's bars. Its costs are their means over those bars.
 func (m *Market) simulator() envs.Env {
-	fit := reversion.Fit(m.spread(m.Calibration.Ratio))
+	fit := reversion.Fit(m.usable(m.spread(m.Calibration.Ratio)))
 	// A spread that never surprises would give the agent nothing to scale its inputs by.
 	shock := max(fit.Shock, 1e-3*m.Calibration.Sizes.Change)
 	s := simulator{OU: &envs.OU{Phi: fit.Phi, Shock: shock, Trading: envs.Trading{Mean: m.Calibration.Centre, Delay: m.Delay, Window: m.Window}}}
