@@ -21,9 +21,9 @@ import (
 const evalHelp = `Test the policies of a finished run on a price file, or on another simulated market,
 with no retraining. They keep their input scaling and their hedge ratio.
 
-On a file, bars within the dates that the policies trained on are scored apart, as in
-sample, and the verdict rests on the others. The file is read and traded as the run's
-own was, unless --set says otherwise.`
+On a file, bars with the dates or the prices that the policies trained on are scored
+apart, as in sample, and the verdict rests on the others. The file is read and traded as
+the run's own was, unless --set says otherwise.`
 
 const evalExamples = `  shoal eval runs/pair new-a.csv new-b.csv --out runs/pair-new
   shoal eval runs/ou --set env.phi=0.995 --set env.delay=1

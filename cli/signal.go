@@ -23,8 +23,8 @@ The last line, which starts with #, is the next order.
 
 The policy is the vote of an agent's seeds, or one seed, as trained on all the run's data.
 It starts flat at the file's first bar. Each row has the position that was ordered at that
-close, the units of each leg that are held after it, and whether the date was in the
-training data. Positions on such dates are in sample, and prove nothing.`
+close, the units of each leg that are held after it, and whether the policy trained
+on these very prices. Positions on such bars are in sample, and prove nothing.`
 
 const signalExamples = `  shoal signal runs/pair a.csv b.csv | tail
   shoal signal runs/oil brent.csv --agent ppo --seed 3`
@@ -98,7 +98,7 @@ func printSignal(out io.Writer, s *study.Signal, entries iter.Seq2[int, history.
 		for _, x := range row {
 			fmt.Fprint(w, ",", strconv.FormatFloat(x+0, 'f', -1, 64)) // the sum is never −0
 		}
-		fmt.Fprintf(w, ",%t\n", bar >= s.Seen.Start && bar < s.Seen.End)
+		fmt.Fprintf(w, ",%t\n", s.InTraining[bar])
 		before, last = last, e.Order
 	}
 

@@ -24,7 +24,8 @@ type Signal struct {
 	Agent  string
 	Voters int             // the seeds that have a say
 	Market *history.Market // the history, with the hedge ratio of the training
-	Seen   history.Fold    // the bars within the dates that were trained on
+	// InTraining tells for each bar whether the policy trained on these very prices.
+	InTraining []bool
 	// Verdict is what the run found of the agent.
 	Verdict string
 
@@ -58,7 +59,7 @@ func (u *Use) Signal(agent string, seed int) (*Signal, error) {
 	if seed == Vote {
 		seeds = u.saved.AllSeeds()
 	}
-	s := &Signal{Agent: agent, Market: u.view, Seen: u.seen, use: u}
+	s := &Signal{Agent: agent, Market: u.view, InTraining: u.known, use: u}
 	var err error
 	if s.agent, s.policies, err = u.agent(agent, seeds); err != nil {
 		return nil, err

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"sort"
 	"strconv"
 	"strings"
 
@@ -109,6 +108,7 @@ func (u *Use) readHistory() error {
 		Ratio: u.prices.HedgeRatio, Centre: u.setting("mean"), Sizes: envs.Sizes{Spread: spec.Features[envs.Spread].Scale, Change: cmp.Or(spec.RewardScale, 1)},
 	}
 	own := u.trained.Prices()
+	u.known = make([]bool, h.Len())
 	switch pair := h.Hedge != nil; {
 	case !spec.Market:
 		return errors.New("the policies were not trained on a market, so they cannot trade a price file")
@@ -124,10 +124,12 @@ func (u *Use) readHistory() error {
 		return errors.New("env.hedge_ratio: the policies keep the ratio that they were trained with; leave it out")
 	default:
 		calibration = own.Calibrate(own.History().Len())
-		u.seen = within(h, own.History())
+		if err := u.recognise(h, own.History()); err != nil {
+			return err
+		}
 		u.compareCalendars(h, own)
 	}
-	if found := h.Calibrate(1).Features; featureNames(found) != featureNames(calibration.Features) {
+	if found := u.prices.Fit(h, 1).Features; featureNames(found) != featureNames(calibration.Features) {
 		return fmt.Errorf("env.features: they are %s here, and were %s in training; allowed: the same columns, in the same order",
 			cmp.Or(featureNames(found), "none"), cmp.Or(featureNames(calibration.Features), "none"))
 	}
@@ -146,36 +148,4 @@ func (u *Use) compareCalendars(h *history.History, own *history.Prices) {
 		u.prices.BarsPerYear = 0
 	}
 	u.Notes = append(u.Notes, fmt.Sprintf("This file has %s, and the policies were trained on %s.", here, there))
-}
-
-// within finds the bars of a history that lie in another's dates. A plain date stands for its whole day.
-func within(h, trained *history.History) history.Fold {
-	from, to := trained.Date(0), trained.Date(trained.Len()-1)
-	compare := func(bar int, date string) int {
-		here := h.Date(bar)
-		if length := len("2006-01-02"); len(here) == length || len(date) == length {
-			return strings.Compare(here[:length], date[:length])
-		}
-		return cmp.Compare(h.Price.Times[bar], map[string]int64{from: trained.Price.Times[0], to: trained.Price.Times[trained.Len()-1]}[date])
-	}
-	return history.Fold{
-		Start: sort.Search(h.Len(), func(bar int) bool { return compare(bar, from) >= 0 }),
-		End:   sort.Search(h.Len(), func(bar int) bool { return compare(bar, to) > 0 }),
-	}
-}
-
-// strangeness notes a spread that lies where the policies have hardly been.
-func (u *Use) strangeness() []string {
-	const far = 5
-	scale, strange := u.trained.Env.Spec().Features[envs.Spread].Scale, 0
-	for bar := range u.view.Len() {
-		if spread := u.view.Spread(bar); (bar < u.seen.Start || bar >= u.seen.End) && max(spread, -spread) > far*scale {
-			strange++
-		}
-	}
-	if strange == 0 {
-		return nil
-	}
-	return []string{fmt.Sprintf("On %d new bars the spread is over %d of its training scales (%.4g) from its training centre (%.6g), where the policies have little experience.",
-		strange, far, scale, u.view.Calibration.Centre)}
 }

@@ -27,7 +27,8 @@ type Use struct {
 	// Where the target is a history, it is seen through the training's calibration.
 	prices *history.Prices
 	view   *history.Market
-	seen   history.Fold // the bars within the dates that were trained on
+	known  []bool       // by bar, whether the policies trained on these very prices
+	seen   history.Fold // the bars that are in sample: the known ones, and all within the training dates
 }
 
 // OpenUse reads a run and the target's files. Its errors are bad input.
