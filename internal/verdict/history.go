@@ -163,7 +163,7 @@ func (j *judge) evidence(test *results.EdgeTest) []string {
 		return nil
 	}
 	decimals := decimalsFor(test.OverPassive, 2, j.record.Metric(j.Profit).Decimals)
-	passive := fmt.Sprintf("a passive holding of its mean position, %s (%+.*f; 95%% interval %.*f to %.*f)", test.MeanPosition.Fixed(2),
+	passive := fmt.Sprintf("a passive holding of its mean position of %s (%+.*f a bar; 95%% interval %.*f to %.*f)", test.MeanPosition.Fixed(2),
 		decimals, test.OverPassive, decimals, test.OverPassiveInterval.Low, decimals, test.OverPassiveInterval.High)
 	switch test.Unmet {
 	case results.BeatsFlat:
