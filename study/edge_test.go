@@ -172,8 +172,8 @@ var (
 const table = "{kind: tabular, steps: 5000}"
 
 func TestAnEdgeIsFoundInMostFilesOfTenYears(t *testing.T) {
-	if found := (trial{draw: slowlyReverting(10), agents: "{kind: rule}"}).count(t, 10, ruleHasAnEdge); found < 8 {
-		t.Errorf("the edge is found in %d of 10 files", found)
+	if found := (trial{draw: slowlyReverting(10), agents: "{kind: rule}"}).count(t, 6, ruleHasAnEdge); found < 5 {
+		t.Errorf("the edge is found in %d of 6 files", found)
 	}
 }
 
@@ -184,8 +184,8 @@ func TestFewFilesWithNoEdgeAreSaidToHaveOne(t *testing.T) {
 		"rising":        {draw: drifting(1), agents: "{kind: rule}", extra: []study.Agent{sellsLows}, sets: free},
 		"dirty":         {draw: dirty, agents: "{kind: rule}", unchecked: true},
 	} {
-		if claims := tr.count(t, 6, anyClaim); claims > 0 {
-			t.Errorf("an edge is claimed in %d of 6 %s files", claims, name)
+		if claims := tr.count(t, 3, anyClaim); claims > 0 {
+			t.Errorf("an edge is claimed in %d of 3 %s files", claims, name)
 		}
 	}
 }

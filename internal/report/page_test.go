@@ -46,6 +46,19 @@ func TestARunIsDrawnWithWhatItHas(t *testing.T) {
 	}
 }
 
+func TestLeaksAndUnequalBudgetsHaveBadges(t *testing.T) {
+	said := results.Verdict{Agent: "ppo", Test: "same", Edge: results.Better, Leaks: []string{"tip"}}
+	won := results.Comparison{Agent: "ppo", Baseline: "tabular", Test: "same", Decisive: true, Outcome: results.Better, UnequalBudgets: true}
+	r := &run{
+		Run:   &results.Run{Summary: results.Summary{Comparisons: []results.Comparison{won}}},
+		cells: map[place]*results.Cell{{"ppo", 0, "same"}: {OK: 1}},
+	}
+	want := []badge{{"failed", "likely leak: tip"}, {"plain", "ahead of tabular"}, {"warning", "unequal budgets"}}
+	if got := r.badges(said); !slices.Equal(got, want) {
+		t.Errorf("the badges are %v; want %v", got, want)
+	}
+}
+
 func TestVerdictsAndFailuresAreShown(t *testing.T) {
 	r := awkward["failed seeds"]()[0]
 	page := render(t, r)

@@ -104,3 +104,13 @@ func TestTimingByHand(t *testing.T) {
 		t.Error("a seed that failed has a timing")
 	}
 }
+
+func TestTurningLongInARisingMarketGainsNothingOverAPassiveHolding(t *testing.T) {
+	// The price doubles at each bar, so the trader, who is long only for the last two, has 12/15 of the value.
+	doubling := []float64{1, 2, 4, 8}
+	market := tape{tradable: slices.Repeat([]bool{true}, 4), moves: doubling, values: doubling}
+	gains := market.gains([]float64{0, 0, 1, 1}, []float64{0, 0, 4, 8}, func(int) bool { return false })
+	if over := stat.Mean(gains.OverPassive, nil); gains.Position != 0.8 || math.Abs(over) > 1e-12 {
+		t.Errorf("it gains %v over a holding of %v; want 0 over 0.8", over, gains.Position)
+	}
+}
