@@ -39,13 +39,16 @@ func hasEpisodes(env any) bool { return env.(envs.Env).Spec().Ends() }
 
 func readsOtherBars(reader any) bool { return !sourceOf(reader).ReadsAsAtFirst() }
 
-// hasOutliers checks the settings first, since of a grid only the points have read their files.
+// hasOutliers is also true where the bars are now read otherwise, since the old ones may have had some.
 func hasOutliers(s any) bool {
 	prices, ok := s.(interface {
 		Check() error
 		HasOutliers() bool
 	})
-	return ok && prices.Check() == nil && prices.HasOutliers()
+	if !ok || prices.Check() != nil { // which reads the files; of a grid, only the points have done so
+		return false
+	}
+	return prices.HasOutliers() || readsOtherBars(s)
 }
 
 func migrationOf(key string) (migration, bool) {

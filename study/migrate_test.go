@@ -115,10 +115,10 @@ func TestAnOldFolderKeepsItsDirtyBars(t *testing.T) {
 	dir := copyOf(t, filepath.Join("testdata", "format-1-prices"))
 	config := read(t, dir, results.ConfigFile)
 	err = study.CheckFolder(placed(parse(t, config, "env.file="+source.File, "env.splits=keep"), dir))
-	if err == nil || !strings.Contains(err.Error(), "--set env.bad_prices=keep") {
+	if err == nil || !strings.Contains(err.Error(), "--set env.bad_prices=keep") || !strings.Contains(err.Error(), "--set env.scaling=plain") {
 		t.Errorf("got %v", err)
 	}
-	if err = study.CheckFolder(placed(parse(t, config, "env.file="+source.File, "env.splits=keep", "env.bad_prices=keep"), dir)); err != nil {
+	if err = study.CheckFolder(placed(parse(t, config, "env.file="+source.File, "env.splits=keep", "env.bad_prices=keep", "env.scaling=plain"), dir)); err != nil {
 		t.Error(err)
 	}
 }
