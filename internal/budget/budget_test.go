@@ -42,3 +42,22 @@ grid: [{key: agents.dqn.replay, values: [1000, 1e7]}, {key: agents.dqn.rate, val
 		}
 	}
 }
+
+func TestResultsCountTowardsTheMemory(t *testing.T) {
+	const tenTests = "tests: [{name: a}, {name: b}, {name: c}, {name: d}, {name: e}, {name: f}, {name: g}, {name: h}, {name: i}, {name: j}]"
+	for text, want := range map[string]string{
+		"{seeds: 200000, agents: [{kind: rule}], " + tenTests + "}":        "seeds: a run with 2,000,000 rows of results needs about",
+		"{seeds: 20000, agents: [{kind: rule}], " + tenTests + "}":         "",
+		"{seeds: 20000, agents: [{kind: tabular}], curves: {points: 200}}": "seeds: a run with 20,000 rows",
+		"{seeds: 20000, agents: [{kind: rule}], curves: {points: 200}}":    "",
+	} {
+		c, err := study.Parse("s.yaml", strings.NewReader(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, err = Memory{128 << 20, "a test"}.Workers(c, 2)
+		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %v; want %q", text, err, want)
+		}
+	}
+}

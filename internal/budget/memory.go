@@ -37,8 +37,14 @@ func least(variable int64, group, machine memlimit.Provider) Memory {
 	return m
 }
 
-// usable leaves a tenth for what Go's heap does not count, such as code and a GPU's driver.
-func (m Memory) usable() int64 { return m.Bytes / 10 * 9 }
+// codeBytes is the part of the program's own file that a run has in memory.
+const codeBytes = 32 << 20
+
+// usable leaves out the code, and a tenth for what else Go's heap does not count, such as a GPU's driver.
+func (m Memory) usable() int64 { return m.Bytes/10*9 - codeBytes }
+
+// needed is the limit under which so many bytes are usable.
+func needed(bytes int64) string { return size((bytes + codeBytes) / 9 * 10) }
 
 // Enforce has the garbage collector keep the process within the limit.
 func (m Memory) Enforce() { debug.SetMemoryLimit(m.usable()) }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/internal/settings"
@@ -11,17 +13,22 @@ import (
 	"github.com/shoal-rl/shoal/supervised"
 )
 
-// baseBytes is what a run takes beside its seeds.
-const baseBytes = 48 << 20
+// baseBytes is what a run takes beside its seeds and its results.
+const baseBytes = 16 << 20
 
 // Workers returns how many of the wanted workers can train side by side. It is an
-// error if not even one seed fits.
+// error if the results do not fit, or not even one seed beside them.
 func (m Memory) Workers(c *study.Config, wanted int) (int, error) {
 	points := c.Points
 	if len(points) == 0 {
 		points = []*study.Config{c}
 	}
-	room, measured := m.usable()-baseBytes, map[string]bool{}
+	fixed := baseBytes + resultBytes(c)
+	room, measured := m.usable()-fixed, map[string]bool{}
+	if room < 0 {
+		return 0, fmt.Errorf("seeds: a run with %s rows of results needs about %s of memory, and there is %s; "+
+			"use fewer seeds, tests, points of the grid or curves.points, or allow more", humanize.Comma(resultRows(c)), needed(fixed), m)
+	}
 	for _, point := range points {
 		for _, a := range point.Agents {
 			key := shapes(point.Env, point.Data, a.Algorithm, a.Model)
@@ -35,7 +42,7 @@ func (m Memory) Workers(c *study.Config, wanted int) (int, error) {
 			}
 			if bytes > room {
 				return 0, fmt.Errorf("agents.%s: one seed needs about %s of memory, and there is %s; "+
-					"make its network, replay or batches smaller (shoal describe shows their sizes), or allow more", a.Name, size((bytes+baseBytes)/9*10), m)
+					"make its network, replay or batches smaller (shoal describe shows their sizes), or allow more", a.Name, needed(bytes+fixed), m)
 			}
 			wanted = int(min(int64(wanted), room/max(bytes, 1)))
 		}

@@ -38,6 +38,9 @@ var rowFields = []Field{{Name: "status", Int: true}, {Name: "policy", Int: true}
 // pieceWords is the size at which a piece is full. It bounds memory, too.
 const pieceWords = 1 << 19
 
+// maxWaiting bounds the memory of small rows, which take far more there than in a piece.
+const maxWaiting = 4096
+
 // A Table is the rows of one key. Its methods are safe for concurrent use.
 type Table struct {
 	// Saved, unless nil, is told which seeds have reached the disk.
@@ -146,7 +149,7 @@ func sorted(rows []Row) []Row {
 	return rows
 }
 
-// Add takes new rows. They reach the disk when they fill a piece, or are flushed.
+// Add takes new rows. They reach the disk when they fill a piece, are many, or are flushed.
 func (t *Table) Add(rows []Row) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -154,7 +157,8 @@ func (t *Table) Add(rows []Row) error {
 		if len(t.waiting) == 0 {
 			t.since = time.Now()
 		}
-		if t.waiting = append(t.waiting, row); t.full(len(t.waiting)) {
+		t.waiting = append(t.waiting, row)
+		if t.full(len(t.waiting)) || len(t.waiting) == maxWaiting {
 			if err := t.flush(); err != nil {
 				return err
 			}
