@@ -110,6 +110,16 @@ func (c cluster) run(name string, args ...string) string {
 	return strings.TrimSpace(string(out))
 }
 
+// refuses runs a command of shoal's that must fail with some words.
+func (c cluster) refuses(want string, args ...string) {
+	c.Helper()
+	cmd := exec.CommandContext(c.Context(), "shoal", args...)
+	cmd.Dir = c.dir
+	if said, err := cmd.CombinedOutput(); err == nil || !strings.Contains(string(said), want) {
+		c.Errorf("%s said %s, %v; want %q", cmd, said, err, want)
+	}
+}
+
 func (c cluster) await(what string, done func() bool) {
 	c.Helper()
 	for deadline := time.Now().Add(5 * time.Minute); !done(); time.Sleep(50 * time.Millisecond) {
@@ -160,6 +170,18 @@ func TestSlurmGivesTheSameBytesThoughATaskIsRequeued(t *testing.T) {
 	if c.read(`back\slash %j`, "slurm", "shard-all.log") == "" || c.read(`back\slash %j`, "results.csv") == "" {
 		t.Error("a folder with a backslash has no log, or no results")
 	}
+
+	// A held array keeps the folder to its study, until it is cancelled.
+	submit := []string{"submit", "s.yaml", "--shards", "2", "--at-once", "1", "--out", "held", "--sbatch=--hold", "--sbatch=--quiet", "--sbatch=--exclusive"}
+	c.run("shoal", submit...)
+	if got := c.run("squeue", "--noheader", "--format=%K"); !strings.Contains(got, "0-1%1") {
+		t.Errorf("the array's tasks are %s", got)
+	}
+	c.refuses("which has not ended", append(submit, "--seeds", "4")...)
+	c.refuses("the cluster's MaxArraySize allows 1001", "submit", "s.yaml", "--seeds", "2000", "--shards", "1002")
+	c.run("scancel", "--me")
+	c.await("the jobs to end", func() bool { return c.run("squeue", "--noheader") == "" })
+	c.run("shoal", append(submit, "--seeds", "4")...)
 
 	// sbatch reads the same name and folder from the script alone.
 	c.must(os.WriteFile(filepath.Join(c.dir, "s.sh"), []byte(c.run("shoal", "submit", "s.yaml", "--shards", "1", "--dry-run")+"\n"), 0o600))
