@@ -9,7 +9,7 @@ LINTER = $(shell command -v golangci-lint || echo $$(scripts/fetch lint 'golangc
 PYTHON_BIN = $(shell scripts/fetch jax python=3.12 jax=0.9.0 'jaxlib=0.9.0=cpu*' gymnasium ruff mypy)/bin
 NEWER_JAX_BIN = $(shell scripts/fetch jax-newer python=3.12 jax=0.10.2 'jaxlib=0.10.2=cpu*')/bin
 
-.PHONY: build test test-race test-long test-slurm test-install test-peer dist lint lint-python gpu test-gpu gpu-bundle test-gpu-bundle bench bench-scaling bench-kernels
+.PHONY: build test test-race test-long test-slurm test-install test-image test-peer dist lint lint-python gpu test-gpu gpu-bundle test-gpu-bundle bench bench-scaling bench-kernels
 
 # bin/shoal for the CPU alone.
 build:
@@ -34,6 +34,10 @@ test-slurm:
 
 test-install:
 	scripts/test-install
+
+# Dockerfile.cuda, built and run without Docker. It needs root, buildah and debootstrap.
+test-image:
+	scripts/test-image
 
 # The speed peer, in small form, on two versions of JAX.
 test-peer:
