@@ -77,7 +77,7 @@ func (u *Use) decode(t Target) (envs.Env, error) {
 
 // checkDelay refuses a simulated target on which no order is filled, unless the run itself had such episodes.
 func (u *Use) checkDelay(steps int) error {
-	if checkDelay("env", u.trained.Env, "", 0) != nil {
+	if own := u.trained.Env.Spec(); own.Limit > 0 && own.Delay >= own.Limit {
 		return nil
 	}
 	return checkDelay("env", u.Env, "--steps", steps)
