@@ -123,7 +123,7 @@ func (j *judge) note() {
 		add("All seeds share one history, so intervals come from resampling blocks of time as well as seeds.")
 	}
 	if j.History != nil {
-		add("An edge means more P&L out of sample than both never trading and a passive holding of the agent's mean position, with or without the price's jumps.")
+		add("An edge means more P&L out of sample than both never trading and a passive holding of the agent's mean position, and still so without the price's jumps.")
 	}
 	if j.edgeTests > 1 {
 		add("Edges are Holm-corrected over the study's %d agents and votes.", j.edgeTests)
