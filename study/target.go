@@ -43,6 +43,7 @@ func (u *Use) decode(t Target) (envs.Env, error) {
 		}
 		if base = p; t.File != "" {
 			p.From, p.Until = "", ""
+			p.RenewReader()
 		}
 	} else if len(t.Features) > 0 {
 		return nil, errors.New("--feature: the policies were trained with no features; leave it out")
@@ -124,6 +125,9 @@ func (u *Use) readHistory() error {
 		return errors.New("env.hedge_ratio: the policies keep the ratio that they were trained with; leave it out")
 	default:
 		calibration = own.Calibrate(own.History().Len())
+		if err := h.CheckShares(own.History()); err != nil {
+			return err
+		}
 		if err := u.recognise(h, own.History()); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/shoal-rl/shoal/internal/prices"
@@ -61,4 +62,16 @@ func Shared(s, other *prices.Series) []bool {
 		}
 	}
 	return shared
+}
+
+// CheckShares refuses a history that is adjusted for a split after the training's end, since its prices are of other shares.
+func (h *History) CheckShares(trained *History) error {
+	end := trained.Date(trained.Len() - 1)
+	for _, leg := range []*prices.Series{h.Price, h.Hedge} {
+		if leg != nil && leg.LastSplit > end {
+			return fmt.Errorf("the prices are adjusted for a split on %s, and the policies know those of the shares up to %s; "+
+				"run the study on the new file, or if the move is real use --set env.splits=keep", leg.LastSplit, end)
+		}
+	}
+	return nil
 }

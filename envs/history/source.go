@@ -113,6 +113,20 @@ func (s *Source) ReadsAsAtFirst() bool {
 	return slices.Equal(then.Price.Values, now.Price.Values) && (now.Hedge == nil || slices.Equal(then.Hedge.Values, now.Hedge.Values))
 }
 
+// RenewReader has a source of format 1 check the files that it is given next, unless that would change the bars of its own.
+func (s *Source) RenewReader() {
+	if s.Reader != prices.FirstReader {
+		return
+	}
+	reader, cleaning := "current", prices.Cleaning{BadPrices: "drop", Splits: "stop"}
+	trial := *s
+	trial.Reader, trial.Cleaning = reader, cleaning
+	trial.Features, trial.KnownAtStamp = nil, nil
+	if trial.ReadsAsAtFirst() {
+		s.Reader, s.Cleaning = reader, cleaning
+	}
+}
+
 func (s *Source) priceLayout() prices.Layout {
 	l := s.Layout
 	l.First = s.Reader == prices.FirstReader

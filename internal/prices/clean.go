@@ -40,8 +40,8 @@ func (c Cleaning) Clean(all ...*Series) error {
 		}
 	}
 	if len(unsettled) > 0 {
-		return errors.New(strings.Join(unsettled, "; ") + "; set splits (--splits) to adjust, which rescales the earlier prices, " +
-			"or to keep, if the moves are real; if a price is wrong, delete its line")
+		return errors.New(strings.Join(unsettled, "; ") + "; set the key splits (--splits in shoal data and fit) " +
+			"to adjust, which rescales the earlier prices, or to keep, if the moves are real; if a price is wrong, delete its line")
 	}
 	return nil
 }

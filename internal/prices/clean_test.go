@@ -75,7 +75,7 @@ func TestASplitStopsUntilItIsSettled(t *testing.T) {
 		for terms, shares := range map[string]float64{"2-for-1": 2, "3-for-2": 1.5, "7-for-1": 7, "20-for-1": 20, "1-for-10": 0.1, "1-for-100": 0.01} {
 			for _, bar := range []int{1, 150, bars - 1} {
 				quoted := rig.Scaled(clean, 0, bar, shares)
-				wantError(t, Cleaning{}.Clean(seriesOf(quoted)), fmt.Sprintf("%s on line %d ", terms, bar+2), "splits (--splits) to adjust")
+				wantError(t, Cleaning{}.Clean(seriesOf(quoted)), fmt.Sprintf("%s on line %d ", terms, bar+2), "key splits (--splits")
 
 				adjusted, kept := seriesOf(quoted), seriesOf(quoted)
 				if err := (Cleaning{Splits: "adjust"}).Clean(adjusted); err != nil || !floats.EqualApprox(adjusted.Values, clean, 1e-12) {
