@@ -174,7 +174,7 @@ grid: [{key: agents.tabular.bands, values: [1, 7]}]`, map[string][]float64{"a.cs
 func TestTheSupervisedStudySplitsAHistoryInTime(t *testing.T) {
 	const text = `
 seeds: 3
-data: {kind: prices, file: a.csv, features: [tip.csv], test_examples: 400, window: 2}
+data: {kind: prices, file: a.csv, features: [tip.csv], test_examples: 400, window: 2, splits: keep}
 agents: [{kind: linear}, {kind: mlp, epochs: 3}]
 grid: [{key: data.examples, values: [100, 0]}, {key: agents.mlp.rate, values: [0.001, 0.05]}]`
 	price, tip := rig.Reverting(1, 1500, 500, 1), rig.Reverting(2, 1500, 0, 0)
