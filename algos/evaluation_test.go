@@ -3,6 +3,7 @@ package algos
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/shoal-rl/shoal/cpu"
@@ -72,6 +73,51 @@ func TestEachEpisodeAndPathPaysToClose(t *testing.T) {
 		rate := c.trades / float64(c.steps)
 		figures := []float32{float32(got.Mean), float32(got.Costs), float32(got.Turnover)}
 		rig.Near(t, fmt.Sprintf("%+v", c), figures, 1e-6, -unit*rate, unit*rate, rate)
+	}
+}
+
+// A desk is a market in plain Go whose price stands still. A unit costs 0.25 to trade.
+type desk struct {
+	envs.Plain
+	closing float64
+}
+
+type dealer struct{ closing, position float64 }
+
+func (d *desk) Spec() envs.Spec {
+	features := []envs.Feature{{Name: "spread", Scale: 1}, {Name: "position", Lowest: -1, Levels: 3}}
+	spec := envs.Spec{Features: features, Actions: 3, Market: true, Limit: 10}
+	return d.Simulate(spec, func() envs.Simulator { return &dealer{closing: d.closing} })
+}
+
+func (d *dealer) Reset(*rand.Rand, envs.Use) ([]float32, error) {
+	d.position = 0
+	return []float32{0, 0}, nil
+}
+
+func (d *dealer) Step(action int, _ *rand.Rand) (envs.Outcome, error) {
+	position := float64(action - envs.Flat)
+	traded := math.Abs(position - d.position)
+	d.position = position
+	return envs.Outcome{
+		Seen: []float32{0, float32(position)}, Reward: -0.25 * traded,
+		Position: position, Traded: traded, Cost: 0.25 * traded, Closing: d.closing,
+	}, nil
+}
+
+func TestAMarketInPlainGoPaysToClose(t *testing.T) {
+	for _, c := range []struct {
+		name          string
+		market        desk
+		costs, trades float64 // of an episode
+	}{
+		{"at its last trade's cost", desk{}, 0.5, 2},
+		{"at its own", desk{closing: 1}, 1.25, 2},
+		{"for free", desk{Plain: envs.Plain{FreeClose: true}, closing: 1}, 0.25, 1},
+	} {
+		got := test(t, always(envs.Short), Trained{}, &c.market, 3000)
+		figures := []float32{float32(got.Mean), float32(got.Costs), float32(got.Turnover)}
+		rig.Near(t, c.name, figures, 1e-6, -c.costs/10, c.costs/10, c.trades/10)
 	}
 }
 

@@ -1,6 +1,7 @@
 package envs
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
@@ -81,8 +82,11 @@ func (l *link) step(action graph.Expr) Transition {
 	}
 	if v.spec.Market {
 		t.Trade = Trade{
-			Price: rows.Column(priceColumn), Position: rows.Column(positionColumn), Traded: rows.Column(tradedColumn),
-			Cost: rows.Column(costColumn), Closing: rows.Column(closingColumn),
+			Price: rows.Column(priceColumn), Position: rows.Column(positionColumn),
+			Traded: rows.Column(tradedColumn), Cost: rows.Column(costColumn),
+		}
+		if !v.spec.plain.freeClose {
+			t.Trade.Closing = rows.Column(closingColumn)
 		}
 	}
 	return t
@@ -104,6 +108,8 @@ type host struct {
 	seeds   []int
 	moves   []Move // seed after seed
 	started []int  // episodes so far, for each of moves
+	// unitCosts has, for each of moves, what the episode's latest trade cost for each unit.
+	unitCosts []float64
 }
 
 func (h *host) Call(function string, args, results [][]float32) error {
@@ -128,6 +134,7 @@ func (h *host) nextSeed(i int) uint64 {
 
 func (h *host) reset(rows []float32) error {
 	h.started = make([]int, len(h.moves))
+	h.unitCosts = make([]float64, len(h.moves))
 	seeds := make([]uint64, len(h.moves))
 	for i := range seeds {
 		seeds[i] = h.nextSeed(i)
@@ -171,7 +178,7 @@ func (h *host) book(i int, r *Result, row []float32) error {
 	spec := &h.vector.spec
 	figures := [...]float64{
 		rewardColumn: r.Reward, priceColumn: r.Price, positionColumn: r.Position,
-		tradedColumn: r.Traded, costColumn: r.Cost, closingColumn: r.Closing,
+		tradedColumn: r.Traded, costColumn: r.Cost, closingColumn: h.closing(i, r.Outcome),
 	}
 	for column, x := range figures {
 		if row[column] = float32(x); !finite(row[column]) {
@@ -194,10 +201,19 @@ func (h *host) book(i int, r *Result, row []float32) error {
 		return errors.New("the environment's final observation is missing; return what the last action led to, which learners value at a time limit")
 	}
 	h.moves[i].Seed = h.nextSeed(i)
+	h.unitCosts[i] = 0
 	if err := h.keep(row[seenColumn:], r.Seen, "final observation"); err != nil {
 		return err
 	}
 	return h.keep(row[seenColumn+len(r.Seen):], r.First, "first observation")
+}
+
+// closing is what it would cost to close an outcome's position; see [Outcome].
+func (h *host) closing(i int, o Outcome) float64 {
+	if o.Traded > 0 {
+		h.unitCosts[i] = max(0, o.Cost/o.Traded)
+	}
+	return cmp.Or(o.Closing, h.unitCosts[i]*math.Abs(o.Position))
 }
 
 // FiniteRemedy ends the errors about values that are not finite.

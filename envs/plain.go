@@ -13,7 +13,9 @@ import (
 //
 // Every executor and algorithm can use such an environment, at the cost of a copy
 // each way in every step. Its state is in no buffer, so it cannot be saved.
-type Plain struct{}
+type Plain struct {
+	FreeClose bool `key:"free_close" default:"false" help:"In a market, let a test drop its position at no cost where an episode or its path ends, which flatters short ones."`
+}
 
 // A Simulator plays episodes, one after another. One goroutine calls it, while
 // other simulators run beside it. All its randomness must come
@@ -37,7 +39,9 @@ type Outcome struct {
 	// short before Spec.Limit, which it needs. Shoal applies that limit itself.
 	Terminated, Truncated bool
 	// The rest are for a market, and mean what they do in a [Trade].
-	Price, Position, Traded, Cost, Closing float64
+	Price, Position, Traded, Cost float64
+	// Closing, if left at 0, is taken to cost as much for each unit as the episode's latest trade did.
+	Closing float64
 }
 
 // A Batch plays many episodes side by side, for simulators that are costly to call,
@@ -66,8 +70,9 @@ type Result struct {
 
 // plain is how a Spec carries its Go code, through any environments that wrap it.
 type plain struct {
-	features []Feature
-	open     func(use Use) (Batch, error)
+	features  []Feature
+	freeClose bool
+	open      func(use Use) (Batch, error)
 }
 
 // Simulate completes a Spec, whose State it fills in, with a function that makes
@@ -77,8 +82,9 @@ func (p Plain) Simulate(spec Spec, create func() Simulator) Spec {
 }
 
 // SimulateBatch is [Plain.Simulate] with a function that opens a [Batch].
-func (Plain) SimulateBatch(spec Spec, open func(use Use) (Batch, error)) Spec {
-	spec.State, spec.plain = stateNames(len(spec.Features)), &plain{spec.Features, open}
+func (p Plain) SimulateBatch(spec Spec, open func(use Use) (Batch, error)) Spec {
+	spec.State = stateNames(len(spec.Features))
+	spec.plain = &plain{features: spec.Features, freeClose: p.FreeClose, open: open}
 	return spec
 }
 

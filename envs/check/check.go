@@ -80,7 +80,8 @@ func Env(ctx context.Context, env envs.Env) (report Report, err error) {
 	if err := e.check(spec); err != nil {
 		return report, err
 	}
-	report = Report{Steps: len(all) * steps, Endings: len(e.last), Doubts: slices.Concat(e.doubts(spec), doubtScales(spec, random))}
+	doubts := slices.Concat(e.doubts(spec), doubtScales(spec, random), doubtClosing(random))
+	report = Report{Steps: len(all) * steps, Endings: len(e.last), Doubts: doubts}
 	if deterministic {
 		report.Doubts = append(report.Doubts, "two seeds trained on the same episodes; if the environment is meant to be random, "+drawRemedy)
 	}

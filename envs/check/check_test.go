@@ -218,6 +218,17 @@ func TestWhatMayBeMeantIsOnlyDoubted(t *testing.T) {
 	}
 }
 
+func TestAFreeCloseIsDoubtedWhereTradesCost(t *testing.T) {
+	for cost, want := range map[float64]int{0: 0, 0.05: 1} {
+		market := envs.NewOU(0.9, cost)
+		market.FreeClose = true
+		report, err := check.Env(t.Context(), market)
+		if err != nil || strings.Count(strings.Join(report.Doubts, " "), "closes its last position for free") != want {
+			t.Errorf("a cost of %g gives %+v and %v", cost, report, err)
+		}
+	}
+}
+
 func TestSoundEnvironmentsPass(t *testing.T) {
 	market := envs.NewOU(0.97, 0.05)
 	market.Noise, market.Window, market.Episode = 4, 3, 100

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -34,10 +35,13 @@ const (
 	position
 	traded
 	cost
+	closing
 	observations
 )
 
-var columnNames = [observations]string{"Reward", "Terminated", "Truncated", "Trade.Price", "Trade.Position", "Trade.Traded", "Trade.Cost"}
+var columnNames = [observations]string{
+	"Reward", "Terminated", "Truncated", "Trade.Price", "Trade.Position", "Trade.Traded", "Trade.Cost", "Trade.Closing",
+}
 
 func (s step) before() []float32 { return s[observations : (observations+len(s))/2] }
 func (s step) after() []float32  { return s[(observations+len(s))/2:] }
@@ -62,9 +66,10 @@ func newTable(env envs.Env, paths int, use envs.Use) (t *table, err error) {
 	t.step = m.Program("step", func(s *graph.Steps) {
 		s.Block(func(b *graph.Block) {
 			seen, outcome, zero := world.Observe(b), world.Step(b, lawful(t.spec, world.Observe(b), b.Get(t.actions))), b.Float(0)
-			trade := []graph.Expr{zero, zero, zero, zero}
+			trade := []graph.Expr{zero, zero, zero, zero, zero}
 			if t.spec.Market {
-				trade = []graph.Expr{outcome.Trade.Price, outcome.Trade.Position, outcome.Trade.Traded, outcome.Trade.Cost}
+				t := outcome.Trade
+				trade = []graph.Expr{t.Price, t.Position, t.Traded, t.Cost, cmp.Or(t.Closing, zero)}
 			}
 			columns := slices.Concat([]graph.Expr{outcome.Reward, outcome.Terminated, outcome.Truncated}, trade, seen, outcome.Next)
 			for i := range columns {

@@ -64,6 +64,17 @@ func checkTrades(spec envs.Spec, paths []path) error {
 	return nil
 }
 
+// doubtClosing finds a market that charges for trades, but not for the one that ends a test's episode.
+func doubtClosing(paths []path) []string {
+	steps := slices.Concat(paths...)
+	ever := func(column int) bool { return slices.ContainsFunc(steps, func(s step) bool { return s[column] > 0 }) }
+	if !ever(cost) || ever(closing) {
+		return nil
+	}
+	return []string{"trades cost something, while a test closes its last position for free, which flatters short episodes; " +
+		"unless that is meant, set Trade.Closing and leave free_close off"}
+}
+
 // doubtScales names the features that a network would see as huge or as next to nothing.
 func doubtScales(spec envs.Spec, paths []path) (doubts []string) {
 	const tolerated = 30

@@ -26,7 +26,7 @@ type Env struct {
 	Standardise bool            `key:"standardise" default:"true" help:"Let learners scale observations and rewards by their sizes in random play; otherwise they take them as they are."`
 	Timeout     float64         `key:"timeout" default:"60" range:"[0.1, 86400]" unit:"seconds" help:"How long Python may take to start, or to answer one message."`
 
-	envs.Plain
+	envs.Plain `omit:"free_close"`
 }
 
 // arguments reach Python as data.

@@ -13,7 +13,8 @@ import (
 // Sale is the settings. All seeds share it, so an episode's state is in a seller.
 type Sale struct {
 	Offers int `key:"offers" default:"10" range:"[1, 1000]" help:"Offers before the asset is worthless; each is uniform from 0 to 1."`
-	envs.Plain
+
+	envs.Plain `omit:"free_close"` // which is for markets
 }
 
 // accept is an action. The other, 0, refuses.

@@ -18,6 +18,6 @@
 // A field is a bool, int, float64, string, []int or []string, or a json.RawMessage for a
 // mapping that is passed on whole. The keys of an embedded
 // struct count as the outer struct's, which can give them defaults of its own
-// with a tag such as defaults:"rate=0.003 activation=tanh". A malformed tag is
-// a programmer's mistake, and panics.
+// with a tag such as defaults:"rate=0.003 activation=tanh", or leave some out with
+// omit:"free_close". A malformed tag is a programmer's mistake, and panics.
 package settings

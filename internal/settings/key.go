@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -24,11 +25,12 @@ func Keys(structs ...any) []Key {
 	for _, s := range structs {
 		value := reflect.ValueOf(s).Elem()
 		for _, f := range reflect.VisibleFields(value.Type()) {
-			if f.Tag.Get("key") == "" {
+			name, outer := f.Tag.Get("key"), value.Type().Field(f.Index[0]).Tag
+			if name == "" || slices.Contains(strings.Fields(outer.Get("omit")), name) {
 				continue
 			}
 			k := newKey(f.Tag, value.FieldByIndex(f.Index))
-			for _, pair := range strings.Fields(value.Type().Field(f.Index[0]).Tag.Get("defaults")) {
+			for _, pair := range strings.Fields(outer.Get("defaults")) {
 				if own, ok := strings.CutPrefix(pair, k.Name+"="); ok {
 					k.Default = own
 				}
