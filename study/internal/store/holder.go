@@ -21,21 +21,24 @@ func thisHolder() string {
 
 // sign writes who holds the lock. On Windows the lock itself forbids that, and is seen everywhere.
 func (l *lock) sign(holder string) {
-	_ = os.WriteFile(l.file.Path(), []byte(holder), 0o666) // at worst, status goes by the beat
+	_ = os.WriteFile(l.file.Path(), []byte(holder), 0o666) // at worst, status goes by the lock alone
 }
 
-// mayBeAlive is false if a lock's file shows that its holder has ended.
+// mayBeAlive reports whether a lock's file names a holder that is not known to have ended.
+// It names none on Windows, or if a writer of format 1 held it.
 func mayBeAlive(path string) bool {
 	text, err := ReadFile(path)
-	if err != nil || string(text) == noHolder {
+	if err != nil {
 		return false
 	}
 	var (
 		pid  int
 		host string
 	)
-	here, _ := os.Hostname()
-	if _, err := fmt.Sscanf(string(text), holderLine, &pid, &host); err != nil || host != here {
+	if read, _ := fmt.Sscanf(string(text), holderLine, &pid, &host); read == 0 {
+		return false
+	}
+	if here, _ := os.Hostname(); host != here {
 		return true
 	}
 	process, err := os.FindProcess(pid)

@@ -93,6 +93,11 @@ func TestAShardOnAnotherNodeRunsWhileItBeats(t *testing.T) {
 	if err := os.Chtimes(d.lock.file.Path(), long, long); err != nil || d.Running() != nil {
 		t.Errorf("%v are running in silence: %v", d.Running(), err)
 	}
+	// A writer of format 1, or one on Windows, leaves the file empty and just touched.
+	d.lock.sign("")
+	if running := d.Running(); running != nil {
+		t.Errorf("%v are running with no holder", running)
+	}
 	// On this node, a writer that was killed is known to have ended.
 	host, _ := os.Hostname()
 	d.lock.sign(fmt.Sprintf(holderLine, math.MaxInt32, host))
