@@ -175,7 +175,7 @@ func FuzzParse(f *testing.F) {
 }
 
 func TestOtherProgramsVariablesStopNoStudy(t *testing.T) {
-	for _, name := range strings.Fields("HOME ROOT DIR OPT BIN PATH WORKDIR DATA DATA_DIR ENV ENV_ROOT TESTS TESTS_DIR GRID") {
+	for _, name := range strings.Fields("HOME ROOT DIR OPT BIN PATH WORKDIR DATA DATA_DIR ENV ENV_ROOT TEST TESTS TESTS_DIR GRID") {
 		t.Setenv("SHOAL_"+name, t.TempDir())
 	}
 	t.Setenv("SHOAL_VERSION", "1.0")
@@ -191,6 +191,17 @@ func TestOtherProgramsVariablesStopNoStudy(t *testing.T) {
 			t.Errorf("%s gave %v", slip, err)
 		}
 		t.Setenv(slip, "")
+	}
+}
+
+func TestAMisspeltVariableThatNamesAFileIsRefused(t *testing.T) {
+	file, err := filepath.Abs("../configs/pair-hedge.csv")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("SHOAL_ENV_FIEL", file)
+	if _, err := study.Decode("../configs/pair.yaml"); err == nil || !strings.Contains(err.Error(), "the nearest is SHOAL_ENV_FILE") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -65,12 +65,15 @@ func (s *Source) meantAs(name, nearest, text string) bool {
 	edits := levenshtein.ComputeDistance(name, nearest)
 	length := max(len(name), len(nearest))
 	switch {
-	case edits == 1 && length >= 5:
-		return true
-	case filepath.IsAbs(text): // which is what modules set
+	case filepath.IsAbs(text) && !isFile(text): // a folder, which is what modules set
 		return false
-	case edits == 2 && length >= 6:
+	case edits == 1 && length >= 5, edits == 2 && length >= 6:
 		return true
 	}
 	return slices.ContainsFunc(s.sections, func(prefix string) bool { return strings.HasPrefix(variablePrefix+name, prefix) })
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }
