@@ -91,6 +91,7 @@ func readRuns(cmd *cobra.Command, dirs []string) ([]*results.Run, error) {
 		}
 		runs = append(runs, run)
 	}
+	study.AlignSettings(runs...)
 	return runs, nil
 }
 

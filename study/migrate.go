@@ -16,11 +16,12 @@ import (
 )
 
 // A migration is a key whose default does not do what shoal did before it had the key.
-// It applies to each environment, task and agent with a key of that name, in a run
-// folder that was begun without it.
+// It applies in a run folder that was begun without the key.
 type migration struct {
 	key string
 	old string // the value that does what shoal did, as a config would give it
+	// owns reports whether a key of that name in these settings is shoal's, and not a user's own.
+	owns func(settings any) bool
 	// matters reports whether the default would give other answers with these settings.
 	// Where it does not, an old study goes on with the old value. Nil stands for always.
 	matters func(settings any) bool
@@ -28,14 +29,24 @@ type migration struct {
 
 // migrations has the keys that format 2 added.
 var migrations = []migration{
-	{key: "free_close", old: "true", matters: hasEpisodes},
-	{key: "reader", old: "first", matters: readsOtherBars},
-	{key: "bad_prices", old: "keep", matters: readsOtherBars},
-	{key: "splits", old: "keep", matters: readsOtherBars},
-	{key: "scaling", old: "plain", matters: hasOutliers},
+	{key: "free_close", old: "true", owns: isEnv, matters: tradesInEpisodes},
+	{key: "reader", old: "first", owns: readsPrices, matters: readsOtherBars},
+	{key: "bad_prices", old: "keep", owns: readsPrices, matters: readsOtherBars},
+	{key: "splits", old: "keep", owns: readsPrices, matters: readsOtherBars},
+	{key: "scaling", old: "plain", owns: readsPrices, matters: hasOutliers},
 }
 
-func hasEpisodes(env any) bool { return env.(envs.Env).Spec().Ends() }
+func isEnv(s any) bool {
+	_, ok := s.(envs.Env)
+	return ok
+}
+
+func readsPrices(s any) bool { return sourceOf(s) != nil }
+
+func tradesInEpisodes(env any) bool {
+	spec := env.(envs.Env).Spec()
+	return spec.Market && spec.Ends()
+}
 
 func readsOtherBars(reader any) bool { return !sourceOf(reader).ReadsAsAtFirst() }
 
@@ -59,12 +70,17 @@ func migrationOf(key string) (migration, bool) {
 	return migrations[i], true
 }
 
+// migrationAt is migrationOf for a full key, such as tests.calm.env.free_close.
+func migrationAt(fullKey string) (migration, bool) {
+	return migrationOf(fullKey[strings.LastIndex(fullKey, ".")+1:])
+}
+
 // impliedValues returns, for each key of a struct, the value that a folder stands for if it lacks the key.
 func impliedValues(s any) map[string]string {
 	implied := map[string]string{}
 	for _, key := range defaultsOf(s) {
 		implied[key.Name] = key.Value()
-		if m, ok := migrationOf(key.Name); ok {
+		if m, ok := migrationOf(key.Name); ok && m.owns(s) {
 			implied[key.Name] = m.old
 		}
 	}
@@ -85,16 +101,20 @@ func migrateConfig(node *yaml.Node, under string) {
 		written[pair[0].Value] = pair[1].Value
 		migrateConfig(pair[1], pair[0].Value)
 	}
-	for _, key := range keysOfKind(under, written["kind"]) {
+	s := newOfKind(under, written["kind"])
+	if s == nil {
+		return
+	}
+	for _, key := range settings.Keys(s) {
 		_, given := written[key.Name]
-		if m, ok := migrationOf(key.Name); ok && !given {
+		if m, ok := migrationOf(key.Name); ok && m.owns(s) && !given {
 			mapping{node}.add(m.key, settings.Node(m.old))
 		}
 	}
 }
 
-// keysOfKind returns nil unless the kind is one that can stand under the key.
-func keysOfKind(under, kind string) []Key {
+// newOfKind returns a kind's settings, or nil unless it is one that can stand under the key.
+func newOfKind(under, kind string) any {
 	var kinds []settings.Kind
 	switch under {
 	case "env":
@@ -106,7 +126,7 @@ func keysOfKind(under, kind string) []Key {
 	}
 	for _, k := range kinds {
 		if k.Name == kind {
-			return settings.Keys(k.New())
+			return k.New()
 		}
 	}
 	return nil
@@ -129,6 +149,26 @@ func migrateSettings(saved map[string]results.Values, c *Config) map[string]resu
 	return migrated
 }
 
+// AlignSettings lets runs of different versions be compared. Where one has a key that
+// another was begun without, in a section of the same kind, that one is given the old value.
+func AlignSettings(runs ...*results.Run) {
+	for _, newer := range runs {
+		for key := range newer.Record.Settings {
+			m, ok := migrationAt(key)
+			if !ok {
+				continue
+			}
+			kind := strings.TrimSuffix(key, m.key) + "kind"
+			for _, older := range runs {
+				saved := older.Record.Settings
+				if saved[key] == nil && saved[kind] != nil && slices.Equal(saved[kind], newer.Record.Settings[kind]) {
+					saved[key] = results.Values{m.old}
+				}
+			}
+		}
+	}
+}
+
 // keepOldValues lets a study go on in a folder that was begun without some keys, if their defaults
 // do not matter to it. Known has the folder's keys of each kind. It returns the study with
 // the old values, and those keys with their values.
@@ -144,7 +184,7 @@ func (c *Config) keepOldValues(known map[string][]string) (edited *Config, kept 
 		return c, nil, nil
 	}
 	edited, err = c.edit(func(s any, key Key) string {
-		if old, ok := keep[key.Name]; ok && lacks(known, s, key.Name) {
+		if old, ok := keep[key.Name]; ok && lacks(known, s, key.Name) && old == impliedValues(s)[key.Name] {
 			return old
 		}
 		return key.Value()
@@ -165,7 +205,7 @@ func lacks(known map[string][]string, s any, key string) bool {
 func (m migration) canKeep(c *Config, known map[string][]string) (found bool) {
 	for _, point := range c.points() {
 		for _, s := range point.sections() {
-			if !lacks(known, s.settings, m.key) {
+			if !m.owns(s.settings) || !lacks(known, s.settings, m.key) {
 				continue
 			}
 			for i, key := range settings.Keys(s.settings) {
@@ -191,7 +231,7 @@ func (c *Config) sweeps(key string) bool {
 func oldWay(before, now map[string]results.Values) string {
 	var flags []string
 	for _, key := range slices.Sorted(maps.Keys(now)) {
-		m, ok := migrationOf(key[strings.LastIndex(key, ".")+1:])
+		m, ok := migrationAt(key)
 		if ok && !followsEnv(key, now) && slices.Equal(before[key], results.Values{m.old}) && !slices.Contains(now[key], m.old) {
 			flags = append(flags, fmt.Sprintf("--set %s=%s", key, m.old))
 		}

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/shoal-rl/shoal/cpu"
+	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/internal/report"
 	"github.com/shoal-rl/shoal/internal/rig"
 	"github.com/shoal-rl/shoal/study"
 	"github.com/shoal-rl/shoal/study/results"
@@ -121,4 +123,36 @@ func TestAnOldFolderKeepsItsDirtyBars(t *testing.T) {
 	if err = study.CheckFolder(placed(parse(t, config, "env.file="+source.File, "env.splits=keep", "env.bad_prices=keep", "env.scaling=plain"), dir)); err != nil {
 		t.Error(err)
 	}
+}
+
+func TestAnOldRunComparesWithANewOneByItsOldValues(t *testing.T) {
+	dir := filepath.Join("testdata", "format-1")
+	config := read(t, dir, results.ConfigFile)
+	for free, want := range map[string]string{"true": "", "false": "free_close is true in the one and false in the other"} {
+		old, fresh := readRun(t, dir), run(t, parse(t, config, "env.free_close="+free), 1)
+		study.AlignSettings(old, fresh)
+		got := strings.Join(report.Incomparable(old, fresh), " ")
+		if (got == "") != (want == "") || !strings.Contains(got, want) {
+			t.Errorf("with free_close: %s, got %q", free, got)
+		}
+	}
+}
+
+func TestAUsersNewKeyIsNotTakenForOneOfFormat2(t *testing.T) {
+	dir := t.TempDir()
+	finishWith := func(env envs.Env) {
+		c := parse(t, pair, "seeds=1", "agents=[{kind: tabular, steps: 10}]")
+		c.Env, c.Tests[0].Env = env, env
+		finish(t, c, dir, cpu.New(1))
+	}
+	{
+		type own struct{ stroll }
+		finishWith(&own{})
+	}
+	type own struct {
+		stroll
+		Scaling float64 `key:"scaling" default:"1" range:"[0, 9]"`
+		Splits  bool    `key:"splits" default:"false"`
+	}
+	finishWith(&own{Scaling: 1})
 }
