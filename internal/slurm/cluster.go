@@ -3,8 +3,10 @@ package slurm
 import (
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -21,6 +23,8 @@ func ask(ctx context.Context, cluster, command string, args ...string) (string, 
 	var complaint strings.Builder
 	cmd := exec.CommandContext(ctx, command, args...)
 	cmd.Stderr = &complaint
+	// A user's defaults, such as SQUEUE_STATES=RUNNING, would hide jobs from the answer.
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "SQUEUE_") })
 	answer, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("%s: %s", command, strings.Join(strings.Fields(complaint.String()+" "+err.Error()), " "))

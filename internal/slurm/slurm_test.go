@@ -161,6 +161,12 @@ func TestAQueueHasEndedOnlyWhenSqueueSaysSo(t *testing.T) {
 	}
 }
 
+func TestAUsersFilterForSqueueHidesNoJob(t *testing.T) {
+	t.Setenv("SQUEUE_STATES", "RUNNING")
+	mock(t, "squeue", `[ -n "$SQUEUE_STATES" ] || echo 41`)
+	matches(t, Queue{Jobs: []ID{{Number: "41"}}}.CheckEnded(t.Context()), "as job 41, which has not ended")
+}
+
 func TestWhatAScriptCannotCarryIsRefused(t *testing.T) {
 	for option, want := range map[string]string{
 		"-A lab":                "not one long option",
