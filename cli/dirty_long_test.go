@@ -5,7 +5,6 @@ package cli
 import (
 	"fmt"
 	"os"
-	"runtime/debug"
 	"strings"
 	"testing"
 
@@ -20,8 +19,6 @@ func TestDirtyWalksEndInFewClaims(t *testing.T) {
 	if err := os.WriteFile("rule.yaml", []byte(study), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	limit := debug.SetMemoryLimit(-1)
-	defer debug.SetMemoryLimit(limit)
 	stopped, claims := 0, map[string]int{}
 	for seed := range uint64(files) {
 		rig.PriceFile(t, ".", "a.csv", rig.DirtyWalk(seed, 2500))
@@ -31,7 +28,6 @@ func TestDirtyWalksEndInFewClaims(t *testing.T) {
 			stopped++
 		}
 		for _, answer := range answers {
-			debug.SetMemoryLimit(limit) // which each run in this process lowers
 			name := fmt.Sprint(answer, seed)
 			if strings.Contains(succeed(t, "fit a.csv --splits "+answer+" --out "+name+".yaml"), "reverts to its mean") {
 				claims["reversion with "+answer]++

@@ -2,6 +2,7 @@ package budget
 
 import (
 	"math"
+	"runtime/debug"
 	"strings"
 	"testing"
 
@@ -59,5 +60,14 @@ func TestResultsCountTowardsTheMemory(t *testing.T) {
 		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v; want %q", text, err, want)
 		}
+	}
+}
+
+func TestEnforcingALimitDoesNotLowerIt(t *testing.T) {
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))
+	before := Available()
+	before.Enforce()
+	if after := Available(); after != before {
+		t.Errorf("%v becomes %v", before, after)
 	}
 }

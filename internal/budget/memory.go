@@ -22,8 +22,11 @@ func size(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
 // Available is the least of the machine's memory, the limit of the process's
 // control group (a container's, or a Slurm job's) and GOMEMLIMIT.
 func Available() Memory {
-	return least(debug.SetMemoryLimit(-1), memlimit.FromCgroup, memlimit.FromSystem)
+	return least(startingLimit, memlimit.FromCgroup, memlimit.FromSystem)
 }
+
+// startingLimit is GOMEMLIMIT. It is read at the start, since [Memory.Enforce] lowers the runtime's own.
+var startingLimit = debug.SetMemoryLimit(-1)
 
 func least(variable int64, group, machine memlimit.Provider) Memory {
 	m := Memory{variable, "GOMEMLIMIT"}
