@@ -78,6 +78,23 @@ func logDistance(from, to float64) float64 {
 	return math.Abs(math.Log(to / from))
 }
 
+// missingCodes are what databases write for a missing number.
+var missingCodes = []float64{-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -99999, -999999}
+
+// codedBars finds the codes for a missing number, unless other prices are negative too.
+func codedBars(values []float64) (bars []int) {
+	for bar, value := range values {
+		if value >= 0 {
+			continue
+		}
+		if !slices.Contains(missingCodes, value) {
+			return nil
+		}
+		bars = append(bars, bar)
+	}
+	return bars
+}
+
 // zeroBars finds the runs of zeros whose neighbours are far from zero, on the same side of it.
 func zeroBars(values []float64) (bars []int) {
 	if !slices.Contains(values, 0) {

@@ -9,7 +9,7 @@ import (
 
 // Cleaning says what becomes of values that would be booked as moves of the price, and are none.
 type Cleaning struct {
-	BadPrices string `key:"bad_prices" default:"drop" oneof:"drop keep" help:"Whether to drop what is plainly no price: a zero among prices far from zero, and ticks that are off by a factor and come back."`
+	BadPrices string `key:"bad_prices" default:"drop" oneof:"drop keep" help:"Whether to drop what is plainly no price: a code such as -999, a zero among prices far from zero, and ticks that are off by a factor and come back."`
 	Splits    string `key:"splits" default:"stop" oneof:"stop adjust keep" help:"What to do with a jump that may be a split: stop and name its line; adjust the earlier prices by its ratio; or keep it as a real move."`
 }
 
@@ -19,6 +19,7 @@ func (c Cleaning) Clean(all ...*Series) error {
 	var unsettled []string
 	for _, s := range all {
 		if c.BadPrices != "keep" {
+			s.drop(codedBars(s.Values), "with a code such as -999 for a price")
 			s.drop(zeroBars(s.Values), "with a price of zero among prices far from zero")
 			s.drop(badTicks(s.Values), "with a price that is off by a factor and comes back")
 		}
@@ -36,7 +37,7 @@ func (c Cleaning) Clean(all ...*Series) error {
 		case slices.ContainsFunc(splits, func(found split) bool { return found.likely }):
 			unsettled = append(unsettled, fmt.Sprintf("%s may have unadjusted splits: %s", s.path, s.describe(splits)))
 		default:
-			s.warn("kept", "as real moves, though splits: adjust would take them for "+s.describe(splits))
+			s.warn("kept", "as real moves what may be splits: "+s.describe(splits)+"; if they are, set the key splits (--splits) to adjust")
 		}
 	}
 	if len(unsettled) > 0 {

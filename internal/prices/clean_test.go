@@ -61,6 +61,20 @@ func TestWhatIsPlainlyNoPriceIsDroppedAndNamed(t *testing.T) {
 	}
 }
 
+func TestCodesForAMissingNumberAreDropped(t *testing.T) {
+	values := walk(1, 300, 0.04)
+	values[0], values[298], values[299] = -9999, -99.99, -99.99
+	s := seriesOf(values)
+	if err := (Cleaning{}).Clean(s); err != nil || s.Len() != 297 || !strings.Contains(fmt.Sprint(s.Warnings), "lines 2, 300-301") {
+		t.Errorf("%v, with the warnings %q", err, s.Warnings)
+	}
+	negative := rounded(walk(1, 300, 0.002), -1, 1)
+	s = seriesOf(negative)
+	if err := (Cleaning{}).Clean(s); err != nil || !slices.Contains(negative, -99) || s.Len() != 300 {
+		t.Errorf("a spread that passes -99 keeps %d bars: %v", s.Len(), err)
+	}
+}
+
 func TestBadPricesCanBeKept(t *testing.T) {
 	dirty := rig.Scaled(rig.Scaled(walk(1, 100, 0.01), 20, 21, 0), 60, 61, 100)
 	s := seriesOf(dirty)
@@ -72,7 +86,7 @@ func TestBadPricesCanBeKept(t *testing.T) {
 func TestASplitStopsUntilItIsSettled(t *testing.T) {
 	const bars = 300
 	for kind, clean := range map[string][]float64{"daily": walk(1, bars, 0.008), "minutes": walk(2, bars, 0.0003)} {
-		for terms, shares := range map[string]float64{"2-for-1": 2, "3-for-2": 1.5, "7-for-1": 7, "20-for-1": 20, "1-for-10": 0.1, "1-for-100": 0.01} {
+		for terms, shares := range map[string]float64{"2-for-1": 2, "5-for-2": 2.5, "7-for-1": 7, "20-for-1": 20, "1-for-10": 0.1, "1-for-100": 0.01} {
 			for _, bar := range []int{1, 150, bars - 1} {
 				quoted := rig.Scaled(clean, 0, bar, shares)
 				wantError(t, Cleaning{}.Clean(seriesOf(quoted)), fmt.Sprintf("%s on line %d ", terms, bar+2), "key splits (--splits")
@@ -103,12 +117,28 @@ func TestAJumpThatHasHadNoTimeToComeBackStops(t *testing.T) {
 	}
 }
 
-func TestAFallByAThirdAmongOtherCrashesIsKeptAndNamed(t *testing.T) {
-	values := rig.Scaled(rig.Scaled(walk(2, 600, 0.005), 100, 600, 0.75), 400, 600, 2.0/3)
-	s := seriesOf(values)
-	if err := (Cleaning{}).Clean(s); err != nil || !slices.Equal(s.Values, values) || !strings.Contains(fmt.Sprint(s.Warnings), "3-for-2 on line 402") {
+func TestAFallByAThirdIsNamedAndStopsOnlyAsAHabit(t *testing.T) {
+	clean := walk(2, 600, 0.005)
+	once := rig.Scaled(clean, 0, 400, 1.5)
+	s := seriesOf(once)
+	if err := (Cleaning{}).Clean(s); err != nil || !slices.Equal(s.Values, once) || !strings.Contains(fmt.Sprint(s.Warnings), "3-for-2 on line 402") {
 		t.Errorf("%v, with the warnings %q", err, s.Warnings)
 	}
+	s = seriesOf(once)
+	if err := (Cleaning{Splits: "adjust"}).Clean(s); err != nil || !floats.EqualApprox(s.Values, clean, 1e-12) {
+		t.Errorf("adjusted, it starts at %v: %v", s.Values[0], err)
+	}
+	thrice := rig.Scaled(rig.Scaled(once, 0, 100, 1.5), 0, 250, 1.5)
+	wantError(t, Cleaning{}.Clean(seriesOf(thrice)), "3-for-2 on line 102", "3-for-2 on line 402")
+}
+
+func TestAVolatilePriceMayFallByNearlyHalf(t *testing.T) {
+	values := walk(1, 300, 0.04)
+	crashed := rig.Scaled(values, 150, 300, 0.56*values[149]/values[150])
+	if err := (Cleaning{}).Clean(seriesOf(crashed)); err != nil {
+		t.Error(err)
+	}
+	wantError(t, Cleaning{}.Clean(seriesOf(rig.Scaled(values, 150, 300, 0.5))), "2-for-1 on line 152")
 }
 
 // crashing draws a fat-tailed walk with one to three crashes of 10% and up, half of which are undone the next day.
@@ -153,6 +183,7 @@ func cleanAll(t *testing.T, name string, draw func(random *rand.Rand) []float64)
 func TestCleanFilesLoseNoRowAndAreSeldomStopped(t *testing.T) {
 	for name, draw := range map[string]func(*rand.Rand) []float64{
 		"crashes of up to 30%": func(r *rand.Rand) []float64 { return crashing(r, 0.01+0.01*r.Float64(), 3+r.IntN(3), 0.3) },
+		"crashes of up to 45%": func(r *rand.Rand) []float64 { return crashing(r, 0.01+0.01*r.Float64(), 3+r.IntN(3), 0.45) },
 		"spreads near zero":    spread,
 		"penny stocks":         func(r *rand.Rand) []float64 { return rounded(rig.Walk(r, 1000, 0.03, 5), 0.002, 0.01) },
 	} {

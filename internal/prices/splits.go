@@ -22,6 +22,9 @@ const (
 	threeForTwo   = 1.5  // smaller splits cannot be told from bad days
 )
 
+// leastHalving is a fall of 46%, as a logarithm. However volatile the price, a smaller one is more likely a crash.
+var leastHalving = -math.Log(1 - 0.46)
+
 // usualRatios are preferred to other whole numbers, which lie closer together than a day's move.
 var usualRatios = []float64{threeForTwo, 2, 2.5, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 100, 200, 1000, 10000}
 
@@ -52,7 +55,7 @@ func (s *Series) findSplits() (splits []split) {
 		smaller, _ := slices.BinarySearch(rivals, found.size/2)
 		lead := fitting - (len(rivals) - smaller)
 		if found.shares == threeForTwo {
-			found.likely = found.fits && lead > 0 // since crashes of a third are not rare
+			found.likely = found.fits && lead >= 3 // since one large crash in six is by about a third
 		} else {
 			found.likely = found.fits && lead > -2
 		}
@@ -93,7 +96,7 @@ func (p path) splitAt(bar int, size, gaps float64) (split, bool) {
 		found.fits = miss <= 2*noise
 		return found, miss <= 4*noise
 	}
-	found.fits = miss <= 4*noise
+	found.fits = miss <= 4*noise && size >= leastHalving
 	return found, miss <= max(4*noise, min(8*noise, 0.15))
 }
 
