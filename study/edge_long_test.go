@@ -4,6 +4,7 @@ package study_test
 
 import (
 	"fmt"
+	"sync"
 	"testing"
 
 	"github.com/shoal-rl/shoal/study"
@@ -11,6 +12,7 @@ import (
 )
 
 func TestEdgesThatAreThereAreFound(t *testing.T) {
+	t.Parallel()
 	const files = 200
 	for _, c := range []struct {
 		name    string
@@ -34,27 +36,38 @@ func TestEdgesThatAreThereAreFound(t *testing.T) {
 
 // With no costs a trader with no skill breaks even, which is the hardest case for the test.
 func TestADriftIsSeldomTakenForAnEdge(t *testing.T) {
+	t.Parallel()
 	const files = 200
 	drifts := []float64{0, 0.5, 1}
+	var lock sync.Mutex
 	alone := map[string]int{} // the claims that each agent would get as a study's only one
-	for _, sharpe := range drifts {
-		tr := trial{draw: drifting(sharpe), agents: table, extra: []study.Agent{sellsLows, waitsHighs}, sets: []string{"env.cost_bps=0"}}
-		claims := tr.count(t, files, func(r *results.Run) bool {
-			for _, v := range r.Summary.Verdicts {
-				if v.EdgeTest.P < 0.05 {
-					alone[v.Agent]++
-				}
+	tally := func(r *results.Run) bool {
+		lock.Lock()
+		defer lock.Unlock()
+		for _, v := range r.Summary.Verdicts {
+			if v.EdgeTest.P < 0.05 {
+				alone[v.Agent]++
 			}
-			return anyClaim(r)
-		})
-		wantFewClaims(t, fmt.Sprint("a drift of ", sharpe), claims, files)
+		}
+		return anyClaim(r)
 	}
-	for agent, claims := range alone {
-		wantFewClaims(t, agent+" alone", claims, files*len(drifts))
+	t.Cleanup(func() { // which waits for the parallel subtests
+		for agent, claims := range alone {
+			wantFewClaims(t, agent+" alone", claims, files*len(drifts))
+		}
+	})
+	for _, sharpe := range drifts {
+		name := fmt.Sprint("a drift of ", sharpe)
+		tr := trial{draw: drifting(sharpe), agents: table, extra: []study.Agent{sellsLows, waitsHighs}, sets: []string{"env.cost_bps=0"}}
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			wantFewClaims(t, name, tr.count(t, files, tally), files)
+		})
 	}
 }
 
 func TestEdgesThatAreNotThereAreSeldomClaimed(t *testing.T) {
+	t.Parallel()
 	const files = 200
 	for name, tr := range map[string]trial{
 		"free":   {draw: unpredictable, agents: table, sets: []string{"env.cost_bps=0", "env.delay=0"}},

@@ -40,9 +40,11 @@ func Jumps(moves []float64) []bool {
 // numbers. The median counts only once, so the events of a signal that is mostly 0 are no outliers.
 func Fences(values []float64) (low, high float64) {
 	const reach = 3
-	median := NewSample(values).Quantile(0.5)
-	others := slices.DeleteFunc(slices.Clone(values), func(x float64) bool { return x == median })
-	sample := NewSample(append(others, median))
+	sample := NewSample(values)
+	median := sample.Quantile(0.5)
+	others := slices.DeleteFunc(sample.sorted, func(x float64) bool { return x == median })
+	middle, _ := slices.BinarySearch(others, median)
+	sample.sorted = slices.Insert(others, middle, median)
 	low = min(sample.Quantile(0.1), median)
 	high = max(sample.Quantile(0.9), median)
 	return low - reach*(high-low), high + reach*(high-low)
