@@ -233,8 +233,12 @@ func TestALeakIsNamedInTheVerdictOfThoseWhoSeeIt(t *testing.T) {
 	r := run(t, onFiles(t, "seeds: 2\nenv: {kind: prices, file: a.csv, features: [tip.csv], cost_bps: 1}\nagents: [{kind: tabular, bands: 3}]", files), 1)
 	const named = "The feature close is a likely leak"
 	v := verdictOn(r, "tabular")
-	if anyClaim(r) || !strings.Contains(v.Sentence, "an edge that is likely false. "+named) || len(r.Summary.Leaks) != 1 || verdictOn(r, "rule").Leaks != nil {
+	if anyClaim(r) || !strings.Contains(v.Sentence, "no edge that can be trusted. "+named) || len(r.Summary.Leaks) != 1 || verdictOn(r, "rule").Leaks != nil {
 		t.Errorf("%s The leaks are %v.", v.Sentence, r.Summary.Leaks)
+	}
+	vote := r.Summary.WalkerOf("tabular", 0).Vote
+	if v.Edge != results.Leaked || vote.Edge != results.Leaked || strings.Contains(v.Sentence, "beats") {
+		t.Errorf("the edge is %q, and the vote's %q: %s", v.Edge, vote.Edge, v.Sentence)
 	}
 	r = run(t, onFiles(t, "seeds: 2\ndata: {kind: prices, file: a.csv, features: [tip.csv]}\nagents: [{kind: linear}]", files), 1)
 	if v := verdictOn(r, "linear"); !strings.Contains(v.Sentence, named) {

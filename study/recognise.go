@@ -9,6 +9,8 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/internal/prices"
@@ -32,8 +34,8 @@ func (u *Use) recognise(h, trained *history.History) error {
 	dated := within(h, trained)
 	u.seen = including(dated, u.known)
 	if others := dated.End - dated.Start - countTrue(u.known[dated.Start:dated.End]); others > 0 {
-		u.Notes = append(u.Notes, fmt.Sprintf("On %d bars within the training dates, the prices are not those that the policies were trained on. "+
-			"If this is meant to be the same data, check its columns and adjustments.", others))
+		u.Notes = append(u.Notes, fmt.Sprintf("On %s within the training dates, the prices are not those that the policies were trained on. "+
+			"If this is meant to be the same data, check its columns and adjustments.", english.Plural(others, "bar", "")))
 	}
 	if u.seen != dated {
 		u.Notes = append(u.Notes, "Some of the training's prices are here under other dates, and count as in sample.")
@@ -118,8 +120,8 @@ func (u *Use) strangeness() []string {
 	if strange == 0 {
 		return nil
 	}
-	notes := []string{fmt.Sprintf("On %d new bars the spread is over %d of its training scales (%.4g) from its training centre (%.6g), where the policies have little experience.",
-		strange, far, scale, c.Centre)}
+	notes := []string{fmt.Sprintf("On %s the spread is over %d of its training scales (%.4g) from its training centre (%.6g), where the policies have little experience.",
+		english.Plural(strange, "new bar", ""), far, scale, c.Centre)}
 	if 2*mendedBySwap > len(u.known) {
 		notes = append(notes, "The legs look swapped: the other way round, the spread lies where it did in training.")
 	}

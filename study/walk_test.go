@@ -148,7 +148,7 @@ env: {kind: prices, file: a.csv, features: [tip.csv], cost_bps: 1, train_bars: 1
 agents: [{kind: tabular, bands: 3}, {kind: dqn, steps: 20000}]
 grid: [{key: env.delay, values: [0, 1]}]`, map[string][]float64{"a.csv": price, "tip.csv": tip}), 1)
 	for _, v := range r.Summary.Verdicts {
-		if (v.Edge == results.Better) != (v.Market == 0 && v.Agent != "rule") {
+		if (v.Edge == results.Leaked) != (v.Market == 0 && v.Agent != "rule") {
 			t.Errorf("with a delay of %d: %s", v.Market, v.Sentence)
 		}
 	}

@@ -32,7 +32,7 @@ func (r *run) badges(said results.Verdict) []badge {
 	hasEdge := said.Edge != results.Unclear && said.Edge != results.Worse
 	if !hasEdge {
 		all = append(all, badge{"warning", "no edge"})
-	} else if said.Edge == results.Better && said.EdgeTest != nil && len(said.Leaks) == 0 {
+	} else if said.Edge == results.Better && said.EdgeTest != nil {
 		all = append(all, badge{"better", "has an edge"})
 	}
 	unequal := false

@@ -39,8 +39,6 @@ func testEdge(seeds []*Timing) *results.EdgeTest {
 	}
 	overFlat := mean(func(t *Timing) []float64 { return t.AllBars.OverFlat })
 	overPassive := mean(func(t *Timing) []float64 { return t.AllBars.OverPassive })
-	calmOverFlat := mean(func(t *Timing) []float64 { return t.WithoutJumps.OverFlat })
-	calmOverPassive := mean(func(t *Timing) []float64 { return t.WithoutJumps.OverPassive })
 	withoutBest := mean(func(t *Timing) []float64 { return []float64{t.WithoutBest} })
 	position := mean(func(t *Timing) []float64 { return []float64{t.AllBars.Position} })
 
@@ -51,7 +49,11 @@ func testEdge(seeds []*Timing) *results.EdgeTest {
 	}
 	require(test, results.BeatsFlat, aboveZero(overFlat))
 	require(test, results.BeatsPassive, aboveZero(overPassive))
-	require(test, results.HoldsWithoutJumps, max(aboveZero(calmOverFlat), aboveZero(calmOverPassive)))
+	if test.P < 1 { // which no other condition could raise
+		calmOverFlat := mean(func(t *Timing) []float64 { return t.WithoutJumps.OverFlat })
+		calmOverPassive := mean(func(t *Timing) []float64 { return t.WithoutJumps.OverPassive })
+		require(test, results.HoldsWithoutJumps, max(aboveZero(calmOverFlat), aboveZero(calmOverPassive)))
+	}
 	if withoutBest.Value <= 0 {
 		require(test, results.HoldsWithoutBest, 1)
 	}
@@ -88,11 +90,20 @@ func correctEdges(tests []*results.EdgeTest) {
 	}
 }
 
+// requireNoLeaks adds the last condition to a corrected test.
+func requireNoLeaks(test *results.EdgeTest, leaks []string) {
+	if len(leaks) > 0 && test.HolmP < stats.Alpha {
+		test.Unmet = results.SeesNoLeak
+	}
+}
+
 // edgeOutcome is Better if a corrected test finds an edge.
 func edgeOutcome(test *results.EdgeTest) results.Outcome {
 	switch {
 	case math.IsNaN(float64(test.HolmP)):
 		return results.Untested
+	case test.Unmet == results.SeesNoLeak:
+		return results.Leaked
 	case test.HolmP < stats.Alpha:
 		return results.Better
 	}

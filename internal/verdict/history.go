@@ -48,12 +48,14 @@ func (j *judge) judgeHistory() {
 		comparisons := contests[contest{v.Agent, v.Market, v.Test}]
 		detectable := results.Number(stats.DetectableSharpe(j.testedYears(v.Market), len(tests)))
 
+		requireNoLeaks(v.EdgeTest, v.Leaks)
 		v.Edge = edgeOutcome(v.EdgeTest)
 		v.EdgeTest.DetectableSharpe = detectable
 		if comparisons[0].Outcome == results.Worse {
 			v.Edge = results.Worse
 		}
 		if vote := j.summary.WalkerOf(v.Agent, v.Market).Vote; vote != nil {
+			requireNoLeaks(vote.EdgeTest, v.Leaks)
 			j.judgeVote(vote, j.Entries[v.Agent][v.Point].Vote)
 			vote.EdgeTest.DetectableSharpe = detectable
 		}
@@ -117,8 +119,8 @@ func (j *judge) historySentence(v results.Verdict, comparisons []results.Compari
 	if cell.OK == 0 {
 		return fmt.Sprintf("%s failed in every seed, so there is nothing to judge.", v.Agent)
 	}
-	hasEdge := v.Edge == results.Better && len(v.Leaks) == 0
-	sentences := []string{fmt.Sprintf("%s %s.", v.Agent, edgeWords(v.Edge, v.Leaks))}
+	hasEdge := v.Edge == results.Better
+	sentences := []string{fmt.Sprintf("%s %s.", v.Agent, edgeWords(v.Edge))}
 	if len(v.Leaks) > 0 {
 		sentences = append(sentences, leakSentence(v.Leaks))
 	}
@@ -136,7 +138,7 @@ func (j *judge) historySentence(v results.Verdict, comparisons []results.Compari
 	}
 	if vote := j.summary.WalkerOf(v.Agent, v.Market).Vote; vote != nil {
 		sentences = append(sentences, fmt.Sprintf("The vote of its seeds %s, with a Sharpe ratio of %s.",
-			edgeWords(vote.Edge, v.Leaks), withInterval(vote.Values[j.Sharpe], vote.Intervals[j.Sharpe])))
+			edgeWords(vote.Edge), withInterval(vote.Values[j.Sharpe], vote.Intervals[j.Sharpe])))
 	}
 	if cell.Failed > 0 {
 		sentences = append(sentences, fmt.Sprintf("It failed in %s of %s seeds.", grouped(cell.Failed), grouped(j.record.Seeds)))
@@ -147,14 +149,14 @@ func (j *judge) historySentence(v results.Verdict, comparisons []results.Compari
 	return strings.Join(sentences, " ")
 }
 
-func edgeWords(edge results.Outcome, leaks []string) string {
-	switch {
-	case edge != results.Better:
-		return "shows no edge"
-	case len(leaks) > 0:
-		return "shows an edge that is likely false"
+func edgeWords(edge results.Outcome) string {
+	switch edge {
+	case results.Better:
+		return "has an edge"
+	case results.Leaked:
+		return "shows no edge that can be trusted"
 	}
-	return "has an edge"
+	return "shows no edge"
 }
 
 // evidence says what became of the conditions of an edge, for an agent that is clearly ahead of flat.
@@ -178,6 +180,8 @@ func (j *judge) evidence(test *results.EdgeTest) []string {
 		return []string{fmt.Sprintf("Its profit rests on jumps of over %d times the typical move, which may be splits or bad prices.", stats.JumpSize)}
 	case results.HoldsWithoutBest:
 		return []string{fmt.Sprintf("Its profit rests on a handful of bars: without the best %d it has none.", Handful)}
+	case results.SeesNoLeak:
+		return []string{"A leak gives such a profit to an agent with no skill, so run the study without it."}
 	case results.SurvivesCorrection:
 		return []string{fmt.Sprintf("It is ahead of %s, but its p-value of %.3f does not survive Holm's correction.", passive, test.P)}
 	}

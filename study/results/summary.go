@@ -104,6 +104,7 @@ const (
 	Worse    Outcome = "worse"
 	Unclear  Outcome = "no clear difference"
 	Untested Outcome = "too few seeds"
+	Leaked   Outcome = "likely leak"  // in place of Better, for an edge of an agent that sees a likely leak
 	Level    Outcome = "levelled off" // of a DataCurve whose last gain is clearly small
 )
 

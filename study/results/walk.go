@@ -88,6 +88,7 @@ const (
 	HoldsWithoutJumps  Condition = "holds without jumps"
 	HoldsWithoutBest   Condition = "holds without its best bars"
 	SurvivesCorrection Condition = "survives Holm's correction"
+	SeesNoLeak         Condition = "sees no likely leak"
 )
 
 // A Leak is a feature that foretells the price implausibly well.
