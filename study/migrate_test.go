@@ -63,8 +63,8 @@ func TestOldFoldersMergeToTheirOldScores(t *testing.T) {
 
 func TestAnOldPolicyIsTestedAsItWas(t *testing.T) {
 	dir := filepath.Join("testdata", "format-1-episodes")
-	got := float32(retest(t, open(t, dir), 0, 0, 1))
-	rig.Near(t, "the rule's P&L", []float32{got}, 1e-6, readRun(t, dir).Scores[0].Values["mean_pnl"][1])
+	got := float32(retest(t, open(t, dir), 0, 0, 0))
+	rig.Near(t, "the rule's P&L", []float32{got}, 1e-6, readRun(t, dir).Scores[0].Values["mean_pnl"][0])
 }
 
 func TestAnOldStudyGoesOnWhereNoNewDefaultMatters(t *testing.T) {
