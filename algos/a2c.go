@@ -32,7 +32,8 @@ func (a *A2C) Plan(env envs.Env) Plan {
 	r := newRollout(m, env, a.Rollouts, a.Objective, &a.Deep)
 	// Advantages are not standardised: a rollout may be a single step.
 	return Plan{a.Greedy(env), r.oneUpdate(m, a.Optimiser, func(old experience) graph.Expr {
-		return r.gain(old, old.advantage).Sub(r.valueError(old).Mul(a.ValueWeight)).Mean().Neg()
+		valueLoss := r.valueError(old).Mul(graph.Input("value weight", a.ValueWeight))
+		return r.gain(old, old.advantage).Sub(valueLoss).Mean().Neg()
 	})}
 }
 

@@ -71,7 +71,7 @@ func (a Afterstates) newMatch(m *graph.Module, env envs.Env, value valuer, games
 func (g *match) iterations() int { return iterations(g.Steps, g.games*g.stretch) }
 
 func (g *match) epsilon(b *graph.Block) graph.Expr {
-	return ramp(g.world.Clock(b), g.Epsilon, g.EpsilonEnd, g.iterations()*g.stretch)
+	return ramp("epsilon", g.world.Clock(b), g.Epsilon, g.EpsilonEnd, g.iterations()*g.stretch)
 }
 
 // play makes ε-greedy moves, and picks at random among equal ones.
@@ -101,9 +101,11 @@ func (g *match) review(s *graph.Steps, learn func(t, board, target graph.Expr)) 
 		s.Block(func(b *graph.Block) {
 			var made move
 			g.moves.read(b.Get(t), made.record(g.spec))
-			target := made.reward.Add(made.ended.Select(0, b.Get(g.later).Mul(g.spec.Discount(g.Gamma))))
+			gamma := b.Input("gamma", g.spec.Discount(g.Gamma))
+			target := made.reward.Add(made.ended.Select(0, b.Get(g.later).Mul(gamma)))
 			learn(b.Get(t), graph.Stack(made.board...), target)
-			b.Set(g.later, made.explored.Select(made.best, made.best.Mul(1-g.Lambda).Add(target.Mul(g.Lambda))))
+			mixed := made.best.Mul(b.Input("1 − lambda", 1-g.Lambda)).Add(target.Mul(b.Input("lambda", g.Lambda)))
+			b.Set(g.later, made.explored.Select(made.best, mixed))
 		})
 	})
 }

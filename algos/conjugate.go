@@ -31,7 +31,7 @@ func (c *conjugate) start(g []graph.Expr) {
 func (c *conjugate) step(product []graph.Expr, damping float64) {
 	b := product[0].Block()
 	r, p := models.Read(b, c.residual), models.Read(b, c.direction)
-	product = addScaled(product, b.Float(damping), p)
+	product = addScaled(product, b.Input("damping", damping), p)
 	alpha := ratio(dot(r, r), dot(p, product))
 	next := addScaled(r, alpha.Neg(), product)
 

@@ -134,7 +134,7 @@ func (a *dqn) act(b *graph.Block) {
 }
 
 func (a *dqn) epsilon(clock graph.Expr) graph.Expr {
-	return ramp(clock, a.EpsilonStart, a.EpsilonEnd, int(a.EpsilonDecay*float64(a.iterations)))
+	return ramp("epsilon", clock, a.EpsilonStart, a.EpsilonEnd, int(a.EpsilonDecay*float64(a.iterations)))
 }
 
 // sample draws transitions uniformly, with replacement. Each leaps up to n steps.
@@ -142,7 +142,7 @@ func (a *dqn) sample(b *graph.Block, purpose string, rows int) (t transition) {
 	clock := a.world.Clock(b)
 	first := b.Random(purpose, a.descent.Updates(b)).Below(clock.Min(a.slots).Mul(a.Envs), rows)
 	a.replay.gather(first, t.record(a.spec))
-	t.reward, t.discount = a.payoff.of(t.reward), b.Float(a.spec.Discount(a.Gamma))
+	t.reward, t.discount = a.payoff.of(t.reward), b.Input("gamma", a.spec.Discount(a.Gamma))
 	if a.ahead != nil {
 		var last transition
 		span := a.ahead.from(first, clock)

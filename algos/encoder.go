@@ -84,9 +84,10 @@ func (e Encoder) Inputs(seen envs.Observation) graph.Expr {
 		case e.Bands > 0:
 			columns[i] = band(x, f, e.Bands).Int().OneHot(e.Bands)
 		case f.Centre != 0:
-			columns[i] = x.Sub(f.Centre).Mul(1 / f.Scale).Unsqueeze()
+			x = x.Sub(graph.Input("centre of "+f.Name, f.Centre))
+			fallthrough
 		default:
-			columns[i] = x.Mul(1 / f.Scale).Unsqueeze()
+			columns[i] = x.Mul(graph.Input("1 / scale of "+f.Name, 1/f.Scale)).Unsqueeze()
 		}
 	}
 	return graph.Concat(-1, columns...)

@@ -33,9 +33,11 @@ func epsilonGreedy(spec envs.Spec, values, epsilon graph.Expr, draw graph.Draw) 
 func explored(values, action graph.Expr) graph.Expr { return values.Pick(action).Lt(values.MaxLast()) }
 
 // ramp moves in a line from start to end over a span of the clock, and then stays.
-func ramp(clock graph.Expr, start, end float64, span int) graph.Expr {
+func ramp(name string, clock graph.Expr, start, end float64, span int) graph.Expr {
+	b := clock.Block()
 	if span == 0 || start == end {
-		return clock.Block().Float(end)
+		return b.Input(name, end)
 	}
-	return clock.Float().Div(span).Min(1).Mul(end - start).Add(start)
+	done := clock.Float().Div(b.Input(name+" span", float64(span))).Min(1)
+	return done.Mul(b.Input(name+" change", end-start)).Add(b.Input(name, start))
 }

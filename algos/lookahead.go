@@ -40,7 +40,8 @@ type span struct {
 func (l *lookahead) from(first, clock graph.Expr) span {
 	var step link
 	l.links.gather(first, step.record())
-	s := span{l.payoff.of(step.reward), first.Block().Float(l.gamma), first}
+	gamma := first.Block().Input("gamma", l.gamma)
+	s := span{l.payoff.of(step.reward), gamma, first}
 	// The slot that the clock points to is empty, or else the oldest.
 	going, edge := step.ended.Not(), clock.Mod(l.slots)
 	for k := 1; k < l.n; k++ {
@@ -49,7 +50,7 @@ func (l *lookahead) from(first, clock graph.Expr) span {
 		going = going.Mul(step.explored.Not()).Mul(at.Div(l.episodes).Ne(edge))
 		s = span{
 			reward:   going.Select(s.reward.Add(l.payoff.of(step.reward).Mul(s.discount)), s.reward),
-			discount: going.Select(s.discount.Mul(l.gamma), s.discount),
+			discount: going.Select(s.discount.Mul(gamma), s.discount),
 			last:     going.Select(at, s.last),
 		}
 		going = going.Mul(step.ended.Not())

@@ -108,7 +108,7 @@ func (p *payoff) observe(pnl, explored graph.Expr) {
 // negative one would pay a losing agent to seek risk, and luck should move nothing.
 func (p *payoff) aversion(b *graph.Block) graph.Expr {
 	if p.Reward == MeanVariance {
-		return b.Float(p.RiskAversion)
+		return b.Input("risk aversion", p.RiskAversion)
 	}
 	mean, square := b.Get(p.mean), b.Get(p.square).Max(1e-30)
 	luck := square.Mul(p.rate / float64(p.strayed.Size())).Sqrt().Mul(3)
@@ -121,7 +121,7 @@ func (p *payoff) of(pnl graph.Expr) graph.Expr {
 		pnl = pnl.Sub(pnl.Square().Mul(p.aversion(pnl.Block())))
 	}
 	if p.scale != 1 {
-		pnl = pnl.Mul(1 / p.scale)
+		pnl = pnl.Mul(graph.Input("1 / reward scale", 1/p.scale))
 	}
 	return pnl
 }

@@ -45,10 +45,12 @@ func (o *Optimal) Plan(env envs.Env) Plan {
 	}
 	gain, _ := kalman(ou.Phi, ou.Shock, ou.Noise)
 	estimate := Filter{
-		Size:  1,
-		Start: func(seen envs.Observation) envs.State { return envs.State{seen[envs.Spread].Mul(gain)} },
+		Size: 1,
+		Start: func(seen envs.Observation) envs.State {
+			return envs.State{seen[envs.Spread].Mul(graph.Input("gain", gain))}
+		},
 		Update: func(memory envs.State, seen envs.Observation) envs.State {
-			return envs.State{correct(memory[0].Mul(ou.Phi), seen[envs.Spread], gain)}
+			return envs.State{correct(memory[0].Mul(graph.Input("phi", ou.Phi)), seen[envs.Spread], gain)}
 		},
 	}
 	return remembering(estimate, func(memory envs.State, held graph.Expr) graph.Expr { return follow(t, memory[0], held) })
@@ -93,16 +95,18 @@ func kalman(phi, shock, noise float64) (gain, variance float64) {
 }
 
 func correct(forecast, seen graph.Expr, gain float64) graph.Expr {
-	return forecast.Add(seen.Sub(forecast).Mul(gain))
+	return forecast.Add(seen.Sub(forecast).Mul(graph.Input("gain", gain)))
 }
 
 // follow is the action that thresholds call for.
 func follow(t exact.Thresholds, spread, held graph.Expr) graph.Expr {
-	beyond := func(x graph.Expr, threshold float64) graph.Expr { return x.Gt(min(threshold, math.MaxFloat32)) }
-	entered := beyond(spread.Abs(), t.Enter).Select(spread.Sign().Neg(), 0)
+	threshold := func(name string, at float64) graph.Operand { return graph.Input(name, min(at, math.MaxFloat32)) }
+	enter, leave := threshold("enter", t.Enter), threshold("leave", t.Leave)
+	flip, limit := threshold("flip", t.Flip), threshold("limit", t.Limit)
+	entered := spread.Abs().Gt(enter).Select(spread.Sign().Neg(), 0)
 	adverse := spread.Mul(held)
-	kept := beyond(adverse, t.Flip).Select(held.Neg(), beyond(adverse, t.Leave).Select(0, held))
-	return order(beyond(spread.Abs(), t.Limit).Select(0, held.Select(kept, entered)))
+	kept := adverse.Gt(flip).Select(held.Neg(), adverse.Gt(leave).Select(0, held))
+	return order(spread.Abs().Gt(limit).Select(0, held.Select(kept, entered)))
 }
 
 // followMomentum filters the momentum from the price's changes, and takes the
@@ -110,7 +114,10 @@ func follow(t exact.Thresholds, spread, held graph.Expr) graph.Expr {
 func followMomentum(sine *envs.Sine) Plan {
 	keep := 1 - sine.Damping
 	gain, _ := kalman(keep, keep*sine.MomentumNoise, sine.PriceNoise)
-	forecast := func(spread, momentum graph.Expr) graph.Expr { return momentum.Sub(spread.Mul(sine.K)).Mul(keep) }
+	forecast := func(spread, momentum graph.Expr) graph.Expr {
+		pull := spread.Mul(graph.Input("k", sine.K))
+		return momentum.Sub(pull).Mul(graph.Input("1 − damping", keep))
+	}
 	estimate := lastChange
 	estimate.Update = func(memory envs.State, seen envs.Observation) envs.State {
 		spread := seen[envs.Spread]

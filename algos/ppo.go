@@ -72,8 +72,10 @@ func (a *ppo) loss(old experience) graph.Expr {
 	ratio := logp.Pick(old.action.Int()).Sub(old.logp).Exp()
 	advantage := standardise(old.advantage)
 
-	surrogate := ratio.Mul(advantage).Min(ratio.Clip(1-a.Clip, 1+a.Clip).Mul(advantage))
-	return surrogate.Sub(a.rollout.valueError(old).Mul(a.ValueWeight)).Add(a.rollout.bonus(logp)).Mean().Neg()
+	clipped := ratio.Clip(graph.Input("1 − clip", 1-a.Clip), graph.Input("1 + clip", 1+a.Clip))
+	surrogate := ratio.Mul(advantage).Min(clipped.Mul(advantage))
+	valueLoss := a.rollout.valueError(old).Mul(graph.Input("value weight", a.ValueWeight))
+	return surrogate.Sub(valueLoss).Add(a.rollout.bonus(logp)).Mean().Neg()
 }
 
 func (a *ppo) measure(b *graph.Block) []Metric {

@@ -179,8 +179,8 @@ func (r *rollout) estimate(s *graph.Steps) {
 				laterValue, laterAdvantage = e.ended.Select(e.finalValue, laterValue), e.ended.Select(0, laterAdvantage)
 			}
 			gamma := r.spec.Discount(r.Gamma)
-			delta := r.payoff.of(e.reward).Add(laterValue.Mul(gamma)).Sub(e.value)
-			advantage := delta.Add(laterAdvantage.Mul(gamma * r.Lambda))
+			delta := r.payoff.of(e.reward).Add(laterValue.Mul(graph.Input("gamma", gamma))).Sub(e.value)
+			advantage := delta.Add(laterAdvantage.Mul(graph.Input("gamma lambda", gamma*r.Lambda)))
 
 			b.SetAt(r.advantages, b.Get(t), advantage)
 			b.Set(r.laterValue, e.value)
@@ -229,12 +229,13 @@ func (r *rollout) measure(b *graph.Block) []Metric {
 // Trading at random costs money, so a new policy soon stops trying the flat
 // position. Profit never needs it again, but a policy that shuns risk does.
 func (r *rollout) bonus(logp graph.Expr) graph.Expr {
-	if !r.payoff.averse() {
-		return entropy(logp).Mul(r.Entropy)
-	}
 	b := logp.Block()
-	extra := ramp(r.world.Clock(b), r.RiskEntropy, 0, r.iterations()*r.Horizon/2)
-	return entropy(logp).Mul(r.payoff.aversion(b).Gt(0).Select(extra, 0).Add(r.Entropy))
+	weight := b.Input("entropy", r.Entropy)
+	if !r.payoff.averse() {
+		return entropy(logp).Mul(weight)
+	}
+	extra := ramp("risk entropy", r.world.Clock(b), r.RiskEntropy, 0, r.iterations()*r.Horizon/2)
+	return entropy(logp).Mul(r.payoff.aversion(b).Gt(0).Select(extra, 0).Add(weight))
 }
 
 // entropy is that of each row of log-probabilities.

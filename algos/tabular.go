@@ -133,7 +133,8 @@ func (a *tabular) iterate(s *graph.Steps) {
 	s.Block(func(b *graph.Block) {
 		v := a.act(b)
 		if a.ahead == nil {
-			a.learn(v, a.payoff.of(v.reward).Add(v.future.Mul(a.spec.Discount(a.Gamma))))
+			gamma := b.Input("gamma", a.spec.Discount(a.Gamma))
+			a.learn(v, a.payoff.of(v.reward).Add(v.future.Mul(gamma)))
 			return
 		}
 		v.state, v.action = v.state.Float(), v.action.Float()
@@ -146,7 +147,7 @@ func (a *tabular) iterate(s *graph.Steps) {
 }
 
 func (a *tabular) epsilon(b *graph.Block) graph.Expr {
-	return ramp(a.path.Clock(b), a.Epsilon, min(a.Epsilon, a.EpsilonEnd), int(a.EpsilonDecay*float64(a.Steps)))
+	return ramp("epsilon", a.path.Clock(b), a.Epsilon, min(a.Epsilon, a.EpsilonEnd), int(a.EpsilonDecay*float64(a.Steps)))
 }
 
 // act takes one ε-greedy step.
@@ -184,18 +185,20 @@ func (a *tabular) learn(v visit, target graph.Expr) {
 	b := target.Block()
 	q, taken := b.Get(a.table), v.action.OneHot(a.spec.Actions)
 	values := q.At(v.state)
+	alpha := b.Input("alpha", a.Alpha)
 	miss := target.Sub(values.Pick(v.action))
 	b.Set(a.loss, b.Get(a.loss).Mul(1-lossRate).Add(miss.Square()))
 	if a.traces == nil {
-		b.SetAt(a.table, v.state, taken.Select(values.Add(miss.Unsqueeze().Mul(a.Alpha)), values))
+		b.SetAt(a.table, v.state, taken.Select(values.Add(miss.Unsqueeze().Mul(alpha)), values))
 		return
 	}
 	// A trace is replaced and not added to. A market stays in one band for days,
 	// and a trace that grew meanwhile would overshoot.
 	here := v.state.OneHot(q.Dim(0)).Reshape(-1, 1).Mul(taken)
 	traces := here.Select(1, v.explored.Select(0, b.Get(a.traces)))
-	b.Set(a.table, q.Add(traces.Mul(miss.Mul(a.Alpha))))
-	b.Set(a.traces, v.ended.Select(0, traces.Mul(a.spec.Discount(a.Gamma)*a.Lambda).Flush()))
+	b.Set(a.table, q.Add(traces.Mul(miss.Mul(alpha))))
+	decay := b.Input("gamma lambda", a.spec.Discount(a.Gamma)*a.Lambda)
+	b.Set(a.traces, v.ended.Select(0, traces.Mul(decay).Flush()))
 }
 
 // learnOldest learns from the visit whose n steps have just been completed.

@@ -141,7 +141,9 @@ func (a *trpo) logits(b *graph.Block) graph.Expr {
 	return masked(a.rollout.spec, old.seen, a.rollout.net.Actor.Train(b.Get(a.inputs), old.dropout))
 }
 
-func (a *trpo) bound(b *graph.Block) graph.Expr { return a.critic.Decay(b).Mul(a.MaxKL) }
+func (a *trpo) bound(b *graph.Block) graph.Expr {
+	return a.critic.Decay(b).Mul(graph.Input("max kl", a.MaxKL))
+}
 
 // search takes the longest step that gains and keeps within the bound, or none.
 // Every seed makes every try, and one that has found its step stays there.

@@ -42,7 +42,7 @@ func (v *ValueTable) Plan(env envs.Env) Plan {
 			game.review(s, func(t, board, target graph.Expr) {
 				b, row := t.Block(), envs.BoardNumber(board).Int()
 				value := b.Get(table).At(row)
-				b.SetAt(table, row, value.Add(target.Sub(value).Mul(v.Alpha)).Flush())
+				b.SetAt(table, row, value.Add(target.Sub(value).Mul(graph.Input("alpha", v.Alpha))).Flush())
 			})
 		},
 		Measure:    func(b *graph.Block) []Metric { return []Metric{{"epsilon", game.epsilon(b)}} },

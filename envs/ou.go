@@ -46,7 +46,7 @@ func (o *OU) Spec() Spec {
 func (o *OU) Reset(b *graph.Block, noise Noise, use Use) State {
 	spread := b.Float(0)
 	if use != Testing {
-		spread = noise.Normal("spread").Mul(o.Scale())
+		spread = noise.Normal("spread").Mul(graph.Input("scale", o.Scale()))
 	}
 	seen, hidden := o.show(spread, noise)
 	return o.Start(seen, hidden...)
@@ -59,10 +59,10 @@ func (o *OU) Step(s State, action graph.Expr, noise Noise) Transition {
 		spread = o.Hidden(s)[0]
 	}
 	if o.Shock != 1 {
-		shock = shock.Mul(o.Shock)
+		shock = shock.Mul(graph.Input("shock", o.Shock))
 	}
 	// Taking the move first keeps its digits when the spread has wandered far.
-	move := shock.Sub(spread.Mul(1 - o.Phi))
+	move := shock.Sub(spread.Mul(graph.Input("1 − phi", 1-o.Phi)))
 	seen, hidden := o.show(spread.Add(move), noise)
 	return o.Trade(s, action, Tick{spread, move, seen, hidden})
 }
@@ -72,5 +72,5 @@ func (o *OU) show(spread graph.Expr, noise Noise) (graph.Expr, State) {
 	if o.Noise == 0 {
 		return spread, nil
 	}
-	return spread.Add(noise.Normal("noise").Mul(o.Noise)), State{spread}
+	return spread.Add(noise.Normal("noise").Mul(graph.Input("noise", o.Noise))), State{spread}
 }

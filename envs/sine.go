@@ -45,7 +45,7 @@ func (s *Sine) sizes() Sizes {
 
 // Reset starts flat and at rest, in training and in tests.
 func (s *Sine) Reset(b *graph.Block, _ Noise, _ Use) State {
-	return s.Start(b.Float(s.Amplitude), b.Float(0))
+	return s.Start(b.Input("amplitude", s.Amplitude), b.Float(0))
 }
 
 // Step implements [Env].
@@ -54,11 +54,12 @@ func (s *Sine) Step(state State, action graph.Expr, noise Noise) Transition {
 		if deviation == 0 {
 			return x
 		}
-		return x.Add(noise.Normal(name).Mul(deviation))
+		return x.Add(noise.Normal(name).Mul(graph.Input(name+" noise", deviation)))
 	}
 	spread := state[Spread]
 	// A momentum that is damped for ever would decay into denormals, which are slow.
-	momentum := shocked(s.Hidden(state)[0].Sub(spread.Mul(s.K)), "momentum", s.MomentumNoise).Mul(1 - s.Damping).Flush()
+	pulled := s.Hidden(state)[0].Sub(spread.Mul(graph.Input("k", s.K)))
+	momentum := shocked(pulled, "momentum", s.MomentumNoise).Mul(graph.Input("1 − damping", 1-s.Damping)).Flush()
 	move := shocked(momentum, "price", s.PriceNoise)
 	return s.Trade(state, action, Tick{spread, move, spread.Add(move), State{momentum}})
 }

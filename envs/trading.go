@@ -113,7 +113,7 @@ type Tick struct {
 // Trade fills an order at the price before a tick.
 func (t *Trading) Trade(s State, action graph.Expr, tick Tick) Transition {
 	before := t.open(s)
-	position, price := action.Float().Sub(Flat), tick.Spread.Add(t.Mean)
+	position, price := action.Float().Sub(Flat), tick.Spread.Add(graph.Input("mean", t.Mean))
 	var wait State
 	if t.Delay > 0 {
 		position, wait = before.wait[0].Select(0, position), State{before.wait[0].Sub(1).Max(0)}
@@ -129,12 +129,12 @@ func (t *Trading) Trade(s State, action graph.Expr, tick Tick) Transition {
 
 // costOf is what a change of position of that size pays at a price.
 func (t *Trading) costOf(traded, price graph.Expr) graph.Expr {
-	cost := traded.Mul(t.Cost)
+	cost := traded.Mul(graph.Input("cost", t.Cost))
 	if t.Proportional > 0 {
-		cost = cost.Add(traded.Mul(price.Abs()).Mul(t.Proportional))
+		cost = cost.Add(traded.Mul(price.Abs()).Mul(graph.Input("proportional cost", t.Proportional)))
 	}
 	if t.Impact > 0 {
-		cost = cost.Add(traded.Square().Mul(t.Impact))
+		cost = cost.Add(traded.Square().Mul(graph.Input("impact", t.Impact)))
 	}
 	return cost
 }

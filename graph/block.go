@@ -40,6 +40,7 @@ type leaf struct {
 	op     ir.Op
 	buffer *Buffer  // of a Load
 	data   []uint32 // of a Const
+	input  string   // the name of a Const that is an input
 }
 
 type write struct {
@@ -143,6 +144,17 @@ func (b *Block) constant(t ir.Type, data []uint32, shape []int) Expr {
 
 // Float is a float32 scalar constant.
 func (b *Block) Float(v float64) Expr { return b.constant(ir.Float, []uint32{ir.Word(v)}, nil) }
+
+// Input is [Block.Float] for a number that a grid may sweep, such as a rate or a
+// cost. Modules that differ only in their inputs share one kernel on a GPU, and
+// its launches. The name says which number it is, and must not be empty.
+func (b *Block) Input(name string, v float64) Expr {
+	if name == "" {
+		failf("an input needs a name")
+	}
+	word := ir.Word(v)
+	return b.leaf(fmt.Sprint(name, " = ", word), ir.Float, nil, leaf{op: ir.Const, data: []uint32{word}, input: name})
+}
 
 // Int is an int32 scalar constant.
 func (b *Block) Int(v int) Expr {

@@ -3,6 +3,7 @@ package graph
 import (
 	"errors"
 	"math"
+	"time"
 )
 
 // ErrOutOfMemory is wrapped by the error of a session that does not fit on its
@@ -20,14 +21,38 @@ type Executor interface {
 	Load(m *Module) (Machine, error)
 }
 
+// A Concurrent executor has workers that each serve several sessions at once, as a
+// GPU does. Their waves together should be no more than one full wave.
+type Concurrent interface {
+	// Sessions is the most that a worker should be given at once.
+	Sessions() int
+}
+
+// A Precision says how an executor computes matrix products. All else is float32.
+type Precision string
+
+// The precisions. TF32 rounds the factors to 10 bits of mantissa, and adds in float32.
+const (
+	Float32 Precision = "float32"
+	TF32    Precision = "tf32"
+)
+
+// PrecisionOf is Float32, unless the executor has a method Precision that says otherwise.
+func PrecisionOf(e Executor) Precision {
+	if e, ok := e.(interface{ Precision() Precision }); ok {
+		return e.Precision()
+	}
+	return Float32
+}
+
 // A Machine is a module compiled for one executor.
 type Machine interface {
 	// Wave is the most seeds that one session holds. Fewer are always allowed,
 	// and no result depends on how the seeds are grouped.
 	Wave() int
 	// Start gives each seed its own zeroed buffers. A worker, from 0 to
-	// Workers()-1, has at most one open session on a machine; different
-	// workers may call Start and use their sessions concurrently.
+	// Workers()-1, has at most one open session on a machine unless the executor is
+	// [Concurrent]; different workers may call Start and use their sessions concurrently.
 	Start(worker int, seeds []int) (Session, error)
 	// Close frees the compiled code. Close every session first.
 	Close() error
@@ -47,6 +72,22 @@ type Session interface {
 	Write(b *Buffer, words []uint32) error
 	// Close frees the buffers.
 	Close() error
+}
+
+// A Paced session shares its launches with others. They keep in step only if all
+// ask for the same number of runs at a time.
+type Paced interface {
+	// Chunk is that number, as [NextChunk] gives it for the shared launches.
+	Chunk(p *Program) int
+}
+
+// NextChunk is how many times to run a program in one call, given what the last call
+// did. It grows until a call takes about a tenth of a second: long beside a kernel
+// launch, and short for someone who pressed Ctrl-C.
+func NextChunk(times int, took time.Duration) int {
+	const target, fastestGrowth = 100 * time.Millisecond, 8
+	growth := min(fastestGrowth, float64(target)/float64(max(took, 1)))
+	return max(1, int(growth*float64(times)))
 }
 
 // Floats reads words as float32 values.

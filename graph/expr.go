@@ -19,9 +19,19 @@ type Expr struct {
 	node  *gorgonia.Node
 }
 
-// An Operand is an [Expr], or a float64, float32 or int that becomes a scalar of
-// the other operand's type.
+// An Operand is an [Expr], an [Input], or a float64, float32 or int that becomes a
+// scalar of the other operand's type.
 type Operand any
+
+// Input is [Block.Input] as an operand, for where no block is at hand:
+//
+//	cost := traded.Mul(graph.Input("cost", t.Cost))
+func Input(name string, v float64) Operand { return input{name, v} }
+
+type input struct {
+	name  string
+	value float64
+}
 
 func (b *Block) operand(v Operand, t ir.Type) Expr {
 	switch v := v.(type) {
@@ -33,6 +43,8 @@ func (b *Block) operand(v Operand, t ir.Type) Expr {
 			failf("expected %v values but found %v; convert with Float or Int", t, v.Type())
 		}
 		return v
+	case input:
+		return b.operand(b.Input(v.name, v.value), t)
 	case int:
 		if t == ir.Int {
 			return b.Int(v)

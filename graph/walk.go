@@ -138,7 +138,9 @@ func (v *visit) lowerLeaf(b *ir.Builder) *ir.Node {
 		return b.Iota(ir.Size(v.shape))
 	case ir.Seed:
 		return b.Seed()
-	default:
-		return b.Const(v.result, v.leaf.data...)
 	}
+	if v.leaf.input != "" {
+		return b.Input(v.leaf.input, v.result, v.leaf.data[0])
+	}
+	return b.Const(v.result, v.leaf.data...)
 }

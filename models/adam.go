@@ -43,7 +43,7 @@ func (a *adam) directions(gradients []graph.Expr, updates graph.Expr) ([]graph.E
 		v := b.Get(a.second[i]).Mul(beta2).Add(g.Square().Mul(1 - beta2)).Flush()
 		b.Set(a.first[i], m)
 		b.Set(a.second[i], v)
-		directions[i] = m.Div(v.Sqrt().Add(root.Mul(a.epsilon)))
+		directions[i] = m.Div(v.Sqrt().Add(root.Mul(graph.Input("adam epsilon", a.epsilon))))
 	}
 	return directions, root.Div(correction(beta1))
 }

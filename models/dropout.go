@@ -27,5 +27,6 @@ func (d Dropout) apply(x graph.Expr, rate float64, purpose string) graph.Expr {
 	default:
 		uniform = x.Block().Random(purpose, d.Step).Uniform(x.Shape()...)
 	}
-	return uniform.Lt(rate).Select(0, x.Mul(1/(1-rate)))
+	dropped := uniform.Lt(graph.Input("dropout", rate))
+	return dropped.Select(0, x.Mul(graph.Input("dropout scale", 1/(1-rate))))
 }

@@ -75,11 +75,11 @@ func (d *Descent) Minimise(loss graph.Expr) []graph.Expr {
 		clip(gradients, d.settings.MaxGradNorm)
 	}
 	directions, scale := d.method.directions(gradients, updates)
-	rate := d.Decay(b).Mul(d.settings.Rate)
+	rate := d.Decay(b).Mul(graph.Input("rate", d.settings.Rate))
 
 	for i, p := range params {
 		if d.settings.WeightDecay > 0 && len(p.Shape()) > 1 {
-			p = p.Sub(p.Mul(rate.Mul(d.settings.WeightDecay)))
+			p = p.Sub(p.Mul(rate.Mul(graph.Input("weight decay", d.settings.WeightDecay))))
 		}
 		params[i] = p.Sub(directions[i].Mul(rate.Mul(scale)))
 		b.Set(d.params[i], params[i])
@@ -95,7 +95,7 @@ func clip(gradients []graph.Expr, limit float64) {
 		squares = squares.Add(g.Square().Sum())
 	}
 	// A length that overflows would give a factor of 0, and hide a diverged seed.
-	factor := squares.Block().Float(limit).Div(squares.Sqrt()).Min(1)
+	factor := squares.Block().Input("max grad norm", limit).Div(squares.Sqrt()).Min(1)
 	factor = squares.Finite().Select(factor, math.NaN())
 	for i, g := range gradients {
 		gradients[i] = g.Mul(factor)

@@ -59,7 +59,7 @@ func (m *Market) Step(s envs.State, action graph.Expr, _ envs.Noise) envs.Transi
 	}
 	t := envs.Transition{
 		Next: envs.State{bar.Add(1), position}, Reward: position.Mul(m.Gain(bar)).Sub(cost),
-		Trade: envs.Trade{Price: atFill(m.Spread).Add(m.Calibration.Centre), Position: position, Traded: traded, Cost: cost},
+		Trade: envs.Trade{Price: atFill(m.Spread).Add(graph.Input("centre", m.Calibration.Centre)), Position: position, Traded: traded, Cost: cost},
 	}
 	if m.episode > 0 {
 		t.Truncated = bar.Add(1).Ge(m.decisions())

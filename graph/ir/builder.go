@@ -23,8 +23,8 @@ func identity(n *Node) string {
 	for i, arg := range n.Args {
 		args[i] = arg.ID
 	}
-	return fmt.Sprintf("%d %d %d %v %d %s %p %d %v %v %t %t", n.Op, n.Type, n.Size, args, n.Fn, Digest(n.Data), n.Buffer,
-		n.Offset, n.Axes, [...]int{n.Outer, n.Len, n.Inner, n.M, n.K, n.N}, n.TransA, n.TransB)
+	return fmt.Sprintf("%d %d %d %v %d %s %p %d %v %v %t %t %s", n.Op, n.Type, n.Size, args, n.Fn, Digest(n.Data), n.Buffer,
+		n.Offset, n.Axes, [...]int{n.Outer, n.Len, n.Inner, n.M, n.K, n.N}, n.TransA, n.TransB, n.Input)
 }
 
 // Digest names a constant by its content, which may be a table of millions of words.
@@ -53,6 +53,11 @@ func (b *Builder) Const(t Type, data ...uint32) *Node {
 
 // Scalar is a float constant.
 func (b *Builder) Scalar(v float64) *Node { return b.Const(Float, Word(v)) }
+
+// Input is a scalar constant on whose value no rewrite depends: see [Node.Input].
+func (b *Builder) Input(name string, t Type, word uint32) *Node {
+	return b.add(&Node{Op: Const, Type: t, Size: 1, Data: []uint32{word}, Input: name})
+}
 
 // Load is a buffer's content.
 func (b *Builder) Load(buffer *Buffer) *Node {

@@ -75,6 +75,12 @@ type Node struct {
 	M, K, N           int
 	TransA, TransB    bool
 
+	// Input names a scalar Const whose value may differ between modules that are
+	// otherwise the same, and is empty for any other node. No rewrite depends on
+	// that value, so an executor may read it at run time and serve all those modules
+	// with one kernel.
+	Input string
+
 	// Stage is where the node is computed; nil for a leaf.
 	Stage *Stage
 	// Kept says that a later stage reads the value, so it must be stored whole.

@@ -1,14 +1,18 @@
 package ir
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // No rewrite here reorders a sum or drops an operand that could be NaN, so
 // compensated sums stay compensated and a diverged seed stays visible.
 
-// is reports whether the node is the float constant v.
-func (n *Node) is(v float64) bool {
-	return n.Op == Const && n.Type == Float && n.Size == 1 && n.Data[0] == Word(v)
-}
+// isLiteral reports whether the node is a scalar whose value a rewrite may rely on.
+func (n *Node) isLiteral() bool { return n.Op == Const && n.Size == 1 && n.Input == "" }
+
+// is reports whether the node is the float literal v.
+func (n *Node) is(v float64) bool { return n.isLiteral() && n.Type == Float && n.Data[0] == Word(v) }
 
 func (n *Node) applies(fn Fn) bool { return n.Op == Map && n.Fn == fn }
 
@@ -16,11 +20,7 @@ func (n *Node) applies(fn Fn) bool { return n.Op == Map && n.Fn == fn }
 // that of the arguments is larger.
 func (b *Builder) simplify(fn Fn, args []*Node) *Node {
 	if !slices.ContainsFunc(args, func(n *Node) bool { return n.Op != Const || n.Size > 1 }) {
-		var w [4]uint32
-		for i, arg := range args {
-			w[i] = arg.Data[0]
-		}
-		return b.Const(fn.Result(args[len(args)-1].Type), fn.Eval(w[0], w[1], w[2], w[3]))
+		return b.fold(fn, args)
 	}
 	switch fn {
 	case Mul:
@@ -43,6 +43,24 @@ func (b *Builder) simplify(fn Fn, args []*Node) *Node {
 	return nil
 }
 
+// fold applies a function to scalar constants. A function of an input is an input.
+func (b *Builder) fold(fn Fn, args []*Node) *Node {
+	var (
+		words [4]uint32
+		ids   [4]int
+	)
+	literal := true
+	for i, arg := range args {
+		words[i], ids[i] = arg.Data[0], arg.ID
+		literal = literal && arg.isLiteral()
+	}
+	t, word := fn.Result(args[len(args)-1].Type), fn.Eval(words[0], words[1], words[2], words[3])
+	if literal {
+		return b.Const(t, word)
+	}
+	return b.Input(fmt.Sprint(fn, ids), t, word)
+}
+
 func (b *Builder) simplifyMul(x, y *Node) *Node {
 	switch {
 	case x.is(1):
@@ -58,7 +76,7 @@ func (b *Builder) simplifyMul(x, y *Node) *Node {
 }
 
 func (b *Builder) simplifySelect(condition, yes, no *Node) *Node {
-	if condition.Op == Const && condition.Size == 1 {
+	if condition.isLiteral() {
 		return choose(widen(condition.Data[0]) != 0, yes, no)
 	}
 	if condition.applies(Less) && condition.Args[0] == yes && condition.Args[1] == no {
