@@ -2,6 +2,7 @@ package work
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/shoal-rl/shoal/study/internal/store"
@@ -32,18 +33,43 @@ type Outcome struct {
 type account struct {
 	Agent
 	Outcome
-	index                                int
-	done, total                          float64         // work, in seeds
-	left                                 int             // jobs
-	compiling, training, saving, testing []time.Duration // for each worker
+	index                     int
+	done, total               float64 // work, in seeds
+	left                      int     // jobs
+	compiling                 stopwatch
+	training, saving, testing []time.Duration // for each seat
+}
+
+// A stopwatch counts the time during which anybody has it running.
+type stopwatch struct {
+	mu      sync.Mutex
+	running int
+	since   time.Time
+	total   time.Duration
+}
+
+func (s *stopwatch) start() (stop func()) {
+	s.change(1)
+	return func() { s.change(-1) }
+}
+
+func (s *stopwatch) change(by int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := time.Now()
+	if s.running > 0 {
+		s.total += now.Sub(s.since)
+	}
+	s.running += by
+	s.since = now
 }
 
 func (r *runner) newAccount(index int, agent Agent) *account {
-	clocks := func() []time.Duration { return make([]time.Duration, max(r.Executor.Workers(), r.Cores)) }
+	clocks := func() []time.Duration { return make([]time.Duration, r.seats.count()) }
 	return &account{
 		Agent: agent, Outcome: Outcome{Makers: map[store.Maker][]bool{}}, index: index, left: len(agent.Jobs),
-		total:     float64(r.Seeds*len(agent.Jobs)) / float64(max(1, r.Shard.Count)),
-		compiling: clocks(), training: clocks(), saving: clocks(), testing: clocks(),
+		total:    float64(r.Seeds*len(agent.Jobs)) / float64(max(1, r.Shard.Count)),
+		training: clocks(), saving: clocks(), testing: clocks(),
 	}
 }
 
@@ -57,7 +83,7 @@ func (a *account) addMakers(makers map[store.Maker][]bool) {
 }
 
 func (a *account) outcome() Outcome {
-	a.Cost = Cost{slices.Max(a.compiling), slices.Max(a.training), slices.Max(a.saving), slices.Max(a.testing)}
+	a.Cost = Cost{a.compiling.total, slices.Max(a.training), slices.Max(a.saving), slices.Max(a.testing)}
 	return a.Outcome
 }
 

@@ -25,7 +25,7 @@ type Job interface {
 	Train(ctx context.Context, w *Wave) ([]store.Row, error)
 	// Trained takes each row once. Calls do not overlap.
 	Trained(row store.Row)
-	// Finish is called when every seed of the study has been taken.
+	// Finish is called when every seed of the job has been taken.
 	Finish(ctx context.Context, worker int) error
 }
 
@@ -51,7 +51,6 @@ type Loader struct {
 	Training, Testing, Finishing bool
 
 	executor graph.Executor
-	slots    chan struct{} // shared by all loaders
 	group    sync.WaitGroup
 	machines []*promise
 }
@@ -66,11 +65,7 @@ type promise struct {
 func (l *Loader) Load(m *graph.Module) graph.Machine {
 	p := &promise{}
 	l.machines = append(l.machines, p)
-	l.slots <- struct{}{}
-	l.group.Go(func() {
-		defer func() { <-l.slots }()
-		p.Machine, p.err = l.executor.Load(m)
-	})
+	l.group.Go(func() { p.Machine, p.err = l.executor.Load(m) })
 	return p
 }
 
@@ -102,6 +97,7 @@ type Wave struct {
 	Advance func(seeds float64)
 
 	runner  *runner
+	seat    *seat
 	task    *task
 	by      []store.Maker // by seed
 	testing time.Duration

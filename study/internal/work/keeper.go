@@ -120,6 +120,6 @@ func (k *keeper) Pause(s graph.Session, done int, stopping bool) error {
 	})
 	k.saved, k.when = done, time.Now()
 	k.cost.Store(int64(k.when.Sub(began)) / int64(len(k.Seeds)))
-	k.task.account.saving[k.Worker] += k.when.Sub(began)
+	k.task.account.saving[k.seat.index] += k.when.Sub(began)
 	return err
 }

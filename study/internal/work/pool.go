@@ -33,6 +33,13 @@ func (c *crew) fail(err error) {
 	}
 }
 
+// stopped reports whether the crew has been cancelled, which is then its error if it has no other.
+func (c *crew) stopped() bool {
+	err := c.ctx.Err()
+	c.fail(err)
+	return err != nil
+}
+
 // share hands the tasks 0 to n−1, in order, to whichever worker is free. The
 // first error cancels the others and is returned, once all have stopped.
 func share(ctx context.Context, workers, n int, do func(ctx context.Context, worker, task int) error) error {

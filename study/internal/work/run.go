@@ -2,20 +2,16 @@ package work
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/study/internal/store"
 )
 
-// maxLoaded is how many jobs are compiled at once, so that a grid's memory does
-// not grow with its points.
+// maxLoaded is how many jobs are in hand at once, unless the executor has more seats.
+// A grid's memory then does not grow with its points.
 const maxLoaded = 32
 
 // Options say what to compute, with what, and where to keep it.
@@ -36,12 +32,12 @@ type Options struct {
 
 type runner struct {
 	Options
-	maker     store.Maker
-	began     time.Time
-	compiling chan struct{}
+	maker store.Maker
+	began time.Time
+	seats *seats
 
 	crew  *crew
-	aside errgroup.Group // the host's work, where it has cores to spare
+	aside chan struct{} // limits the host's work beside the executor's
 
 	mu sync.Mutex // guards Progress, and the accounts but for their clocks
 }
@@ -53,8 +49,12 @@ func shardOf(job, seed, shards int) int { return (job + seed) % max(1, shards) }
 // Run does what is left of every job. When it is cancelled or fails, it first
 // saves what it can. It returns an outcome for each agent in any case.
 func Run(ctx context.Context, agents []Agent, o Options) (outcomes []Outcome, err error) {
-	r := &runner{Options: o, maker: store.Maker{Device: o.Executor.Name(), Version: o.Version}, began: time.Now(), compiling: make(chan struct{}, o.Cores)}
-	r.aside.SetLimit(o.Executor.Workers())
+	r := &runner{
+		Options: o, maker: store.Maker{Device: o.Executor.Name(), Version: o.Version}, began: time.Now(),
+		seats: newSeats(o.Executor),
+		crew:  newCrew(ctx), aside: make(chan struct{}, o.Executor.Workers()),
+	}
+	defer r.crew.cancel()
 	var (
 		accounts []*account
 		tasks    []*task
@@ -65,80 +65,121 @@ func Run(ctx context.Context, agents []Agent, o Options) (outcomes []Outcome, er
 			tasks = append(tasks, &task{Job: job, account: accounts[i], number: len(tasks)})
 		}
 	}
-	for batch := range slices.Chunk(tasks, max(maxLoaded, o.Executor.Workers())) {
-		if err = r.runBatch(ctx, batch); err != nil {
-			break
-		}
-		clear(batch)
-	}
+	r.runTasks(tasks)
 	for _, a := range accounts {
 		outcomes = append(outcomes, a.outcome())
 	}
-	return outcomes, err
+	return outcomes, r.crew.err
 }
 
-func (r *runner) runBatch(ctx context.Context, tasks []*task) (err error) {
-	defer func() {
-		for _, t := range tasks {
-			err = errors.Join(err, t.loader.close())
+// runTasks prepares the tasks in order, one on each core. Each goes on by itself from
+// there, so that some are compiled while others train.
+func (r *runner) runTasks(tasks []*task) {
+	loaded := make(chan struct{}, max(maxLoaded, r.seats.count()))
+	cores := make(chan struct{}, r.Cores)
+	var running sync.WaitGroup
+	defer running.Wait()
+	for i, t := range tasks {
+		tasks[i] = nil // so that a finished one can be collected
+		loaded <- struct{}{}
+		cores <- struct{}{}
+		if r.crew.stopped() {
+			return
 		}
-	}()
-	err = share(ctx, r.Cores, len(tasks), func(_ context.Context, core, i int) error {
-		began := time.Now()
-		defer func() { tasks[i].account.compiling[core] += time.Since(began) }()
-		return tasks[i].blame(r.prepare(tasks[i]))
-	})
-	if err != nil {
-		return err
+		running.Go(func() {
+			defer func() { <-loaded }()
+			r.runTask(t, sync.OnceFunc(func() { <-cores }))
+		})
 	}
-	if err := r.runWaves(ctx, tasks); err != nil || !r.Shard.Whole() {
-		return err
-	}
-	return share(ctx, r.Executor.Workers(), len(tasks), func(ctx context.Context, worker, i int) error {
-		t, began := tasks[i], time.Now()
-		if err := t.Finish(ctx, worker); err != nil {
-			return t.blame(err)
-		}
-		t.account.testing[worker] += time.Since(began)
-		r.mu.Lock()
-		t.account.addMakers(t.ledger.makers)
-		r.mu.Unlock()
-		return t.ledger.each((*store.Table).Compact)
-	})
 }
 
-// runWaves has one queue for every job's waves, so no worker waits for a job to end.
-func (r *runner) runWaves(ctx context.Context, tasks []*task) error {
-	var queue []wave
-	for _, t := range tasks {
-		queue, t.waves = append(queue, t.waves...), nil
+func (r *runner) runTask(t *task, releaseCore func()) {
+	stop := t.account.compiling.start()
+	limit, err := r.prepare(t)
+	if r.seats.perWorker > 1 {
+		// The points of a grid all wait for one kernel. Meanwhile the core prepares the
+		// next, so that they can start together.
+		releaseCore()
 	}
-	flush := func(age time.Duration) {
-		for _, t := range tasks {
-			r.crew.fail(t.ledger.flush(age))
+	if err == nil {
+		err = t.loader.wait()
+	}
+	if err == nil {
+		err = r.cutWaves(t, limit)
+	}
+	stop()
+	r.crew.fail(t.blame(err))
+	place := r.seats.queue(t.number)
+	releaseCore()
+
+	r.runWaves(t, place)
+	r.crew.fail(t.blame(r.conclude(t)))
+	r.crew.fail(t.loader.close())
+}
+
+// runWaves runs each of a task's waves as soon as it has a seat, and then leaves the queue.
+func (r *runner) runWaves(t *task, place *place) {
+	if len(t.waves) == 0 {
+		place.leave()
+		return
+	}
+	defer r.keepSaving(t)()
+	for _, w := range t.waves {
+		seat := place.take(w.share)
+		if r.crew.stopped() {
+			seat.release()
+			break
 		}
+		t.running.Go(func() {
+			defer seat.release()
+			r.crew.fail(t.blame(r.runWave(r.crew.ctx, seat, w)))
+		})
 	}
-	r.crew = newCrew(ctx)
+	place.leave()
+	t.waves = nil
+	t.running.Wait()
+}
+
+// keepSaving writes a task's finished seeds to the folder from time to time, and a
+// last time when stop is called.
+func (r *runner) keepSaving(t *task) (stop func()) {
+	ctx, cancel := context.WithCancel(r.crew.ctx)
 	var saver sync.WaitGroup
 	saver.Go(func() {
-		// Finished seeds must not wait for a worker that is slow to stop.
-		defer flush(0)
-		for ticks := time.Tick(shortestPeriod / 4); ; flush(r.period()) {
+		ticks := time.Tick(shortestPeriod / 4)
+		for ctx.Err() == nil {
 			select {
-			case <-r.crew.ctx.Done():
-				return
+			case <-ctx.Done():
+				// Finished seeds must not wait for a worker that is slow to stop.
+				r.crew.fail(t.ledger.flush(0))
 			case <-ticks:
+				r.crew.fail(t.ledger.flush(r.period()))
 			}
 		}
 	})
-	r.crew.fail(share(r.crew.ctx, r.Executor.Workers(), len(queue), func(ctx context.Context, worker, i int) error {
-		return queue[i].blame(r.runWave(ctx, worker, queue[i]))
-	}))
-	r.crew.fail(r.aside.Wait())
-	r.crew.cancel()
-	saver.Wait()
-	flush(0)
-	return r.crew.err
+	return func() {
+		cancel()
+		saver.Wait()
+		r.crew.fail(t.ledger.flush(0))
+	}
+}
+
+// conclude finishes a job whose every seed has been taken.
+func (r *runner) conclude(t *task) error {
+	if !r.Shard.Whole() || r.crew.stopped() {
+		return nil
+	}
+	seat := r.seats.take(t.number, 0)
+	defer seat.release()
+	began := time.Now()
+	if err := t.Finish(r.crew.ctx, seat.worker); err != nil {
+		return err
+	}
+	t.account.testing[seat.index] += time.Since(began)
+	r.mu.Lock()
+	t.account.addMakers(t.ledger.makers)
+	r.mu.Unlock()
+	return t.ledger.each((*store.Table).Compact)
 }
 
 func (t *task) blame(err error) error {

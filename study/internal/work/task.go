@@ -31,7 +31,8 @@ type task struct {
 	vault   *vault // nil if there are no checkpoints
 	loader  Loader
 	waves   []wave
-	words   int // in one trained row
+	running sync.WaitGroup // its waves, and the work that they leave to the host
+	words   int            // in one trained row
 
 	widestWave, widestTest atomic.Int64 // lowered when the device runs out of memory
 	unfinished             atomic.Int64 // seeds
@@ -44,26 +45,29 @@ type task struct {
 type wave struct {
 	*task
 	seeds []int
-	saved bool // their policies are in the folder
+	saved bool    // their policies are in the folder
+	share float64 // of a full wave
 }
 
-// prepare finds out what is left of a job, compiles what that needs, and cuts it into waves.
-func (r *runner) prepare(t *task) (err error) {
+// prepare finds out what is left of a job, and starts to compile what that needs. It
+// returns the machine that limits a wave.
+func (r *runner) prepare(t *task) (limit graph.Machine, err error) {
 	wanted := func(seed int) bool { return seed < r.Seeds && shardOf(t.number, seed, r.Shard.Count) == r.Shard.Index }
 	if t.ledger, err = openLedger(t.Job, r.Dir, r.Seeds, wanted); err != nil {
-		return err
+		return nil, err
 	}
 	if t.vault, err = openVault(r.Dir, t.ledger); err != nil {
-		return err
+		return nil, err
 	}
-	untrained, untested, done := t.ledger.left()
+	untrained, untested, _ := t.ledger.left()
 	t.coming = len(untrained) + len(untested)
-	t.loader = Loader{Training: len(untrained) > 0, Testing: t.coming > 0, Finishing: r.Shard.Whole(), executor: r.Executor, slots: r.compiling}
-	limit := t.Load(&t.loader)
-	if err := t.loader.wait(); err != nil {
-		return err
-	}
+	t.loader = Loader{Training: len(untrained) > 0, Testing: t.coming > 0, Finishing: r.Shard.Whole(), executor: r.Executor}
+	return t.Load(&t.loader), nil
+}
 
+// cutWaves divides what is left of a job, once its modules are loaded.
+func (r *runner) cutWaves(t *task, limit graph.Machine) error {
+	untrained, untested, done := t.ledger.left()
 	if schema := t.ledger.layout.Training; schema != nil {
 		for _, f := range schema.Fields {
 			t.words += f.Size()
@@ -71,7 +75,7 @@ func (r *runner) prepare(t *task) (err error) {
 	}
 	add := func(seeds []int, widest, workers int, saved bool) {
 		for _, seeds := range cut(seeds, widest, workers) {
-			t.waves = append(t.waves, wave{t, seeds, saved})
+			t.waves = append(t.waves, wave{t, seeds, saved, float64(len(seeds)) / float64(limit.Wave())})
 		}
 	}
 	if t.vault != nil {
@@ -111,21 +115,21 @@ func (r *runner) finish(t *task, seeds int) error {
 	return nil
 }
 
-func (r *runner) newWave(worker int, t *task, seeds []int) *Wave {
+func (r *runner) newWave(seat *seat, t *task, seeds []int) *Wave {
 	return &Wave{
-		Worker: worker, Seeds: seeds, Advance: func(seeds float64) { r.advance(t.account, seeds, 0) },
-		runner: r, task: t, by: slices.Repeat([]store.Maker{r.maker}, len(seeds)),
+		Worker: seat.worker, Seeds: seeds, Advance: func(seeds float64) { r.advance(t.account, seeds, 0) },
+		runner: r, seat: seat, task: t, by: slices.Repeat([]store.Maker{r.maker}, len(seeds)),
 	}
 }
 
-func (r *runner) runWave(ctx context.Context, worker int, w wave) (err error) {
+func (r *runner) runWave(ctx context.Context, seat *seat, w wave) (err error) {
 	t := w.task
 	var rows []store.Row
 	if w.saved {
 		rows, err = t.ledger.policies.Get(w.seeds)
 	} else {
-		err = shrinking(r, t, &t.widestWave, w.seeds, func(seeds []int) error {
-			more, err := r.train(ctx, worker, t, seeds)
+		err = shrinking(r, t, seat, &t.widestWave, w.seeds, func(seeds []int) error {
+			more, err := r.train(ctx, seat, t, seeds)
 			rows = append(rows, more...)
 			return err
 		})
@@ -135,13 +139,13 @@ func (r *runner) runWave(ctx context.Context, worker int, w wave) (err error) {
 	}
 
 	began := time.Now()
-	defer func() { t.account.testing[worker] += time.Since(began) }()
+	defer func() { t.account.testing[seat.index] += time.Since(began) }()
 	for batch := t.enqueue(rows); len(batch) > 0; {
 		trials := t.ledger.untested(batch[0].Seed)
 		differs := func(row store.Row) bool { return !slices.Equal(t.ledger.untested(row.Seed), trials) }
 		alike := slices.DeleteFunc(slices.Clone(batch), differs)
 		batch = slices.DeleteFunc(batch, func(row store.Row) bool { return !differs(row) })
-		if err := shrinking(r, t, &t.widestTest, alike, func(rows []store.Row) error { return r.test(ctx, worker, t, trials, rows) }); err != nil {
+		if err := shrinking(r, t, seat, &t.widestTest, alike, func(rows []store.Row) error { return r.test(ctx, seat, t, trials, rows) }); err != nil {
 			return err
 		}
 	}
@@ -150,11 +154,14 @@ func (r *runner) runWave(ctx context.Context, worker int, w wave) (err error) {
 
 // shrinking does the items in as few parts as fit the device's memory. Other
 // programs may take some of it at any time, so that is found out by trying.
-func shrinking[T any](r *runner, t *task, widest *atomic.Int64, items []T, do func([]T) error) error {
+func shrinking[T any](r *runner, t *task, seat *seat, widest *atomic.Int64, items []T, do func([]T) error) error {
 	for len(items) > 0 {
 		n := min(len(items), int(widest.Load()))
-		switch err := do(items[:n]); {
-		case errors.Is(err, graph.ErrOutOfMemory) && n > 1:
+		err := do(items[:n])
+		switch full := errors.Is(err, graph.ErrOutOfMemory); {
+		case full && seat.takeAlone(t.number):
+			// The run's other waves may have had the memory.
+		case full && n > 1:
 			if widest.Store(int64(n+1) / 2); r.Notice != nil {
 				r.Notice(fmt.Sprintf("agent %s: %v; going on with %d seeds at a time", t.account.Name, graph.ErrOutOfMemory, (n+1)/2))
 			}
@@ -167,11 +174,11 @@ func shrinking[T any](r *runner, t *task, widest *atomic.Int64, items []T, do fu
 	return nil
 }
 
-func (r *runner) train(ctx context.Context, worker int, t *task, seeds []int) ([]store.Row, error) {
-	w, began := r.newWave(worker, t, seeds), time.Now()
+func (r *runner) train(ctx context.Context, seat *seat, t *task, seeds []int) ([]store.Row, error) {
+	w, began := r.newWave(seat, t, seeds), time.Now()
 	rows, err := t.Train(ctx, w)
-	t.account.training[worker] += time.Since(began) - w.testing
-	t.account.testing[worker] += w.testing
+	t.account.training[seat.index] += time.Since(began) - w.testing
+	t.account.testing[seat.index] += w.testing
 	if err != nil {
 		return nil, err
 	}
@@ -192,17 +199,17 @@ func (t *task) enqueue(rows []store.Row) (batch []store.Row) {
 	return batch
 }
 
-func (r *runner) test(ctx context.Context, worker int, t *task, trials []int, trained []store.Row) error {
+func (r *runner) test(ctx context.Context, seat *seat, t *task, trials []int, trained []store.Row) error {
 	if len(trials) == 0 {
 		return r.finish(t, len(trained))
 	}
-	w := r.newWave(worker, t, nil)
+	w := r.newWave(seat, t, nil)
 	scores, err := t.Job.(Tester).Test(ctx, w, trials, trained)
 	if err != nil {
 		return err
 	}
 	cores := max(1, r.Cores/r.Executor.Workers())
-	conclude := func(ctx context.Context) error {
+	book := func(ctx context.Context) error {
 		err := share(ctx, cores, len(w.onHost), func(_ context.Context, _, i int) error {
 			w.onHost[i]()
 			return nil
@@ -219,11 +226,12 @@ func (r *runner) test(ctx context.Context, worker int, t *task, trials []int, tr
 		return r.finish(t, len(trained))
 	}
 	if cores == 1 || len(w.onHost) == 0 {
-		return conclude(ctx)
+		return book(ctx)
 	}
-	r.aside.Go(func() error {
-		r.crew.fail(t.blame(conclude(r.crew.ctx)))
-		return nil
+	r.aside <- struct{}{}
+	t.running.Go(func() {
+		defer func() { <-r.aside }()
+		r.crew.fail(t.blame(book(r.crew.ctx)))
 	})
 	return nil
 }
