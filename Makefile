@@ -8,6 +8,7 @@ LINTER = $(shell command -v golangci-lint || echo $$(scripts/fetch lint 'golangc
 # The speed peer, and the checkers of Python with what they look into.
 PYTHON_BIN = $(shell scripts/fetch jax python=3.12 jax=0.9.0 'jaxlib=0.9.0=cpu*' gymnasium ruff mypy)/bin
 NEWER_JAX_BIN = $(shell scripts/fetch jax-newer python=3.12 jax=0.10.2 'jaxlib=0.10.2=cpu*')/bin
+NVDISASM = $(shell scripts/fetch disassembler cuda-version=12.9 cuda-nvdisasm)/bin/nvdisasm
 
 .PHONY: build test test-race test-long test-slurm test-install test-image test-peer dist lint lint-python gpu test-gpu gpu-bundle test-gpu-bundle bench bench-scaling bench-kernels
 
@@ -84,4 +85,4 @@ bench-scaling: build
 
 # What ptxas and the code generator can tell of the CUDA kernels without a GPU.
 bench-kernels:
-	$(WITH_CUDA) go run -tags gpu ./bench --kernels $(BENCH)
+	$(WITH_CUDA) go run -tags gpu ./bench --kernels --nvdisasm "$(NVDISASM)" --only ppo-64,dqn-64,tabular --width 16,64,256 $(BENCH)

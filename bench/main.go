@@ -19,10 +19,10 @@ import (
 
 type options struct {
 	shoal, python, peer, configs string
-	device                       string
+	device, precision, nvdisasm  string
 	only                         []string
-	seeds                        []int
-	width, steps, rounds         int
+	seeds, widths                []int
+	steps, rounds                int
 	budget                       time.Duration
 	scaling, kernels, small      bool
 }
@@ -30,13 +30,15 @@ type options struct {
 func parse(args []string) (o options, err error) {
 	flags := pflag.NewFlagSet("bench", pflag.ContinueOnError)
 	flags.StringVar(&o.shoal, "shoal", "bin/shoal", "the binary to time")
-	flags.StringVar(&o.python, "python", "python3", "a Python with jax, flax and optax; empty leaves the peer out")
+	flags.StringVar(&o.python, "python", "python3", "a Python with jax; empty leaves the peer out")
 	flags.StringVar(&o.peer, "peer", "bench/jax_peer.py", "the peer's script")
 	flags.StringVar(&o.configs, "configs", "configs/bench", "the folder of workloads")
 	flags.StringVar(&o.device, "device", "cpu", "cpu, on one pinned core, or cuda")
+	flags.StringVar(&o.precision, "precision", "float32", "of both sides' matrix products: float32, or on a GPU tf32")
+	flags.StringVar(&o.nvdisasm, "nvdisasm", "", "NVIDIA's disassembler, with which --kernels counts instructions")
 	flags.StringSliceVar(&o.only, "only", nil, "the workloads to run, such as ppo-64,tabular (default all)")
 	flags.IntSliceVar(&o.seeds, "seeds", nil, "numbers of seeds to run each workload at (default its own)")
-	flags.IntVar(&o.width, "width", 0, "units in each hidden layer (default the workload's own)")
+	flags.IntSliceVar(&o.widths, "width", nil, "units in each hidden layer, or several such widths (default the workload's own)")
 	flags.IntVar(&o.steps, "steps", 0, "environment steps for each seed (default the workload's own)")
 	flags.IntVar(&o.rounds, "rounds", 3, "runs of each side; the one with the median speed is shown")
 	flags.DurationVar(&o.budget, "budget", 0, "stop after this long, and name what was left out (default no limit)")
@@ -82,7 +84,7 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	case err != nil:
 		return err
 	case o.kernels:
-		return describeKernels(out, workloads)
+		return o.describeKernels(out, workloads)
 	case o.scaling:
 		return o.scale(ctx, out, workloads)
 	default:

@@ -83,6 +83,7 @@ func (o options) runShoal(ctx context.Context, w workload, cores int) (m measure
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	out := filepath.Join(dir, "run")
 	command := []string{o.shoal, "run", w.path, "--out", out, "--device", o.device, "--workers", strconv.Itoa(cores)}
+	command = append(command, "--set", "precision="+o.precision)
 	for _, override := range w.overrides() {
 		command = append(command, "--set", override.Key+"="+override.Value)
 	}
@@ -143,7 +144,7 @@ func (o options) runPeer(ctx context.Context, w workload) (measurement, error) {
 		platform = "cpu"
 	}
 	m, output, err := o.timed(ctx, 1, []string{"JAX_PLATFORMS=" + platform}, o.python, o.peer, w.kind,
-		"--seeds", strconv.Itoa(w.seeds), "--steps", strconv.Itoa(w.steps), "--width", strconv.Itoa(w.width))
+		"--seeds", strconv.Itoa(w.seeds), "--steps", strconv.Itoa(w.steps), "--width", strconv.Itoa(w.width), "--precision", o.precision)
 	if err != nil {
 		return m, err
 	}
@@ -151,6 +152,7 @@ func (o options) runPeer(ctx context.Context, w workload) (measurement, error) {
 		Device  string
 		Steps   int
 		Compile float64 `json:"compile_s"`
+		WarmUp  float64 `json:"warm_up_s"`
 		Train   float64 `json:"train_s"`
 		Speed   float64 `json:"steps_per_s"`
 		PnL     float64
@@ -161,6 +163,7 @@ func (o options) runPeer(ctx context.Context, w workload) (measurement, error) {
 	if figures.Steps != w.steps && !o.small {
 		return m, fmt.Errorf("the peer took %d steps, and shoal %d", figures.Steps, w.steps)
 	}
+	m.wall -= figures.WarmUp // which a user would not wait for
 	m.device, m.compile, m.train, m.speed, m.meanPnL = figures.Device, figures.Compile, figures.Train, figures.Speed, figures.PnL
 	return m, nil
 }

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -81,32 +82,39 @@ func (o options) workloads() ([]workload, error) {
 			names = append(names, strings.TrimSuffix(filepath.Base(path), ".yaml"))
 		}
 	}
-	counts := slices.Sorted(slices.Values(o.seeds))
-	if counts == nil {
-		counts = []int{0}
-	}
 	var all []workload
-	for _, seeds := range counts {
+	for _, seeds := range orOwn(o.seeds) {
 		for _, name := range names {
 			kind, digits, deep := strings.Cut(name, "-")
 			w := workload{path: filepath.Join(o.configs, name+".yaml"), kind: kind, seeds: seeds, steps: o.steps}
 			if o.small {
 				w.small, w.seeds, w.steps = true, 2, 16
 			}
-			var err error
-			if deep && o.width > 0 {
-				w.width = o.width
-			} else if deep {
-				w.width, err = strconv.Atoi(digits)
+			own, widths := 0, []int{0}
+			if deep {
+				var err error
+				if own, err = strconv.Atoi(digits); err != nil {
+					return nil, fmt.Errorf("workload %s: %w", name, err)
+				}
+				widths = orOwn(o.widths)
 			}
-			if err == nil {
-				w, err = w.load()
+			for _, width := range widths {
+				w.width = cmp.Or(width, own)
+				loaded, err := w.load()
+				if err != nil {
+					return nil, fmt.Errorf("workload %s: %w", name, err)
+				}
+				all = append(all, loaded)
 			}
-			if err != nil {
-				return nil, fmt.Errorf("workload %s: %w", name, err)
-			}
-			all = append(all, w)
 		}
 	}
 	return all, nil
+}
+
+// orOwn sorts the values of a flag. With none it gives 0, which stands for a workload's own.
+func orOwn(values []int) []int {
+	if len(values) == 0 {
+		return []int{0}
+	}
+	return slices.Sorted(slices.Values(values))
 }

@@ -13,13 +13,13 @@ import (
 
 // A device is an executor with the reason for choosing it.
 type device struct {
-	graph.Executor
-	reason string
-	close  func() error
+	executor graph.Executor
+	reason   string
+	close    func() error
 }
 
 func (d device) String() string {
-	return fmt.Sprintf("device: %s, %s; %s", d.Name(), count(d.Workers(), "worker"), d.reason)
+	return fmt.Sprintf("device: %s, %s; %s", d.executor.Name(), count(d.executor.Workers(), "worker"), d.reason)
 }
 
 // fitMemory refuses a study of which no seed fits, and lowers its workers to those that do.
@@ -37,26 +37,37 @@ func fitMemory(log io.Writer, c *study.Config) error {
 	return nil
 }
 
-func openDevice(place study.Place) (device, error) {
+// openDevice never falls back to another precision, whose results could not stand beside those asked for.
+func openDevice(place study.Place, precision graph.Precision) (device, error) {
 	workers := place.Cores()
 	d := device{reason: "as asked", close: func() error { return nil }}
-	switch place.Device {
-	case "gorgonia":
-		d.Executor = graph.Reference(workers)
-	case "cpu":
-		d.Executor = cpu.New(workers)
-	case "cuda":
-		gpu, err := cuda.Open()
-		if err != nil {
-			return device{}, fmt.Errorf("--device cuda: %w", err)
+	if place.Device == "cpu" || place.Device == "gorgonia" {
+		if precision != graph.Float32 {
+			return device{}, fmt.Errorf("precision: %s needs a GPU, and the device is %s; allowed there: float32", precision, place.Device)
 		}
-		d.Executor, d.close = gpu, gpu.Close
-	default:
-		if gpu, err := cuda.Open(); err != nil {
-			d.Executor, d.reason = cpu.New(workers), "no GPU is used: "+err.Error()
-		} else {
-			d.Executor, d.close, d.reason = gpu, gpu.Close, "a GPU was found"
+		d.executor = cpu.New(workers)
+		if place.Device == "gorgonia" {
+			d.executor = graph.Reference(workers)
 		}
+		return d, nil
+	}
+
+	gpu, err := cuda.OpenAt(precision)
+	switch {
+	case err != nil && place.Device == "cuda":
+		return device{}, failure{fmt.Errorf("--device cuda: %w", err)}
+	case err != nil && precision != graph.Float32:
+		return device{}, failure{fmt.Errorf("precision: %s needs a GPU, and there is none to use: %w; or set precision to float32", precision, err)}
+	case err != nil:
+		d.executor, d.reason = cpu.New(workers), "no GPU is used: "+err.Error()
+		return d, nil
+	}
+	d.executor, d.close = gpu, gpu.Close
+	if place.Device != "cuda" {
+		d.reason = "a GPU was found"
+	}
+	for _, why := range gpu.PassedOver {
+		d.reason += "; " + why.Error()
 	}
 	return d, nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -94,13 +95,29 @@ func (d *doctor) examineGPU() {
 	if len(found.Problems) > 0 {
 		return
 	}
-	gpu, err := cuda.Open()
+	d.examineCards(graph.Float32)
+	if slices.ContainsFunc(found.Cards, cuda.HasTensorCores) {
+		d.examineCards(graph.TF32)
+	}
+}
+
+// examineCards finds fault only with a card that computes wrongly, and not with one that is busy or full.
+func (d *doctor) examineCards(precision graph.Precision) {
+	gpu, err := cuda.OpenAt(precision)
+	passedOver := []error{err}
 	if err == nil {
 		d.check(gpu)
-		err = gpu.Close()
+		passedOver = gpu.PassedOver
+		if err := gpu.Close(); err != nil {
+			d.fault("cuda", err)
+		}
 	}
-	if err != nil {
-		d.fault("cuda", err)
+	for _, why := range passedOver {
+		if errors.Is(why, cuda.ErrSelfCheck) {
+			d.fault("cuda at "+string(precision), why)
+		} else {
+			d.line("unused", "at %s, %v", precision, why)
+		}
 	}
 }
 

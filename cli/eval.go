@@ -74,11 +74,11 @@ func printAccount(log io.Writer, source *history.Source) {
 
 // compute calls do with the device. Whatever goes wrong from here on is a failure.
 func (u *use) compute(do func(graph.Executor) error) error {
-	device, err := openDevice(u.place)
-	if err == nil {
-		err = errors.Join(do(device), device.close())
-	}
+	device, err := openDevice(u.place, graph.Float32)
 	if err != nil {
+		return err
+	}
+	if err := errors.Join(do(device.executor), device.close()); err != nil {
 		return failure{err}
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/report"
 	"github.com/shoal-rl/shoal/study"
 	"github.com/shoal-rl/shoal/study/results"
@@ -91,9 +92,9 @@ func run(cmd *cobra.Command, config *study.Config, shard study.Shard) (err error
 		return err
 	}
 	defer closing(folder.Close, &err)
-	device, err := openDevice(config.Place)
+	device, err := openDevice(config.Place, graph.Precision(config.Precision))
 	if err != nil {
-		return failure{err}
+		return err
 	}
 	defer closing(device.close, &err)
 	printAccount(log, config.Source())
@@ -102,7 +103,7 @@ func run(cmd *cobra.Command, config *study.Config, shard study.Shard) (err error
 	}
 
 	finished := exitIfStuck(cmd.Context(), folder)
-	finishedRun, err := folder.Run(cmd.Context(), device, progress.report)
+	finishedRun, err := folder.Run(cmd.Context(), device.executor, progress.report)
 	finished()
 	progress.clear()
 	switch {

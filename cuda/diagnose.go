@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/shoal-rl/shoal/cuda/internal/driver"
 )
@@ -16,7 +17,7 @@ type Diagnosis struct {
 	NVRTC, NVRTCPath string
 	// Cards are the visible GPUs.
 	Cards []Card
-	// Problems is empty when [Open] will succeed.
+	// Problems is empty when [Open] has cards to try.
 	Problems []*Problem
 }
 
@@ -29,6 +30,18 @@ type Card = driver.Card
 // A Problem is a reason why there is no GPU to use. It is the error of [Open].
 type Problem struct {
 	Reason, Remedy string
+	causes         []error
+}
+
+// Unwrap lists why each card was passed over, if that is the reason.
+func (p *Problem) Unwrap() []error { return p.causes }
+
+func noCardLeft(causes []error) *Problem {
+	var reasons []string
+	for _, err := range causes {
+		reasons = append(reasons, err.Error())
+	}
+	return &Problem{Reason: strings.Join(reasons, "; "), Remedy: "check the GPUs with nvidia-smi and shoal doctor", causes: causes}
 }
 
 func (p *Problem) Error() string { return p.Reason + "; " + p.Remedy }

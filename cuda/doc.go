@@ -2,8 +2,10 @@
 //
 // It generates one kernel for each program of a module, compiles it with NVRTC,
 // and keeps the result on disk. A call of Session.Run is one launch for all the
-// seeds of a wave, and nothing is copied to or from the host except by Read and
-// Write. Every visible card is a worker.
+// seeds of a wave, and no data is copied to or from the host except by Read and
+// Write. Every usable card is a worker, and serves many sessions at once. Modules
+// that differ only in their inputs and constant arrays have the same kernels, and
+// their sessions share launches.
 //
 // The package compiles everywhere, but finds a GPU only in a binary built with
 // the tag gpu, as `make gpu` does. Such a binary still starts on a machine with

@@ -8,44 +8,57 @@ import (
 	"sync"
 
 	"github.com/shoal-rl/shoal/cuda/internal/driver"
+	"github.com/shoal-rl/shoal/graph"
 )
 
-// An Executor runs modules on every visible GPU. Worker i is card i.
+// An Executor runs modules on every usable GPU, each of which is one worker.
 type Executor struct {
-	cards    []*card
-	compiler *driver.Compiler
-	cache    cache
+	cards     []*card
+	compiler  *compiler
+	precision graph.Precision
+
+	// PassedOver says why each of the other visible cards is not used.
+	PassedOver []error
 }
 
-// A card is opened when it is first used: a context takes a good part of a
-// second to make, and the workers can make theirs side by side.
-type card struct {
-	driver.Card
+// Open is [OpenAt] for float32.
+func Open() (*Executor, error) { return OpenAt(graph.Float32) }
 
-	mu     sync.Mutex
-	index  int
-	device driver.Device
-}
-
-// Open finds the driver, the cards and NVRTC. Its error is one line that says
-// why there is no GPU to use and what to do about it.
-func Open() (*Executor, error) {
+// OpenAt finds the driver and NVRTC, and opens the cards that have room and compute
+// rightly at a precision. If there is none, its error is one line that says why, and
+// what to do about it.
+func OpenAt(precision graph.Precision) (*Executor, error) {
 	d, err := driver.Load()
 	if err != nil {
 		return nil, explain(err)
 	}
-	compiler, err := driver.FindCompiler(d)
+	nvrtc, err := driver.FindCompiler(d)
 	if err != nil {
 		return nil, explain(err)
 	}
-	e := &Executor{compiler: compiler, cache: defaultCache()}
-	for i, c := range d.Cards {
-		e.cards = append(e.cards, &card{Card: c, index: i})
+	e := &Executor{compiler: newCompiler(nvrtc), precision: precision}
+
+	// A context takes a good part of a second to make, so all are made side by side.
+	cards, failures := make([]*card, len(d.Cards)), make([]error, len(d.Cards))
+	var opening sync.WaitGroup
+	for i := range cards {
+		opening.Go(func() { cards[i], failures[i] = e.openCard(d, i) })
+	}
+	opening.Wait()
+	for i, err := range failures {
+		if err != nil {
+			e.PassedOver = append(e.PassedOver, fmt.Errorf("card %d (%s) is passed over: %w", i, d.Cards[i].Name, err))
+		} else {
+			e.cards = append(e.cards, cards[i])
+		}
+	}
+	if len(e.cards) == 0 {
+		return nil, noCardLeft(e.PassedOver)
 	}
 	return e, nil
 }
 
-// Name lists the cards, as in "cuda (2 × NVIDIA H100 80GB HBM3)".
+// Name lists the cards, as in "cuda (2 × NVIDIA H100 80GB HBM3)", and any precision but float32.
 func (e *Executor) Name() string {
 	var names []string
 	count := map[string]int{}
@@ -59,32 +72,26 @@ func (e *Executor) Name() string {
 			names[i] = fmt.Sprintf("%d × %s", count[name], name)
 		}
 	}
+	if e.precision != graph.Float32 {
+		names = append(names, string(e.precision))
+	}
 	return "cuda (" + strings.Join(names, ", ") + ")"
 }
 
-// Workers is the number of visible cards.
+// Workers is the number of cards in use.
 func (e *Executor) Workers() int { return len(e.cards) }
 
-// Close releases the cards. Close every machine first.
-func (e *Executor) Close() error {
-	var err error
-	for _, c := range e.cards {
-		c.mu.Lock()
-		if c.device != nil {
-			err = errors.Join(err, c.device.Close())
-			c.device = nil
-		}
-		c.mu.Unlock()
-	}
-	return err
-}
+// Sessions implements [graph.Concurrent].
+func (e *Executor) Sessions() int { return maxSessions }
 
-func (c *card) open() (driver.Device, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	var err error
-	if c.device == nil {
-		c.device, err = driver.OpenDevice(c.index)
+// Precision is that of the matrix products.
+func (e *Executor) Precision() graph.Precision { return e.precision }
+
+// Close releases the cards. Close every machine first.
+func (e *Executor) Close() (err error) {
+	for _, c := range e.cards {
+		err = errors.Join(err, c.close())
 	}
-	return c.device, err
+	e.cards = nil
+	return err
 }

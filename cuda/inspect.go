@@ -34,19 +34,25 @@ type Report struct {
 	// These are counted for one seed and one run of the program. Bytes are reads and
 	// writes outside shared memory, whether or not a cache serves them.
 	FLOPs, Bytes, Barriers float64
+
+	compiler *driver.Compiler
+	arch     int
 }
 
-// Inspect compiles a module for a card that need not be present, and reports on
+// Inspect is [InspectAt] for float32.
+func Inspect(m *graph.Module, card Card) ([]Report, error) { return InspectAt(m, card, graph.Float32) }
+
+// InspectAt compiles a module for a card that need not be present, and reports on
 // each program. It needs the gpu build and NVRTC, but no driver.
-func Inspect(m *graph.Module, card Card) ([]Report, error) {
+func InspectAt(m *graph.Module, card Card, precision graph.Precision) ([]Report, error) {
 	compiler, err := driver.FindCompiler(driver.Driver{Cards: []Card{card}})
 	if err != nil {
 		return nil, explain(err)
 	}
-	return inspect(compiler, m, card)
+	return inspect(compiler, m, card, precision)
 }
 
-func inspect(compiler *driver.Compiler, m *graph.Module, card Card) ([]Report, error) {
+func inspect(compiler *driver.Compiler, m *graph.Module, card Card, precision graph.Precision) ([]Report, error) {
 	module, layout, err := lower(m)
 	if err != nil {
 		return nil, err
@@ -54,7 +60,7 @@ func inspect(compiler *driver.Compiler, m *graph.Module, card Card) ([]Report, e
 	options := append(slices.Clone(kernel.Options), "--ptxas-options=--verbose")
 	var reports []Report
 	for _, p := range module.Programs {
-		k, err := layout.Kernel(p, card.SharedPerBlock)
+		k, err := layout.Kernel(p, target(card, precision))
 		if err != nil {
 			return nil, err
 		}
@@ -65,19 +71,25 @@ func inspect(compiler *driver.Compiler, m *graph.Module, card Card) ([]Report, e
 		}
 		reports = append(reports, Report{
 			Program: p.Name, Source: k.Source, Threads: k.Threads, Seeds: layout.Lanes, SharedBytes: k.Shared,
-			Registers: figure(log, "registers"), SpillBytes: figure(log, "bytes spill stores"), StackBytes: figure(log, "bytes stack frame"),
+			Registers: total(log, "registers"), SpillBytes: total(log, "bytes spill stores"), StackBytes: total(log, "bytes stack frame"),
 			CompileTime: time.Since(began), FLOPs: k.Cost.FLOPs, Bytes: k.Cost.Bytes, Barriers: k.Cost.Barriers,
+			compiler: compiler, arch: card.Arch,
 		})
 	}
 	return reports, nil
 }
 
-// figure is the first number with the given unit in the log of ptxas, or -1.
-func figure(log, unit string) int {
-	if match := regexp.MustCompile(`(\d+) ` + unit).FindStringSubmatch(log); match != nil {
-		if n, err := strconv.Atoi(match[1]); err == nil {
-			return n
-		}
+// total adds up the numbers with the given unit in the log of ptxas, which has some
+// for every function of a kernel. It is -1 if there are none.
+func total(log, unit string) int {
+	matches := regexp.MustCompile(`(\d+) `+unit).FindAllStringSubmatch(log, -1)
+	if matches == nil {
+		return -1
 	}
-	return -1
+	sum := 0
+	for _, match := range matches {
+		n, _ := strconv.Atoi(match[1]) // which is digits
+		sum += n
+	}
+	return sum
 }

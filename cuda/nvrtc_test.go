@@ -29,16 +29,22 @@ func realCompiler(t *testing.T) (compiler *driver.Compiler) {
 	return compiler
 }
 
-// compileForReal gives each kernel of a module, on an A100 and on an H100, to a check.
+var setups = []struct {
+	card      Card
+	precision graph.Precision
+}{{H100, graph.Float32}, {A100, graph.TF32}}
+
+// compileForReal gives each kernel of a module, in each of the setups, to a check.
 func compileForReal(t *testing.T, compiler *driver.Compiler, name string, m *graph.Module, fits func(Report) bool) {
 	t.Run(name, func(t *testing.T) {
 		t.Parallel()
-		for _, card := range []Card{A100, H100} {
-			reports, err := inspect(compiler, m, card)
+		for _, setup := range setups {
+			card := setup.card
+			reports, err := inspect(compiler, m, card, setup.precision)
 			check(t, err)
 			for _, r := range reports {
 				if r.Source = ""; r.Registers <= 0 || r.SpillBytes < 0 || r.SharedBytes > card.SharedPerBlock || !fits(r) {
-					t.Errorf("on an %s: %+v", card.Name, r)
+					t.Errorf("at %s on the %s: %+v", setup.precision, card.Name, r)
 				}
 			}
 		}
@@ -56,7 +62,7 @@ func TestNVRTCCompilesTheConformanceCases(t *testing.T) {
 // the size of the stack shows it.
 func TestNVRTCKeepsTheAgentsInRegisters(t *testing.T) {
 	compiler := realCompiler(t)
-	fits := func(r Report) bool { return r.SpillBytes <= 256 && r.StackBytes <= 1024 }
+	fits := func(r Report) bool { return r.SpillBytes == 0 && r.StackBytes <= 1024 }
 	for _, path := range append(must(filepath.Glob("../configs/bench/*.yaml")), "../configs/ou.yaml") {
 		c := must(study.Load(path))
 		for _, agent := range c.Agents {

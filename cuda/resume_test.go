@@ -25,39 +25,49 @@ func inFolder(ctx context.Context, c *study.Config, e graph.Executor, progress s
 	return text.String(), notices, errors.Join(err, folder.Close())
 }
 
+// serial is an executor whose cards take one session at a time.
+type serial struct{ *Executor }
+
+func (serial) Sessions() int { return 1 }
+
 func TestCardResumesToTheSameBytes(t *testing.T) {
-	const text = `{seeds: 3, exact: false, drawn_seeds: 0, curves: {points: 2, steps: 10}, tests: [{name: a, steps: 20}], agents: [
+	atBothPrecisions(t, func(t *testing.T, precision graph.Precision) {
+		const text = `{seeds: 3, exact: false, drawn_seeds: 0, curves: {points: 2, steps: 10}, tests: [{name: a, steps: 20}], agents: [
 	  {kind: tabular, steps: 200}, {kind: dqn, steps: 160, envs: 4, batch: 8, hidden: [8]}, {kind: ppo, steps: 320, envs: 4, horizon: 8, hidden: [8]}]}`
-	e, c := open(t, allShared), must(study.Parse("short.yaml", strings.NewReader(text)))
-	c.Place.Out = t.TempDir()
-	var want strings.Builder
-	check(t, must(study.Run(t.Context(), c, e, nil)).WriteScores(&want))
-	for agent := range c.Agents {
-		ctx, cancel := context.WithCancel(t.Context())
-		_, _, err := inFolder(ctx, c, e, func(at int, done float64) {
-			if at == agent && done > 0 {
-				cancel()
+		e, c := open(t, precision, allShared), must(study.Parse("short.yaml", strings.NewReader(text)))
+		c.Place.Workers = 1
+		c.Place.Out = t.TempDir()
+		var want strings.Builder
+		check(t, run(t, c, e).WriteScores(&want))
+		// With one agent at a time, each is stopped before it is done.
+		oneAtATime := serial{e}
+		for agent := range c.Agents {
+			ctx, cancel := context.WithCancel(t.Context())
+			_, _, err := inFolder(ctx, c, oneAtATime, func(at int, done float64) {
+				if at == agent && done > 0 {
+					cancel()
+				}
+			})
+			cancel()
+			saved := must(filepath.Glob(filepath.Join(c.Place.Out, "checkpoints", c.Agents[agent].Name+"-*")))
+			if !errors.Is(err, context.Canceled) || len(saved) != 1 {
+				t.Fatalf("stopping %s gave %v and the checkpoints %v", c.Agents[agent].Name, err, saved)
 			}
-		})
-		cancel()
-		saved := must(filepath.Glob(filepath.Join(c.Place.Out, "checkpoints", c.Agents[agent].Name+"-*")))
-		if !errors.Is(err, context.Canceled) || len(saved) != 1 {
-			t.Fatalf("stopping %s gave %v and the checkpoints %v", c.Agents[agent].Name, err, saved)
 		}
-	}
-	// The last checkpoint holds one wave, and is taken up in several.
-	got, notices, err := inFolder(t.Context(), c, narrowed{e}, nil)
-	if got != want.String() || notices != "" || err != nil {
-		t.Errorf("resumed (%v %s):\n%s\nnever stopped:\n%s", err, notices, got, &want)
-	}
+		// The last checkpoint holds one wave, and is taken up in several.
+		got, notices, err := inFolder(t.Context(), c, narrowed{e}, nil)
+		if got != want.String() || notices != "" || err != nil {
+			t.Errorf("resumed (%v %s):\n%s\nnever stopped:\n%s", err, notices, got, &want)
+		}
+	})
 }
 
 func TestARunGoesOnInSmallerWavesWhenAnotherProgramFillsTheCard(t *testing.T) {
 	rig(t) // whose card has a known size
 	const text = "{seeds: 64, exact: false, drawn_seeds: 0, curves: {points: 0}, env: {window: 1}, agents: [{kind: tabular, bands: 200, steps: 20}], tests: [{name: a, steps: 5}]}"
-	e, c := open(t, allShared), must(study.Parse("wide.yaml", strings.NewReader(text)))
+	e, c := open(t, graph.Float32, allShared), must(study.Parse("wide.yaml", strings.NewReader(text)))
 	var want strings.Builder
-	check(t, must(study.Run(t.Context(), c, e, nil)).WriteScores(&want))
+	check(t, run(t, c, e).WriteScores(&want))
 
 	m, _, _ := doubling((standin.Large.MemoryMB - 64) << 18)
 	hog, held := must(e.Load(m)), graph.Session(nil)

@@ -3,6 +3,8 @@ package cuda
 import (
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 
 	"github.com/shoal-rl/shoal/cuda/internal/driver"
 	"github.com/shoal-rl/shoal/graph"
@@ -14,7 +16,7 @@ type session struct {
 	card           *loaded
 	seeds          int
 	groups         int // of Layout.Lanes seeds, the last of them padded
-	state, scratch driver.Address
+	state, scratch allocation
 }
 
 func (m *machine) Start(worker int, seeds []int) (graph.Session, error) {
@@ -23,44 +25,70 @@ func (m *machine) Start(worker int, seeds []int) (graph.Session, error) {
 			len(m.cards)-1, m.wave, worker, len(seeds))
 	}
 	s := &session{machine: m, card: m.cards[worker], seeds: len(seeds), groups: (len(seeds)-1)/m.layout.Lanes + 1}
+	s.announce(1)
 	if err := s.start(seeds); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
+// announce tells the kernels to wait for one session more, or less. Nobody waits for a
+// session that calls hosts, since it comes back for every step of its environment.
+func (s *session) announce(sessions int) {
+	if s.machine.callsHosts {
+		return
+	}
+	for _, l := range s.card.programs {
+		l.expect(sessions)
+	}
+}
+
 func (s *session) start(seeds []int) (err error) {
-	layout, device := s.machine.layout, s.card.device
+	layout := s.machine.layout
 	padded := s.groups * layout.Lanes
-	if s.state, err = device.Alloc(padded * layout.Words); err != nil {
+	if s.state, err = s.card.memory.take(padded * layout.Words); err != nil {
 		return err
 	}
-	if s.card.scratch > 0 {
-		if s.scratch, err = device.Alloc(padded * s.card.scratch); err != nil {
-			return err
-		}
+	if s.scratch, err = s.card.memory.take(padded * s.card.scratch); err != nil {
+		return err
 	}
-	if err := device.Zero(s.state, padded*layout.Words); err != nil {
+	if err := s.card.device.Zero(s.state.address, s.state.words); err != nil {
 		return err
 	}
 	numbers := make([]uint32, len(seeds))
 	for i, seed := range seeds {
 		numbers[i] = uint32(seed)
 	}
-	return s.upload(layout.Seed, numbers)
+	if err := s.upload(layout.Seed, numbers); err != nil || len(layout.InputValues) == 0 {
+		return err
+	}
+	return s.upload(layout.Inputs, slices.Repeat(layout.InputValues, len(seeds)))
 }
 
-// Run is one launch, however many times the program runs.
+// Run is one launch, however many times the program runs, unless the card has a
+// watchdog. Other sessions of the same kernel may be in that launch too.
 func (s *session) Run(p *graph.Program, times int) error {
 	if err := s.machine.module.CheckProgram(p); err != nil || times <= 0 {
 		return err
 	}
-	k := s.card.programs[p.Index]
-	err := k.Launch(s.groups, k.threads, uint64(s.state), uint64(s.scratch), uint64(s.card.constants), uint64(times))
-	if err != nil {
-		return fmt.Errorf("program %q: %w", p.Name, err)
+	for left := times; left > 0; left -= math.MaxInt32 {
+		err := s.card.programs[p.Index].run(request{
+			state: s.state.address, scratch: s.scratch.address, constants: s.card.constants.address,
+			blocks: s.groups, times: min(left, math.MaxInt32),
+		})
+		if err != nil {
+			return fmt.Errorf("program %q: %w", p.Name, err)
+		}
 	}
 	return nil
+}
+
+// Chunk implements [graph.Paced].
+func (s *session) Chunk(p *graph.Program) int {
+	if s.machine.module.CheckProgram(p) != nil {
+		return 1
+	}
+	return s.card.programs[p.Index].chunk()
 }
 
 func (s *session) Read(b *graph.Buffer) ([]uint32, error) {
@@ -90,7 +118,7 @@ func (s *session) upload(b *graph.Buffer, words []uint32) error {
 func (s *session) region(b *graph.Buffer) driver.Region {
 	l := s.machine.layout
 	return driver.Region{
-		Start: s.state + driver.Address(4*l.Offsets[b]*l.Lanes),
+		Start: s.state.address + driver.Address(4*l.Offsets[b]*l.Lanes),
 		Rows:  s.groups, Width: b.Size() * l.Lanes, Pitch: l.Words * l.Lanes,
 	}
 }
@@ -111,5 +139,6 @@ func transpose(words []uint32, rows, columns int) []uint32 {
 }
 
 func (s *session) Close() error {
-	return errors.Join(free(s.card.device, &s.state), free(s.card.device, &s.scratch))
+	s.announce(-1)
+	return errors.Join(s.card.memory.release(&s.state), s.card.memory.release(&s.scratch))
 }

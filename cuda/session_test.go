@@ -39,12 +39,13 @@ func count(n int) []int {
 }
 
 func TestIterationsOfAllSeedsAreOneLaunchAndNoCopy(t *testing.T) {
-	e, c := open(t, allShared), parseShortStudy()
+	e, c := open(t, graph.Float32, allShared), parseShortStudy()
 	for _, agent := range c.Agents[1:] {
 		training := agent.Algorithm.Plan(c.Env).Training
 		machine := must(e.Load(training.Module))
 		session := must(machine.Start(0, count(3)))
 		check(t, session.Run(training.Start, 1))
+		check(t, session.Run(training.Iterate, 2)) // which uploads the launch's few addresses
 		events := during(t, func() { check(t, session.Run(training.Iterate, 2)) })
 		if !maps.Equal(events, standin.Counts{"launch 0": 1}) {
 			t.Errorf("%s: %v", agent.Name, events)
@@ -64,40 +65,43 @@ func doubling(size int) (*graph.Module, *graph.Buffer, *graph.Program) {
 
 // Three words give each seed a thread, and 70 seeds then leave a warp part empty.
 func TestCardKeepsSeedsApart(t *testing.T) {
-	const seeds = 70
-	e := open(t, allShared)
-	for _, size := range []int{3, 1500} {
-		m, x, double := doubling(size)
-		machine := must(e.Load(m))
-		session := must(machine.Start(0, count(seeds)))
-		written, want := make([]uint32, seeds*size), make([]uint32, seeds*size)
-		if !slices.Equal(must(session.Read(x)), written) {
-			t.Errorf("a buffer of %d does not start as zeros", size)
+	atBothPrecisions(t, func(t *testing.T, precision graph.Precision) {
+		const seeds = 70
+		e := open(t, precision, allShared)
+		for _, size := range []int{3, 1500} {
+			m, x, double := doubling(size)
+			machine := must(e.Load(m))
+			session := must(machine.Start(0, count(seeds)))
+			written, want := make([]uint32, seeds*size), make([]uint32, seeds*size)
+			if !slices.Equal(must(session.Read(x)), written) {
+				t.Errorf("a buffer of %d does not start as zeros", size)
+			}
+			for i := range written {
+				written[i], want[i] = uint32(i), 8*uint32(i)
+			}
+			check(t, errors.Join(session.Write(x, written), session.Run(double, 0), session.Run(double, 3)))
+			if !slices.Equal(must(session.Read(x)), want) {
+				t.Errorf("a buffer of %d was not doubled three times", size)
+			}
+			check(t, errors.Join(session.Close(), machine.Close()))
 		}
-		for i := range written {
-			written[i], want[i] = uint32(i), 8*uint32(i)
-		}
-		check(t, errors.Join(session.Write(x, written), session.Run(double, 0), session.Run(double, 3)))
-		if !slices.Equal(must(session.Read(x)), want) {
-			t.Errorf("a buffer of %d was not doubled three times", size)
-		}
-		check(t, errors.Join(session.Close(), machine.Close()))
-	}
+	})
 }
 
 func TestASecondLoadCompilesNothing(t *testing.T) {
 	for _, want := range []int{1, 0} {
 		m, _, _ := doubling(77)
-		if events := during(t, func() { check(t, must(open(t, allShared).Load(m)).Close()) }); events["compile"] != want {
+		e := open(t, graph.Float32, allShared)
+		if events := during(t, func() { check(t, must(e.Load(m)).Close()) }); events["compile"] != want {
 			t.Errorf("compiled %d times, want %d", events["compile"], want)
 		}
 	}
 }
 
 func TestWavesFitTheSmallestCard(t *testing.T) {
-	const seedMB = 10
+	const seedMB = 20
 	m, _, _ := doubling(seedMB << 18)
-	machine := must(openAll(t).Load(m))
+	machine := must(openAll(t, graph.Float32).Load(m))
 	if wave := machine.Wave(); wave != 10 {
 		t.Fatalf("a wave has %d seeds of %d MB on a card of %d MB", wave, seedMB, standin.Small.MemoryMB)
 	}
@@ -110,9 +114,9 @@ func TestWavesFitTheSmallestCard(t *testing.T) {
 }
 
 func TestASeedTooLargeIsRefusedWithItsSize(t *testing.T) {
-	for megabytes, want := range map[int]string{600: "out of memory: one seed needs 600 MB", 3000: "one seed needs 3000 MB"} {
+	for megabytes, want := range map[int]string{1200: "out of memory: one seed needs 1200 MB", 3000: "one seed needs 3000 MB"} {
 		m, _, _ := doubling(megabytes << 18)
-		if _, err := open(t, allShared).Load(m); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := open(t, graph.Float32, allShared).Load(m); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -121,7 +125,7 @@ func TestASeedTooLargeIsRefusedWithItsSize(t *testing.T) {
 func TestMisuseIsAnError(t *testing.T) {
 	m, x, _ := doubling(3)
 	_, foreignBuffer, foreignProgram := doubling(3)
-	machine := must(open(t, allShared).Load(m))
+	machine := must(open(t, graph.Float32, allShared).Load(m))
 	session := must(machine.Start(0, count(2)))
 	failure := func(_ any, err error) error { return err }
 	for name, err := range map[string]error{
@@ -141,7 +145,7 @@ func TestMisuseIsAnError(t *testing.T) {
 func TestDiagnoseListsWhatOpenUses(t *testing.T) {
 	d := Diagnose()
 	if !Built || d.Driver != "13.0" || d.NVRTC != "12.0" || len(d.Problems) != 0 || len(d.Cards) != 2 ||
-		d.Cards[1] != (Card{Name: "stand-in sm_75", Arch: 75, Memory: 256 << 20, Multiprocessors: 1, SharedPerBlock: 64 << 10}) {
+		d.Cards[1] != (Card{Name: "stand-in sm_75", Arch: 75, Memory: 512 << 20, Multiprocessors: 1, SharedPerBlock: 64 << 10}) {
 		t.Errorf("got %+v", d)
 	}
 }

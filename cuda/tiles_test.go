@@ -56,21 +56,23 @@ var probes = map[string]probe{
 }
 
 func TestCardOnAwkwardTiles(t *testing.T) {
-	executors := []graph.Executor{open(t, allShared), open(t, 1)}
-	for name, build := range probes {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			k := &conformance.Kit{Module: graph.NewModule()}
-			k.Program("probe", func(s *graph.Steps) { s.Block(build.store) })
-			want := must(k.Run(graph.Reference(1), []int{7, 8}, 1))
-			for _, e := range executors {
-				got := must(k.Run(e, []int{7, 8}, 2))
-				for i, b := range k.Buffers() {
-					check(t, conformance.Case{Tolerance: 5e-5, Floor: 4}.Compare(b, got[i], want[i]))
+	atBothPrecisions(t, func(t *testing.T, precision graph.Precision) {
+		executors := []graph.Executor{open(t, precision, allShared), open(t, precision, 1)}
+		for name, build := range probes {
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				k := &conformance.Kit{Module: graph.NewModule()}
+				k.Program("probe", func(s *graph.Steps) { s.Block(build.store) })
+				want := must(k.Run(graph.Reference(1), []int{7, 8}, 1))
+				for _, e := range executors {
+					got := must(k.Run(e, []int{7, 8}, 2))
+					for i, b := range k.Buffers() {
+						check(t, conformance.Case{Tolerance: 5e-5, Floor: 4}.At(precision).Compare(b, got[i], want[i]))
+					}
 				}
-			}
-		})
-	}
+			})
+		}
+	})
 }
 
 func (p probe) store(b *graph.Block) {

@@ -3,6 +3,7 @@
 package cuda
 
 import (
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/conformance"
 	"github.com/shoal-rl/shoal/study"
+	"github.com/shoal-rl/shoal/study/results"
 )
 
 // shortStudy has the benchmarks' networks, and few enough updates that rounding
@@ -49,7 +51,11 @@ func parseBesidePrices(t *testing.T, text string) *study.Config {
 }
 
 func parseShortStudy() *study.Config {
-	return must(study.Parse("short.yaml", strings.NewReader(shortStudy)))
+	c := must(study.Parse("short.yaml", strings.NewReader(shortStudy)))
+	if testing.Short() {
+		c.Seeds, c.Curves.Points = 3, 0
+	}
+	return c
 }
 
 // otherStudies have the other learners and environments, as small as they come.
@@ -71,16 +77,20 @@ var otherStudies = map[string]string{
 }
 
 func TestCardTrainsAsTheCPUDoes(t *testing.T) {
-	e, c := open(t, allShared), parseShortStudy()
-	trainAlike(t, e, c.Env, c.Agents[1:])
+	atBothPrecisions(t, func(t *testing.T, precision graph.Precision) {
+		e, c := open(t, precision, allShared), parseShortStudy()
+		trainAlike(t, e, c.Env, c.Agents[1:])
+	})
 }
 
 func TestCardTrainsOtherLearnersAsTheCPUDoes(t *testing.T) {
-	e := open(t, allShared)
-	for name, text := range otherStudies {
-		c := parseBesidePrices(t, text)
-		t.Run(name, func(t *testing.T) { trainAlike(t, e, c.Env, c.Agents) })
-	}
+	atBothPrecisions(t, func(t *testing.T, precision graph.Precision) {
+		e := open(t, precision, allShared)
+		for name, text := range otherStudies {
+			c := parseBesidePrices(t, text)
+			t.Run(name, func(t *testing.T) { trainAlike(t, e, c.Env, c.Agents) })
+		}
+	})
 }
 
 func trainAlike(t *testing.T, e graph.Executor, env envs.Env, agents []study.Agent) {
@@ -106,27 +116,55 @@ func trainAlike(t *testing.T, e graph.Executor, env envs.Env, agents []study.Age
 				return buffers
 			}
 			got, want := train(e, training.Iterations), train(cpu.New(1), training.Iterations)
-			for i, b := range slices.Repeat(training.Module.Buffers(), 2) {
-				check(t, conformance.Case{Tolerance: 1e-3, Floor: 1}.Compare(b, got[i], want[i]))
+			buffers := slices.Repeat(training.Module.Buffers(), 2)
+			if graph.PrecisionOf(e) == graph.Float32 {
+				for i, b := range buffers {
+					check(t, conformance.Case{Tolerance: 1e-3, Floor: 1}.Compare(b, got[i], want[i]))
+				}
+				return
+			}
+			// TF32 breaks some near ties between actions the other way, and the paths then
+			// part. The weights must still have moved nearly as they do on the CPU.
+			start := train(cpu.New(1), 0)
+			apart, moved := 0.0, 0.0
+			for i, b := range buffers {
+				if slices.Contains(training.Weights, b) {
+					apart += squaredDistance(got[i], want[i])
+					moved += squaredDistance(start[i], want[i])
+				}
+			}
+			share := math.Sqrt(apart / moved)
+			if t.Logf("apart by %.2g of the way moved", share); !(share < 0.25) {
+				t.Fail()
 			}
 		})
 	}
 }
 
+func squaredDistance(a, b []uint32) (sum float64) {
+	for i := range a {
+		d := float64(math.Float32frombits(a[i]) - math.Float32frombits(b[i]))
+		sum += d * d
+	}
+	return sum
+}
+
 func TestCardWalksForwardAsTheCPUDoes(t *testing.T) {
-	record := func(e graph.Executor) string {
-		const text = "{seeds: 2, env: {kind: prices, file: pair-asset.csv, folds: 1, until: 2010-12-31}, agents: [{kind: tabular, steps: 200}]}"
-		var csv strings.Builder
-		check(t, must(study.Run(t.Context(), parseBesidePrices(t, text), e, nil)).WriteBars(&csv))
-		return csv.String()
-	}
-	if got, want := record(open(t, allShared)), record(cpu.New(1)); got != want {
-		t.Errorf("on the card:\n%s\non the CPU:\n%s", got, want)
-	}
+	atBothPrecisions(t, func(t *testing.T, precision graph.Precision) {
+		record := func(e graph.Executor) string {
+			const text = "{seeds: 2, env: {kind: prices, file: pair-asset.csv, folds: 1, until: 2010-12-31}, agents: [{kind: tabular, steps: 200}]}"
+			var csv strings.Builder
+			check(t, run(t, parseBesidePrices(t, text), e).WriteBars(&csv))
+			return csv.String()
+		}
+		if got, want := record(open(t, precision, allShared)), record(cpu.New(1)); got != want {
+			t.Errorf("on the card:\n%s\non the CPU:\n%s", got, want)
+		}
+	})
 }
 
 // narrowed is an executor whose waves hold two seeds.
-type narrowed struct{ graph.Executor }
+type narrowed struct{ *Executor }
 
 type narrowedMachine struct{ graph.Machine }
 
@@ -137,27 +175,43 @@ func (n narrowed) Load(m *graph.Module) (graph.Machine, error) {
 
 func (narrowedMachine) Wave() int { return 2 }
 
-func results(t *testing.T, e graph.Executor) string {
+// run does a study at the executor's precision.
+func run(t *testing.T, c *study.Config, e graph.Executor) *results.Run {
+	t.Helper()
+	c.Precision = string(graph.PrecisionOf(e))
+	r, err := study.Run(t.Context(), c, e, nil)
+	check(t, err)
+	return r
+}
+
+func scores(t *testing.T, e graph.Executor) string {
 	t.Helper()
 	var csv strings.Builder
-	check(t, must(study.Run(t.Context(), parseShortStudy(), e, nil)).WriteScores(&csv))
-	if ok := strings.Count(csv.String(), ",ok,"); ok != 25 {
-		t.Fatalf("%d rows of 25 are ok:\n%s", ok, &csv)
+	c := parseShortStudy()
+	check(t, run(t, c, e).WriteScores(&csv))
+	if ok := strings.Count(csv.String(), ",ok,"); ok != len(c.Agents)*c.Seeds {
+		t.Fatalf("only %d rows are ok:\n%s", ok, &csv)
 	}
 	return csv.String()
 }
 
 func TestCardGivesTheSameResultsInSmallWaves(t *testing.T) {
-	e := open(t, allShared)
-	if got, want := results(t, narrowed{e}), results(t, e); got != want {
-		t.Errorf("in waves of two:\n%s\nin one wave:\n%s", got, want)
-	}
+	atBothPrecisions(t, func(t *testing.T, precision graph.Precision) {
+		e := open(t, precision, allShared)
+		if got, want := scores(t, narrowed{e}), scores(t, e); got != want {
+			t.Errorf("in waves of two:\n%s\nin one wave:\n%s", got, want)
+		}
+	})
 }
 
 func TestTwoCardsGiveTheResultsOfOne(t *testing.T) {
-	want, both := results(t, open(t, allShared)), openAll(t)
+	want := scores(t, open(t, graph.Float32, allShared))
 	var got string
-	events := during(t, func() { got = results(t, both) })
+	events := during(t, func() {
+		both := openAll(t, graph.Float32)
+		got = scores(t, both)
+		check(t, both.Close())
+	})
 	if got != want {
 		t.Errorf("on two cards:\n%s\non one:\n%s", got, want)
 	}

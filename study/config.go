@@ -2,11 +2,13 @@ package study
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"runtime"
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/filename"
 	"github.com/shoal-rl/shoal/internal/settings"
 	"github.com/shoal-rl/shoal/supervised"
@@ -17,6 +19,8 @@ import (
 type Config struct {
 	Name  string `key:"name" help:"Name of the study. The default is the file's name without its extension."`
 	Seeds int    `key:"seeds" default:"20" range:"[1, 1e6]" help:"Number of independent repeats, with seeds from 0 up."`
+	// Precision is float32 if it is empty.
+	Precision string `key:"precision" default:"float32" oneof:"float32 tf32" help:"How matrix products are computed: tf32 rounds their factors to 10 bits and runs them on the tensor cores, which needs a GPU from sm_80 on."`
 
 	Agents  []Agent
 	Compare [][2]string // beside the baselines: an agent, and what it is compared with
@@ -78,6 +82,18 @@ type Validation struct {
 type Extras struct {
 	Exact      bool `key:"exact" default:"true" help:"Score policies exactly, and against the best possible, where the market allows it."`
 	DrawnSeeds int  `key:"drawn_seeds" default:"8" range:"[0, 64]" help:"How many of the first seeds have their policies drawn in the report."`
+}
+
+// checkExecutor reports an executor that does not compute at the study's precision.
+func (c *Config) checkExecutor(e graph.Executor) error {
+	if has := graph.PrecisionOf(e); has != c.precision() {
+		return fmt.Errorf("precision: the study asks for %s, and %s computes in %s", c.precision(), e.Name(), has)
+	}
+	return nil
+}
+
+func (c *Config) precision() graph.Precision {
+	return cmp.Or(graph.Precision(c.Precision), graph.Float32)
 }
 
 // Dir is the folder that the results go to.

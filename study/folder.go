@@ -192,6 +192,9 @@ func (f *Folder) check(old *manifest) error {
 // it is cancelled or fails, a later Run goes on from there. The results are nil
 // unless the shard is the whole study; they are then those of [Run], to the bit.
 func (f *Folder) Run(ctx context.Context, executor graph.Executor, progress Progress) (*results.Run, error) {
+	if err := f.config.checkExecutor(executor); err != nil {
+		return nil, err
+	}
 	if _, err := readManifest(f.dir.Path); errors.Is(err, ErrDamaged) {
 		if err := f.dir.Discard(filepath.Join(f.dir.Path, manifestFile)); err != nil {
 			return nil, err

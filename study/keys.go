@@ -14,6 +14,7 @@ import (
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/settings"
 	"github.com/shoal-rl/shoal/study/internal/store"
 	"github.com/shoal-rl/shoal/study/results"
@@ -148,6 +149,9 @@ func (k *keyring) job(point *Config, agent int, label string) string {
 	if point.Data != nil {
 		parts = []any{a.Name, label, a.Model, point.Data}
 	}
+	if point.precision() != graph.Float32 {
+		parts = append(parts, point.Precision)
+	}
 	words := notInKeys.ReplaceAllString(strings.ToLower(fmt.Sprintf("%.40s %.20s ", a.Name, label)), "-")
 	key := strings.TrimPrefix(words, "-") + k.of(parts...)
 	k.about[key] = k.spell(parts...)
@@ -156,7 +160,7 @@ func (k *keyring) job(point *Config, agent int, label string) string {
 
 // identity has every full key that a row depends on, with its values at all points.
 func (k *keyring) identity(c *Config) map[string]results.Values {
-	all := map[string]results.Values{"name": {c.Name}}
+	all := map[string]results.Values{"name": {c.Name}, "precision": {string(c.precision())}}
 	if c.Data == nil {
 		all["exact"] = results.Values{strconv.FormatBool(c.Extras.Exact)}
 	}

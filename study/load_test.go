@@ -19,7 +19,7 @@ import (
 func TestDefaults(t *testing.T) {
 	market := envs.NewOU(0.97, 0.05)
 	want := &study.Config{
-		Name: "mine", Seeds: 20, Env: market, Place: study.Place{Device: "auto"},
+		Name: "mine", Seeds: 20, Precision: "float32", Env: market, Place: study.Place{Device: "auto"},
 		Agents: []study.Agent{{Name: "rule", Algorithm: &algos.Rule{}}},
 		Tests:  []study.Test{{Name: "same", Steps: 10000, Env: market}},
 		Curves: study.Curves{Points: 10}, Validation: study.Validation{Steps: 10000}, Extras: study.Extras{Exact: true, DrawnSeeds: 8},

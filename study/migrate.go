@@ -10,6 +10,7 @@ import (
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/settings"
 	"github.com/shoal-rl/shoal/study/results"
 	"github.com/shoal-rl/shoal/supervised"
@@ -135,6 +136,9 @@ func newOfKind(under, kind string) any {
 // migrateSettings returns a folder's settings with the keys that their sections have gained since.
 func migrateSettings(saved map[string]results.Values, c *Config) map[string]results.Values {
 	migrated := maps.Clone(saved)
+	if saved != nil && saved["precision"] == nil {
+		migrated["precision"] = results.Values{string(graph.Float32)}
+	}
 	for _, s := range c.sections() {
 		isSaved := func(key Key) bool { return saved[s.path+"."+key.Name] != nil }
 		if saved[s.path+".kind"] == nil && !slices.ContainsFunc(settings.Keys(s.settings), isSaved) {

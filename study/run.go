@@ -33,7 +33,7 @@ type plan interface {
 // marked in the results, and is no error. Cancelling the context ends the run
 // promptly. Progress may be nil.
 func Run(ctx context.Context, c *Config, executor graph.Executor, progress Progress) (*results.Run, error) {
-	if err := c.Validate(); err != nil {
+	if err := cmp.Or(c.Validate(), c.checkExecutor(executor)); err != nil {
 		return nil, err
 	}
 	keys, err := newKeyring(c, nil)

@@ -176,3 +176,10 @@ func TestNamesStayTextInASpreadsheet(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestAStudyRunsOnlyAtItsOwnPrecision(t *testing.T) {
+	c := parse(t, "{precision: tf32, agents: [{kind: rule}]}")
+	if _, err := study.Run(t.Context(), c, cpu.New(1), nil); err == nil || !strings.Contains(err.Error(), "precision: the study asks for tf32") {
+		t.Errorf("on the CPU it gave %v", err)
+	}
+}

@@ -54,6 +54,10 @@ func (c *Config) validate(p purpose) error {
 	if !filepath.IsLocal(c.Name) || strings.ContainsAny(c.Name, `/\`) || c.Name == "." {
 		return fmt.Errorf("name: %q cannot name a folder; allowed: a name without slashes (--out chooses the folder)", c.Name)
 	}
+	c.Precision = string(c.precision())
+	for _, point := range c.Points {
+		point.Precision = c.Precision
+	}
 	if err := cmp.Or(settings.Check("", c), c.checkSize(len(c.points())), c.validatePairs()); err != nil {
 		return err
 	}

@@ -26,6 +26,24 @@ type Case struct {
 // sumTolerance allows for float32 sums of some hundred terms in another order.
 const sumTolerance = 5e-5
 
+// tf32Tolerance allows for factors that are rounded to 10 bits, and for a tanh that
+// is as rough, through a few layers and back.
+const tf32Tolerance = 5e-3
+
+// At returns the case as it is checked at a precision. Only the tolerance of sums grows.
+func (c Case) At(precision graph.Precision) Case {
+	if precision != graph.TF32 || c.Tolerance < sumTolerance {
+		return c
+	}
+	build := c.build
+	c.Tolerance = max(c.Tolerance, tf32Tolerance)
+	c.build = func(k *Kit) {
+		k.smooth = true
+		build(k)
+	}
+	return c
+}
+
 // Cases returns the fixed cases followed by that many random programs.
 func Cases(random int) []Case {
 	cases := slices.Concat(functionCases(), shapeCases(), stateCases(), networkCases(), policyCases())
@@ -39,6 +57,8 @@ func Cases(random int) []Case {
 func Quick() []Case {
 	return []Case{
 		{"exact functions", 0, 0, func(k *Kit) { exactFunctions(k, 200) }},
+		{"rounded functions", 2e-6, 1e-30, func(k *Kit) { roundedFunctions(k, 200) }},
+		{"whole products", 0, 0, func(k *Kit) { wholeProducts(k, 20, 96, 112) }},
 		summing("loops", func(k *Kit) { loops(k, 5) }),
 		summing("a training step", func(k *Kit) { training(k, 64, []int{2, 64, 64, 3}) }),
 	}
@@ -49,6 +69,9 @@ type Kit struct {
 	*graph.Module
 	programs []*graph.Program
 	inputs   map[*graph.Buffer]func(r *rand.Rand, i int) uint32
+	// smooth leaves ReLU out of training steps. Coarse rounding takes a few of its
+	// inputs across zero, which changes a gradient by far more than the rounding.
+	smooth bool
 }
 
 // Build makes the case's module afresh.
@@ -163,6 +186,7 @@ func (k *Kit) runWave(session graph.Session, seeds []int, buffers [][]uint32) er
 // Check reports where an executor departs from the reference on a case, or gives
 // a seed other bits when it runs alone than when it runs beside others.
 func (c Case) Check(e graph.Executor) error {
+	c = c.At(graph.PrecisionOf(e))
 	k, seeds := c.Build(), []int{5, 0, 1<<20 + 3}
 	want, err := k.Run(graph.Reference(1), seeds, 1)
 	if err != nil {

@@ -46,7 +46,7 @@ func training(k *Kit, rows int, widths []int) {
 		}
 		x := b.Get(examples).At(batch).MatMul(weights[0]).Add(weights[1])
 		for i := 2; i < len(weights); i += 2 {
-			if i%4 == 0 {
+			if i%4 == 0 && !k.smooth {
 				x = x.ReLU()
 			} else {
 				x = x.Tanh()

@@ -21,7 +21,25 @@ func shapeCases() []Case {
 			products(k, shape[0], shape[1], shape[2], shape[3])
 		}))
 	}
+	for _, shape := range [][3]int{{64, 64, 64}, {8, 16, 16}, {75, 32, 48}, {130, 256, 256}, {9, 100, 100}, {33, 16, 1024}} {
+		build := func(k *Kit) { wholeProducts(k, shape[0], shape[1], shape[2]) }
+		cases = append(cases, Case{fmt.Sprint("whole products ", shape), 0, 0, build})
+	}
 	return cases
+}
+
+// wholeProducts is a layer's product and both of its gradients, on small whole
+// numbers. Those are exact at any precision, so one term out of place shows.
+func wholeProducts(k *Kit, rows, inputs, outputs int) {
+	small := func(r *rand.Rand, _ int) float64 { return float64(r.IntN(17) - 8) }
+	xs, ws, errs := k.floats(small, rows, inputs), k.floats(small, inputs, outputs), k.floats(small, rows, outputs)
+	biases := k.floats(small, outputs)
+	k.block(func(b *graph.Block) {
+		x, w, bias := b.Get(xs), b.Get(ws), b.Get(biases)
+		y := x.Neg().MatMul(w).Add(bias)
+		k.keep("forward", y)
+		k.keep("backward", b.Grad(y.Mul(b.Get(errs)).Sum(), x, w, bias)...)
+	})
 }
 
 func moving(k *Kit, rows, steps, width int) {

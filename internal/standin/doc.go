@@ -10,8 +10,9 @@
 // memory, a misaligned vector, a barrier that some threads never reach, and a
 // kernel that asks for too much shared memory. Fresh memory holds NaNs, and
 // threads run from barrier to barrier in an order that keeps changing, so that a
-// missing barrier changes the result.
+// missing barrier changes the result. What is put in a stream happens only when
+// that stream is waited for, and a card runs one launch at a time.
 //
 // It shows nothing about speed, or about the rounding of NVIDIA's mathematical
-// functions. Only tests may import it.
+// functions and tensor cores. Only tests may import it.
 package standin

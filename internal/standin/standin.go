@@ -19,12 +19,25 @@ type Card struct {
 	Arch     int // compute capability, such as 90
 	SharedKB int // the most shared memory for one block
 	MemoryMB int
+	Quirk    Quirk
 }
+
+// A Quirk sets a card apart from an idle, sound one in a server.
+type Quirk int
+
+// The quirks, in the order of driver.c.
+const (
+	None      Quirk = iota
+	Display         // it has a watchdog
+	Exclusive       // another process has it to itself
+	Full            // another process has all its memory but 16 MB
+	Faulty          // its shuffles and tensor cores give wrong numbers
+)
 
 // Cards with the shared memory of an H100 and of a T4.
 var (
-	Large = Card{Arch: 90, SharedKB: 227, MemoryMB: 512}
-	Small = Card{Arch: 75, SharedKB: 64, MemoryMB: 256}
+	Large = Card{Arch: 90, SharedKB: 227, MemoryMB: 1024}
+	Small = Card{Arch: 75, SharedKB: 64, MemoryMB: 512}
 )
 
 // A Rig is a folder that holds the built libraries.
@@ -51,7 +64,7 @@ func Build(dir string) (Rig, error) {
 func (r Rig) Env(cards ...Card) []string {
 	var list []string
 	for _, c := range cards {
-		list = append(list, fmt.Sprintf("%d:%d:%d", c.Arch, c.SharedKB, c.MemoryMB))
+		list = append(list, fmt.Sprintf("%d:%d:%d:%d", c.Arch, c.SharedKB, c.MemoryMB, c.Quirk))
 	}
 	return []string{
 		"LD_LIBRARY_PATH=" + r.Dir,
@@ -69,8 +82,9 @@ func Active() (Rig, bool) {
 }
 
 // Counts says how often each event has happened, in all processes of a rig. The
-// events are "compile", and "launch", "upload", "download", "alloc" and "free"
-// followed by a space and the card's index.
+// events are "compile", and "launch", "overlap", "upload", "download", "alloc" and
+// "free" followed by a space and the card's index. An overlap is a launch that came
+// while another had not ended.
 type Counts map[string]int
 
 // Counts reads the rig's log.

@@ -49,8 +49,8 @@ func (c *Compiler) Compile(source string, arch int, options []string) (image []b
 	return c.compile(source, options, !known)
 }
 
-// FindCompiler returns the first NVRTC whose output the driver and all its
-// cards can run. With the zero Driver, any NVRTC will do.
+// FindCompiler returns the first NVRTC that the driver can run the output of, among
+// those that compile for most of its cards. With the zero Driver, any NVRTC will do.
 func FindCompiler(d Driver) (*Compiler, error) {
 	if !Built {
 		return nil, ErrNotBuilt
@@ -60,29 +60,51 @@ func FindCompiler(d Driver) (*Compiler, error) {
 	if chosen == "" {
 		candidates = compilerPaths()
 	}
-	reason := ErrNoCompiler
+	var best *Compiler
+	reason, most := ErrNoCompiler, 0
 	for _, path := range candidates {
 		c, err := OpenCompiler(path)
-		if err == nil {
-			if err = c.suits(d); err == nil {
-				return c, nil
-			}
-		} else if chosen == "" {
+		if err != nil && chosen == "" {
 			continue // A guess that misses is not worth reporting.
+		}
+		served := 0
+		if err == nil {
+			served, err = c.serves(d)
+		}
+		if err == nil {
+			return c, nil
+		}
+		if served > most {
+			best, most = c, served
 		}
 		reason = fmt.Errorf("%w (%w)", ErrNoCompiler, err)
 	}
-	return nil, reason
+	if best == nil {
+		return nil, reason
+	}
+	return best, nil
 }
 
-func (c *Compiler) suits(d Driver) error {
+// serves counts the driver's cards that can run the compiler's output. The error
+// says why some cannot.
+func (c *Compiler) serves(d Driver) (cards int, err error) {
 	if d.Version.Major != 0 && c.Version.Major > d.Version.Major {
-		return fmt.Errorf("%s is for CUDA %v, and the driver only for %v", c.Path, c.Version, d.Version)
+		return 0, fmt.Errorf("%s is for CUDA %v, and the driver only for %v", c.Path, c.Version, d.Version)
 	}
 	for _, card := range d.Cards {
-		if card.Arch < c.Archs[0] {
-			return fmt.Errorf("%s is for CUDA %v, which has dropped the %s", c.Path, c.Version, card.Name)
+		if dropped := c.Check(card); dropped != nil {
+			err = dropped
+		} else {
+			cards++
 		}
+	}
+	return cards, err
+}
+
+// Check reports a card that is too old for the compiler.
+func (c *Compiler) Check(card Card) error {
+	if card.Arch < c.Archs[0] {
+		return fmt.Errorf("%s is for CUDA %v, which has dropped the %s", c.Path, c.Version, card.Name)
 	}
 	return nil
 }

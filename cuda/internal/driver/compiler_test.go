@@ -36,7 +36,7 @@ func TestACompilerMayBeOlderThanTheDriverButNotAMajorVersionNewer(t *testing.T) 
 		{Version{13, 0}, Version{12, 9}, false},
 		{Version{13, 0}, Version{}, true},
 	} {
-		if err := (&Compiler{Version: c.compiler}).suits(Driver{Version: c.driver}); (err == nil) != c.suits {
+		if _, err := (&Compiler{Version: c.compiler}).serves(Driver{Version: c.driver}); (err == nil) != c.suits {
 			t.Errorf("NVRTC %v on driver %v: %v", c.compiler, c.driver, err)
 		}
 	}

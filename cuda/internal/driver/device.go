@@ -7,7 +7,8 @@ package driver
 #include <cuda.h>
 
 // cu's wrapper wants the host's address as an integer, which Go's collector may not honour.
-static CUresult copy_rows(int up, void *host, CUdeviceptr device, size_t rows, size_t width, size_t pitch) {
+// For the same reason the copy ends before this returns.
+static CUresult copy_rows(int up, void *host, CUdeviceptr device, size_t rows, size_t width, size_t pitch, CUstream stream) {
 	CUDA_MEMCPY2D copy = {.WidthInBytes = width, .Height = rows};
 	if (up) {
 		copy.srcMemoryType = CU_MEMORYTYPE_HOST, copy.srcHost = host, copy.srcPitch = width;
@@ -16,7 +17,8 @@ static CUresult copy_rows(int up, void *host, CUdeviceptr device, size_t rows, s
 		copy.srcMemoryType = CU_MEMORYTYPE_DEVICE, copy.srcDevice = device, copy.srcPitch = pitch;
 		copy.dstMemoryType = CU_MEMORYTYPE_HOST, copy.dstHost = host, copy.dstPitch = width;
 	}
-	return cuMemcpy2D(&copy);
+	const CUresult result = cuMemcpy2DAsync(&copy, stream);
+	return result == CUDA_SUCCESS ? cuStreamSynchronize(stream) : result;
 }
 */
 import "C"
@@ -25,53 +27,69 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"sync"
 	"unsafe"
 
 	"gorgonia.org/cu"
 )
 
-// device makes every call for one card from one operating-system thread, since
-// a CUDA context is current on a thread and goroutines wander between them.
+// streams is how many calls can be under way on a card at once.
+const streams = 16
+
+// device gives each call a stream of its own, and waits for that stream before the
+// call returns. So no call has to be ordered after another on the card.
 type device struct {
-	card  cu.Device
-	calls chan func()
+	card    cu.Device
+	context C.CUcontext
+	idle    chan C.CUstream
+
+	mu      sync.Mutex
+	modules []cu.Module
 }
 
 // OpenDevice opens the card with the given index in [Driver.Cards].
 func OpenDevice(ordinal int) (Device, error) {
-	if _, err := Load(); err != nil {
+	found, err := Load()
+	if err != nil {
 		return nil, err
 	}
 	card, err := cu.GetDevice(ordinal)
 	if err != nil {
-		return nil, fmt.Errorf("opening GPU %d: %w", ordinal, err)
-	}
-	d := &device{card: card, calls: make(chan func())}
-	go func() {
-		// Never unlocked: the thread ends with the goroutine, and its context with it.
-		runtime.LockOSThread()
-		for call := range d.calls {
-			call()
-		}
-	}()
-	err = d.do(fmt.Sprintf("opening GPU %d", ordinal), func() error {
-		context, err := card.RetainPrimaryCtx()
-		if err != nil {
-			return err
-		}
-		return cu.SetCurrentContext(context)
-	})
-	if err != nil {
-		close(d.calls)
 		return nil, err
+	}
+	// A thread that waits for a stream then sleeps, and leaves its core to the compiler.
+	// A driver that refuses the flag works as well without it.
+	C.cuDevicePrimaryCtxSetFlags(C.CUdevice(card), C.CU_CTX_SCHED_BLOCKING_SYNC)
+	var context C.CUcontext
+	if err := status(C.cuDevicePrimaryCtxRetain(&context, C.CUdevice(card))); err != nil {
+		return nil, err
+	}
+
+	count := streams
+	if found.Cards[ordinal].Watchdog {
+		count = 1 // Launches that share a card each take longer.
+	}
+	d := &device{card: card, context: context, idle: make(chan C.CUstream, count)}
+	for range count {
+		var stream C.CUstream
+		if err := d.do("making a stream", func() error { return status(C.cuStreamCreate(&stream, C.CU_STREAM_NON_BLOCKING)) }); err != nil {
+			return nil, errors.Join(err, d.Close())
+		}
+		d.idle <- stream
 	}
 	return d, nil
 }
 
+// do makes a call with the card's context current. A context belongs to an
+// operating-system thread, and goroutines wander between those.
 func (d *device) do(what string, call func() error) error {
-	done := make(chan error, 1)
-	d.calls <- func() { done <- call() }
-	err := <-done
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	err := status(C.cuCtxSetCurrent(d.context))
+	if err == nil {
+		defer C.cuCtxSetCurrent(nil)
+		err = call()
+	}
 	if errors.Is(err, cu.OutOfMemory) {
 		err = ErrOutOfMemory
 	}
@@ -81,9 +99,28 @@ func (d *device) do(what string, call func() error) error {
 	return nil
 }
 
+// onStream is do for a call that puts work in a stream.
+func (d *device) onStream(what string, call func(stream C.CUstream) error) error {
+	stream := <-d.idle
+	defer func() { d.idle <- stream }()
+	return d.do(what, func() error {
+		if err := call(stream); err != nil {
+			return err
+		}
+		return (*cu.Stream)(unsafe.Pointer(&stream)).Synchronize()
+	})
+}
+
+// Close ignores what the driver says of streams and modules, since after a kernel's
+// fault it refuses every call but the last.
 func (d *device) Close() error {
-	defer close(d.calls)
 	return d.do("closing the GPU", func() error {
+		for len(d.idle) > 0 {
+			C.cuStreamDestroy(<-d.idle)
+		}
+		for _, module := range d.modules {
+			_ = module.Unload()
+		}
 		return status(C.cuDevicePrimaryCtxRelease(C.CUdevice(d.card)))
 	})
 }
@@ -110,7 +147,9 @@ func (d *device) Free(a Address) error {
 }
 
 func (d *device) Zero(at Address, words int) error {
-	return d.do("clearing GPU memory", func() error { return cu.MemsetD32(cu.DevicePtr(at), 0, int64(words)) })
+	return d.onStream("clearing GPU memory", func(stream C.CUstream) error {
+		return status(C.cuMemsetD32Async(C.CUdeviceptr(at), 0, C.size_t(words), stream))
+	})
 }
 
 func (d *device) Upload(to Region, words []uint32) error {
@@ -125,9 +164,9 @@ func (d *device) copy(what string, up C.int, words []uint32, r Region) error {
 	if len(words) != r.Rows*r.Width {
 		panic(fmt.Sprintf("driver: %d words for a region of %d by %d", len(words), r.Rows, r.Width))
 	}
-	return d.do(what, func() error {
+	return d.onStream(what, func(stream C.CUstream) error {
 		return status(C.copy_rows(up, unsafe.Pointer(&words[0]), C.CUdeviceptr(r.Start),
-			C.size_t(r.Rows), C.size_t(4*r.Width), C.size_t(4*r.Pitch)))
+			C.size_t(r.Rows), C.size_t(4*r.Width), C.size_t(4*r.Pitch), stream))
 	})
 }
 
@@ -135,33 +174,29 @@ type kernel struct {
 	device   *device
 	name     string
 	shared   int
-	module   cu.Module
 	function cu.Function
 }
 
 func (d *device) LoadKernel(image []byte, name string, shared int) (Kernel, error) {
 	k := &kernel{device: d, name: name, shared: shared}
-	err := d.do("loading kernel "+name, func() (err error) {
+	return k, d.do("loading kernel "+name, func() (err error) {
 		// cu has no call for a binary image, nor for a function's attributes. Its
-		// Module and Function each hold the driver's handle and nothing else.
+		// Module, Function and Stream each hold the driver's handle and nothing else.
 		data := C.CBytes(image)
 		defer freeC(data)
-		if err := status(C.cuModuleLoadData((*C.CUmodule)(unsafe.Pointer(&k.module)), data)); err != nil {
+		var module cu.Module
+		if err := status(C.cuModuleLoadData((*C.CUmodule)(unsafe.Pointer(&module)), data)); err != nil {
 			return err
 		}
-		if k.function, err = k.module.Function(name); err == nil {
-			handle := *(*C.CUfunction)(unsafe.Pointer(&k.function))
-			err = status(C.cuFuncSetAttribute(handle, C.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, C.int(shared)))
+		d.mu.Lock()
+		d.modules = append(d.modules, module)
+		d.mu.Unlock()
+		if k.function, err = module.Function(name); err != nil {
+			return err
 		}
-		if err != nil {
-			return errors.Join(err, k.module.Unload())
-		}
-		return nil
+		handle := *(*C.CUfunction)(unsafe.Pointer(&k.function))
+		return status(C.cuFuncSetAttribute(handle, C.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, C.int(shared)))
 	})
-	if err != nil {
-		return nil, err
-	}
-	return k, nil
 }
 
 func (k *kernel) Launch(blocks, threads int, args ...uint64) error {
@@ -169,14 +204,7 @@ func (k *kernel) Launch(blocks, threads int, args ...uint64) error {
 	for i := range args {
 		params[i] = unsafe.Pointer(&args[i])
 	}
-	return k.device.do("running kernel "+k.name, func() error {
-		if err := k.function.Launch(blocks, 1, 1, threads, 1, 1, k.shared, cu.NoStream, params); err != nil {
-			return err
-		}
-		return cu.Synchronize()
+	return k.device.onStream("running kernel "+k.name, func(stream C.CUstream) error {
+		return k.function.Launch(blocks, 1, 1, threads, 1, 1, k.shared, *(*cu.Stream)(unsafe.Pointer(&stream)), params)
 	})
-}
-
-func (k *kernel) Unload() error {
-	return k.device.do("unloading kernel "+k.name, k.module.Unload)
 }

@@ -14,6 +14,9 @@ var (
 	ErrNoCard   = errors.New("the NVIDIA driver sees no GPU")
 )
 
+// ErrBusy is wrapped by the error of opening a card that another process has to itself.
+var ErrBusy = errors.New("another program has exclusive use of it, or its compute mode forbids any")
+
 // ErrOutOfMemory is wrapped by the error of an allocation that does not fit.
 var ErrOutOfMemory = graph.ErrOutOfMemory
 
@@ -37,6 +40,8 @@ type Card struct {
 	Memory          int64
 	Multiprocessors int
 	SharedPerBlock  int // the most shared memory that one block may ask for
+	// Watchdog says that the driver ends a long launch, as it does on a card that drives a display.
+	Watchdog bool
 }
 
 // An Address points into a card's memory.
@@ -48,8 +53,9 @@ type Region struct {
 	Rows, Width, Pitch int
 }
 
-// A Device is an open card. Its methods are safe for concurrent use, run one
-// at a time, and return when the card has finished.
+// A Device is an open card. Its methods return when the card has finished what they
+// asked for. Calls from several goroutines run on the card at the same time, unless
+// it has a watchdog. Free and Close wait for all that the card is doing.
 type Device interface {
 	FreeMemory() (int64, error)
 	// Alloc returns memory that holds anything.
@@ -65,9 +71,8 @@ type Device interface {
 	Close() error
 }
 
-// A Kernel is code loaded on a device.
+// A Kernel is code loaded on a device, where it stays until that is closed.
 type Kernel interface {
 	// Launch runs the kernel, all of whose parameters are 64 bits wide.
 	Launch(blocks, threads int, args ...uint64) error
-	Unload() error
 }

@@ -13,6 +13,7 @@ import "C"
 import (
 	"errors"
 	"fmt"
+	"os"
 	"sync"
 
 	"gorgonia.org/cu"
@@ -21,11 +22,17 @@ import (
 // Built reports whether this binary has GPU support.
 const Built = true
 
+const queuesVariable = "CUDA_DEVICE_MAX_CONNECTIONS"
+
 // Load opens the driver and lists its cards. With [ErrNoCard] the version is
 // still filled in. Only the first call does any work.
 func Load() (Driver, error) { return load() }
 
 var load = sync.OnceValues(func() (Driver, error) {
+	// Streams beyond the driver's 8 queues would wait for each other.
+	if _, set := os.LookupEnv(queuesVariable); !set {
+		_ = os.Setenv(queuesVariable, fmt.Sprint(streams)) // which fails only for a malformed name
+	}
 	var initialised C.CUresult
 	if reason := C.shoal_open_driver(&initialised); reason != nil {
 		return Driver{}, fmt.Errorf("%w (%s)", ErrNoDriver, C.GoString(reason))
@@ -74,6 +81,7 @@ func describe(ordinal int) (Card, error) {
 		Memory:          memory,
 		Multiprocessors: attribute(cu.MultiprocessorCount),
 		SharedPerBlock:  attribute(C.CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
+		Watchdog:        attribute(cu.KernelExecTimeout) != 0,
 	}
 	return card, err
 }
@@ -85,6 +93,8 @@ func status(code C.CUresult) error {
 		return nil
 	case C.CUDA_ERROR_OUT_OF_MEMORY:
 		return ErrOutOfMemory
+	case C.CUDA_ERROR_DEVICE_UNAVAILABLE, C.CUDA_ERROR_CONTEXT_ALREADY_IN_USE:
+		return ErrBusy
 	}
 	var name *C.char
 	if C.cuGetErrorName(code, &name) != C.CUDA_SUCCESS {

@@ -96,7 +96,7 @@ func TestStandInRefusesAThreadWithNoContext(t *testing.T) {
 		t.Errorf("a call from the test's own thread gave %v", err)
 	}
 	if _, err := device.Alloc(1 << 30); !errors.Is(err, ErrOutOfMemory) {
-		t.Errorf("allocating 4 GB of 256 MB gave %v", err)
+		t.Errorf("allocating 4 GB of 512 MB gave %v", err)
 	}
 	if err := device.Close(); err != nil {
 		t.Error(err)

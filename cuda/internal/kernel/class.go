@@ -17,12 +17,12 @@ type class struct {
 	held    int // registers for sums that stay there from tile to tile
 }
 
-// The first two classes leave a thread 128 registers, and the others 255.
+// Each class keeps 16 warps on a multiprocessor, which leaves a thread 128 registers.
 var classes = []class{
 	{work: 64 * 512, threads: 64, blocks: 8, tile: 64 * 16, share: 16, held: 64},
 	{work: 64 * 2048, threads: 128, blocks: 4, tile: 64 * 32, share: 16, held: 64},
-	{work: 64 * 8192, threads: 128, blocks: 2, tile: 64 * 64, share: 32, held: 128},
-	{work: math.MaxInt, threads: 256, blocks: 1, tile: 32 * 256, share: 32, held: 128},
+	{work: 64 * 8192, threads: 256, blocks: 2, tile: 64 * 64, share: 16, held: 64},
+	{work: math.MaxInt, threads: 512, blocks: 1, tile: 64 * 256, share: 32, held: 0},
 }
 
 // laneClass is for a thread to each seed.
@@ -56,58 +56,12 @@ func (c class) sharedBytes(limit int) int {
 	const (
 		h100     = 227 << 10
 		reserved = 1 << 10 // what the driver keeps of each block's share
+		frame    = 32      // what kernel.cu declares
 	)
 	part := func(limit, blocks int) int { return (limit+reserved)/blocks - reserved }
 	blocks := c.blocks
 	for blocks > 1 && 10*part(limit, blocks) < 7*part(h100, c.blocks) {
 		blocks--
 	}
-	return part(limit, blocks)
-}
-
-// A grid divides a product's result into rectangles, one for each thread.
-type grid struct {
-	rows, cols   int // of a rectangle
-	down, across int // rectangles in the result
-	parts        int // threads that share a rectangle, each with some of the terms
-}
-
-func (g grid) sums() int       { return g.rows * g.cols }
-func (g grid) rectangles() int { return g.down * g.across }
-
-// grid picks the rectangles that finish an m by n result soonest. Those at the
-// bottom may overhang only if ragged.
-func (c class) grid(m, n, maxParts int, ragged bool) grid {
-	// A warp's load from shared memory takes about as long as two of its multiplications.
-	const loadCost = 2
-	var best grid
-	least := math.Inf(1)
-	for _, rows := range []int{1, 2, 3, 4, 8} {
-		for cols := 4; cols >= 1; cols-- {
-			if n%cols != 0 || m%rows != 0 && !ragged || rows*cols > c.share {
-				continue
-			}
-			g := grid{rows: rows, cols: cols, down: ceilDiv(m, rows), across: n / cols, parts: 1}
-			for 2*g.parts <= maxParts && 2*g.parts*g.rectangles() <= c.threads {
-				g.parts *= 2
-			}
-			cost := float64(ceilDiv(g.rectangles(), c.threads)*(g.sums()+loadCost*(rows+cols))) / float64(g.parts)
-			if cost < least {
-				best, least = g, cost
-			}
-		}
-	}
-	return best
-}
-
-// place gives the row and column of a rectangle from its number. Neighbouring
-// threads take the same columns, and every other thread the same rows, which lets
-// the hardware merge their vector loads.
-func (g grid) place(number index) (down, across index) {
-	if g.down%2 != 0 {
-		return number.divide(g.across)
-	}
-	pair, odd := number.divide(2)
-	down, across = pair.divide(g.across)
-	return down.times(2).plus(odd), across
+	return part(limit, blocks) - frame
 }

@@ -17,6 +17,9 @@
 //   - A sum pass adds a tile's share of a weight or bias gradient to sums that
 //     stay in registers from tile to tile, if there is room.
 //
+// Under TF32 a product or a sum whose sides are multiples of 16 runs on the tensor
+// cores instead. Weights too large for shared memory pass through it in panels.
+//
 // A value that passes from one pass to another has a slot in memory, as has
 // every buffer. The program is written twice. The first time only records how
 // often and when each slot is used, so that the busiest can be given the shared

@@ -21,7 +21,7 @@ func generate(t *testing.T, m *graph.Module, sharedLimit int) (kernels []*Kernel
 		t.Fatal(err)
 	}
 	for _, p := range module.Programs {
-		k, err := layout.Kernel(p, sharedLimit)
+		k, err := layout.Kernel(p, Target{SharedLimit: sharedLimit})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -72,10 +72,10 @@ func TestBarriersStandOnlyBetweenPassesThatRace(t *testing.T) {
 		"read read write":              {read(x), read(x), write(y)},
 		"write | read read":            {write(x), read(x), read(x)},
 		"read | write":                 {read(x), write(overX)},
-		"write | for { write read | }": {write(x), loop("for", 2, []*step{write(y), read(x)})},
-		"for { write | read | } write": {loop("for", 2, []*step{write(x), read(x)}), write(x)},
+		"write | for { write read | }": {write(x), enclose("for {", 2, []*step{write(y), read(x)})},
+		"for { write | read | } write": {enclose("for {", 2, []*step{write(x), read(x)}), write(x)},
 	} {
-		w := writer{barriers: true}
+		w := writer{code: new(strings.Builder), barriers: true}
 		w.steps(steps, 1)
 		got := strings.Join(strings.Fields(strings.ReplaceAll(w.code.String(), "__syncthreads();", "|")), " ")
 		if got != want {

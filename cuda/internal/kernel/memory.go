@@ -76,7 +76,7 @@ func (m *memory) buffer(b *ir.Buffer) *slot {
 }
 
 func (m *memory) constant(n *ir.Node) *slot {
-	return m.slot(n, slot{name: "constant", typ: n.Type, words: n.Size, space: inConstants, offset: m.layout.constants[n]})
+	return m.slot(n, slot{name: "constant", typ: n.Type, words: n.Size, space: inConstants, offset: m.layout.places[n]})
 }
 
 // pad asks for a slot's period. The last request before placement holds for all.
@@ -107,7 +107,13 @@ func (m *memory) place(sharedWords int) (shared, scratch int) {
 	// A larger buffer is not worth those copies if a run touches only part of it.
 	const small = 1024
 	m.placed = true
-	heat := func(s *slot) float64 { return s.accesses / float64(s.words) }
+	heat := func(s *slot) float64 {
+		if s.tile {
+			// Outside shared memory, weights that are only read would at least stay in the first cache.
+			return 4 * s.accesses / float64(s.words)
+		}
+		return s.accesses / float64(s.words)
+	}
 	busiest := slices.Clone(m.slots)
 	slices.SortStableFunc(busiest, func(s, t *slot) int { return cmp.Compare(heat(t), heat(s)) })
 
@@ -145,17 +151,17 @@ func lowestGap(s *slot, in space, others []*slot) int {
 }
 
 // pointer is the C expression for the address of a word in a space.
-func (m *memory) pointer(t ir.Type, in space, offset int) string {
+func (m *memory) pointer(t ir.Type, in space, offset any) string {
 	if in == inConstants {
-		return fmt.Sprintf("(const %v *)(%s + %d)", t, in, offset)
+		return fmt.Sprintf("(const %v *)(%s + %v)", t, in, offset)
 	}
-	return fmt.Sprintf("(%v *)(%s + %d)", t, in, offset*m.layout.Lanes)
+	return fmt.Sprintf("(%v *)(%s + %v * LANES)", t, in, offset)
 }
 
-// declarations gives each slot's name its address.
-func (m *memory) declarations() string {
+// declarations gives the name of each slot that is used its address.
+func (m *memory) declarations(uses []use) string {
 	var code strings.Builder
-	for _, s := range m.slots {
+	for _, s := range slotsOf(uses) {
 		fmt.Fprintf(&code, "const auto %s = %s;", s.name, m.pointer(s.typ, s.space, s.offset))
 		if s.buffer != nil {
 			fmt.Fprintf(&code, " // %+q", s.buffer.Name)

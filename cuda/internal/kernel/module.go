@@ -4,13 +4,14 @@ import (
 	_ "embed"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/shoal-rl/shoal/graph/ir"
 )
 
 var (
+	//go:embed ptx.cu
+	ptxSource string
 	//go:embed functions.cu
 	functionsSource string
 	//go:embed threads.cu
@@ -21,29 +22,21 @@ var (
 	kernelSource string
 )
 
-// Name is the name of the function in every kernel. Its parameters are the
-// addresses of the state, the scratch memory and the constants, and how many
-// times to run the program, which must be at least once.
+// Name is the name of the function in every kernel. kernel.cu has its parameters.
 const Name = "run"
 
 // Options are what NVRTC must be told. Without contraction a result does not
 // depend on what the compiler chose to inline, and compensated sums survive.
 var Options = []string{"--std=c++17", "--fmad=false", "--ftz=true", "--disable-warnings"}
 
-// A Layout says where a module's data lies on a card. It is the same for all cards.
-//
-// The state is an array of groups of Lanes seeds, a group to a block. Word i of
-// a buffer is at (Offsets[buffer] + i)·Lanes + lane within its group.
-type Layout struct {
-	Lanes   int
-	Words   int // of state for each seed
-	Offsets map[*ir.Buffer]int
-	// Seed is one more buffer, which the host fills with each seed's number.
-	Seed *ir.Buffer
-	// Constants is the one array that all seeds share.
-	Constants []uint32
-
-	constants map[*ir.Node]int
+// A Target is all that the code for a card depends on, but its architecture.
+type Target struct {
+	SharedLimit int // bytes for a block
+	// TensorCores runs the larger products in TF32.
+	TensorCores bool
+	// Sliced lets a launch start and end between any two blocks of a program, for a
+	// card whose driver ends long launches. It changes no result.
+	Sliced bool
 }
 
 // A Kernel is the code of one program.
@@ -52,7 +45,12 @@ type Kernel struct {
 	Threads int
 	Shared  int // bytes for each block
 	Scratch int // words for each seed, which need no initial value
-	Cost    Cost
+	// Resident is how many blocks should fit on a multiprocessor.
+	Resident int
+	// Work is a high estimate of the nanoseconds that one run of the program takes
+	// on a slow card. It is the unit in which a sliced launch is told where to start and end.
+	Work int64
+	Cost Cost
 }
 
 // A Cost is what one run of a program takes for one seed.
@@ -73,66 +71,25 @@ const (
 	unrolled = 32
 )
 
-// NewLayout lays out a planned module.
-func NewLayout(m *ir.Module) (*Layout, error) {
-	l := &Layout{
-		Lanes: 1, Offsets: map[*ir.Buffer]int{}, constants: map[*ir.Node]int{},
-		Seed: &ir.Buffer{Name: "the seed", Type: ir.Int, Index: len(m.Buffers)},
-	}
-	if m.OneRow && !slices.ContainsFunc(m.Blocks(), needsBlock) {
-		l.Lanes = warp
-	}
-	for _, b := range append([]*ir.Buffer{l.Seed}, m.Buffers...) {
-		l.Offsets[b] = l.Words
-		l.Words += roundUp(b.Size(), vector)
-	}
-	l.Words = roundUp(l.Words, warp) // a whole number of cache lines
-	for _, block := range m.Blocks() {
-		for _, n := range block.Nodes {
-			if n.Op == ir.Const {
-				l.constants[n] = len(l.Constants)
-				l.Constants = append(l.Constants, n.Data...)
-				l.Constants = append(l.Constants, make([]uint32, roundUp(n.Size, vector)-n.Size)...)
-			}
-		}
-	}
-	if words := max(l.Words, len(l.Constants)); words > maxWords {
-		return nil, fmt.Errorf("one seed needs %d MB on the GPU, and the limit is %d MB", words>>18, maxWords>>18)
-	}
-	return l, nil
-}
-
-// needsBlock reports whether a block of a one-row module is too much for one thread.
-func needsBlock(b *ir.Block) bool {
-	// Long arrays go to local memory, which the driver reserves for every thread
-	// that the card can hold.
-	const maxMatrix, maxLocal = 64, 2048
-	local := 0
-	for _, n := range b.Nodes {
-		if !n.IsLeaf() && n.Size > unrolled {
-			local += n.Size
-		}
-		if n.K*n.N > maxMatrix || local > maxLocal {
-			return true
-		}
-	}
-	return false
-}
-
-// Kernel writes one of the module's programs for cards that allow a block the
-// given bytes of shared memory.
-func (l *Layout) Kernel(p *ir.Program, sharedLimit int) (*Kernel, error) {
-	g := &generator{layout: l, class: classify(p, l.Lanes), memory: newMemory(l)}
+// Kernel writes one of the module's programs.
+func (l *Layout) Kernel(p *ir.Program, target Target) (*Kernel, error) {
+	g := &generator{layout: l, target: target, class: classify(p, l.Lanes), memory: newMemory(l)}
 	g.program(p)
-	shared, scratch := g.memory.place(g.class.sharedBytes(sharedLimit) / 4 / l.Lanes)
+	if target.Sliced && g.longest > longestBlock {
+		return nil, fmt.Errorf("one step of program %q could outlast the watchdog of a card that drives a display; "+
+			"use smaller batches or layers, another card, or --device cpu", p.Name)
+	}
+	shared, scratch := g.memory.place(g.class.sharedBytes(target.SharedLimit) / 4 / l.Lanes)
 	if scratch > maxWords {
 		return nil, fmt.Errorf("program %q needs %d MB of GPU memory for one seed's intermediate values, and the limit is %d MB",
 			p.Name, scratch>>18, maxWords>>18)
 	}
-	k := &Kernel{Threads: g.class.threads * l.Lanes, Shared: 4 * shared * l.Lanes, Scratch: roundUp(scratch, warp)}
-	steps := g.program(p)
-	w := writer{depth: 1, barriers: l.Lanes == 1}
-	w.text(g.memory.declarations())
+	steps, work := g.program(p)
+	k := &Kernel{
+		Threads: g.class.threads * l.Lanes, Shared: 4 * shared * l.Lanes, Scratch: roundUp(scratch, warp),
+		Resident: g.class.blocks, Work: work,
+	}
+	w := writer{code: new(strings.Builder), depth: 1, barriers: l.Lanes == 1}
 	w.steps(steps, 1)
 	k.Cost = w.cost
 
@@ -148,7 +105,8 @@ func (l *Layout) Kernel(p *ir.Program, sharedLimit int) (*Kernel, error) {
 	} {
 		fmt.Fprintf(&source, "#define %v %v\n", macro[0], macro[1])
 	}
-	for _, part := range []string{functionsSource, threadsSource, productsSource, strings.Replace(kernelSource, "PROGRAM\n", w.code.String(), 1)} {
+	frame := strings.NewReplacer("FUNCTIONS\n", w.functions.String(), "PROGRAM\n", w.code.String()).Replace(kernelSource)
+	for _, part := range []string{ptxSource, functionsSource, threadsSource, productsSource, frame} {
 		source.WriteString("\n" + part)
 	}
 	k.Source = source.String()

@@ -1,64 +1,35 @@
-// One thread's share of a matrix product: ROWS by COLS sums, held in registers.
-// The operands are functions from a position to its address, which hide tiles,
-// padding and the thread's place in the matrix.
+// One step of a thread's share of a matrix product: ROWS by COLS sums, held in
+// registers. Each operand holds the terms of one row, or column, after another.
 
-// Loads a run of N floats that starts at a multiple of N, in the widest vectors that divide it.
-template <int N, class Address> INLINE void load_run(float (&to)[N], Address from) {
-  const int WIDTH = N % 4 == 0 ? 4 : N % 2 == 0 ? 2 : 1;
+template <int ROWS, int COLS, int TERMS> INLINE void add_products(float *sum, const float *a, const float *b) {
 #pragma unroll
-  for (int i = 0; i < N; i += WIDTH) load<WIDTH>(&to[i], from(i));
+  for (int k = 0; k < TERMS; k++)
+#pragma unroll
+    for (int i = 0; i < ROWS; i++)
+#pragma unroll
+      for (int j = 0; j < COLS; j++) sum[i * COLS + j] = fmaf(a[i * TERMS + k], b[j * TERMS + k], sum[i * COLS + j]);
 }
 
-template <int ROWS, int COLS> INLINE void add_products(float (&sum)[ROWS * COLS], float (&x)[ROWS], float (&y)[COLS]) {
-#pragma unroll
-  for (int i = 0; i < ROWS; i++)
-#pragma unroll
-    for (int j = 0; j < COLS; j++) sum[i * COLS + j] = fmaf(x[i], y[j], sum[i * COLS + j]);
-}
+// A tensor core cuts a factor's mantissa to 10 bits, which on average takes 0.72·2^-11
+// of it. Adding that share first rounds it, to within 0.72 of the last place, and leaves
+// alone what 10 bits can hold. cvt.rna would take three instructions for this one.
+INLINE unsigned to_tf32(float a) { return __float_as_int(a * (1.0f + 0.72f / 2048)); }
 
-// Adds A times B to sum, in STEPS steps of RUN terms. a(i, k) is where step k of
-// row i starts. b(k, u, j) is term u of step k of column j; its neighbours in
-// memory are the next terms if B is TRANSPOSED, and otherwise the next columns.
-template <int ROWS, int COLS, int STEPS, int RUN, bool TRANSPOSED, class A, class B>
-INLINE void dense(float (&sum)[ROWS * COLS], A a, B b) {
-#pragma unroll 2
-  for (int k = 0; k < STEPS; k++) {
-    float rows[ROWS][RUN], columns[COLS][RUN];
+// add_products on the tensor cores, where the threads of a warp pool their operands.
+// Each brings two terms of its own rows, and of COLS / 2 columns. Of a fragment's 16
+// columns one instruction takes the even ones and another the odd ones, which
+// leaves a thread the sums of four neighbours.
+template <int ROWS, int COLS> INLINE void add_fragments(float *sum, const float *a, const float *b) {
+  unsigned x[2 * ROWS], y[COLS];
 #pragma unroll
-    for (int i = 0; i < ROWS; i++) load_run(rows[i], [&](int u) { return a(i, k) + u; });
-    if constexpr (TRANSPOSED) {
+  for (int i = 0; i < 2 * ROWS; i++) x[i] = to_tf32(a[i]);
 #pragma unroll
-      for (int j = 0; j < COLS; j++) load_run(columns[j], [&](int u) { return b(k, u, j); });
+  for (int j = 0; j < COLS; j++) y[j] = to_tf32(b[j]);
+#pragma unroll
+  for (int i = 0; i < ROWS; i += 2)
+#pragma unroll
+    for (int j = 0; j < COLS / 2; j++) {
+      float *upper = sum + i * COLS + j / 2 * 4 + j % 2, *lower = upper + COLS;
+      mma(upper[0], upper[2], lower[0], lower[2], x[2 * i], x[2 * i + 2], x[2 * i + 1], x[2 * i + 3], y[2 * j], y[2 * j + 1]);
     }
-#pragma unroll
-    for (int u = 0; u < RUN; u++) {
-      float x[ROWS], y[COLS];
-#pragma unroll
-      for (int i = 0; i < ROWS; i++) x[i] = rows[i][u];
-      if constexpr (TRANSPOSED) {
-#pragma unroll
-        for (int j = 0; j < COLS; j++) y[j] = columns[j][u];
-      } else {
-        load_run(y, [&](int j) { return b(k, u, j); });
-      }
-      add_products(sum, x, y);
-    }
-  }
-}
-
-// Adds the transpose of A times B to sum. a(k, i) and b(k, j) are in row k.
-template <int ROWS, int COLS, class A, class B> INLINE void outer(float (&sum)[ROWS * COLS], int rows, A a, B b) {
-#pragma unroll 4
-  for (int k = 0; k < rows; k++) {
-    float x[ROWS], y[COLS];
-    load_run(x, [&](int i) { return a(k, i); });
-    load_run(y, [&](int j) { return b(k, j); });
-    add_products(sum, x, y);
-  }
-}
-
-// Adds the rows of B to sum.
-template <int COLS, class B> INLINE void total(float (&sum)[COLS], int rows, B b) {
-  const float one = 1.0f;
-  outer<1, COLS>(sum, rows, [&](int, int) { return &one; }, b);
 }

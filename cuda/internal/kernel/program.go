@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +13,7 @@ import (
 // A generator turns one program into steps.
 type generator struct {
 	layout *Layout
+	target Target
 	class  class
 	memory *memory
 
@@ -18,14 +21,18 @@ type generator struct {
 	runs     float64               // of the current block, in one run of the program
 	clock    int                   // passes so far
 	names    int                   // variables named by fresh
+	work     int64                 // estimated nanoseconds of the blocks so far, in one run of the program
+	longest  int64                 // of any one block
+	outlined map[string]string     // the names of the functions that passes share, by their code
 	stage    *stage
 	pass     *pass
 	fetched  map[*ir.Node]bool // from memory to the registers of this pass
 
 	// The step being written.
-	code  strings.Builder
-	uses  []use
-	flops float64
+	code     bytes.Buffer
+	uses     []use
+	flops    float64
+	barriers int // within it, for one tile
 }
 
 func (g *generator) printf(format string, args ...any) { fmt.Fprintf(&g.code, format+"\n", args...) }
@@ -38,10 +45,10 @@ func (g *generator) fresh(prefix string) string {
 // step collects what write prints, and the slots that it touches.
 func (g *generator) step(write func()) *step {
 	g.code.Reset()
-	g.uses, g.flops = nil, 0
+	g.uses, g.flops, g.barriers = nil, 0, 0
 	g.clock++
 	write()
-	return &step{code: g.code.String(), uses: g.uses, flops: g.flops}
+	return &step{code: g.code.String(), uses: g.uses, flops: g.flops, barriers: g.barriers}
 }
 
 // touch records that the current step makes so many accesses to a slot, over all
@@ -63,66 +70,27 @@ func (g *generator) touch(s *slot, i index, accesses int, write bool) string {
 	return g.memory.element(s, i)
 }
 
-func loop(head string, trips int, body []*step) *step {
-	l := &step{code: head + " {", trips: trips, body: body, ordered: true}
-	for _, s := range body {
-		l.uses = append(l.uses, s.uses...)
-	}
-	return l
-}
-
-// each repeats body for a variable from 0 to count-1. Short loops are unrolled,
-// without which the arrays that they index could not live in registers.
-func (g *generator) each(name string, count int, body func(i index)) {
-	if count == 1 {
-		body(index{})
-		return
-	}
-	if count <= unrolled {
-		g.printf("#pragma unroll")
-	} else {
-		g.printf("#pragma unroll 4")
-	}
-	g.printf("for (int %[1]s = 0; %[1]s < %d; %[1]s++) {", name, count)
-	body(variable(name, count))
-	g.printf("}")
-}
-
-// spread shares items from 0 to limit-1 among the threads. limit is a C
-// expression that is at most count.
-func (g *generator) spread(count int, limit any, body func(item index)) {
-	if count <= g.class.threads {
-		g.printf("if (thread < %v) {", limit)
-		body(variable("thread", count))
-	} else {
-		g.printf("#pragma unroll 1")
-		g.printf("for (int item = thread; item < %v; item += %d) {", limit, g.class.threads)
-		body(variable("item", count))
-	}
-	g.printf("}")
-}
-
-func (g *generator) program(p *ir.Program) []*step {
+// program returns the steps of a kernel, and the estimated time of one run: see [Kernel.Work].
+func (g *generator) program(p *ir.Program) (steps []*step, work int64) {
 	g.counters, g.runs, g.clock, g.names = map[*ir.Buffer]string{}, 1, 0, 0
-	body := loop("#pragma unroll 1\nfor (long long time = 0; time < times; time++)", 1, g.steps(p.Steps))
-	return []*step{g.copyResident(false), body, g.copyResident(true)}
+	g.work, g.longest, g.outlined = 0, 0, map[string]string{}
+	body := loop("for (int left = times; left > 0; left--)", 1, g.steps(p.Steps))
+	return []*step{g.copyResident(false), body, g.copyResident(true)}, max(g.work, 1)
 }
 
 // copyResident moves the buffers that have a place in shared memory there, or back.
 func (g *generator) copyResident(back bool) *step {
 	return g.step(func() {
+		var table strings.Builder
 		for _, s := range g.memory.slots {
-			if s.buffer == nil || s.space != inShared || back && !s.written {
-				continue
+			if s.buffer != nil && s.space == inShared && (s.written || !back) {
+				g.uses = append(g.uses, use{slot: s, write: !back})
+				fmt.Fprintf(&table, "{%d, %d, %d, %d},\n", g.layout.Offsets[s.buffer], s.offset, s.words, cmp.Or(s.period, s.words))
 			}
-			g.spread(s.words, s.words, func(i index) {
-				home := g.memory.pointer(s.typ, inState, g.layout.Offsets[s.buffer])
-				to, from := g.touch(s, i, s.words, !back), fmt.Sprintf("(%s)[%v]", home, i.times(g.layout.Lanes))
-				if back {
-					to, from = from, to
-				}
-				g.printf("%s = %s;", to, from)
-			})
+		}
+		if table.Len() > 0 {
+			g.printf("{\nPOINTERS;\nstatic const Resident residents[] = {\n%s};", &table)
+			g.printf("copy_residents<%t>(residents, state, shared, thread);\n}", back)
 		}
 	})
 }
@@ -131,7 +99,7 @@ func (g *generator) steps(steps []ir.Step) []*step {
 	var out []*step
 	for _, s := range steps {
 		if s.Block != nil {
-			out = append(out, g.block(s.Block)...)
+			out = append(out, g.slice(g.block(s.Block)...)...)
 		} else if s.Loop.Count > 0 {
 			out = append(out, g.loop(s.Loop)...)
 		}
@@ -150,27 +118,30 @@ func (g *generator) loop(l *ir.Loop) []*step {
 	body := g.steps(l.Body)
 	delete(g.counters, l.Counter)
 	g.runs = outside
-	return []*step{loop("#pragma unroll 1\n"+head, l.Count, body), g.step(func() {
-		g.printf("if (thread == 0) %s = %d;", g.touch(g.memory.buffer(l.Counter), index{}, 1, true), l.At(l.Count-1))
-	})}
+	store := g.step(func() {
+		counter := g.touch(g.memory.buffer(l.Counter), index{}, 1, true)
+		g.printf("if (this_thread() == 0) {\nPOINTERS;\n%s%s = %d;\n}", g.memory.declarations(g.uses), counter, l.At(l.Count-1))
+	})
+	return append([]*step{loop(head, l.Count, body)}, g.slice(store)...)
 }
 
-// block leaves the last additions of all the sums of a level to its end, where
-// they share one barrier.
+// block writes a function for each level. It leaves the last additions of all the
+// sums of a level to its end, where they share one barrier.
 func (g *generator) block(b *ir.Block) []*step {
-	var out []*step
+	var functions, level []*step
 	var sums []*sum
 	for i, s := range b.Stages {
-		g.stage = newStage(s, g.class)
-		out = append(out, g.tiles()...)
+		g.stage = newStage(s, g.class, g.target.TensorCores)
+		level = append(level, g.tiles()...)
 		sums = append(sums, g.stage.sums...)
 		g.stage = nil
 		if i == len(b.Stages)-1 || b.Stages[i+1].Level != s.Level {
-			out = append(out, g.step(func() { g.finish(sums) }))
-			sums = nil
+			level = append(level, g.step(func() { g.finish(sums) }))
+			functions = append(functions, g.function(level))
+			level, sums = nil, nil
 		}
 	}
-	return out
+	return functions
 }
 
 // tiles writes the current stage.
@@ -180,13 +151,18 @@ func (g *generator) tiles() []*step {
 	first := g.clock + 1
 	var passes []*step
 	for _, g.pass = range s.passes {
-		passes = append(passes, g.step(g.writePass))
+		pass := g.step(g.writePass)
+		if g.pass.kind == productPass {
+			g.outline(pass)
+		}
+		passes = append(passes, pass)
 	}
 	g.pass = nil
 	if s.tiles > 1 {
-		l := loop(fmt.Sprintf("#pragma unroll 1\nfor (int tile = 0; tile < %d; tile++)", s.tiles), 1, passes)
+		l := loop(fmt.Sprintf("for (int tile = 0; tile < %d; tile++)", s.tiles), s.tiles, passes)
+		l.code += "\nconst int thread = this_thread();"
 		// Tiles touch different rows of whole values, but share the slots of a tile.
-		l.tiles, l.ordered = s.tiles, slices.ContainsFunc(s.Nodes, scattersMany)
+		l.trips, l.tiles, l.ordered = 1, s.tiles, slices.ContainsFunc(s.Nodes, scattersMany)
 		for _, u := range l.uses {
 			if u.slot.tile {
 				l.ordered = true

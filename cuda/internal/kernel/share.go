@@ -41,7 +41,7 @@ func (g *generator) eachSite(n *ir.Node, sh share, group int, body func(at site)
 }
 
 // batch is the number of values that one call of a long function takes.
-const batch = 8
+const batch = 4
 
 var longFunctions = []ir.Fn{ir.Exp, ir.Expm1, ir.Log, ir.Log1p, ir.Tanh, ir.Sin, ir.Cos}
 
@@ -59,7 +59,14 @@ func (g *generator) nodes(sh share) {
 			// Its pass has computed it.
 		case n.Op == ir.Dense && n.M == g.stage.rows && n.K > narrow && g.layout.Lanes == 1:
 			row := sh.whole(n, index{}).div(n.N)
-			g.multiply(n, 1, n.N, func(index) index { return row }, index{})
+			g.multiplyRow(n, row)
+		case n.Op == ir.Map && n.Fn == ir.Tanh && g.target.TensorCores && g.pass.kind == productPass:
+			// The hardware's own tanh errs no more than the product before it.
+			g.printf("float %s[%d];", register(n), sh.count(n))
+			g.eachSite(n, sh, 1, func(at site) {
+				g.printf("%s[%v] = rough_tanh(%s);", register(n), at.own, g.operand(n.Args[0], at, n.Size))
+			})
+			g.flops += float64(n.Size)
 		case n.Op == ir.Map && slices.Contains(longFunctions, n.Fn) && sh.count(n)%batch == 0 &&
 			g.pass.kind == productPass && g.stage.passOf[n.Args[0]] == g.pass:
 			g.printf("float %s[%d];", register(n), sh.count(n))

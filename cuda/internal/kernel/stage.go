@@ -32,7 +32,8 @@ const narrow = 8
 type stage struct {
 	*ir.Stage
 	class    class
-	rows     int // a divisor of Stage.Rows, which the nodes allow as well
+	tensor   bool // whether products may use the tensor cores
+	rows     int  // a divisor of Stage.Rows, which the nodes allow as well
 	tileRows int
 	tiles    int
 
@@ -42,8 +43,11 @@ type stage struct {
 	sums   []*sum
 }
 
-func newStage(lowered *ir.Stage, c class) *stage {
-	s := &stage{Stage: lowered, class: c, rows: lowered.Rows, passOf: map[*ir.Node]*pass{}, stored: map[*ir.Node]bool{}}
+func newStage(lowered *ir.Stage, c class, tensor bool) *stage {
+	s := &stage{
+		Stage: lowered, class: c, tensor: tensor, rows: lowered.Rows,
+		passOf: map[*ir.Node]*pass{}, stored: map[*ir.Node]bool{},
+	}
 	// Rows of single numbers, such as an optimiser's, go a vector to a thread.
 	if s.rows%vector == 0 && s.rows >= vector*c.threads && !slices.ContainsFunc(s.Nodes, func(n *ir.Node) bool {
 		return s.width(n) > 1 || n.Op == ir.Dense

@@ -5,17 +5,23 @@ import (
 	"strings"
 )
 
-// A step is a pass, or a loop over steps.
+// A step is a pass, or a loop, branch or function around other steps.
 type step struct {
 	code  string // the pass, or the loop up to its opening brace
 	uses  []use  // for a loop, those of its whole body
 	flops float64
+	// barriers counts those within a pass, for one tile.
+	barriers int
 
 	body  []*step
 	trips int // of a loop; the passes of a loop over tiles already count them all
 	tiles int // of a loop over tiles
 	// ordered says that one trip must end in every thread before the next begins.
 	ordered bool
+	// call is set if the body is a function's, and is the statement that calls it.
+	call string
+	// definition is that of a function which the pass is the first to call.
+	definition string
 }
 
 // A use is a pass's reading or writing of a slot.
@@ -33,12 +39,13 @@ func races(earlier, later []use) bool {
 
 // A writer lays out steps as C, with the barriers that they need.
 type writer struct {
-	code     strings.Builder
-	depth    int
-	barriers bool  // false when a seed has one thread
-	pending  []use // since the last barrier
-	tiles    int   // of the enclosing loop over tiles, or 0
-	cost     Cost
+	code      *strings.Builder
+	functions strings.Builder // that the code calls
+	depth     int
+	barriers  bool  // false when a seed has one thread
+	pending   []use // since the last barrier
+	tiles     int   // of the enclosing loop over tiles, or 0
+	cost      Cost
 }
 
 // text writes lines, indented by the braces that end and begin them.
@@ -49,7 +56,7 @@ func (w *writer) text(code string) {
 			w.depth--
 		}
 		w.code.WriteString(strings.Repeat("  ", w.depth) + line + "\n")
-		if strings.HasSuffix(line, "{") {
+		if statement, _, _ := strings.Cut(line, " //"); strings.HasSuffix(statement, "{") {
 			w.depth++
 		}
 	}
@@ -58,6 +65,10 @@ func (w *writer) text(code string) {
 // steps writes steps that run the given number of times.
 func (w *writer) steps(steps []*step, runs float64) {
 	for _, s := range steps {
+		if s.call != "" {
+			w.function(s, runs)
+			continue
+		}
 		// Asking for a whole loop keeps a barrier that only its first trip needs outside it.
 		if races(w.pending, s.uses) {
 			w.barrier(runs)
@@ -77,9 +88,30 @@ func (w *writer) steps(steps []*step, runs float64) {
 	}
 }
 
+// function writes a call, and apart from it the function that is called.
+func (w *writer) function(s *step, runs float64) {
+	w.text(s.call)
+	w.define(func() {
+		w.text(s.code)
+		w.steps(s.body, runs)
+		w.text("}\n")
+	})
+}
+
+// define puts what write writes among the functions.
+func (w *writer) define(write func()) {
+	caller, depth := w.code, w.depth
+	w.code, w.depth = new(strings.Builder), 0
+	write()
+	w.functions.WriteString(w.code.String())
+	w.code, w.depth = caller, depth
+}
+
 func (w *writer) pass(s *step, runs float64) {
+	w.define(func() { w.text(s.definition) })
 	w.pending = append(w.pending, s.uses...)
 	w.cost.FLOPs += runs * s.flops
+	w.cost.Barriers += runs * float64(s.barriers*max(w.tiles, 1))
 	for _, u := range s.uses {
 		if u.slot.space != inShared {
 			w.cost.Bytes += runs * 4 * u.words
@@ -93,4 +125,16 @@ func (w *writer) barrier(runs float64) {
 		w.text("__syncthreads();")
 		w.cost.Barriers += runs * float64(max(w.tiles, 1))
 	}
+}
+
+// slotsOf lists the slots of some uses, each once.
+func slotsOf(uses []use) (slots []*slot) {
+	listed := map[*slot]bool{}
+	for _, u := range uses {
+		if !listed[u.slot] {
+			listed[u.slot] = true
+			slots = append(slots, u.slot)
+		}
+	}
+	return slots
 }

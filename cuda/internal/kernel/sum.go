@@ -3,6 +3,7 @@ package kernel
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/shoal-rl/shoal/graph/ir"
 )
@@ -30,8 +31,8 @@ func (s *sum) shape() (rows, m, n int) {
 func (s *sum) inRowPass() bool { return s.grid.rows == 0 }
 
 func (s *stage) planSums() {
-	// More parts would spend longer on adding them up than they save.
-	const maxParts, rowsPerPart = 8, 4
+	// More parts would take more registers, and longer to add up, than they are worth.
+	const maxParts, rowsPerPart = 4, 4
 	registers := s.class.held
 	for _, n := range s.Nodes {
 		if !n.SumsRows() {
@@ -39,7 +40,12 @@ func (s *stage) planSums() {
 		}
 		plan := &sum{node: n, grid: grid{parts: ceilDiv(s.tileRows, warp)}, held: true}
 		if rows, m, cols := plan.shape(); s.passOf[n].kind == sumPass {
-			plan.grid = s.class.grid(m, cols, min(maxParts, s.tileRows*(rows/s.rows)/rowsPerPart), false)
+			terms := s.tileRows * (rows / s.rows)
+			plan.grid = s.class.grid(m, cols, min(maxParts, terms/rowsPerPart), false)
+			if s.tensor && m%fragment == 0 && cols%fragment == 0 && terms >= fragmentTerms {
+				plan.grid = s.class.tensorGrid(m, cols)
+			}
+			plan.grid.ofSum = true
 			if plan.held = plan.grid.rectangles() <= s.class.threads && plan.grid.sums() <= registers; plan.held {
 				registers -= plan.grid.sums()
 			}
@@ -55,7 +61,11 @@ func (s *stage) sumOf(n *ir.Node) *sum {
 // parts is the memory of a sum's parts, one after another. A single part is the result.
 func (g *generator) parts(s *sum) *slot {
 	if s.grid.parts == 1 {
-		return g.slotOf(s.node)
+		result := g.slotOf(s.node)
+		if s.grid.down > 1 {
+			g.memory.pad(result, rowPeriod(s.node.N))
+		}
+		return result
 	}
 	type partsOf struct{ node *ir.Node }
 	return g.memory.slot(partsOf{s.node}, slot{name: "parts", words: s.grid.parts * s.node.Size})
@@ -78,16 +88,9 @@ func (g *generator) addElement(n *ir.Node, at site) {
 	g.flops += float64(n.Args[0].Size)
 }
 
-// A rectangle is a thread's share of a sum pass.
-type rectangle struct{ part, firstRow, firstColumn index }
-
 func (g *generator) eachRectangle(s *sum, body func(r rectangle)) {
 	count := s.grid.parts * s.grid.rectangles()
-	g.spread(count, count, func(item index) {
-		part, number := item.divide(s.grid.rectangles())
-		down, across := g.declarePlace(s.grid, number)
-		body(rectangle{part, down.times(s.grid.rows), across.times(s.grid.cols)})
-	})
+	g.spread(count, count, func(item index) { body(g.declareRectangle(s.grid, item)) })
 }
 
 // eachVector gives body each vector of the thread's sums: its position in the
@@ -100,7 +103,7 @@ func (g *generator) eachVector(s *sum, r rectangle, write bool, body func(width 
 	}
 	g.each("f", s.grid.sums()/width, func(f index) {
 		i, j := f.times(width).divide(s.grid.cols)
-		at := r.part.times(s.node.Size).plus(r.firstRow.plus(i).times(n)).plus(r.firstColumn).plus(j)
+		at := r.part.times(s.node.Size).plus(r.row(i).times(n)).plus(r.column(j))
 		body(width, f.times(width), g.touch(g.parts(s), at, accesses, write))
 	})
 }
@@ -114,36 +117,63 @@ func (g *generator) storeSums(s *sum, r rectangle) {
 // addTile writes a sum pass. The rows of a tile are dealt out to the parts in turn.
 func (g *generator) addTile(s *sum) {
 	rows, m, n := s.shape()
-	perRow, parts := rows/g.stage.rows, s.grid.parts
-	inTile := g.stage.tileRows * perRow
-	g.eachRectangle(s, func(r rectangle) {
-		count, row := fmt.Sprint(inTile/parts), variable("k", inTile/parts).times(parts).plus(r.part)
-		if inTile%parts != 0 || g.stage.rows%g.stage.tileRows != 0 {
-			count = fmt.Sprintf("(%s + %d - %s) / %d", g.stage.limit(perRow), parts-1, r.part.operand(), parts)
-			row = variable(fmt.Sprintf("(k * %d + %v)", parts, r.part), inTile)
-		}
-		row = g.stage.start(perRow).plus(row)
+	perRow := rows / g.stage.rows
+	inTile, limit := g.stage.tileRows*perRow, g.stage.limit(perRow)
+	// A step takes so many rows of the tile, of which a thread loads some terms.
+	stride, terms := s.grid.parts, 1
+	even := g.stage.rows%g.stage.tileRows == 0
+	switch {
+	case s.grid.tensor:
+		stride, terms = fragmentTerms, 2
+	case even && inTile%(vector*stride) == 0:
+		stride, terms = vector*stride, vector
+	}
+	even = even && inTile%stride == 0
 
+	g.eachRectangle(s, func(r rectangle) {
 		if !s.held {
 			g.resume(s, r)
 		}
-		if s.node.Op == ir.Total {
-			g.printf("total<%d>(%s, %s,", s.grid.cols, s.register, count)
-			g.flops += float64(rows) * float64(n)
-		} else {
-			g.printf("outer<%d, %d>(%s, %s,", s.grid.rows, s.grid.cols, s.register, count)
-			a := row.times(m).plus(r.firstRow).plus(variable("i", s.grid.rows))
-			g.printf("    [&](int k, int i) { return &%s; },", g.touch(g.slotOf(s.node.Args[0]), a, rows*m*s.grid.across, false))
-			g.flops += 2 * float64(rows) * float64(s.node.Size)
+		steps := ceilDiv(inTile, stride)
+		var count any = steps
+		if !even {
+			count = fmt.Sprintf("(%s + %d - %s) / %d", limit, stride-1, r.part.operand(), stride)
 		}
-		b := row.times(n).plus(r.firstColumn).plus(variable("j", s.grid.cols))
-		g.printf("    [&](int k, int j) { return &%s; });",
-			g.touch(g.slotOf(s.node.Args[len(s.node.Args)-1]), b, rows*n*s.grid.down, false))
-
+		g.repeat("k", steps, count, func(k index) {
+			place := func(term index) index { return k.times(stride).plus(r.term(term.times(s.grid.parts))).plus(r.part) }
+			row := func(term index) index {
+				at := place(term)
+				if !even {
+					at = variable(fmt.Sprintf("min(%v, %s - 1)", at, limit), inTile)
+				}
+				return g.stage.start(perRow).plus(at)
+			}
+			if s.node.Op == ir.Total {
+				g.printf("float a[%d] = {%s};", terms, strings.Repeat("1.0f, ", terms))
+			} else {
+				g.loadOperand("a", operand{
+					slot: g.slotOf(s.node.Args[0]), reads: rows * m * s.grid.across, lines: s.grid.rows, terms: terms, run: r.rowRun(),
+					at: func(i, term index) index { return row(term).times(m).plus(r.row(i)) },
+				})
+			}
+			if s.grid.tensor && !even {
+				// A warp cannot leave out the rows past the tile's end, so they count as zeros.
+				g.each("f", s.grid.rows*terms, func(f index) { g.printf("if (%v >= %s) a[%v] = 0.0f;", place(f.mod(terms)), limit, f) })
+			}
+			g.loadOperand("b", operand{
+				slot: g.slotOf(s.node.Args[len(s.node.Args)-1]), reads: rows * n * s.grid.down, lines: r.loadedColumns(), terms: terms, run: r.columnRun(),
+				at: func(j, term index) index { return row(term).times(n).plus(r.loadedColumn(j)) },
+			})
+			g.addProducts(s.register, s.grid, terms)
+		})
 		if !s.held {
 			g.storeSums(s, r)
 		}
 	})
+	g.flops += float64(rows) * float64(s.node.Size)
+	if s.node.Op == ir.Outer {
+		g.flops += float64(rows) * float64(s.node.Size)
+	}
 }
 
 // resume declares the thread's sums, and loads what earlier tiles left in memory.

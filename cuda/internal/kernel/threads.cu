@@ -2,13 +2,13 @@
 
 // Moves WIDTH floats between registers and memory that is aligned to them. The
 // compiler merges neighbouring accesses by itself only in shared memory.
-template <int WIDTH> INLINE void load(float *to, const float *from) {
+template <int WIDTH, int STRIDE = 1> INLINE void load(float *to, const float *from) {
   if constexpr (WIDTH == 4) {
     const float4 v = *(const float4 *)from;
-    to[0] = v.x, to[1] = v.y, to[2] = v.z, to[3] = v.w;
+    to[0] = v.x, to[STRIDE] = v.y, to[2 * STRIDE] = v.z, to[3 * STRIDE] = v.w;
   } else if constexpr (WIDTH == 2) {
     const float2 v = *(const float2 *)from;
-    to[0] = v.x, to[1] = v.y;
+    to[0] = v.x, to[STRIDE] = v.y;
   } else {
     *to = *from;
   }
@@ -46,7 +46,7 @@ template <float F(float), int N> INLINE void map_batches(float (&to)[N], const f
 }
 
 // The sum over a warp, all of whose threads must call it.
-INLINE float warp_sum(float x) {
+LONG float warp_sum(float x) {
 #pragma unroll
   for (int distance = 16; distance > 0; distance /= 2) x += __shfl_xor_sync(0xffffffff, x, distance);
   return x;

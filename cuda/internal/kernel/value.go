@@ -15,6 +15,8 @@ func register(n *ir.Node) string { return fmt.Sprint("v", n.ID) }
 // slotOf returns the memory of a leaf, or of a value that leaves its pass.
 func (g *generator) slotOf(n *ir.Node) *slot {
 	switch {
+	case n.Input != "":
+		return g.memory.buffer(g.layout.Inputs)
 	case n.Op == ir.Const:
 		return g.memory.constant(n)
 	case n.Op == ir.Seed:
@@ -51,6 +53,8 @@ func (g *generator) read(n *ir.Node, at site, reads int) string {
 		return fmt.Sprintf("%s[%v]", register(n), at.own)
 	case g.stage.seesThrough(n):
 		return g.read(n.Args[0], at.at(source(n, at.whole)), reads)
+	case n.Input != "":
+		return g.input(n, reads)
 	case n.Op == ir.Const && n.Size == 1:
 		return literal(n.Type, n.Data[0])
 	case n.Op == ir.Iota:
@@ -61,6 +65,15 @@ func (g *generator) read(n *ir.Node, at site, reads int) string {
 		return g.touch(g.slotOf(n), index{}, reads, false)
 	}
 	return g.touch(g.slotOf(n), at.whole, reads, false)
+}
+
+// input is the C expression for an input. All of them are words of one buffer of floats.
+func (g *generator) input(n *ir.Node, reads int) string {
+	word := g.touch(g.slotOf(n), index{offset: g.layout.places[n]}, reads, false)
+	if n.Type == ir.Int {
+		return "__float_as_int(" + word + ")"
+	}
+	return word
 }
 
 // operand is read for an argument that is wanted at the same position as the result.

@@ -1,9 +1,10 @@
 // A stand-in for the functions of libcuda that shoal calls. STANDIN_CARDS lists
-// the cards, each as arch:shared KB:memory MB.
+// the cards, each as arch:shared KB:memory MB:quirk.
 
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <elf.h>
+#include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -18,13 +19,27 @@ typedef struct Allocation {
   struct Allocation *next;
 } Allocation;
 
-// A card is its own primary context. Like shoal, the stand-in uses a card from
-// one thread at a time, so nothing here is locked.
+enum Quirk { NONE, DISPLAY, EXCLUSIVE, FULL, FAULTY };
+
+// A card is its own primary context. Each call that needs one holds its lock.
 struct CUctx_st {
-  int arch, shared, retained;
+  pthread_mutex_t lock;
+  int arch, shared, quirk, retained;
+  int launches;  // that have not ended
   size_t memory, used;
   Allocation *allocations;
+  Scheduler *scheduler;
   CUresult fault;  // As on a GPU, a kernel's fault fails every later call.
+};
+
+// A stream holds one piece of work, which waits there for cuStreamSynchronize.
+struct CUstream_st {
+  CUresult (*work)(CUstream);
+  union {
+    struct { CUdeviceptr address; unsigned word; size_t count; } fill;
+    CUDA_MEMCPY2D copy;
+    struct { CUmodule module; unsigned blocks, threads, shared; uint64_t parameters[MAX_PARAMETERS]; } launch;
+  };
 };
 
 struct CUmod_st {
@@ -40,16 +55,24 @@ static __thread CUcontext current;
 
 #define REQUIRE(condition, error) \
   if (!(condition)) return CUDA_ERROR_##error
-#define REQUIRE_CONTEXT()                                 \
-  REQUIRE(current && current->retained, INVALID_CONTEXT); \
+#define REQUIRE_CONTEXT()                                                      \
+  REQUIRE(current, INVALID_CONTEXT);                                           \
+  __attribute__((cleanup(unlock))) const CUcontext locked = lock(current);     \
+  REQUIRE(current->retained, INVALID_CONTEXT);                                 \
   if (current->fault) return current->fault
+#define REQUIRE_IDLE(stream) REQUIRE(current, INVALID_CONTEXT); REQUIRE(stream && !stream->work, NOT_SUPPORTED)
+
+static CUcontext lock(CUcontext card) { return pthread_mutex_lock(&card->lock), card; }
+static void unlock(const CUcontext *card) { pthread_mutex_unlock(&(*card)->lock); }
 
 CUresult cuInit(unsigned flags) {
   const char *list = getenv("STANDIN_CARDS");
-  int arch, shared, memory, length;
+  int arch, shared, memory, quirk, length;
   for (card_count = 0; list && card_count < MAX_CARDS; list += length) {
-    if (sscanf(list, "%d:%d:%d%n", &arch, &shared, &memory, &length) != 3) break;
-    cards[card_count++] = (struct CUctx_st){.arch = arch, .shared = shared << 10, .memory = (size_t)memory << 20};
+    if (sscanf(list, "%d:%d:%d:%d%n", &arch, &shared, &memory, &quirk, &length) != 4) break;
+    cards[card_count++] = (struct CUctx_st){
+        .lock = PTHREAD_MUTEX_INITIALIZER, .arch = arch, .shared = shared << 10, .quirk = quirk,
+        .memory = (size_t)memory << 20, .used = quirk == FULL ? (size_t)(memory - 16) << 20 : 0, .scheduler = new_scheduler()};
   }
   return card_count ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
 }
@@ -79,16 +102,20 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return *value = cards[d].arch % 10, CUDA_SUCCESS;
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return *value = 1, CUDA_SUCCESS;
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: return *value = cards[d].shared, CUDA_SUCCESS;
+    case CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT: return *value = cards[d].quirk == DISPLAY, CUDA_SUCCESS;
     default: return CUDA_ERROR_NOT_SUPPORTED;
   }
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice d) {
+  REQUIRE(cards[d].quirk != EXCLUSIVE, DEVICE_UNAVAILABLE);
+  __attribute__((cleanup(unlock))) const CUcontext locked = lock(&cards[d]);
   cards[d].retained++;
   return *context = &cards[d], CUDA_SUCCESS;
 }
 
 CUresult cuDevicePrimaryCtxRelease(CUdevice d) {
+  __attribute__((cleanup(unlock))) const CUcontext locked = lock(&cards[d]);
   REQUIRE(cards[d].retained, INVALID_CONTEXT);
   if (--cards[d].retained == 0) cards[d].fault = CUDA_SUCCESS;
   return CUDA_SUCCESS;
@@ -96,9 +123,18 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice d) {
 
 CUresult cuCtxSetCurrent(CUcontext context) { return current = context, CUDA_SUCCESS; }
 
-CUresult cuCtxSynchronize(void) {
+CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
   REQUIRE_CONTEXT();
-  return CUDA_SUCCESS;
+  return *stream = calloc(1, sizeof **stream), CUDA_SUCCESS;
+}
+
+CUresult cuStreamDestroy(CUstream stream) { return free(stream), CUDA_SUCCESS; }
+
+CUresult cuStreamSynchronize(CUstream stream) {
+  REQUIRE(current, INVALID_CONTEXT);
+  CUresult (*work)(CUstream) = stream->work;
+  stream->work = NULL;
+  return work ? work(stream) : CUDA_SUCCESS;
 }
 
 CUresult cuMemGetInfo(size_t *available, size_t *total) {
@@ -138,15 +174,21 @@ static int holds(CUcontext card, CUdeviceptr address, size_t bytes) {
   return 0;
 }
 
-CUresult cuMemsetD32(CUdeviceptr address, unsigned word, size_t count) {
+static CUresult fill(CUstream stream) {
   REQUIRE_CONTEXT();
-  REQUIRE(holds(current, address, 4 * count), INVALID_VALUE);
-  for (size_t i = 0; i < count; i++) ((unsigned *)address)[i] = word;
+  REQUIRE(holds(current, stream->fill.address, 4 * stream->fill.count), INVALID_VALUE);
+  for (size_t i = 0; i < stream->fill.count; i++) ((unsigned *)stream->fill.address)[i] = stream->fill.word;
   return CUDA_SUCCESS;
 }
 
-CUresult cuMemcpy2D(const CUDA_MEMCPY2D *c) {
+CUresult cuMemsetD32Async(CUdeviceptr address, unsigned word, size_t count, CUstream stream) {
+  REQUIRE_IDLE(stream);
+  return *stream = (struct CUstream_st){fill, .fill = {address, word, count}}, CUDA_SUCCESS;
+}
+
+static CUresult copy(CUstream stream) {
   REQUIRE_CONTEXT();
+  const CUDA_MEMCPY2D *c = &stream->copy;
   const int up = c->dstMemoryType == CU_MEMORYTYPE_DEVICE;
   REQUIRE(c->srcMemoryType == (up ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE), INVALID_VALUE);
   REQUIRE(up || c->dstMemoryType == CU_MEMORYTYPE_HOST, INVALID_VALUE);
@@ -160,6 +202,11 @@ CUresult cuMemcpy2D(const CUDA_MEMCPY2D *c) {
   for (size_t row = 0; row < c->Height; row++) memcpy(to + row * c->dstPitch, from + row * c->srcPitch, c->WidthInBytes);
   record(up ? "upload" : "download", current - cards);
   return CUDA_SUCCESS;
+}
+
+CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *c, CUstream stream) {
+  REQUIRE_IDLE(stream);
+  return *stream = (struct CUstream_st){copy, .copy = *c}, CUDA_SUCCESS;
 }
 
 // Each load opens a file of its own, so that cards do not share a kernel's globals.
@@ -203,27 +250,40 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute,
   return ((CUmodule)function)->shared = value, CUDA_SUCCESS;
 }
 
-// Every kernel has MAX_PARAMETERS parameters. Its fault is reported by the next call.
-CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned grid_y, unsigned grid_z, unsigned threads,
-                        unsigned block_y, unsigned block_z, unsigned shared, CUstream stream, void **given, void **extra) {
+static CUresult run_blocks(CUstream stream) {
   REQUIRE_CONTEXT();
-  CUmodule module = (CUmodule)function;
-  REQUIRE(module->card == current, INVALID_HANDLE);
-  REQUIRE(blocks > 0 && threads > 0 && threads <= 1024 && (int)shared <= module->shared, INVALID_VALUE);
-  REQUIRE(grid_y * grid_z * block_y * block_z == 1 && threads % 32 == 0 && !stream && !extra, NOT_SUPPORTED);
-  uint64_t parameters[MAX_PARAMETERS];
-  for (int i = 0; i < MAX_PARAMETERS; i++) parameters[i] = *(uint64_t *)given[i];
-  record("launch", current - cards);
-
-  struct Block block;
+  const CUmodule module = stream->launch.module;
+  const unsigned shared = stream->launch.shared;
+  struct Block block = {.faulty = current->quirk == FAULTY};
   void *memory = map_guarded(shared);
   *(struct Block **)dlsym(module->library, "standin_block") = &block;
   *(void **)dlsym(module->library, "standin_shared") = memory;
-  for (unsigned left = blocks; left > 0 && !current->fault; left--) {
+  for (unsigned left = stream->launch.blocks; left > 0 && !current->fault; left--) {
     block.index.x = left - 1;
     poison(memory, shared);
-    current->fault = run_block(&block, threads, module->entry, parameters);
+    current->fault = run_block(current->scheduler, &block, stream->launch.threads, module->entry, stream->launch.parameters);
   }
   unmap_guarded(memory, shared);
+  return current->fault;
+}
+
+static CUresult launch(CUstream stream) {
+  const CUresult result = run_blocks(stream);
+  __sync_fetch_and_sub(&current->launches, 1);
+  return result;
+}
+
+// Every kernel has MAX_PARAMETERS parameters.
+CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned grid_y, unsigned grid_z, unsigned threads,
+                        unsigned block_y, unsigned block_z, unsigned shared, CUstream stream, void **given, void **extra) {
+  REQUIRE_IDLE(stream);
+  CUmodule module = (CUmodule)function;
+  REQUIRE(module->card == current, INVALID_HANDLE);
+  REQUIRE(blocks > 0 && threads > 0 && threads <= 1024 && (int)shared <= module->shared, INVALID_VALUE);
+  REQUIRE(grid_y * grid_z * block_y * block_z == 1 && threads % 32 == 0 && !extra, NOT_SUPPORTED);
+  *stream = (struct CUstream_st){launch, .launch = {module, blocks, threads, shared}};
+  for (int i = 0; i < MAX_PARAMETERS; i++) stream->launch.parameters[i] = *(uint64_t *)given[i];
+  record("launch", current - cards);
+  if (__sync_fetch_and_add(&current->launches, 1) > 0) record("overlap", current - cards);
   return CUDA_SUCCESS;
 }

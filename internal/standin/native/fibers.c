@@ -14,25 +14,25 @@
 
 enum { PAGE = 4096, GUARD = 16 * PAGE, STACK = 1 << 20, WARP = 32, MAX_THREADS = 1024, FLUSH_DENORMALS = 0x8040 };
 
-typedef enum { AT_BARRIER, AT_SHUFFLE, DONE } State;
+typedef enum { AT_BARRIER, AT_EXCHANGE, DONE } State;
 
 typedef struct {
   void *stack_pointer, *stack;
   State state;
-  float offered, received;
-  int lane_mask;
+  Offer offer;
 } Fiber;
 
-typedef struct {
+struct Scheduler {
   Fiber fibers[MAX_THREADS], *current;
+  Offer offers[WARP];  // of the running warp's last exchange
   void *stack_pointer;
   Entry entry;
   const uint64_t *parameters;
   unsigned random;
-  int running;
   sigjmp_buf on_fault;
-} Scheduler;
+};
 
+// The scheduler of the block that this thread is running, if any.
 // The signal handler reads this, so it must not be allocated on first use.
 static __thread __attribute__((tls_model("initial-exec"))) Scheduler *self;
 
@@ -77,11 +77,10 @@ static void wait_as(State state) {
 
 static void barrier(void) { wait_as(AT_BARRIER); }
 
-static float shuffle(float value, int lane_mask) {
-  self->current->offered = value;
-  self->current->lane_mask = lane_mask;
-  wait_as(AT_SHUFFLE);
-  return self->current->received;
+static const Offer *exchange(Offer mine) {
+  self->current->offer = mine;
+  wait_as(AT_EXCHANGE);
+  return self->offers;
 }
 
 static void start(void) {
@@ -125,8 +124,9 @@ static void run_warp(struct Block *block, unsigned first) {
       self->current = &warp[lanes[i]];
       switch_stack(&self->stack_pointer, self->current->stack_pointer);
     }
-    if (count(warp, WARP, AT_SHUFFLE) < WARP) return;
-    for (int lane = 0; lane < WARP; lane++) warp[lane].received = warp[lane ^ warp[lane].lane_mask].offered;
+    if (count(warp, WARP, AT_EXCHANGE) < WARP) return;
+    for (int lane = 0; lane < WARP; lane++) self->offers[lane] = warp[lane].offer;
+    if (block->faulty) self->offers[1] = self->offers[0];
   }
 }
 
@@ -144,7 +144,7 @@ static struct sigaction earlier[NSIG];
 
 // A fault in a kernel ends its launch. Any other belongs to the Go runtime.
 static void on_signal(int signal, siginfo_t *info, void *context) {
-  if (self && self->running) siglongjmp(self->on_fault, signal);
+  if (self) siglongjmp(self->on_fault, signal);
   earlier[signal].sa_sigaction(signal, info, context);
 }
 
@@ -155,20 +155,21 @@ static void catch_faults(void) {
   sigaction(SIGILL, &action, &earlier[SIGILL]);
 }
 
-CUresult run_block(struct Block *block, unsigned threads, Entry entry, const uint64_t *parameters) {
+Scheduler *new_scheduler(void) { return calloc(1, sizeof(Scheduler)); }
+
+CUresult run_block(Scheduler *scheduler, struct Block *block, unsigned threads, Entry entry, const uint64_t *parameters) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, catch_faults);
-  if (!self) self = calloc(1, sizeof *self);
+  self = scheduler;
   self->entry = entry;
   self->parameters = parameters;
   block->barrier = barrier;
-  block->shuffle = shuffle;
+  block->exchange = exchange;
 
   const unsigned mode = _mm_getcsr();
   CUresult result;
   switch (sigsetjmp(self->on_fault, 1)) {
     case 0:
-      self->running = 1;
       _mm_setcsr(mode | FLUSH_DENORMALS);
       result = schedule(block, threads);
       break;
@@ -178,7 +179,7 @@ CUresult run_block(struct Block *block, unsigned threads, Entry entry, const uin
     default:
       result = CUDA_ERROR_ILLEGAL_INSTRUCTION;
   }
-  self->running = 0;
+  self = NULL;
   _mm_setcsr(mode);
   return result;
 }

@@ -1,5 +1,6 @@
 name: mine
 seeds: 2
+precision: float32
 env:
   kind: ou
   phi: 0.97

@@ -1,8 +1,9 @@
 name: mine
 seeds: 1
+precision: float32
 env:
   kind: prices
-  file: /tmp/TestFoldersOfFormat2StillOpen3343253362/001/a.csv
+  file: /tmp/TestFoldersOfFormat2StillOpen82958448/001/a.csv
   date_column: ""
   price_column: ""
   date_format: ""
