@@ -11,7 +11,7 @@ import (
 	"github.com/shoal-rl/shoal/cpu"
 )
 
-const comparisonRow = "%-8s %6v  %-5s %12s %6s %8s %9s %9s %6s %8s %7s\n"
+const comparisonRow = "%-8s %6v  %-5s %12s %6s %8s %9s %9s %9s %6s %8s %7s\n"
 
 // compare prints each workload's rows as soon as they are measured.
 func (o options) compare(ctx context.Context, out io.Writer, workloads []workload) error {
@@ -20,7 +20,7 @@ func (o options) compare(ctx context.Context, out io.Writer, workloads []workloa
 		peak = e.Peak()
 		fmt.Fprintf(out, "One core of %s, whose measured FMA peak is %.0f GFLOP/s.\n\n", e.Name(), peak/1e9)
 	}
-	fmt.Fprintf(out, comparisonRow, "work", "seeds", "", "steps/s", "ratio", "of peak", "result s", "compile s", "rest", "peak MB", "P&L")
+	fmt.Fprintf(out, comparisonRow, "work", "seeds", "", "steps/s", "ratio", "of peak", "result s", "other s", "compile s", "rest", "peak MB", "P&L")
 	var failures error
 	devices := map[string]string{}
 	for _, w := range workloads {
@@ -32,7 +32,7 @@ func (o options) compare(ctx context.Context, out io.Writer, workloads []workloa
 			}
 			devices[side] = m.device
 			fmt.Fprintf(out, comparisonRow, w.name(), w.seeds, side, fixed(m.speed, 0), ratio, share, fixed(m.wall, 1),
-				fixed(m.compile, 2), percent(1-(m.compile+m.train)/m.wall), fixed(m.peakMegabytes, 0), fixed(m.meanPnL, 4))
+				fixed(m.wall-m.train, 1), fixed(m.compile, 2), percent(1-(m.compile+m.train)/m.wall), fixed(m.peakMegabytes, 0), fixed(m.meanPnL, 4))
 		}
 		if len(theirs) > 0 {
 			row("shoal", median(ours), fixed(median(ours).speed/median(theirs).speed, 2))
@@ -40,9 +40,13 @@ func (o options) compare(ctx context.Context, out io.Writer, workloads []workloa
 		} else if len(ours) > 0 {
 			row("shoal", median(ours), "")
 		}
+		if len(ours) > 0 && median(ours).warm != nil {
+			row("again", *median(ours).warm, "")
+		}
 		switch {
 		case errors.Is(err, context.DeadlineExceeded):
 			fmt.Fprintf(out, "%-8s %6d  not finished within the budget\n", w.name(), w.seeds)
+			failures = errors.Join(failures, fmt.Errorf("%s at %d seeds: %w", w.name(), w.seeds, err))
 		case errors.Is(err, context.Canceled):
 			return err
 		case err != nil:
@@ -57,6 +61,8 @@ func (o options) compare(ctx context.Context, out io.Writer, workloads []workloa
 const comparisonLegend = `steps/s   environment steps of all seeds, while training; ratio is shoal's over JAX's
 of peak   the matrix products' share of the FMA peak
 result s  the whole process, compilation included; rest is its share outside compiling and training
+other s   all of that but training, so more than the start-up
+again     on a GPU, a second run that finds its kernels and the card's self-check in the cache
 peak MB   the host's resident memory
 P&L       mean daily profit of the greedy policies; the optimum is 0.0937. JAX tests every seed on
           the same 32,000 days, which leaves about 0.006 of luck in its figure
@@ -65,7 +71,11 @@ P&L       mean daily profit of the greedy policies; the optimum is 0.0937. JAX t
 // takeTurns alternates the two sides, so that a change in the machine's load falls on both.
 func (o options) takeTurns(ctx context.Context, w workload) (ours, theirs []measurement, err error) {
 	for range o.rounds {
-		m, err := o.runShoal(ctx, w, 1)
+		cores := 1
+		if o.device == "cuda" {
+			cores = 0 // all of them, as the peer has
+		}
+		m, err := o.runShoal(ctx, w, cores)
 		if err != nil {
 			return ours, theirs, err
 		}

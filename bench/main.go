@@ -65,7 +65,11 @@ func main() {
 	err := run(ctx, os.Args[1:], os.Stdout)
 	stop()
 	if err != nil && !errors.Is(err, pflag.ErrHelp) {
-		log.Fatal("bench: ", err)
+		log.Print("bench: ", err)
+		if errors.Is(err, context.DeadlineExceeded) {
+			os.Exit(124) // as timeout(1) does
+		}
+		os.Exit(1)
 	}
 }
 

@@ -30,6 +30,7 @@ type measurement struct {
 	speed                  float64 // environment steps a second over all seeds, while training
 	wall, compile, train   float64
 	peakMegabytes, meanPnL float64
+	warm                   *measurement // on a GPU, the same run with a full cache
 }
 
 func median(runs []measurement) measurement {
@@ -81,16 +82,24 @@ func (o options) runShoal(ctx context.Context, w workload, cores int) (m measure
 		return m, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	out := filepath.Join(dir, "run")
+	// An empty cache makes the first run compile its kernels, as the peer does.
+	cache := "SHOAL_CACHE=" + dir
+	if o.small {
+		cache = "SHOAL_CACHE=" + os.Getenv("SHOAL_CACHE")
+	}
+	if m, err = o.runShoalInto(ctx, filepath.Join(dir, "first"), w, cores, cache); err != nil || o.device != "cuda" {
+		return m, err
+	}
+	warm, err := o.runShoalInto(ctx, filepath.Join(dir, "second"), w, cores, cache)
+	m.warm = &warm
+	return m, err
+}
+
+func (o options) runShoalInto(ctx context.Context, out string, w workload, cores int, environment ...string) (m measurement, err error) {
 	command := []string{o.shoal, "run", w.path, "--out", out, "--device", o.device, "--workers", strconv.Itoa(cores)}
 	command = append(command, "--set", "precision="+o.precision)
 	for _, override := range w.overrides() {
 		command = append(command, "--set", override.Key+"="+override.Value)
-	}
-	var environment []string
-	if !o.small {
-		// An empty cache makes every run compile its kernels, as the peer does.
-		environment = []string{"SHOAL_CACHE=" + dir}
 	}
 	if m, _, err = o.timed(ctx, cores, environment, command...); err != nil {
 		return m, err

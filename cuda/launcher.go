@@ -42,12 +42,19 @@ type launcher struct {
 	uploaded []uint32   // what the table holds
 	arrived  chan struct{}
 
-	mu       sync.Mutex
-	open     int // sessions
-	waiting  []request
-	serving  bool
-	lastRuns int // the most of any session in the last launch
-	lastTime time.Duration
+	mu         sync.Mutex
+	open       int // sessions
+	openBlocks int // of those
+	waiting    []request
+	serving    bool
+	last       launch
+}
+
+// A launch is the size of one that has ended.
+type launch struct {
+	blocks int
+	runs   int // the most of any session
+	took   time.Duration
 }
 
 func newLauncher(c *card, k *kernel.Kernel, image []byte) (*launcher, error) {
@@ -60,11 +67,12 @@ func newLauncher(c *card, k *kernel.Kernel, image []byte) (*launcher, error) {
 	return l, err
 }
 
-// expect counts more open sessions, or fewer.
-func (l *launcher) expect(sessions int) {
+// expect counts more open sessions, or fewer, of so many blocks each.
+func (l *launcher) expect(sessions, blocks int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.open += sessions
+	l.openBlocks += sessions * blocks
 	l.wake()
 }
 
@@ -75,10 +83,12 @@ func (l *launcher) wake() {
 	}
 }
 
+// chunk allows for the sessions that were not in the last launch.
 func (l *launcher) chunk() int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return graph.NextChunk(l.lastRuns, l.lastTime)
+	growth := max(1, float64(l.openBlocks)/float64(max(l.last.blocks, 1)))
+	return graph.NextChunk(l.last.runs, time.Duration(growth*float64(l.last.took)))
 }
 
 // run returns when a launch has served the request.
@@ -99,12 +109,17 @@ func (l *launcher) run(r request) error {
 func (l *launcher) serve() {
 	for more := true; more; {
 		batch := l.gather()
-		runs := slices.MaxFunc(batch, func(a, b request) int { return a.times - b.times }).times
+		var size launch
+		for _, r := range batch {
+			size.blocks += r.blocks
+			size.runs = max(size.runs, r.times)
+		}
 		began := time.Now()
-		err := l.launch(batch, runs)
+		err := l.launch(batch, size.blocks, size.runs)
+		size.took = time.Since(began)
 
 		l.mu.Lock()
-		l.lastRuns, l.lastTime = runs, time.Since(began)
+		l.last = size
 		more = len(l.waiting) > 0
 		l.serving = more
 		l.mu.Unlock()
@@ -118,7 +133,7 @@ func (l *launcher) serve() {
 func (l *launcher) gather() []request {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	timeout := time.After(max(time.Duration(patience*float64(l.lastTime)), leastWait))
+	timeout := time.After(max(time.Duration(patience*float64(l.last.took)), leastWait))
 	for late := false; !late && len(l.waiting) < min(l.open, maxSessions); {
 		l.mu.Unlock()
 		select {
@@ -134,11 +149,7 @@ func (l *launcher) gather() []request {
 	return batch
 }
 
-func (l *launcher) launch(batch []request, runs int) error {
-	blocks := 0
-	for _, r := range batch {
-		blocks += r.blocks
-	}
+func (l *launcher) launch(batch []request, blocks, runs int) error {
 	if l.card.Watchdog {
 		return l.launchInSlices(batch, blocks, runs)
 	}

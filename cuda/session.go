@@ -39,7 +39,7 @@ func (s *session) announce(sessions int) {
 		return
 	}
 	for _, l := range s.card.programs {
-		l.expect(sessions)
+		l.expect(sessions, s.groups)
 	}
 }
 

@@ -95,7 +95,7 @@ func TestSessionsOfOneKernelShareALaunch(t *testing.T) {
 		})
 		s := must(must(e.Load(m)).Start(0, count(40)))
 		// The next launch then waits long for all of them.
-		s.(*session).card.programs[0].lastTime = time.Hour
+		s.(*session).card.programs[0].last.took = time.Hour
 		runs = append(runs, func() {
 			if err := s.Run(add, i+1); err != nil {
 				t.Error(err)

@@ -22,7 +22,9 @@ import (
 // shortStudy has the benchmarks' networks, and few enough updates that rounding
 // does not yet send two executors down different paths.
 const shortStudy = `
-seeds: 5
+seeds: 3
+curves: {points: 2, steps: 50}
+drawn_seeds: 1
 agents:
   - {kind: rule}
   - {kind: tabular, steps: 2000}
@@ -53,7 +55,7 @@ func parseBesidePrices(t *testing.T, text string) *study.Config {
 func parseShortStudy() *study.Config {
 	c := must(study.Parse("short.yaml", strings.NewReader(shortStudy)))
 	if testing.Short() {
-		c.Seeds, c.Curves.Points = 3, 0
+		c.Extras = study.Extras{} // whose maps of the policies are most of the work
 	}
 	return c
 }

@@ -36,6 +36,7 @@ func TestEdgesThatAreThereAreFound(t *testing.T) {
 
 // With no costs a trader with no skill breaks even, which is the hardest case for the test.
 func TestADriftIsSeldomTakenForAnEdge(t *testing.T) {
+	waitsHighs := study.Agent{Name: "waits out highs", Algorithm: &mostlyLong{from: 2, to: 1e9}}
 	t.Parallel()
 	const files = 200
 	drifts := []float64{0, 0.5, 1}

@@ -164,10 +164,7 @@ func (m *mostlyLong) Plan(env envs.Env) algos.Plan {
 	}}
 }
 
-var (
-	sellsLows  = study.Agent{Name: "sells lows", Algorithm: &mostlyLong{from: -1e9, to: -0.5, position: -1}}
-	waitsHighs = study.Agent{Name: "waits out highs", Algorithm: &mostlyLong{from: 2, to: 1e9}}
-)
+var sellsLows = study.Agent{Name: "sells lows", Algorithm: &mostlyLong{from: -1e9, to: -0.5, position: -1}}
 
 const table = "{kind: tabular, steps: 5000}"
 

@@ -76,7 +76,7 @@ func (r *Regression) draw(b *graph.Block, name string, rows int) (x, y graph.Exp
 	linear := x.Column(0).Mul(0.8).Sub(x.Column(1).Mul(0.6))
 	curved := x.Column(2).Mul(x.Column(3)).Tanh().Add(x.Column(4).Square().Sub(1).Mul(0.5))
 	// The two parts are independent, and the linear one has a deviation of 1.
-	signal := linear.Add(curved.Div(curvedDeviation())).Mul(graph.Input("signal", r.Signal / math.Sqrt2))
+	signal := linear.Add(curved.Div(curvedDeviation())).Mul(graph.Input("signal", r.Signal/math.Sqrt2))
 	return x, signal.Add(b.Random(name+"/noise", 0).Normal(rows))
 }
 

@@ -19,9 +19,9 @@ type class struct {
 
 // Each class keeps 16 warps on a multiprocessor, which leaves a thread 128 registers.
 var classes = []class{
-	{work: 64 * 512, threads: 64, blocks: 8, tile: 64 * 16, share: 16, held: 64},
-	{work: 64 * 2048, threads: 128, blocks: 4, tile: 64 * 32, share: 16, held: 64},
-	{work: 64 * 8192, threads: 256, blocks: 2, tile: 64 * 64, share: 16, held: 64},
+	{work: 64 * 512, threads: 64, blocks: 8, tile: 64 * 16, share: 16, held: 32},
+	{work: 64 * 2048, threads: 128, blocks: 4, tile: 64 * 32, share: 16, held: 32},
+	{work: 64 * 8192, threads: 256, blocks: 2, tile: 64 * 64, share: 16, held: 32},
 	{work: math.MaxInt, threads: 512, blocks: 1, tile: 64 * 256, share: 32, held: 0},
 }
 
@@ -50,18 +50,19 @@ func classify(p *ir.Program, lanes int) class {
 	return classes[i]
 }
 
-// sharedBytes is the shared memory that a block may fill. A smaller card runs
-// fewer blocks at once before it lets each have much less than an H100 would.
-func (c class) sharedBytes(limit int) int {
+// sharedBytes is the shared memory that a block may fill, and how many such blocks
+// fit a multiprocessor. A smaller card runs fewer at once before it lets each have
+// much less than an H100 would.
+func (c class) sharedBytes(limit int) (bytes, blocks int) {
 	const (
 		h100     = 227 << 10
 		reserved = 1 << 10 // what the driver keeps of each block's share
 		frame    = 32      // what kernel.cu declares
 	)
 	part := func(limit, blocks int) int { return (limit+reserved)/blocks - reserved }
-	blocks := c.blocks
+	blocks = c.blocks
 	for blocks > 1 && 10*part(limit, blocks) < 7*part(h100, c.blocks) {
 		blocks--
 	}
-	return part(limit, blocks) - frame
+	return part(limit, blocks) - frame, blocks
 }

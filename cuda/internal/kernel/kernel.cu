@@ -45,7 +45,7 @@ INLINE float *global(unsigned long long address) { return (float *)__cvta_global
 // A loop over tiles asks for its thread's number on every trip. Otherwise the compiler
 // works out all its addresses beforehand, and has no registers to keep them in. The
 // mask shows that the number is not negative, which makes dividing it cheap.
-INLINE int this_thread() { return LANES == 1 ? fresh_thread_index() & 0xfffff : 0; }
+INLINE int this_thread() { return LANES == 1 ? fresh_thread_index() & 0x7fffffff : 0; }
 
 // Each function finds these anew, so that its callers need not keep them.
 #define POINTERS                                                \

@@ -75,7 +75,9 @@ func (g *generator) spread(count int, limit any, body func(item index)) {
 	case fmt.Sprint(limit) == fmt.Sprint(threads):
 		g.printf("{")
 	case count <= threads:
+		// A compiler that saw how small the number is would work on it in 16 bits, which takes longer.
 		g.printf("if (thread < %v) { // %g %s", limit, share, warpsNote)
+		g.printf("const int thread = this_thread();")
 	default:
 		name = "item"
 		g.printf("%s", loopHead(fmt.Sprintf("for (int item = thread; item < %v; item += %d)", limit, threads), share))

@@ -79,7 +79,8 @@ func (l *Layout) Kernel(p *ir.Program, target Target) (*Kernel, error) {
 		return nil, fmt.Errorf("one step of program %q could outlast the watchdog of a card that drives a display; "+
 			"use smaller batches or layers, another card, or --device cpu", p.Name)
 	}
-	shared, scratch := g.memory.place(g.class.sharedBytes(target.SharedLimit) / 4 / l.Lanes)
+	sharedBytes, resident := g.class.sharedBytes(target.SharedLimit)
+	shared, scratch := g.memory.place(sharedBytes / 4 / l.Lanes)
 	if scratch > maxWords {
 		return nil, fmt.Errorf("program %q needs %d MB of GPU memory for one seed's intermediate values, and the limit is %d MB",
 			p.Name, scratch>>18, maxWords>>18)
@@ -87,7 +88,7 @@ func (l *Layout) Kernel(p *ir.Program, target Target) (*Kernel, error) {
 	steps, work := g.program(p)
 	k := &Kernel{
 		Threads: g.class.threads * l.Lanes, Shared: 4 * shared * l.Lanes, Scratch: roundUp(scratch, warp),
-		Resident: g.class.blocks, Work: work,
+		Resident: resident, Work: work,
 	}
 	w := writer{code: new(strings.Builder), depth: 1, barriers: l.Lanes == 1}
 	w.steps(steps, 1)
@@ -96,7 +97,7 @@ func (l *Layout) Kernel(p *ir.Program, target Target) (*Kernel, error) {
 	var source strings.Builder
 	rotations := strings.ReplaceAll(strings.Trim(fmt.Sprint(ir.ThreefryRotations), "[]"), " ", ", ")
 	for _, macro := range [][2]any{
-		{"THREADS", k.Threads}, {"RESIDENT_BLOCKS", g.class.blocks}, {"LANES", l.Lanes}, {"BATCH", batch},
+		{"THREADS", k.Threads}, {"RESIDENT_BLOCKS", g.class.blocks}, {"LANES", l.Lanes},
 		{"STATE_WORDS", l.Words}, {"SCRATCH_WORDS", k.Scratch},
 		{"FLUSH_BELOW", floatLiteral(ir.FlushBelow)}, {"MAX_TO_INT", floatLiteral(ir.MaxToInt)},
 		{"THREEFRY_ROUNDS", ir.ThreefryRounds}, {"THREEFRY_ROTATIONS", rotations}, {"THREEFRY_PARITY", unsigned(ir.ThreefryParity)},

@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/shoal-rl/shoal/graph/ir"
 )
@@ -40,11 +39,6 @@ func (g *generator) eachSite(n *ir.Node, sh share, group int, body func(at site)
 	g.each("f", sh.count(n)/group, func(f index) { body(site{sh.whole(n, f.times(group)), f.times(group)}) })
 }
 
-// batch is the number of values that one call of a long function takes.
-const batch = 4
-
-var longFunctions = []ir.Fn{ir.Exp, ir.Expm1, ir.Log, ir.Log1p, ir.Tanh, ir.Sin, ir.Cos}
-
 // nodes computes a thread's share of the pass, and then stores what others need.
 // With all the loads ahead of all the stores, the compiler can overlap them
 // though it cannot tell the slots apart.
@@ -66,11 +60,6 @@ func (g *generator) nodes(sh share) {
 			g.eachSite(n, sh, 1, func(at site) {
 				g.printf("%s[%v] = rough_tanh(%s);", register(n), at.own, g.operand(n.Args[0], at, n.Size))
 			})
-			g.flops += float64(n.Size)
-		case n.Op == ir.Map && slices.Contains(longFunctions, n.Fn) && sh.count(n)%batch == 0 &&
-			g.pass.kind == productPass && g.stage.passOf[n.Args[0]] == g.pass:
-			g.printf("float %s[%d];", register(n), sh.count(n))
-			g.printf("map_batches<fn_%v>(%s, %s);", n.Fn, register(n), register(n.Args[0]))
 			g.flops += float64(n.Size)
 		default:
 			g.printf("%v %s[%d];", n.Type, register(n), sh.count(n))

@@ -33,6 +33,7 @@ func (s *sum) inRowPass() bool { return s.grid.rows == 0 }
 func (s *stage) planSums() {
 	// More parts would take more registers, and longer to add up, than they are worth.
 	const maxParts, rowsPerPart = 4, 4
+	const fewestHeld = 8
 	registers := s.class.held
 	for _, n := range s.Nodes {
 		if !n.SumsRows() {
@@ -46,8 +47,11 @@ func (s *stage) planSums() {
 				plan.grid = s.class.tensorGrid(m, cols)
 			}
 			plan.grid.ofSum = true
-			if plan.held = plan.grid.rectangles() <= s.class.threads && plan.grid.sums() <= registers; plan.held {
-				registers -= plan.grid.sums()
+			// A few sums cost little to load and store again, and many such would crowd the registers.
+			sums := plan.grid.sums()
+			plan.held = plan.grid.rectangles() <= s.class.threads && sums >= fewestHeld && sums <= registers
+			if plan.held {
+				registers -= sums
 			}
 		}
 		s.sums = append(s.sums, plan)

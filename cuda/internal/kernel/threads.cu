@@ -22,29 +22,6 @@ template <int WIDTH> INLINE void store(float *to, const float *from) {
   }
 }
 
-// A long function such as tanh, inlined for every sum of every product, would be
-// a third of a kernel's code and compile time. One copy takes BATCH values a
-// call, which is enough work to hide its latencies.
-struct Batch { float values[BATCH]; };
-
-template <float F(float)> static __device__ __noinline__ Batch map_batch(Batch x) {
-#pragma unroll
-  for (int i = 0; i < BATCH; i++) x.values[i] = F(x.values[i]);
-  return x;
-}
-
-template <float F(float), int N> INLINE void map_batches(float (&to)[N], const float (&from)[N]) {
-#pragma unroll
-  for (int first = 0; first < N; first += BATCH) {
-    Batch x;
-#pragma unroll
-    for (int i = 0; i < BATCH; i++) x.values[i] = from[first + i];
-    x = map_batch<F>(x);
-#pragma unroll
-    for (int i = 0; i < BATCH; i++) to[first + i] = x.values[i];
-  }
-}
-
 // The sum over a warp, all of whose threads must call it.
 LONG float warp_sum(float x) {
 #pragma unroll

@@ -53,6 +53,8 @@ type Loader struct {
 	executor graph.Executor
 	group    sync.WaitGroup
 	machines []*promise
+	// callsHosts says that a session may start a process of its own, as Gymnasium's do.
+	callsHosts bool
 }
 
 type promise struct {
@@ -65,6 +67,7 @@ type promise struct {
 func (l *Loader) Load(m *graph.Module) graph.Machine {
 	p := &promise{}
 	l.machines = append(l.machines, p)
+	l.callsHosts = l.callsHosts || m.CallsHosts()
 	l.group.Go(func() { p.Machine, p.err = l.executor.Load(m) })
 	return p
 }

@@ -75,7 +75,11 @@ func (r *runner) cutWaves(t *task, limit graph.Machine) error {
 	}
 	add := func(seeds []int, widest, workers int, saved bool) {
 		for _, seeds := range cut(seeds, widest, workers) {
-			t.waves = append(t.waves, wave{t, seeds, saved, float64(len(seeds)) / float64(limit.Wave())})
+			share := float64(len(seeds)) / float64(limit.Wave())
+			if t.loader.callsHosts {
+				share = 1 // The host would not bear many such waves for each worker.
+			}
+			t.waves = append(t.waves, wave{t, seeds, saved, share})
 		}
 	}
 	if t.vault != nil {
