@@ -60,14 +60,14 @@ func openDevice(place study.Place, precision graph.Precision) (device, error) {
 		return device{}, failure{fmt.Errorf("precision: %s needs a GPU, and there is none to use: %w; or set precision to float32", precision, err)}
 	case err != nil:
 		d.executor, d.reason = cpu.New(workers), "no GPU is used: "+err.Error()
-		return d, nil
-	}
-	d.executor, d.close = gpu, gpu.Close
-	if place.Device != "cuda" {
-		d.reason = "a GPU was found"
-	}
-	for _, why := range gpu.PassedOver {
-		d.reason += "; " + why.Error()
+	default:
+		d.executor, d.close = gpu, gpu.Close
+		if place.Device != "cuda" {
+			d.reason = "a GPU was found"
+		}
+		for _, why := range gpu.PassedOver {
+			d.reason += "; " + why.Error()
+		}
 	}
 	return d, nil
 }
