@@ -11,12 +11,12 @@ import (
 	"github.com/shoal-rl/shoal/graph"
 )
 
-const kernelRow = "%-8s %-8s %-5s %7v %9v %6v %9v %9v %10v %10v %12v %12v\n"
+const kernelRow = "%-8s %-8s %-5s %7v %9v %6v %9v %9v %9v %10v %10v %12v %12v\n"
 
 // describeKernels prints what can be known of the training kernels without a GPU.
 // It fails if any of them spills registers.
 func (o options) describeKernels(out io.Writer, workloads []workload) (spills error) {
-	fmt.Fprintf(out, kernelRow, "work", "", "card", "threads", "registers", "spills", "shared KB", "compile s",
+	fmt.Fprintf(out, kernelRow, "work", "", "card", "threads", "registers", "spills", "shared KB", "compile s", "all three",
 		"FLOPs/step", "bytes/step", "instructions", "tensor cores")
 	for _, w := range workloads {
 		for _, precision := range []graph.Precision{graph.Float32, graph.TF32} {
@@ -40,7 +40,8 @@ func (o options) describeKernels(out io.Writer, workloads []workload) (spills er
 
 const kernelLegend = `
 registers     a thread's, in the training kernel, from ptxas
-spills        bytes, and compile s, of all three kernels: start, training and metrics
+spills        bytes, in all three kernels: start, training and metrics
+compile s     for the training kernel; and for all three in turn, which a run compiles side by side
 bytes/step    read and written outside shared memory, for one environment step
 instructions  that the warps of one seed issue in one update, from the machine code
 tensor cores  their share of the multiplications and additions that those instructions make
@@ -67,6 +68,6 @@ func (o options) describeKernel(out io.Writer, w workload, precision graph.Preci
 	}
 	perStep := float64(w.training.Iterations) / float64(w.steps)
 	fmt.Fprintf(out, kernelRow, w.name(), precision, card.Name, r.Threads, r.Registers, spilt, r.SharedBytes>>10,
-		fixed(seconds, 2), fixed(r.FLOPs*perStep, 0), fixed(r.Bytes*perStep, 0), issued, tensor)
+		fixed(r.CompileTime.Seconds(), 2), fixed(seconds, 2), fixed(r.FLOPs*perStep, 0), fixed(r.Bytes*perStep, 0), issued, tensor)
 	return spilt, nil
 }
