@@ -57,13 +57,14 @@ func inspect(compiler *driver.Compiler, m *graph.Module, card Card, precision gr
 	if err != nil {
 		return nil, err
 	}
+	kernels, err := layout.Kernels(module, target(card, precision))
+	if err != nil {
+		return nil, err
+	}
 	options := append(slices.Clone(kernel.Options), "--ptxas-options=--verbose")
 	var reports []Report
-	for _, p := range module.Programs {
-		k, err := layout.Kernel(p, target(card, precision))
-		if err != nil {
-			return nil, err
-		}
+	for i, k := range kernels {
+		p := module.Programs[i]
 		began := time.Now()
 		_, log, err := compiler.Compile(k.Source, card.Arch, options)
 		if err != nil {

@@ -71,12 +71,12 @@ func lower(m *graph.Module) (*ir.Module, *kernel.Layout, error) {
 
 // load puts the code and the constants on a card, and finds the wave that fits it.
 func (e *Executor) load(l *loaded, module *ir.Module, layout *kernel.Layout) (err error) {
-	kernels := make([]*kernel.Kernel, len(module.Programs))
-	for i, p := range module.Programs {
-		if kernels[i], err = layout.Kernel(p, target(l.Card, e.precision)); err != nil {
-			return err
-		}
-		l.scratch = max(l.scratch, kernels[i].Scratch)
+	kernels, err := layout.Kernels(module, target(l.Card, e.precision))
+	if err != nil {
+		return err
+	}
+	for _, k := range kernels {
+		l.scratch = max(l.scratch, k.Scratch)
 	}
 	group := 4 * int64(layout.Lanes) * int64(layout.Words+l.scratch)
 	if group > l.free {

@@ -28,11 +28,11 @@ func (e *Executor) selfCheck(c *card, place string) error {
 		if err != nil {
 			return err
 		}
-		for _, p := range module.Programs {
-			k, err := layout.Kernel(p, target(c.Card, e.precision))
-			if err != nil {
-				return err
-			}
+		kernels, err := layout.Kernels(module, target(c.Card, e.precision))
+		if err != nil {
+			return err
+		}
+		for _, k := range kernels {
 			key.WriteString(e.compiler.key(k.Source, c.Arch))
 		}
 	}

@@ -20,12 +20,9 @@ func generate(t *testing.T, m *graph.Module, sharedLimit int) (kernels []*Kernel
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, p := range module.Programs {
-		k, err := layout.Kernel(p, Target{SharedLimit: sharedLimit})
-		if err != nil {
-			t.Fatal(err)
-		}
-		kernels = append(kernels, k)
+	kernels, err = layout.Kernels(module, Target{SharedLimit: sharedLimit})
+	if err != nil {
+		t.Fatal(err)
 	}
 	return kernels
 }

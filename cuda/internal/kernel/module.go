@@ -71,8 +71,19 @@ const (
 	unrolled = 32
 )
 
-// Kernel writes one of the module's programs.
-func (l *Layout) Kernel(p *ir.Program, target Target) (*Kernel, error) {
+// Kernels writes the programs of the module that was laid out, in their order.
+func (l *Layout) Kernels(m *ir.Module, target Target) ([]*Kernel, error) {
+	kernels := make([]*Kernel, len(m.Programs))
+	for i, p := range m.Programs {
+		var err error
+		if kernels[i], err = l.kernel(p, target); err != nil {
+			return nil, err
+		}
+	}
+	return kernels, nil
+}
+
+func (l *Layout) kernel(p *ir.Program, target Target) (*Kernel, error) {
 	g := &generator{layout: l, target: target, class: classify(p, l.Lanes), memory: newMemory(l)}
 	g.program(p)
 	if target.Sliced && g.longest > longestBlock {
