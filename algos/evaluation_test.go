@@ -9,12 +9,12 @@ import (
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 func recordDays(t *testing.T, policy Policy, env envs.Env, steps int) []Day {
 	r := NewRecording(policy, env, "test", steps)
-	days, err := r.Run(t.Context(), rig.Load(t, cpu.New(1), r.Module), 0, Trained{})
+	days, err := r.Run(t.Context(), testutil.Load(t, cpu.New(1), r.Module), 0, Trained{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -23,7 +23,7 @@ func recordDays(t *testing.T, policy Policy, env envs.Env, steps int) []Day {
 
 func TestFiguresAreThoseOfTheRecordedPath(t *testing.T) {
 	const steps = 3000
-	market := rig.With(func(o *envs.OU) { o.Mean, o.Proportional, o.Impact = 100, 0.001, 0.02 })
+	market := testutil.With(func(o *envs.OU) { o.Mean, o.Proportional, o.Impact = 100, 0.001, 0.02 })
 	policy := new(Rule).Plan(market).Policy
 	var want Rewards
 	var held, total, peak float64
@@ -48,7 +48,7 @@ func TestFiguresAreThoseOfTheRecordedPath(t *testing.T) {
 	want.Turnover, want.Costs = want.Turnover+closed/steps, want.Costs+closing/steps
 	got := test(t, policy, Trained{}, market, steps)
 	figures := []float32{float32(got.Mean), float32(got.Turnover), float32(got.Costs), float32(got.Exposure), float32(got.Drawdown), float32(got.Return)}
-	rig.Near(t, "the figures", figures, 1e-5, total/steps, want.Turnover, want.Costs, want.Exposure, want.Drawdown, total)
+	testutil.Near(t, "the figures", figures, 1e-5, total/steps, want.Turnover, want.Costs, want.Exposure, want.Drawdown, total)
 }
 
 func TestEachEpisodeAndPathPaysToClose(t *testing.T) {
@@ -65,14 +65,14 @@ func TestEachEpisodeAndPathPaysToClose(t *testing.T) {
 		{episode: 0, steps: 10, trades: 2},
 		{episode: 0, steps: 10, free: true, trades: 1},
 	} {
-		market := rig.With(func(s *envs.Sine) {
+		market := testutil.With(func(s *envs.Sine) {
 			s.Amplitude, s.Cost, s.Proportional, s.Impact, s.Delay = 0, 0.25, 0.001, 0.5, 2
 			s.Episode, s.FreeClose = c.episode, c.free
 		})
 		got := test(t, always(envs.Short), Trained{}, market, c.steps)
 		rate := c.trades / float64(c.steps)
 		figures := []float32{float32(got.Mean), float32(got.Costs), float32(got.Turnover)}
-		rig.Near(t, fmt.Sprintf("%+v", c), figures, 1e-6, -unit*rate, unit*rate, rate)
+		testutil.Near(t, fmt.Sprintf("%+v", c), figures, 1e-6, -unit*rate, unit*rate, rate)
 	}
 }
 
@@ -117,7 +117,7 @@ func TestAMarketInPlainGoPaysToClose(t *testing.T) {
 	} {
 		got := test(t, always(envs.Short), Trained{}, &c.market, 3000)
 		figures := []float32{float32(got.Mean), float32(got.Costs), float32(got.Turnover)}
-		rig.Near(t, c.name, figures, 1e-6, -c.costs/10, c.costs/10, c.trades/10)
+		testutil.Near(t, c.name, figures, 1e-6, -c.costs/10, c.costs/10, c.trades/10)
 	}
 }
 
@@ -142,7 +142,7 @@ func always(action int) Policy {
 func TestReturnsFavourNoShortEpisodes(t *testing.T) {
 	const seeds = 100
 	e, sum := NewEvaluation(always(0), &coin{}, "test", 4*maxPaths), 0.0
-	machine := rig.Load(t, cpu.New(1), e.Module)
+	machine := testutil.Load(t, cpu.New(1), e.Module)
 	for seed := range seeds {
 		got, err := e.Run(t.Context(), machine, 0, Untrained([]int{seed}), nil)
 		if err != nil || got[0].Mean != 1 {
@@ -158,7 +158,7 @@ func TestReturnsFavourNoShortEpisodes(t *testing.T) {
 func TestAnActionThatTheEnvironmentLacksIsAnError(t *testing.T) {
 	for action := -1; action <= 3; action++ {
 		e := NewEvaluation(always(action), envs.NewOU(0.9, 0), "test", 10)
-		_, err := e.Run(t.Context(), rig.Load(t, cpu.New(1), e.Module), 0, Untrained([]int{0, 1}), nil)
+		_, err := e.Run(t.Context(), testutil.Load(t, cpu.New(1), e.Module), 0, Untrained([]int{0, 1}), nil)
 		if lacks := action < envs.Short || action > envs.Long; lacks != (err != nil) {
 			t.Errorf("the action %d gives %v", action, err)
 		}
@@ -170,7 +170,7 @@ func TestEveryEpisodeCountsOnce(t *testing.T) {
 	market := sine(func(s *envs.Sine) { s.Episode, s.Window, s.Cost = 314, 0, 0.25 })
 	for _, episodes := range []int{1, 7, maxPaths + 1} {
 		got := test(t, always(envs.Long), Trained{}, market, episodes*314+100)
-		rig.Near(t, "the return, drawdown and trades", []float32{float32(got.Return), float32(got.Drawdown), float32(got.Turnover * 314)}, 1e-3, -4.5, 4.5, 2)
+		testutil.Near(t, "the return, drawdown and trades", []float32{float32(got.Return), float32(got.Drawdown), float32(got.Turnover * 314)}, 1e-3, -4.5, 4.5, 2)
 	}
 	if got := test(t, always(envs.Long), Trained{}, market, 157); got.Length != 157 || math.Abs(got.Return+2.5) > 0.02 {
 		t.Errorf("half an episode gives %+v", got)
@@ -183,17 +183,17 @@ func TestAFilterForgetsWithItsEpisode(t *testing.T) {
 	for _, day := range recordDays(t, new(Rule).Plan(market).Policy, market, 6) {
 		positions = append(positions, day.Position)
 	}
-	rig.Near(t, "the positions", positions, 0, 0, -1, -1, 0, -1, -1)
+	testutil.Near(t, "the positions", positions, 0, 0, -1, -1, 0, -1, -1)
 }
 
 func TestExactScoresApplyOnlyWhereTheyAreRight(t *testing.T) {
-	noisy := rig.With(func(o *envs.OU) { o.Noise = 1 })
-	for _, env := range []envs.Env{envs.NewOU(1, 0), limited(50), noisy, rig.With(func(o *envs.OU) { o.Window = 1 }), noisySine(), &coin{}} {
+	noisy := testutil.With(func(o *envs.OU) { o.Noise = 1 })
+	for _, env := range []envs.Env{envs.NewOU(1, 0), limited(50), noisy, testutil.With(func(o *envs.OU) { o.Window = 1 }), noisySine(), &coin{}} {
 		if NewScorer(env) != nil {
 			t.Errorf("%+v has a scorer", env)
 		}
 	}
-	if NewSurvey(rig.With(func(*Optimal) {}).Plan(noisy).Policy, noisy) != nil {
+	if NewSurvey(testutil.With(func(*Optimal) {}).Plan(noisy).Policy, noisy) != nil {
 		t.Error("a policy with a memory has a survey")
 	}
 }

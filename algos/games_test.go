@@ -8,7 +8,7 @@ import (
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 // nim has a heap of 2 to 4, from which each side in turn takes one or two. Whoever takes the last
@@ -38,12 +38,12 @@ func (nim) Observe(s envs.State) envs.Observation { return envs.Observation(s) }
 
 func TestEveryLearnerKeepsToLegalMovesAndSolvesAGameBySelfPlay(t *testing.T) {
 	learners := probeLearners()
-	learners["reinforce"] = rig.With(func(p *Reinforce) { p.Steps, p.Horizon, p.Rate = 60000, 16, 0.01 })
+	learners["reinforce"] = testutil.With(func(p *Reinforce) { p.Steps, p.Horizon, p.Rate = 60000, 16, 0.01 })
 	for name, a := range learners {
 		plan := a.Plan(nim{})
 		trained, h := learn(t, plan), newHost(plan.Policy)
-		moves := rig.Output(h.Module, "moves", func(b *graph.Block) graph.Expr { return h.actor.Act(envs.Observation{vector(b, 1, 2, 4)}) })
-		r := rig.Start(t, cpu.New(1), h.Module, 0)
+		moves := testutil.Output(h.Module, "moves", func(b *graph.Block) graph.Expr { return h.actor.Act(envs.Observation{vector(b, 1, 2, 4)}) })
+		r := testutil.Start(t, cpu.New(1), h.Module, 0)
 		for i, buffer := range h.actor.Weights {
 			r.Set(buffer.Name, graph.Floats(trained.Weights[i])...)
 		}
@@ -54,18 +54,18 @@ func TestEveryLearnerKeepsToLegalMovesAndSolvesAGameBySelfPlay(t *testing.T) {
 }
 
 func ticTacToe(opponent string, alone bool) *envs.TicTacToe {
-	return rig.With(func(g *envs.TicTacToe) { g.Opponent, g.SelfPlay = opponent, alone })
+	return testutil.With(func(g *envs.TicTacToe) { g.Opponent, g.SelfPlay = opponent, alone })
 }
 
 func TestAWindowKeepsTheMaskOfTheLatestBoard(t *testing.T) {
 	game := ticTacToe("random", false)
-	d := rig.With(func(d *DQN) { d.Window = 3 })
-	legal := rig.Eval(t, func(b *graph.Block) graph.Expr {
+	d := testutil.With(func(d *DQN) { d.Window = 3 })
+	legal := testutil.Eval(t, func(b *graph.Block) graph.Expr {
 		seen := envs.Observation(slices.Repeat([]graph.Expr{b.Zeros(1)}, 3*envs.Squares))
 		seen[0], seen[2*envs.Squares+4] = vector(b, 1), vector(b, -1)
 		return d.Windowed(game).Spec().Legal(seen)
 	})
-	rig.Near(t, "the mask", legal, 0, 1, 1, 1, 1, 0, 1, 1, 1, 1)
+	testutil.Near(t, "the mask", legal, 0, 1, 1, 1, 1, 0, 1, 1, 1, 1)
 }
 
 func TestPlayersWinAsOftenAsTheGameTreeSays(t *testing.T) {
@@ -73,7 +73,7 @@ func TestPlayersWinAsOftenAsTheGameTreeSays(t *testing.T) {
 	game := ticTacToe("random", false)
 	game.Side = "first"
 	got := test(t, new(Random).Plan(game).Policy, Trained{}, game, 9*40000)
-	rig.Near(t, "the wins, losses and return", []float32{float32(got.Wins), float32(got.Losses), float32(got.Return)}, 0.012, 737.0/1260, 363.0/1260, 374.0/1260)
+	testutil.Near(t, "the wins, losses and return", []float32{float32(got.Wins), float32(got.Losses), float32(got.Return)}, 0.012, 737.0/1260, 363.0/1260, 374.0/1260)
 
 	for opponent, wins := range map[string]bool{"perfect": false, "flawed": true, "random": true} {
 		game := ticTacToe(opponent, false)
@@ -96,7 +96,7 @@ func TestABoardsTargetReachesFromOneStepToTheOutcome(t *testing.T) {
 			game.play(s)
 			game.review(s, func(at, _, target graph.Expr) { at.Block().SetAt(targets, at, target) })
 		})
-		r := rig.Start(t, cpu.New(1), m, 0).Run(p, 1)
+		r := testutil.Start(t, cpu.New(1), m, 0).Run(p, 1)
 		moves, want := r.Get("moves"), make([]float64, stretch)
 		for at, later := stretch-1, 0.25; at >= 0; at-- {
 			made := moves[at*len(moves)/stretch:]
@@ -107,7 +107,7 @@ func TestABoardsTargetReachesFromOneStepToTheOutcome(t *testing.T) {
 				later = want[at]
 			}
 		}
-		if rig.Near(t, "the targets", r.Get("targets"), 1e-7, want...); !slices.Contains(want, 1) {
+		if testutil.Near(t, "the targets", r.Get("targets"), 1e-7, want...); !slices.Contains(want, 1) {
 			t.Error("no game was won, which shows nothing")
 		}
 	}
@@ -116,8 +116,8 @@ func TestABoardsTargetReachesFromOneStepToTheOutcome(t *testing.T) {
 func TestValueLearnersBeatTheRandomPlayer(t *testing.T) {
 	game := ticTacToe("random", true)
 	for name, a := range map[string]Algorithm{
-		"table":   rig.With(func(v *ValueTable) { v.Steps = 50000 }),
-		"network": rig.With(func(v *ValueNetwork) { v.Steps, v.Hidden, v.Rate = 40000, []int{48}, 0.02 }),
+		"table":   testutil.With(func(v *ValueTable) { v.Steps = 50000 }),
+		"network": testutil.With(func(v *ValueNetwork) { v.Steps, v.Hidden, v.Rate = 40000, []int{48}, 0.02 }),
 	} {
 		plan := a.Plan(game)
 		if got := test(t, plan.Policy, learn(t, plan), game, 9*1000); got.Return < 0.7 {

@@ -9,7 +9,7 @@ import (
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 func TestA2CReachesFromOneStepToMonteCarlo(t *testing.T) {
@@ -18,29 +18,29 @@ func TestA2CReachesFromOneStepToMonteCarlo(t *testing.T) {
 		0: {1 + 5.0/2, 1 + 3.0/2, 1, 1 + 5.0/2, 1 + 3.0/2},
 		1: {1.75, 1.5, 1, 1.5 + 3.0/4, 1 + 3.0/2},
 	} {
-		a := rig.With(func(a *A2C) { a.Envs, a.Horizon, a.Hidden, a.Gamma, a.Lambda = 1, 5, nil, 0.5, lambda })
+		a := testutil.With(func(a *A2C) { a.Envs, a.Horizon, a.Hidden, a.Gamma, a.Lambda = 1, 5, nil, 0.5, lambda })
 		training := a.Plan(&envs.CountdownProbe{Length: 3}).Training
-		r := rig.Start(t, graph.Reference(1), training.Module, 0).Run(training.Start, 1).Set("critic.0.weight", 2).Set("critic.0.bias", 1)
+		r := testutil.Start(t, graph.Reference(1), training.Module, 0).Run(training.Start, 1).Set("critic.0.weight", 2).Set("critic.0.bias", 1)
 		got := r.Run(training.Iterate, 1).Get("rollout.advantages")
 		for i, value := range []float32{7, 5, 3, 7, 5} {
 			got[i] += value
 		}
-		rig.Near(t, fmt.Sprint("the returns with λ ", lambda), got, 1e-6, returns...)
+		testutil.Near(t, fmt.Sprint("the returns with λ ", lambda), got, 1e-6, returns...)
 	}
 }
 
 func TestA2CLearnsFromSingleSteps(t *testing.T) {
-	plan := rig.With(func(a *A2C) { a.Steps, a.Envs, a.Horizon = 5000, 1, 1 }).Plan(&envs.CueProbe{})
+	plan := testutil.With(func(a *A2C) { a.Steps, a.Envs, a.Horizon = 5000, 1, 1 }).Plan(&envs.CueProbe{})
 	if got := test(t, plan.Policy, learn(t, plan), &envs.CueProbe{}, 100).Mean; got != 1 {
 		t.Errorf("it earns %v", got)
 	}
 }
 
 func TestReinforceUpdateByHand(t *testing.T) {
-	p := rig.With(func(p *Reinforce) { p.Envs, p.Horizon, p.Hidden, p.Gamma, p.Method, p.Rate = 1, 3, nil, 0.5, "sgd", 1 })
+	p := testutil.With(func(p *Reinforce) { p.Envs, p.Horizon, p.Hidden, p.Gamma, p.Method, p.Rate = 1, 3, nil, 0.5, "sgd", 1 })
 	training := p.Plan(&envs.CountdownProbe{Length: 3}).Training
-	r := rig.Start(t, graph.Reference(1), training.Module, 0).Run(training.Start, 1).Set("actor.0.weight", 0, 0).Run(training.Iterate, 1)
-	rig.Near(t, "the returns", r.Get("rollout.advantages"), 0, 1.75, 1.5, 1)
+	r := testutil.Start(t, graph.Reference(1), training.Module, 0).Run(training.Start, 1).Set("actor.0.weight", 0, 0).Run(training.Iterate, 1)
+	testutil.Near(t, "the returns", r.Get("rollout.advantages"), 0, 1.75, 1.5, 1)
 
 	// The returns standardise to 4, 1 and −5 over √14. Each logit's gradient is ±1/2.
 	want, steps := 0.0, slices.Collect(slices.Chunk(r.Get("rollout"), 7))
@@ -50,11 +50,11 @@ func TestReinforceUpdateByHand(t *testing.T) {
 	if want == 0 {
 		t.Fatal("this seed took one action three times, which shows nothing")
 	}
-	rig.Near(t, "the biases", r.Get("actor.0.bias"), 1e-6, -want, want)
+	testutil.Near(t, "the biases", r.Get("actor.0.bias"), 1e-6, -want, want)
 }
 
 func TestReinforceUpdatesOnceAnEpisode(t *testing.T) {
-	p := rig.With(func(p *Reinforce) { p.Steps, p.Envs = 2000*1256, 1 })
+	p := testutil.With(func(p *Reinforce) { p.Steps, p.Envs = 2000*1256, 1 })
 	if got := p.Plan(sine(func(*envs.Sine) {})).Training.Iterations; got != 2000 {
 		t.Errorf("2,000 episodes make %d updates", got)
 	}
@@ -70,12 +70,12 @@ func divergence(old, now []float32) float64 {
 }
 
 // trpoRig has a program that stores the actor's present log-probabilities as "now".
-func trpoRig(t *testing.T, p *TRPO, seed int) (rig.Rig, *Training, func() []float32) {
+func trpoRig(t *testing.T, p *TRPO, seed int) (testutil.Session, *Training, func() []float32) {
 	m := graph.NewModule()
 	a := newTRPO(m, p, limited(20))
 	training := a.rollout.training(m, a.update, nil, a.measure)
-	now := rig.Output(m, "now", func(b *graph.Block) graph.Expr { return a.rollout.logPolicy(a.rollout.all(b)) })
-	r := rig.Start(t, cpu.New(1), m, seed).Run(training.Start, 1)
+	now := testutil.Output(m, "now", func(b *graph.Block) graph.Expr { return a.rollout.logPolicy(a.rollout.all(b)) })
+	r := testutil.Start(t, cpu.New(1), m, seed).Run(training.Start, 1)
 	return r, training, func() []float32 { return r.Run(now, 1).Get("now") }
 }
 
@@ -84,7 +84,7 @@ func TestTRPOStepsRespectTheBound(t *testing.T) {
 	for _, bound := range []float64{0.001, 0.3} {
 		var taken, refused, longest float64
 		for seed := range 3 {
-			r, training, now := trpoRig(t, rig.With(func(p *TRPO) {
+			r, training, now := trpoRig(t, testutil.With(func(p *TRPO) {
 				p.Envs, p.MaxKL, p.CGDamping, p.Backtracks, p.Schedule = 8, bound, 1e-3, 2, "constant"
 			}), seed)
 			for range 40 {
@@ -107,7 +107,7 @@ func TestTRPOStepsRespectTheBound(t *testing.T) {
 func TestTRPOCurvatureIsThatOfTheDivergence(t *testing.T) {
 	const bound = 1e-4
 	for _, activation := range []string{"tanh", "relu"} {
-		r, training, now := trpoRig(t, rig.With(func(p *TRPO) {
+		r, training, now := trpoRig(t, testutil.With(func(p *TRPO) {
 			p.Envs, p.MaxKL, p.CGDamping, p.CGIterations, p.Schedule, p.Activation = 8, bound, 1e-6, 3, "constant", activation
 		}), 0)
 		// A last layer of ordinary size gives the earlier ones their part in the curvature.
@@ -133,6 +133,6 @@ func TestConjugateGradientSolvesAndThenRests(t *testing.T) {
 			})
 		})
 	})
-	r := rig.Start(t, graph.Reference(1), m, 0).Run(p, 1)
-	rig.Near(t, "the solution and xᵀAx", append(r.Get("w.step"), r.Get("curvature")...), 1e-6, 1.0/11, 7.0/11, 15.0/11)
+	r := testutil.Start(t, graph.Reference(1), m, 0).Run(p, 1)
+	testutil.Near(t, "the solution and xᵀAx", append(r.Get("w.step"), r.Get("curvature")...), 1e-6, 1.0/11, 7.0/11, 15.0/11)
 }

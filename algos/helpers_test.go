@@ -6,20 +6,20 @@ import (
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 // train runs a whole training on the CPU, and leaves its session open.
-func train(t *testing.T, training *Training) rig.Rig {
+func train(t *testing.T, training *Training) testutil.Session {
 	t.Helper()
-	return rig.Start(t, cpu.New(1), training.Module, 0).Run(training.Start, 1).Run(training.Iterate, training.Iterations)
+	return testutil.Start(t, cpu.New(1), training.Module, 0).Run(training.Start, 1).Run(training.Iterate, training.Iterations)
 }
 
 // test follows a policy for some steps on the CPU.
 func test(t *testing.T, policy Policy, trained Trained, env envs.Env, steps int) Rewards {
 	t.Helper()
 	e := NewEvaluation(policy, env, "test", steps)
-	rewards, err := e.Run(t.Context(), rig.Load(t, cpu.New(1), e.Module), 0, []Trained{trained}, nil)
+	rewards, err := e.Run(t.Context(), testutil.Load(t, cpu.New(1), e.Module), 0, []Trained{trained}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -28,7 +28,7 @@ func test(t *testing.T, policy Policy, trained Trained, env envs.Env, steps int)
 
 func learn(t testing.TB, plan Plan) Trained {
 	t.Helper()
-	trained, err := plan.Training.Run(t.Context(), rig.Load(t, cpu.New(1), plan.Training.Module), 0, []int{0}, nil)
+	trained, err := plan.Training.Run(t.Context(), testutil.Load(t, cpu.New(1), plan.Training.Module), 0, []int{0}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/graph/ir"
-	"github.com/shoal-rl/shoal/internal/rig"
 	"github.com/shoal-rl/shoal/internal/settings"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/models"
 )
 
@@ -96,13 +96,13 @@ func TestDropoutLeavesProbabilityRatiosAtOne(t *testing.T) {
 			s.Block(r.world.Reset)
 			r.collect(s)
 		})
-		drift := rig.Output(m, "drift", func(b *graph.Block) graph.Expr {
+		drift := testutil.Output(m, "drift", func(b *graph.Block) graph.Expr {
 			old := r.minibatch(b.Int(1), 2)
 			whole := experience{seen: old.seen}
 			mean := func(e experience) graph.Expr { return r.logPolicy(e).Pick(old.action.Int()).Sub(old.logp).Abs().Mean() }
 			return graph.Stack(mean(old), mean(whole))
 		})
-		if got := rig.Start(t, cpu.New(1), m, 0).Run(collect, 1).Run(drift, 1).Get("drift"); got[0] > 1e-6 || got[1] < 0.1 {
+		if got := testutil.Start(t, cpu.New(1), m, 0).Run(collect, 1).Run(drift, 1).Get("drift"); got[0] > 1e-6 || got[1] < 0.1 {
 			t.Errorf("log-probabilities differ by %v with the step's own units, and by %v with all", got[0], got[1])
 		}
 	}
@@ -112,14 +112,14 @@ func TestDropoutLeavesProbabilityRatiosAtOne(t *testing.T) {
 func TestDropoutStaysOutOfDQNsTargets(t *testing.T) {
 	m := graph.NewModule()
 	a := newDQN(m, agent(t, "kind: dqn, steps: 16, hidden: [1], dropout: 0.5, double: true").(*DQN), &envs.ConstantProbe{})
-	p := rig.Output(m, "loss", func(b *graph.Block) graph.Expr {
+	p := testutil.Output(m, "loss", func(b *graph.Block) graph.Expr {
 		zeros := b.Zeros(64)
 		seen := envs.Observation{zeros}
 		return a.loss(transition{seen: seen, next: seen, action: zeros, reward: zeros, discount: b.Float(1)}, models.Dropout{Step: b.Int(0)})
 	})
 	// The online network says 0. The target says 3, or with dropout 0 and 6.
-	r := rig.Start(t, graph.Reference(1), m, 0).Set("q-target.0.bias", 1).Set("q-target.1.weight", 3, 3)
-	rig.Near(t, "the loss", r.Run(p, 1).Get("loss"), 1e-6, 4.5)
+	r := testutil.Start(t, graph.Reference(1), m, 0).Set("q-target.0.bias", 1).Set("q-target.1.weight", 3, 3)
+	testutil.Near(t, "the loss", r.Run(p, 1).Get("loss"), 1e-6, 4.5)
 }
 
 func TestTestsDoNotSeeDropout(t *testing.T) {
@@ -152,8 +152,8 @@ func sequence(t *testing.T, d *Deep, env envs.Env, steps int) (window [][]float3
 		s.Block(world.Reset)
 		s.Loop(steps, func(*graph.Buffer) { s.Block(func(b *graph.Block) { world.Step(b, b.Int(0).Broadcast(1)) }) })
 	})
-	look := rig.Output(m, "inputs", func(b *graph.Block) graph.Expr { return encoder.Inputs(world.Observe(b)) })
-	inputs := rig.Start(t, graph.Reference(1), m, 0).Run(walk, 1).Run(look, 1).Get("inputs")
+	look := testutil.Output(m, "inputs", func(b *graph.Block) graph.Expr { return encoder.Inputs(world.Observe(b)) })
+	inputs := testutil.Start(t, graph.Reference(1), m, 0).Run(walk, 1).Run(look, 1).Get("inputs")
 	for _, columns := range encoder.Layout().Window {
 		var step []float32
 		for _, column := range columns {
@@ -218,7 +218,7 @@ func BenchmarkNetworks(b *testing.B) {
 			market := limited(0)
 			market.Noise = 4
 			training := checkedPlan(b, "kind: ppo, shared_trunk: true, "+c[1], market).Training
-			r := rig.Start(b, cpu.New(1), training.Module, 0).Run(training.Start, 1)
+			r := testutil.Start(b, cpu.New(1), training.Module, 0).Run(training.Start, 1)
 			for b.Loop() {
 				r.Run(training.Iterate, 1)
 			}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 func TestRewardsByHand(t *testing.T) {
@@ -26,17 +26,17 @@ func TestRewardsByHand(t *testing.T) {
 	} {
 		m := graph.NewModule()
 		payoff := c.o.newPayoff(m, envs.Spec{RewardScale: 4}, 2, 1000)
-		p := rig.Output(m, "reward", func(b *graph.Block) graph.Expr {
+		p := testutil.Output(m, "reward", func(b *graph.Block) graph.Expr {
 			payoff.observe(vector(b, c.pnl...), vector(b, c.off...))
 			return payoff.of(b.Float(2))
 		})
-		rig.Near(t, name, rig.Start(t, graph.Reference(1), m, 0).Run(p, 100).Get("reward"), 1e-6, c.want)
+		testutil.Near(t, name, testutil.Start(t, graph.Reference(1), m, 0).Run(p, 100).Get("reward"), 1e-6, c.want)
 	}
 }
 
 func TestSharpeRewardBeatsTheRule(t *testing.T) {
 	market := envs.NewOU(0.97, 0.05)
-	for _, a := range []Algorithm{rig.With(func(p *PPO) { p.Reward = Sharpe }), rig.With(func(d *DQN) { d.Reward = Sharpe })} {
+	for _, a := range []Algorithm{testutil.With(func(p *PPO) { p.Reward = Sharpe }), testutil.With(func(d *DQN) { d.Reward = Sharpe })} {
 		plan := a.Plan(market)
 		trained := learn(t, plan)
 		sharpe := NewScorer(market).Score(survey(t, plan.Policy, market, trained)[0]).Sharpe()
@@ -49,7 +49,7 @@ func TestSharpeRewardBeatsTheRule(t *testing.T) {
 
 func TestWithNoEdgeSharpeLearnsWhatPnLDoes(t *testing.T) {
 	weights := func(reward string) [][]uint32 {
-		return learn(t, rig.With(func(p *PPO) { p.Steps, p.Reward = 200000, reward }).Plan(envs.NewOU(1, 0.05))).Weights
+		return learn(t, testutil.With(func(p *PPO) { p.Steps, p.Reward = 200000, reward }).Plan(envs.NewOU(1, 0.05))).Weights
 	}
 	if !reflect.DeepEqual(weights(Sharpe), weights(PnL)) {
 		t.Error("the policies differ")
@@ -59,8 +59,8 @@ func TestWithNoEdgeSharpeLearnsWhatPnLDoes(t *testing.T) {
 // Powers of two change no rounding.
 func TestLearningDoesNotDependOnThePricesUnits(t *testing.T) {
 	weights := func(unit float64) [][]uint32 {
-		market := rig.With(func(o *envs.OU) { o.Shock, o.Cost, o.Noise, o.Window = 2*unit, 0.1*unit, unit, 2 })
-		return learn(t, rig.With(func(a *A2C) { a.Steps, a.Reward = 100000, Sharpe }).Plan(market)).Weights
+		market := testutil.With(func(o *envs.OU) { o.Shock, o.Cost, o.Noise, o.Window = 2*unit, 0.1*unit, unit, 2 })
+		return learn(t, testutil.With(func(a *A2C) { a.Steps, a.Reward = 100000, Sharpe }).Plan(market)).Weights
 	}
 	if !reflect.DeepEqual(weights(1), weights(1.0/1024)) {
 		t.Error("the policies differ")

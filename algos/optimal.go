@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/shoal-rl/shoal/envs"
-	"github.com/shoal-rl/shoal/exact"
+	"github.com/shoal-rl/shoal/envs/spread/exact"
 	"github.com/shoal-rl/shoal/graph"
 )
 

@@ -7,13 +7,13 @@ import (
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 func TestPPOLossByHand(t *testing.T) {
 	m := graph.NewModule()
-	a := newPPO(m, rig.With(func(p *PPO) { p.Hidden, p.Entropy = nil, 0.1 }), &envs.CueProbe{})
-	p := rig.Output(m, "loss", func(b *graph.Block) graph.Expr {
+	a := newPPO(m, testutil.With(func(p *PPO) { p.Hidden, p.Entropy = nil, 0.1 }), &envs.CueProbe{})
+	p := testutil.Output(m, "loss", func(b *graph.Block) graph.Expr {
 		// Both actions now have probability 1/2, so the ratios are 2, 2, 0.625 and 0.625.
 		// The advantages standardise to 1, −1, 1 and −1, and the critic says 0.
 		return a.loss(experience{
@@ -22,41 +22,41 @@ func TestPPOLossByHand(t *testing.T) {
 		})
 	})
 	surrogate, valueError := (1.2-2+0.625-0.8)/4, (1.0+4+0+0)/4
-	got := rig.Start(t, graph.Reference(1), m, 0).Run(p, 1).Get("loss")
-	rig.Near(t, "the loss", got, 1e-6, -surrogate+0.5*valueError-0.1*math.Ln2)
+	got := testutil.Start(t, graph.Reference(1), m, 0).Run(p, 1).Get("loss")
+	testutil.Near(t, "the loss", got, 1e-6, -surrogate+0.5*valueError-0.1*math.Ln2)
 }
 
 // advantages collects one rollout of five steps with the critic V(x) = 2x + 1.
 func advantages(t *testing.T, env envs.Env) []float32 {
 	m := graph.NewModule()
-	a := newPPO(m, rig.With(func(p *PPO) { p.Envs, p.Horizon, p.Minibatches, p.Hidden, p.Gamma, p.Lambda = 1, 5, 1, nil, 0.5, 0.5 }), env)
+	a := newPPO(m, testutil.With(func(p *PPO) { p.Envs, p.Horizon, p.Minibatches, p.Hidden, p.Gamma, p.Lambda = 1, 5, 1, nil, 0.5, 0.5 }), env)
 	p := m.Program("rollout", func(s *graph.Steps) {
 		s.Block(a.rollout.world.Reset)
 		a.rollout.collect(s)
 		a.rollout.estimate(s)
 	})
-	r := rig.Start(t, graph.Reference(1), m, 0).Set("critic.0.weight", 2).Set("critic.0.bias", 1)
+	r := testutil.Start(t, graph.Reference(1), m, 0).Set("critic.0.weight", 2).Set("critic.0.bias", 1)
 	return r.Run(p, 1).Get("rollout.advantages")
 }
 
 func TestAdvantagesNeverCrossAnEnding(t *testing.T) {
 	// The states are 2, 1 | 2, 1 | 2. From 2, δ = 1 + 3/2 − 5. From 1, δ = 1 + 0 − 3.
-	rig.Near(t, "with real endings", advantages(t, &envs.CountdownProbe{Length: 2}), 1e-6, -2.5-2.0/4, -2, -3, -2, -2.5)
+	testutil.Near(t, "with real endings", advantages(t, &envs.CountdownProbe{Length: 2}), 1e-6, -2.5-2.0/4, -2, -3, -2, -2.5)
 	// The states are 0, 1 | 0, 1 | 0. From 0, δ = 0 + 3/2 − 1. From 1, which stays 1, δ = 1 + 3/2 − 3.
-	rig.Near(t, "with time limits", advantages(t, &envs.LatchProbe{}), 1e-6, 0.5-0.5/4, -0.5, 0.375, -0.5, 0.5)
+	testutil.Near(t, "with time limits", advantages(t, &envs.LatchProbe{}), 1e-6, 0.5-0.5/4, -0.5, 0.375, -0.5, 0.5)
 	// Every δ is 1 + 1/2 − 1.
-	rig.Near(t, "with no ending", advantages(t, &envs.ConstantProbe{}), 1e-6, 0.666015625, 0.6640625, 0.65625, 0.625, 0.5)
+	testutil.Near(t, "with no ending", advantages(t, &envs.ConstantProbe{}), 1e-6, 0.666015625, 0.6640625, 0.65625, 0.625, 0.5)
 }
 
 func TestEachEpochVisitsEveryTransitionOnce(t *testing.T) {
 	m := graph.NewModule()
-	a := newPPO(m, rig.With(func(p *PPO) { p.Envs, p.Horizon, p.Minibatches = 3, 5, 3 }), &envs.ConstantProbe{})
-	p := rig.Output(m, "rows", func(b *graph.Block) graph.Expr {
+	a := newPPO(m, testutil.With(func(p *PPO) { p.Envs, p.Horizon, p.Minibatches = 3, 5, 3 }), &envs.ConstantProbe{})
+	p := testutil.Output(m, "rows", func(b *graph.Block) graph.Expr {
 		b.Set(m.Buffer("actor-critic.updates"), a.descent.Updates(b).Add(1))
 		return a.rollout.minibatch(a.descent.Updates(b), 3).advantage
 	})
 	labels := []float32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14}
-	r := rig.Start(t, graph.Reference(1), m, 0).Set("rollout.advantages", labels...)
+	r := testutil.Start(t, graph.Reference(1), m, 0).Set("rollout.advantages", labels...)
 	previous := labels
 	for epoch := range 3 {
 		var order []float32
@@ -75,10 +75,10 @@ func TestDegenerateMinibatchesGiveNoNaN(t *testing.T) {
 		a   Algorithm
 		env envs.Env
 	}{
-		"ppo on one row":              {rig.With(func(p *PPO) { p.Steps, p.Envs, p.Horizon, p.Minibatches = 400, 1, 4, 4 }), envs.NewOU(0.9, 0)},
-		"ppo on a rollout of one row": {rig.With(func(p *PPO) { p.Steps, p.Envs, p.Horizon, p.Minibatches = 100, 1, 1, 1 }), envs.NewOU(0.9, 0)},
-		"ppo on equal advantages":     {rig.With(func(p *PPO) { p.Steps, p.Gamma = 10000, 0 }), &envs.ConstantProbe{}},
-		"dqn on one row":              {rig.With(func(d *DQN) { d.Steps, d.Envs, d.Batch, d.Replay = 100, 1, 1, 1 }), envs.NewOU(0.9, 0)},
+		"ppo on one row":              {testutil.With(func(p *PPO) { p.Steps, p.Envs, p.Horizon, p.Minibatches = 400, 1, 4, 4 }), envs.NewOU(0.9, 0)},
+		"ppo on a rollout of one row": {testutil.With(func(p *PPO) { p.Steps, p.Envs, p.Horizon, p.Minibatches = 100, 1, 1, 1 }), envs.NewOU(0.9, 0)},
+		"ppo on equal advantages":     {testutil.With(func(p *PPO) { p.Steps, p.Gamma = 10000, 0 }), &envs.ConstantProbe{}},
+		"dqn on one row":              {testutil.With(func(d *DQN) { d.Steps, d.Envs, d.Batch, d.Replay = 100, 1, 1, 1 }), envs.NewOU(0.9, 0)},
 	} {
 		if !learn(t, c.a.Plan(c.env)).Finite {
 			t.Errorf("%s is not finite", name)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 const probeGamma = 0.8
@@ -15,13 +15,13 @@ const probeGamma = 0.8
 // line, which fits no probe. So some of these use tanh.
 func probeLearners() map[string]Algorithm {
 	table := func(change func(*Tabular)) *Tabular {
-		return rig.With(func(a *Tabular) { a.Steps, a.Gamma = 20000, probeGamma; change(a) })
+		return testutil.With(func(a *Tabular) { a.Steps, a.Gamma = 20000, probeGamma; change(a) })
 	}
 	dqn := func(change func(*DQN)) *DQN {
-		return rig.With(func(d *DQN) { d.Steps, d.Gamma, d.TargetEvery, d.Rate = 60000, probeGamma, 50, 0.01; change(d) })
+		return testutil.With(func(d *DQN) { d.Steps, d.Gamma, d.TargetEvery, d.Rate = 60000, probeGamma, 50, 0.01; change(d) })
 	}
 	a2c := func(lambda float64) *A2C {
-		return rig.With(func(a *A2C) { a.Steps, a.Gamma, a.Lambda, a.Rate = 100000, probeGamma, lambda, 0.01 })
+		return testutil.With(func(a *A2C) { a.Steps, a.Gamma, a.Lambda, a.Rate = 100000, probeGamma, lambda, 0.01 })
 	}
 	return map[string]Algorithm{
 		"tabular":      table(func(*Tabular) {}),
@@ -34,11 +34,11 @@ func probeLearners() map[string]Algorithm {
 		"double dqn":   dqn(func(d *DQN) { d.Double = true }),
 		"dueling dqn":  dqn(func(d *DQN) { d.Dueling = true }),
 		"n-step dqn":   dqn(func(d *DQN) { d.NStep, d.Replay, d.Activation = 4, 160, "tanh" }),
-		"ppo":          rig.With(func(p *PPO) { p.Steps, p.Envs, p.Gamma, p.Rate = 60000, 16, probeGamma, 0.01 }),
+		"ppo":          testutil.With(func(p *PPO) { p.Steps, p.Envs, p.Gamma, p.Rate = 60000, 16, probeGamma, 0.01 }),
 		"one-step a2c": a2c(0),
 		"n-step a2c":   a2c(1),
-		"trpo":         rig.With(func(p *TRPO) { p.Steps, p.Envs, p.Horizon, p.Gamma, p.Rate = 20000, 8, 16, probeGamma, 0.01 }),
-		"with baseline": rig.With(func(p *Reinforce) {
+		"trpo":         testutil.With(func(p *TRPO) { p.Steps, p.Envs, p.Horizon, p.Gamma, p.Rate = 20000, 8, 16, probeGamma, 0.01 }),
+		"with baseline": testutil.With(func(p *Reinforce) {
 			p.Steps, p.Horizon, p.Gamma, p.Rate, p.Baseline, p.Activation = 60000, 16, probeGamma, 0.01, true, "tanh"
 		}),
 	}
@@ -59,7 +59,7 @@ func values(t *testing.T, a Algorithm, env envs.Env, states []float32) []float32
 		}
 		return x
 	}
-	p := rig.Output(m, "values", func(b *graph.Block) graph.Expr {
+	p := testutil.Output(m, "values", func(b *graph.Block) graph.Expr {
 		switch a := a.(type) {
 		case *DQN:
 			q := evaluate(b, a.Deep, "q")
@@ -95,7 +95,7 @@ func TestLearnersFindTheProbesValues(t *testing.T) {
 	} {
 		for name, a := range probeLearners() {
 			t.Run(probe+"/"+name, func(t *testing.T) {
-				rig.Near(t, "the value", values(t, a, c.env, c.states), 0.02, c.want...)
+				testutil.Near(t, "the value", values(t, a, c.env, c.states), 0.02, c.want...)
 			})
 		}
 	}
@@ -103,7 +103,7 @@ func TestLearnersFindTheProbesValues(t *testing.T) {
 
 func TestLearnersFollowTheCue(t *testing.T) {
 	learners := probeLearners()
-	learners["reinforce"] = rig.With(func(p *Reinforce) { p.Steps, p.Horizon = 20000, 16 })
+	learners["reinforce"] = testutil.With(func(p *Reinforce) { p.Steps, p.Horizon = 20000, 16 })
 	for name, a := range learners {
 		plan := a.Plan(&envs.CueProbe{})
 		if got := test(t, plan.Policy, learn(t, plan), &envs.CueProbe{}, 1000); got != (Rewards{Mean: 1, Return: 1, Length: 1}) {

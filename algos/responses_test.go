@@ -7,8 +7,8 @@ import (
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/rig"
 	"github.com/shoal-rl/shoal/internal/settings"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 func TestResponsesGiveThePathThatAPolicyWalks(t *testing.T) {
@@ -19,16 +19,16 @@ func TestResponsesGiveThePathThatAPolicyWalks(t *testing.T) {
 		settings.SetDefaults(agent)
 		agent.Steps, agent.Window = 30_000, window
 		plan := agent.Plan(market)
-		wave, err := plan.Training.Run(t.Context(), rig.Load(t, executor, plan.Training.Module), 0, []int{0}, nil)
+		wave, err := plan.Training.Run(t.Context(), testutil.Load(t, executor, plan.Training.Module), 0, []int{0}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
 		asked, walked := NewResponses(plan.Policy, market, steps), NewRecording(plan.Policy, market, "path", steps)
-		responses, err := asked.Run(t.Context(), rig.Load(t, executor, asked.Module), 0, wave, nil)
+		responses, err := asked.Run(t.Context(), testutil.Load(t, executor, asked.Module), 0, wave, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
-		days, err := walked.Run(t.Context(), rig.Load(t, executor, walked.Module), 0, wave[0])
+		days, err := walked.Run(t.Context(), testutil.Load(t, executor, walked.Module), 0, wave[0])
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -51,7 +51,7 @@ func TestResponsesGiveThePathThatAPolicyWalks(t *testing.T) {
 func TestAResponseThatIsNoOrderIsAnError(t *testing.T) {
 	plan := fixed(func(seen envs.Observation) graph.Expr { return seen[envs.Position].Int() })
 	asked := NewResponses(plan.Policy, &envs.Sine{K: 0.9, Amplitude: 2}, 5)
-	_, err := asked.Run(t.Context(), rig.Load(t, cpu.New(1), asked.Module), 0, Untrained([]int{0}), nil)
+	_, err := asked.Run(t.Context(), testutil.Load(t, cpu.New(1), asked.Module), 0, Untrained([]int{0}), nil)
 	if err == nil || !strings.Contains(err.Error(), "took the action -1") {
 		t.Errorf("got %v", err)
 	}

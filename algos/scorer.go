@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/shoal-rl/shoal/envs"
-	"github.com/shoal-rl/shoal/exact"
+	"github.com/shoal-rl/shoal/envs/spread/exact"
 )
 
 // A Scorer gives exact scores on one market, and is safe for concurrent use.

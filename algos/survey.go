@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/shoal-rl/shoal/envs"
-	"github.com/shoal-rl/shoal/exact"
+	"github.com/shoal-rl/shoal/envs/spread/exact"
 	"github.com/shoal-rl/shoal/graph"
 )
 

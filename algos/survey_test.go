@@ -7,15 +7,15 @@ import (
 
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/envs"
-	"github.com/shoal-rl/shoal/exact"
+	"github.com/shoal-rl/shoal/envs/spread/exact"
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 func survey(t testing.TB, policy Policy, env envs.Env, wave ...Trained) []exact.Policy {
 	t.Helper()
 	s := NewSurvey(policy, env)
-	policies, err := s.Run(t.Context(), rig.Load(t, cpu.New(1), s.Module), 0, wave)
+	policies, err := s.Run(t.Context(), testutil.Load(t, cpu.New(1), s.Module), 0, wave)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -30,9 +30,9 @@ func TestExactScoresOfTheBaselines(t *testing.T) {
 		pnl, sharpe float64
 	}{
 		{&Rule{}, 0.071804, 1.6488},
-		{rig.With(func(*Optimal) {}), 0.093688, 1.4824},
-		{rig.With(func(o *Optimal) { o.Reward = Sharpe }), 0.07855, 1.6654},
-		{rig.With(func(o *Optimal) { o.Reward, o.RiskAversion = MeanVariance, 0.0693 }), 0.07855, 1.6654},
+		{testutil.With(func(*Optimal) {}), 0.093688, 1.4824},
+		{testutil.With(func(o *Optimal) { o.Reward = Sharpe }), 0.07855, 1.6654},
+		{testutil.With(func(o *Optimal) { o.Reward, o.RiskAversion = MeanVariance, 0.0693 }), 0.07855, 1.6654},
 	} {
 		s := scorer.Score(survey(t, c.a.Plan(market).Policy, market, Trained{})[0])
 		if math.Abs(s.Mean-c.pnl) > 1e-5 || math.Abs(s.Sharpe()-c.sharpe) > 5e-5 {
@@ -60,9 +60,9 @@ func TestSurveyFindsEveryEdge(t *testing.T) {
 func TestExactScoresOfLearnersAgreeWithLongTests(t *testing.T) {
 	training := envs.NewOU(0.9, 0.1)
 	for name, a := range map[string]Algorithm{
-		"tabular":      rig.With(func(a *Tabular) { a.Bands = 10 }),
-		"dqn on bands": rig.With(func(d *DQN) { d.Steps, d.Bands = 20000, 5 }),
-		"ppo":          rig.With(func(p *PPO) { p.Steps = 50000 }),
+		"tabular":      testutil.With(func(a *Tabular) { a.Bands = 10 }),
+		"dqn on bands": testutil.With(func(d *DQN) { d.Steps, d.Bands = 20000, 5 }),
+		"ppo":          testutil.With(func(p *PPO) { p.Steps = 50000 }),
 	} {
 		plan := a.Plan(training)
 		trained := learn(t, plan)
@@ -78,13 +78,13 @@ func TestExactScoresOfLearnersAgreeWithLongTests(t *testing.T) {
 
 func TestSurveyIsTheSameOnTheReference(t *testing.T) {
 	market := envs.NewOU(0.97, 0.05)
-	plan := rig.With(func(*Tabular) {}).Plan(market)
-	wave, err := plan.Training.Run(t.Context(), rig.Load(t, cpu.New(1), plan.Training.Module), 0, []int{0}, nil)
+	plan := testutil.With(func(*Tabular) {}).Plan(market)
+	wave, err := plan.Training.Run(t.Context(), testutil.Load(t, cpu.New(1), plan.Training.Module), 0, []int{0}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	s := NewSurvey(plan.Policy, market)
-	together, err := s.Run(t.Context(), rig.Load(t, graph.Reference(1), s.Module), 0, wave[:1])
+	together, err := s.Run(t.Context(), testutil.Load(t, graph.Reference(1), s.Module), 0, wave[:1])
 	if alone := survey(t, plan.Policy, market, wave[0]); err != nil || !reflect.DeepEqual(alone, together) {
 		t.Errorf("the executors give %v and %v (%v)", alone, together, err)
 	}
@@ -92,10 +92,10 @@ func TestSurveyIsTheSameOnTheReference(t *testing.T) {
 
 func BenchmarkExactScoreOfASeed(b *testing.B) {
 	market := envs.NewOU(0.97, 0.05)
-	for name, a := range map[string]Algorithm{"tabular": rig.With(func(*Tabular) {}), "dqn": rig.With(func(d *DQN) { d.Steps = 100000 })} {
+	for name, a := range map[string]Algorithm{"tabular": testutil.With(func(*Tabular) {}), "dqn": testutil.With(func(d *DQN) { d.Steps = 100000 })} {
 		plan := a.Plan(market)
 		s, wave := NewSurvey(plan.Policy, market), []Trained{learn(b, plan)}
-		machine := rig.Load(b, cpu.New(1), s.Module)
+		machine := testutil.Load(b, cpu.New(1), s.Module)
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				policies, err := s.Run(b.Context(), machine, 0, wave)

@@ -9,23 +9,23 @@ import (
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 func TestStepsRoundToWholeIterations(t *testing.T) {
 	for steps, want := range map[int]int{1: 8192, 250000: 31 * 8192, 20480: 2 * 8192} {
-		if got := rig.With(func(p *PPO) { p.Steps, p.Horizon = steps, 128 }).Plan(envs.NewOU(0, 0)).Training.Steps; got != want {
+		if got := testutil.With(func(p *PPO) { p.Steps, p.Horizon = steps, 128 }).Plan(envs.NewOU(0, 0)).Training.Steps; got != want {
 			t.Errorf("%d steps became %d; want %d", steps, got, want)
 		}
 	}
 }
 
 func TestNaNOutsideThePolicyFailsTheSeed(t *testing.T) {
-	training := rig.With(func(p *PPO) { p.Steps = 1 }).Plan(envs.NewOU(0, 0)).Training
+	training := testutil.With(func(p *PPO) { p.Steps = 1 }).Plan(envs.NewOU(0, 0)).Training
 	r := train(t, training)
-	rig.Near(t, "the count of broken values", r.Run(training.inspect, 1).Get("broken"), 0, 0)
+	testutil.Near(t, "the count of broken values", r.Run(training.inspect, 1).Get("broken"), 0, 0)
 	r.Set("critic.2.bias", float32(math.NaN())).Set("critic.2.bias.v", float32(math.Inf(1)))
-	rig.Near(t, "the count of broken values", r.Run(training.inspect, 1).Get("broken"), 0, 2)
+	testutil.Near(t, "the count of broken values", r.Run(training.inspect, 1).Get("broken"), 0, 2)
 }
 
 // Run cuts the iterations into chunks by the clock, and Watch pauses to measure.
@@ -33,7 +33,7 @@ func TestWatchingDoesNotChangeTraining(t *testing.T) {
 	for name, a := range everyOption() {
 		training := a.Plan(limited(50)).Training
 		var seen [][]Trained
-		wave, err := training.Watch(t.Context(), rig.Load(t, cpu.New(1), training.Module), 0, []int{0}, Watcher{Points: 3, See: func(_ int, wave []Trained) error {
+		wave, err := training.Watch(t.Context(), testutil.Load(t, cpu.New(1), training.Module), 0, []int{0}, Watcher{Points: 3, See: func(_ int, wave []Trained) error {
 			seen = append(seen, wave)
 			return nil
 		}})
@@ -64,12 +64,12 @@ func TestStopsAreWholeIterations(t *testing.T) {
 }
 
 func TestMetricsOfAPolicyThatHasNotMoved(t *testing.T) {
-	plan := rig.With(func(p *PPO) { p.Steps, p.Rate, p.Hidden, p.Gamma = 1, 1e-12, nil, 0 }).Plan(&envs.ConstantProbe{})
+	plan := testutil.With(func(p *PPO) { p.Steps, p.Rate, p.Hidden, p.Gamma = 1, 1e-12, nil, 0 }).Plan(&envs.ConstantProbe{})
 	if want := []string{"loss", "entropy", "kl", "value_loss"}; !slices.Equal(plan.Training.Metrics, want) {
 		t.Fatalf("the metrics are %v", plan.Training.Metrics)
 	}
 	// The critic says 0, and every return is 1.
-	rig.Near(t, "the metrics", learn(t, plan).Metrics, 1e-5, 0.5-0.01*math.Ln2, math.Ln2, 0, 1)
+	testutil.Near(t, "the metrics", learn(t, plan).Metrics, 1e-5, 0.5-0.01*math.Ln2, math.Ln2, 0, 1)
 }
 
 // everyOption has short runs that between them build every graph. They use plain
@@ -77,23 +77,23 @@ func TestMetricsOfAPolicyThatHasNotMoved(t *testing.T) {
 func everyOption() map[string]Algorithm {
 	short := Rollouts{Steps: 600, Envs: 6, Horizon: 10, Gamma: 0.9, Lambda: 0.7, Entropy: 0.01}
 	return map[string]Algorithm{
-		"tabular":    rig.With(func(a *Tabular) { a.Steps = 300 }),
-		"traces":     rig.With(func(a *Tabular) { a.Steps, a.Lambda, a.Reward = 300, 0.5, Sharpe }),
-		"sarsa":      rig.With(func(a *Tabular) { a.Steps, a.Update, a.NStep, a.EpsilonEnd = 300, "sarsa", 2, 0 }),
-		"double dqn": rig.With(func(d *DQN) { d.Steps, d.Double, d.Method, d.Rate = 160, true, "sgd", 0.1 }),
-		"n-step dqn": rig.With(func(d *DQN) { d.Steps, d.Dueling, d.NStep, d.Method, d.Reward = 160, true, 3, "sgd", MeanVariance }),
-		"ppo":        rig.With(func(p *PPO) { p.Rollouts, p.Bands, p.Method, p.Rate, p.Reward = short, 5, "sgd", 0.1, Sharpe }),
-		"a2c":        rig.With(func(a *A2C) { a.Rollouts, a.Method, a.Rate = short, "sgd", 0.1 }),
-		"reinforce":  rig.With(func(p *Reinforce) { p.Steps, p.Method, p.Rate = 1000, "sgd", 0.1 }),
-		"trpo":       rig.With(func(p *TRPO) { p.Rollouts, p.Method, p.CGIterations = short, "sgd", 3 }),
+		"tabular":    testutil.With(func(a *Tabular) { a.Steps = 300 }),
+		"traces":     testutil.With(func(a *Tabular) { a.Steps, a.Lambda, a.Reward = 300, 0.5, Sharpe }),
+		"sarsa":      testutil.With(func(a *Tabular) { a.Steps, a.Update, a.NStep, a.EpsilonEnd = 300, "sarsa", 2, 0 }),
+		"double dqn": testutil.With(func(d *DQN) { d.Steps, d.Double, d.Method, d.Rate = 160, true, "sgd", 0.1 }),
+		"n-step dqn": testutil.With(func(d *DQN) { d.Steps, d.Dueling, d.NStep, d.Method, d.Reward = 160, true, 3, "sgd", MeanVariance }),
+		"ppo":        testutil.With(func(p *PPO) { p.Rollouts, p.Bands, p.Method, p.Rate, p.Reward = short, 5, "sgd", 0.1, Sharpe }),
+		"a2c":        testutil.With(func(a *A2C) { a.Rollouts, a.Method, a.Rate = short, "sgd", 0.1 }),
+		"reinforce":  testutil.With(func(p *Reinforce) { p.Steps, p.Method, p.Rate = 1000, "sgd", 0.1 }),
+		"trpo":       testutil.With(func(p *TRPO) { p.Rollouts, p.Method, p.CGIterations = short, "sgd", 3 }),
 	}
 }
 
 func TestCPUAgreesWithTheReferenceOverTwoIterations(t *testing.T) {
 	for name, a := range everyOption() {
 		training := a.Plan(limited(4)).Training
-		run := func(e graph.Executor) rig.Rig {
-			return rig.Start(t, e, training.Module, 3).Run(training.Start, 1).Run(training.Iterate, 2)
+		run := func(e graph.Executor) testutil.Session {
+			return testutil.Start(t, e, training.Module, 3).Run(training.Start, 1).Run(training.Iterate, 2)
 		}
 		got, reference := run(cpu.New(1)), run(graph.Reference(1))
 		for _, buffer := range training.Weights {
@@ -101,7 +101,7 @@ func TestCPUAgreesWithTheReferenceOverTwoIterations(t *testing.T) {
 			for _, w := range reference.Get(buffer.Name) {
 				want = append(want, float64(w))
 			}
-			rig.Near(t, name+": "+buffer.Name, got.Get(buffer.Name), 1e-4, want...)
+			testutil.Near(t, name+": "+buffer.Name, got.Get(buffer.Name), 1e-4, want...)
 		}
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/shoal-rl/shoal/internal/anatomy"
 	"github.com/shoal-rl/shoal/models"
+	"github.com/shoal-rl/shoal/report/network"
 	"github.com/shoal-rl/shoal/study"
 )
 
@@ -67,7 +67,7 @@ func newDescribe() *cobra.Command {
 
 type dissected struct {
 	name string
-	*anatomy.Agent
+	*network.Agent
 }
 
 // dissect measures the wanted agents, or all if none is named.
@@ -89,9 +89,9 @@ func dissect(c *study.Config, wanted []string) ([]dissected, error) {
 		d := dissected{name: a.Name}
 		var err error
 		if a.Model != nil {
-			d.Agent, err = anatomy.Model(a.Model, c.Data)
+			d.Agent, err = network.Model(a.Model, c.Data)
 		} else {
-			d.Agent, err = anatomy.Trader(a.Algorithm, c.Env)
+			d.Agent, err = network.Trader(a.Algorithm, c.Env)
 		}
 		if err != nil {
 			return nil, failure{fmt.Errorf("agents.%s: %w", a.Name, err)}
@@ -122,7 +122,7 @@ func describe(text *strings.Builder, c *study.Config, agents []dissected) {
 			var shapes []string
 			for _, p := range layer.Params {
 				part := strings.TrimPrefix(strings.TrimPrefix(p.Name, layer.Name), ".")
-				shapes = append(shapes, strings.TrimSpace(part+" "+anatomy.Shape(p)))
+				shapes = append(shapes, strings.TrimSpace(part+" "+network.Shape(p)))
 			}
 			fmt.Fprintf(table, "%s\t%s\t%s\n", layer.Name, commas(models.Count(layer.Params)), strings.Join(shapes, ", "))
 		}

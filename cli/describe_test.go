@@ -6,12 +6,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 func TestGraphvizDrawsEveryAgentOfTheDepthStudy(t *testing.T) {
 	if _, err := exec.LookPath("dot"); err != nil {
-		rig.Missing(t, "%v", err)
+		testutil.Missing(t, "%v", err)
 	}
 	var source, complaints bytes.Buffer
 	root := newRoot()

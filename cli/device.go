@@ -7,8 +7,8 @@ import (
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/cuda"
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/budget"
 	"github.com/shoal-rl/shoal/study"
+	"github.com/shoal-rl/shoal/study/memory"
 )
 
 // A device is an executor with the reason for choosing it.
@@ -24,7 +24,7 @@ func (d device) String() string {
 
 // fitMemory refuses a study of which no seed fits, and lowers its workers to those that do.
 func fitMemory(log io.Writer, c *study.Config) error {
-	memory := budget.Available()
+	memory := memory.Available()
 	workers, err := memory.Workers(c, c.Place.Cores())
 	if err != nil {
 		return err

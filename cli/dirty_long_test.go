@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 // A file that stops the command is tried again with each answer, since a user may give either.
@@ -21,7 +21,7 @@ func TestDirtyWalksEndInFewClaims(t *testing.T) {
 	}
 	stopped, claims := 0, map[string]int{}
 	for seed := range uint64(files) {
-		rig.PriceFile(t, ".", "a.csv", rig.DirtyWalk(seed, 2500))
+		testutil.PriceFile(t, ".", "a.csv", testutil.DirtyWalk(seed, 2500))
 		answers := []string{"stop"}
 		if _, err := execute(t, "data a.csv"); err != nil {
 			answers = []string{"adjust", "keep"}

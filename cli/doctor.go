@@ -14,8 +14,8 @@ import (
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/cuda"
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/budget"
-	"github.com/shoal-rl/shoal/internal/conformance"
+	"github.com/shoal-rl/shoal/internal/testing/conformance"
+	"github.com/shoal-rl/shoal/study/memory"
 )
 
 func newDoctor() *cobra.Command {
@@ -32,7 +32,7 @@ A missing GPU is no failure.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			d := doctor{out: cmd.OutOrStdout()}
 			d.line("shoal", "%s", build())
-			d.line("memory", "%s", budget.Available())
+			d.line("memory", "%s", memory.Available())
 			d.examineCPU()
 			d.examineGPU()
 			if d.faulty {

@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shoal-rl/shoal/algos"
-	"github.com/shoal-rl/shoal/internal/export"
+	"github.com/shoal-rl/shoal/export"
 	"github.com/shoal-rl/shoal/internal/filename"
 	"github.com/shoal-rl/shoal/study"
 	"github.com/shoal-rl/shoal/study/results"

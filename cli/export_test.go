@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/study"
 )
 
@@ -39,7 +39,7 @@ agents: [{kind: ppo, steps: 8000, window: 3}]`)
 	refuse(t, "export run --agent dqn", "ppo")
 	refuse(t, "export .", "run folder")
 
-	var calls []rig.Call
+	var calls []testutil.Call
 	var want [][]float64
 	for path, flags := range map[string]string{"run/onnx/ppo.onnx": "", "one.onnx": "--seed 1"} {
 		reader := csv.NewReader(strings.NewReader(succeed(t, "signal run a.csv b.csv "+flags)))
@@ -48,7 +48,7 @@ agents: [{kind: ppo, steps: 8000, window: 3}]`)
 		if err != nil || len(rows) != bars+1 {
 			t.Fatalf("%d rows: %v", len(rows), err)
 		}
-		in, orders := rig.Tensors{}, []float64{0}
+		in, orders := testutil.Tensors{}, []float64{0}
 		for bar, row := range rows[1:] {
 			order, _ := strconv.ParseFloat(row[slices.Index(rows[0], "order")], 64)
 			orders = append(orders, order)
@@ -57,9 +57,9 @@ agents: [{kind: ppo, steps: 8000, window: 3}]`)
 			}
 		}
 		in["position"] = orders[:bars]
-		calls, want = append(calls, rig.Call{Path: path, Inputs: in}), append(want, orders[1:])
+		calls, want = append(calls, testutil.Call{Path: path, Inputs: in}), append(want, orders[1:])
 	}
-	for i, got := range rig.ONNXRuntime(t, calls...) {
+	for i, got := range testutil.ONNXRuntime(t, calls...) {
 		if !slices.Equal(got["order"], want[i]) || slices.Min(want[i]) != -1 || slices.Max(want[i]) != 1 {
 			t.Errorf("%s orders %v…; signal orders %v…", calls[i].Path, got["order"][:50], want[i][:50])
 		}
@@ -110,7 +110,7 @@ json.dump({name: tensor.ravel().tolist() for name, tensor in load_file(path).ite
 `
 
 func TestPythonsSafetensorsOpensTheWeights(t *testing.T) {
-	python := rig.Python(t, "safetensors", "numpy")
+	python := testutil.Python(t, "safetensors", "numpy")
 	t.Chdir(t.TempDir())
 	runStudy(t, "seeds: 2\nenv: {kind: ou, phi: 0.6}\nagents: [{kind: dqn, steps: 2000}]\ntests: [{name: same, steps: 100}]")
 	reply, err := exec.CommandContext(t.Context(), python, "-c", openWeights, "run/policies/dqn*.safetensors").Output()

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/shoal-rl/shoal/envs/history"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/study"
 )
 
@@ -46,12 +46,12 @@ func refuse(t *testing.T, line, want string) {
 // inPair enters a folder in which a.csv is twice b.csv, a random walk, plus a spread with a half-life of 3.1 bars.
 func inPair(t *testing.T, bars int) (a, b []float64) {
 	t.Chdir(t.TempDir())
-	a, b = rig.Reverting(1, bars, 5, 0.8), rig.Reverting(2, bars, 200, 1)
+	a, b = testutil.Reverting(1, bars, 5, 0.8), testutil.Reverting(2, bars, 200, 1)
 	for i := range a {
 		a[i] += 2 * b[i]
 	}
-	rig.PriceFile(t, ".", "a.csv", a)
-	rig.PriceFile(t, ".", "b.csv", b)
+	testutil.PriceFile(t, ".", "a.csv", a)
+	testutil.PriceFile(t, ".", "b.csv", b)
 	return a, b
 }
 
@@ -61,7 +61,7 @@ func TestFitSaysWhetherPricesRevert(t *testing.T) {
 	succeed(t, "fit a.csv b.csv --hedge-ratio 2", "Dickey–Fuller", "-2.863 (5%)", "The spread reverts")
 	succeed(t, "fit b.csv", "Dickey–Fuller", "no sign of mean reversion")
 
-	rig.PriceFile(t, ".", "flat.csv", make([]float64, 50))
+	testutil.PriceFile(t, ".", "flat.csv", make([]float64, 50))
 	refuse(t, "fit flat.csv", "never moves")
 	refuse(t, "fit a.csv flat.csv", "hedges nothing")
 	refuse(t, "fit a.csv a.csv", "no spread")
@@ -107,14 +107,14 @@ func TestFitReplacesNoFile(t *testing.T) {
 
 func TestFitClaimsNoReversionOfDirtyPrices(t *testing.T) {
 	a, b := inPair(t, 1000)
-	rig.PriceFile(t, ".", "tick.csv", rig.Scaled(b, 500, 501, 100))
+	testutil.PriceFile(t, ".", "tick.csv", testutil.Scaled(b, 500, 501, 100))
 	succeed(t, "fit tick.csv", "999 from", "cannot be told from a random walk")
 	succeed(t, "fit tick.csv --bad-prices keep --splits keep", "no sign of mean reversion to rely on", "2 bars with an outsize move")
 
-	rig.PriceFile(t, ".", "split.csv", rig.Scaled(b, 0, 400, 4))
+	testutil.PriceFile(t, ".", "split.csv", testutil.Scaled(b, 0, 400, 4))
 	refuse(t, "fit a.csv split.csv", "split.csv may have unadjusted splits: 4-for-1 on line 402")
 	refuse(t, "fit a.csv split.csv --splits maybe", "stop, adjust, keep")
-	succeed(t, "fit a.csv split.csv --from "+rig.Day(400), "The spread reverts")
+	succeed(t, "fit a.csv split.csv --from "+testutil.Day(400), "The spread reverts")
 	succeed(t, "fit a.csv split.csv --splits adjust --out split.yaml", "hedge ratio      2.0", "The spread reverts")
 	config, err := study.Load("split.yaml")
 	if err != nil {

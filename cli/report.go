@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shoal-rl/shoal/cpu"
-	"github.com/shoal-rl/shoal/internal/budget"
-	"github.com/shoal-rl/shoal/internal/report"
+	"github.com/shoal-rl/shoal/report"
 	"github.com/shoal-rl/shoal/study"
+	"github.com/shoal-rl/shoal/study/memory"
 	"github.com/shoal-rl/shoal/study/results"
 )
 
@@ -38,7 +38,7 @@ func newReport() *cobra.Command {
 		Args:              takes(1, report.MaxRuns, fmt.Sprintf("1 to %d run folders", report.MaxRuns)),
 		ValidArgsFunction: completeFolders,
 		RunE: func(cmd *cobra.Command, dirs []string) error {
-			budget.Available().Enforce()
+			memory.Available().Enforce()
 			runs, err := readRuns(cmd, dirs)
 			if err != nil {
 				return err

@@ -8,7 +8,7 @@ import (
 
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/conformance"
+	"github.com/shoal-rl/shoal/internal/testing/conformance"
 )
 
 func must[T any](v T, err error) T {

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/shoal-rl/shoal/internal/standin"
+	"github.com/shoal-rl/shoal/internal/testing/standin"
 )
 
 // gpuBinary is what `make gpu` built.

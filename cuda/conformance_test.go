@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/conformance"
-	"github.com/shoal-rl/shoal/internal/standin"
+	"github.com/shoal-rl/shoal/internal/testing/conformance"
+	"github.com/shoal-rl/shoal/internal/testing/standin"
 )
 
 var randomPrograms = flag.Int("random", 40, "how many random programs to check")

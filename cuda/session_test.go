@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/standin"
+	"github.com/shoal-rl/shoal/internal/testing/standin"
 )
 
 func rig(t *testing.T) standin.Rig {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/shoal-rl/shoal/cuda/internal/kernel"
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/standin"
+	"github.com/shoal-rl/shoal/internal/testing/standin"
 	"github.com/shoal-rl/shoal/study"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/conformance"
+	"github.com/shoal-rl/shoal/internal/testing/conformance"
 )
 
 // A probe is a block that takes one of the generator's rarer paths. Its inputs

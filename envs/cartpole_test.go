@@ -12,7 +12,7 @@ import (
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 // gymnasiumSteps reads what testdata/cartpole.py wrote with Gymnasium.
@@ -41,16 +41,16 @@ func gymnasiumSteps(t *testing.T) (rows [][]float64) {
 func TestCartPoleStepsAsGymnasiumDoes(t *testing.T) {
 	rows := gymnasiumSteps(t)
 	for _, executor := range []graph.Executor{graph.Reference(1), cpu.New(1)} {
-		m, env := graph.NewModule(), rig.With(func(*envs.CartPole) {})
+		m, env := graph.NewModule(), testutil.With(func(*envs.CartPole) {})
 		v, action := envs.NewVector(m, "v", env, 1, envs.Testing), m.Float("action", 1)
-		step := rig.Output(m, "step", func(b *graph.Block) graph.Expr {
+		step := testutil.Output(m, "step", func(b *graph.Block) graph.Expr {
 			s := v.Step(b, b.Get(action).Int())
 			return graph.Stack(append(s.Next, b.Get(action), s.Reward, s.Terminated, s.Truncated)...)
 		})
-		r, endings := rig.Start(t, executor, m, 0), [2]float64{}
+		r, endings := testutil.Start(t, executor, m, 0), [2]float64{}
 		for i, row := range rows {
 			if row[4] >= 0 {
-				rig.Near(t, fmt.Sprint("line ", i+2), r.Set("action", float32(row[4])).Run(step, 1).Get("step"), 1e-6, row...)
+				testutil.Near(t, fmt.Sprint("line ", i+2), r.Set("action", float32(row[4])).Run(step, 1).Get("step"), 1e-6, row...)
 			}
 			for entry, name := range env.Spec().State {
 				r.Set("v.state."+name, float32(row[entry]))
@@ -65,12 +65,12 @@ func TestCartPoleStepsAsGymnasiumDoes(t *testing.T) {
 
 func TestCartPoleStartsUniformlyAndIndependently(t *testing.T) {
 	m := graph.NewModule()
-	v := envs.NewVector(m, "v", rig.With(func(*envs.CartPole) {}), 20000, envs.Testing)
+	v := envs.NewVector(m, "v", testutil.With(func(*envs.CartPole) {}), 20000, envs.Testing)
 	reset := m.Program("reset", func(s *graph.Steps) { s.Block(v.Reset) })
-	sizes := rig.Output(m, "sizes", func(b *graph.Block) graph.Expr {
+	sizes := testutil.Output(m, "sizes", func(b *graph.Block) graph.Expr {
 		start := graph.Stack(v.Observe(b)...)
 		return graph.Stack(start.Mean(), start.Abs().Reshape(-1).MaxLast(), start.Sum(1).Square().Mean().Sqrt())
 	})
-	got := rig.Start(t, cpu.New(1), m, 0).Run(reset, 1).Run(sizes, 1).Get("sizes")
-	rig.Near(t, "the mean, the largest entry and the deviation of their sum", got, 0.001, 0, 0.05, 0.1/math.Sqrt(3))
+	got := testutil.Start(t, cpu.New(1), m, 0).Run(reset, 1).Run(sizes, 1).Get("sizes")
+	testutil.Near(t, "the mean, the largest entry and the deviation of their sum", got, 0.001, 0, 0.05, 0.1/math.Sqrt(3))
 }

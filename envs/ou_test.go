@@ -6,7 +6,7 @@ import (
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 // scripted is noise whose every draw is one number.
@@ -18,17 +18,17 @@ func (s scripted) Steps() graph.Expr         { return s.value.Block().Float(0) }
 
 func TestOUStepByHand(t *testing.T) {
 	market := envs.NewOU(0.9, 0.05)
-	got := rig.Eval(t, func(b *graph.Block) graph.Expr {
+	got := testutil.Eval(t, func(b *graph.Block) graph.Expr {
 		// From a long at x = 2, go short, flat and long. The shock is 0.5, so x' is 2.3.
 		step := market.Step(envs.State{b.Float(2), b.Float(1)}, b.Iota(3), scripted{b.Float(0.5)})
 		return graph.Concat(0, step.Next[envs.Spread].Reshape(1), step.Next[envs.Position], step.Reward)
 	})
-	rig.Near(t, "spread, positions and rewards", got, 1e-6, 2.3, -1, 0, 1, -0.3-0.1, -0.05, 0.3)
+	testutil.Near(t, "spread, positions and rewards", got, 1e-6, 2.3, -1, 0, 1, -0.3-0.1, -0.05, 0.3)
 }
 
 func TestRoundTripAtAConstantPriceLosesExactlyItsCosts(t *testing.T) {
 	market := envs.NewOU(1, 0.25)
-	got := rig.Eval(t, func(b *graph.Block) graph.Expr {
+	got := testutil.Eval(t, func(b *graph.Block) graph.Expr {
 		state, rewards := envs.State{b.Float(37.3), b.Float(0)}, []graph.Expr{}
 		for _, action := range []int{envs.Long, envs.Long, envs.Short, envs.Flat, envs.Flat} {
 			step := market.Step(state, b.Int(action), scripted{b.Float(0)})
@@ -36,7 +36,7 @@ func TestRoundTripAtAConstantPriceLosesExactlyItsCosts(t *testing.T) {
 		}
 		return graph.Stack(rewards...)
 	})
-	rig.Near(t, "the rewards", got, 0, -0.25, 0, -0.5, -0.25, 0)
+	testutil.Near(t, "the rewards", got, 0, -0.25, 0, -0.5, -0.25, 0)
 }
 
 func TestOUTrainsFromItsStationaryLawAndTestsFromZero(t *testing.T) {
@@ -46,11 +46,11 @@ func TestOUTrainsFromItsStationaryLawAndTestsFromZero(t *testing.T) {
 		m := graph.NewModule()
 		v := envs.NewVector(m, "v", envs.NewOU(0.97, 0), episodes, use)
 		reset := m.Program("reset", func(s *graph.Steps) { s.Block(v.Reset) })
-		sizes := rig.Output(m, "sizes", func(b *graph.Block) graph.Expr {
+		sizes := testutil.Output(m, "sizes", func(b *graph.Block) graph.Expr {
 			return graph.Stack(v.Observe(b)...).Square().Mean(0).Sqrt()
 		})
-		got := rig.Start(t, graph.Reference(1), m, 0).Run(reset, 1).Run(sizes, 1).Get("sizes")
-		rig.Near(t, "the size of spread and position", got, 4*want/math.Sqrt(2*episodes), want, 0)
+		got := testutil.Start(t, graph.Reference(1), m, 0).Run(reset, 1).Run(sizes, 1).Get("sizes")
+		testutil.Near(t, "the size of spread and position", got, 4*want/math.Sqrt(2*episodes), want, 0)
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 // A ladder shows its rung and pays a random number. Action 1 ends an episode, and
@@ -67,7 +67,7 @@ func climbs(t *testing.T, executor graph.Executor, name string, seeds []int, act
 			})
 		})
 	})
-	session, err := rig.Load(t, executor, m).Start(0, seeds)
+	session, err := testutil.Load(t, executor, m).Start(0, seeds)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -90,10 +90,10 @@ func climbs(t *testing.T, executor graph.Executor, name string, seeds []int, act
 func TestPlainGoEndsAndRestartsAlikeOnEveryExecutor(t *testing.T) {
 	for _, executor := range []graph.Executor{graph.Reference(1), cpu.New(1)} {
 		c := climbs(t, executor, "path", []int{0}, 0, 1, 0, 0, 0, 0, 0, 1)[0]
-		rig.Near(t, "the rung before", c.before, 0, 0, 1, 0, 1, 2, 0, 1, 2)
-		rig.Near(t, "the rung after", c.after, 0, 1, 2, 1, 2, 3, 1, 2, 3)
-		rig.Near(t, "terminated", c.terminated, 0, 0, 1, 0, 0, 0, 0, 0, 1)
-		rig.Near(t, "truncated", c.truncated, 0, 0, 0, 0, 0, 1, 0, 0, 0)
+		testutil.Near(t, "the rung before", c.before, 0, 0, 1, 0, 1, 2, 0, 1, 2)
+		testutil.Near(t, "the rung after", c.after, 0, 1, 2, 1, 2, 3, 1, 2, 3)
+		testutil.Near(t, "terminated", c.terminated, 0, 0, 1, 0, 0, 0, 0, 0, 1)
+		testutil.Near(t, "truncated", c.truncated, 0, 0, 0, 0, 0, 1, 0, 0, 0)
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 // A board is as the side to move sees it. Its methods are a second, plain account of the rules.
@@ -62,8 +62,8 @@ func compute(t *testing.T, boards []board, build func(marks graph.Expr) graph.Ex
 		marks = append(marks, b[:]...)
 	}
 	m := graph.NewModule()
-	p := rig.Output(m, "out", func(b *graph.Block) graph.Expr { return build(b.Get(m.Float("marks", len(boards), 9))) })
-	out := rig.Start(t, cpu.New(1), m, 0).Set("marks", marks...).Run(p, 1).Get("out")
+	p := testutil.Output(m, "out", func(b *graph.Block) graph.Expr { return build(b.Get(m.Float("marks", len(boards), 9))) })
+	out := testutil.Start(t, cpu.New(1), m, 0).Set("marks", marks...).Run(p, 1).Get("out")
 	return slices.Collect(slices.Chunk(out, len(out)/len(boards)))
 }
 
@@ -98,7 +98,7 @@ func bit(is bool) float32 { return map[bool]float32{true: 1}[is] }
 
 func TestSelfPlayFollowsTheRulesOnEveryMove(t *testing.T) {
 	boards, squares := everyMove(t, worths())
-	for i, got := range move(t, rig.With(func(g *envs.TicTacToe) { g.SelfPlay = true }), boards, squares, 0) {
+	for i, got := range move(t, testutil.With(func(g *envs.TicTacToe) { g.SelfPlay = true }), boards, squares, 0) {
 		next := boards[i].after(int(squares[i]))
 		if want := slices.Concat(next[:], []float32{bit(next.lost()), bit(next.over())}); !slices.Equal(got, want) {
 			t.Fatalf("square %v of %v gives %v; want %v", squares[i], boards[i], got, want)
@@ -124,7 +124,7 @@ func TestEveryOpponentRepliesLegallyAndOnlyThePerfectOneNeverErrs(t *testing.T) 
 	for _, opponent := range []string{"random", "perfect", "flawed"} {
 		errs := false
 		for _, u := range []float64{0, 0.5, float64(math.Nextafter32(1, 0))} {
-			for i, got := range move(t, rig.With(func(g *envs.TicTacToe) { g.Opponent = opponent }), boards, squares, u) {
+			for i, got := range move(t, testutil.With(func(g *envs.TicTacToe) { g.Opponent = opponent }), boards, squares, u) {
 				theirs, next := boards[i].after(int(squares[i])), board(got)
 				legal := theirs.over() && got[9] == bit(theirs.lost()) && got[10] == 1
 				for square := range theirs {
@@ -145,15 +145,15 @@ func TestEveryOpponentRepliesLegallyAndOnlyThePerfectOneNeverErrs(t *testing.T) 
 
 func TestAMoveToATakenSquareLoses(t *testing.T) {
 	for _, alone := range []bool{false, true} {
-		got := move(t, rig.With(func(g *envs.TicTacToe) { g.SelfPlay = alone }), []board{{1, -1}, {1, -1}}, []float32{0, 1}, 0)
-		rig.Near(t, "the rewards and endings", append(got[0][9:], got[1][9:]...), 0, -1, 1, -1, 1)
+		got := move(t, testutil.With(func(g *envs.TicTacToe) { g.SelfPlay = alone }), []board{{1, -1}, {1, -1}}, []float32{0, 1}, 0)
+		testutil.Near(t, "the rewards and endings", append(got[0][9:], got[1][9:]...), 0, -1, 1, -1, 1)
 	}
 }
 
 func TestAFlawChangesInTrainingAlone(t *testing.T) {
 	// The agent makes two in the top row. Only the opponent that overlooks it may fail to block.
 	const games = 100
-	game := rig.With(func(g *envs.TicTacToe) {
+	game := testutil.With(func(g *envs.TicTacToe) {
 		g.Opponent, g.Side, g.FirstFlaw, g.Flaw, g.ChangeAt = "flawed", "first", "top", "right", 2*games
 	})
 	for use, want := range map[envs.Use][]bool{envs.Training: {false, false, true, true}, envs.Testing: {true, true, true, true}} {
@@ -165,8 +165,8 @@ func TestAFlawChangesInTrainingAlone(t *testing.T) {
 				b.Set(m.Buffer("v.state.board"), envs.BoardNumber(b.Const([]float32{1, 0, 0, 0, -1, 0, 0, 0, 0}, 1, 9)).Broadcast(games))
 			})
 		})
-		blocks := rig.Output(m, "blocks", func(b *graph.Block) graph.Expr { return v.Step(b, b.Int(1).Broadcast(games)).Next[2].Neg().Sum() })
-		r := rig.Start(t, cpu.New(1), m, 0)
+		blocks := testutil.Output(m, "blocks", func(b *graph.Block) graph.Expr { return v.Step(b, b.Int(1).Broadcast(games)).Next[2].Neg().Sum() })
+		r := testutil.Start(t, cpu.New(1), m, 0)
 		for step, always := range want {
 			if got := r.Run(reset, 1).Run(blocks, 1).Get("blocks")[0]; (got == games) != always {
 				t.Errorf("with use %v it blocks %v times at step %d", use, got, step)
@@ -178,11 +178,11 @@ func TestAFlawChangesInTrainingAlone(t *testing.T) {
 func TestTheAgentMovesFromItsSide(t *testing.T) {
 	for side, want := range map[string]float64{"first": 0, "second": 1, "either": 0.5} {
 		m := graph.NewModule()
-		v := envs.NewVector(m, "v", rig.With(func(g *envs.TicTacToe) { g.Side, g.SelfPlay = side, true }), 20000, envs.Testing)
+		v := envs.NewVector(m, "v", testutil.With(func(g *envs.TicTacToe) { g.Side, g.SelfPlay = side, true }), 20000, envs.Testing)
 		reset := m.Program("reset", func(s *graph.Steps) { s.Block(v.Reset) })
-		taken := rig.Output(m, "taken", func(b *graph.Block) graph.Expr { return graph.Stack(v.Observe(b)...).Neg().Mean(0) })
+		taken := testutil.Output(m, "taken", func(b *graph.Block) graph.Expr { return graph.Stack(v.Observe(b)...).Neg().Mean(0) })
 		// Every opening draws, so a perfect opponent takes each as often.
-		got := rig.Start(t, cpu.New(1), m, 0).Run(reset, 1).Run(taken, 1).Get("taken")
-		rig.Near(t, "how often each square is taken, going "+side, got, 0.01, slices.Repeat([]float64{want / 9}, 9)...)
+		got := testutil.Start(t, cpu.New(1), m, 0).Run(reset, 1).Run(taken, 1).Get("taken")
+		testutil.Near(t, "how often each square is taken, going "+side, got, 0.01, slices.Repeat([]float64{want / 9}, 9)...)
 	}
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 // trace takes action 1 in one episode. For each step it returns the first feature
@@ -15,11 +15,11 @@ func trace(t *testing.T, env envs.Env, name string, use envs.Use, seed, steps in
 	m := graph.NewModule()
 	v := envs.NewVector(m, name, env, 1, use)
 	reset := m.Program("reset", func(s *graph.Steps) { s.Block(v.Reset) })
-	step := rig.Output(m, "step", func(b *graph.Block) graph.Expr {
+	step := testutil.Output(m, "step", func(b *graph.Block) graph.Expr {
 		s := v.Step(b, b.Int(1).Broadcast(1))
 		return graph.Stack(v.Observe(b)[0], s.Reward, s.Next[0], s.Terminated, s.Truncated)
 	})
-	r := rig.Start(t, graph.Reference(1), m, seed).Run(reset, 1)
+	r := testutil.Start(t, graph.Reference(1), m, seed).Run(reset, 1)
 	rows := make([][]float32, steps)
 	for i := range rows {
 		rows[i] = r.Run(step, 1).Get("step")

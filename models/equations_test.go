@@ -9,7 +9,7 @@ import (
 
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/models"
 )
 
@@ -144,8 +144,8 @@ func TestNetworksFollowTheirEquations(t *testing.T) {
 			a.Network, a.Hidden, a.Activation, a.Kernel, a.Residual, a.LayerNorm = kind, []int{4, 4}, "gelu", 2, c.options, c.options
 		}).New(m, "n", history, 2)
 		rows := m.Float("x", 3, 4)
-		p := rig.Output(m, "y", func(b *graph.Block) graph.Expr { return network.Forward(b.Get(rows)) })
-		r := rig.Start(t, cpu.New(1), m, 0)
+		p := testutil.Output(m, "y", func(b *graph.Block) graph.Expr { return network.Forward(b.Get(rows)) })
+		r := testutil.Start(t, cpu.New(1), m, 0)
 		for _, buffer := range append(network.Params(), rows) {
 			values := make([]float32, buffer.Size())
 			for i := range values {
@@ -158,6 +158,6 @@ func TestNetworksFollowTheirEquations(t *testing.T) {
 		for x := range slices.Chunk(w["x"], 4) {
 			want = append(want, w.dense("2", c.body(w, x, []vector{{x[3], x[1]}, {x[2], x[1]}, {x[0], x[1]}}))...)
 		}
-		rig.Near(t, kind, r.Run(p, 1).Get("y"), 1e-4, want...)
+		testutil.Near(t, kind, r.Run(p, 1).Get("y"), 1e-4, want...)
 	}
 }

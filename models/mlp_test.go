@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/models"
 )
 
@@ -26,10 +26,10 @@ func TestForwardByHand(t *testing.T) {
 	for activation, want := range map[string]float64{"relu": 2*7.5 - 20, "tanh": 2*math.Tanh(7.5) + 3*math.Tanh(-10) - 20} {
 		m := graph.NewModule()
 		network := models.Architecture{Hidden: []int{2}, Activation: activation, Init: "he"}.New(m, "n", models.Inputs{Width: 2}, 1)
-		p := rig.Output(m, "y", func(b *graph.Block) graph.Expr { return network.Forward(b.Const([]float32{1, 2}, 1, 2)) })
-		r := rig.Start(t, graph.Reference(1), m, 0)
+		p := testutil.Output(m, "y", func(b *graph.Block) graph.Expr { return network.Forward(b.Const([]float32{1, 2}, 1, 2)) })
+		r := testutil.Start(t, graph.Reference(1), m, 0)
 		r.Set("n.0.weight", 1, -2, 3, -4).Set("n.0.bias", 0.5, 0).Set("n.1.weight", 2, 3).Set("n.1.bias", -20)
-		rig.Near(t, activation, r.Run(p, 1).Get("y"), 1e-5, want)
+		testutil.Near(t, activation, r.Run(p, 1).Get("y"), 1e-5, want)
 	}
 }
 
@@ -37,7 +37,7 @@ func draw(t *testing.T, init func(*graph.Steps, *graph.Buffer, float64), rows, c
 	m := graph.NewModule()
 	w := m.Float("w", rows, columns)
 	p := m.Program("init", func(s *graph.Steps) { init(s, w, 2) })
-	return rig.Start(t, graph.Reference(1), m, seed).Run(p, 1).Get("w")
+	return testutil.Start(t, graph.Reference(1), m, seed).Run(p, 1).Get("w")
 }
 
 func TestOrthogonalWeightsAreOrthogonal(t *testing.T) {
@@ -77,8 +77,8 @@ func TestOrthogonalWeightsFavourNoDirection(t *testing.T) {
 			squares[i] += w * w / 4 / seeds
 		}
 	}
-	rig.Near(t, "the mean", means, 4*0.577/20, make([]float64, 9)...)
-	rig.Near(t, "the mean square", squares, 4*0.298/20, slices.Repeat([]float64{1.0 / 3}, 9)...)
+	testutil.Near(t, "the mean", means, 4*0.577/20, make([]float64, 9)...)
+	testutil.Near(t, "the mean square", squares, 4*0.298/20, slices.Repeat([]float64{1.0 / 3}, 9)...)
 }
 
 func TestHeWeightsScaleWithTheInputs(t *testing.T) {
@@ -86,7 +86,7 @@ func TestHeWeightsScaleWithTheInputs(t *testing.T) {
 	for _, w := range draw(t, models.He, 100, 200, 0) {
 		square += w * w / 20000
 	}
-	rig.Near(t, "the variance", []float32{square}, 0.002, 4.0/100)
+	testutil.Near(t, "the variance", []float32{square}, 0.002, 4.0/100)
 }
 
 func TestTargetNetworkStartsAsACopy(t *testing.T) {
@@ -95,7 +95,7 @@ func TestTargetNetworkStartsAsACopy(t *testing.T) {
 		return models.Architecture{Hidden: []int{3}, Activation: "relu", Init: "he"}.New(m, name, models.Inputs{Width: 2}, 3)
 	})
 	p := m.Program("init", q.Initialise)
-	r := rig.Start(t, graph.Reference(1), m, 0).Run(p, 1)
+	r := testutil.Start(t, graph.Reference(1), m, 0).Run(p, 1)
 	for _, name := range []string{".0.weight", ".1.weight"} {
 		if online, target := r.Get("q"+name), r.Get("q-target"+name); !slices.Equal(online, target) || online[0] == 0 {
 			t.Errorf("q%s is %v, and its target %v", name, online, target)
@@ -106,18 +106,18 @@ func TestTargetNetworkStartsAsACopy(t *testing.T) {
 func TestDuelingHeadByHand(t *testing.T) {
 	m := graph.NewModule()
 	network := models.Dueling{Network: models.Architecture{Activation: "relu", Init: "he"}.New(m, "n", models.Inputs{Width: 1}, 4)}
-	p := rig.Output(m, "q", func(b *graph.Block) graph.Expr { return network.Forward(b.Zeros(1, 1)) })
-	rig.Near(t, "the values", rig.Start(t, graph.Reference(1), m, 0).Set("n.0.bias", 1, 2, 6, 10).Run(p, 1).Get("q"), 1e-6, 8, 9, 13)
+	p := testutil.Output(m, "q", func(b *graph.Block) graph.Expr { return network.Forward(b.Zeros(1, 1)) })
+	testutil.Near(t, "the values", testutil.Start(t, graph.Reference(1), m, 0).Set("n.0.bias", 1, 2, 6, 10).Run(p, 1).Get("q"), 1e-6, 8, 9, 13)
 }
 
 func TestDropoutKeepsTheMean(t *testing.T) {
 	m := graph.NewModule()
 	network := models.Architecture{Hidden: []int{1}, Activation: "relu", Init: "he", Dropout: 0.25}.New(m, "n", models.Inputs{Width: 1}, 1)
-	p := rig.Output(m, "y", func(b *graph.Block) graph.Expr {
+	p := testutil.Output(m, "y", func(b *graph.Block) graph.Expr {
 		x := b.Zeros(20000, 1)
 		y := network.Train(x, models.Dropout{Step: b.Int(0)})
 		return graph.Stack(y.Eq(0).Mean(), y.Mean(), network.Forward(x).Eq(1).Mean())
 	})
-	got := rig.Start(t, graph.Reference(1), m, 0).Set("n.0.bias", 1).Set("n.1.weight", 1).Run(p, 1).Get("y")
-	rig.Near(t, "the share dropped, the mean, and the share untouched in a test", got, 0.015, 0.25, 1, 1)
+	got := testutil.Start(t, graph.Reference(1), m, 0).Set("n.0.bias", 1).Set("n.1.weight", 1).Run(p, 1).Get("y")
+	testutil.Near(t, "the share dropped, the mean, and the share untouched in a test", got, 0.015, 0.25, 1, 1)
 }

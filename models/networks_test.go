@@ -11,8 +11,8 @@ import (
 
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/rig"
 	"github.com/shoal-rl/shoal/internal/settings"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/models"
 )
 
@@ -28,8 +28,8 @@ func architecture(change func(*models.Architecture)) models.Architecture {
 
 func TestGELUIsNearTheExactOne(t *testing.T) {
 	for _, x := range []float64{-30, -2, -0.5, 0, 1, 3, 30} {
-		got := rig.Eval(t, func(b *graph.Block) graph.Expr { return models.GELU(b.Float(x)) })
-		rig.Near(t, fmt.Sprint("GELU of ", x), got, 5e-4, x*(1+math.Erf(x/math.Sqrt2))/2)
+		got := testutil.Eval(t, func(b *graph.Block) graph.Expr { return models.GELU(b.Float(x)) })
+		testutil.Near(t, fmt.Sprint("GELU of ", x), got, 5e-4, x*(1+math.Erf(x/math.Sqrt2))/2)
 	}
 }
 
@@ -40,22 +40,22 @@ func TestDeepResidualLayersKeepTheirScale(t *testing.T) {
 			a.Hidden, a.Residual, a.LayerNorm = slices.Repeat([]int{32}, 32), true, normalised
 		}).New(m, "n", models.Inputs{Width: 32}, 32)
 		start := m.Program("start", func(s *graph.Steps) { network.Initialise(s, 1) })
-		p := rig.Output(m, "y", func(b *graph.Block) graph.Expr {
+		p := testutil.Output(m, "y", func(b *graph.Block) graph.Expr {
 			return network.Forward(b.Random("x", 0).Normal(64, 32)).Square().Mean().Sqrt()
 		})
-		rig.Near(t, "the outputs' size", rig.Start(t, cpu.New(1), m, 0).Run(start, 1).Run(p, 1).Get("y"), 0.4, 1.3)
+		testutil.Near(t, "the outputs' size", testutil.Start(t, cpu.New(1), m, 0).Run(start, 1).Run(p, 1).Get("y"), 0.4, 1.3)
 	}
 }
 
 func TestARowsDropoutDependsOnItsKeyAlone(t *testing.T) {
 	m := graph.NewModule()
 	network := architecture(func(a *models.Architecture) { a.Hidden, a.Dropout = []int{4000}, 0.25 }).New(m, "n", models.Inputs{Width: 1}, 1)
-	p := rig.Output(m, "y", func(b *graph.Block) graph.Expr {
+	p := testutil.Output(m, "y", func(b *graph.Block) graph.Expr {
 		return network.Train(b.Zeros(3, 1), models.Dropout{Keys: b.Const([]float32{7, 8, 7}, 3)})
 	})
-	r := rig.Start(t, cpu.New(1), m, 0).Set("n.0.bias", slices.Repeat([]float32{1}, 4000)...)
+	r := testutil.Start(t, cpu.New(1), m, 0).Set("n.0.bias", slices.Repeat([]float32{1}, 4000)...)
 	y := r.Set("n.1.weight", slices.Repeat([]float32{1.0 / 4000}, 4000)...).Run(p, 1).Get("y")
-	if rig.Near(t, "the mean unit", y, 0.03, 1, 1, 1); y[0] != y[2] || y[0] == y[1] {
+	if testutil.Near(t, "the mean unit", y, 0.03, 1, 1, 1); y[0] != y[2] || y[0] == y[1] {
 		t.Errorf("the keys 7, 8 and 7 give %v", y)
 	}
 }
@@ -125,7 +125,7 @@ func TestAUsersNetworkLearns(t *testing.T) {
 				s.Block(func(b *graph.Block) { descent.Minimise(loss(b.Random("x", b.Get(step)).Normal(rows, 2))) })
 			})
 		})
-		score := rig.Output(m, "loss", func(b *graph.Block) graph.Expr { return loss(b.Random("test", 0).Normal(500, 2)) })
-		rig.Near(t, "the error on a product", rig.Start(t, cpu.New(1), m, 0).Run(fit, 1).Run(score, 1).Get("loss"), 0.05, 0)
+		score := testutil.Output(m, "loss", func(b *graph.Block) graph.Expr { return loss(b.Random("test", 0).Normal(500, 2)) })
+		testutil.Near(t, "the error on a product", testutil.Start(t, cpu.New(1), m, 0).Run(fit, 1).Run(score, 1).Get("loss"), 0.05, 0)
 	}
 }

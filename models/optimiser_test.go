@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/models"
 )
 
@@ -20,7 +20,7 @@ func descend(t *testing.T, o models.Optimiser, w, b float32, updates int) []floa
 			descent.Minimise(b.Get(weight).Square().Sum().Add(b.Get(bias).Square().Sum()).Div(2))
 		})
 	})
-	r := rig.Start(t, graph.Reference(1), m, 0).Set("w", w).Set("b", b).Run(p, updates)
+	r := testutil.Start(t, graph.Reference(1), m, 0).Set("w", w).Set("b", b).Run(p, updates)
 	return append(r.Get("w"), r.Get("b")...)
 }
 
@@ -39,7 +39,7 @@ func TestSGDByHand(t *testing.T) {
 		"short enough to escape": {models.Optimiser{Schedule: "constant", MaxGradNorm: 6}, 1, 2.7, 3.6},
 	} {
 		c.o.Method, c.o.Rate = "sgd", 0.1
-		rig.Near(t, name, descend(t, c.o, 3, 4, c.updates), 1e-6, c.w, c.b)
+		testutil.Near(t, name, descend(t, c.o, 3, 4, c.updates), 1e-6, c.w, c.b)
 	}
 }
 
@@ -54,12 +54,12 @@ func TestAdamFollowsThePaper(t *testing.T) {
 		return x
 	}
 	o := models.Optimiser{Method: "adam", Rate: rate, Schedule: "constant", AdamEpsilon: epsilon}
-	rig.Near(t, "the parameters", descend(t, o, 3, -0.02, updates), 1e-5, paper(3), paper(-0.02))
+	testutil.Near(t, "the parameters", descend(t, o, 3, -0.02, updates), 1e-5, paper(3), paper(-0.02))
 }
 
 func TestClippingAtTheExtremes(t *testing.T) {
 	o := models.Optimiser{Method: "adam", Rate: 0.1, Schedule: "constant", MaxGradNorm: 1, AdamEpsilon: 1e-8}
-	rig.Near(t, "after a zero gradient", descend(t, o, 0, 0, 1), 0, 0, 0)
+	testutil.Near(t, "after a zero gradient", descend(t, o, 0, 0, 1), 0, 0, 0)
 	if got := descend(t, o, 1e30, 0, 1); !math.IsNaN(float64(got[0])) {
 		t.Errorf("a gradient whose length overflows left %v, which hides the failure", got)
 	}

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/shoal-rl/shoal/cpu"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/study"
 	"github.com/shoal-rl/shoal/study/results"
 )
@@ -126,25 +126,25 @@ func TestANewerFormatIsRefusedByName(t *testing.T) {
 }
 
 func TestAStudyGoesByWhatItsPriceFilesHold(t *testing.T) {
-	prices := rig.Reverting(1, 400, 50, 0.9)
+	prices := testutil.Reverting(1, 400, 50, 0.9)
 	over := func(files ...string) *study.Config {
 		return parse(t, fmt.Sprintf("{seeds: 2, env: {kind: prices, file: %q, folds: 2}, agents: [{kind: tabular, steps: 200}]}", files[0]),
 			fmt.Sprintf("grid=[{key: env.file, values: [%q, %q]}]", files[0], files[1]))
 	}
 	home, dir := t.TempDir(), t.TempDir()
-	a, b := rig.PriceFile(t, home, "a.csv", prices), rig.PriceFile(t, home, "b.csv", prices[1:])
+	a, b := testutil.PriceFile(t, home, "a.csv", prices), testutil.PriceFile(t, home, "b.csv", prices[1:])
 	want := run(t, over(a, b), 1)
 	if _, _, err := attempt(t.Context(), over(a, b), dir, study.Shard{Count: 1}, cpu.New(1)); err != nil {
 		t.Fatal(err)
 	}
 
 	// Other files are refused. Neither a changed one nor moving the folder hinders a merge.
-	c, d := rig.PriceFile(t, home, "c.csv", prices[2:]), rig.PriceFile(t, home, "d.csv", prices[3:])
+	c, d := testutil.PriceFile(t, home, "c.csv", prices[2:]), testutil.PriceFile(t, home, "d.csv", prices[3:])
 	err := study.CheckFolder(placed(over(c, d), dir))
 	if err == nil || !regexp.MustCompile(`env.file is \[a.csv \(sha256 \w+\), .* there and \[c.csv`).MatchString(err.Error()) {
 		t.Errorf("got %v", err)
 	}
-	rig.PriceFile(t, home, "a.csv", append(prices, 50))
+	testutil.PriceFile(t, home, "a.csv", append(prices, 50))
 	dir = copyOf(t, dir)
 	if _, err := study.Merge(t.Context(), dir, cpu.New(1), nil); err != nil {
 		t.Fatal(err)
@@ -163,7 +163,7 @@ func TestAStudyGoesByWhatItsPriceFilesHold(t *testing.T) {
 
 	// The same files in another place are the same study, and restore the copy.
 	elsewhere, e := t.TempDir(), meddle(1)
-	moved := over(rig.PriceFile(t, elsewhere, "a.csv", prices), rig.PriceFile(t, elsewhere, "b.csv", prices[1:]))
+	moved := over(testutil.PriceFile(t, elsewhere, "a.csv", prices), testutil.PriceFile(t, elsewhere, "b.csv", prices[1:]))
 	if _, notices, err := attempt(t.Context(), moved, dir, study.Shard{}, e); err != nil || e.iterations.Load() != 0 || strings.Count(notices, "is damaged") != 2 {
 		t.Errorf("%d iterations, %v, and the notices %q", e.iterations.Load(), err, notices)
 	}

@@ -8,27 +8,27 @@ import (
 	"testing"
 
 	"github.com/shoal-rl/shoal/envs/history"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/study"
 )
 
 func TestAPolicyMeetsCleanedPricesOfTheSharesThatItKnows(t *testing.T) {
-	clean := rig.Reverting(1, 300, 100, 0.8)
-	quoted := rig.Scaled(clean, 0, 100, 2)
+	clean := testutil.Reverting(1, 300, 100, 0.8)
+	quoted := testutil.Scaled(clean, 0, 100, 2)
 	c := onFiles(t, "seeds: 1\nenv: {kind: prices, file: a.csv, splits: adjust}\nagents: [{kind: rule}]", map[string][]float64{"a.csv": quoted[:200]})
 	runInFolder(t, c)
 	openOn := func(values []float64) (*study.Use, error) {
-		return study.OpenUse(c.Dir(), study.Target{File: rig.PriceFile(t, t.TempDir(), "x.csv", values)})
+		return study.OpenUse(c.Dir(), study.Target{File: testutil.PriceFile(t, t.TempDir(), "x.csv", values)})
 	}
 
-	use, err := openOn(rig.Scaled(quoted, 250, 251, 100))
+	use, err := openOn(testutil.Scaled(quoted, 250, 251, 100))
 	if err != nil {
 		t.Fatal(err)
 	}
 	if got := use.Env.(*history.Prices).History().Price.Values; !slices.Equal(got, slices.Delete(slices.Clone(clean), 250, 251)) {
 		t.Errorf("it meets %d bars, from %v", len(got), got[0])
 	}
-	for name, values := range map[string][]float64{"a later split": rig.Scaled(quoted, 250, 300, 0.5), "a bad last tick": rig.Scaled(quoted, 299, 300, 100)} {
+	for name, values := range map[string][]float64{"a later split": testutil.Scaled(quoted, 250, 300, 0.5), "a bad last tick": testutil.Scaled(quoted, 299, 300, 100)} {
 		if _, err := openOn(values); err == nil || !strings.Contains(err.Error(), "run the study on the new file") {
 			t.Errorf("%s gives %v", name, err)
 		}
@@ -36,13 +36,13 @@ func TestAPolicyMeetsCleanedPricesOfTheSharesThatItKnows(t *testing.T) {
 }
 
 func TestAnOldPolicyChecksNewFilesIfItsOwnWasClean(t *testing.T) {
-	clean := rig.Reverting(1, 300, 100, 0.8)
-	dirty := rig.Scaled(clean, 250, 251, 0)
+	clean := testutil.Reverting(1, 300, 100, 0.8)
+	dirty := testutil.Scaled(clean, 250, 251, 0)
 	for bars, trainedOn := range map[int][]float64{299: clean, 300: dirty} {
 		c := onFiles(t, "seeds: 1\nenv: {kind: prices, file: a.csv, reader: first, bad_prices: keep, splits: keep}\nagents: [{kind: rule}]",
 			map[string][]float64{"a.csv": trainedOn})
 		runInFolder(t, c)
-		use, err := study.OpenUse(c.Dir(), study.Target{File: rig.PriceFile(t, t.TempDir(), "x.csv", dirty)})
+		use, err := study.OpenUse(c.Dir(), study.Target{File: testutil.PriceFile(t, t.TempDir(), "x.csv", dirty)})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -53,7 +53,7 @@ func TestAnOldPolicyChecksNewFilesIfItsOwnWasClean(t *testing.T) {
 }
 
 func TestASupervisedStudyStopsAtASplit(t *testing.T) {
-	file := rig.PriceFile(t, t.TempDir(), "a.csv", rig.Scaled(rig.Reverting(1, 300, 100, 0.8), 0, 100, 2))
+	file := testutil.PriceFile(t, t.TempDir(), "a.csv", testutil.Scaled(testutil.Reverting(1, 300, 100, 0.8), 0, 100, 2))
 	text := fmt.Sprintf("data: {kind: prices, file: %q}\nagents: [{kind: linear}]", filepath.ToSlash(file))
 	if _, err := study.Parse("s.yaml", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), "2-for-1 on line 102") {
 		t.Errorf("got %v", err)

@@ -12,7 +12,7 @@ import (
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/study"
 	"github.com/shoal-rl/shoal/study/results"
 )
@@ -37,7 +37,7 @@ func (tr trial) run(t *testing.T, file int) *results.Run {
 	}
 	price := files["a.csv"]
 	if tr.unchecked {
-		files["a.csv"] = rig.Reverting(1, len(price), 100, 0.9)
+		files["a.csv"] = testutil.Reverting(1, len(price), 100, 0.9)
 	}
 	c := onFiles(t, "seeds: 4\ndrawn_seeds: 0\nenv: {kind: prices, file: a.csv, bars_per_year: 252}\nagents: ["+tr.agents+"]", files, sets...)
 	if tr.unchecked {
@@ -76,7 +76,7 @@ func given(price []float64) func(int) map[string][]float64 {
 // slowlyReverting is a price on which the rule has a Sharpe ratio of 0.97.
 func slowlyReverting(years int) func(int) map[string][]float64 {
 	return func(file int) map[string][]float64 {
-		return map[string][]float64{"a.csv": rig.Reverting(uint64(1000*years+file), years*year, 100, 0.987)}
+		return map[string][]float64{"a.csv": testutil.Reverting(uint64(1000*years+file), years*year, 100, 0.987)}
 	}
 }
 
@@ -189,7 +189,7 @@ func TestFewFilesWithNoEdgeAreSaidToHaveOne(t *testing.T) {
 
 func TestHoldingOnToATrendIsNoEdge(t *testing.T) {
 	for trend, drift := range map[string]float64{"falling": -1, "rising": 1} {
-		price := rig.Reverting(1, 3000, 5000, 1)
+		price := testutil.Reverting(1, 3000, 5000, 1)
 		for bar := range price {
 			price[bar] += drift * float64(bar)
 		}
@@ -214,7 +214,7 @@ func TestAProfitFromSplitsIsNoEdge(t *testing.T) {
 
 func TestNoEdgeSaysWhatTheHistoryCouldHaveShown(t *testing.T) {
 	// Four years out of sample and one test: (1.96 + 0.84) / √4.
-	price := rig.Reverting(1, 125+4*year, 500, 1)
+	price := testutil.Reverting(1, 125+4*year, 500, 1)
 	r := trial{draw: given(price), agents: "{kind: rule}"}.run(t, 0)
 	if v := verdictOn(r, "rule"); !strings.Contains(v.Sentence, "would show an edge with a Sharpe ratio of 1.40 four times in five") {
 		t.Error(v.Sentence)
@@ -222,7 +222,7 @@ func TestNoEdgeSaysWhatTheHistoryCouldHaveShown(t *testing.T) {
 }
 
 func TestALeakIsNamedInTheVerdictOfThoseWhoSeeIt(t *testing.T) {
-	price, tip := rig.Reverting(1, 1000, 500, 1), make([]float64, 1000)
+	price, tip := testutil.Reverting(1, 1000, 500, 1), make([]float64, 1000)
 	for bar := range len(price) - 5 {
 		tip[bar] = price[bar+5] - price[bar]
 	}

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/shoal-rl/shoal/cpu"
-	"github.com/shoal-rl/shoal/internal/report"
+	"github.com/shoal-rl/shoal/report"
 	"github.com/shoal-rl/shoal/study"
 	"github.com/shoal-rl/shoal/study/results"
 )

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/shoal-rl/shoal/cpu"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/study/results"
 )
 
@@ -15,12 +15,12 @@ var writeFormat = flag.Bool("write-format", false, "write testdata/format-2* aga
 
 // format2 returns the study of each folder. One has episodes, and the other a zero and a split.
 func format2(t *testing.T) map[string]string {
-	prices := rig.Reverting(1, 70, 100, 0.8)
+	prices := testutil.Reverting(1, 70, 100, 0.8)
 	prices[10] = 0
 	for bar := 50; bar < len(prices); bar++ {
 		prices[bar] /= 2
 	}
-	file := rig.PriceFile(t, t.TempDir(), "a.csv", prices)
+	file := testutil.PriceFile(t, t.TempDir(), "a.csv", prices)
 	return map[string]string{
 		"format-2-episodes": "{seeds: 2, drawn_seeds: 0, env: {cost: 0.25, episode: 10}, tests: [{name: same, steps: 200}], " +
 			"curves: {points: 2, steps: 20}, agents: [{kind: rule}, {kind: tabular, steps: 200}]}",
@@ -48,7 +48,7 @@ func TestFoldersOfFormat2StillOpen(t *testing.T) {
 	}
 	dir := filepath.Join("testdata", "format-2-episodes")
 	got := float32(retest(t, open(t, dir), 0, 0, 1))
-	rig.Near(t, "the rule's P&L", []float32{got}, 1e-6, readRun(t, dir).Scores[0].Values["mean_pnl"][1])
+	testutil.Near(t, "the rule's P&L", []float32{got}, 1e-6, readRun(t, dir).Scores[0].Values["mean_pnl"][1])
 }
 
 func writeFolder(t *testing.T, dir, text string) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/shoal-rl/shoal/internal/report"
+	"github.com/shoal-rl/shoal/report"
 )
 
 func TestAGameIsScoredByItsReturnWithNoTalkOfMarkets(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/shoal-rl/shoal/cpu"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/study"
 	"github.com/shoal-rl/shoal/study/results"
 )
@@ -27,7 +27,7 @@ func newDesk(t *testing.T) desk {
 
 // grow writes the first bars of the history.
 func (d desk) grow(bars int) {
-	rig.PriceFile(d.T, d.home, "a.csv", rig.Reverting(1, 200, 50, 0.9)[:bars])
+	testutil.PriceFile(d.T, d.home, "a.csv", testutil.Reverting(1, 200, 50, 0.9)[:bars])
 }
 
 func (d desk) study() *study.Config {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/envs"
-	"github.com/shoal-rl/shoal/internal/report"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
+	"github.com/shoal-rl/shoal/report"
 	"github.com/shoal-rl/shoal/study"
 	"github.com/shoal-rl/shoal/study/results"
 )
@@ -64,7 +64,7 @@ func TestOldFoldersMergeToTheirOldScores(t *testing.T) {
 func TestAnOldPolicyIsTestedAsItWas(t *testing.T) {
 	dir := filepath.Join("testdata", "format-1-episodes")
 	got := float32(retest(t, open(t, dir), 0, 0, 0))
-	rig.Near(t, "the rule's P&L", []float32{got}, 1e-6, readRun(t, dir).Scores[0].Values["mean_pnl"][0])
+	testutil.Near(t, "the rule's P&L", []float32{got}, 1e-6, readRun(t, dir).Scores[0].Values["mean_pnl"][0])
 }
 
 func TestAnOldStudyGoesOnWhereNoNewDefaultMatters(t *testing.T) {

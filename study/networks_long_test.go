@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/study/results"
 )
 
@@ -46,7 +46,7 @@ func TestAResidualPolicyOfEightWideLayersLearns(t *testing.T) {
 }
 
 func TestPPOLandsTheLunarLander(t *testing.T) {
-	rig.Python(t, "gymnasium", "Box2D")
+	testutil.Python(t, "gymnasium", "Box2D")
 	score := spread(run(t, shipped(t, "lunarlander"), 2), "ppo", "episode_return")
 	if t.Logf("the median return is %.1f", score.Median); !(score.Median >= 200) {
 		t.Error("want 200")

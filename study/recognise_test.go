@@ -10,14 +10,14 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/shoal-rl/shoal/cpu"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/study"
 )
 
 func TestTheTrainingDataIsRecognisedByItsPrices(t *testing.T) {
 	const trained = 200 // bars, of files that go on
-	a, b := rig.Reverting(1, 300, 100, 0.8), rig.Reverting(2, 300, 50, 0.8)
-	other := rig.Reverting(3, 300, 500, 0.8)
+	a, b := testutil.Reverting(1, 300, 100, 0.8), testutil.Reverting(2, 300, 50, 0.8)
+	other := testutil.Reverting(3, 300, 500, 0.8)
 	c := onFiles(t, "seeds: 1\nenv: {kind: prices, file: a.csv, hedge: b.csv, hedge_ratio: 1}\nagents: [{kind: rule}]",
 		map[string][]float64{"a.csv": a[:trained], "b.csv": b[:trained]})
 	runInFolder(t, c)
@@ -33,10 +33,10 @@ func TestTheTrainingDataIsRecognisedByItsPrices(t *testing.T) {
 		"one leg twice": {b, b, 0, 0, "the legs are swapped"},
 		"another asset": {other, b, 0, trained, "On 200 bars within the training dates, the prices are not"},
 		"far out":       {other[:50], b[:50], 0, 50, "On 50 new bars the spread is over 5"},
-		"dated later":   {slices.Concat(rig.Reverting(4, 233, 101, 0.8), a), slices.Concat(rig.Reverting(5, 233, 50, 0.8), b), trained, 233 + trained, "under other dates"},
+		"dated later":   {slices.Concat(testutil.Reverting(4, 233, 101, 0.8), a), slices.Concat(testutil.Reverting(5, 233, 50, 0.8), b), trained, 233 + trained, "under other dates"},
 	} {
 		dir := t.TempDir()
-		target := study.Target{File: rig.PriceFile(t, dir, "x.csv", files.price), Hedge: rig.PriceFile(t, dir, "y.csv", files.hedge)}
+		target := study.Target{File: testutil.PriceFile(t, dir, "x.csv", files.price), Hedge: testutil.PriceFile(t, dir, "y.csv", files.hedge)}
 		use, err := study.OpenUse(c.Dir(), target)
 		if err != nil {
 			if files.inSample > 0 || !strings.Contains(err.Error(), files.says) {

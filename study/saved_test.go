@@ -11,7 +11,7 @@ import (
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/study"
 	"github.com/shoal-rl/shoal/study/results"
 )
@@ -25,7 +25,7 @@ func retest(t *testing.T, saved *study.Saved, agent, point, seed int) float64 {
 		t.Fatal(err)
 	}
 	e := algos.NewEvaluation(c.Agents[agent].Algorithm.Plan(c.Env).Policy, c.Tests[0].Env, c.Tests[0].Name, c.Tests[0].Steps)
-	rewards, err := e.Run(t.Context(), rig.Load(t, cpu.New(1), e.Module), 0, wave, nil)
+	rewards, err := e.Run(t.Context(), testutil.Load(t, cpu.New(1), e.Module), 0, wave, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -65,7 +65,7 @@ func TestSavedPoliciesAreThoseThatWereScored(t *testing.T) {
 }
 
 func TestPythonReadsTheWeightsAndTheScaling(t *testing.T) {
-	python, dir := rig.Python(t, "safetensors", "numpy"), t.TempDir()
+	python, dir := testutil.Python(t, "safetensors", "numpy"), t.TempDir()
 	c := parse(t, pair, "seeds=3", "agents=[{kind: dqn, steps: 100, hidden: [5]}]", "env={phi: 0.6, shock: 0.8, mean: 2}")
 	finish(t, c, dir, cpu.New(2))
 	const script = "import json, sys, safetensors.numpy as s; print(json.dumps({k: v.ravel().tolist() for k, v in s.load_file(sys.argv[1]).items()}))"
@@ -74,9 +74,9 @@ func TestPythonReadsTheWeightsAndTheScaling(t *testing.T) {
 	if err != nil || json.Unmarshal(text, &tensors) != nil {
 		t.Fatal(err, string(text))
 	}
-	rig.Near(t, "the seeds", tensors["seed"], 0, 0, 1, 2)
-	rig.Near(t, "the scales", tensors["input.scale"], 1e-6, 1, 1) // 0.8 / √(1 − 0.6²)
-	rig.Near(t, "the centres", tensors["input.centre"], 0, c.Env.Spec().Features[0].Centre, 0)
+	testutil.Near(t, "the seeds", tensors["seed"], 0, 0, 1, 2)
+	testutil.Near(t, "the scales", tensors["input.scale"], 1e-6, 1, 1) // 0.8 / √(1 − 0.6²)
+	testutil.Near(t, "the centres", tensors["input.centre"], 0, c.Env.Spec().Features[0].Centre, 0)
 	wave, err := open(t, dir).Policies("dqn", 0, "", []int{0, 1, 2})
 	if err != nil {
 		t.Fatal(err)
@@ -98,7 +98,7 @@ func TestAFolderOfFormat1StillOpens(t *testing.T) {
 	}
 	saved := open(t, dir)
 	for agent, s := range old.Scores {
-		rig.Near(t, s.Agent+"'s P&L", []float32{float32(retest(t, saved, agent, 0, 1))}, 1e-6, s.Values["mean_pnl"][1])
+		testutil.Near(t, s.Agent+"'s P&L", []float32{float32(retest(t, saved, agent, 0, 1))}, 1e-6, s.Values["mean_pnl"][1])
 	}
 	begun := status(t, dir)
 	if begun.Agents[0].Done != 3 || begun.Agents[1].Done != 2 || begun.Agents[2].Done != 2 || begun.Damaged != nil {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
-	"github.com/shoal-rl/shoal/internal/verdict"
+	"github.com/shoal-rl/shoal/report/verdict"
 	"github.com/shoal-rl/shoal/study/internal/trade"
 	"github.com/shoal-rl/shoal/study/internal/work"
 	"github.com/shoal-rl/shoal/study/results"

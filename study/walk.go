@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/shoal-rl/shoal/envs/history"
-	"github.com/shoal-rl/shoal/internal/verdict"
+	"github.com/shoal-rl/shoal/report/verdict"
 	"github.com/shoal-rl/shoal/study/internal/trade"
 	"github.com/shoal-rl/shoal/study/internal/walk"
 	"github.com/shoal-rl/shoal/study/internal/work"

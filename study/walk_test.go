@@ -12,7 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/shoal-rl/shoal/cpu"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/study"
 	"github.com/shoal-rl/shoal/study/results"
 )
@@ -22,7 +22,7 @@ func onFiles(t *testing.T, text string, files map[string][]float64, pairs ...str
 	t.Helper()
 	dir := t.TempDir()
 	for name, values := range files {
-		rig.PriceFile(t, dir, name, values)
+		testutil.PriceFile(t, dir, name, values)
 	}
 	c, err := study.Parse(filepath.Join(dir, "mine.yaml"), strings.NewReader(text), sets(append(pairs, "out="+filepath.Join(dir, "run")))...)
 	if err != nil {
@@ -66,7 +66,7 @@ agents: [{kind: tabular, steps: 2000}, {kind: ppo, steps: 4096, window: 2}]`
 			walk := func(kept, more int) (weights map[string]any, positions map[string][3]float64) {
 				files := map[string][]float64{}
 				for i, name := range []string{"a.csv", "b.csv", "mood.csv"} {
-					files[name] = append(rig.Reverting(uint64(i), kept, 50, 0.8), rig.Reverting(uint64(10+i), more, -30, 0.99)...)
+					files[name] = append(testutil.Reverting(uint64(i), kept, 50, 0.8), testutil.Reverting(uint64(10+i), more, -30, 0.99)...)
 				}
 				c := onFiles(t, text, files, pairs...)
 				weights, positions = map[string]any{}, map[string][3]float64{}
@@ -98,11 +98,11 @@ agents: [{kind: tabular, steps: 2000}, {kind: ppo, steps: 4096, window: 2}]`
 				held, changed := 0, 0
 				for key, position := range positions {
 					switch same := position == otherPositions[key]; {
-					case key[:10] <= rig.Day(last) && !same:
-						t.Fatalf("other prices after %s change the position of %s", rig.Day(last), key)
+					case key[:10] <= testutil.Day(last) && !same:
+						t.Fatalf("other prices after %s change the position of %s", testutil.Day(last), key)
 					case !same:
 						changed++
-					case key[:10] <= rig.Day(last) && strings.HasSuffix(key, "ppo") && position[2] != 0:
+					case key[:10] <= testutil.Day(last) && strings.HasSuffix(key, "ppo") && position[2] != 0:
 						held++
 					}
 				}
@@ -116,7 +116,7 @@ agents: [{kind: tabular, steps: 2000}, {kind: ppo, steps: 4096, window: 2}]`
 
 func TestAnEdgeIsFoundInTheOUMarket(t *testing.T) {
 	r := run(t, onFiles(t, "seeds: 8\nenv: {kind: prices, file: ou.csv, bars_per_year: 252}\nagents: [{kind: tabular}]",
-		map[string][]float64{"ou.csv": rig.Reverting(1, 10_000, 100, 0.97)}), 1)
+		map[string][]float64{"ou.csv": testutil.Reverting(1, 10_000, 100, 0.97)}), 1)
 	for _, agent := range []string{"rule", "tabular"} {
 		if v := verdictOn(r, agent); v.Edge != results.Better || v.Test != results.WalkForward {
 			t.Error(v.Sentence)
@@ -138,7 +138,7 @@ func TestAnEdgeIsFoundInTheOUMarket(t *testing.T) {
 }
 
 func TestAFeatureReachesTheAgentAndADelaySpoilsIt(t *testing.T) {
-	price, tip := rig.Reverting(1, 2000, 500, 1), make([]float64, 2000)
+	price, tip := testutil.Reverting(1, 2000, 500, 1), make([]float64, 2000)
 	for bar := range len(price) - 1 {
 		tip[bar] = 1e9 + price[bar+1] - price[bar]
 	}
@@ -159,7 +159,7 @@ func TestEachFoldChoosesOnItsOwnTrainingPart(t *testing.T) {
 seeds: 3
 env: {kind: prices, file: a.csv, train_bars: 500}
 agents: [{kind: tabular}]
-grid: [{key: agents.tabular.bands, values: [1, 7]}]`, map[string][]float64{"a.csv": rig.Reverting(1, 2000, 100, 0.7)}), 1)
+grid: [{key: agents.tabular.bands, values: [1, 7]}]`, map[string][]float64{"a.csv": testutil.Reverting(1, 2000, 100, 0.7)}), 1)
 	for _, fold := range r.Summary.WalkerOf("tabular", 0).Folds {
 		if fold.Chosen != "bands 7" {
 			t.Errorf("a fold chose %s, which cannot see the spread", fold.Chosen)
@@ -177,7 +177,7 @@ seeds: 3
 data: {kind: prices, file: a.csv, features: [tip.csv], test_examples: 400, window: 2, splits: keep}
 agents: [{kind: linear}, {kind: mlp, epochs: 3}]
 grid: [{key: data.examples, values: [100, 0]}, {key: agents.mlp.rate, values: [0.001, 0.05]}]`
-	price, tip := rig.Reverting(1, 1500, 500, 1), rig.Reverting(2, 1500, 0, 0)
+	price, tip := testutil.Reverting(1, 1500, 500, 1), testutil.Reverting(2, 1500, 0, 0)
 	for bar := range len(price) - 2 {
 		tip[bar] += price[bar+2] - price[bar+1] // which explains half of the move that can be traded
 	}
@@ -193,7 +193,7 @@ grid: [{key: data.examples, values: [100, 0]}, {key: agents.mlp.rate, values: [0
 		t.Errorf("with all examples the curve has %+v", sizes[1])
 	}
 
-	later := map[string][]float64{"a.csv": slices.Concat(price[:1099], rig.Reverting(3, 401, 9, 0)), "tip.csv": slices.Concat(tip[:1099], rig.Reverting(4, 401, 9, 0))}
+	later := map[string][]float64{"a.csv": slices.Concat(price[:1099], testutil.Reverting(3, 401, 9, 0)), "tip.csv": slices.Concat(tip[:1099], testutil.Reverting(4, 401, 9, 0))}
 	other := run(t, onFiles(t, text, later), 1)
 	for i, s := range r.Scores {
 		if o := other.Scores[i]; !slices.Equal(s.Values["train_r2"], o.Values["train_r2"]) || slices.Equal(s.Values["r2"], o.Values["r2"]) {

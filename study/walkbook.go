@@ -8,7 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/shoal-rl/shoal/envs/history"
-	"github.com/shoal-rl/shoal/internal/verdict"
+	"github.com/shoal-rl/shoal/report/verdict"
 	"github.com/shoal-rl/shoal/study/internal/trade"
 	"github.com/shoal-rl/shoal/study/internal/walk"
 	"github.com/shoal-rl/shoal/study/results"

@@ -12,8 +12,8 @@ import (
 
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/rig"
 	"github.com/shoal-rl/shoal/internal/settings"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 func mlp(change func(*MLP)) *MLP {
@@ -27,7 +27,7 @@ func mlp(change func(*MLP)) *MLP {
 func scores(t *testing.T, executor graph.Executor, model Model, task Task, seeds int) []float64 {
 	t.Helper()
 	fit := NewFit(model, task)
-	machine := rig.Load(t, executor, fit.Module)
+	machine := testutil.Load(t, executor, fit.Module)
 	var r2 []float64
 	for seed := range seeds {
 		got, err := fit.Run(t.Context(), machine, 0, []int{seed}, nil)
@@ -78,8 +78,8 @@ func (t table) Train(b *graph.Block) (x, y graph.Expr) {
 }
 func (t table) Test(b *graph.Block) (x, y graph.Expr) { return t.Train(b) }
 
-func started(t *testing.T, fit *Fit) rig.Rig {
-	return rig.Start(t, cpu.New(1), fit.Module, 0).Run(fit.Training.Start, 1)
+func started(t *testing.T, fit *Fit) testutil.Session {
+	return testutil.Start(t, cpu.New(1), fit.Module, 0).Run(fit.Training.Start, 1)
 }
 
 func TestLinearIsLeastSquares(t *testing.T) {
@@ -102,7 +102,7 @@ func TestLinearIsLeastSquares(t *testing.T) {
 	for i, scale := range r.Get("scale") {
 		slopes[i] /= scale
 	}
-	rig.Near(t, "the slopes", slopes, 1e-5, want.RawVector().Data[:10]...)
+	testutil.Near(t, "the slopes", slopes, 1e-5, want.RawVector().Data[:10]...)
 }
 
 func TestLinearSkipsRedundantFeatures(t *testing.T) {
@@ -116,7 +116,7 @@ func TestLinearSkipsRedundantFeatures(t *testing.T) {
 func TestShortBatchIsAveragedOverItsOwnRows(t *testing.T) {
 	// Every example is x = 0, y = 1, so each of the two batches halves the bias's error.
 	fit := NewFit(mlp(func(n *MLP) { n.Hidden, n.Batch, n.Rate = nil, 4, 0.5 }), table{make([]float32, 5), []float32{1, 1, 1, 1, 1}})
-	rig.Near(t, "the bias", started(t, fit).Run(fit.Training.Iterate, 1).Get("member0.0.bias"), 1e-7, 0.75)
+	testutil.Near(t, "the bias", started(t, fit).Run(fit.Training.Iterate, 1).Get("member0.0.bias"), 1e-7, 0.75)
 }
 
 func TestEarlyStoppingKeepsTheBestEpochAndNeverFitsTheHeldOut(t *testing.T) {
@@ -124,7 +124,7 @@ func TestEarlyStoppingKeepsTheBestEpochAndNeverFitsTheHeldOut(t *testing.T) {
 	model := mlp(func(n *MLP) { n.Hidden, n.Rate, n.EarlyStopping = nil, 0.5, true })
 	fit := NewFit(model, table{make([]float32, 5), []float32{1, 1, 1, 1, 0.8}})
 	r := started(t, fit).Run(fit.Training.Iterate, 5)
-	rig.Near(t, "the last and the kept bias", append(r.Get("member0.0.bias"), r.Get("member0-best.0.bias")...), 1e-7, 31.0/32, 0.75)
+	testutil.Near(t, "the last and the kept bias", append(r.Get("member0.0.bias"), r.Get("member0-best.0.bias")...), 1e-7, 31.0/32, 0.75)
 }
 
 func TestPatienceEndsTheSearch(t *testing.T) {
@@ -132,7 +132,7 @@ func TestPatienceEndsTheSearch(t *testing.T) {
 	for patience, want := range map[int]float64{1: 1.5, 2: 1.125} {
 		model := mlp(func(n *MLP) { n.Hidden, n.Rate, n.EarlyStopping, n.Patience = nil, 1.5, true, patience })
 		fit := NewFit(model, table{make([]float32, 5), []float32{1, 1, 1, 1, 1.2}})
-		rig.Near(t, "the kept bias", started(t, fit).Run(fit.Training.Iterate, 6).Get("member0-best.0.bias"), 1e-7, want)
+		testutil.Near(t, "the kept bias", started(t, fit).Run(fit.Training.Iterate, 6).Get("member0-best.0.bias"), 1e-7, want)
 	}
 }
 
@@ -167,7 +167,7 @@ func TestCPUAgreesWithTheReference(t *testing.T) {
 
 func TestDivergenceFailsTheSeed(t *testing.T) {
 	fit := NewFit(mlp(func(n *MLP) { n.Rate = 1000 }), &Regression{1, 500, 100})
-	if got, err := fit.Run(t.Context(), rig.Load(t, cpu.New(1), fit.Module), 0, []int{0}, nil); err != nil || got[0].Finite {
+	if got, err := fit.Run(t.Context(), testutil.Load(t, cpu.New(1), fit.Module), 0, []int{0}, nil); err != nil || got[0].Finite {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }

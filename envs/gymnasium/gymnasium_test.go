@@ -13,12 +13,12 @@ import (
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/envs/check"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 // needPython lets Python find the toys.
 func needPython(t *testing.T) {
-	rig.Python(t, "gymnasium")
+	testutil.Python(t, "gymnasium")
 	t.Setenv("PYTHONPATH", "testdata")
 	t.Setenv("PYTHONDONTWRITEBYTECODE", "1")
 }
@@ -59,7 +59,7 @@ func TestAnEpisodeFollowsItsSeedWhateverTheEnvironmentPrints(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	rig.Near(t, "the first observations", slices.Concat(first...), 1e-7, 0, one, 0, two)
+	testutil.Near(t, "the first observations", slices.Concat(first...), 1e-7, 0, one, 0, two)
 	for age := 1; age <= 4; age++ {
 		results, err := b.Step([]envs.Move{{Action: 0, Seed: 2}, {Action: 1, Seed: 1}})
 		if err != nil {
@@ -71,7 +71,7 @@ func TestAnEpisodeFollowsItsSeedWhateverTheEnvironmentPrints(t *testing.T) {
 			}
 		}
 		if age == 4 {
-			rig.Near(t, "the next first observations", slices.Concat(results[0].First, results[1].First), 1e-7, 0, two, 0, one)
+			testutil.Near(t, "the next first observations", slices.Concat(results[0].First, results[1].First), 1e-7, 0, two, 0, one)
 		}
 	}
 }

@@ -8,12 +8,12 @@ import (
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/envs/history"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 func TestScalesResistOutliers(t *testing.T) {
 	const bars = 300
-	price, hedge, mood := rig.Reverting(1, bars, 50, 0.9), rig.Reverting(2, bars, 100, 0.99), rig.Reverting(3, bars, 0, 0.5)
+	price, hedge, mood := testutil.Reverting(1, bars, 50, 0.9), testutil.Reverting(2, bars, 100, 0.99), testutil.Reverting(3, bars, 0, 0.5)
 	for bar := range price {
 		price[bar] += 2 * hedge[bar]
 	}
@@ -40,7 +40,7 @@ func TestScalesResistOutliers(t *testing.T) {
 }
 
 func TestAFittedMarketResistsOutliers(t *testing.T) {
-	p := open(t, rig.Reverting(1, 300, 100, 0.9), nil, func(p *history.Prices) { p.TrainOn = history.Fitted })
+	p := open(t, testutil.Reverting(1, 300, 100, 0.9), nil, func(p *history.Prices) { p.TrainOn = history.Fitted })
 	scale := func() float64 { return p.Training(300).Spec().Features[envs.Spread].Scale }
 	clean := scale()
 	p.History().Price.Values[60] *= 100

@@ -13,17 +13,17 @@ import (
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/rig"
 	"github.com/shoal-rl/shoal/internal/settings"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 func open(t *testing.T, price, hedge []float64, change func(*history.Prices)) *history.Prices {
 	t.Helper()
 	p := new(history.Prices)
 	settings.SetDefaults(p)
-	p.File, p.TrainBars = rig.PriceFile(t, t.TempDir(), "a.csv", price), 20
+	p.File, p.TrainBars = testutil.PriceFile(t, t.TempDir(), "a.csv", price), 20
 	if hedge != nil {
-		p.Hedge = rig.PriceFile(t, t.TempDir(), "b.csv", hedge)
+		p.Hedge = testutil.PriceFile(t, t.TempDir(), "b.csv", hedge)
 	}
 	change(p)
 	if err := envs.Validate("env", p); err != nil {
@@ -32,7 +32,9 @@ func open(t *testing.T, price, hedge []float64, change func(*history.Prices)) *h
 	return p
 }
 
-func padded(values ...float64) []float64 { return append(values, rig.Reverting(1, 60, 10, 0.5)...) }
+func padded(values ...float64) []float64 {
+	return append(values, testutil.Reverting(1, 60, 10, 0.5)...)
+}
 
 func TestEachLegIsBookedByHand(t *testing.T) {
 	p := open(t, padded(10, 12, -4, 0, 6), padded(4, 5, 3, -2, 0), func(p *history.Prices) { p.HedgeRatio, p.Cost, p.Borrow = 2, 100, 3.65 })
@@ -58,7 +60,7 @@ func TestTheGraphEarnsWhatIsBooked(t *testing.T) {
 		level, unit, ratio float64
 		delay              int
 	}{{0, 1, 0, 0}, {6e6, 0.01, 0, 1}, {100, 1e-7, -0.5, 3}} {
-		price, hedge := rig.Reverting(1, bars, c.level, 0.8), rig.Reverting(2, bars, c.level/2, 0.8)
+		price, hedge := testutil.Reverting(1, bars, c.level, 0.8), testutil.Reverting(2, bars, c.level/2, 0.8)
 		for bar := range price {
 			price[bar], hedge[bar] = price[bar]*c.unit, hedge[bar]*c.unit
 		}
@@ -67,11 +69,11 @@ func TestTheGraphEarnsWhatIsBooked(t *testing.T) {
 		policy := new(algos.Rule).Plan(market).Policy
 		for _, executor := range []graph.Executor{graph.Reference(1), cpu.New(1)} {
 			test, asked := algos.NewEvaluation(policy, market, "test", steps), algos.NewResponses(policy, market, bars)
-			rewards, err := test.Run(t.Context(), rig.Load(t, executor, test.Module), 0, algos.Untrained([]int{0}), nil)
+			rewards, err := test.Run(t.Context(), testutil.Load(t, executor, test.Module), 0, algos.Untrained([]int{0}), nil)
 			if err != nil {
 				t.Fatal(err)
 			}
-			responses, err := asked.Run(t.Context(), rig.Load(t, executor, asked.Module), 0, algos.Untrained([]int{0}), nil)
+			responses, err := asked.Run(t.Context(), testutil.Load(t, executor, asked.Module), 0, algos.Untrained([]int{0}), nil)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -98,13 +100,13 @@ func TestFeaturesAreSeenAsOfEachBar(t *testing.T) {
 	signals := filepath.Join(t.TempDir(), "signals.csv")
 	text := "date,mood\n"
 	for week := range 10 {
-		text += rig.Day(3+7*week) + "," + string(rune('0'+week)) + "\n"
+		text += testutil.Day(3+7*week) + "," + string(rune('0'+week)) + "\n"
 	}
 	if err := os.WriteFile(signals, []byte(text), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	p := open(t, padded(1, 2, 3, 4, 6), nil, func(p *history.Prices) { p.Features, p.Window = []string{signals + ":mood", "close"}, 2 })
-	if h := p.History(); h.Date(0) != rig.Day(10) || h.Features[0].Values[0] != 0 || len(h.Notes) != 1 || !strings.Contains(h.Notes[0], "7 days after its stamp") {
+	if h := p.History(); h.Date(0) != testutil.Day(10) || h.Features[0].Values[0] != 0 || len(h.Notes) != 1 || !strings.Contains(h.Notes[0], "7 days after its stamp") {
 		t.Errorf("by default the history starts on %s, with the moods %v and the notes %q", h.Date(0), h.Features[0].Values, h.Notes)
 	}
 	if account := strings.Join(p.History().Account, "\n"); !strings.Contains(account, "counts from 7 days after") {
@@ -115,14 +117,14 @@ func TestFeaturesAreSeenAsOfEachBar(t *testing.T) {
 		t.Fatal(err)
 	}
 	h := p.History()
-	if mood := h.Features[0].Values; h.Date(0) != rig.Day(3) || mood[6] != 0 || mood[7] != 1 {
+	if mood := h.Features[0].Values; h.Date(0) != testutil.Day(3) || mood[6] != 0 || mood[7] != 1 {
 		t.Errorf("the history starts on %s, with the moods %v", h.Date(0), mood)
 	}
 	market := p.Market(history.Calibration{Centre: 1, Features: []envs.Feature{{Centre: -10}, {Centre: 0}}}, h.Len())
-	seen := rig.Eval(t, func(b *graph.Block) graph.Expr {
+	seen := testutil.Eval(t, func(b *graph.Block) graph.Expr {
 		return graph.Stack(market.Observe(envs.State{b.Float(1), b.Float(-1)})...)
 	})
-	rig.Near(t, "spread, position, the spread before, two changes and the features", seen, 0, 5, -1, 3, 2, 0, 10, 6)
+	testutil.Near(t, "spread, position, the spread before, two changes and the features", seen, 0, 5, -1, 3, 2, 0, 10, 6)
 }
 
 func TestFoldsDoNotMoveWhenTheFileGrows(t *testing.T) {
@@ -142,14 +144,14 @@ func TestFoldsDoNotMoveWhenTheFileGrows(t *testing.T) {
 }
 
 func TestTheSimulatorIsFittedToTheTrainingPart(t *testing.T) {
-	price := append(rig.Reverting(1, 4000, 200, 0.9), rig.Reverting(2, 1000, 900, 0.2)...)
+	price := append(testutil.Reverting(1, 4000, 200, 0.9), testutil.Reverting(2, 1000, 900, 0.2)...)
 	p := open(t, price, nil, func(p *history.Prices) { p.TrainOn, p.Borrow = history.Fitted, 0.365 })
 	simulator := p.Training(4000)
 	if scale := simulator.Spec().Features[envs.Spread].Scale; math.Abs(scale*math.Sqrt(1-0.81)-1) > 0.1 {
 		t.Errorf("the spread's scale is %v", scale)
 	}
 	test := algos.NewEvaluation(new(algos.Rule).Plan(simulator).Policy, simulator, "test", 20_000)
-	rewards, err := test.Run(t.Context(), rig.Load(t, cpu.New(1), test.Module), 0, algos.Untrained([]int{0}), nil)
+	rewards, err := test.Run(t.Context(), testutil.Load(t, cpu.New(1), test.Module), 0, algos.Untrained([]int{0}), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

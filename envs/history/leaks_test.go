@@ -7,7 +7,7 @@ import (
 
 	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/internal/prices"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 func inMemory(values []float64) *prices.Series {
@@ -16,9 +16,9 @@ func inMemory(values []float64) *prices.Series {
 
 func TestOnlyFeaturesMadeFromLaterPricesAreLeaks(t *testing.T) {
 	const bars, margin = 2000, 100
-	noise := rig.Reverting(9, bars+2*margin, 0, 0)
+	noise := testutil.Reverting(9, bars+2*margin, 0, 0)
 	for _, phi := range []float64{1, 0.5} {
-		p := rig.Reverting(1, bars+2*margin, 500, phi)
+		p := testutil.Reverting(1, bars+2*margin, 500, phi)
 		for name, c := range map[string]struct {
 			value func(bar int) float64
 			leak  bool

@@ -7,7 +7,7 @@ import (
 
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/graph/ir"
-	"github.com/shoal-rl/shoal/internal/conformance"
+	"github.com/shoal-rl/shoal/internal/testing/conformance"
 )
 
 func lower(t *testing.T, m *graph.Module) *ir.Module {

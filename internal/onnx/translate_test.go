@@ -11,7 +11,7 @@ import (
 
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/graph/ir"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 func save(t *testing.T, m *Model) string {
@@ -30,7 +30,7 @@ func save(t *testing.T, m *Model) string {
 func near(got, want float64) bool { return math.Abs(got-want) <= 2e-5*math.Abs(want)+1e-6 }
 
 func TestEveryFunctionKeepsItsDefinition(t *testing.T) {
-	m, inputs, want := New("functions"), rig.Tensors{}, rig.Tensors{}
+	m, inputs, want := New("functions"), testutil.Tensors{}, testutil.Tensors{}
 	for fn := range ir.Threefry {
 		values, argType := []float64{-3, -0.5, 0, 1e-35, 1e-4, 0.5, 2, 7}, Float32
 		word := ir.Word
@@ -62,7 +62,7 @@ func TestEveryFunctionKeepsItsDefinition(t *testing.T) {
 			want[fn.String()] = append(want[fn.String()], value)
 		}
 	}
-	got := rig.ONNXRuntime(t, rig.Call{Path: save(t, m), Inputs: inputs})[0]
+	got := testutil.ONNXRuntime(t, testutil.Call{Path: save(t, m), Inputs: inputs})[0]
 	for name, values := range want {
 		for i, value := range values {
 			if !near(got[name][i], value) {
@@ -88,21 +88,21 @@ func TestOperationsWorkOnWeightsAndInputsAlike(t *testing.T) {
 	const seeds, examples, size = 2, 5, 12
 	random := rand.New(rand.NewPCG(1, 2))
 	var data [2][]float32 // of x and of y, for each seed or example
-	inputs := rig.Tensors{}
+	inputs := testutil.Tensors{}
 	for i, name := range []string{"x", "y"} {
 		for range examples * size {
 			data[i] = append(data[i], float32(random.NormFloat64()))
 			inputs[name] = append(inputs[name], float64(data[i][len(data[i])-1]))
 		}
 	}
-	var calls []rig.Call
+	var calls []testutil.Call
 	var names []string
 	var want [][]float32
 	for name, express := range expressions {
 		module := graph.NewModule()
 		buffers := []*graph.Buffer{module.Float("x", 3, 4), module.Float("y", 3, 4)}
-		program := rig.Output(module, "z", func(b *graph.Block) graph.Expr { return express(b.Get(buffers[0]), b.Get(buffers[1])) })
-		reference := rig.Start(t, graph.Reference(1), module, 0)
+		program := testutil.Output(module, "z", func(b *graph.Block) graph.Expr { return express(b.Get(buffers[0]), b.Get(buffers[1])) })
+		reference := testutil.Start(t, graph.Reference(1), module, 0)
 		for _, isInput := range [][2]bool{{true, true}, {true, false}, {false, true}} {
 			translation := New(name).Translation()
 			for i, b := range buffers {
@@ -126,11 +126,11 @@ func TestOperationsWorkOnWeightsAndInputsAlike(t *testing.T) {
 				}
 				values = append(values, reference.Run(program, 1).Get("z")...)
 			}
-			calls, names, want = append(calls, rig.Call{Path: save(t, translation.Model), Inputs: inputs}), append(names, fmt.Sprint(name, isInput)), append(want, values)
+			calls, names, want = append(calls, testutil.Call{Path: save(t, translation.Model), Inputs: inputs}), append(names, fmt.Sprint(name, isInput)), append(want, values)
 		}
 	}
-	for i, got := range rig.ONNXRuntime(t, calls...) {
-		rig.Near(t, names[i], want[i], 1e-4, got["z"]...)
+	for i, got := range testutil.ONNXRuntime(t, calls...) {
+		testutil.Near(t, names[i], want[i], 1e-4, got["z"]...)
 	}
 }
 

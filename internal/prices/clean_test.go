@@ -11,7 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 // seriesOf is a daily series as if it were read from below a header, so bar 0 is on line 2.
@@ -25,7 +25,7 @@ func seriesOf(values []float64) *Series {
 }
 
 func walk(seed uint64, bars int, deviation float64) []float64 {
-	return rig.Walk(rand.New(rand.NewPCG(seed, 0)), bars, deviation, 30)
+	return testutil.Walk(rand.New(rand.NewPCG(seed, 0)), bars, deviation, 30)
 }
 
 func rounded(values []float64, factor, tick float64) (result []float64) {
@@ -50,7 +50,7 @@ func TestWhatIsPlainlyNoPriceIsDroppedAndNamed(t *testing.T) {
 			{100, 101, 100, "line 102"}, {100, 101, 0.01, "line 102"}, {100, 110, 10, "lines 102-111"}, {1, 4, 0.1, "lines 3-5"},
 			{bars - 2, bars - 1, 1000, "line 300"}, {100, 101, -1, "line 102"},
 		} {
-			s := seriesOf(rig.Scaled(clean, c.from, c.to, c.factor))
+			s := seriesOf(testutil.Scaled(clean, c.from, c.to, c.factor))
 			err := Cleaning{}.Clean(s)
 			want := slices.Delete(slices.Clone(clean), c.from, c.to)
 			account := strings.Join(s.Account(), "\n")
@@ -76,7 +76,7 @@ func TestCodesForAMissingNumberAreDropped(t *testing.T) {
 }
 
 func TestBadPricesCanBeKept(t *testing.T) {
-	dirty := rig.Scaled(rig.Scaled(walk(1, 100, 0.01), 20, 21, 0), 60, 61, 100)
+	dirty := testutil.Scaled(testutil.Scaled(walk(1, 100, 0.01), 20, 21, 0), 60, 61, 100)
 	s := seriesOf(dirty)
 	if err := (Cleaning{BadPrices: "keep", Splits: "keep"}).Clean(s); err != nil || !slices.Equal(s.Values, dirty) || s.Warnings != nil {
 		t.Errorf("%v, with the warnings %q", err, s.Warnings)
@@ -88,7 +88,7 @@ func TestASplitStopsUntilItIsSettled(t *testing.T) {
 	for kind, clean := range map[string][]float64{"daily": walk(1, bars, 0.008), "minutes": walk(2, bars, 0.0003)} {
 		for terms, shares := range map[string]float64{"2-for-1": 2, "5-for-2": 2.5, "7-for-1": 7, "20-for-1": 20, "1-for-10": 0.1, "1-for-100": 0.01} {
 			for _, bar := range []int{1, 150, bars - 1} {
-				quoted := rig.Scaled(clean, 0, bar, shares)
+				quoted := testutil.Scaled(clean, 0, bar, shares)
 				wantError(t, Cleaning{}.Clean(seriesOf(quoted)), fmt.Sprintf("%s on line %d ", terms, bar+2), "key splits (--splits")
 
 				adjusted, kept := seriesOf(quoted), seriesOf(quoted)
@@ -104,22 +104,22 @@ func TestASplitStopsUntilItIsSettled(t *testing.T) {
 }
 
 func TestOneErrorNamesTheSplitsOfBothLegs(t *testing.T) {
-	a := seriesOf(rig.Scaled(walk(1, 100, 0.01), 0, 30, 2))
-	b := seriesOf(rig.Scaled(walk(2, 100, 0.01), 0, 70, 3))
+	a := seriesOf(testutil.Scaled(walk(1, 100, 0.01), 0, 30, 2))
+	b := seriesOf(testutil.Scaled(walk(2, 100, 0.01), 0, 70, 3))
 	wantError(t, Cleaning{}.Clean(a, b), "2-for-1 on line 32", "3-for-1 on line 72")
 }
 
 func TestAJumpThatHasHadNoTimeToComeBackStops(t *testing.T) {
 	clean := walk(1, 300, 0.01)
-	wantError(t, Cleaning{}.Clean(seriesOf(rig.Scaled(clean, 298, 300, 3.5))), "line 300")
-	if err := (Cleaning{}).Clean(seriesOf(rig.Scaled(clean, 200, 300, 3.5))); err != nil {
+	wantError(t, Cleaning{}.Clean(seriesOf(testutil.Scaled(clean, 298, 300, 3.5))), "line 300")
+	if err := (Cleaning{}).Clean(seriesOf(testutil.Scaled(clean, 200, 300, 3.5))); err != nil {
 		t.Errorf("a rise that lasts, by no ratio of shares, gives %v", err)
 	}
 }
 
 func TestAFallByAThirdIsNamedAndStopsOnlyAsAHabit(t *testing.T) {
 	clean := walk(2, 600, 0.005)
-	once := rig.Scaled(clean, 0, 400, 1.5)
+	once := testutil.Scaled(clean, 0, 400, 1.5)
 	s := seriesOf(once)
 	if err := (Cleaning{}).Clean(s); err != nil || !slices.Equal(s.Values, once) || !strings.Contains(fmt.Sprint(s.Warnings), "3-for-2 on line 402") {
 		t.Errorf("%v, with the warnings %q", err, s.Warnings)
@@ -128,33 +128,33 @@ func TestAFallByAThirdIsNamedAndStopsOnlyAsAHabit(t *testing.T) {
 	if err := (Cleaning{Splits: "adjust"}).Clean(s); err != nil || !floats.EqualApprox(s.Values, clean, 1e-12) {
 		t.Errorf("adjusted, it starts at %v: %v", s.Values[0], err)
 	}
-	thrice := rig.Scaled(rig.Scaled(once, 0, 100, 1.5), 0, 250, 1.5)
+	thrice := testutil.Scaled(testutil.Scaled(once, 0, 100, 1.5), 0, 250, 1.5)
 	wantError(t, Cleaning{}.Clean(seriesOf(thrice)), "3-for-2 on line 102", "3-for-2 on line 402")
 }
 
 func TestAVolatilePriceMayFallByNearlyHalf(t *testing.T) {
 	values := walk(1, 300, 0.04)
-	crashed := rig.Scaled(values, 150, 300, 0.56*values[149]/values[150])
+	crashed := testutil.Scaled(values, 150, 300, 0.56*values[149]/values[150])
 	if err := (Cleaning{}).Clean(seriesOf(crashed)); err != nil {
 		t.Error(err)
 	}
-	wantError(t, Cleaning{}.Clean(seriesOf(rig.Scaled(values, 150, 300, 0.5))), "2-for-1 on line 152")
+	wantError(t, Cleaning{}.Clean(seriesOf(testutil.Scaled(values, 150, 300, 0.5))), "2-for-1 on line 152")
 }
 
 // crashing draws a fat-tailed walk with one to three crashes of 10% and up, half of which are undone the next day.
 func crashing(random *rand.Rand, deviation float64, freedom int, worst float64) []float64 {
-	values := rig.Walk(random, 2500, deviation, freedom)
+	values := testutil.Walk(random, 2500, deviation, freedom)
 	for range 1 + random.IntN(3) {
 		bar := random.IntN(len(values))
 		end := []int{bar + 1, len(values)}[random.IntN(2)]
-		values = rig.Scaled(values, bar, end, 0.9-(worst-0.1)*random.Float64())
+		values = testutil.Scaled(values, bar, end, 0.9-(worst-0.1)*random.Float64())
 	}
 	return values
 }
 
 // spread draws a fat-tailed price that reverts to a mean near zero, in steps of 0.05, so that many bars are 0.
 func spread(random *rand.Rand) []float64 {
-	moves := rig.Walk(random, 2501, 0.01, 3)
+	moves := testutil.Walk(random, 2501, 0.01, 3)
 	values := make([]float64, 2500)
 	mean, gap := 3*random.Float64(), 0.0
 	for bar := range values {
@@ -185,7 +185,7 @@ func TestCleanFilesLoseNoRowAndAreSeldomStopped(t *testing.T) {
 		"crashes of up to 30%": func(r *rand.Rand) []float64 { return crashing(r, 0.01+0.01*r.Float64(), 3+r.IntN(3), 0.3) },
 		"crashes of up to 45%": func(r *rand.Rand) []float64 { return crashing(r, 0.01+0.01*r.Float64(), 3+r.IntN(3), 0.45) },
 		"spreads near zero":    spread,
-		"penny stocks":         func(r *rand.Rand) []float64 { return rounded(rig.Walk(r, 1000, 0.03, 5), 0.002, 0.01) },
+		"penny stocks":         func(r *rand.Rand) []float64 { return rounded(testutil.Walk(r, 1000, 0.03, 5), 0.002, 0.01) },
 	} {
 		if lost, stopped := cleanAll(t, name, draw); lost > 0 || stopped > 2 {
 			t.Errorf("%s: %d files lose a row, and %d are stopped", name, lost, stopped)

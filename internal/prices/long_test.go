@@ -8,13 +8,13 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 // clustered draws a GARCH(1, 1) walk whose shocks have Student's distribution with 4 degrees of freedom.
 func clustered(random *rand.Rand, deviation float64) []float64 {
 	const unit = 0.001
-	shocks := rig.Walk(random, 2501, unit, 4)
+	shocks := testutil.Walk(random, 2501, unit, 4)
 	values := make([]float64, 2500)
 	price, variance := 100.0, deviation*deviation
 	for bar := range values {
@@ -31,8 +31,8 @@ func rebounding(random *rand.Rand, values []float64) []float64 {
 	for range 1 + random.IntN(3) {
 		bar := random.IntN(len(values))
 		left := 0.8 - 0.25*random.Float64()
-		values = rig.Scaled(values, bar, len(values), left)
-		values = rig.Scaled(values, bar+1, len(values), math.Pow(left, -0.8*random.Float64()))
+		values = testutil.Scaled(values, bar, len(values), left)
+		values = testutil.Scaled(values, bar+1, len(values), math.Pow(left, -0.8*random.Float64()))
 	}
 	return values
 }
@@ -40,7 +40,7 @@ func rebounding(random *rand.Rand, values []float64) []float64 {
 func TestCrashesWithReboundsSeldomStop(t *testing.T) {
 	for name, draw := range map[string]func(*rand.Rand) []float64{
 		"clustered":                 func(r *rand.Rand) []float64 { return clustered(r, 0.01+0.02*r.Float64()) },
-		"moves of 1% to 2%, t of 3": func(r *rand.Rand) []float64 { return rig.Walk(r, 2500, 0.01+0.01*r.Float64(), 3) },
+		"moves of 1% to 2%, t of 3": func(r *rand.Rand) []float64 { return testutil.Walk(r, 2500, 0.01+0.01*r.Float64(), 3) },
 	} {
 		lost, stopped := cleanAll(t, name, func(r *rand.Rand) []float64 { return rebounding(r, draw(r)) })
 		if lost > 0 || stopped > 2 {
@@ -53,8 +53,8 @@ func TestCrashesWithReboundsSeldomStop(t *testing.T) {
 func TestWorseCrashesLoseNoRow(t *testing.T) {
 	for name, draw := range map[string]func(*rand.Rand) []float64{
 		"crashes of up to 60%":      func(r *rand.Rand) []float64 { return crashing(r, 0.01+0.01*r.Float64(), 3+r.IntN(3), 0.6) },
-		"moves of 1% to 5%, t of 5": func(r *rand.Rand) []float64 { return rebounding(r, rig.Walk(r, 2500, 0.01+0.04*r.Float64(), 5)) },
-		"moves of 1% to 5%, t of 3": func(r *rand.Rand) []float64 { return rebounding(r, rig.Walk(r, 2500, 0.01+0.04*r.Float64(), 3)) },
+		"moves of 1% to 5%, t of 5": func(r *rand.Rand) []float64 { return rebounding(r, testutil.Walk(r, 2500, 0.01+0.04*r.Float64(), 5)) },
+		"moves of 1% to 5%, t of 3": func(r *rand.Rand) []float64 { return rebounding(r, testutil.Walk(r, 2500, 0.01+0.04*r.Float64(), 3)) },
 	} {
 		if lost, _ := cleanAll(t, name, draw); lost > 0 {
 			t.Errorf("%s: %d files lose a row", name, lost)
@@ -63,8 +63,8 @@ func TestWorseCrashesLoseNoRow(t *testing.T) {
 }
 
 func withSplit(random *rand.Rand, shares float64) []float64 {
-	values := rig.Walk(random, 2500, 0.01+0.01*random.Float64(), 3+random.IntN(3))
-	return rig.Scaled(values, 0, 1+random.IntN(len(values)-1), shares)
+	values := testutil.Walk(random, 2500, 0.01+0.01*random.Float64(), 3+random.IntN(3))
+	return testutil.Scaled(values, 0, 1+random.IntN(len(values)-1), shares)
 }
 
 func TestMostSplitsStop(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 func (o OU) draw(random *rand.Rand, bars int) []float64 {
@@ -90,7 +90,7 @@ func TestStatisticsAndCriticalValuesMatchStatsmodels(t *testing.T) {
 		pairs = append(pairs, [2][]float64{Spread(slow, fast, 1), x}, [2][]float64{Spread(slow, x, -2), Spread(x, fast, 1)})
 	}
 	request, _ := json.Marshal(pairs)
-	cmd := exec.CommandContext(t.Context(), rig.Python(t, "statsmodels"), "-c", statsmodels)
+	cmd := exec.CommandContext(t.Context(), testutil.Python(t, "statsmodels"), "-c", statsmodels)
 	cmd.Stdin, cmd.Env = bytes.NewReader(request), append(cmd.Environ(), "OMP_NUM_THREADS=1")
 	reply, err := cmd.Output()
 	var want [][]float64
@@ -110,7 +110,7 @@ func TestNoReversionRestsOnAFewJumps(t *testing.T) {
 	const files, bars = 200, 1000
 	var claimed, byAllBars [2]int
 	for seed := range uint64(files) {
-		y := rig.DirtyWalk(seed, bars)
+		y := testutil.DirtyWalk(seed, bars)
 		x := walks[3].draw(rand.New(rand.NewPCG(seed, 5)), bars)
 		for i, test := range []Test{UnitRoot(y), Cointegration(y, x)} {
 			if test.Reverts() {
@@ -140,7 +140,7 @@ func TestAStillPriceWithSpikesDoesNotRevert(t *testing.T) {
 func TestTrueReversionSurvivesFatTails(t *testing.T) {
 	random, found := rand.New(rand.NewPCG(4, 4)), 0
 	for range 40 {
-		x := changes(rig.Walk(random, 1001, 0.001, 3))
+		x := changes(testutil.Walk(random, 1001, 0.001, 3))
 		for bar := 1; bar < len(x); bar++ {
 			x[bar] += 0.96 * x[bar-1]
 		}

@@ -10,7 +10,7 @@ import (
 
 	"gorgonia.org/cu"
 
-	"github.com/shoal-rl/shoal/internal/standin"
+	"github.com/shoal-rl/shoal/internal/testing/standin"
 )
 
 func TestMain(m *testing.M) { standin.Main(m, standin.Small) }

@@ -7,7 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/internal/conformance"
+	"github.com/shoal-rl/shoal/internal/testing/conformance"
 )
 
 func generate(t *testing.T, m *graph.Module, sharedLimit int) (kernels []*Kernel) {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
-	"github.com/shoal-rl/shoal/exact"
+	"github.com/shoal-rl/shoal/envs/spread/exact"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/study/internal/work"
 	"github.com/shoal-rl/shoal/study/results"

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/shoal-rl/shoal/internal/stats"
-	"github.com/shoal-rl/shoal/internal/verdict"
+	"github.com/shoal-rl/shoal/report/verdict"
 )
 
 // Timing measures each seed for the test of an edge. A seed that failed has nil.

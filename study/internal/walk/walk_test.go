@@ -9,7 +9,7 @@ import (
 
 	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/internal/prices"
-	"github.com/shoal-rl/shoal/internal/rig"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/study/internal/trade"
 	"github.com/shoal-rl/shoal/study/results"
 )
@@ -61,7 +61,7 @@ func TestFiguresByHand(t *testing.T) {
 func TestBlocksHaveTheMeanAndTheErrorOfAScore(t *testing.T) {
 	// Independent normal moves with a Sharpe ratio of 1 a bar give it a variance of (1 + 1/2)/n.
 	const bars = 40_000
-	values := rig.Reverting(1, bars, 0, 1)
+	values := testutil.Reverting(1, bars, 0, 1)
 	for bar := range values {
 		values[bar] += float64(bar)
 	}

@@ -1,2 +1,0 @@
-// Package budget fits a study into the memory that the process may use.
-package budget

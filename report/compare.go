@@ -1,0 +1,166 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/shoal-rl/shoal/report/verdict"
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+// Incomparable returns a sentence for each way in which a run's scores cannot be
+// set against the first run's.
+func Incomparable(runs ...*results.Run) []string {
+	var reasons []string
+	names, first := labels(runs), runs[0]
+	for i, r := range runs[1:] {
+		both := names[0] + " and " + names[i+1]
+		shared := slices.DeleteFunc(slices.Clone(first.JudgedTests()), func(test string) bool { return !slices.Contains(r.Record.Tests, test) })
+		sameMarket := func(m results.Market) bool {
+			return slices.ContainsFunc(r.Record.Markets, func(other results.Market) bool { return other.Label == m.Label })
+		}
+		switch {
+		case first.Record.Task != r.Record.Task:
+			reasons = append(reasons, fmt.Sprintf("%s are different kinds of study (%s and %s), with no score in common.", both, first.Record.Task, r.Record.Task))
+		case len(shared) == 0:
+			reasons = append(reasons, both+" have no test of the same name, so their agents met different paths.")
+		case !slices.ContainsFunc(first.Record.Markets, sameMarket):
+			reasons = append(reasons, fmt.Sprintf("%s have no setting in common: the one starts with %s, and the other with %s.", both, firstMarket(first), firstMarket(r)))
+		default:
+			for _, test := range shared {
+				if key := testChange(first, r, test); key != "" {
+					reasons = append(reasons, fmt.Sprintf("%s were tested on different things: %s is %s in the one and %s in the other. Their scores there do not show which agent is better.",
+						both, key, setting(first, key), setting(r, key)))
+				}
+			}
+		}
+	}
+	return reasons
+}
+
+func firstMarket(r *results.Run) string {
+	return cmp.Or(r.Record.Markets[0].Label, "one that no grid changes")
+}
+
+func setting(r *results.Run, key string) string { return r.Record.Settings[key].String() }
+
+// changedKeys returns the keys on which runs do not all agree.
+func changedKeys(runs ...*results.Run) []string {
+	all := map[string]results.Values{}
+	for _, r := range runs {
+		maps.Copy(all, r.Record.Settings)
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(key string) bool {
+		return !slices.ContainsFunc(runs, func(r *results.Run) bool { return setting(r, key) != setting(runs[0], key) })
+	})
+}
+
+// testChange returns a key by which a test differs between two runs, if there is one.
+func testChange(a, b *results.Run, test string) string {
+	keys := changedKeys(a, b)
+	if kind := "tests." + test + ".env.kind"; slices.Contains(keys, kind) {
+		return kind
+	}
+	for _, key := range keys {
+		ofTest := strings.HasPrefix(key, "tests."+test+".") || strings.HasPrefix(key, "data.") || a.Summary.SharedHistory && strings.HasPrefix(key, "env.")
+		if ofTest && (!labelled(a, test, key) || !labelled(b, test, key)) {
+			return key
+		}
+	}
+	return ""
+}
+
+// labelled reports whether a key's value is in the markets' labels, by which markets are matched.
+func labelled(r *results.Run, test, key string) bool {
+	return follows(r, key, strings.TrimPrefix(key, "tests."+test+".")) ||
+		slices.ContainsFunc(r.Record.Axes, func(a results.Axis) bool { return a.Key == key })
+}
+
+func (v *view) betweenRuns(yield func(block) bool) {
+	if len(v.runs) < 2 || !yield(block{Tables: []*table{v.changes()}}) {
+		return
+	}
+	var headings []string
+	var groups [][]pair
+	families := map[bool][]*results.Comparison{} // as within a run: those on the objective, and the rest
+	for _, m := range slices.Concat(v.markets, v.tasks) {
+		for _, test := range m.tests {
+			pairs := pairRuns(m, test)
+			heading := m.label
+			if slices.Contains(v.markets, m) {
+				heading = joined(heading, testHeading(test))
+			}
+			headings, groups = append(headings, heading), append(groups, pairs)
+			for _, p := range pairs {
+				families[p.Decisive] = append(families[p.Decisive], p.Comparison)
+			}
+		}
+	}
+	for _, family := range families {
+		verdict.Correct(family)
+	}
+	for i, pairs := range groups {
+		if !yield(v.differences(headings[i], pairs)) {
+			return
+		}
+	}
+	if slices.ContainsFunc(v.runs, func(r *run) bool { return r.Summary.SharedHistory }) {
+		yield(block{Notes: []string{"Runs on a price history are not paired here, since seeds alone would understate the luck of that history. To compare two agents, put both in one study."}})
+	} else if len(families) == 0 {
+		yield(block{Notes: []string{"No learner has the same name and the same test in two runs, so there are no paired differences between runs."}})
+	}
+}
+
+// changes lists the settings that differ. An agent or test that a run lacks takes one row.
+func (v *view) changes() *table {
+	t := &table{Title: "Settings that differ", Head: []string{"key"}}
+	var runs []*results.Run
+	seeds := []string{"seeds"}
+	for _, r := range v.runs {
+		t.Head, runs, seeds = append(t.Head, r.label), append(runs, r.Run), append(seeds, count(r.Record.Seeds))
+	}
+	if len(union(nil, seeds[1:])) > 1 {
+		t.add(seeds...)
+	}
+	for _, key := range changedKeys(runs...) {
+		row := []string{key}
+		for _, r := range runs {
+			row = append(row, setting(r, key))
+		}
+		if given := union([]string{"absent"}, row[1:]); len(given) > 2 || strings.HasSuffix(key, ".kind") {
+			t.add(row...)
+		}
+	}
+	return t
+}
+
+// pairRuns compares each learner with its namesake in the first run that has one
+// on the same test paths, over the seeds that both have.
+func pairRuns(m *market, test string) []pair {
+	var pairs []pair
+	for i, e := range m.entries {
+		at := slices.IndexFunc(m.entries[:i], func(other entry) bool {
+			return other.agent.Name == e.agent.Name && other.cell(test) != nil && testChange(other.run.Run, e.run.Run, test) == ""
+		})
+		if at < 0 || e.run.Summary.SharedHistory || e.agent.Steps == 0 && e.run.Record.Task != results.Supervised || e.cell(test) == nil {
+			continue
+		}
+		base := m.entries[at]
+		for _, metric := range e.run.metricsIn(results.Score) {
+			ours := e.run.ScoresOf(e.agent.Name, e.point, test).Values[metric.Name]
+			theirs := base.run.ScoresOf(e.agent.Name, base.point, test).Values[metric.Name]
+			seeds := min(len(ours), len(theirs))
+			if seeds == 0 {
+				continue
+			}
+			c := verdict.Paired(ours[:seeds], theirs[:seeds])
+			c.Baseline, c.Metric, c.Decisive = base.run.label, metric.Name, metric.Name == e.objective()
+			c.Conditional = e.cell(test).Conditional || base.cell(test).Conditional
+			pairs = append(pairs, pair{&c, e})
+		}
+	}
+	return pairs
+}

@@ -1,0 +1,130 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/shoal-rl/shoal/report/internal/chart"
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+func (v *view) firstScores(yield func(block) bool) {
+	for _, m := range v.markets {
+		if !v.scores(m, m.tests[0], yield) {
+			return
+		}
+	}
+}
+
+// scores yields the blocks of one market and test: seeds, then differences.
+func (v *view) scores(m *market, test string, yield func(block) bool) bool {
+	tested := slices.DeleteFunc(slices.Clone(m.entries), func(e entry) bool { return e.cell(test) == nil })
+	entries, notes := drawn(tested)
+	b := block{
+		Heading: joined(m.label, testHeading(test)), Notes: notes, Tables: []*table{scoreTable(tested, test)},
+		Caption: v.seedsCaption() + " Further right is better.",
+	}
+	if len(v.runs) == 1 {
+		b.Heading = joined(m.label, v.runs[0].describeTest(test))
+	}
+	baselines := baselinesOf(entries)
+	for _, e := range baselines {
+		b.Legend = append(b.Legend, lineKey(e.name(), asLevel(e.ink())))
+	}
+	if len(baselines) > 0 {
+		b.Caption += " A broken line marks a baseline's mean."
+	}
+	exact := false
+	for _, metric := range metrics(entries, results.Score, results.Share) {
+		var strips []chart.Strip
+		for _, e := range entries {
+			if _, ok := e.spread(test, metric); ok || metric.Role == results.Score && hasMetric(e.run.Record.Metrics, metric) {
+				strips = append(strips, e.strip(e.name(), test, metric))
+			}
+		}
+		if strips != nil {
+			exact = exact || metric.Role == results.Share
+			b.Panels = append(b.Panels, stripPanel(capital(metric.Label), axisLabel(metric), strips, levels(baselines, test, metric)...))
+		}
+	}
+	if exact {
+		b.Caption += " A share of the best is exact: it is the policy's long-run score, with no noise from the test path."
+	}
+
+	var pairs []pair
+	for _, e := range entries {
+		for _, c := range e.run.comparisons(e.agent.Name, e.market, test) {
+			pairs = append(pairs, pair{&c, e})
+		}
+	}
+	return yield(b) && yield(v.differences("", pairs))
+}
+
+func (v *view) seedsCaption() string {
+	marks := "Each dot is one seed."
+	if slices.ContainsFunc(v.runs, func(r *run) bool { return r.Record.Seeds > chart.MaxDots }) {
+		marks = fmt.Sprintf("More than %d seeds are drawn as a histogram, in which even one seed shows, and fewer as dots.", chart.MaxDots)
+	}
+	return fmt.Sprintf("%s The ring, and the figure at the right, are the mean of the seeds that did not fail; the bar is its %s interval.", marks, v.confidence())
+}
+
+// baselinesOf returns the agents that do not learn, if they are few enough for a line each.
+func baselinesOf(entries []entry) []entry {
+	fixed := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.agent.Steps > 0 || e.run != entries[0].run })
+	return fixed[:min(len(fixed), 4)]
+}
+
+func levels(baselines []entry, test string, m results.Metric) []chart.Level {
+	var all []chart.Level
+	for _, e := range baselines {
+		s, _ := e.spread(test, m)
+		all = append(all, chart.Level{Ink: asLevel(e.ink()), Value: shown(m, s.Mean)})
+	}
+	return all
+}
+
+func (e entry) strip(name, test string, m results.Metric) chart.Strip {
+	s, _ := e.spread(test, m)
+	strip := chart.Strip{
+		Ink: e.ink(), Name: name, Note: figure(m, s.Mean),
+		Estimate: shown(m, s.Mean), Low: shown(m, s.MeanInterval.Low), High: shown(m, s.MeanInterval.High),
+	}
+	if scores := e.run.ScoresOf(e.agent.Name, e.point, test); scores != nil {
+		strip.Values = allShown(m, scores.Values[m.Name])
+		if failed := scores.Failed(); failed == len(scores.Status) {
+			strip.Note = "every seed failed"
+		} else if failed > 0 {
+			strip.Note = joined(count(failed)+" failed", strip.Note)
+		}
+		if e.cell(test).Conditional {
+			strip.Note = joined("one training path", strip.Note)
+		}
+	}
+	return strip
+}
+
+func stripPanel(title, label string, strips []chart.Strip, levels ...chart.Level) panel {
+	var said []string
+	for _, s := range strips {
+		said = append(said, s.Name+": "+s.Note)
+	}
+	return panel{Title: title, Chart: chart.Strips(title+". "+strings.Join(said, "; "), chart.Axis{Label: label}, strips, levels...)}
+}
+
+func scoreTable(entries []entry, test string) *table {
+	t := &table{
+		Title: "Table of every figure", Folded: true, Names: 2,
+		Head: []string{"figure", "agent", "seeds", "failed", "mean", "interval", "deviation", "middle half's mean", "least", "median", "most"},
+	}
+	for _, m := range metrics(entries, results.Score, results.Exact, results.Share, results.Conduct) {
+		for _, e := range entries {
+			if s, ok := e.spread(test, m); ok {
+				cell := e.cell(test)
+				t.add(m.Label, e.name(), count(cell.OK+cell.Failed), count(cell.Failed), figure(m, s.Mean), interval(m, s.MeanInterval),
+					figure(m, s.Deviation), figure(m, s.IQM), figure(m, s.Min), figure(m, s.Median), figure(m, s.Max))
+			}
+		}
+	}
+	return t
+}

@@ -1,0 +1,204 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+
+	"github.com/shoal-rl/shoal/report/internal/chart"
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+// A view arranges runs as the sections need them, so that these draw one run and
+// several alike.
+type view struct {
+	runs    []*run
+	markets []*market
+	tasks   []*market // of supervised studies, which are drawn as curves through them
+}
+
+type run struct {
+	*results.Run
+	label  string // empty if it is the only one
+	colors map[string]chart.Ink
+	cells  map[place]*results.Cell
+}
+
+type place struct {
+	agent string
+	point int
+	test  string
+}
+
+// cellsOf indexes a run's cells, which a large grid has too many of to search.
+func cellsOf(r *results.Run) map[place]*results.Cell {
+	cells := map[place]*results.Cell{}
+	for i, c := range r.Summary.Cells {
+		cells[place{c.Agent, c.Point, c.Test}] = &r.Summary.Cells[i]
+	}
+	return cells
+}
+
+// A market has the agents of every run that has a market of its label.
+type market struct {
+	label   string
+	tests   []string
+	entries []entry
+}
+
+// An entry is one agent of one run, at the point that stands for it in a market.
+type entry struct {
+	run           *run
+	agent         results.Agent
+	market, point int
+}
+
+func newView(runs []*results.Run) *view {
+	v := &view{}
+	palette := newPalette(runs)
+	for i, label := range labels(runs) {
+		r := &run{runs[i], label, palette.inks(i), cellsOf(runs[i])}
+		v.runs = append(v.runs, r)
+		for index := range r.Record.Markets {
+			if r.Record.Task == results.Supervised {
+				v.tasks = join(v.tasks, r, index)
+			} else {
+				v.markets = join(v.markets, r, index)
+			}
+		}
+	}
+	for _, m := range v.markets {
+		slices.SortStableFunc(m.entries, func(a, b entry) int {
+			return slices.Index(palette.names, a.agent.Name) - slices.Index(palette.names, b.agent.Name)
+		})
+	}
+	return v
+}
+
+// join adds one market of a run to the market of the same label.
+func join(markets []*market, r *run, index int) []*market {
+	label := r.Record.Markets[index].Label
+	at := slices.IndexFunc(markets, func(m *market) bool { return m.label == label })
+	if at < 0 {
+		at, markets = len(markets), append(markets, &market{label: label})
+	}
+	m := markets[at]
+	m.tests = union(m.tests, r.JudgedTests())
+	for _, agent := range r.Record.Agents {
+		m.entries = append(m.entries, entry{r, agent, index, r.PointOf(agent.Name, index)})
+	}
+	return markets
+}
+
+// labels name runs by their folders, with as much of the path as tells them apart.
+func labels(runs []*results.Run) []string {
+	if len(runs) == 1 {
+		return []string{""}
+	}
+	var short, long []string
+	for _, r := range runs {
+		short, long = append(short, filepath.Base(r.Dir)), append(long, filepath.Clean(r.Dir))
+	}
+	if len(union(nil, short)) == len(runs) {
+		return short
+	}
+	return long
+}
+
+// union adds to a list the items that it lacks.
+func union[T comparable](list, items []T) []T {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
+// drawn returns as many entries as one block can show, and a note if there are more.
+func drawn(entries []entry) ([]entry, []string) {
+	if len(entries) <= maxEntries {
+		return entries, nil
+	}
+	return entries[:maxEntries], []string{
+		fmt.Sprintf("The first %d of %d agents are drawn. The run folder's files have them all.", maxEntries, len(entries)),
+	}
+}
+
+// metrics returns the metrics of results.csv that any entry has in some roles.
+func metrics(entries []entry, roles ...results.Role) []results.Metric {
+	var all []results.Metric
+	for _, role := range roles {
+		for _, e := range entries {
+			all = withMetrics(all, e.run.metricsIn(role))
+		}
+	}
+	return all
+}
+
+// withMetrics adds to a list the metrics whose names it lacks.
+func withMetrics(list, more []results.Metric) []results.Metric {
+	for _, m := range more {
+		if !hasMetric(list, m) {
+			list = append(list, m)
+		}
+	}
+	return list
+}
+
+func hasMetric(list []results.Metric, m results.Metric) bool {
+	return slices.ContainsFunc(list, func(other results.Metric) bool { return other.Name == m.Name })
+}
+
+func (e entry) name() string   { return joined(e.agent.Name, e.run.label) }
+func (e entry) ink() chart.Ink { return e.run.colors[e.agent.Name] }
+func (e entry) key() *key      { return dotKey(e.name(), e.ink()) }
+
+func (e entry) cell(test string) *results.Cell {
+	return e.run.cells[place{e.agent.Name, e.point, test}]
+}
+
+// spread reports false if the entry has no such test or metric.
+func (e entry) spread(test string, m results.Metric) (results.Spread, bool) {
+	if cell := e.cell(test); cell != nil {
+		s, ok := cell.Metrics[m.Name]
+		if ok {
+			return s, true
+		}
+	}
+	unknown := results.Number(math.NaN())
+	return results.Spread{Mean: unknown, MeanInterval: results.Interval{Low: unknown, High: unknown}}, false
+}
+
+func (e entry) portrait() results.Portrait {
+	for _, p := range e.run.Portraits {
+		if p.Agent == e.agent.Name && p.Market == e.market {
+			return p
+		}
+	}
+	return results.Portrait{}
+}
+
+// objective names the metric that the entry is judged on.
+func (e entry) objective() string {
+	for _, v := range e.run.Summary.Verdicts {
+		if v.Agent == e.agent.Name && v.Market == e.market {
+			return v.Objective
+		}
+	}
+	return e.run.Record.Metrics[0].Name
+}
+
+// metricsIn returns the metrics in a role, but only the first few scores: a sweep
+// of risk aversions has one for each.
+func (r *run) metricsIn(role results.Role) []results.Metric {
+	all := r.Record.MetricsIn(role)
+	if role == results.Score {
+		return all[:min(len(all), maxScores)]
+	}
+	return all
+}
+
+// confidence is the level of the intervals, such as "95%".
+func (v *view) confidence() string { return fmt.Sprintf("%.4g%%", 100*v.runs[0].Summary.Confidence) }

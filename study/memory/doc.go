@@ -1,0 +1,2 @@
+// Package memory fits a study into the memory that the process may use.
+package memory
