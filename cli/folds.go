@@ -33,7 +33,7 @@ func (p *printer) walks() {
 		if w.Pair {
 			fitted[0] = append(fitted[0], "hedge ratio")
 		}
-		for _, walker := range w.Walkers {
+		for _, walker := range w.Agents {
 			scores[0] = append(scores[0], walker.Agent)
 			if walker.Folds[0].Chosen != "" {
 				choices[0] = append(choices[0], walker.Agent)
@@ -74,11 +74,11 @@ func (p *printer) tests() []string {
 // withVote adds a line for the vote of the last line's seeds, if they have one.
 func (p *printer) withVote(market int) {
 	last := p.lines[len(p.lines)-1]
-	walker := p.run.Summary.WalkerOf(last.cell.Agent, market)
+	walker := p.run.Summary.WalkAgentOf(last.cell.Agent, market)
 	if walker == nil || walker.Vote == nil {
 		return
 	}
-	cell := &results.Cell{OK: 1, Metrics: map[string]results.Spread{}}
+	cell := &results.Cell{OK: 1, Metrics: map[string]results.Statistics{}}
 	for name, value := range walker.Vote.Values {
 		s := cell.Spread(name)
 		if i, ok := walker.Vote.Intervals[name]; ok {

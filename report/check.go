@@ -15,7 +15,7 @@ func Check(r *results.Run) error {
 		name string
 		fits func(*results.Run) bool
 	}{
-		{results.RecordFile, recordFits}, {results.SummaryFile, summaryFits}, {results.SummaryFile, walksFit}, {results.PortraitsFile, portraitsFit},
+		{results.RecordFile, recordFits}, {results.SummaryFile, summaryFits}, {results.SummaryFile, walksFit}, {results.PicturesFile, portraitsFit},
 	} {
 		if !file.fits(r) {
 			return fmt.Errorf("%s is damaged, or from another run; run the study again to restore it", filepath.Join(r.Dir, file.name))
@@ -64,7 +64,7 @@ func summaryFits(r *results.Run) bool {
 }
 
 func portraitsFit(r *results.Run) bool {
-	return all(r.Portraits, func(p results.Portrait) bool {
+	return all(r.Pictures, func(p results.AgentPictures) bool {
 		if e := p.Episode; e != nil && (len(e.Price) == 0 || len(e.Position) != len(e.Price) || len(e.PnL) != len(e.Price)) {
 			return false
 		}

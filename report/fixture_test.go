@@ -139,15 +139,15 @@ func (s sketch) run() *results.Run {
 	for market := range r.Record.Markets {
 		for _, agent := range s.agents {
 			if point := r.PointOf(agent, market); !s.game && r.Summary.CellOf(agent, point, s.tests[0]).OK > 0 {
-				r.Portraits = append(r.Portraits, portrait(agent, market, s.tests[0], random))
+				r.Pictures = append(r.Pictures, portrait(agent, market, s.tests[0], random))
 			}
 		}
 	}
 	return r
 }
 
-func portrait(agent string, market int, test string, random *rand.Rand) results.Portrait {
-	p := results.Portrait{Agent: agent, Market: market, Episode: &results.Episode{Test: test}}
+func portrait(agent string, market int, test string, random *rand.Rand) results.AgentPictures {
+	p := results.AgentPictures{Agent: agent, Market: market, Episode: &results.Episode{Test: test}}
 	for seed := range 8 {
 		m := results.PolicyMap{Seed: seed, From: -10, To: 10}
 		for held := range m.Next {

@@ -230,8 +230,8 @@ func TestFilesThatDoNotFitAreRefused(t *testing.T) {
 		{"summary.json", func(r *results.Run) { r.Summary.Seeds++ }},
 		{"summary.json", func(r *results.Run) { r.Summary.Cells[1].Agent = "other" }},
 		{"summary.json", func(r *results.Run) { r.Summary.Verdicts[0].Market = 3 }},
-		{"policies.json", func(r *results.Run) { r.Portraits[0].Maps[1].Next[2][0] = 5 }},
-		{"policies.json", func(r *results.Run) { r.Portraits[0].Episode.PnL = nil }},
+		{"policies.json", func(r *results.Run) { r.Pictures[0].Maps[1].Next[2][0] = 5 }},
+		{"policies.json", func(r *results.Run) { r.Pictures[0].Episode.PnL = nil }},
 	} {
 		r := usual().run()
 		c.spoil(r)

@@ -66,7 +66,7 @@ func (v *view) meansByTest(m *market, entries []entry) block {
 	return b
 }
 
-func addMean(line *chart.Series, x float64, m results.Metric, s results.Spread) {
+func addMean(line *chart.Series, x float64, m results.Metric, s results.Statistics) {
 	line.X, line.Y = append(line.X, x), append(line.Y, shown(m, s.Mean))
 	line.Low, line.High = append(line.Low, shown(m, s.MeanInterval.Low)), append(line.High, shown(m, s.MeanInterval.High))
 }

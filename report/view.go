@@ -160,7 +160,7 @@ func (e entry) cell(test string) *results.Cell {
 }
 
 // spread reports false if the entry has no such test or metric.
-func (e entry) spread(test string, m results.Metric) (results.Spread, bool) {
+func (e entry) spread(test string, m results.Metric) (results.Statistics, bool) {
 	if cell := e.cell(test); cell != nil {
 		s, ok := cell.Metrics[m.Name]
 		if ok {
@@ -168,16 +168,16 @@ func (e entry) spread(test string, m results.Metric) (results.Spread, bool) {
 		}
 	}
 	unknown := results.Number(math.NaN())
-	return results.Spread{Mean: unknown, MeanInterval: results.Interval{Low: unknown, High: unknown}}, false
+	return results.Statistics{Mean: unknown, MeanInterval: results.Interval{Low: unknown, High: unknown}}, false
 }
 
-func (e entry) portrait() results.Portrait {
-	for _, p := range e.run.Portraits {
+func (e entry) portrait() results.AgentPictures {
+	for _, p := range e.run.Pictures {
 		if p.Agent == e.agent.Name && p.Market == e.market {
 			return p
 		}
 	}
-	return results.Portrait{}
+	return results.AgentPictures{}
 }
 
 // objective names the metric that the entry is judged on.

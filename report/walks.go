@@ -20,7 +20,7 @@ func (v *view) walks(yield func(block) bool) {
 				Caption: "Every bar shown is out of sample: each fold trades with what it fitted before its first bar. A line is the median seed, and a band holds the middle 80% of seeds. " +
 					"Below the diagonal a fold did worse out of sample than in it.",
 			}
-			walkers := w.Walkers[:min(len(w.Walkers), 2*len(hues))]
+			walkers := w.Agents[:min(len(w.Agents), 2*len(hues))]
 			for _, walker := range walkers {
 				b.Legend = append(b.Legend, lineKey(walker.Agent, r.colors[walker.Agent]))
 				if walker.Vote != nil {
@@ -35,7 +35,7 @@ func (v *view) walks(yield func(block) bool) {
 	}
 }
 
-func (r *run) equityPanel(w results.Walk, walkers []results.Walker) panel {
+func (r *run) equityPanel(w results.Walk, walkers []results.WalkAgent) panel {
 	pane, ends := chart.Pane{Y: chart.Axis{Label: "P&L so far (price units)"}, Height: paneHeight}, []string{}
 	for _, walker := range walkers {
 		if e, ink := walker.Equity, r.colors[walker.Agent]; len(e.Median) > 0 {
@@ -61,7 +61,7 @@ func (r *run) equityPanel(w results.Walk, walkers []results.Walker) panel {
 }
 
 // foldPanel has a dot for each agent in each fold.
-func (r *run) foldPanel(walkers []results.Walker) panel {
+func (r *run) foldPanel(walkers []results.WalkAgent) panel {
 	pane := chart.Pane{Y: chart.Axis{Label: "out of sample"}, Height: paneHeight}
 	reach := []float64{0}
 	for _, walker := range walkers {
@@ -89,7 +89,7 @@ func (r *run) foldTables(w results.Walk) []*table {
 	ratio := results.Metric{Decimals: 2}
 	scores := &table{Title: "Sharpe ratio by fold, as a mean over seeds", Folded: true, Names: 3, Head: []string{"agent", "fold", "chosen", "out of sample", "in sample"}}
 	votes := &table{Title: "The vote of each agent's seeds", Names: 2, Head: []string{"agent", "figure", "value", "interval"}}
-	for _, walker := range w.Walkers {
+	for _, walker := range w.Agents {
 		for i, f := range walker.Folds {
 			scores.add(walker.Agent, count(i+1), f.Chosen, figure(ratio, f.OutOfSample), figure(ratio, f.InSample))
 		}
@@ -117,7 +117,7 @@ func (r *run) edgeTable(w results.Walk) *table {
 		}
 	}
 	for _, said := range r.Summary.Verdicts {
-		walker := r.Summary.WalkerOf(said.Agent, said.Market)
+		walker := r.Summary.WalkAgentOf(said.Agent, said.Market)
 		if said.Market != w.Market || walker == nil {
 			continue
 		}
@@ -142,7 +142,7 @@ func walksFit(r *results.Run) bool {
 	return all(r.Summary.Walks, func(w results.Walk) bool {
 		return within(w.Market, r.Record.Markets) && slices.Contains(r.Record.Tests, results.InSample) &&
 			len(w.Years) > 0 && len(w.Folds) > 0 && len(w.Folds[0].From) >= len("2006-01-02") &&
-			all(w.Walkers, func(walker results.Walker) bool {
+			all(w.Agents, func(walker results.WalkAgent) bool {
 				e := walker.Equity
 				return len(e.Low) == len(e.Median) && len(e.High) == len(e.Median) && (len(e.Median) == 0 || len(e.Median) == len(w.Years)) &&
 					(walker.Vote == nil || len(walker.Vote.Equity) == len(w.Years))

@@ -233,7 +233,7 @@ func TestALeakIsNamedInTheVerdictOfThoseWhoSeeIt(t *testing.T) {
 	if anyClaim(r) || !strings.Contains(v.Sentence, "no edge that can be trusted. "+named) || len(r.Summary.Leaks) != 1 || verdictOn(r, "rule").Leaks != nil {
 		t.Errorf("%s The leaks are %v.", v.Sentence, r.Summary.Leaks)
 	}
-	vote := r.Summary.WalkerOf("tabular", 0).Vote
+	vote := r.Summary.WalkAgentOf("tabular", 0).Vote
 	if v.Edge != results.Leaked || vote.Edge != results.Leaked || strings.Contains(v.Sentence, "beats") {
 		t.Errorf("the edge is %q, and the vote's %q: %s", v.Edge, vote.Edge, v.Sentence)
 	}

@@ -50,7 +50,7 @@ func TestAFolderReadsBackAsItWasSaved(t *testing.T) {
 			t.Fatal(err)
 		}
 		content := func(r *results.Run) string {
-			rest, err := json.Marshal([]any{r.Record, r.Summary, r.Portraits})
+			rest, err := json.Marshal([]any{r.Record, r.Summary, r.Pictures})
 			return fmt.Sprint(r.Config, r.Scores, r.Curves, string(rest), err)
 		}
 		if content(read) != content(saved) {

@@ -58,7 +58,7 @@ func linesOf(t *testing.T, write func(io.Writer) error) []string {
 }
 
 // spread describes a metric in the first test of the first market.
-func spread(r *results.Run, agent, metric string) results.Spread {
+func spread(r *results.Run, agent, metric string) results.Statistics {
 	return r.Summary.CellOf(agent, r.PointOf(agent, 0), r.Record.Tests[0]).Spread(metric)
 }
 

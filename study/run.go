@@ -122,7 +122,7 @@ func (s *sitting) work(ctx context.Context, executor graph.Executor, progress Pr
 	design.Pairs = c.Compare
 	design.Leaks = c.leaks(&run.Record)
 	verdict.Summarise(run, design)
-	run.Portraits = slices.DeleteFunc(run.Portraits, func(p results.Portrait) bool { return p.Point != run.PointOf(p.Agent, p.Market) })
-	slices.SortStableFunc(run.Portraits, func(a, b results.Portrait) int { return a.Market - b.Market })
+	run.Pictures = slices.DeleteFunc(run.Pictures, func(p results.AgentPictures) bool { return p.Point != run.PointOf(p.Agent, p.Market) })
+	slices.SortStableFunc(run.Pictures, func(a, b results.AgentPictures) int { return a.Market - b.Market })
 	return run, nil
 }

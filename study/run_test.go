@@ -81,7 +81,7 @@ func TestAStopOfACurveIsThePolicyAfterSoManySteps(t *testing.T) {
 
 func TestTheDrawnEpisodeIsTheTestsPath(t *testing.T) {
 	r := run(t, parse(t, "{seeds: 3, agents: [{kind: rule}], tests: [{name: a, steps: 400}]}"), 2)
-	portrait := r.Portraits[0]
+	portrait := r.Pictures[0]
 	if got, want := float64(portrait.Episode.PnL[399]), 400*r.Scores[0].Values["mean_pnl"][0]; math.Abs(got-want) > 1e-3 {
 		t.Errorf("the episode earns %v, and the test %v", got, want)
 	}

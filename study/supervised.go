@@ -71,7 +71,7 @@ func (f fits) validation() []float64 {
 func (p *supervisedPlan) collect(run *results.Run) verdict.Design {
 	record := &run.Record
 	record.Task, record.Metrics, record.Tests = results.Supervised, fit.Metrics(), []string{supervisedTest}
-	design := verdict.Design{Entries: map[string][]verdict.Entry{}, Baselines: p.config.firstOf("linear")}
+	design := verdict.Design{Protocol: verdict.DataCurves, Entries: map[string][]verdict.Entry{}, Baselines: p.config.firstOf("linear")}
 	for i, jobs := range p.fits {
 		agent := &record.Agents[i]
 		for point, job := range jobs {

@@ -39,7 +39,7 @@ func TestTheShippedStudiesReachTheirTargets(t *testing.T) {
 func TestSelfPlayHoldsThePerfectPlayerToDraws(t *testing.T) {
 	r := run(t, shipped(t, "tictactoe", "curves.points=0"), 2)
 	for _, side := range []string{"first", "second"} {
-		losses := func(agent string) results.Spread { return r.Summary.CellOf(agent, 0, side).Spread("loss_rate") }
+		losses := func(agent string) results.Statistics { return r.Summary.CellOf(agent, 0, side).Spread("loss_rate") }
 		table, network := losses("value-table").Max, losses("value-network").Median
 		if t.Logf("moving %s, the worst table loses %v and the median network %v", side, table, network); table != 0 || !(network < 0.02) {
 			t.Fail()

@@ -156,7 +156,7 @@ func (t trader) collect(run *results.Run, name string) {
 		}
 	}
 	if episode := t.tests[0].Episode; episode != nil || t.job.Maps != nil {
-		run.Portraits = append(run.Portraits, results.Portrait{
+		run.Pictures = append(run.Pictures, results.AgentPictures{
 			Agent: name, Market: record.Points[t.point].Market, Point: t.point, Maps: t.job.Maps, Episode: episode,
 		})
 	}

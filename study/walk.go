@@ -125,7 +125,7 @@ func (p *walkPlan) collect(run *results.Run) verdict.Design {
 			}
 			entry.Parameters, entry.Steps = w.use.Parameters, w.use.Steps
 			if w.use.Maps != nil {
-				run.Portraits = append(run.Portraits, results.Portrait{Agent: name, Market: market, Point: point, Maps: w.use.Maps})
+				run.Pictures = append(run.Pictures, results.AgentPictures{Agent: name, Market: market, Point: point, Maps: w.use.Maps})
 			}
 		}
 	}

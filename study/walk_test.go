@@ -160,7 +160,7 @@ seeds: 3
 env: {kind: prices, file: a.csv, train_bars: 500}
 agents: [{kind: tabular}]
 grid: [{key: agents.tabular.bands, values: [1, 7]}]`, map[string][]float64{"a.csv": testutil.Reverting(1, 2000, 100, 0.7)}), 1)
-	for _, fold := range r.Summary.WalkerOf("tabular", 0).Folds {
+	for _, fold := range r.Summary.WalkAgentOf("tabular", 0).Folds {
 		if fold.Chosen != "bands 7" {
 			t.Errorf("a fold chose %s, which cannot see the spread", fold.Chosen)
 		}

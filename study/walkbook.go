@@ -32,7 +32,8 @@ func newWalkBook(c *Config, run *results.Run, calibration history.Calibration) *
 		config: c, run: run, scoring: trade.NewScoring(c.Prices().Market(calibration, 1).Spec(), false),
 		scored: map[string]walk.Seeds{}, judged: map[string]verdict.Entry{},
 		design: verdict.Design{
-			Entries: map[string][]verdict.Entry{}, Baselines: c.firstOf(historyBaselines...), Profit: trade.MeanPnL, Sharpe: trade.Sharpe,
+			Protocol: verdict.WalkForward,
+			Entries:  map[string][]verdict.Entry{}, Baselines: c.firstOf(historyBaselines...), Profit: trade.MeanPnL, Sharpe: trade.Sharpe,
 			History: &verdict.History{Benchmarks: c.firstOf(historyBaselines[:benchmarks]...)},
 		},
 	}
@@ -95,7 +96,7 @@ func (b *walkBook) enter(agent, point int, chosen choice, own []*walk.Part) *ver
 	return &b.design.Entries[name][point]
 }
 
-func hasWalker(w results.Walk, agent string) bool { return w.Walkers[len(w.Walkers)-1].Agent == agent }
+func hasWalker(w results.Walk, agent string) bool { return w.Agents[len(w.Agents)-1].Agent == agent }
 
 // addWalker is called at an agent's first point in a market. It returns an entry with the timings and the vote.
 func (b *walkBook) addWalker(agent, point int, chosen choice, seeds walk.Seeds) (entry verdict.Entry) {
@@ -107,7 +108,7 @@ func (b *walkBook) addWalker(agent, point int, chosen choice, seeds walk.Seeds) 
 			Market: market, BarsPerYear: record.BarsPerYear, Terms: terms(prices), Pair: prices.Hedge != "", Folds: record.Folds(), Years: record.Years(),
 		})
 	}
-	walker := results.Walker{Agent: a.Name, Folds: record.FoldScores(), Equity: seeds.Equity}
+	walker := results.WalkAgent{Agent: a.Name, Folds: record.FoldScores(), Equity: seeds.Equity}
 	for fold, label := range chosen.labels {
 		walker.Folds[fold].Chosen = label
 	}
@@ -118,7 +119,7 @@ func (b *walkBook) addWalker(agent, point int, chosen choice, seeds walk.Seeds) 
 	if !slices.Contains(h.Benchmarks, a.Name) {
 		entry.Timing = record.Timing()
 	}
-	h.Walks[market].Walkers = append(h.Walks[market].Walkers, walker)
+	h.Walks[market].Agents = append(h.Walks[market].Agents, walker)
 	b.list(agent, point, b.run.Record.Tests[0], record)
 	return entry
 }

@@ -12,6 +12,7 @@ import (
 
 // judgeAgents gives a verdict on each agent in each market and test.
 func (j *judge) judgeAgents() {
+	j.fitDecimals()
 	for market := range j.record.Markets {
 		for _, test := range j.record.Tests {
 			for _, agent := range j.record.Agents {

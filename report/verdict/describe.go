@@ -7,7 +7,7 @@ import (
 
 // describe makes a cell of each agent's scores.
 func (j *judge) describe() {
-	known := map[*results.Status]map[string]results.Spread{} // points may share their scores
+	known := map[*results.Status]map[string]results.Statistics{} // points may share their scores
 	for _, s := range j.run.Scores {
 		fresh, entry := known[&s.Status[0]] == nil, j.Entries[s.Agent][s.Point]
 		if fresh {
@@ -43,8 +43,8 @@ func (j *judge) fitDecimals() {
 	}
 }
 
-func (j *judge) spreads(s results.Scores) map[string]results.Spread {
-	spreads := map[string]results.Spread{}
+func (j *judge) spreads(s results.Scores) map[string]results.Statistics {
+	spreads := map[string]results.Statistics{}
 	for _, m := range j.record.Metrics {
 		sample := stats.NewSample(s.Values[m.Name])
 		if m.Role == results.Conduct { // which has no worst end
@@ -57,10 +57,10 @@ func (j *judge) spreads(s results.Scores) map[string]results.Spread {
 	return spreads
 }
 
-func spread(s stats.Sample) results.Spread {
+func spread(s stats.Sample) results.Statistics {
 	mean, iqm := s.Mean(), s.IQM()
 	quantile := func(p float64) results.Number { return results.Number(s.Quantile(p)) }
-	return results.Spread{
+	return results.Statistics{
 		Mean: results.Number(mean.Value), MeanInterval: interval(mean), Deviation: results.Number(s.Deviation()),
 		IQM: results.Number(iqm.Value), IQMInterval: interval(iqm),
 		Min: quantile(0), Q05: quantile(0.05), Q25: quantile(0.25), Median: quantile(0.5), Q75: quantile(0.75), Q95: quantile(0.95), Max: quantile(1),

@@ -54,7 +54,7 @@ func (j *judge) judgeHistory() {
 		if comparisons[0].Outcome == results.Worse {
 			v.Edge = results.Worse
 		}
-		if vote := j.summary.WalkerOf(v.Agent, v.Market).Vote; vote != nil {
+		if vote := j.summary.WalkAgentOf(v.Agent, v.Market).Vote; vote != nil {
 			requireNoLeaks(vote.EdgeTest, v.Leaks)
 			j.judgeVote(vote, j.Entries[v.Agent][v.Point].Vote)
 			vote.EdgeTest.DetectableSharpe = detectable
@@ -84,7 +84,7 @@ func (j *judge) testEdges(contests map[contest][]results.Comparison) (family []*
 			j.summary.Verdicts = append(j.summary.Verdicts, v)
 			family = append(family, v.EdgeTest)
 
-			if vote := j.summary.WalkerOf(agent.Name, market).Vote; vote != nil {
+			if vote := j.summary.WalkAgentOf(agent.Name, market).Vote; vote != nil {
 				vote.EdgeTest = testEdge(entry.VoteTiming)
 				family = append(family, vote.EdgeTest)
 			}
@@ -136,7 +136,7 @@ func (j *judge) historySentence(v results.Verdict, comparisons []results.Compari
 		sentences = append(sentences, fmt.Sprintf("This history would show an edge with a Sharpe ratio of %.2f four times in five, and may hide a smaller one.",
 			v.EdgeTest.DetectableSharpe))
 	}
-	if vote := j.summary.WalkerOf(v.Agent, v.Market).Vote; vote != nil {
+	if vote := j.summary.WalkAgentOf(v.Agent, v.Market).Vote; vote != nil {
 		sentences = append(sentences, fmt.Sprintf("The vote of its seeds %s, with a Sharpe ratio of %s.",
 			edgeWords(vote.Edge), withInterval(vote.Values[j.Sharpe], vote.Intervals[j.Sharpe])))
 	}

@@ -10,6 +10,8 @@ import (
 
 // A Design is what a verdict needs to know of a study, beside its scores.
 type Design struct {
+	// Protocol words the verdicts. Nil stands for [Simulated].
+	Protocol Protocol
 	// Entries has every agent at every point.
 	Entries map[string][]Entry
 	// Baselines are compared with every other agent, and each with those before it.
@@ -27,6 +29,16 @@ type Design struct {
 	// History is nil unless agents trade a price history.
 	History *History
 }
+
+// A Protocol gives the verdicts of one kind of study, from its statistics and comparisons.
+type Protocol func(*judge)
+
+// The protocols of a study.
+var (
+	Simulated   Protocol = (*judge).judgeAgents     // a verdict on each agent in each market and test
+	WalkForward Protocol = (*judge).judgeHistory    // on each agent's edge out of sample; it needs Design.History
+	DataCurves  Protocol = (*judge).judgeDataCurves // on each learner's R² against the number of examples
+)
 
 // A Path is what one seed trades.
 type Path struct {
@@ -84,19 +96,12 @@ func Summarise(run *results.Run, design Design) {
 	}
 
 	j.describe()
-	if j.record.Task != results.Supervised && j.History == nil { // R² has no units, and a history's are known beforehand
-		j.fitDecimals()
-	}
 	j.choose()
 	j.compare()
-	switch {
-	case j.record.Task == results.Supervised:
-		j.judgeDataCurves()
-	case j.History != nil:
-		j.judgeHistory()
-	default:
-		j.judgeAgents()
+	if j.Protocol == nil {
+		j.Protocol = Simulated
 	}
+	j.Protocol(j)
 	j.noteLeaks()
 	j.note()
 }

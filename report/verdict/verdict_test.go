@@ -121,7 +121,7 @@ func TestDataCurves(t *testing.T) {
 		add("net", around(0.45, 0.01), around(0.1, 0.01), around(0.3, 0.02)).
 		add("noisy", around(0.1, 0.2), around(0.1, 0.01), around(0.1, 0.01))
 	record := &b.run.Record
-	record.Task, record.Points, record.Markets = results.Supervised, nil, nil
+	b.design.Protocol, record.Points, record.Markets = DataCurves, nil, nil
 	record.Axes = []results.Axis{{Column: results.SignalColumn}, {Column: results.ExamplesColumn}}
 	for market, examples := range []string{"4000", "50", "1000"} {
 		record.Points = append(record.Points, results.Point{Values: []string{"1", examples}, Market: market})

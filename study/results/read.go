@@ -14,13 +14,13 @@ import (
 
 // The files of a run folder.
 const (
-	RecordFile    = "run.json"
-	ConfigFile    = "config.yaml"
-	ResultsFile   = "results.csv"
-	CurvesFile    = "curves.csv"
-	SummaryFile   = "summary.json"
-	PortraitsFile = "policies.json"
-	ReportFile    = "report.html"
+	RecordFile   = "run.json"
+	ConfigFile   = "config.yaml"
+	ResultsFile  = "results.csv"
+	CurvesFile   = "curves.csv"
+	SummaryFile  = "summary.json"
+	PicturesFile = "policies.json"
+	ReportFile   = "report.html"
 )
 
 // Program marks a record as ours.
@@ -53,7 +53,7 @@ func Read(dir string) (*Run, error) {
 		{ResultsFile, r.readScores},
 		{CurvesFile, r.readCurves},
 		{SummaryFile, func(in io.Reader) error { return json.NewDecoder(in).Decode(&r.Summary) }},
-		{PortraitsFile, func(in io.Reader) error { return json.NewDecoder(in).Decode(&r.Portraits) }},
+		{PicturesFile, func(in io.Reader) error { return json.NewDecoder(in).Decode(&r.Pictures) }},
 	} {
 		if err := readFile(filepath.Join(dir, file.name), file.read); err != nil {
 			return nil, fmt.Errorf("%w; run the study again to restore it", err)

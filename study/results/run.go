@@ -7,13 +7,13 @@ import (
 
 // A Run is a finished study.
 type Run struct {
-	Dir       string // where it was read from, or is saved to
-	Record    Record
-	Config    string     // the text of config.yaml
-	Scores    []Scores   // by agent, then point, then test
-	Curves    []Curve    // by agent, then point; none for agents that do not learn
-	Summary   Summary    // the statistics and the verdicts
-	Portraits []Portrait // by market, then agent
+	Dir      string // where it was read from, or is saved to
+	Record   Record
+	Config   string          // the text of config.yaml
+	Scores   []Scores        // by agent, then point, then test
+	Curves   []Curve         // by agent, then point; none for agents that do not learn
+	Summary  Summary         // the statistics and the verdicts
+	Pictures []AgentPictures // by market, then agent
 	// Bars is nil unless agents traded a price history. [Read] leaves them in their file.
 	Bars iter.Seq[Bar]
 }

@@ -10,7 +10,7 @@ import (
 
 // Names lists the files that hold a [Run].
 func Names() []string {
-	return []string{RecordFile, ConfigFile, ResultsFile, CurvesFile, SummaryFile, PortraitsFile}
+	return []string{RecordFile, ConfigFile, ResultsFile, CurvesFile, SummaryFile, PicturesFile}
 }
 
 // WriteFile writes the content of one of [Names].
@@ -27,8 +27,8 @@ func (r *Run) WriteFile(w io.Writer, name string) error {
 		return r.WriteCurves(w)
 	case SummaryFile:
 		return writeJSON(w, r.Summary, "  ")
-	case PortraitsFile:
-		return writeJSON(w, r.Portraits, "")
+	case PicturesFile:
+		return writeJSON(w, r.Pictures, "")
 	}
 	return fmt.Errorf("a run has no file %s", name)
 }

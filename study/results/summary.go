@@ -46,13 +46,13 @@ type Cell struct {
 	Failed int    `json:"failed"`
 	// Conditional says that all seeds trained on one path, so that intervals hold
 	// for that path alone.
-	Conditional bool              `json:"conditional,omitempty"`
-	Metrics     map[string]Spread `json:"metrics"` // only those that apply
+	Conditional bool                  `json:"conditional,omitempty"`
+	Metrics     map[string]Statistics `json:"metrics"` // only those that apply
 }
 
-// A Spread describes a figure over seeds. The mean and the deviation leave out
+// Statistics describe a metric over seeds. The mean and the deviation leave out
 // failed seeds. In the rest they rank worst, and a figure that falls on one is NaN.
-type Spread struct {
+type Statistics struct {
 	Mean         Number   `json:"mean"`
 	MeanInterval Interval `json:"mean_interval"`
 	Deviation    Number   `json:"deviation"`
@@ -150,19 +150,19 @@ type DataCurve struct {
 
 // A DataSize is one point of a [DataCurve].
 type DataSize struct {
-	Examples   int    `json:"examples"`
-	Parameters int    `json:"parameters"`
-	Point      int    `json:"point"`
-	R2         Spread `json:"r2"`
+	Examples   int        `json:"examples"`
+	Parameters int        `json:"parameters"`
+	Point      int        `json:"point"`
+	R2         Statistics `json:"r2"`
 }
 
-// Spread returns the figures of a metric, which are NaN if it does not apply.
-func (c *Cell) Spread(metric string) Spread {
+// Spread returns how a metric is spread over the seeds. The statistics are NaN if it does not apply.
+func (c *Cell) Spread(metric string) Statistics {
 	if s, ok := c.Metrics[metric]; ok {
 		return s
 	}
 	n := Number(math.NaN())
-	return Spread{n, Interval{n, n}, n, n, Interval{n, n}, n, n, n, n, n, n, n}
+	return Statistics{n, Interval{n, n}, n, n, Interval{n, n}, n, n, n, n, n, n, n}
 }
 
 // CellOf returns the statistics of one agent, or nil if there are none.

@@ -12,12 +12,12 @@ const (
 
 // A Walk is what a study on a price history found in one market, fold by fold.
 type Walk struct {
-	Market      int      `json:"market"`
-	BarsPerYear float64  `json:"bars_per_year"`
-	Terms       []string `json:"terms"` // sentences on the bars, the costs and the delay
-	Pair        bool     `json:"pair"`
-	Folds       []Fold   `json:"folds"`
-	Walkers     []Walker `json:"agents"`
+	Market      int         `json:"market"`
+	BarsPerYear float64     `json:"bars_per_year"`
+	Terms       []string    `json:"terms"` // sentences on the bars, the costs and the delay
+	Pair        bool        `json:"pair"`
+	Folds       []Fold      `json:"folds"`
+	Agents      []WalkAgent `json:"agents"`
 	// Years says when the points of each [Equity] are, as in 2019.5.
 	Years []float64 `json:"years"`
 }
@@ -33,8 +33,8 @@ type Fold struct {
 	Scale     float64 `json:"scale"`
 }
 
-// A Walker is one agent's part of a [Walk].
-type Walker struct {
+// A WalkAgent is one agent's part of a [Walk].
+type WalkAgent struct {
 	Agent  string      `json:"agent"`
 	Folds  []FoldScore `json:"folds"`
 	Equity Equity      `json:"equity"`
@@ -99,12 +99,12 @@ type Leak struct {
 	Correlation float64 `json:"correlation"` // with that move
 }
 
-// WalkerOf returns an agent's part of the walk in a market, or nil if there is none.
-func (s *Summary) WalkerOf(agent string, market int) *Walker {
+// WalkAgentOf returns an agent's part of the walk in a market, or nil if there is none.
+func (s *Summary) WalkAgentOf(agent string, market int) *WalkAgent {
 	if market >= len(s.Walks) {
 		return nil
 	}
-	return find(s.Walks[market].Walkers, func(w Walker) bool { return w.Agent == agent })
+	return find(s.Walks[market].Agents, func(w WalkAgent) bool { return w.Agent == agent })
 }
 
 // JudgedTests are those that have verdicts. On a price history the others are only for comparison.

@@ -1,8 +1,8 @@
 package results
 
-// A Portrait shows what one agent's first few seeds do, at the point that stands
+// AgentPictures show what one agent's first few seeds do, at the point that stands
 // for it in a market. Seeds are exchangeable, so the first are a fair sample.
-type Portrait struct {
+type AgentPictures struct {
 	Agent   string      `json:"agent"`
 	Market  int         `json:"market"`
 	Point   int         `json:"point"`
