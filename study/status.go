@@ -46,15 +46,15 @@ func (m *manifest) inspect(ctx context.Context, dir *store.Dir) (*Status, error)
 	}
 	c := s.config
 	_, agents := s.plan()
-	census, err := work.TakeCensus(ctx, agents, dir, c.Seeds, m.Shards, c.Place.Cores())
+	saved, err := work.ReadStatus(ctx, agents, dir, c.Seeds, m.Shards, c.Place.Cores())
 	if err != nil {
 		return nil, err
 	}
 	if _, err := store.ReadLog[entry](dir); err != nil {
 		return nil, err
 	}
-	status := &Status{Config: c, Agents: census.Agents, Running: dir.Running(), Damaged: dir.Damaged(), Merged: m.merged(dir.Path)}
-	for i, unfinished := range census.Unfinished {
+	status := &Status{Config: c, Agents: saved.Agents, Running: dir.Running(), Damaged: dir.Damaged(), Merged: m.merged(dir.Path)}
+	for i, unfinished := range saved.Unfinished {
 		if unfinished {
 			status.Missing = append(status.Missing, Shard{Index: i, Count: m.Shards})
 		}

@@ -29,9 +29,10 @@ type Job interface {
 	Finish(ctx context.Context, worker int) error
 }
 
-// A Tester is a job whose layout has trials.
+// A Tester is a job whose layout has trials: tests that each trained seed goes through.
 type Tester interface {
-	// Test returns, for each of some trials, the Status and Words of a row for each trained one.
+	// Test returns a row for each of the given trials and trained seeds, in that order.
+	// It sets only their Status and Words.
 	Test(ctx context.Context, w *Wave, trials []int, trained []store.Row) ([][]store.Row, error)
 	// Tested takes each row once. Calls overlap neither each other nor Trained.
 	Tested(trial int, row store.Row)
@@ -52,12 +53,13 @@ type Loader struct {
 
 	executor graph.Executor
 	group    sync.WaitGroup
-	machines []*promise
+	machines []*pendingMachine
 	// callsHosts says that a session may start a process of its own, as Gymnasium's do.
 	callsHosts bool
 }
 
-type promise struct {
+// A pendingMachine has its Machine, or an error, once compiling has ended.
+type pendingMachine struct {
 	graph.Machine
 	err error
 }
@@ -65,7 +67,7 @@ type promise struct {
 // Load returns a machine that can be used once the job's Load has returned. If
 // compiling fails, the job is not run.
 func (l *Loader) Load(m *graph.Module) graph.Machine {
-	p := &promise{}
+	p := &pendingMachine{}
 	l.machines = append(l.machines, p)
 	l.callsHosts = l.callsHosts || m.CallsHosts()
 	l.group.Go(func() { p.Machine, p.err = l.executor.Load(m) })
@@ -92,19 +94,19 @@ func (l *Loader) close() (err error) {
 	return err
 }
 
-// A Wave is some seeds of one job, in the hands of one worker.
+// A Wave is the seeds of one job that one worker computes together.
 type Wave struct {
 	Worker int
 	Seeds  []int
 	// Advance reports more work done, in seeds' worth.
 	Advance func(seeds float64)
 
-	runner  *runner
-	seat    *seat
-	task    *task
-	by      []store.Maker // by seed
-	testing time.Duration
-	onHost  []func()
+	scheduler *scheduler
+	slot      *slot
+	task      *task
+	by        []store.Maker // by seed
+	testing   time.Duration
+	onHost    []func()
 }
 
 // Testing calls do, whose time does not count as training.
@@ -114,13 +116,13 @@ func (w *Wave) Testing(do func() error) error {
 	return do()
 }
 
-// OnHost leaves some of a test to the host's cores, which do it before the test's
-// rows are taken. A GPU is one worker with all of them, and goes on meanwhile.
+// OnHost queues a part of a test for the host's cores. It is done before the test's
+// rows are handed over. A GPU goes on with its next wave meanwhile.
 func (w *Wave) OnHost(do func()) { w.onHost = append(w.onHost, do) }
 
-// cut returns the fewest waves that fit, and that workers share equally. They
-// differ in size by one at most.
-func cut(seeds []int, widest, workers int) [][]int {
+// splitSeeds returns the fewest waves of at most widest seeds that the workers can
+// share equally. They differ in size by one at most.
+func splitSeeds(seeds []int, widest, workers int) [][]int {
 	n := len(seeds)
 	if n == 0 {
 		return nil

@@ -2,15 +2,18 @@ package work
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/study/internal/store"
 )
 
-// maxLoaded is how many jobs are in hand at once, unless the executor has more seats.
+// maxLoaded is how many jobs are loaded at once, unless the executor has more slots.
 // A grid's memory then does not grow with its points.
 const maxLoaded = 32
 
@@ -26,20 +29,59 @@ type Options struct {
 	// Progress, unless nil, is told each agent's share that is done:
 	// 1 once only, and never in overlapping calls.
 	Progress func(agent int, done float64)
-	// Notice, unless nil, is told of a setback that the run has got over.
+	// Notice, unless nil, is told of a problem that the run has worked around.
 	Notice func(sentence string)
 }
 
-type runner struct {
+type scheduler struct {
 	Options
 	maker store.Maker
 	began time.Time
-	seats *seats
+	slots *slots
 
-	crew  *crew
-	aside chan struct{} // limits the host's work beside the executor's
+	hostWork chan struct{} // limits the host's work beside the executor's
 
-	mu sync.Mutex // guards Progress, and the accounts but for their clocks
+	ctx    context.Context // ends with the first error
+	cancel context.CancelFunc
+
+	mu  sync.Mutex // guards err, the calls of Progress, and each progress but for its clocks
+	err error
+}
+
+// fail stops all work, unless err is nil. A cancellation gives way to a later error,
+// which says more: a disk may turn out to be full after Ctrl-C.
+func (s *scheduler) fail(err error) {
+	if err == nil {
+		return
+	}
+	s.cancel()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.err == nil || errors.Is(s.err, context.Canceled) {
+		s.err = err
+	}
+}
+
+// stopped progresses whether the run is cancelled, and records that as its error if it has no other.
+func (s *scheduler) stopped() bool {
+	err := s.ctx.Err()
+	s.fail(err)
+	return err != nil
+}
+
+// parallel calls do(0) to do(n-1), at most limit at once, and starts no more after an error.
+func parallel(ctx context.Context, limit, n int, do func(i int) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(limit)
+	for i := range n {
+		group.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			return do(i)
+		})
+	}
+	return group.Wait()
 }
 
 // shardOf deals seeds out in turn, so that more seeds are shared as evenly as the
@@ -49,54 +91,57 @@ func shardOf(job, seed, shards int) int { return (job + seed) % max(1, shards) }
 // Run does what is left of every job. When it is cancelled or fails, it first
 // saves what it can. It returns an outcome for each agent in any case.
 func Run(ctx context.Context, agents []Agent, o Options) (outcomes []Outcome, err error) {
-	r := &runner{
-		Options: o, maker: store.Maker{Device: o.Executor.Name(), Version: o.Version}, began: time.Now(),
-		seats: newSeats(o.Executor),
-		crew:  newCrew(ctx), aside: make(chan struct{}, o.Executor.Workers()),
+	s := &scheduler{
+		Options:  o,
+		maker:    store.Maker{Device: o.Executor.Name(), Version: o.Version},
+		began:    time.Now(),
+		slots:    newSlots(o.Executor),
+		hostWork: make(chan struct{}, o.Executor.Workers()),
 	}
-	defer r.crew.cancel()
+	s.ctx, s.cancel = context.WithCancel(ctx)
+	defer s.cancel()
 	var (
-		accounts []*account
-		tasks    []*task
+		progresses []*progress
+		tasks      []*task
 	)
 	for i, agent := range agents {
-		accounts = append(accounts, r.newAccount(i, agent))
+		progresses = append(progresses, s.newProgress(i, agent))
 		for _, job := range agent.Jobs {
-			tasks = append(tasks, &task{Job: job, account: accounts[i], number: len(tasks)})
+			tasks = append(tasks, &task{Job: job, progress: progresses[i], number: len(tasks)})
 		}
 	}
-	r.runTasks(tasks)
-	for _, a := range accounts {
-		outcomes = append(outcomes, a.outcome())
+	s.runTasks(tasks)
+	for _, p := range progresses {
+		outcomes = append(outcomes, p.outcome())
 	}
-	return outcomes, r.crew.err
+	return outcomes, s.err
 }
 
 // runTasks prepares the tasks in order, one on each core. Each goes on by itself from
 // there, so that some are compiled while others train.
-func (r *runner) runTasks(tasks []*task) {
-	loaded := make(chan struct{}, max(maxLoaded, r.seats.count()))
-	cores := make(chan struct{}, r.Cores)
+func (s *scheduler) runTasks(tasks []*task) {
+	loaded := make(chan struct{}, max(maxLoaded, len(s.slots.taken)))
+	cores := make(chan struct{}, s.Cores)
 	var running sync.WaitGroup
 	defer running.Wait()
 	for i, t := range tasks {
 		tasks[i] = nil // so that a finished one can be collected
 		loaded <- struct{}{}
 		cores <- struct{}{}
-		if r.crew.stopped() {
+		if s.stopped() {
 			return
 		}
 		running.Go(func() {
 			defer func() { <-loaded }()
-			r.runTask(t, sync.OnceFunc(func() { <-cores }))
+			s.runTask(t, sync.OnceFunc(func() { <-cores }))
 		})
 	}
 }
 
-func (r *runner) runTask(t *task, releaseCore func()) {
-	stop := t.account.compiling.start()
-	limit, err := r.prepare(t)
-	if r.seats.perWorker > 1 {
+func (s *scheduler) runTask(t *task, releaseCore func()) {
+	t.progress.compiling.add(1)
+	limit, err := s.prepare(t)
+	if s.slots.perWorker > 1 {
 		// The points of a grid all wait for one kernel. Meanwhile the core prepares the
 		// next, so that they can start together.
 		releaseCore()
@@ -105,45 +150,45 @@ func (r *runner) runTask(t *task, releaseCore func()) {
 		err = t.loader.wait()
 	}
 	if err == nil {
-		err = r.cutWaves(t, limit)
+		err = s.cutWaves(t, limit)
 	}
-	stop()
-	r.crew.fail(t.blame(err))
-	place := r.seats.queue(t.number)
+	t.progress.compiling.add(-1)
+	s.fail(t.wrap(err))
+	ticket := s.slots.queue(t.number)
 	releaseCore()
 
-	r.runWaves(t, place)
-	r.crew.fail(t.blame(r.conclude(t)))
-	r.crew.fail(t.loader.close())
+	s.runWaves(t, ticket)
+	s.fail(t.wrap(s.finishJob(t)))
+	s.fail(t.loader.close())
 }
 
-// runWaves runs each of a task's waves as soon as it has a seat, and then leaves the queue.
-func (r *runner) runWaves(t *task, place *place) {
+// runWaves runs each of a task's waves as soon as it has a slot, and then leaves the queue.
+func (s *scheduler) runWaves(t *task, ticket *ticket) {
 	if len(t.waves) == 0 {
-		place.leave()
+		ticket.leave()
 		return
 	}
-	defer r.keepSaving(t)()
+	defer s.keepSaving(t)()
 	for _, w := range t.waves {
-		seat := place.take(w.share)
-		if r.crew.stopped() {
-			seat.release()
+		slot := ticket.take(w.share)
+		if s.stopped() {
+			slot.release()
 			break
 		}
 		t.running.Go(func() {
-			defer seat.release()
-			r.crew.fail(t.blame(r.runWave(r.crew.ctx, seat, w)))
+			defer slot.release()
+			s.fail(t.wrap(s.runWave(slot, w)))
 		})
 	}
-	place.leave()
+	ticket.leave()
 	t.waves = nil
 	t.running.Wait()
 }
 
 // keepSaving writes a task's finished seeds to the folder from time to time, and a
 // last time when stop is called.
-func (r *runner) keepSaving(t *task) (stop func()) {
-	ctx, cancel := context.WithCancel(r.crew.ctx)
+func (s *scheduler) keepSaving(t *task) (stop func()) {
+	ctx, cancel := context.WithCancel(s.ctx)
 	var saver sync.WaitGroup
 	saver.Go(func() {
 		ticks := time.Tick(shortestPeriod / 4)
@@ -151,40 +196,41 @@ func (r *runner) keepSaving(t *task) (stop func()) {
 			select {
 			case <-ctx.Done():
 				// Finished seeds must not wait for a worker that is slow to stop.
-				r.crew.fail(t.ledger.flush(0))
+				s.fail(t.rows.flush(0))
 			case <-ticks:
-				r.crew.fail(t.ledger.flush(r.period()))
+				s.fail(t.rows.flush(s.savePeriod()))
 			}
 		}
 	})
 	return func() {
 		cancel()
 		saver.Wait()
-		r.crew.fail(t.ledger.flush(0))
+		s.fail(t.rows.flush(0))
 	}
 }
 
-// conclude finishes a job whose every seed has been taken.
-func (r *runner) conclude(t *task) error {
-	if !r.Shard.Whole() || r.crew.stopped() {
+// finishJob finishes a job whose every seed has been taken.
+func (s *scheduler) finishJob(t *task) error {
+	if !s.Shard.Whole() || s.stopped() {
 		return nil
 	}
-	seat := r.seats.take(t.number, 0)
-	defer seat.release()
+	slot := s.slots.take(t.number, 0)
+	defer slot.release()
 	began := time.Now()
-	if err := t.Finish(r.crew.ctx, seat.worker); err != nil {
+	if err := t.Finish(s.ctx, slot.worker); err != nil {
 		return err
 	}
-	t.account.testing[seat.index] += time.Since(began)
-	r.mu.Lock()
-	t.account.addMakers(t.ledger.makers)
-	r.mu.Unlock()
-	return t.ledger.each((*store.Table).Compact)
+	t.progress.testing[slot.index] += time.Since(began)
+	s.mu.Lock()
+	t.progress.addMakers(t.rows.makers)
+	s.mu.Unlock()
+	return t.rows.each((*store.Table).Compact)
 }
 
-func (t *task) blame(err error) error {
+// wrap adds the agent's name to an error.
+func (t *task) wrap(err error) error {
 	if err != nil {
-		return fmt.Errorf("agent %s: %w", t.account.Name, err)
+		return fmt.Errorf("agent %s: %w", t.progress.name, err)
 	}
 	return nil
 }

@@ -12,9 +12,9 @@ type cards struct{ graph.Executor }
 
 func (cards) Sessions() int { return 3 }
 
-// later takes a seat in the background. The seat is nil until there is one.
-func later(s *seats, task int, share float64) (taken **seat) {
-	taken = new(*seat)
+// later takes a slot in the background. The slot is nil until there is one.
+func later(s *slots, task int, share float64) (taken **slot) {
+	taken = new(*slot)
 	go func() { *taken = s.take(task, share) }()
 	synctest.Wait()
 	return taken
@@ -22,7 +22,7 @@ func later(s *seats, task int, share float64) (taken **seat) {
 
 func TestWavesShareACardWhileTheyFit(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := newSeats(cards{graph.Reference(2)})
+		s := newSlots(cards{graph.Reference(2)})
 		first, second, third := s.take(0, 0.6), s.take(0, 0.5), s.take(1, 0.5)
 		if first.worker != 0 || second.worker != 1 || third.worker != 1 {
 			t.Errorf("the waves are on the workers %d, %d and %d", first.worker, second.worker, third.worker)
@@ -40,7 +40,7 @@ func TestWavesShareACardWhileTheyFit(t *testing.T) {
 
 func TestACoreTakesOneWaveAndTheEarliestTaskFirst(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := newSeats(graph.Reference(1))
+		s := newSlots(graph.Reference(1))
 		running := s.take(0, 0.1)
 		late, early := later(s, 2, 0.1), later(s, 1, 0.1)
 		running.release()
@@ -53,7 +53,7 @@ func TestACoreTakesOneWaveAndTheEarliestTaskFirst(t *testing.T) {
 
 func TestAWaveThatRanOutOfMemoryWaitsToBeAlone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := newSeats(cards{graph.Reference(1)})
+		s := newSlots(cards{graph.Reference(1)})
 		failed, other := s.take(0, 0.1), s.take(1, 0.1)
 		swapped := false
 		go func() { swapped = failed.takeAlone(0) }()
