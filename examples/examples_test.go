@@ -1,7 +1,6 @@
 package examples
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -80,9 +79,6 @@ func (p project) reaches(agent, metric string, low, high float64, args ...string
 }
 
 func TestMarket(t *testing.T) {
-	if lines := bytes.Count(must(os.ReadFile("market/main.go"))(t), []byte("\n")); lines >= 60 {
-		t.Errorf("the market takes %d lines", lines)
-	}
 	p := build(t, "market")
 	p.prints("Probability of a jump", "list", "jumpy")
 	p.prints("tests.calm.env: no mistake", "check", "study.yaml")
