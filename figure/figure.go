@@ -13,15 +13,15 @@ type Figure struct {
 type Pane struct {
 	Y     string `json:"y"` // the label of the vertical axis, with its unit
 	Lines []Line `json:"lines"`
-	Ticks []Mark `json:"ticks,omitempty"` // named values, which replace the numbers on the axis
+	Ticks Marks  `json:"ticks,omitempty"` // named values, which replace the numbers on the axis
 }
 
 // A Line is a series of points.
 type Line struct {
-	Label string    `json:"label,omitempty"` // lines with one label share a style and an entry in the legend
-	X     []float32 `json:"x"`
-	Y     []float32 `json:"y"`
-	Style Style     `json:"style,omitempty"`
+	Label string `json:"label,omitempty"` // lines with one label share a style and an entry in the legend
+	X     Values `json:"x"`
+	Y     Values `json:"y"`
+	Style Style  `json:"style,omitempty"`
 }
 
 // A Style says what a line stands for, and so how it is drawn.
@@ -48,7 +48,7 @@ type Map struct {
 type Row struct {
 	Label   string `json:"label"`
 	Choices []int  `json:"choices"`         // positions in the map's Choices
-	Marks   []Mark `json:"marks,omitempty"` // where a reference policy changes its choice
+	Marks   Marks  `json:"marks,omitempty"` // where a reference policy changes its choice
 }
 
 // A Mark is a labelled place on an axis.

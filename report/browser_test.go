@@ -117,7 +117,7 @@ func TestPagesInChromium(t *testing.T) {
 		again := *data
 		again.Dir = "again"
 		page := render(t, market, data, &again)
-		if got := strings.Join(matches(`<section id="(\w+)"`, page), " "); got != "runs verdict scores data curves policies episode tests grid config" {
+		if got := strings.Join(matches(`<section id="(\w+)"`, page), " "); got != "runs verdict scores data curves picture1 picture2 tests grid config" {
 			t.Errorf("the sections are %s", got)
 		}
 		wantText(t, page, "enter beyond ±0.802", "Entropy", "Signal 0.07", "different kinds of study", "R² against data.yaml")

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/shoal-rl/shoal/figure"
 	"github.com/shoal-rl/shoal/study/results"
 )
 
@@ -15,7 +16,7 @@ func Check(r *results.Run) error {
 		name string
 		fits func(*results.Run) bool
 	}{
-		{results.RecordFile, recordFits}, {results.SummaryFile, summaryFits}, {results.SummaryFile, walksFit}, {results.PicturesFile, portraitsFit},
+		{results.RecordFile, recordFits}, {results.SummaryFile, summaryFits}, {results.SummaryFile, walksFit}, {results.PicturesFile, picturesFit},
 	} {
 		if !file.fits(r) {
 			return fmt.Errorf("%s is damaged, or from another run; run the study again to restore it", filepath.Join(r.Dir, file.name))
@@ -63,15 +64,10 @@ func summaryFits(r *results.Run) bool {
 		})
 }
 
-func portraitsFit(r *results.Run) bool {
-	return all(r.Pictures, func(p results.AgentPictures) bool {
-		if e := p.Episode; e != nil && (len(e.Price) == 0 || len(e.Position) != len(e.Price) || len(e.PnL) != len(e.Price)) {
-			return false
-		}
-		return all(p.Maps, func(m results.PolicyMap) bool {
-			return m.From < m.To && all(m.Next[:], func(row []int8) bool {
-				return len(row) > 1 && len(row) == len(p.Maps[0].Next[0]) && all(row, func(next int8) bool { return within(int(next)+1, positions) })
-			})
+func picturesFit(r *results.Run) bool {
+	return all(r.Pictures, func(agent results.AgentPictures) bool {
+		return all(agent.Pictures, func(p results.Picture) bool {
+			return len(p.Seeds) == len(p.Figures) && figure.Check(p.Figures...) == nil
 		})
 	})
 }

@@ -122,7 +122,7 @@ func (v *view) changes() *table {
 	for _, r := range v.runs {
 		t.Head, runs, seeds = append(t.Head, r.label), append(runs, r.Run), append(seeds, count(r.Record.Seeds))
 	}
-	if len(union(nil, seeds[1:])) > 1 {
+	if len(union(nil, seeds[1:]...)) > 1 {
 		t.add(seeds...)
 	}
 	for _, key := range changedKeys(runs...) {
@@ -130,7 +130,7 @@ func (v *view) changes() *table {
 		for _, r := range runs {
 			row = append(row, setting(r, key))
 		}
-		if given := union([]string{"absent"}, row[1:]); len(given) > 2 || strings.HasSuffix(key, ".kind") {
+		if given := union([]string{"absent"}, row[1:]...); len(given) > 2 || strings.HasSuffix(key, ".kind") {
 			t.add(row...)
 		}
 	}

@@ -60,9 +60,9 @@ func curveBlock(learners, baselines []entry, wanted func(results.Role) bool) blo
 		var ends []string
 		for _, e := range learners {
 			if line := band(e.curve(), m); chart.Extent(line.Y, line.High) != nil {
-				line.Ink = e.ink()
+				line.Style = e.style()
 				pane.Series = append(pane.Series, line)
-				b.Legend = union(b.Legend, []key{lineKey(e.name(), e.ink())})
+				b.addLineKey(e.name(), e.style())
 				ends = append(ends, fmt.Sprintf("%s ends at %.3g", e.name(), line.Y[len(line.Y)-1]))
 			}
 		}
@@ -75,7 +75,7 @@ func curveBlock(learners, baselines []entry, wanted func(results.Role) bool) blo
 		b.Panels = append(b.Panels, linePanel(capital(m.Label), "Against training steps: "+strings.Join(ends, "; "), stepsAxis(pane.Series), pane))
 	}
 	for _, e := range baselines {
-		b.Legend = append(b.Legend, lineKey(e.name(), asLevel(e.ink())))
+		b.addLineKey(e.name(), dashed(e.style()))
 		b.Caption = " A broken level is a baseline's mean in a test on the same environment."
 	}
 	return b

@@ -22,7 +22,7 @@ func (v *view) dataCurves(yield func(block) bool) {
 	curves := map[string][]dataCurve{}
 	for _, r := range v.runs {
 		for _, c := range r.Summary.DataCurves {
-			labels = union(labels, []string{c.Label})
+			labels = union(labels, c.Label)
 			curves[c.Label] = append(curves[c.Label], dataCurve{c, entry{run: r, agent: results.Agent{Name: c.Agent}}})
 		}
 	}
@@ -64,23 +64,23 @@ func (v *view) dataMeans(labels []string, curves map[string][]dataCurve) block {
 		pane := chart.Pane{Y: chart.Axis{Label: "out-of-sample " + axisLabel(r2), Cover: []float64{0}}, Height: paneHeight}
 		var sizes []int
 		for i, c := range curves[label] {
-			line := chart.Series{Ink: c.ink(), Marked: true}
+			line := chart.Series{Style: c.style(), Marked: true}
 			for _, size := range c.Sizes {
-				c.point, sizes = size.Point, union(sizes, []int{size.Examples})
+				c.point, sizes = size.Point, union(sizes, size.Examples)
 				addMean(&line, float64(size.Examples), r2, size.R2)
 				t.add(label, c.name(), count(size.Examples), count(size.Parameters),
-					figure(results.Metric{Decimals: 2}, float64(size.Examples)/float64(size.Parameters)), count(c.cell(c.run.Record.Tests[0]).Failed),
-					figure(r2, size.R2.Mean), interval(r2, size.R2.MeanInterval), figure(r2, size.R2.Deviation))
+					number(results.Metric{Decimals: 2}, float64(size.Examples)/float64(size.Parameters)), count(c.cell(c.run.Record.Tests[0]).Failed),
+					number(r2, size.R2.Mean), interval(r2, size.R2.MeanInterval), number(r2, size.R2.Deviation))
 			}
 			for at, y := range line.Y {
 				if y < floor(r2) {
-					b.Notes = []string{fmt.Sprintf("Means below %s are drawn at that level.", figure(r2, floor(r2)/100))}
+					b.Notes = []string{fmt.Sprintf("Means below %s are drawn at that level.", number(r2, floor(r2)/100))}
 				}
 				line.Y[at], line.Low[at], line.High[at] = max(y, floor(r2)), max(line.Low[at], floor(r2)), min(max(line.High[at], floor(r2)), 100)
 			}
 			if i < maxEntries {
 				pane.Series = append(pane.Series, line)
-				b.Legend = union(b.Legend, []key{lineKey(c.name(), c.ink())})
+				b.addLineKey(c.name(), c.style())
 			}
 		}
 		x := chart.Axis{Label: "training examples (log scale)", Log: true, Ticks: sizeTicks(sizes)}

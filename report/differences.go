@@ -34,17 +34,17 @@ func (v *view) differences(heading string, pairs []pair) block {
 		if p.Conditional {
 			finding += ", on one training path"
 		}
-		t.add(p.name(), p.Baseline, m.Label, finding, count(p.Pairs), signed(m, p.Difference), interval(m, p.Interval), percent(p.WinShare), probability(p.HolmP))
+		t.add(p.name(), p.Baseline, withUnit(m), finding, count(p.Pairs), signed(m, p.Difference), interval(m, p.Interval), percent(p.WinShare), probability(p.HolmP))
 		if s := (subject{capital(m.Label) + " against " + p.Baseline, "difference in " + axisLabel(m)}); p.Decisive && len(strips[s]) < maxEntries {
-			subjects = union(subjects, []subject{s})
+			subjects = union(subjects, s)
 			strips[s] = append(strips[s], chart.Strip{
-				Ink: p.ink(), Name: p.name(), Note: joined(string(p.Outcome), signed(m, p.Difference)),
+				Style: p.style(), Name: p.name(), Note: joined(string(p.Outcome), signed(m, p.Difference)),
 				Estimate: shown(m, p.Difference), Low: shown(m, p.Interval.Low), High: shown(m, p.Interval.High),
 			})
 		}
 	}
 	for _, s := range subjects[:min(len(subjects), maxPanels)] {
-		zero := chart.Level{Ink: chart.Ink{Color: greys["optimal"]}}
+		zero := chart.Level{Style: chart.Style{Color: black}}
 		b.Panels = append(b.Panels, stripPanel(s.title, s.label, strips[s], zero))
 	}
 	b.Tables = []*table{t}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/shoal-rl/shoal/cpu"
+	"github.com/shoal-rl/shoal/figure"
 	"github.com/shoal-rl/shoal/report/verdict"
 	"github.com/shoal-rl/shoal/study"
 	"github.com/shoal-rl/shoal/study/results"
@@ -25,7 +26,7 @@ type sketch struct {
 	noise  float64 // the scores' deviation
 	shift  float64 // added to the learners' scores
 	fails  func(agent, seed int) bool
-	game   bool // with one score, and no rule, optimum or portrait
+	game   bool // with one score, and no rule, optimum or picture
 }
 
 func usual() sketch {
@@ -80,7 +81,7 @@ func (s sketch) record() results.Record {
 		at := slices.IndexFunc(r.Markets, func(m results.Market) bool { return m.Label == market.Label })
 		if at < 0 {
 			if !s.game {
-				market.Optima = []results.Optimum{{Metric: "mean_pnl", Enter: 0.8, Exit: -0.8}}
+				market.Optima = []results.Optimum{{Metric: "mean_pnl", Value: 0.09, Policy: "enter beyond ±0.8"}}
 			}
 			at, r.Markets = len(r.Markets), append(r.Markets, market)
 		}
@@ -139,36 +140,50 @@ func (s sketch) run() *results.Run {
 	for market := range r.Record.Markets {
 		for _, agent := range s.agents {
 			if point := r.PointOf(agent, market); !s.game && r.Summary.CellOf(agent, point, s.tests[0]).OK > 0 {
-				r.Pictures = append(r.Pictures, portrait(agent, market, s.tests[0], random))
+				r.Pictures = append(r.Pictures, pictures(agent, market, s.tests[0], min(s.seeds, 8), random))
 			}
 		}
 	}
 	return r
 }
 
-func portrait(agent string, market int, test string, random *rand.Rand) results.AgentPictures {
-	p := results.AgentPictures{Agent: agent, Market: market, Episode: &results.Episode{Test: test}}
-	for seed := range 8 {
-		m := results.PolicyMap{Seed: seed, From: -10, To: 10}
-		for held := range m.Next {
+// pictures has a map for each seed, and one path.
+func pictures(agent string, market int, test string, seeds int, random *rand.Rand) results.AgentPictures {
+	policies := results.Picture{Title: "Policies"}
+	for seed := range seeds {
+		m := &figure.Map{From: -10, To: 10, Y: "held", Choices: []string{"sell", "wait", "buy"}}
+		for held, name := range m.Choices {
+			row := figure.Row{Label: name, Marks: []figure.Mark{{Label: "best", At: 0.8}}}
 			edge := random.Float64() * 3
 			for x := -10.0; x <= 10; x += 0.125 {
-				next := int8(held - 1)
+				next := held
 				if math.Abs(x) > edge {
-					next = int8(math.Copysign(1, -x))
+					next = 1 - int(math.Copysign(1, x))
 				}
-				m.Next[held] = append(m.Next[held], next)
+				row.Choices = append(row.Choices, next)
 			}
+			m.Rows = append(m.Rows, row)
 		}
-		p.Maps = append(p.Maps, m)
+		policies.Seeds = append(policies.Seeds, seed)
+		policies.Figures = append(policies.Figures, figure.Figure{X: "signal", Map: m})
 	}
-	var price, pnl float32
-	for e := p.Episode; len(e.Price) < 500; {
-		position, move := float32(random.IntN(3)-1), float32(random.NormFloat64())
-		price, pnl = price+move, pnl+position*move
-		e.Price, e.Position, e.PnL = append(e.Price, price), append(e.Position, position), append(e.PnL, pnl)
+	path := results.Picture{Title: "A path", Test: test, Seeds: []int{0}, Figures: []figure.Figure{{X: "step", Panes: []figure.Pane{
+		{Y: "price", Lines: []figure.Line{randomWalk(500, figure.Context, random)}},
+		{Y: "held", Lines: []figure.Line{randomWalk(500, figure.Steps, random)}},
+		{Y: "wealth", Lines: []figure.Line{randomWalk(500, "", random)}},
+	}}}}
+	return results.AgentPictures{Agent: agent, Market: market, Pictures: []results.Picture{policies, path}}
+}
+
+func randomWalk(steps int, style figure.Style, random *rand.Rand) figure.Line {
+	line := figure.Line{Style: style}
+	y := 0
+	for x := range steps {
+		line.X = append(line.X, float32(x))
+		line.Y = append(line.Y, float32(y))
+		y += random.IntN(3) - 1
 	}
-	return p
+	return line
 }
 
 // trained runs a small study in earnest.

@@ -34,7 +34,7 @@ func (v *view) grids(yield func(block) bool) {
 func (r *run) sides(agent string) ([]chart.Side, func(at []int) int) {
 	var sides []chart.Side
 	var strides []int
-	for _, owner := range union([]string{agent}, []string{""}) {
+	for _, owner := range union([]string{agent}, "") {
 		stride := len(r.Record.Points)
 		for _, axis := range r.Record.Axes {
 			if stride /= len(axis.Values); axis.Agent == owner {
@@ -52,7 +52,7 @@ func (r *run) sides(agent string) ([]chart.Side, func(at []int) int) {
 }
 
 func heatCell(m results.Metric, mean results.Number, failed int) chart.Cell {
-	cell := chart.Cell{Value: shown(m, mean), Label: figure(m, mean)}
+	cell := chart.Cell{Value: shown(m, mean), Label: number(m, mean)}
 	if failed > 0 && !mean.Known() {
 		cell.Label = "failed"
 	} else if failed > 0 {
@@ -86,8 +86,8 @@ func (r *run) tuning(agent string, m results.Metric) block {
 		if !ok {
 			deflated = results.Number(math.NaN())
 		}
-		t.add(r.Record.Markets[s.Market].Label, s.Label, count(s.Tried), figure(m, tried[s.Point].Validation),
-			r.testCell(agent, s.Point, test, m).Label, figure(results.Metric{Decimals: 3}, deflated))
+		t.add(r.Record.Markets[s.Market].Label, s.Label, count(s.Tried), number(m, tried[s.Point].Validation),
+			r.testCell(agent, s.Point, test, m).Label, number(results.Metric{Decimals: 3}, deflated))
 	}
 	if len(r.Record.Markets) == 1 {
 		t.Head, t.Rows[0], t.Names = t.Head[1:], t.Rows[0][1:], 1

@@ -46,7 +46,7 @@ func heatMaps(m results.Metric, sides []chart.Side, sweeps ...sweep) block {
 		facets *= len(sides[i].Values)
 	}
 
-	t := &table{Title: "Table of the cells", Folded: true, Names: 2, Head: []string{"panel", "cell", "mean " + m.Label}}
+	t := &table{Title: "Table of the cells", Folded: true, Names: 2, Head: []string{"panel", "cell", "mean " + withUnit(m)}}
 	b := block{Tables: []*table{t}, InPairs: len(sweeps) == 2}
 	width := len(sides[columns].Values)
 	if most := max(maxCells/width, 1); len(sides[rows].Values) > most {
@@ -86,9 +86,9 @@ func heatMaps(m results.Metric, sides []chart.Side, sweeps ...sweep) block {
 		extent = []float64{0, 0}
 	} else {
 		if low := floor(m); extent[0] < low && low < extent[1] {
-			extent[0], b.Notes = low, append(b.Notes, fmt.Sprintf("Cells below %s have its colour.", figure(m, low/shown(m, 1.0))))
+			extent[0], b.Notes = low, append(b.Notes, fmt.Sprintf("Cells below %s have its colour.", number(m, low/shown(m, 1.0))))
 		}
-		b.Scale = &scale{Label: "mean " + axisLabel(m), Low: figure(m, extent[0]/shown(m, 1.0)), High: figure(m, extent[1]/shown(m, 1.0))}
+		b.Scale = &scale{Label: "mean " + axisLabel(m), Low: number(m, extent[0]/shown(m, 1.0)), High: number(m, extent[1]/shown(m, 1.0))}
 		for _, c := range chart.HeatColors {
 			b.Scale.Colors = append(b.Scale.Colors, chart.Hex(c))
 		}

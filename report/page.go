@@ -44,7 +44,7 @@ type block struct {
 	Heading  string
 	Verdicts []finding
 	Notes    []string
-	Legend   []key
+	Legend   []legendKey
 	Scale    *scale
 	Panels   []panel
 	InPairs  bool     // two panels to a row at most
@@ -53,9 +53,16 @@ type block struct {
 	Listing  *listing
 }
 
+// explain adds a sentence to the caption, unless it is there already.
+func (b *block) explain(sentence string) {
+	if !strings.Contains(b.Caption, sentence) {
+		b.Caption = strings.TrimSpace(b.Caption + " " + sentence)
+	}
+}
+
 type panel struct {
 	Title string
-	Key   *key // whose panel it is, if one agent's
+	Key   *legendKey // whose panel it is, if one agent's
 	Chart template.HTML
 }
 
@@ -85,19 +92,7 @@ func Write(w io.Writer, runs ...*results.Run) error {
 		Sections []drawn
 	}{Title: v.title(), Facts: v.facts(), Warnings: Incomparable(runs...)}
 
-	for _, s := range []section{
-		{"runs", "Between runs", v.betweenRuns},
-		{"verdict", "Verdict", v.verdicts},
-		{"walk", "Through time", v.walks},
-		{"scores", "Scores by seed", v.firstScores},
-		{"data", "R² against examples", v.dataCurves},
-		{"curves", "Learning curves", v.curves},
-		{"policies", "Policies", v.policies},
-		{"episode", "A traded episode", v.episodes},
-		{"tests", "Across tests", v.acrossTests},
-		{"grid", "Grid", v.grids},
-		{"config", "Config", v.configs},
-	} {
+	for _, s := range v.sections() {
 		blocks, cut, err := s.draw()
 		if err != nil {
 			return err
@@ -107,6 +102,21 @@ func Write(w io.Writer, runs ...*results.Run) error {
 		}
 	}
 	return templates.ExecuteTemplate(w, "page.html", page)
+}
+
+func (v *view) sections() []section {
+	return slices.Concat([]section{
+		{"runs", "Between runs", v.betweenRuns},
+		{"verdict", "Verdict", v.verdicts},
+		{"walk", "Through time", v.walks},
+		{"scores", "Scores by seed", v.firstScores},
+		{"data", "R² against examples", v.dataCurves},
+		{"curves", "Learning curves", v.curves},
+	}, v.pictureSections(), []section{
+		{"tests", "Across tests", v.acrossTests},
+		{"grid", "Grid", v.grids},
+		{"config", "Config", v.configs},
+	})
 }
 
 // draw returns as many blocks as the limits allow, and whether there were more. A

@@ -35,8 +35,8 @@ func wantText(t *testing.T, page string, texts ...string) {
 
 func TestARunIsDrawnWithWhatItHas(t *testing.T) {
 	for name, want := range map[string]string{
-		"three keys": "verdict scores curves policies episode tests grid config",
-		"one seed":   "verdict scores curves policies episode tests config",
+		"three keys": "verdict scores curves picture1 picture2 tests grid config",
+		"one seed":   "verdict scores curves picture1 picture2 tests config",
 		"game":       "verdict scores curves config",
 		"all failed": "verdict scores tests grid config",
 	} {
@@ -119,7 +119,7 @@ func TestEachAgentHasOneColourOfItsOwn(t *testing.T) {
 	v := newView(runs)
 	owners := map[string]string{}
 	for _, e := range v.markets[0].entries {
-		color := chart.Hex(e.ink().Color)
+		color := chart.Hex(e.style().Color)
 		if owner, taken := owners[color]; taken && owner != e.agent.Name {
 			t.Errorf("%s and %s share %s", owner, e.agent.Name, color)
 		}
@@ -149,17 +149,6 @@ func TestCurvesTakeTheirLevelsFromTheTrainingMarket(t *testing.T) {
 	}
 }
 
-func TestThresholdsDependOnThePositionHeld(t *testing.T) {
-	for want, best := range map[string]results.Optimum{
-		"[[-0.8] [-0.8 0.8] [0.8]]":          {Enter: 0.8, Exit: -0.8},
-		"[[-3.2 1.6] [-3.2 3.2] [3.2 -1.6]]": {Enter: 3.2, Exit: 1.6},
-	} {
-		if got := fmt.Sprint(thresholds(best)); got != want {
-			t.Errorf("short, flat and long change at %s; want %s", got, want)
-		}
-	}
-}
-
 func TestHeatMapsShowEachPointInItsPlace(t *testing.T) {
 	r := usual().with(func(s *sketch) {
 		s.axes = []results.Axis{
@@ -170,7 +159,7 @@ func TestHeatMapsShowEachPointInItsPlace(t *testing.T) {
 	}).run()
 	var want []string
 	for _, point := range []int{0, 1, 4, 5, 8, 9} { // by ppo's rate, then cost
-		want = append(want, figure(r.Record.Metrics[0], r.Summary.CellOf("ppo", point, "same").Metrics["mean_pnl"].Mean))
+		want = append(want, number(r.Record.Metrics[0], r.Summary.CellOf("ppo", point, "same").Metrics["mean_pnl"].Mean))
 	}
 	labels := matches(`>([^<]+)</text>`, string(newView([]*results.Run{r}).runs[0].tuning("ppo", r.Record.Metrics[0]).Panels[1].Chart))
 	if got := labels[len(labels)-len(want):]; !slices.Equal(got, want) {
@@ -230,8 +219,9 @@ func TestFilesThatDoNotFitAreRefused(t *testing.T) {
 		{"summary.json", func(r *results.Run) { r.Summary.Seeds++ }},
 		{"summary.json", func(r *results.Run) { r.Summary.Cells[1].Agent = "other" }},
 		{"summary.json", func(r *results.Run) { r.Summary.Verdicts[0].Market = 3 }},
-		{"policies.json", func(r *results.Run) { r.Pictures[0].Maps[1].Next[2][0] = 5 }},
-		{"policies.json", func(r *results.Run) { r.Pictures[0].Episode.PnL = nil }},
+		{"policies.json", func(r *results.Run) { r.Pictures[0].Pictures[0].Figures[1].Map.Rows[2].Choices[0] = 3 }},
+		{"policies.json", func(r *results.Run) { r.Pictures[0].Pictures[1].Figures[0].Panes[2].Lines[0].Y = nil }},
+		{"policies.json", func(r *results.Run) { r.Pictures[0].Pictures[0].Seeds = nil }},
 	} {
 		r := usual().run()
 		c.spoil(r)

@@ -20,7 +20,7 @@ func (v *view) firstScores(yield func(block) bool) {
 // scores yields the blocks of one market and test: seeds, then differences.
 func (v *view) scores(m *market, test string, yield func(block) bool) bool {
 	tested := slices.DeleteFunc(slices.Clone(m.entries), func(e entry) bool { return e.cell(test) == nil })
-	entries, notes := drawn(tested)
+	entries, notes := firstFew(tested)
 	b := block{
 		Heading: joined(m.label, testHeading(test)), Notes: notes, Tables: []*table{scoreTable(tested, test)},
 		Caption: v.seedsCaption() + " Further right is better.",
@@ -30,7 +30,7 @@ func (v *view) scores(m *market, test string, yield func(block) bool) bool {
 	}
 	baselines := baselinesOf(entries)
 	for _, e := range baselines {
-		b.Legend = append(b.Legend, lineKey(e.name(), asLevel(e.ink())))
+		b.addLineKey(e.name(), dashed(e.style()))
 	}
 	if len(baselines) > 0 {
 		b.Caption += " A broken line marks a baseline's mean."
@@ -79,7 +79,7 @@ func levels(baselines []entry, test string, m results.Metric) []chart.Level {
 	var all []chart.Level
 	for _, e := range baselines {
 		s, _ := e.spread(test, m)
-		all = append(all, chart.Level{Ink: asLevel(e.ink()), Value: shown(m, s.Mean)})
+		all = append(all, chart.Level{Style: dashed(e.style()), Value: shown(m, s.Mean)})
 	}
 	return all
 }
@@ -87,7 +87,7 @@ func levels(baselines []entry, test string, m results.Metric) []chart.Level {
 func (e entry) strip(name, test string, m results.Metric) chart.Strip {
 	s, _ := e.spread(test, m)
 	strip := chart.Strip{
-		Ink: e.ink(), Name: name, Note: figure(m, s.Mean),
+		Style: e.style(), Name: name, Note: number(m, s.Mean),
 		Estimate: shown(m, s.Mean), Low: shown(m, s.MeanInterval.Low), High: shown(m, s.MeanInterval.High),
 	}
 	if scores := e.run.ScoresOf(e.agent.Name, e.point, test); scores != nil {
@@ -121,8 +121,8 @@ func scoreTable(entries []entry, test string) *table {
 		for _, e := range entries {
 			if s, ok := e.spread(test, m); ok {
 				cell := e.cell(test)
-				t.add(m.Label, e.name(), count(cell.OK+cell.Failed), count(cell.Failed), figure(m, s.Mean), interval(m, s.MeanInterval),
-					figure(m, s.Deviation), figure(m, s.IQM), figure(m, s.Min), figure(m, s.Median), figure(m, s.Max))
+				t.add(withUnit(m), e.name(), count(cell.OK+cell.Failed), count(cell.Failed), number(m, s.Mean), interval(m, s.MeanInterval),
+					number(m, s.Deviation), number(m, s.IQM), number(m, s.Min), number(m, s.Median), number(m, s.Max))
 			}
 		}
 	}

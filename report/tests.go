@@ -16,7 +16,7 @@ import (
 func (v *view) acrossTests(yield func(block) bool) {
 	several := slices.DeleteFunc(slices.Clone(v.markets), func(m *market) bool { return len(m.tests) < 2 })
 	for _, m := range several {
-		entries, _ := drawn(m.entries)
+		entries, _ := firstFew(m.entries)
 		for group := range slices.Chunk(entries, len(hues)+len(greys)) {
 			if !yield(v.meansByTest(m, group)) {
 				return
@@ -48,13 +48,13 @@ func (v *view) meansByTest(m *market, entries []entry) block {
 		b.Caption += " The tests are " + strings.Join(numbered, ", ") + "."
 	}
 	for _, e := range entries {
-		b.Legend = append(b.Legend, lineKey(e.name(), e.ink()))
+		b.addLineKey(e.name(), e.style())
 	}
 	for _, metric := range metrics(entries, results.Score) {
 		pane := chart.Pane{Y: chart.Axis{Label: axisLabel(metric)}, Height: paneHeight}
 		for n, e := range entries {
 			aside := 0.3 * (float64(n) - float64(len(entries)-1)/2) / float64(len(entries)) // so that equal scores all show
-			line := chart.Series{Ink: e.ink(), Marked: true, Bars: true}
+			line := chart.Series{Style: e.style(), Marked: true, ErrorBars: true}
 			for i, test := range m.tests {
 				s, _ := e.spread(test, metric)
 				addMean(&line, float64(i)+aside, metric, s)

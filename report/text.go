@@ -38,13 +38,6 @@ func (t *table) dropLastColumn() {
 	}
 }
 
-// units are those of the metrics whose labels give none.
-var units = map[string]string{
-	"mean_pnl": "price units", "exact_pnl": "price units",
-	"sharpe": "annualised", "exact_sharpe": "annualised",
-	"entropy": "nats", "kl": "nats",
-}
-
 func isPercent(m results.Metric) bool { return m.Role == results.Share || m.Name == "r2" }
 
 // floor is the lowest value that charts of a metric tell apart, as it is shown. R² has
@@ -56,15 +49,27 @@ func floor(m results.Metric) float64 {
 	return math.Inf(-1)
 }
 
-// axisLabel is a metric's label with its unit.
-func axisLabel(m results.Metric) string {
-	switch {
-	case isPercent(m):
-		return m.Label + " (%)"
-	case units[m.Name] != "":
-		return m.Label + " (" + units[m.Name] + ")"
+// withUnit is a metric's label with its unit, for a table, whose cells have their own percent signs.
+func withUnit(m results.Metric) string {
+	if m.Unit == "" || isPercent(m) {
+		return m.Label
 	}
-	return m.Label
+	return m.Label + " (" + m.Unit + ")"
+}
+
+func axisLabel(m results.Metric) string {
+	if isPercent(m) {
+		return m.Label + " (%)"
+	}
+	return withUnit(m)
+}
+
+func float64s[N ~float32 | ~float64](values []N) []float64 {
+	wide := make([]float64, len(values))
+	for i, x := range values {
+		wide[i] = float64(x)
+	}
+	return wide
 }
 
 // shown converts a value to the unit of the metric's axis.
@@ -85,7 +90,7 @@ func allShown(m results.Metric, values []float64) []float64 {
 
 const missing = "–"
 
-func figure[N ~float64](m results.Metric, x N) string {
+func number[N ~float64](m results.Metric, x N) string {
 	if !results.Number(x).Known() {
 		return missing
 	}
@@ -98,27 +103,27 @@ func figure[N ~float64](m results.Metric, x N) string {
 
 func signed(m results.Metric, x results.Number) string {
 	if x > 0 {
-		return "+" + figure(m, x)
+		return "+" + number(m, x)
 	}
-	return figure(m, x)
+	return number(m, x)
 }
 
 func interval(m results.Metric, i results.Interval) string {
 	if !i.Low.Known() || !i.High.Known() {
 		return missing
 	}
-	return figure(m, i.Low) + " to " + figure(m, i.High)
+	return number(m, i.Low) + " to " + number(m, i.High)
 }
 
 func percent(share results.Number) string {
-	return figure(results.Metric{Role: results.Share, Decimals: 3}, share)
+	return number(results.Metric{Role: results.Share, Decimals: 3}, share)
 }
 
 func probability(p results.Number) string {
 	if p < 0.001 {
 		return "< 0.001"
 	}
-	return figure(results.Metric{Decimals: 3}, p)
+	return number(results.Metric{Decimals: 3}, p)
 }
 
 func count(n int) string { return humanize.Comma(int64(n)) }

@@ -8,7 +8,7 @@ import (
 )
 
 type finding struct {
-	Key      *key
+	Key      *legendKey
 	Sentence string
 	Badges   []badge
 	Figures  []headline
@@ -129,7 +129,7 @@ func (r *run) verdictBlock(group []results.Verdict, first bool) block {
 		group = group[:maxRows]
 	}
 	for _, said := range group {
-		b.Verdicts = append(b.Verdicts, finding{dotKey(said.Agent, r.colors[said.Agent]), said.Sentence, r.badges(said), r.headlines(said)})
+		b.Verdicts = append(b.Verdicts, finding{dotKey(said.Agent, r.style(said.Agent)), said.Sentence, r.badges(said), r.headlines(said)})
 	}
 	return b
 }
@@ -142,11 +142,11 @@ func (r *run) headlines(said results.Verdict) []headline {
 		switch s, ok := cell.Metrics[m.Name]; {
 		case !ok || cell.OK == 0:
 		case r.Record.Task == results.Supervised && m.Name == said.Objective:
-			all = append(all, headline{figure(m, s.Mean), m.Label + " with most examples"})
+			all = append(all, headline{number(m, s.Mean), m.Label + " with most examples"})
 		case m.Role == results.Score && (m.Utility == nil || m.Name == said.Objective):
-			all = append(all, headline{figure(m, s.Mean), m.Label})
+			all = append(all, headline{number(m, s.Mean), m.Label})
 		case m.Role == results.Share && m.Of == said.Objective:
-			all = append(all, headline{figure(m, s.Median), strings.TrimPrefix(m.Label, "share ") + " (median)"})
+			all = append(all, headline{number(m, s.Median), strings.TrimPrefix(m.Label, "share ") + " (median)"})
 		}
 	}
 	return append(all, r.inSampleHeadlines(said)...)

@@ -2,9 +2,12 @@ package report
 
 import (
 	"fmt"
+	"image/color"
 	"math"
 	"path/filepath"
 	"slices"
+
+	"gonum.org/v1/plot/vg"
 
 	"github.com/shoal-rl/shoal/report/internal/chart"
 	"github.com/shoal-rl/shoal/study/results"
@@ -20,8 +23,9 @@ type view struct {
 
 type run struct {
 	*results.Run
-	label  string // empty if it is the only one
-	colors map[string]chart.Ink
+	label  string                 // empty if it is the only one
+	colors map[string]color.NRGBA // by agent
+	dashes []vg.Length
 	cells  map[place]*results.Cell
 }
 
@@ -56,9 +60,9 @@ type entry struct {
 
 func newView(runs []*results.Run) *view {
 	v := &view{}
-	palette := newPalette(runs)
+	colors, names := agentColors(runs)
 	for i, label := range labels(runs) {
-		r := &run{runs[i], label, palette.inks(i), cellsOf(runs[i])}
+		r := &run{runs[i], label, colors, nth(runDashes, i), cellsOf(runs[i])}
 		v.runs = append(v.runs, r)
 		for index := range r.Record.Markets {
 			if r.Record.Task == results.Supervised {
@@ -70,7 +74,7 @@ func newView(runs []*results.Run) *view {
 	}
 	for _, m := range v.markets {
 		slices.SortStableFunc(m.entries, func(a, b entry) int {
-			return slices.Index(palette.names, a.agent.Name) - slices.Index(palette.names, b.agent.Name)
+			return slices.Index(names, a.agent.Name) - slices.Index(names, b.agent.Name)
 		})
 	}
 	return v
@@ -84,7 +88,7 @@ func join(markets []*market, r *run, index int) []*market {
 		at, markets = len(markets), append(markets, &market{label: label})
 	}
 	m := markets[at]
-	m.tests = union(m.tests, r.JudgedTests())
+	m.tests = union(m.tests, r.JudgedTests()...)
 	for _, agent := range r.Record.Agents {
 		m.entries = append(m.entries, entry{r, agent, index, r.PointOf(agent.Name, index)})
 	}
@@ -100,14 +104,14 @@ func labels(runs []*results.Run) []string {
 	for _, r := range runs {
 		short, long = append(short, filepath.Base(r.Dir)), append(long, filepath.Clean(r.Dir))
 	}
-	if len(union(nil, short)) == len(runs) {
+	if len(union(nil, short...)) == len(runs) {
 		return short
 	}
 	return long
 }
 
 // union adds to a list the items that it lacks.
-func union[T comparable](list, items []T) []T {
+func union[T comparable](list []T, items ...T) []T {
 	for _, item := range items {
 		if !slices.Contains(list, item) {
 			list = append(list, item)
@@ -116,8 +120,8 @@ func union[T comparable](list, items []T) []T {
 	return list
 }
 
-// drawn returns as many entries as one block can show, and a note if there are more.
-func drawn(entries []entry) ([]entry, []string) {
+// firstFew returns as many agents as one block can show, and a note if there are more.
+func firstFew[T any](entries []T) ([]T, []string) {
 	if len(entries) <= maxEntries {
 		return entries, nil
 	}
@@ -151,9 +155,9 @@ func hasMetric(list []results.Metric, m results.Metric) bool {
 	return slices.ContainsFunc(list, func(other results.Metric) bool { return other.Name == m.Name })
 }
 
-func (e entry) name() string   { return joined(e.agent.Name, e.run.label) }
-func (e entry) ink() chart.Ink { return e.run.colors[e.agent.Name] }
-func (e entry) key() *key      { return dotKey(e.name(), e.ink()) }
+func (e entry) name() string       { return joined(e.agent.Name, e.run.label) }
+func (e entry) style() chart.Style { return e.run.style(e.agent.Name) }
+func (e entry) key() *legendKey    { return dotKey(e.name(), e.style()) }
 
 func (e entry) cell(test string) *results.Cell {
 	return e.run.cells[place{e.agent.Name, e.point, test}]
@@ -169,15 +173,6 @@ func (e entry) spread(test string, m results.Metric) (results.Statistics, bool) 
 	}
 	unknown := results.Number(math.NaN())
 	return results.Statistics{Mean: unknown, MeanInterval: results.Interval{Low: unknown, High: unknown}}, false
-}
-
-func (e entry) portrait() results.AgentPictures {
-	for _, p := range e.run.Pictures {
-		if p.Agent == e.agent.Name && p.Market == e.market {
-			return p
-		}
-	}
-	return results.AgentPictures{}
 }
 
 // objective names the metric that the entry is judged on.

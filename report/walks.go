@@ -22,9 +22,9 @@ func (v *view) walks(yield func(block) bool) {
 			}
 			walkers := w.Agents[:min(len(w.Agents), 2*len(hues))]
 			for _, walker := range walkers {
-				b.Legend = append(b.Legend, lineKey(walker.Agent, r.colors[walker.Agent]))
+				b.addLineKey(walker.Agent, r.style(walker.Agent))
 				if walker.Vote != nil {
-					b.Legend = append(b.Legend, lineKey(walker.Agent+" (vote)", asLevel(r.colors[walker.Agent])))
+					b.addLineKey(walker.Agent+" (vote)", dashed(r.style(walker.Agent)))
 				}
 			}
 			b.Panels = []panel{r.equityPanel(w, walkers), r.foldPanel(walkers)}
@@ -38,11 +38,11 @@ func (v *view) walks(yield func(block) bool) {
 func (r *run) equityPanel(w results.Walk, walkers []results.WalkAgent) panel {
 	pane, ends := chart.Pane{Y: chart.Axis{Label: "P&L so far (price units)"}, Height: paneHeight}, []string{}
 	for _, walker := range walkers {
-		if e, ink := walker.Equity, r.colors[walker.Agent]; len(e.Median) > 0 {
-			pane.Series = append(pane.Series, chart.Series{Ink: ink, X: w.Years, Y: widen(e.Median), Low: widen(e.Low), High: widen(e.High)})
+		if e, ink := walker.Equity, r.style(walker.Agent); len(e.Median) > 0 {
+			pane.Series = append(pane.Series, chart.Series{Style: ink, X: w.Years, Y: float64s(e.Median), Low: float64s(e.Low), High: float64s(e.High)})
 			ends = append(ends, fmt.Sprintf("%s ends at %.3g", walker.Agent, e.Median[len(e.Median)-1]))
 			if walker.Vote != nil {
-				pane.Series = append(pane.Series, chart.Series{Ink: asLevel(ink), X: w.Years, Y: widen(walker.Vote.Equity), Thin: true})
+				pane.Series = append(pane.Series, chart.Series{Style: dashed(ink), X: w.Years, Y: float64s(walker.Vote.Equity), Thin: true})
 			}
 		}
 	}
@@ -67,10 +67,10 @@ func (r *run) foldPanel(walkers []results.WalkAgent) panel {
 	for _, walker := range walkers {
 		for _, f := range walker.Folds[:min(len(walker.Folds), 40)] {
 			x, y := []float64{float64(f.InSample)}, []float64{float64(f.OutOfSample)}
-			pane.Series, reach = append(pane.Series, chart.Series{Ink: r.colors[walker.Agent], X: x, Y: y, Marked: true}), chart.Extent(reach, x)
+			pane.Series, reach = append(pane.Series, chart.Series{Style: r.style(walker.Agent), X: x, Y: y, Marked: true}), chart.Extent(reach, x)
 		}
 	}
-	pane.Series = slices.Insert(pane.Series, 0, chart.Series{Ink: chart.Ink{Color: greys["rule"]}, X: reach, Y: reach, Thin: true})
+	pane.Series = slices.Insert(pane.Series, 0, chart.Series{Style: chart.Style{Color: grey}, X: reach, Y: reach, Thin: true})
 	return linePanel("Sharpe ratio of each fold", "Out of sample against in sample.", chart.Axis{Label: "in sample"}, pane)
 }
 
@@ -91,11 +91,11 @@ func (r *run) foldTables(w results.Walk) []*table {
 	votes := &table{Title: "The vote of each agent's seeds", Names: 2, Head: []string{"agent", "figure", "value", "interval"}}
 	for _, walker := range w.Agents {
 		for i, f := range walker.Folds {
-			scores.add(walker.Agent, count(i+1), f.Chosen, figure(ratio, f.OutOfSample), figure(ratio, f.InSample))
+			scores.add(walker.Agent, count(i+1), f.Chosen, number(ratio, f.OutOfSample), number(ratio, f.InSample))
 		}
 		for _, m := range r.metricsIn(results.Score) {
 			if vote := walker.Vote; vote != nil && m.Utility == nil {
-				votes.add(walker.Agent, m.Label, figure(m, vote.Values[m.Name]), interval(m, vote.Intervals[m.Name]))
+				votes.add(walker.Agent, withUnit(m), number(m, vote.Values[m.Name]), interval(m, vote.Intervals[m.Name]))
 			}
 		}
 	}
@@ -111,9 +111,9 @@ func (r *run) edgeTable(w results.Walk) *table {
 	pnl, ratio := r.Record.Metric("mean_pnl"), results.Metric{Decimals: 2}
 	add := func(name string, test *results.EdgeTest) {
 		if test != nil && test.P.Known() {
-			t.add(name, cmp.Or(string(test.Unmet), "none"), figure(ratio, test.MeanPosition),
+			t.add(name, cmp.Or(string(test.Unmet), "none"), number(ratio, test.MeanPosition),
 				signed(pnl, test.OverPassive), interval(pnl, test.OverPassiveInterval),
-				probability(test.P), probability(test.HolmP), figure(ratio, test.DetectableSharpe))
+				probability(test.P), probability(test.HolmP), number(ratio, test.DetectableSharpe))
 		}
 	}
 	for _, said := range r.Summary.Verdicts {
@@ -135,7 +135,7 @@ func (r *run) inSampleHeadlines(said results.Verdict) []headline {
 		return nil
 	}
 	m := r.Record.Metric("sharpe")
-	return []headline{{figure(m, r.cells[place{said.Agent, said.Point, results.InSample}].Spread(m.Name).Mean), "in sample"}}
+	return []headline{{number(m, r.cells[place{said.Agent, said.Point, results.InSample}].Spread(m.Name).Mean), "in sample"}}
 }
 
 func walksFit(r *results.Run) bool {

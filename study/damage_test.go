@@ -112,7 +112,7 @@ func TestANewerFormatIsRefusedByName(t *testing.T) {
 	finish(t, parse(t, tiny), sound, cpu.New(1))
 	for _, name := range []string{"study.json", "run.json"} {
 		dir := copyOf(t, sound)
-		write(t, filepath.Join(dir, name), strings.Replace(read(t, dir, name), `"format": 2`, `"format": 7`, 1))
+		write(t, filepath.Join(dir, name), strings.Replace(read(t, dir, name), `"format": 3`, `"format": 7`, 1))
 		_, _, running := attempt(t.Context(), parse(t, tiny), dir, study.Shard{}, cpu.New(1))
 		_, opening := study.Open(dir)
 		_, inspecting := study.Inspect(t.Context(), dir)

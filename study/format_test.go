@@ -2,59 +2,78 @@ package study_test
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
+	"github.com/shoal-rl/shoal/report"
 	"github.com/shoal-rl/shoal/study/results"
 )
 
-var writeFormat = flag.Bool("write-format", false, "write testdata/format-2* again, which is allowed only until that format is released")
+var writeFormat = flag.Bool("write-format", false, "write the folders of the current format in testdata, until that format is released")
 
-// format2 returns the study of each folder. One has episodes, and the other a zero and a split.
-func format2(t *testing.T) map[string]string {
+// studiesOf returns the study of each folder of a format. One has episodes, one a zero and a split,
+// and from format 3 on one has pictures and optima.
+func studiesOf(t *testing.T, format int) map[string]string {
 	prices := testutil.Reverting(1, 70, 100, 0.8)
 	prices[10] = 0
 	for bar := 50; bar < len(prices); bar++ {
 		prices[bar] /= 2
 	}
 	file := testutil.PriceFile(t, t.TempDir(), "a.csv", prices)
-	return map[string]string{
-		"format-2-episodes": "{seeds: 2, drawn_seeds: 0, env: {cost: 0.25, episode: 10}, tests: [{name: same, steps: 200}], " +
+	studies := map[string]string{
+		"episodes": "{seeds: 2, drawn_seeds: 0, env: {cost: 0.25, episode: 10}, tests: [{name: same, steps: 200}], " +
 			"curves: {points: 2, steps: 20}, agents: [{kind: rule}, {kind: tabular, steps: 200}]}",
-		"format-2-prices": "{seeds: 1, drawn_seeds: 0, env: {kind: prices, file: '" + file + "', splits: adjust, train_bars: 35}, " +
+		"prices": "{seeds: 1, drawn_seeds: 0, env: {kind: prices, file: '" + file + "', splits: adjust, train_bars: 35}, " +
 			"agents: [{kind: tabular, steps: 200}]}",
+	}
+	if format >= 3 {
+		studies["pictures"] = "{seeds: 1, tests: [{name: same, steps: 20}], agents: [{kind: rule}]}"
+	}
+	return studies
+}
+
+func TestFoldersOfEachFormatStillOpen(t *testing.T) {
+	for format := 2; format <= results.Format; format++ {
+		t.Run(fmt.Sprint(format), func(t *testing.T) { testFormat(t, format) })
 	}
 }
 
-func TestFoldersOfFormat2StillOpen(t *testing.T) {
-	for name, text := range format2(t) {
-		kept := filepath.Join("testdata", name)
-		if *writeFormat {
-			writeFolder(t, kept, text)
+func testFormat(t *testing.T, format int) {
+	prefix := filepath.Join("testdata", fmt.Sprintf("format-%d-", format))
+	if format == results.Format && *writeFormat {
+		for name, text := range studiesOf(t, format) {
+			writeFolder(t, prefix+name, text)
 		}
-		dir := copyOf(t, kept)
+	}
+	if _, err := os.Stat(prefix + "episodes"); err != nil && format == results.Format {
+		t.Skip("this format has no folders yet; write them with -write-format before it is released")
+	}
+	for name, text := range studiesOf(t, format) {
+		dir := copyOf(t, prefix+name)
 		old := readRun(t, dir)
-		if s := status(t, dir); old.Record.Format != 2 || !s.Merged || s.Damaged != nil {
+		if s := status(t, dir); old.Record.Format != format || !s.Merged || s.Damaged != nil {
 			t.Errorf("%s has the format %d and the status %+v", name, old.Record.Format, s)
 		}
+		if name == "pictures" && (len(old.Pictures) != 1 || report.Check(old) != nil) {
+			t.Errorf("its pictures are %+v", old.Pictures)
+		}
 		e := meddle(1)
-		if finish(t, parse(t, text), dir, e); e.iterations.Load() != 0 {
+		finish(t, parse(t, text), dir, e)
+		if e.iterations.Load() != 0 {
 			t.Errorf("%s was trained again", name)
 		}
 		keepsScores(t, dir, old)
 	}
-	dir := filepath.Join("testdata", "format-2-episodes")
+	dir := prefix + "episodes"
 	got := float32(retest(t, open(t, dir), 0, 0, 1))
 	testutil.Near(t, "the rule's P&L", []float32{got}, 1e-6, readRun(t, dir).Scores[0].Values["mean_pnl"][1])
 }
 
 func writeFolder(t *testing.T, dir, text string) {
-	if results.Format != 2 {
-		t.Fatal("this version writes another format")
-	}
 	if err := os.RemoveAll(dir); err != nil {
 		t.Fatal(err)
 	}

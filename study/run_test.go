@@ -81,12 +81,12 @@ func TestAStopOfACurveIsThePolicyAfterSoManySteps(t *testing.T) {
 
 func TestTheDrawnEpisodeIsTheTestsPath(t *testing.T) {
 	r := run(t, parse(t, "{seeds: 3, agents: [{kind: rule}], tests: [{name: a, steps: 400}]}"), 2)
-	portrait := r.Pictures[0]
-	if got, want := float64(portrait.Episode.PnL[399]), 400*r.Scores[0].Values["mean_pnl"][0]; math.Abs(got-want) > 1e-3 {
+	policies, episode := r.Pictures[0].Pictures[0], r.Pictures[0].Pictures[1]
+	if got, want := float64(episode.Figures[0].Panes[2].Lines[0].Y[399]), 400*r.Scores[0].Values["mean_pnl"][0]; math.Abs(got-want) > 1e-3 {
 		t.Errorf("the episode earns %v, and the test %v", got, want)
 	}
 	// From flat, the rule buys below one deviation, which is a third of the way along the map.
-	if flat := portrait.Maps[2].Next[1]; flat[79] != 1 || flat[80] != 0 || flat[159] != 0 || flat[160] != -1 {
+	if flat := policies.Figures[2].Map.Rows[1].Choices; flat[79] != 2 || flat[80] != 1 || flat[159] != 1 || flat[160] != 0 {
 		t.Errorf("the map is %v", flat)
 	}
 }

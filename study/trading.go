@@ -155,9 +155,9 @@ func (t trader) collect(run *results.Run, name string) {
 			record.CurveMetrics = withMetric(record.CurveMetrics, trade.Diagnosis(metric, metric))
 		}
 	}
-	if episode := t.tests[0].Episode; episode != nil || t.job.Maps != nil {
+	if pictures := append(t.job.Maps(record, record.Points[t.point].Market), t.tests[0].Episode...); pictures != nil {
 		run.Pictures = append(run.Pictures, results.AgentPictures{
-			Agent: name, Market: record.Points[t.point].Market, Point: t.point, Maps: t.job.Maps, Episode: episode,
+			Agent: name, Market: record.Points[t.point].Market, Point: t.point, Pictures: pictures,
 		})
 	}
 }

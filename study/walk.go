@@ -124,8 +124,8 @@ func (p *walkPlan) collect(run *results.Run) verdict.Design {
 				entry.Validation = book.validation(agent, point, w.validations[len(w.folds)])
 			}
 			entry.Parameters, entry.Steps = w.use.Parameters, w.use.Steps
-			if w.use.Maps != nil {
-				run.Pictures = append(run.Pictures, results.AgentPictures{Agent: name, Market: market, Point: point, Maps: w.use.Maps})
+			if maps := w.use.Maps(record, market); maps != nil {
+				run.Pictures = append(run.Pictures, results.AgentPictures{Agent: name, Market: market, Point: point, Pictures: maps})
 			}
 		}
 	}

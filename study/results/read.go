@@ -53,7 +53,7 @@ func Read(dir string) (*Run, error) {
 		{ResultsFile, r.readScores},
 		{CurvesFile, r.readCurves},
 		{SummaryFile, func(in io.Reader) error { return json.NewDecoder(in).Decode(&r.Summary) }},
-		{PicturesFile, func(in io.Reader) error { return json.NewDecoder(in).Decode(&r.Pictures) }},
+		{PicturesFile, r.readPictures},
 	} {
 		if err := readFile(filepath.Join(dir, file.name), file.read); err != nil {
 			return nil, fmt.Errorf("%w; run the study again to restore it", err)
@@ -106,5 +106,6 @@ func ReadRecord(dir string) (Record, error) {
 	if err := cmp.Or(CheckFormat(dir, r.Program, r.Format), store.Verify(dir, RecordFile), parsing); err != nil {
 		return Record{}, err
 	}
+	r.migrate()
 	return r, nil
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // Format is the version of the run folder's layout.
-const Format = 2
+const Format = 3
 
 // The tasks that a study can set its agents.
 const (
@@ -63,9 +63,10 @@ func (v Values) String() string {
 
 // A Metric is one figure that each seed has.
 type Metric struct {
-	Name     string `json:"name"`     // its column, such as mean_pnl
-	Label    string `json:"label"`    // for people, such as "daily P&L"
-	Decimals int    `json:"decimals"` // that are worth showing
+	Name     string `json:"name"`           // its column, such as episode_return
+	Label    string `json:"label"`          // for people, such as "mean return"
+	Unit     string `json:"unit,omitempty"` // such as "nats"; empty if it has none, or the label gives it
+	Decimals int    `json:"decimals"`       // that are worth showing
 	Role     Role   `json:"role"`
 	Of       string `json:"of,omitempty"` // the score that an exact figure or a share belongs to
 	// Utility defines a score that follows from two others, and has no column.
@@ -110,6 +111,9 @@ type Agent struct {
 	ComputedBy []Source `json:"computed_by"`
 }
 
+// Learns is false for a baseline, which takes no steps of training and has no weights to fit.
+func (a Agent) Learns() bool { return a.Steps > 0 || a.Parameters > 0 }
+
 // Times are what an agent cost over all points, on the worker that spent longest,
 // summed over the commands that worked on it. So without a grid
 // seeds × Steps / TrainSeconds is the speed of the whole device.
@@ -150,16 +154,6 @@ type Market struct {
 	Label string `json:"label"` // such as "env.cost 0.2"; empty if no such key is swept
 	// Optima are the best policies for the training market, where they are known.
 	Optima []Optimum `json:"optima,omitempty"`
-}
-
-// An Optimum is the policy that scores highest on one metric. It fades the
-// spread beyond ±Enter. It goes flat once the spread is within ±Exit, or has
-// crossed zero; where Exit is −Enter it holds until it reverses.
-type Optimum struct {
-	Metric string `json:"metric"`
-	Value  Number `json:"value"`
-	Enter  Number `json:"enter"`
-	Exit   Number `json:"exit"`
 }
 
 // Metric returns the metric of results.csv or curves.csv that has the name.

@@ -52,7 +52,7 @@ func wholeColumn(name string, field func(*row) *int) column {
 func figureColumns(metrics []Metric) []column {
 	columns := make([]column, len(metrics))
 	for i, m := range metrics {
-		columns[i] = column{m.Name, func(r *row) string { return figure(r.figures[i]) }, func(r *row, text string) (err error) {
+		columns[i] = column{m.Name, func(r *row) string { return formatValue(r.figures[i]) }, func(r *row, text string) (err error) {
 			if r.figures[i] = math.NaN(); text != "" {
 				r.figures[i], err = strconv.ParseFloat(text, 32)
 			}
@@ -210,7 +210,7 @@ func asText(name string) string {
 	return name
 }
 
-func figure(x float64) string {
+func formatValue(x float64) string {
 	if math.IsNaN(x) {
 		return ""
 	}

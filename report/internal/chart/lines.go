@@ -13,18 +13,35 @@ import (
 // A Series is a line, with a band around it if Low and High are given. A Low of
 // minus infinity takes the band to the bottom of the chart.
 type Series struct {
-	Ink
+	Style
 	X, Y      []float64
 	Low, High []float64
 	Marked    bool // a dot at each point
-	Bars      bool // a bar at each point, in place of the band
+	ErrorBars bool // a bar at each point, in place of the band
+	Histogram bool // a filled bar from zero at each point; X has the middles of even bins
 	Stepped   bool // each value holds until the next
 	Thin      bool
 }
 
+// Extents returns the room that a series takes along each axis.
+func (s Series) Extents() (x, y []float64) {
+	x, y = Extent(s.X), Extent(s.Y, s.Low, s.High)
+	if s.Histogram && x != nil {
+		return []float64{x[0] - s.binWidth()/2, x[1] + s.binWidth()/2}, Extent(y, []float64{0})
+	}
+	return x, y
+}
+
+func (s Series) binWidth() float64 {
+	if len(s.X) > 1 && finite(s.X[1]-s.X[0]) {
+		return math.Abs(s.X[1] - s.X[0])
+	}
+	return 1
+}
+
 // A Level is a line right across a chart, for a baseline or a threshold.
 type Level struct {
-	Ink
+	Style
 	Value float64
 }
 
@@ -51,7 +68,8 @@ func Lines(alt string, x Axis, panes ...Pane) template.HTML {
 			if x.Log {
 				s.X = logarithms(s.X)
 			}
-			x.Cover = Extent(x.Cover, s.X)
+			across, _ := s.Extents()
+			x.Cover = Extent(x.Cover, across)
 		}
 	}
 	return picture(alt, height, func(c draw.Canvas) {
@@ -89,7 +107,8 @@ func logarithms(values []float64) []float64 {
 func (pane Pane) plot(x Axis) *plot.Plot {
 	var values [][]float64
 	for _, s := range pane.Series {
-		values = append(values, s.Y, s.Low, s.High)
+		_, up := s.Extents()
+		values = append(values, up)
 	}
 	for _, l := range pane.Levels {
 		values = append(values, []float64{l.Value})
@@ -106,10 +125,14 @@ func (pane Pane) plot(x Axis) *plot.Plot {
 		p.Add(layer(s.band))
 	}
 	for _, l := range pane.Levels {
-		p.Add(layer(Series{Ink: l.Ink, X: []float64{p.X.Min, p.X.Max}, Y: []float64{l.Value, l.Value}, Thin: true}.stroke))
+		p.Add(layer(Series{Style: l.Style, X: []float64{p.X.Min, p.X.Max}, Y: []float64{l.Value, l.Value}, Thin: true}.stroke))
 	}
 	for _, s := range pane.Series {
-		p.Add(layer(s.stroke))
+		if s.Histogram {
+			p.Add(layer(s.bars))
+		} else {
+			p.Add(layer(s.stroke))
+		}
 	}
 	return p
 }
@@ -133,7 +156,7 @@ func stretches(lists ...[]float64) [][]int {
 
 func (s Series) band(c draw.Canvas, at func(x, y float64) vg.Point) {
 	for _, stretch := range stretches(s.Low, s.High, s.X) {
-		if s.Bars || len(stretch) == 1 {
+		if s.ErrorBars || len(stretch) == 1 {
 			for _, i := range stretch {
 				c.StrokeLines(solid(s.tint(0.4), 4), []vg.Point{at(s.X[i], s.Low[i]), at(s.X[i], s.High[i])})
 			}
@@ -147,6 +170,18 @@ func (s Series) band(c draw.Canvas, at func(x, y float64) vg.Point) {
 			outline = append(outline, at(s.X[i], s.High[i]))
 		}
 		c.FillPolygon(s.tint(0.17), outline)
+	}
+}
+
+func (s Series) bars(c draw.Canvas, at func(x, y float64) vg.Point) {
+	half := s.binWidth() / 2
+	for _, stretch := range stretches(s.Y, s.X) {
+		var outline []vg.Point
+		for _, i := range stretch {
+			outline = append(outline, at(s.X[i]-half, s.Y[i]), at(s.X[i]+half, s.Y[i]))
+		}
+		first, last := stretch[0], stretch[len(stretch)-1]
+		c.FillPolygon(s.Color, append(outline, at(s.X[last]+half, 0), at(s.X[first]-half, 0)))
 	}
 }
 

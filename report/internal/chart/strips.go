@@ -14,7 +14,7 @@ const MaxDots = 200
 
 // A Strip is one row of [Strips]: values, and under them an estimate with its interval.
 type Strip struct {
-	Ink
+	Style
 	Name, Note          string // above the row, at its left and right
 	Values              []float64
 	Estimate, Low, High float64
@@ -54,7 +54,7 @@ func Strips(alt string, x Axis, strips []Strip, levels ...Level) template.HTML {
 			s.label(c, inRow(0, nameLine).Y)
 			// Lines stop short of the names.
 			c.Min.Y, c.Max.Y = inRow(0, 0.03).Y, inRow(0, 0.63).Y
-			fillBox(c, Ink{Color: faint}.tint(0.4), c.Min, c.Max)
+			fillBox(c, Style{Color: faint}.tint(0.4), c.Min, c.Max)
 			gridLines(&p.X, true)(c, inRow)
 			for _, l := range levels {
 				if finite(l.Value) {

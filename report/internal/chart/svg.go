@@ -30,19 +30,19 @@ var (
 	white = color.NRGBA{0xff, 0xff, 0xff, 0xff}
 )
 
-// An Ink is how one thing is drawn in every chart.
-type Ink struct {
+// A Style is how one thing is drawn in every chart.
+type Style struct {
 	Color  color.NRGBA
 	Dashes []vg.Length
 }
 
-func (i Ink) line(width vg.Length) draw.LineStyle {
-	return draw.LineStyle{Color: i.Color, Width: width, Dashes: i.Dashes}
+func (s Style) line(width vg.Length) draw.LineStyle {
+	return draw.LineStyle{Color: s.Color, Width: width, Dashes: s.Dashes}
 }
 
-func (i Ink) tint(opacity float64) color.NRGBA {
-	i.Color.A = uint8(255 * opacity)
-	return i.Color
+func (s Style) tint(opacity float64) color.NRGBA {
+	s.Color.A = uint8(255 * opacity)
+	return s.Color
 }
 
 // Hex is a colour as CSS writes it.

@@ -40,7 +40,7 @@ type Job struct {
 	Parameters, Steps int
 	Curve             *results.Curve // nil for a baseline
 	CurveMetrics      []string
-	Maps              []results.PolicyMap
+	maps              results.Picture
 
 	*planned // until the job is finished
 }

@@ -1,6 +1,7 @@
 package trade
 
 import (
+	"fmt"
 	"sync"
 
 	"github.com/shoal-rl/shoal/algos"
@@ -25,9 +26,16 @@ func NewMarket(env envs.Env) *Market {
 	}
 	solve := func(reward, metric string, value func(exact.Score) float64) results.Optimum {
 		best := (&algos.Optimal{Objective: algos.Objective{Reward: reward}}).Thresholds(env.(*envs.OU))
+		policy := ""
+		if results.Number(best.Enter).Known() {
+			policy = fmt.Sprintf("enter beyond ±%.3g", best.Enter)
+			if best.Leave < best.Enter {
+				policy += fmt.Sprintf(", go flat within ±%.3g", -best.Leave)
+			}
+		}
 		return results.Optimum{
 			Metric: metric, Value: results.Number(value(scorer.Score(best.Policy()))),
-			Enter: results.Number(best.Enter), Exit: results.Number(-best.Leave),
+			Policy: policy, Parameters: map[string]results.Number{"enter": results.Number(best.Enter), "exit": results.Number(-best.Leave)},
 		}
 	}
 	annualiser := env.Spec().Annualiser()

@@ -30,12 +30,12 @@ type figure struct {
 
 var (
 	marketScores = []figure{
-		{results.Metric{Name: MeanPnL, Label: "daily P&L", Decimals: 4, Role: results.Score}, func(r algos.Rewards) float64 { return r.Mean }},
-		{results.Metric{Name: Sharpe, Label: "Sharpe ratio", Decimals: 3, Role: results.Score}, func(r algos.Rewards) float64 { return r.Sharpe }},
+		{results.Metric{Name: MeanPnL, Label: "daily P&L", Unit: "price units", Decimals: 4, Role: results.Score}, func(r algos.Rewards) float64 { return r.Mean }},
+		{results.Metric{Name: Sharpe, Label: "Sharpe ratio", Unit: "annualised", Decimals: 3, Role: results.Score}, func(r algos.Rewards) float64 { return r.Sharpe }},
 	}
 	exacts = []results.Metric{
-		{Name: exactPnL, Label: "exact daily P&L", Decimals: 5, Role: results.Exact, Of: MeanPnL},
-		{Name: exactSharpe, Label: "exact Sharpe ratio", Decimals: 4, Role: results.Exact, Of: Sharpe},
+		{Name: exactPnL, Label: "exact daily P&L", Unit: "price units", Decimals: 5, Role: results.Exact, Of: MeanPnL},
+		{Name: exactSharpe, Label: "exact Sharpe ratio", Unit: "annualised", Decimals: 4, Role: results.Exact, Of: Sharpe},
 		{Name: exactPnLShare, Label: "share of the best P&L", Decimals: 3, Role: results.Share, Of: MeanPnL},
 		{Name: exactSharpeShare, Label: "share of the best Sharpe ratio", Decimals: 3, Role: results.Share, Of: Sharpe},
 	}
@@ -76,7 +76,7 @@ func conductMetric(name, label string, decimals int) results.Metric {
 
 // Diagnosis describes a figure that a learner reports of its training.
 func Diagnosis(name, label string) results.Metric {
-	return results.Metric{Name: name, Label: label, Decimals: 4, Role: results.Diagnosis}
+	return results.Metric{Name: name, Label: label, Unit: map[string]string{"entropy": "nats", "kl": "nats"}[name], Decimals: 4, Role: results.Diagnosis}
 }
 
 // A Scoring is the figures that one study has.

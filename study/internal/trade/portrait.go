@@ -7,6 +7,7 @@ import (
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/envs/spread/exact"
+	plain "github.com/shoal-rl/shoal/figure"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/study/internal/work"
 	"github.com/shoal-rl/shoal/study/results"
@@ -61,26 +62,71 @@ func (j *Job) draw(ctx context.Context, worker int) error {
 		return nil
 	}
 	return j.surveyAll(ctx, worker, seeds, func(seed int, policy exact.Policy) {
-		j.Maps = append(j.Maps, policyMap(seed, policy, j.Env.Spec().Features[envs.Spread]))
+		j.maps.Seeds = append(j.maps.Seeds, seed)
+		j.maps.Figures = append(j.maps.Figures, policyMap(policy, j.Env.Spec().Features[envs.Spread]))
 	})
 }
 
-func episode(seed int, test string, days []algos.Day) *results.Episode {
-	e, total := &results.Episode{Seed: seed, Test: test}, 0.0
-	for _, day := range days {
+var positions = []string{"short", "flat", "long"}
+
+func episode(seed int, test string, days []algos.Day) []results.Picture {
+	var x, price, position, pnl []float32
+	total := 0.0
+	for i, day := range days {
 		total += float64(day.PnL)
-		e.Price, e.Position, e.PnL = append(e.Price, day.Price), append(e.Position, day.Position), append(e.PnL, float32(total))
+		x, price, position, pnl = append(x, float32(i)), append(price, day.Price), append(position, day.Position), append(pnl, float32(total))
 	}
-	return e
+	ticks := []plain.Mark{{Label: "short", At: -1}, {Label: "flat"}, {Label: "long", At: 1}}
+	return []results.Picture{{
+		Title: "A traded episode",
+		Caption: "The start of one test path, day by day: the price that the agent saw, the position that it took, and its P&L so far, " +
+			"after costs. One short path shows how an agent trades, and is no evidence of which is better.",
+		Test: test, Seeds: []int{seed}, Figures: []plain.Figure{{X: "day", Panes: []plain.Pane{
+			{Y: "price", Lines: []plain.Line{{X: x, Y: price, Style: plain.Context}}},
+			{Y: "position", Lines: []plain.Line{{X: x, Y: position, Style: plain.Steps}}, Ticks: ticks},
+			{Y: "P&L (price units)", Lines: []plain.Line{{X: x, Y: pnl}}},
+		}}},
+	}}
 }
 
-func policyMap(seed int, policy exact.Policy, spread envs.Feature) results.PolicyMap {
-	m := results.PolicyMap{Seed: seed, From: spread.Centre - mapReach*spread.Scale, To: spread.Centre + mapReach*spread.Scale}
-	for held := range m.Next {
-		m.Next[held] = make([]int8, mapColumns)
+func policyMap(policy exact.Policy, spread envs.Feature) plain.Figure {
+	m := &plain.Map{
+		From: spread.Centre - mapReach*spread.Scale, To: spread.Centre + mapReach*spread.Scale,
+		Y: "position held", Choices: []string{"next: short", "next: flat", "next: long"},
+	}
+	for held, name := range positions {
+		row := plain.Row{Label: name}
 		for i := range mapColumns {
-			m.Next[held][i] = policy.At(m.Spread(i))[held]
+			row.Choices = append(row.Choices, 1+int(policy.At(m.From + (m.To-m.From)*float64(i)/(mapColumns-1))[held]))
+		}
+		m.Rows = append(m.Rows, row)
+	}
+	return plain.Figure{X: "spread (price units)", Map: m}
+}
+
+// Maps returns the picture of the first seeds' policies, if there is one, with the thresholds of a market's optima.
+func (j *Job) Maps(record *results.Record, market int) []results.Picture {
+	if j.maps.Figures == nil {
+		return nil
+	}
+	var marks [3][]plain.Mark
+	for _, best := range record.Markets[market].Optima {
+		enter, exit := float64(best.Parameters["enter"]), float64(best.Parameters["exit"])
+		for held, spreads := range [][]float64{{-enter, exit}, {-enter, enter}, {enter, -exit}} {
+			for _, at := range slices.Compact(spreads) {
+				if best.Policy != "" {
+					marks[held] = append(marks[held], plain.Mark{Label: "best " + record.Metric(best.Metric).Label + ": " + best.Policy, At: at})
+				}
+			}
 		}
 	}
-	return m
+	p := j.maps
+	p.Title = "Policies"
+	p.Caption = "Find the position held on the left and the spread below: the colour is the position that the agent takes next."
+	for _, f := range p.Figures {
+		for held := range marks {
+			f.Map.Rows[held].Marks = marks[held]
+		}
+	}
+	return []results.Picture{p}
 }

@@ -24,7 +24,7 @@ type Trial struct {
 	Drawn  bool    // whether an episode is wanted
 
 	Scores  results.Scores // to be filled in
-	Episode *results.Episode
+	Episode []results.Picture
 
 	// Follow, unless nil, makes the trial keep [algos.Responses] in place of Scores.
 	// It is given those of each seed that did not diverge, once, in any order, and
