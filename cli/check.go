@@ -38,7 +38,8 @@ func newCheck() *cobra.Command {
 				if err != nil {
 					return failure{fmt.Errorf("%s: %w", key, err)}
 				}
-				fmt.Fprintf(cmd.OutOrStdout(), "%s: no mistake in %s steps with %s endings\n", key, commas(report.Steps), commas(report.Endings))
+				fmt.Fprintf(cmd.OutOrStdout(), "%s: no mistake in %s steps with %s endings\n",
+					key, commas(report.Steps), commas(report.Endings))
 				for _, doubt := range report.Doubts {
 					fmt.Fprintln(cmd.OutOrStdout(), "  but", doubt)
 				}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -46,15 +45,12 @@ func newData() *cobra.Command {
 				return err
 			}
 			log := cmd.ErrOrStderr()
-			fmt.Fprintln(log, strings.Join(series.Account(), "\n"))
+			printAccount(log, series)
 			fmt.Fprintln(log, "  calendar:", series.Calendar())
 			if gaps := series.LongGaps(); gaps != "" {
 				fmt.Fprintln(log, "  long gaps:", gaps)
 			}
-			if err := printSeries(cmd.OutOrStdout(), series); err != nil {
-				return failure{err}
-			}
-			return nil
+			return printSeries(cmd.OutOrStdout(), series)
 		},
 	}
 	addSettingFlags(cmd, settings.Keys(&layout, &cleaning))

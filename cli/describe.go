@@ -2,10 +2,8 @@ package cli
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -41,20 +39,16 @@ func newDescribe() *cobra.Command {
 				return err
 			}
 			defer exitAtInterrupt(cmd.Context())()
-			agents, err := dissect(config, wanted)
+			agents, err := measure(config, wanted)
 			if err != nil {
 				return err
 			}
-			var text strings.Builder
-			if dot {
-				for _, a := range agents {
-					text.WriteString(a.DOT(a.name))
-				}
-			} else {
-				describe(&text, config, agents)
+			if !dot {
+				printAligned(cmd.OutOrStdout(), describe(config, agents))
+				return nil
 			}
-			if _, err := io.WriteString(cmd.OutOrStdout(), text.String()); err != nil {
-				return failure{err}
+			for _, a := range agents {
+				fmt.Fprint(cmd.OutOrStdout(), a.DOT(a.name))
 			}
 			return nil
 		},
@@ -65,13 +59,13 @@ func newDescribe() *cobra.Command {
 	return cmd
 }
 
-type dissected struct {
+type namedAgent struct {
 	name string
 	*network.Agent
 }
 
-// dissect measures the wanted agents, or all if none is named.
-func dissect(c *study.Config, wanted []string) ([]dissected, error) {
+// measure builds the graphs of the wanted agents, or all if none is named.
+func measure(c *study.Config, wanted []string) ([]namedAgent, error) {
 	var names []string
 	for _, a := range c.Agents {
 		names = append(names, a.Name)
@@ -81,27 +75,28 @@ func dissect(c *study.Config, wanted []string) ([]dissected, error) {
 			return nil, fmt.Errorf("--agent: %q is not in the study; allowed: one of %s", name, strings.Join(names, ", "))
 		}
 	}
-	var agents []dissected
+	var agents []namedAgent
 	for _, a := range c.Agents {
 		if len(wanted) > 0 && !slices.Contains(wanted, a.Name) {
 			continue
 		}
-		d := dissected{name: a.Name}
+		measured := namedAgent{name: a.Name}
 		var err error
 		if a.Model != nil {
-			d.Agent, err = network.Model(a.Model, c.Data)
+			measured.Agent, err = network.Model(a.Model, c.Data)
 		} else {
-			d.Agent, err = network.Trader(a.Algorithm, c.Env)
+			measured.Agent, err = network.Algorithm(a.Algorithm, c.Env)
 		}
 		if err != nil {
 			return nil, failure{fmt.Errorf("agents.%s: %w", a.Name, err)}
 		}
-		agents = append(agents, d)
+		agents = append(agents, measured)
 	}
 	return agents, nil
 }
 
-func describe(text *strings.Builder, c *study.Config, agents []dissected) {
+func describe(c *study.Config, agents []namedAgent) string {
+	text := new(strings.Builder)
 	if len(c.Points) > 1 {
 		var first []string
 		for _, axis := range c.Grid {
@@ -109,36 +104,35 @@ func describe(text *strings.Builder, c *study.Config, agents []dissected) {
 		}
 		fmt.Fprintf(text, "The first of %d points: %s. Choose another with --set.\n\n", len(c.Points), strings.Join(first, ", "))
 	}
-	if p := c.Prices(); p != nil {
-		fmt.Fprintf(text, "Figures are for one training. Each agent has one for each of %s, and one on all the data.\n\n", count(len(p.Walk()), "fold"))
+	if folds := c.Folds(); folds > 0 {
+		fmt.Fprintf(text, "Figures are for one training. Each agent has one for each of %s, and one on all the data.\n\n", count(folds, "fold"))
 	}
-	table := tabwriter.NewWriter(text, 0, 0, 2, ' ', 0)
 	for _, a := range agents {
 		if len(a.Layers) == 0 {
 			continue
 		}
-		fmt.Fprintf(table, "Layers of %s\nlayer\tparameters\tshapes\n", a.name)
+		fmt.Fprintf(text, "Layers of %s\nlayer\tparameters\tshapes\n", a.name)
 		for _, layer := range a.Layers {
 			var shapes []string
 			for _, p := range layer.Params {
 				part := strings.TrimPrefix(strings.TrimPrefix(p.Name, layer.Name), ".")
 				shapes = append(shapes, strings.TrimSpace(part+" "+network.Shape(p)))
 			}
-			fmt.Fprintf(table, "%s\t%s\t%s\n", layer.Name, commas(models.Count(layer.Params)), strings.Join(shapes, ", "))
+			fmt.Fprintf(text, "%s\t%s\t%s\n", layer.Name, commas(models.Count(layer.Params)), strings.Join(shapes, ", "))
 		}
-		fmt.Fprintln(table)
+		fmt.Fprintln(text)
 	}
 
 	steps, decision := "steps", "a decision"
 	if c.Data != nil {
 		steps, decision = "examples × epochs", "a prediction"
 	}
-	fmt.Fprintf(table, "For each seed\nagent\tparameters\tall trained\t%s\tFLOPs %s\tFLOPs in training\tmemory\n", steps, decision)
+	fmt.Fprintf(text, "For each seed\nagent\tparameters\tall trained\t%s\tFLOPs %s\tFLOPs in training\tmemory\n", steps, decision)
 	for _, a := range agents {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", a.name, commas(a.Parameters), commas(a.Trained), commas(a.Steps),
-			commas(int(a.DecisionFLOPs)), strings.TrimSpace(humanize.SIWithDigits(a.TrainingFLOPs, 1, "")), humanize.Bytes(uint64(a.StateBytes+a.WorkBytes)))
+		training := strings.TrimSpace(humanize.SIWithDigits(a.TrainingFLOPs, 1, ""))
+		memory := humanize.Bytes(uint64(a.StateBytes + a.WorkBytes))
+		row := []string{a.name, commas(a.Parameters), commas(a.Trained), commas(a.Steps), commas(int(a.DecisionFLOPs)), training, memory}
+		fmt.Fprintln(text, strings.Join(row, "\t"))
 	}
-	_ = table.Flush() // a Builder cannot fail
+	return text.String()
 }
-
-func commas(n int) string { return humanize.Comma(int64(n)) }

@@ -24,16 +24,16 @@ func (d device) String() string {
 
 // fitMemory refuses a study of which no seed fits, and lowers its workers to those that do.
 func fitMemory(log io.Writer, c *study.Config) error {
-	memory := memory.Available()
-	workers, err := memory.Workers(c, c.Place.Cores())
+	limit := memory.Available()
+	workers, err := limit.Workers(c, c.Place.Cores())
 	if err != nil {
 		return err
 	}
 	if workers < c.Place.Cores() {
-		fmt.Fprintf(log, "memory: %s has room for %s\n", memory, count(workers, "worker"))
+		fmt.Fprintf(log, "memory: %s has room for %s\n", limit, count(workers, "worker"))
 		c.Place.Workers = workers
 	}
-	memory.Enforce()
+	limit.Enforce()
 	return nil
 }
 
@@ -57,9 +57,11 @@ func openDevice(place study.Place, precision graph.Precision) (device, error) {
 	case err != nil && place.Device == "cuda":
 		return device{}, failure{fmt.Errorf("--device cuda: %w", err)}
 	case err != nil && precision != graph.Float32:
-		return device{}, failure{fmt.Errorf("precision: %s needs a GPU, and there is none to use: %w; or set precision to float32", precision, err)}
+		err = fmt.Errorf("precision: %s needs a GPU, and there is none to use: %w; or set precision to float32", precision, err)
+		return device{}, failure{err}
 	case err != nil:
-		d.executor, d.reason = cpu.New(workers), "no GPU is used: "+err.Error()
+		d.executor = cpu.New(workers)
+		d.reason = "no GPU is used: " + err.Error()
 	default:
 		d.executor, d.close = gpu, gpu.Close
 		if place.Device != "cuda" {
@@ -70,11 +72,4 @@ func openDevice(place study.Place, precision graph.Precision) (device, error) {
 		}
 	}
 	return d, nil
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

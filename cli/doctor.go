@@ -57,7 +57,12 @@ func (d *doctor) examineCPU() {
 	for _, f := range []struct {
 		name string
 		has  bool
-	}{{"AVX2", features.X86.HasAVX2}, {"FMA", features.X86.HasFMA}, {"AVX-512", features.X86.HasAVX512F}, {"NEON", features.ARM64.HasASIMD}} {
+	}{
+		{"AVX2", features.X86.HasAVX2},
+		{"FMA", features.X86.HasFMA},
+		{"AVX-512", features.X86.HasAVX512F},
+		{"NEON", features.ARM64.HasASIMD},
+	} {
 		if f.has {
 			found = append(found, f.name)
 		}

@@ -7,13 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/settings"
+	"github.com/shoal-rl/shoal/report/terminal"
 	"github.com/shoal-rl/shoal/study"
 	"github.com/shoal-rl/shoal/study/results"
 )
@@ -29,64 +28,49 @@ const evalExamples = `  shoal eval runs/pair new-a.csv new-b.csv --out runs/pair
   shoal eval runs/ou --set env.phi=0.995 --set env.delay=1
   shoal eval runs/pair --set env.kind=ou --set env.phi=0.9`
 
-// A use is the arguments and flags that eval and signal share.
-type use struct {
+// targetFlags say where a finished run's policies are to act, and what computes them.
+type targetFlags struct {
 	target study.Target
 	place  study.Place
 }
 
-func (u *use) addFlags(cmd *cobra.Command) {
+func (f *targetFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.Var(&override{"", "env.KEY=VALUE", &u.target.Overrides}, "set", "Set a key of the market, as in env.cost_bps=10 or env.price_column=Settle. May be repeated.")
-	flags.StringArrayVar(&u.target.Features, "feature", nil, "A `FILE` in place of one that the run read features from; give one for each. The default is the same paths.")
-	flags.IntVar(&u.target.Market, "market", -1, "Where a grid sweeps the market, the number of the one that is meant, from 0.")
-	flags.Lookup("market").DefValue = "0" // which help does not show
-	flags.StringVar(&u.place.Device, "device", "auto", "What computes: auto, cpu, cuda or gorgonia.")
-	flags.IntVar(&u.place.Workers, "workers", 0, "CPU cores to use; 0 means all.")
+	flags.Var(&override{"", "env.KEY=VALUE", &f.target.Overrides}, "set",
+		"Set a key of the market, as in env.cost_bps=10 or env.price_column=Settle. May be repeated.")
+	flags.StringArrayVar(&f.target.Features, "feature", nil,
+		"A `FILE` in place of one that the run read features from; give one for each. The default is the same paths.")
+	addNumber(cmd, &f.target.Market, "market", marketUsage)
+	flags.StringVar(&f.place.Device, "device", "auto", "What computes: auto, cpu, cuda or gorgonia.")
+	flags.IntVar(&f.place.Workers, "workers", 0, "CPU cores to use; 0 means all.")
 }
 
 // open takes DIR, and then any FILE and HEDGE.
-func (u *use) open(cmd *cobra.Command, args []string) (*study.Use, error) {
-	if err := settings.Check("", &u.place); err != nil {
+func (f *targetFlags) open(cmd *cobra.Command, args []string) (*study.Use, error) {
+	if err := settings.Check("", &f.place); err != nil {
 		return nil, fmt.Errorf("--%w", err)
 	}
-	args = append(args, "", "")
-	u.target.File, u.target.Hedge = args[1], args[2]
-	opened, err := study.OpenUse(args[0], u.target)
+	f.target.File, f.target.Hedge = optional(args, 1), optional(args, 2)
+	opened, err := study.OpenUse(args[0], f.target)
 	if err != nil {
 		return nil, err
 	}
-	if prices, ok := opened.Env.(*history.Prices); ok {
-		printAccount(cmd.ErrOrStderr(), &prices.Source)
-	}
+	printAccount(cmd.ErrOrStderr(), opened.Env)
 	return opened, nil
 }
 
-// printAccount says how price files were read, if there are any.
-func printAccount(log io.Writer, source *history.Source) {
-	if source == nil {
-		return
-	}
-	if h, err := source.Read(); err == nil { // and the caller has read them already
-		fmt.Fprintln(log, strings.Join(h.Account, "\n"))
-	}
-}
-
 // compute calls do with the device. Whatever goes wrong from here on is a failure.
-func (u *use) compute(do func(graph.Executor) error) error {
-	device, err := openDevice(u.place, graph.Float32)
+func (f *targetFlags) compute(do func(graph.Executor) error) error {
+	device, err := openDevice(f.place, graph.Float32)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(do(device.executor), device.close()); err != nil {
-		return failure{err}
-	}
-	return nil
+	return failed(errors.Join(do(device.executor), device.close()))
 }
 
 func newEval() *cobra.Command {
 	var (
-		u         use
+		target    targetFlags
 		out, test string
 		steps     int
 	)
@@ -97,7 +81,7 @@ func newEval() *cobra.Command {
 		Example: evalExamples,
 		Args:    takes(1, 3, "a run folder and up to two price files"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			opened, err := u.open(cmd, args)
+			opened, err := target.open(cmd, args)
 			if err != nil {
 				return err
 			}
@@ -108,19 +92,22 @@ func newEval() *cobra.Command {
 			if err := claimEvalFolder(out); err != nil {
 				return err
 			}
-			return u.compute(func(executor graph.Executor) error {
+			return target.compute(func(executor graph.Executor) error {
 				run, err := eval.Run(cmd.Context(), executor)
 				if err != nil {
 					return err
 				}
-				if err := errors.Join(saveEval(cmd.ErrOrStderr(), out, run), printSummary(cmd.OutOrStdout(), run)); err != nil || run.Failed() == 0 {
+				// Saving comes first, since a closed pipe on standard output ends the process.
+				err = saveEval(cmd.ErrOrStderr(), out, run)
+				fmt.Fprint(cmd.OutOrStdout(), terminal.Summary(run))
+				if err != nil || run.Failed() == 0 {
 					return err
 				}
 				return fmt.Errorf("seeds failed in %d rows", run.Failed())
 			})
 		},
 	}
-	u.addFlags(cmd)
+	target.add(cmd)
 	cmd.Flags().StringVar(&out, "out", "", "A `DIR` for results.csv, and on a file for bars.csv too. No file is ever replaced.")
 	cmd.Flags().StringVar(&test, "test", "eval", "The test's `NAME` on a simulated market. That of one of the run's tests gives its paths.")
 	cmd.Flags().IntVar(&steps, "steps", 10_000, "Length of each seed's path on a simulated market.")

@@ -8,9 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
-	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/shoal-rl/shoal/algos"
@@ -30,8 +28,8 @@ policy that was trained on all the data, and of a grid the point chosen for the 
 const exportExamples = `  shoal export runs/pair
   shoal export runs/pair --agent ppo --seed 3 --out ppo.onnx`
 
-// An exportChoice says which of a run's policies to write, and where.
-type exportChoice struct {
+// exportFlags say which of a run's policies to write, and where.
+type exportFlags struct {
 	agents       []string
 	seed, market int
 	vote         bool
@@ -39,7 +37,7 @@ type exportChoice struct {
 }
 
 func newExport() *cobra.Command {
-	var c exportChoice
+	var c exportFlags
 	cmd := &cobra.Command{
 		Use:     "export DIR",
 		Short:   "Write a run's policies as ONNX",
@@ -53,15 +51,15 @@ func newExport() *cobra.Command {
 			return c.run(cmd, args[0])
 		},
 	}
-	cmd.Flags().StringArrayVar(&c.agents, "agent", nil, "Export the agents of these `NAMES`, between commas. The default is every agent that learns.")
+	cmd.Flags().StringArrayVar(&c.agents, "agent", nil,
+		"Export the agents of these `NAMES`, between commas. The default is every agent that learns.")
 	cmd.Flags().IntVar(&c.seed, "seed", 0, "Export just seed `N`, and not the vote of all.")
-	cmd.Flags().IntVar(&c.market, "market", -1, "Where a grid sweeps the market, the number of the one that is meant, from 0.")
-	cmd.Flags().Lookup("market").DefValue = "0" // which help does not show
+	addNumber(cmd, &c.market, "market", marketUsage)
 	cmd.Flags().StringVar(&c.out, "out", "", "The `FILE` to write, for one agent; it is never replaced. The default is DIR/onnx/AGENT.onnx.")
 	return cmd
 }
 
-func (c *exportChoice) run(cmd *cobra.Command, dir string) error {
+func (c *exportFlags) run(cmd *cobra.Command, dir string) error {
 	saved, err := study.Open(dir)
 	if err != nil {
 		return err
@@ -70,7 +68,10 @@ func (c *exportChoice) run(cmd *cobra.Command, dir string) error {
 	if err != nil {
 		return err
 	}
-	if err := c.settle(&run.Record); err != nil {
+	if err := c.chooseAgents(&run.Record); err != nil {
+		return err
+	}
+	if c.market, err = study.MarketAt(&run.Record, c.market); err != nil {
 		return err
 	}
 	for _, agent := range c.agents {
@@ -82,33 +83,33 @@ func (c *exportChoice) run(cmd *cobra.Command, dir string) error {
 		if err != nil {
 			return err
 		}
-		table := tabwriter.NewWriter(cmd.ErrOrStderr(), 0, 0, 2, ' ', 0)
-		fmt.Fprint(table, signature)
-		_ = table.Flush() // a failed write to the terminal has no remedy
+		printAligned(cmd.ErrOrStderr(), signature)
 		fmt.Fprintln(cmd.OutOrStdout(), path)
 	}
 	return nil
 }
 
-// settle fills in the default agents: those that learn, or if none does, all.
-func (c *exportChoice) settle(r *results.Record) (err error) {
+// chooseAgents fills in the default agents: those that learn, or if none does, all.
+func (c *exportFlags) chooseAgents(r *results.Record) error {
 	var all, learners []string
 	for _, a := range r.Agents {
-		if all = append(all, a.Name); a.Steps > 0 {
+		all = append(all, a.Name)
+		if a.Steps > 0 {
 			learners = append(learners, a.Name)
 		}
 	}
 	c.agents = splitNames(c.agents, all)
 	if len(c.agents) == 0 {
-		if c.agents = learners; len(learners) == 0 {
-			c.agents = all
-		}
+		c.agents = learners
+	}
+	if len(c.agents) == 0 {
+		c.agents = all
 	}
 	if c.out != "" && len(c.agents) > 1 {
-		return fmt.Errorf("--out is one file, and there are %d agents to export; choose one with --agent: %s", len(c.agents), strings.Join(c.agents, ", "))
+		return fmt.Errorf("--out is one file, and there are %d agents to export; choose one with --agent: %s",
+			len(c.agents), strings.Join(c.agents, ", "))
 	}
-	c.market, err = study.MarketAt(r, c.market)
-	return err
+	return nil
 }
 
 // splitNames cuts the values of a flag at their commas, unless they are names as they stand.
@@ -124,29 +125,34 @@ func splitNames(values, known []string) (names []string) {
 }
 
 // model returns an agent's file, and a description of it for people.
-func (c *exportChoice) model(saved *study.Saved, agent string, point int) (data []byte, signature string, err error) {
-	config, seeds := saved.Config.At(point), []int{c.seed}
+func (c *exportFlags) model(saved *study.Saved, agent string, point int) (data []byte, signature string, err error) {
+	config := saved.Config.At(point)
+	seeds := []int{c.seed}
 	if c.vote {
 		seeds = saved.AllSeeds()
 	}
-	chosen, wave, err := saved.ForUse(agent, point, seeds)
+	chosen, policies, err := saved.ForUse(agent, point, seeds)
 	if err != nil {
 		return nil, "", err
 	}
-	wave = slices.DeleteFunc(wave, func(t algos.Trained) bool { return !t.Finite })
+	policies = slices.DeleteFunc(policies, func(t algos.Trained) bool { return !t.Finite })
 	who := fmt.Sprint("seed ", c.seed)
 	if c.vote {
-		who = "the vote of " + english.Plural(len(wave), "seed", "")
+		who = "the vote of " + count(len(policies), "seed")
 	}
-	if len(wave) == 0 {
-		return nil, "", fmt.Errorf("%s diverged in every seed asked for, so it has no policy; choose another seed, or train with a lower rate", agent)
-	} else if len(wave) < len(seeds) {
-		who += fmt.Sprintf(", without %d that diverged", len(seeds)-len(wave))
+	if len(policies) == 0 {
+		return nil, "", fmt.Errorf("%s diverged in every seed asked for, so it has no policy; "+
+			"choose another seed, or train with a lower rate", agent)
+	}
+	if len(policies) < len(seeds) {
+		who += fmt.Sprintf(", without %d that diverged", len(seeds)-len(policies))
 	}
 
-	model, err := export.Model(agent, chosen.Algorithm.Plan(config.Env).Policy, config.Env, wave)
+	model, err := export.Model(agent, chosen.Algorithm.Plan(config.Env).Policy, config.Env, policies)
 	if err == nil {
-		model.Metadata["study"], model.Metadata["agent"], model.Metadata["seeds"] = config.Name, agent, who
+		model.Metadata["study"] = config.Name
+		model.Metadata["agent"] = agent
+		model.Metadata["seeds"] = who
 		data, err = model.Marshal(study.Version())
 	}
 	if err != nil {
@@ -156,7 +162,7 @@ func (c *exportChoice) model(saved *study.Saved, agent string, point int) (data 
 }
 
 // write replaces a model in the run folder, which is shoal's own, but never a file elsewhere.
-func (c *exportChoice) write(dir, agent string, data []byte) (string, error) {
+func (c *exportFlags) write(dir, agent string, data []byte) (string, error) {
 	if c.out != "" {
 		if holds(c.out, string(data)) {
 			return c.out, nil
@@ -178,7 +184,7 @@ func (c *exportChoice) write(dir, agent string, data []byte) (string, error) {
 }
 
 // fileName differs for each agent, market and seed.
-func (c *exportChoice) fileName(agent string) string {
+func (c *exportFlags) fileName(agent string) string {
 	suffix := ""
 	if c.market > 0 {
 		suffix += fmt.Sprint(".market-", c.market)

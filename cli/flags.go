@@ -32,16 +32,22 @@ var (
 	oneFolder = takes(1, 1, "one run folder")
 )
 
+// optional returns an argument, or "" if there are too few.
+func optional(args []string, i int) string {
+	if i < len(args) {
+		return args[i]
+	}
+	return ""
+}
+
 var completeFolders = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
 
-// addKeyFlags adds those flags and --set, to a command that takes one study.
+// addKeyFlags adds keyFlags and --set, to a command that takes one study.
 func addKeyFlags(cmd *cobra.Command, overrides *[]study.Override) {
 	for _, k := range study.KeyGroups()[0].Keys {
 		if word, ok := keyFlags[k.Name]; ok {
 			cmd.Flags().Var(&override{k.Name, word, overrides}, k.Name, flagUsage(k))
-		}
-		if len(k.Choices()) > 0 {
-			_ = cmd.RegisterFlagCompletionFunc(k.Name, cobra.FixedCompletions(k.Choices(), cobra.ShellCompDirectiveNoFileComp)) // fails for a key with no flag
+			completeChoices(cmd, k.Name, k)
 		}
 	}
 	cmd.ValidArgsFunction = cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt)
@@ -49,7 +55,8 @@ func addKeyFlags(cmd *cobra.Command, overrides *[]study.Override) {
 }
 
 func addSet(cmd *cobra.Command, overrides *[]study.Override) {
-	cmd.Flags().Var(&override{"", "KEY=VALUE", overrides}, "set", "Set any key, and list entries by name, as in agents.ppo.steps=500000. May be repeated.")
+	cmd.Flags().Var(&override{"", "KEY=VALUE", overrides}, "set",
+		"Set any key, and list entries by name, as in agents.ppo.steps=500000. May be repeated.")
 }
 
 func flagUsage(k study.Key) string {
@@ -76,7 +83,8 @@ func (o *override) Set(text string) error {
 		return nil
 	}
 	key, value, ok := strings.Cut(text, "=")
-	if key = strings.TrimSpace(key); !ok || key == "" {
+	key = strings.TrimSpace(key)
+	if !ok || key == "" {
 		return errors.New("it must be KEY=VALUE, as in env.phi=0.9")
 	}
 	*o.all = append(*o.all, study.Override{Key: key, Value: strings.TrimSpace(value), Flag: "--set"})
@@ -102,11 +110,25 @@ func addSettingFlags(cmd *cobra.Command, keys []settings.Key) {
 	for _, key := range keys {
 		name := strings.ReplaceAll(key.Name, "_", "-")
 		cmd.Flags().Var(settingFlag{key}, name, key.Help)
-		if len(key.Choices()) > 0 {
-			_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(key.Choices(), cobra.ShellCompDirectiveNoFileComp)) // the flag is there
-		}
+		completeChoices(cmd, name, key)
 	}
 }
+
+// completeChoices has shells offer the words that a flag's key takes.
+func completeChoices(cmd *cobra.Command, flag string, key settings.Key) {
+	if len(key.Choices()) > 0 {
+		complete := cobra.FixedCompletions(key.Choices(), cobra.ShellCompDirectiveNoFileComp)
+		_ = cmd.RegisterFlagCompletionFunc(flag, complete) // fails only if there is no such flag
+	}
+}
+
+// addNumber adds a flag whose default, −1, stands for no number, and is left out of the help.
+func addNumber(cmd *cobra.Command, number *int, name, usage string) {
+	cmd.Flags().IntVar(number, name, -1, usage)
+	cmd.Flags().Lookup(name).DefValue = "0" // cobra prints no default of 0
+}
+
+const marketUsage = "Where a grid sweeps the market, the number of the one that is meant, from 0."
 
 // A settingFlag holds a flag to the rules of its key.
 type settingFlag struct{ settings.Key }

@@ -2,9 +2,7 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -16,20 +14,18 @@ import (
 	"github.com/shoal-rl/shoal/configs"
 )
 
-const defaultExample = "ou"
-
 func newInit() *cobra.Command {
 	var out string
 	cmd := &cobra.Command{
 		Use:   "init [EXAMPLE]",
 		Short: "Write a shipped study to start from",
 		Long: "Write a shipped study to EXAMPLE.yaml, with any data beside it, and print that path. No file is ever replaced.\n" +
-			"The default is " + defaultExample + ".\n\nThe examples:\n" + exampleList(),
+			"The default is " + configs.Default + ".\n\nThe examples:\n" + exampleList(),
 		Example:   "  shoal init\n  shoal init learning-curve --out curve.yaml",
 		ValidArgs: exampleNames(),
 		Args:      takes(0, 1, "one example"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			name := strings.TrimSuffix(append(args, defaultExample)[0], ".yaml")
+			name := strings.TrimSuffix(append(args, configs.Default)[0], ".yaml")
 			i := slices.Index(exampleNames(), name)
 			if i < 0 {
 				return fmt.Errorf("%q is no example; allowed: one of %s", name, strings.Join(exampleNames(), ", "))
@@ -65,20 +61,6 @@ func writeExample(file string, e configs.Example) error {
 		}
 	}
 	return err
-}
-
-func create(name, text string) error {
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("%s exists already; move it away, or choose another file with --out", name)
-	} else if err != nil {
-		return fmt.Errorf("%w; choose another file with --out", err)
-	}
-	_, err = file.WriteString(text)
-	if err = cmp.Or(err, file.Close()); err != nil {
-		return failure{errors.Join(err, os.Remove(name))}
-	}
-	return nil
 }
 
 func exampleNames() []string {

@@ -25,13 +25,22 @@ const (
 // A failure is an error that arose after the input had been accepted.
 type failure struct{ error }
 
+// failed makes an error a failure, and leaves nil as it is.
+func failed(err error) error {
+	if err == nil {
+		return nil
+	}
+	return failure{err}
+}
+
 // Main runs the command on the process's arguments, and returns its exit status.
 func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
 
-	root, stdout := newRoot(), &output{Writer: os.Stdout}
+	root := newRoot()
+	stdout := &output{Writer: os.Stdout}
 	root.SetOut(stdout)
 	addCompletion(root)
 	err := root.ExecuteContext(ctx)
@@ -48,18 +57,18 @@ func Main() int {
 	return exitBadInput
 }
 
-const goesOn = "the work so far is kept, and the same command goes on from there"
+const resumeHint = "the work so far is kept, and the same command goes on from there"
 
-var errInterrupted = errors.New("interrupted; " + goesOn)
+var errInterrupted = errors.New("interrupted; " + resumeHint)
 
 // exitIfStuck ends the process if the work goes on for long after Ctrl-C, unless it
 // is writing a checkpoint. A run stops between calls to the device, and one call on
 // a huge network can take minutes.
 func exitIfStuck(ctx context.Context, folder *study.Folder) (finished func()) {
-	const grace, look = 3 * time.Second, 100 * time.Millisecond
+	const grace, poll = 3 * time.Second, 100 * time.Millisecond
 	done := make(chan struct{})
 	context.AfterFunc(ctx, func() {
-		for wait := grace; wait == grace || folder.Writing(); wait = look {
+		for wait := grace; wait == grace || folder.Writing(); wait = poll {
 			select {
 			case <-done:
 				return
@@ -83,7 +92,10 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newRun(), newStatus(), newSubmit(), newData(), newFit(), newEval(), newSignal(), newExport(), newDescribe(), newCheck(), newReport(), newPlay(), newInit(), newList(), newDoctor(), newVersion())
+	root.AddCommand(
+		newRun(), newStatus(), newSubmit(), newData(), newFit(), newEval(), newSignal(), newExport(),
+		newDescribe(), newCheck(), newReport(), newPlay(), newInit(), newList(), newDoctor(), newVersion(),
+	)
 	return root
 }
 

@@ -23,7 +23,7 @@ const (
 type progress struct {
 	mu           sync.Mutex
 	out          io.Writer
-	finished     string // what is said of an agent that is
+	finished     string // the words for a finished agent, such as "20 seeds done"
 	config       *study.Config
 	width        int       // of the terminal, or 0 if there is none
 	done         []float64 // for each agent
@@ -33,7 +33,8 @@ type progress struct {
 func newProgress(out io.Writer, config *study.Config, shard study.Shard) *progress {
 	now := time.Now()
 	p := &progress{out: out, config: config, done: make([]float64, len(config.Agents)), began: now, shown: now}
-	if p.finished = count(config.Seeds, "seed") + " done"; !shard.Whole() {
+	p.finished = count(config.Seeds, "seed") + " done"
+	if !shard.Whole() {
 		p.finished = shard.String() + " done"
 	}
 	if file, ok := out.(*os.File); ok && os.Getenv("TERM") != "dumb" {
@@ -78,7 +79,8 @@ func (p *progress) current() string {
 }
 
 func (p *progress) line(agent int, state string) string {
-	return fmt.Sprintf("[%5.1fs] %s (%d of %d): %s", time.Since(p.began).Seconds(), p.config.Agents[agent].Name, agent+1, len(p.done), state)
+	seconds := time.Since(p.began).Seconds()
+	return fmt.Sprintf("[%5.1fs] %s (%d of %d): %s", seconds, p.config.Agents[agent].Name, agent+1, len(p.done), state)
 }
 
 const eraseToEnd = "\x1b[K"

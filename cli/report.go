@@ -58,7 +58,8 @@ func newReport() *cobra.Command {
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&out, "out", "", "The page's `FILE`, or a folder for report.html. The default is the run's folder, or the working directory for several runs.")
+	cmd.Flags().StringVar(&out, "out", "",
+		"The page's `FILE`, or a folder for report.html. The default is the run's folder, or the working directory for several runs.")
 	return cmd
 }
 
@@ -71,7 +72,7 @@ func readRuns(cmd *cobra.Command, dirs []string) ([]*results.Run, error) {
 			}
 		}
 		log := cmd.ErrOrStderr()
-		merged, err := study.Merge(cmd.Context(), dir, cpu.New(0), func(sentence string) { fmt.Fprintln(log, sentence) })
+		merged, err := study.Merge(cmd.Context(), dir, cpu.New(0), notices(log))
 		if errors.As(err, new(study.Unreadable)) {
 			return nil, err
 		} else if err != nil {
@@ -80,8 +81,7 @@ func readRuns(cmd *cobra.Command, dirs []string) ([]*results.Run, error) {
 		run, err := results.Read(dir)
 		if err == nil && merged {
 			fmt.Fprintln(log, "wrote", filepath.Join(dir, results.ResultsFile))
-			noteSources(log, run)
-			err = printSummary(cmd.OutOrStdout(), run)
+			printRun(cmd, run)
 		}
 		if err == nil {
 			err = report.Check(run)
@@ -95,22 +95,16 @@ func readRuns(cmd *cobra.Command, dirs []string) ([]*results.Run, error) {
 	return runs, nil
 }
 
-func sameFile(a, b string) bool {
-	first, err := os.Stat(a)
-	second, otherErr := os.Stat(b)
-	return err == nil && otherErr == nil && os.SameFile(first, second)
-}
-
 // reportPath returns where the page goes. It replaces an earlier page, and no other file.
 func reportPath(out string, dirs []string) (string, error) {
 	const remedy = "choose another place with --out"
 	if out == "" && len(dirs) == 1 {
 		return filepath.Join(dirs[0], results.ReportFile), nil
 	}
-	if info, err := os.Stat(out); out == "" || err == nil && info.IsDir() {
+	if out == "" || isFolder(out) {
 		out = filepath.Join(out, results.ReportFile)
 	}
-	if info, err := os.Stat(filepath.Dir(out)); err != nil || !info.IsDir() {
+	if !isFolder(filepath.Dir(out)) {
 		return "", fmt.Errorf("there is no folder %s; create it, or %s", filepath.Dir(out), remedy)
 	}
 	info, err := os.Stat(out)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/report"
+	"github.com/shoal-rl/shoal/report/terminal"
 	"github.com/shoal-rl/shoal/study"
 	"github.com/shoal-rl/shoal/study/results"
 )
@@ -97,44 +99,49 @@ func run(cmd *cobra.Command, config *study.Config, shard study.Shard) (err error
 		return err
 	}
 	defer closing(device.close, &err)
-	printAccount(log, config.Source())
-	if fmt.Fprintln(log, device); folder.HasWork() {
+	printAccount(log, config.Env)
+	printAccount(log, config.Data)
+	fmt.Fprintln(log, device)
+	if folder.HasWork() {
 		fmt.Fprintln(log, "going on with the work in", config.Dir())
 	}
 
-	finished := exitIfStuck(cmd.Context(), folder)
+	stopWatching := exitIfStuck(cmd.Context(), folder)
 	finishedRun, err := folder.Run(cmd.Context(), device.executor, progress.report)
-	finished()
+	stopWatching()
 	progress.clear()
 	switch {
 	case errors.Is(err, context.Canceled):
 		return failure{errInterrupted}
 	case err != nil && cmd.Context().Err() != nil: // the signal may have ended an environment's process too
-		return failure{fmt.Errorf("interrupted, and then: %w\n%s", err, goesOn)}
+		return failure{fmt.Errorf("interrupted, and then: %w\n%s", err, resumeHint)}
 	case err != nil:
-		return failure{fmt.Errorf("%w\n%s", err, goesOn)}
+		return failure{fmt.Errorf("%w\n%s", err, resumeHint)}
 	case !shard.Whole():
 		fmt.Fprintf(log, "%s is done; when all are, shoal report %s merges them\n", shard, config.Dir())
-		if failed := folder.Failed(); failed > 0 {
-			return failure{fmt.Errorf("%s failed, and will not be tried again; a lower rate may help", count(failed, "seed"))}
+		if seeds := folder.Failed(); seeds > 0 {
+			return failure{fmt.Errorf("%s failed, and will not be tried again; a lower rate may help", count(seeds, "seed"))}
 		}
 		return nil
 	}
+	return finish(cmd, folder, finishedRun)
+}
 
-	// Saving comes first, since a closed pipe on standard output ends the process.
-	path := filepath.Join(config.Dir(), results.ResultsFile)
-	saving := folder.Save(finishedRun, func(w io.Writer, r *results.Run) error { return report.Write(w, r) })
-	if saving != nil {
-		saving = fmt.Errorf("%w\n%s", saving, goesOn)
-	} else {
-		fmt.Fprintln(log, "wrote", path, "and", filepath.Join(config.Dir(), results.ReportFile))
+// finish saves a run and prints it. Saving comes first, since a closed pipe on standard output ends the process.
+func finish(cmd *cobra.Command, folder *study.Folder, run *results.Run) error {
+	log := cmd.ErrOrStderr()
+	dir := folder.Config().Dir()
+	path := filepath.Join(dir, results.ResultsFile)
+	err := folder.Save(run, func(w io.Writer, r *results.Run) error { return report.Write(w, r) })
+	if err == nil {
+		fmt.Fprintln(log, "wrote", path, "and", filepath.Join(dir, results.ReportFile))
 	}
-	noteSources(log, finishedRun)
-	if err := errors.Join(saving, printSummary(cmd.OutOrStdout(), finishedRun)); err != nil {
-		return failure{err}
-	}
-	if failed := finishedRun.Failed(); failed > 0 {
-		return failure{fmt.Errorf("seeds failed in %d rows of %s, whose status column says why; a lower rate may help", failed, path)}
+	printRun(cmd, run)
+	switch {
+	case err != nil:
+		return failure{fmt.Errorf("%w\n%s", err, resumeHint)}
+	case run.Failed() > 0:
+		return failure{fmt.Errorf("seeds failed in %d rows of %s, whose status column says why; a lower rate may help", run.Failed(), path)}
 	}
 	return nil
 }
@@ -148,14 +155,11 @@ func planFolder(ctx context.Context, config *study.Config, shard study.Shard, no
 	return study.PlanFolder(config, shard, notice)
 }
 
-func closing(do func() error, err *error) {
-	if failed := do(); failed != nil && *err == nil {
-		*err = failure{failed}
-	}
-}
+// closing is for defer. An error in closing becomes a failure, unless there is an earlier error.
+func closing(do func() error, err *error) { *err = cmp.Or(*err, failed(do())) }
 
-// noteSources says when no one device and version would give these very bytes again.
-func noteSources(log io.Writer, r *results.Run) {
+// printRun prints the tables and verdicts, after a warning if no one device and version would give the same bytes again.
+func printRun(cmd *cobra.Command, r *results.Run) {
 	var sources []string
 	for _, agent := range r.Record.Agents {
 		for _, by := range agent.ComputedBy {
@@ -163,7 +167,10 @@ func noteSources(log io.Writer, r *results.Run) {
 		}
 	}
 	slices.Sort(sources)
-	if sources = slices.Compact(sources); len(sources) > 1 {
-		fmt.Fprintf(log, "the seeds have several sources (%s); %s says which computed each\n", strings.Join(sources, "; "), results.RecordFile)
+	sources = slices.Compact(sources)
+	if len(sources) > 1 {
+		fmt.Fprintf(cmd.ErrOrStderr(), "the seeds have several sources (%s); %s says which computed each\n",
+			strings.Join(sources, "; "), results.RecordFile)
 	}
+	fmt.Fprint(cmd.OutOrStdout(), terminal.Summary(r))
 }

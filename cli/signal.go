@@ -18,7 +18,7 @@ import (
 	"github.com/shoal-rl/shoal/study"
 )
 
-const signalHelp = `Follow a run's policy for use through a price file, and print its positions as CSV.
+const signalHelp = `Follow a run's final policy through a price file, and print its positions as CSV.
 The last line, which starts with #, is the next order.
 
 The policy is the vote of an agent's seeds, or one seed, as trained on all the run's data.
@@ -31,9 +31,9 @@ const signalExamples = `  shoal signal runs/pair a.csv b.csv | tail
 
 func newSignal() *cobra.Command {
 	var (
-		u     use
-		agent string
-		seed  int
+		target targetFlags
+		agent  string
+		seed   int
 	)
 	cmd := &cobra.Command{
 		Use:     "signal DIR FILE [HEDGE]",
@@ -42,7 +42,7 @@ func newSignal() *cobra.Command {
 		Example: signalExamples,
 		Args:    takes(2, 3, "a run folder and one or two price files"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			opened, err := u.open(cmd, args)
+			opened, err := target.open(cmd, args)
 			if err != nil {
 				return err
 			}
@@ -59,10 +59,8 @@ func newSignal() *cobra.Command {
 			if signal.Verdict != "" {
 				fmt.Fprintln(log, "the run's verdict:", signal.Verdict)
 			}
-			for _, note := range slices.Concat(signal.Market.Notes, opened.Notes) {
-				fmt.Fprintln(log, note)
-			}
-			return u.compute(func(executor graph.Executor) error {
+			printLines(log, slices.Concat(signal.Market.Notes, opened.Notes))
+			return target.compute(func(executor graph.Executor) error {
 				entries, err := signal.Run(cmd.Context(), executor)
 				if err != nil {
 					return err
@@ -71,16 +69,15 @@ func newSignal() *cobra.Command {
 			})
 		},
 	}
-	u.addFlags(cmd)
+	target.add(cmd)
 	cmd.Flags().StringVar(&agent, "agent", "", "The agent's `NAME`, where the run has several learners.")
-	cmd.Flags().IntVar(&seed, "seed", study.Vote, "One seed, in place of the vote of all.")
-	cmd.Flags().Lookup("seed").DefValue = "0" // which help does not show
+	addNumber(cmd, &seed, "seed", "One seed, in place of the vote of all.")
 	return cmd
 }
 
 func printSignal(out io.Writer, s *study.Signal, entries iter.Seq2[int, history.Entry], files []string) error {
-	w, m := bufio.NewWriter(out), s.Market
-	units := []float64{1, -m.Calibration.Ratio}[:len(files)]
+	w := bufio.NewWriter(out)
+	m := s.Market
 	header := "date,price,order,position,in_training"
 	if m.Hedge != nil {
 		header = "date,price,hedge_price,order,position,hedge_position,in_training"
@@ -89,34 +86,38 @@ func printSignal(out io.Writer, s *study.Signal, entries iter.Seq2[int, history.
 	var before, last int8
 	for bar, e := range entries {
 		price, hedge := m.Legs(bar)
-		row := []float64{price, hedge}[:len(units)]
-		row = append(row, float64(e.Order))
-		for _, unit := range units {
-			row = append(row, unit*float64(e.Position))
-		}
+		holdings := m.Holdings(e.Position)
+		prices := []float64{price, hedge}[:len(holdings)]
 		fmt.Fprint(w, m.Date(bar))
-		for _, x := range row {
-			fmt.Fprint(w, ",", strconv.FormatFloat(x+0, 'f', -1, 64)) // the sum is never −0
+		for _, x := range slices.Concat(prices, []float64{float64(e.Order)}, holdings) {
+			fmt.Fprint(w, ",", strconv.FormatFloat(x+0, 'f', -1, 64)) // adding 0 turns −0 into 0
 		}
 		fmt.Fprintf(w, ",%t\n", s.InTraining[bar])
 		before, last = last, e.Order
 	}
-
-	var trades []string
-	for leg, unit := range units {
-		if size := unit * float64(last-before); size != 0 {
-			trades = append(trades, fmt.Sprintf("%s %.6g of %q", map[bool]string{true: "buy", false: "sell"}[size > 0], math.Abs(size), filepath.Base(files[leg])))
-		}
-	}
-	side := []string{"short", "flat", "long"}[last+1]
-	order := "none; stay " + side
-	if trades != nil {
-		when := count(m.Delay, "bar") + " later"
-		if m.Delay == 0 {
-			when = "at that close"
-		}
-		order = fmt.Sprintf("%s, %s, to be %s", strings.Join(trades, " and "), when, side)
-	}
-	fmt.Fprintf(w, "# next order, as of %s: %s\n", m.Date(m.Len()-1), order)
+	fmt.Fprintf(w, "# next order, as of %s: %s\n", m.Date(m.Len()-1), describeOrder(m, before, last, files))
 	return w.Flush()
+}
+
+// describeOrder says what to trade in each leg's file, to go from one position to another.
+func describeOrder(m *history.Market, from, to int8, files []string) string {
+	side := []string{"short", "flat", "long"}[to+1]
+	if from == to {
+		return "none; stay " + side
+	}
+	var trades []string
+	for leg, units := range m.Holdings(to - from) {
+		verb := "buy"
+		if units < 0 {
+			verb = "sell"
+		}
+		if units != 0 {
+			trades = append(trades, fmt.Sprintf("%s %.6g of %q", verb, math.Abs(units), filepath.Base(files[leg])))
+		}
+	}
+	when := count(m.Delay, "bar") + " later"
+	if m.Delay == 0 {
+		when = "at that close"
+	}
+	return fmt.Sprintf("%s, %s, to be %s", strings.Join(trades, " and "), when, side)
 }

@@ -3,8 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
-	"text/tabwriter"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -33,9 +32,7 @@ func newStatus() *cobra.Command {
 			} else if err != nil {
 				return err
 			}
-			if err := printStatus(cmd.OutOrStdout(), status); err != nil {
-				return failure{err}
-			}
+			printAligned(cmd.OutOrStdout(), statusTable(status))
 			if n := len(status.Damaged); n > 0 {
 				return failure{fmt.Errorf("%s has %s; running the study again makes up for that", dirs[0], count(n, "damaged file"))}
 			}
@@ -44,8 +41,8 @@ func newStatus() *cobra.Command {
 	}
 }
 
-func printStatus(w io.Writer, s *study.Status) error {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+func statusTable(s *study.Status) string {
+	table := new(strings.Builder)
 	fmt.Fprintf(table, "%s, %s\n\nagent\tdone\tfailed\tbegun\tleft\n", s.Config.Name, count(s.Config.Seeds, "seed"))
 	repeated := false
 	for i, c := range s.Agents {
@@ -63,5 +60,5 @@ func printStatus(w io.Writer, s *study.Status) error {
 		fmt.Fprintln(table, "running:", shard)
 	}
 	fmt.Fprintln(table, s.Advice())
-	return table.Flush()
+	return table.String()
 }

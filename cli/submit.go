@@ -73,19 +73,18 @@ func (s *submission) run(cmd *cobra.Command, path string) error {
 	if s.dryRun {
 		report := sweep.Report(slurm.ID{Number: "ARRAY_JOB"}).Script()
 		comment := strings.ReplaceAll("\n"+strings.TrimSpace(report), "\n", "\n#   ")
-		fmt.Fprintf(cmd.OutOrStdout(), "%s\n# The logs' folder is made first, and a second job merges the shards:%s\n", sweep.Array().Script(), comment)
+		fmt.Fprintf(cmd.OutOrStdout(), "%s\n# The logs' folder is made first, and a second job merges the shards:%s\n",
+			sweep.Array().Script(), comment)
 		return nil
 	}
 	if sweep.Device == "cuda" && !cuda.Built {
-		fmt.Fprintf(cmd.ErrOrStderr(), "%s has no GPU support, so the tasks will fail unless the program from make gpu takes its place before they start\n", sweep.Program)
+		fmt.Fprintf(cmd.ErrOrStderr(), "%s has no GPU support, "+
+			"so the tasks will fail unless the program from make gpu takes its place before they start\n", sweep.Program)
 	}
-	if err := submit(cmd, config, sweep); err != nil {
-		return failure{err}
-	}
-	return nil
+	return failed(submit(cmd, config, sweep))
 }
 
-// check refuses what every task would, before they queue.
+// check finds, before anything is queued, the errors that every task would stop at.
 func (s *submission) check(ctx context.Context, config *study.Config, sweep slurm.Sweep) error {
 	defer exitAtInterrupt(ctx)()
 	if err := sweep.CheckSize(ctx); err != nil {
@@ -103,14 +102,14 @@ func (s *submission) check(ctx context.Context, config *study.Config, sweep slur
 	return study.CheckFolder(config)
 }
 
-// submit tells the folder of the study before the report job can look at it.
+// submit queues both jobs. In between it records the study in its folder, where the report job will look for it.
 func submit(cmd *cobra.Command, config *study.Config, sweep slurm.Sweep) error {
 	log := cmd.ErrOrStderr()
 	array, err := sweep.SubmitArray(cmd.Context(), log)
 	if err != nil && !errors.Is(err, slurm.ErrNoNumber) {
 		return err
 	}
-	if err := study.Announce(config, sweep.Shards, func(sentence string) { fmt.Fprintln(log, sentence) }); err != nil {
+	if err := study.Announce(config, sweep.Shards, notices(log)); err != nil {
 		fmt.Fprintln(log, "shoal status will know of the study only once a task starts:", err)
 	}
 	if err != nil {
@@ -120,13 +119,14 @@ func submit(cmd *cobra.Command, config *study.Config, sweep slurm.Sweep) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "Submitted job array %s with %s, and report job %s.\nLogs go to %s, and shoal status shows how far the run is.\n",
+	fmt.Fprintf(cmd.OutOrStdout(), "Submitted job array %s with %s, and report job %s.\n"+
+		"Logs go to %s, and shoal status shows how far the run is.\n",
 		array, count(sweep.Shards, "shard"), report, filepath.Join(config.Dir(), slurm.LogFolder))
 	return nil
 }
 
 // checkQueue refuses a study while the folder's jobs may still run another one. Their tasks
-// and their report job would otherwise meet a folder that speaks of this study.
+// and their report job would otherwise find this study in their folder.
 func checkQueue(ctx context.Context, config *study.Config) error {
 	var text strings.Builder
 	if err := config.WriteYAML(&text); err != nil {
@@ -163,10 +163,10 @@ func (s *submission) sweep(c *study.Config) (slurm.Sweep, error) {
 		return slurm.Sweep{}, errors.New("--cpus: allowed: a number from 1 up")
 	}
 	var text strings.Builder
-	program, findProgram := os.Executable()
-	workDir, findWorkDir := os.Getwd()
-	runDir, findRunDir := filepath.Abs(c.Dir())
-	if err := errors.Join(findProgram, findWorkDir, findRunDir, c.WriteYAML(&text)); err != nil {
+	program, programErr := os.Executable()
+	workDir, workDirErr := os.Getwd()
+	runDir, runDirErr := filepath.Abs(c.Dir())
+	if err := errors.Join(programErr, workDirErr, runDirErr, c.WriteYAML(&text)); err != nil {
 		return slurm.Sweep{}, failure{err}
 	}
 	sweep := slurm.Sweep{

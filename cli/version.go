@@ -25,5 +25,6 @@ func build() string {
 	if cuda.Built {
 		devices = "CPU and CUDA"
 	}
-	return fmt.Sprintf("%s (%s, %s/%s, %s, run folder format %d)", study.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH, devices, results.Format)
+	return fmt.Sprintf("%s (%s, %s/%s, %s, run folder format %d)",
+		study.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH, devices, results.Format)
 }

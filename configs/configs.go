@@ -12,6 +12,9 @@ var files embed.FS
 
 const extension = ".yaml"
 
+// Default names the example to start from.
+const Default = "ou"
+
 // An Example is one shipped study.
 type Example struct {
 	Name string // its path within this folder, without the extension

@@ -28,6 +28,14 @@ func (c *Config) Prices() *history.Prices {
 	return prices
 }
 
+// Folds counts the folds of a walk-forward study. Any other has none.
+func (c *Config) Folds() int {
+	if prices := c.Prices(); prices != nil {
+		return len(prices.Walk())
+	}
+	return 0
+}
+
 // sourceOf returns nil unless an environment or a task reads price files.
 func sourceOf(s any) *history.Source {
 	if reader, ok := s.(interface{ Origin() *history.Source }); ok {

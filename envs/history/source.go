@@ -101,6 +101,15 @@ func (s *Source) Read() (*History, error) {
 	return s.latest.history, nil
 }
 
+// Account says how the files were read. It is empty if they cannot be.
+func (s *Source) Account() []string {
+	h, err := s.Read()
+	if err != nil {
+		return nil
+	}
+	return h.Account
+}
+
 // ReadsAsAtFirst reports whether the files give the bars that they gave in a run folder of format 1.
 func (s *Source) ReadsAsAtFirst() bool {
 	first := *s

@@ -37,20 +37,22 @@ type Layer struct {
 	Params []*graph.Buffer
 }
 
-// Trader measures an algorithm in an environment that passed its Check.
-func Trader(algorithm algos.Algorithm, env envs.Env) (*Agent, error) {
-	plan, m := algorithm.Plan(env), graph.NewModule()
-	actor, features := plan.Policy(m), len(env.Spec().Features)
+// Algorithm measures an algorithm in an environment that passed its Check.
+func Algorithm(algorithm algos.Algorithm, env envs.Env) (*Agent, error) {
+	plan := algorithm.Plan(env)
+	m := graph.NewModule()
+	actor := plan.Policy(m)
+	features := len(env.Spec().Features)
 	if actor.Filter != nil {
 		features += actor.Filter.Size
 	}
 	a := &Agent{Parameters: models.Count(actor.Weights)}
 	err := a.decide(m, "observation", features, "action", func(x graph.Expr) graph.Expr {
-		seen := make(envs.Observation, features)
-		for i := range seen {
-			seen[i] = x.Column(i)
+		obs := make(envs.Observation, features)
+		for i := range obs {
+			obs[i] = x.Column(i)
 		}
-		return actor.Act(seen)
+		return actor.Act(obs)
 	})
 	if err != nil || plan.Training == nil {
 		return a, err
@@ -60,7 +62,8 @@ func Trader(algorithm algos.Algorithm, env envs.Env) (*Agent, error) {
 
 // Model measures a model on a task that passed its Check.
 func Model(model supervised.Model, task supervised.Task) (*Agent, error) {
-	m, spec := graph.NewModule(), task.Spec()
+	m := graph.NewModule()
+	spec := task.Spec()
 	learner := model.Learner(m, supervised.Examples{X: m.Float("x", spec.Examples, spec.Features), Y: m.Float("y", spec.Examples)})
 	a := &Agent{Parameters: model.Parameters(spec)}
 	return a, cmp.Or(a.decide(m, "features", spec.Features, "prediction", learner.Predict), a.train(supervised.NewFit(model, task).Training))
@@ -85,7 +88,8 @@ func (a *Agent) train(t *algos.Training) error {
 	if err != nil {
 		return err
 	}
-	a.Steps, a.StateBytes = t.Steps, wordBytes*lowered.Words()
+	a.Steps = t.Steps
+	a.StateBytes = wordBytes * lowered.Words()
 	a.TrainingFLOPs = ir.ProductFLOPs(t.Start.Steps) + float64(t.Iterations)*ir.ProductFLOPs(t.Iterate.Steps)
 	for _, block := range ir.Blocks(t.Iterate.Steps) {
 		a.WorkBytes = max(a.WorkBytes, wordBytes*block.KeptWords())
@@ -103,7 +107,8 @@ func (a *Agent) train(t *algos.Training) error {
 			a.Layers = append(a.Layers, Layer{Name: layer})
 		}
 		last := &a.Layers[len(a.Layers)-1]
-		last.Params, a.Trained = append(last.Params, p), a.Trained+p.Size()
+		last.Params = append(last.Params, p)
+		a.Trained += p.Size()
 	}
 	return nil
 }

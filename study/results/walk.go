@@ -41,6 +41,9 @@ type WalkAgent struct {
 	Vote   *Vote       `json:"vote,omitempty"` // of a learner with several seeds
 }
 
+// FoldMetric names the metric that a [FoldScore] holds.
+const FoldMetric = "sharpe"
+
 // A FoldScore has means over seeds of the Sharpe ratio.
 type FoldScore struct {
 	InSample    Number `json:"in_sample_sharpe"`
