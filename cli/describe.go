@@ -104,7 +104,7 @@ func describe(c *study.Config, agents []namedAgent) string {
 		}
 		fmt.Fprintf(text, "The first of %d points: %s. Choose another with --set.\n\n", len(c.Points), strings.Join(first, ", "))
 	}
-	if folds := c.Folds(); folds > 0 {
+	if folds := c.Size().Folds; folds > 0 {
 		fmt.Fprintf(text, "Figures are for one training. Each agent has one for each of %s, and one on all the data.\n\n", count(folds, "fold"))
 	}
 	for _, a := range agents {

@@ -14,6 +14,7 @@ import (
 	"github.com/shoal-rl/shoal/internal/settings"
 	"github.com/shoal-rl/shoal/report/terminal"
 	"github.com/shoal-rl/shoal/study"
+	"github.com/shoal-rl/shoal/study/backtest"
 	"github.com/shoal-rl/shoal/study/results"
 )
 
@@ -30,7 +31,7 @@ const evalExamples = `  shoal eval runs/pair new-a.csv new-b.csv --out runs/pair
 
 // targetFlags say where a finished run's policies are to act, and what computes them.
 type targetFlags struct {
-	target study.Target
+	target backtest.Target
 	place  study.Place
 }
 
@@ -46,12 +47,12 @@ func (f *targetFlags) add(cmd *cobra.Command) {
 }
 
 // open takes DIR, and then any FILE and HEDGE.
-func (f *targetFlags) open(cmd *cobra.Command, args []string) (*study.Use, error) {
+func (f *targetFlags) open(cmd *cobra.Command, args []string) (*backtest.Backtest, error) {
 	if err := settings.Check("", &f.place); err != nil {
 		return nil, fmt.Errorf("--%w", err)
 	}
 	f.target.File, f.target.Hedge = optional(args, 1), optional(args, 2)
-	opened, err := study.OpenUse(args[0], f.target)
+	opened, err := backtest.Open(args[0], f.target)
 	if err != nil {
 		return nil, err
 	}

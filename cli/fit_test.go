@@ -120,7 +120,7 @@ func TestFitClaimsNoReversionOfDirtyPrices(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	h := config.Prices().History()
+	h := config.Env.(*history.Prices).History()
 	if !slices.Equal(h.Price.Values, a) || !slices.Equal(h.Hedge.Values, b) || !strings.Contains(h.Notes[0], "In split.csv, shoal adjusted") {
 		t.Errorf("the study's hedge starts at %v, with the notes %q", h.Hedge.Values[0], h.Notes)
 	}

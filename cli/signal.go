@@ -15,7 +15,7 @@ import (
 
 	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/study"
+	"github.com/shoal-rl/shoal/study/backtest"
 )
 
 const signalHelp = `Follow a run's final policy through a price file, and print its positions as CSV.
@@ -51,7 +51,7 @@ func newSignal() *cobra.Command {
 				return err
 			}
 			who := fmt.Sprintf("seed %d", seed)
-			if seed == study.Vote {
+			if seed == backtest.Vote {
 				who = "the vote of " + count(signal.Voters, "seed")
 			}
 			log := cmd.ErrOrStderr()
@@ -75,7 +75,7 @@ func newSignal() *cobra.Command {
 	return cmd
 }
 
-func printSignal(out io.Writer, s *study.Signal, entries iter.Seq2[int, history.Entry], files []string) error {
+func printSignal(out io.Writer, s *backtest.Signal, entries iter.Seq2[int, history.Entry], files []string) error {
 	w := bufio.NewWriter(out)
 	m := s.Market
 	header := "date,price,order,position,in_training"

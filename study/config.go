@@ -6,11 +6,11 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/filename"
 	"github.com/shoal-rl/shoal/internal/settings"
+	"github.com/shoal-rl/shoal/study/internal/protocol"
 	"github.com/shoal-rl/shoal/supervised"
 )
 
@@ -25,7 +25,7 @@ type Config struct {
 	Agents  []Agent
 	Compare [][2]string // beside the baselines: an agent, and what it is compared with
 
-	Env        envs.Env // the market that agents train on
+	Env        envs.Env // what agents train on
 	Tests      []Test
 	Curves     Curves
 	Validation Validation
@@ -52,37 +52,19 @@ type Place struct {
 // Cores is the number of CPU cores to use.
 func (p Place) Cores() int { return cmp.Or(p.Workers, runtime.GOMAXPROCS(0)) }
 
-// An Agent is a way to learn, with its settings, under a name.
-type Agent struct {
-	Name      string
-	Algorithm algos.Algorithm  // in a study with Env
-	Model     supervised.Model // in a study with Data
-}
-
-// A Test is one path for each seed, which every agent trades greedily. The
-// path's random numbers depend on the seed and the test's name alone.
-type Test struct {
-	Name  string
-	Steps int `key:"steps" default:"10000" range:"[1, 1e8]" unit:"steps" help:"Length of the test path. Where episodes have a time limit, it plays as many whole episodes as there are limits in this."`
-	Env   envs.Env
-}
-
-// Curves says how often learners are scored in training, and on how long a path.
-type Curves struct {
-	Points int `key:"points" default:"10" range:"[0, 1000]" help:"Stops at which each seed's policy is scored, closer together early in training; 0 records no curves."`
-	Steps  int `key:"steps" default:"0" range:"[0, 1e8]" unit:"steps" help:"Length of the path; 0 gives all stops together a quarter of the training's steps, but each from 1,000 to 10,000."`
-}
-
-// Validation is the path, one for each seed, on which a grid's points are chosen.
-type Validation struct {
-	Steps int `key:"steps" default:"10000" range:"[1, 1e8]" unit:"steps" help:"Length of the path."`
-}
-
-// Extras are what a trading study finds out beside its tests.
-type Extras struct {
-	Exact      bool `key:"exact" default:"true" help:"Score policies exactly, and against the best possible, where the market allows it."`
-	DrawnSeeds int  `key:"drawn_seeds" default:"8" range:"[0, 64]" help:"How many of the first seeds have their policies drawn in the report."`
-}
+// The parts of a config. docs/configuration.md describes their keys.
+type (
+	// An Agent is a way to learn under a Name: an Algorithm in a study with Env, or a Model in one with Data.
+	Agent = protocol.Agent
+	// A Test has a Name, and is one path of so many Steps on an Env for each seed.
+	Test = protocol.Test
+	// Curves says at how many Points in training learners are scored, and on a path of how many Steps.
+	Curves = protocol.Curves
+	// Validation has the Steps of the path on which a grid's points are chosen.
+	Validation = protocol.Validation
+	// Extras are what a study finds out beside its tests: Exact scores, and the pictures of DrawnSeeds.
+	Extras = protocol.Extras
+)
 
 // checkExecutor reports an executor that does not compute at the study's precision.
 func (c *Config) checkExecutor(e graph.Executor) error {
@@ -104,6 +86,16 @@ func (c *Config) Dir() string {
 	return filepath.Join("runs", filename.Fit(c.Name, ""))
 }
 
+func (c *Config) agentNames() (names []string) {
+	for _, a := range c.Agents {
+		names = append(names, a.Name)
+	}
+	return names
+}
+
+// At returns the config at a point of the grid. With no grid, point 0 is the config itself.
+func (c *Config) At(point int) *Config { return c.points()[point] }
+
 // points has the config itself where there is no grid.
 func (c *Config) points() []*Config {
 	if len(c.Points) == 0 {
@@ -120,14 +112,12 @@ type section struct {
 
 // sections lists all that can differ between the points of a grid.
 func (c *Config) sections() []section {
-	var all []section
-	if c.Data != nil {
-		all = append(all, c.dataSection())
-	} else {
-		all = append(all, envSection("env", c.Env), section{"curves", "", &c.Curves}, section{"validation", "", &c.Validation})
+	all := []section{c.subject()}
+	if c.Env != nil {
+		all = append(all, section{"curves", "", &c.Curves}, section{"validation", "", &c.Validation})
 	}
 	for _, a := range c.Agents {
-		all = append(all, a.section())
+		all = append(all, agentSection(a))
 	}
 	for i, t := range c.Tests {
 		all = append(all, section{"tests." + t.Name, "", &c.Tests[i]}, envSection("tests."+t.Name+".env", t.Env))
@@ -137,15 +127,16 @@ func (c *Config) sections() []section {
 
 func envSection(path string, env envs.Env) section { return section{path, envs.Kinds.NameOf(env), env} }
 
-func (c *Config) dataSection() section {
-	return section{"data", supervised.Tasks.NameOf(c.Data), c.Data}
+// subject is what agents learn from: the environment, or else the supervised task.
+func (c *Config) subject() section {
+	if c.Data != nil {
+		return section{"data", supervised.Tasks.NameOf(c.Data), c.Data}
+	}
+	return envSection("env", c.Env)
 }
 
-func (a Agent) section() section {
-	if a.Model != nil {
-		return section{"agents." + a.Name, supervised.Models.NameOf(a.Model), a.Model}
-	}
-	return section{"agents." + a.Name, algos.Kinds.NameOf(a.Algorithm), a.Algorithm}
+func agentSection(a Agent) section {
+	return section{"agents." + a.Name, a.Kind(), cmp.Or[any](a.Algorithm, a.Model)}
 }
 
 // values has every full key of the sections.

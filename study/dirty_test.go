@@ -10,6 +10,7 @@ import (
 	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/study"
+	"github.com/shoal-rl/shoal/study/backtest"
 )
 
 func TestAPolicyMeetsCleanedPricesOfTheSharesThatItKnows(t *testing.T) {
@@ -17,8 +18,8 @@ func TestAPolicyMeetsCleanedPricesOfTheSharesThatItKnows(t *testing.T) {
 	quoted := testutil.Scaled(clean, 0, 100, 2)
 	c := onFiles(t, "seeds: 1\nenv: {kind: prices, file: a.csv, splits: adjust}\nagents: [{kind: rule}]", map[string][]float64{"a.csv": quoted[:200]})
 	runInFolder(t, c)
-	openOn := func(values []float64) (*study.Use, error) {
-		return study.OpenUse(c.Dir(), study.Target{File: testutil.PriceFile(t, t.TempDir(), "x.csv", values)})
+	openOn := func(values []float64) (*backtest.Backtest, error) {
+		return backtest.Open(c.Dir(), backtest.Target{File: testutil.PriceFile(t, t.TempDir(), "x.csv", values)})
 	}
 
 	use, err := openOn(testutil.Scaled(quoted, 250, 251, 100))
@@ -42,7 +43,7 @@ func TestAnOldPolicyChecksNewFilesIfItsOwnWasClean(t *testing.T) {
 		c := onFiles(t, "seeds: 1\nenv: {kind: prices, file: a.csv, reader: first, bad_prices: keep, splits: keep}\nagents: [{kind: rule}]",
 			map[string][]float64{"a.csv": trainedOn})
 		runInFolder(t, c)
-		use, err := study.OpenUse(c.Dir(), study.Target{File: testutil.PriceFile(t, t.TempDir(), "x.csv", dirty)})
+		use, err := backtest.Open(c.Dir(), backtest.Target{File: testutil.PriceFile(t, t.TempDir(), "x.csv", dirty)})
 		if err != nil {
 			t.Fatal(err)
 		}

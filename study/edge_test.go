@@ -11,6 +11,7 @@ import (
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/study"
@@ -41,7 +42,7 @@ func (tr trial) run(t *testing.T, file int) *results.Run {
 	}
 	c := onFiles(t, "seeds: 4\ndrawn_seeds: 0\nenv: {kind: prices, file: a.csv, bars_per_year: 252}\nagents: ["+tr.agents+"]", files, sets...)
 	if tr.unchecked {
-		copy(c.Prices().History().Price.Values, price)
+		copy(c.Env.(*history.Prices).History().Price.Values, price)
 	}
 	c.Agents = append(c.Agents, tr.extra...)
 	r := run(t, c, 1)

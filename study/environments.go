@@ -14,10 +14,10 @@ func (c *Config) Environments() iter.Seq2[string, envs.Env] {
 		for i, point := range c.points() {
 			for _, s := range point.sections() {
 				env, ok := s.settings.(envs.Env)
-				if !ok || seen[keys.of(env)] {
+				if !ok || seen[keys.Of(env)] {
 					continue
 				}
-				if seen[keys.of(env)] = true; len(c.Grid) > 0 {
+				if seen[keys.Of(env)] = true; len(c.Grid) > 0 {
 					s.path += " at " + c.describePoint(i)
 				}
 				if !yield(s.path, env) {

@@ -15,21 +15,6 @@ import (
 // price file does each day. Unfinished work goes on from the folder's copy. A finished study
 // is run again on the file, and its results are kept as an earlier run.
 
-// files lists the files that a study reads, each once.
-func (c *Config) files() []string {
-	paths := map[string]bool{}
-	for _, point := range c.points() {
-		for _, s := range point.sections() {
-			if reader, ok := s.settings.(FileReader); ok {
-				for _, path := range reader.Files() {
-					paths[path] = true
-				}
-			}
-		}
-	}
-	return slices.Sorted(maps.Keys(paths))
-}
-
 // contentName stands for a file in a study's settings.
 func contentName(path, sum string) string {
 	return fmt.Sprintf("%s (sha256 %.16s)", filepath.Base(path), sum)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/shoal-rl/shoal/cpu"
+	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/study"
 	"github.com/shoal-rl/shoal/study/results"
@@ -47,7 +48,9 @@ func (d desk) run(shard study.Shard, wantNotice string) {
 	}
 }
 
-func barsOf(t *testing.T, dir string) int { return open(t, dir).Config.Prices().History().Len() }
+func barsOf(t *testing.T, dir string) int {
+	return open(t, dir).Config.Env.(*history.Prices).History().Len()
+}
 
 const (
 	fromTheCopy = "a.csv has changed, so the unfinished work goes on from the folder's own copy"

@@ -21,15 +21,9 @@ import (
 	"github.com/shoal-rl/shoal/supervised"
 )
 
-// A FileReader is an environment or a task that reads files. A study goes by their
-// content and not by their place, and its folder keeps a copy of each.
-type FileReader interface {
-	// Files lists absolute paths, spelt as they stand in the values of the keys.
-	Files() []string
-}
-
 // A keyring names a study's work by all that the work depends on.
 type keyring struct {
+	precision graph.Precision
 	sums      map[string]string // of the files that the study reads, by path
 	originals map[string]string // where each of a folder's copies that the study reads came from
 	byContent *strings.Replacer
@@ -40,7 +34,7 @@ type keyring struct {
 }
 
 func newKeyring(c *Config, kinds map[string][]string) (*keyring, error) {
-	k := &keyring{sums: map[string]string{}, kinds: map[string][]string{}, about: map[string]string{}}
+	k := &keyring{precision: c.precision(), sums: map[string]string{}, kinds: map[string][]string{}, about: map[string]string{}}
 	maps.Copy(k.kinds, kinds)
 	names := map[string]string{}
 	for _, point := range c.points() {
@@ -134,26 +128,21 @@ func (k *keyring) spell(parts ...any) string {
 	return string(text)
 }
 
-// of returns the key of work that depends on just these parts; see spell.
-func (k *keyring) of(parts ...any) string {
+// Of implements [protocol.Keys].
+func (k *keyring) Of(parts ...any) string {
 	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(k.spell(slices.Clone(parts)...))))
 }
 
 var notInKeys = regexp.MustCompile(`[^a-z0-9]+`)
 
-// job returns the key of an agent's training at a point of the grid. The label
-// tells apart several trainings of it there, such as folds.
-func (k *keyring) job(point *Config, agent int, label string) string {
-	a := point.Agents[agent]
-	parts := []any{a.Name, label, a.Algorithm, point.Env, &point.Curves}
-	if point.Data != nil {
-		parts = []any{a.Name, label, a.Model, point.Data}
+// Job implements [protocol.Keys]. The key starts with the agent and the label, since it names files.
+func (k *keyring) Job(agent, label string, parts ...any) string {
+	parts = append([]any{agent, label}, parts...)
+	if k.precision != graph.Float32 {
+		parts = append(parts, k.precision)
 	}
-	if point.precision() != graph.Float32 {
-		parts = append(parts, point.Precision)
-	}
-	words := notInKeys.ReplaceAllString(strings.ToLower(fmt.Sprintf("%.40s %.20s ", a.Name, label)), "-")
-	key := strings.TrimPrefix(words, "-") + k.of(parts...)
+	words := notInKeys.ReplaceAllString(strings.ToLower(fmt.Sprintf("%.40s %.20s ", agent, label)), "-")
+	key := strings.TrimPrefix(words, "-") + k.Of(parts...)
 	k.about[key] = k.spell(parts...)
 	return key
 }
@@ -161,7 +150,7 @@ func (k *keyring) job(point *Config, agent int, label string) string {
 // identity has every full key that a row depends on, with its values at all points.
 func (k *keyring) identity(c *Config) map[string]results.Values {
 	all := map[string]results.Values{"name": {c.Name}, "precision": {string(c.precision())}}
-	if c.Data == nil {
+	if c.Env != nil {
 		all["exact"] = results.Values{strconv.FormatBool(c.Extras.Exact)}
 	}
 	seen := map[[2]string]bool{}

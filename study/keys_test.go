@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/shoal-rl/shoal/study/internal/training"
 )
 
 func TestAKeyThatALaterVersionAddsCountsOnlyAwayFromItsDefault(t *testing.T) {
@@ -23,7 +25,7 @@ func TestAKeyThatALaterVersionAddsCountsOnlyAwayFromItsDefault(t *testing.T) {
 
 	keys, plain := under("agents: [{kind: tabular}]", earlier)
 	_, changed := under("agents: [{kind: tabular, alpha: 0.5}]", earlier)
-	if key := keys.job(plain, 0, ""); strings.Contains(keys.about[key], "alpha") || key == keys.job(changed, 0, "") {
+	if key := training.Key(plain.study(), keys, 0, 0, ""); strings.Contains(keys.about[key], "alpha") || key == training.Key(changed.study(), keys, 0, 0, "") {
 		t.Errorf("the key %s stands for %s", key, keys.about[key])
 	}
 	saved := keys.identity(plain)

@@ -3,10 +3,10 @@ package study
 import (
 	"runtime/debug"
 	"slices"
-	"strconv"
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/internal/settings"
+	"github.com/shoal-rl/shoal/study/internal/protocol"
 	"github.com/shoal-rl/shoal/study/results"
 )
 
@@ -32,13 +32,13 @@ func (c *Config) layout() results.Record {
 		Name: c.Name, Seeds: c.Seeds,
 	}
 	for _, a := range c.Agents {
-		r.Agents = append(r.Agents, results.Agent{Name: a.Name, Kind: a.section().kind})
+		r.Agents = append(r.Agents, results.Agent{Name: a.Name, Kind: a.Kind()})
 	}
 	for _, axis := range c.Grid {
 		r.Axes = append(r.Axes, results.Axis{Key: axis.Key, Values: c.withShortPaths(axis.Values), Agent: c.tunedOver(axis.Key)})
 	}
-	if c.Data != nil {
-		r.Axes = c.withDataAxes(r.Axes)
+	if editor, ok := c.protocol().(protocol.AxisEditor); ok {
+		r.Axes = editor.EditAxes(c.study(), r.Axes)
 	}
 
 	markets := map[string]int{}
@@ -61,7 +61,7 @@ func (c *Config) layout() results.Record {
 // objectives cannot be ranked, so the keys that set one make markets instead.
 func (c *Config) tunedOver(key string) string {
 	for _, a := range c.Agents {
-		s := a.section()
+		s := agentSection(a)
 		has := func(settingsOf any) bool {
 			return slices.ContainsFunc(settings.Keys(settingsOf), func(k Key) bool { return s.path+"."+k.Name == key })
 		}
@@ -70,35 +70,4 @@ func (c *Config) tunedOver(key string) string {
 		}
 	}
 	return ""
-}
-
-// withDataAxes gives signal and examples their columns, swept or not.
-func (c *Config) withDataAxes(axes []results.Axis) []results.Axis {
-	values := c.values()
-	for _, column := range []string{results.ExamplesColumn, results.SignalColumn} {
-		key := "data." + column
-		if i := slices.IndexFunc(axes, func(a results.Axis) bool { return a.Key == key }); i >= 0 {
-			axes[i].Column = column
-		} else if value, ok := values[key]; ok {
-			axes = slices.Insert(axes, 0, results.Axis{Key: key, Values: []string{value}, Column: column})
-		}
-	}
-	examples := &axes[slices.IndexFunc(axes, func(a results.Axis) bool { return a.Column == results.ExamplesColumn })]
-	if all := slices.Index(examples.Values, "0"); all >= 0 { // which stands for all that a history has
-		point := slices.IndexFunc(c.points(), func(p *Config) bool { return p.values()[examples.Key] == "0" })
-		examples.Values = slices.Clone(examples.Values)
-		examples.Values[all] = strconv.Itoa(c.At(point).Data.Spec().Examples)
-	}
-	return axes
-}
-
-// firstOf names the first agent of each kind, where there is one.
-func (c *Config) firstOf(kinds ...string) []string {
-	var agents []string
-	for _, kind := range kinds {
-		if i := slices.IndexFunc(c.Agents, func(a Agent) bool { return a.section().kind == kind }); i >= 0 {
-			agents = append(agents, c.Agents[i].Name)
-		}
-	}
-	return agents
 }

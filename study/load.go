@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/shoal-rl/shoal/algos"
@@ -70,9 +71,9 @@ func validated(c *Config, err error) (*Config, error) {
 // decodePoint reads all of a config but its grid.
 func decodePoint(root *settings.Section, name string) (c *Config, err error) {
 	c = &Config{Name: name}
-	decode, children, own := c.decodeTrading, []string{"env", "agents", "tests", "curves", "validation"}, []any{c, &c.Extras, &c.Place}
+	decode, children, own := c.decodeWithEnv, []string{"env", "agents", "tests", "curves", "validation"}, []any{c, &c.Extras, &c.Place}
 	if root.Has("data") {
-		decode, children, own = c.decodeSupervised, []string{"data", "agents"}, []any{c, &c.Place}
+		decode, children, own = c.decodeWithData, []string{"data", "agents"}, []any{c, &c.Place}
 	}
 	settings.SetDefaults(own...)
 	if err := root.Decode(append(children, "compare", "grid"), own...); err != nil {
@@ -85,15 +86,24 @@ func decodePoint(root *settings.Section, name string) (c *Config, err error) {
 	return c, err
 }
 
-func (c *Config) decodeTrading(root *settings.Section) (err error) {
+func (c *Config) decodeWithEnv(root *settings.Section) (err error) {
 	if c.Env, err = decodeEnv(root, nil); err != nil {
 		return err
 	}
 	if c.Agents, err = decodeAgents(root, newTrader); err != nil {
 		return err
 	}
-	if c.Prices() != nil {
-		return c.decodeWalk(root)
+	if err := c.addBaselines(); err != nil {
+		return err
+	}
+	if refused := c.protocol().Rules().Refused; refused != nil {
+		for _, key := range []string{"tests", "validation", "curves"} {
+			if root.Has(key) {
+				return root.Errorf(key, "%s", refused[key])
+			}
+		}
+		settings.SetDefaults(&c.Validation) // a run folder records the key, though it is of no use
+		return nil
 	}
 	if c.Tests, err = decodeTests(root, c.Env); err != nil {
 		return err
@@ -101,7 +111,7 @@ func (c *Config) decodeTrading(root *settings.Section) (err error) {
 	return cmp.Or(decodeChild(root, "curves", &c.Curves), decodeChild(root, "validation", &c.Validation))
 }
 
-func (c *Config) decodeSupervised(root *settings.Section) error {
+func (c *Config) decodeWithData(root *settings.Section) error {
 	section, err := root.Child("data")
 	if err != nil {
 		return err
@@ -181,6 +191,22 @@ func newTrader(kind string) (a Agent, err error) {
 	return a, err
 }
 
+// addBaselines puts those agents first that the protocol requires and the study lacks.
+func (c *Config) addBaselines() error {
+	for _, kind := range slices.Backward(c.protocol().Rules().Baselines) {
+		if len(c.point().FirstOf(kind)) > 0 {
+			continue
+		}
+		baseline, err := newTrader(kind)
+		if err != nil {
+			return err
+		}
+		baseline.Name = kind
+		c.Agents = slices.Insert(c.Agents, 0, baseline)
+	}
+	return nil
+}
+
 func newModel(kind string) (a Agent, err error) {
 	if a.Model, err = supervised.Models.New(kind); err != nil {
 		err = fmt.Errorf("in a study with data, %w", err)
@@ -206,7 +232,7 @@ func decodeAgents(root *settings.Section, newAgent func(kind string) (Agent, err
 		if a.Name, err = decodeName(entry, kind); err != nil {
 			return nil, err
 		}
-		if err := entry.Decode(nil, a.section().settings); err != nil {
+		if err := entry.Decode(nil, agentSection(*a).settings); err != nil {
 			return nil, err
 		}
 	}

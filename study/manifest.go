@@ -96,7 +96,9 @@ func (m *manifest) load(dir, config string, inputs map[string]string) (*Config, 
 	if c, err = c.moveFiles(copies); err != nil {
 		return nil, nil, err
 	}
-	if err := c.validate(toRead); err != nil {
+	s := c.study()
+	s.ReadOnly = true
+	if err := c.validate(s); err != nil {
 		return nil, nil, err
 	}
 	keys, err := newKeyring(c, m.Kinds)

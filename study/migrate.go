@@ -42,14 +42,20 @@ func isEnv(s any) bool {
 	return ok
 }
 
-func readsPrices(s any) bool { return sourceOf(s) != nil }
+// A priceReader is an environment or a task that reads price files.
+type priceReader interface{ ReadsAsAtFirst() bool }
+
+func readsPrices(s any) bool {
+	_, ok := s.(priceReader)
+	return ok
+}
 
 func tradesInEpisodes(env any) bool {
 	spec := env.(envs.Env).Spec()
 	return spec.Market && spec.Ends()
 }
 
-func readsOtherBars(reader any) bool { return !sourceOf(reader).ReadsAsAtFirst() }
+func readsOtherBars(reader any) bool { return !reader.(priceReader).ReadsAsAtFirst() }
 
 // hasOutliers is also true where the bars are now read otherwise, since the old ones may have had some.
 func hasOutliers(s any) bool {

@@ -9,9 +9,11 @@ import (
 
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/report"
 	"github.com/shoal-rl/shoal/study"
+	"github.com/shoal-rl/shoal/study/backtest"
 	"github.com/shoal-rl/shoal/study/results"
 )
 
@@ -48,7 +50,7 @@ func TestOldFoldersMergeToTheirOldScores(t *testing.T) {
 		if s := status(t, dir); !s.Merged || s.Missing != nil || s.Damaged != nil {
 			t.Errorf("%s has the status %+v", name, s)
 		}
-		if _, err := study.OpenUse(dir, study.Target{Market: -1}); err != nil {
+		if _, err := backtest.Open(dir, backtest.Target{Market: -1}); err != nil {
 			t.Error(err)
 		}
 		if err := os.Remove(filepath.Join(dir, results.ResultsFile)); err != nil {
@@ -103,8 +105,8 @@ func TestAnOldStudyThatANewDefaultWouldChangeIsRefusedWithTheOldWay(t *testing.T
 
 func TestAnOldFolderKeepsItsDirtyBars(t *testing.T) {
 	saved := open(t, filepath.Join("testdata", "format-1-prices"))
-	source := saved.Config.Source()
-	bars := saved.Config.Prices().History().Price.Values
+	source := saved.Config.Env.(*history.Prices)
+	bars := saved.Config.Env.(*history.Prices).History().Price.Values
 	text, err := os.ReadFile(source.File)
 	if err != nil {
 		t.Fatal(err)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
-	"github.com/shoal-rl/shoal/study"
+	"github.com/shoal-rl/shoal/study/backtest"
 )
 
 func TestTheTrainingDataIsRecognisedByItsPrices(t *testing.T) {
@@ -36,8 +36,8 @@ func TestTheTrainingDataIsRecognisedByItsPrices(t *testing.T) {
 		"dated later":   {slices.Concat(testutil.Reverting(4, 233, 101, 0.8), a), slices.Concat(testutil.Reverting(5, 233, 50, 0.8), b), trained, 233 + trained, "under other dates"},
 	} {
 		dir := t.TempDir()
-		target := study.Target{File: testutil.PriceFile(t, dir, "x.csv", files.price), Hedge: testutil.PriceFile(t, dir, "y.csv", files.hedge)}
-		use, err := study.OpenUse(c.Dir(), target)
+		target := backtest.Target{File: testutil.PriceFile(t, dir, "x.csv", files.price), Hedge: testutil.PriceFile(t, dir, "y.csv", files.hedge)}
+		use, err := backtest.Open(c.Dir(), target)
 		if err != nil {
 			if files.inSample > 0 || !strings.Contains(err.Error(), files.says) {
 				t.Errorf("%s: %v", name, err)
@@ -60,7 +60,7 @@ func TestTheTrainingDataIsRecognisedByItsPrices(t *testing.T) {
 	}
 }
 
-func barsInSample(t *testing.T, use *study.Use) (bars int) {
+func barsInSample(t *testing.T, use *backtest.Backtest) (bars int) {
 	t.Helper()
 	eval, err := use.Eval("eval", 0)
 	if err != nil {
@@ -80,7 +80,7 @@ func barsInSample(t *testing.T, use *study.Use) (bars int) {
 
 func TestAnOldFolderKeepsItsScales(t *testing.T) {
 	dir := filepath.Join("testdata", "format-1-prices") // whose prices have a bad tick
-	use, err := study.OpenUse(dir, study.Target{Market: -1})
+	use, err := backtest.Open(dir, backtest.Target{Market: -1})
 	if err != nil {
 		t.Fatal(err)
 	}

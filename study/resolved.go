@@ -14,14 +14,15 @@ import (
 // same after a default has changed. [Load] reads it back.
 func (c *Config) WriteYAML(w io.Writer) error {
 	root := newMapping().keys(c)
-	switch {
-	case c.Data != nil:
-		root.add("data", newMapping().section(c.dataSection()).Node).add("agents", c.agentsNode())
-	case c.Prices() != nil:
-		root.add("env", newMapping().section(envSection("env", c.Env)).Node).add("agents", c.agentsNode()).keys(&c.Extras)
-	default:
-		root.add("env", newMapping().section(envSection("env", c.Env)).Node).add("agents", c.agentsNode()).add("tests", c.testsNode())
-		root.add("curves", newMapping().keys(&c.Curves).Node).add("validation", newMapping().keys(&c.Validation).Node).keys(&c.Extras)
+	root.add(c.subject().path, newMapping().section(c.subject()).Node)
+	root.add("agents", c.agentsNode())
+	if len(c.Tests) > 0 {
+		root.add("tests", c.testsNode())
+		root.add("curves", newMapping().keys(&c.Curves).Node)
+		root.add("validation", newMapping().keys(&c.Validation).Node)
+	}
+	if c.Env != nil {
+		root.keys(&c.Extras)
 	}
 	if len(c.Compare) > 0 {
 		root.add("compare", sequence(c.Compare, 0, func(pair [2]string) *yaml.Node { return sequence(pair[:], yaml.FlowStyle, settings.Text) }))
@@ -41,7 +42,7 @@ func (c *Config) WriteYAML(w io.Writer) error {
 }
 
 func (c *Config) agentsNode() *yaml.Node {
-	return sequence(c.Agents, 0, func(a Agent) *yaml.Node { return newMapping().text("name", a.Name).section(a.section()).Node })
+	return sequence(c.Agents, 0, func(a Agent) *yaml.Node { return newMapping().text("name", a.Name).section(agentSection(a)).Node })
 }
 
 func (c *Config) testsNode() *yaml.Node {

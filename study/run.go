@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/report/verdict"
+	"github.com/shoal-rl/shoal/study/internal/protocol"
 	"github.com/shoal-rl/shoal/study/internal/store"
 	"github.com/shoal-rl/shoal/study/internal/work"
 	"github.com/shoal-rl/shoal/study/results"
@@ -16,17 +16,6 @@ import (
 // Progress is told what share of an agent's work is done, from 0 to 1. It is
 // told 1 once for each agent, when its last test has ended. Calls do not overlap.
 type Progress func(agent int, done float64)
-
-// A plan is the jobs of one kind of study. Points that are the same to an agent
-// share a job, so nothing is trained twice.
-type plan interface {
-	// add plans one agent at one point, and returns those of its jobs that no
-	// earlier point has. A tuned agent is also scored in validation.
-	add(agent, point int, tuned bool) []work.Job
-	// collect puts what the finished jobs found into the run, and returns what a
-	// verdict needs beside that.
-	collect(run *results.Run) verdict.Design
-}
 
 // Run trains and tests every agent on every seed at every point, and judges the
 // scores. It keeps nothing on disk; for that, see [OpenFolder]. A seed that fails is
@@ -72,21 +61,21 @@ func (s *sitting) lay(c *Config, keys *keyring) error {
 	return err
 }
 
-func (s *sitting) plan() (plan, []work.Agent) {
-	c, newPlan := s.config, newTradingPlan
-	if c.Data != nil {
-		newPlan = newSupervisedPlan
-	} else if c.Prices() != nil {
-		newPlan = newWalkPlan
-	}
-	p, agents := newPlan(c, s.keys), make([]work.Agent, len(c.Agents))
-	for i, a := range c.Agents {
+func (s *sitting) plan() (protocol.Plan, []work.Agent) {
+	p := s.config.protocol().Plan(s.config.study(), s.keys)
+	return p, jobsOf(p, &s.run.Record)
+}
+
+// jobsOf plans every agent at every point.
+func jobsOf(p protocol.Plan, record *results.Record) []work.Agent {
+	agents := make([]work.Agent, len(record.Agents))
+	for i, a := range record.Agents {
 		agents[i].Name = a.Name
-		for point := range c.points() {
-			agents[i].Jobs = append(agents[i].Jobs, p.add(i, point, s.run.Record.Tuned(a.Name))...)
+		for point := range record.Points {
+			agents[i].Jobs = append(agents[i].Jobs, p.Jobs(i, point, record.Tuned(a.Name))...)
 		}
 	}
-	return p, agents
+	return agents
 }
 
 // work returns no results for a shard.
@@ -118,10 +107,7 @@ func (s *sitting) work(ctx context.Context, executor graph.Executor, progress Pr
 
 	run := s.run
 	credit(&run.Record, outcomes, log)
-	design := p.collect(run)
-	design.Pairs = c.Compare
-	design.Leaks = c.leaks(&run.Record)
-	verdict.Summarise(run, design)
+	p.Judge(run)
 	run.Pictures = slices.DeleteFunc(run.Pictures, func(p results.AgentPictures) bool { return p.Point != run.PointOf(p.Agent, p.Market) })
 	slices.SortStableFunc(run.Pictures, func(a, b results.AgentPictures) int { return a.Market - b.Market })
 	return run, nil

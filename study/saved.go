@@ -11,7 +11,7 @@ import (
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/study/internal/store"
-	"github.com/shoal-rl/shoal/study/internal/trade"
+	"github.com/shoal-rl/shoal/study/internal/training"
 	"github.com/shoal-rl/shoal/study/results"
 )
 
@@ -74,11 +74,12 @@ func openManifest(dir string) (*manifest, error) {
 // several times there, as in folds. A seed that diverged is not Finite. The seeds
 // act through the Policy of the agent's Plan.
 func (s *Saved) Policies(agent string, point int, label string, seeds []int) ([]algos.Trained, error) {
+	if err := s.checkHasPolicies(); err != nil {
+		return nil, err
+	}
 	c := s.Config
 	i := slices.IndexFunc(c.Agents, func(a Agent) bool { return a.Name == agent })
 	switch beyond := slices.IndexFunc(seeds, func(seed int) bool { return seed < 0 || seed >= c.Seeds }); {
-	case c.Data != nil:
-		return nil, fmt.Errorf("%s holds a supervised study, which has no policies", s.dir)
 	case i < 0:
 		return nil, fmt.Errorf("%s has no agent %q; allowed: %s", s.dir, agent, strings.Join(c.agentNames(), ", "))
 	case point < 0 || point >= len(c.points()):
@@ -87,8 +88,8 @@ func (s *Saved) Policies(agent string, point int, label string, seeds []int) ([]
 		return nil, fmt.Errorf("%s has no seed %d; allowed: 0 to %d", s.dir, seeds[beyond], c.Seeds-1)
 	}
 	at := c.At(point)
-	training := at.Agents[i].Algorithm.Plan(at.Env).Training
-	if training == nil {
+	trained := at.Agents[i].Algorithm.Plan(at.Env).Training
+	if trained == nil {
 		return algos.Untrained(seeds), nil
 	}
 
@@ -97,10 +98,11 @@ func (s *Saved) Policies(agent string, point int, label string, seeds []int) ([]
 		found[seed] = algos.Trained{}
 	}
 	dir := store.Open(s.dir, func(string) {})
-	err := dir.Table(store.Schema{Folder: store.Policies, Key: s.keys.job(at, i, label), Fields: trade.WeightFields(training)}).Scan(
+	key := training.Key(c.study(), s.keys, i, point, label)
+	err := dir.Table(store.Schema{Folder: store.Policies, Key: key, Fields: training.WeightFields(trained)}).Scan(
 		func(seed int) bool { _, wanted := found[seed]; return wanted },
 		func(row store.Row) bool {
-			found[row.Seed] = trade.Policy(row, training)
+			found[row.Seed] = training.Policy(row, trained)
 			return true
 		})
 	if err != nil {
@@ -122,16 +124,23 @@ func (s *Saved) Policies(agent string, point int, label string, seeds []int) ([]
 // ForUse returns an agent at a point of the grid, with some seeds of the policy that is
 // meant for use. Of a study on prices, that is the one trained on all the data.
 func (s *Saved) ForUse(agent string, point int, seeds []int) (Agent, []algos.Trained, error) {
-	label := ""
-	if s.Config.Prices() != nil {
-		label = AllData
-	}
+	label := s.Config.protocol().Rules().FinalLabel
 	policies, err := s.Policies(agent, point, label, seeds)
 	if err != nil {
 		return Agent{}, nil, err
 	}
 	return s.Config.At(point).Agents[slices.Index(s.Config.agentNames(), agent)], policies, nil
 }
+
+func (s *Saved) checkHasPolicies() error {
+	if s.Config.Env == nil {
+		return fmt.Errorf("%s holds a supervised study, which has no policies", s.dir)
+	}
+	return nil
+}
+
+// Original returns the path from which the folder's copy of a file came.
+func (s *Saved) Original(kept string) string { return s.keys.originals[kept] }
 
 // AllSeeds lists the run's seeds.
 func (s *Saved) AllSeeds() (seeds []int) {
@@ -140,13 +149,3 @@ func (s *Saved) AllSeeds() (seeds []int) {
 	}
 	return seeds
 }
-
-func (c *Config) agentNames() (names []string) {
-	for _, a := range c.Agents {
-		names = append(names, a.Name)
-	}
-	return names
-}
-
-// At returns the config at a point of the grid. With no grid, point 0 is the config itself.
-func (c *Config) At(point int) *Config { return c.points()[point] }

@@ -10,11 +10,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/shoal-rl/shoal/algos"
-	"github.com/shoal-rl/shoal/envs"
-	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/internal/settings"
-	"github.com/shoal-rl/shoal/supervised"
+	"github.com/shoal-rl/shoal/study/internal/protocol"
 )
 
 // Limits of a study, beside the ranges of its keys.
@@ -23,31 +20,18 @@ const (
 	MaxTests      = 64
 	MaxAxes       = 16
 	MaxPoints     = 4096
-	MaxCells      = 50_000     // points × agents × tests
-	MaxRows       = 10_000_000 // seeds × cells
-	MaxCurveRows  = 20_000_000 // seeds × points × agents × curves.points
-	MaxPairs      = 256        // under compare
-	MaxNameLength = 100        // characters
+	MaxCells      = protocol.MaxCells // points × agents × tests
+	MaxRows       = 10_000_000        // seeds × cells
+	MaxCurveRows  = 20_000_000        // seeds × points × agents × curves.points
+	MaxPairs      = 256               // under compare
+	MaxNameLength = 100               // characters
 )
 
 // Validate reports the first thing that would stop the study from running, at
 // any point of its grid. [Load] and [Run] call it.
-func (c *Config) Validate() error { return c.validate(toRun) }
+func (c *Config) Validate() error { return c.validate(c.study()) }
 
-// A purpose is what a config is checked for. Settings with which nothing is learnt
-// or traded are not worth running, but a folder that holds them can still be read.
-type purpose int
-
-const (
-	toRun purpose = iota
-	toRead
-)
-
-func (p purpose) refuses(err error) bool {
-	return err != nil && (p == toRun || !errors.Is(err, algos.ErrLearnsNothing))
-}
-
-func (c *Config) validate(p purpose) error {
+func (c *Config) validate(s *protocol.Study) error {
 	if err := checkName(c.Name); err != nil {
 		return fmt.Errorf("name: %w", err)
 	}
@@ -62,33 +46,25 @@ func (c *Config) validate(p purpose) error {
 		return err
 	}
 	for point := range c.points() {
-		if err := c.validateAt(point, p); err != nil {
+		err := c.validateAt(s, point)
+		if err != nil && len(c.Grid) > 0 {
+			return fmt.Errorf("at the grid's point %s: %w", c.describePoint(point), err)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c *Config) validateAt(point int, p purpose) error {
-	if point > 0 {
-		shareReading(c.At(point-1).Source(), c.At(point).Source())
+func (c *Config) validateAt(s *protocol.Study, point int) error {
+	if files := c.At(point).dataFiles(); files != nil && point > 0 {
+		files.ShareFiles(s.Points[point-1].Subject())
 	}
-	err := c.points()[point].validatePoint(p)
-	if prices := c.At(point).Prices(); err == nil && prices != nil {
-		err = c.checkWalkSize(prices)
+	if err := c.At(point).checkKeys(); err != nil {
+		return err
 	}
-	if err != nil && len(c.Grid) > 0 {
-		return fmt.Errorf("at the grid's point %s: %w", c.describePoint(point), err)
-	}
-	return err
-}
-
-// shareReading spares a point of a grid from reading the same files as the one before it.
-func shareReading(before, source *history.Source) {
-	same := func(a, b Key) bool { return a.Value() == b.Value() }
-	if before != nil && source != nil && slices.EqualFunc(settings.Keys(before), settings.Keys(source), same) {
-		source.Share(before)
-	}
+	return c.protocol().Validate(s, point)
 }
 
 func (c *Config) checkSize(points int) error {
@@ -122,7 +98,7 @@ func (c *Config) validatePairs() error {
 	return nil
 }
 
-func (c *Config) validatePoint(p purpose) error {
+func (c *Config) checkKeys() error {
 	if len(c.Agents) == 0 {
 		return errors.New("agents: the list is empty; allowed: at least one agent")
 	}
@@ -140,10 +116,7 @@ func (c *Config) validatePoint(p purpose) error {
 			return err
 		}
 	}
-	if c.Data != nil {
-		return c.validateModels()
-	}
-	return c.validateTrading(p)
+	return nil
 }
 
 func (c *Config) checkAgentNames() error {
@@ -152,80 +125,6 @@ func (c *Config) checkAgentNames() error {
 		if err := agents.add("agents", a.Name); err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-func (c *Config) validateModels() error {
-	tasks := []supervised.Task{c.Data}
-	if history, ok := c.Data.(supervised.Historical); ok {
-		if err := history.Check(); err != nil {
-			return fmt.Errorf("data.%w", err)
-		}
-		tasks = append(tasks, history.Validation())
-	}
-	for _, a := range c.Agents {
-		for _, task := range tasks {
-			if err := a.Model.Check(task.Spec()); err != nil {
-				return fmt.Errorf("agents.%s.%w", a.Name, err)
-			}
-		}
-	}
-	return nil
-}
-
-func (c *Config) validateTrading(p purpose) error {
-	if err := envs.Validate("env", c.Env); err != nil {
-		return err
-	}
-	for _, a := range c.Agents {
-		if err := a.Algorithm.Check(c.Env); p.refuses(err) {
-			return fmt.Errorf("agents.%s.%w", a.Name, err)
-		}
-	}
-	if c.Prices() != nil {
-		return c.validateWalk()
-	}
-	if len(c.Tests) == 0 {
-		return errors.New("tests: the list is empty; allowed: at least one test")
-	}
-	for _, t := range c.Tests {
-		if err := refusePrices(t.Name, t.Env); err != nil {
-			return err
-		}
-		if err := envs.Validate("tests."+t.Name+".env", t.Env); err != nil {
-			return err
-		}
-		if !t.Env.Spec().Matches(c.Env.Spec()) {
-			return fmt.Errorf("tests.%s.env: its observations or actions differ from env's; allowed: an environment that shows the same things", t.Name)
-		}
-	}
-	if p == toRun {
-		return c.checkDelays()
-	}
-	return nil
-}
-
-// checkDelays refuses a path that ends before its first order is filled.
-func (c *Config) checkDelays() error {
-	errs := []error{
-		checkDelay("env", c.Env, "validation.steps", c.Validation.Steps),
-		checkDelay("env", c.Env, "curves.steps", c.Curves.Steps),
-	}
-	for _, t := range c.Tests {
-		errs = append(errs, checkDelay("tests."+t.Name+".env", t.Env, "tests."+t.Name+".steps", t.Steps))
-	}
-	return cmp.Or(errs...)
-}
-
-// checkDelay checks a market's episodes, and a path of some steps on it unless those are 0.
-func checkDelay(path string, env envs.Env, stepsKey string, steps int) error {
-	spec := env.Spec()
-	if spec.Limit > 0 && spec.Delay >= spec.Limit {
-		return fmt.Errorf("%s.delay: with %d, no order is filled within an episode of %d steps; allowed: a delay below the episode", path, spec.Delay, spec.Limit)
-	}
-	if steps > 0 && spec.Delay >= steps {
-		return fmt.Errorf("%s: with a delay of %d, no order is filled within %d steps; allowed: more steps than the delay", stepsKey, spec.Delay, steps)
 	}
 	return nil
 }

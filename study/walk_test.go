@@ -78,7 +78,7 @@ agents: [{kind: tabular, steps: 2000}, {kind: ppo, steps: 4096, window: 2}]`
 					t.Fatal(err)
 				}
 				for _, agent := range []string{"tabular", "ppo"} {
-					for _, label := range []string{"fold 1", "fold 2", "fold 3", study.AllData} {
+					for _, label := range []string{"fold 1", "fold 2", "fold 3", "all"} {
 						if weights[agent+" "+label], err = saved.Policies(agent, 0, label, []int{0, 1}); err != nil {
 							t.Fatal(err)
 						}

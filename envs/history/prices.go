@@ -56,6 +56,12 @@ func (p *Prices) Check() error {
 	return nil
 }
 
+// RefuseAsTest says why a history cannot be among the tests of a simulated market.
+func (p *Prices) RefuseAsTest() error {
+	return errors.New("a history cannot be a test, since the training market may have been fitted to it; " +
+		"allowed: env: {kind: prices, train_on: fitted}, which fits the market anew before each fold, or shoal eval")
+}
+
 // History is what Check has read.
 func (p *Prices) History() *History { return p.latest.history }
 

@@ -26,6 +26,9 @@ const MinTested = 30
 // A Fold trains on the bars before Start, and is tested on those from Start up to End.
 type Fold struct{ Start, End int }
 
+// Len is the number of bars from Start up to End.
+func (f Fold) Len() int { return f.End - f.Start }
+
 // Cut returns the folds of so many bars, in time order. Last bars that are too few to
 // hold a position in are left out.
 func (s Schedule) Cut(bars, delay int) []Fold {

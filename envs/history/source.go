@@ -60,11 +60,24 @@ const (
 	MaxFeatures = 64
 )
 
-// Origin returns the source itself, and so finds the one that a struct embeds.
-func (s *Source) Origin() *Source { return s }
+func (s *Source) source() *Source { return s }
 
-// Share lets the source use what another has read, if their keys are the same.
-func (s *Source) Share(other *Source) { s.latest = other.latest }
+// keys is a copy of the source without what it has read.
+func (s *Source) keys() Source {
+	keys := *s
+	keys.latest = nil
+	keys.Features = slices.Clone(s.Features)
+	keys.KnownAtStamp = slices.Clone(s.KnownAtStamp)
+	return keys
+}
+
+// ShareFiles spares the source from reading files that other settings, with the same keys, have read.
+func (s *Source) ShareFiles(settings any) {
+	other, ok := settings.(interface{ source() *Source })
+	if ok && reflect.DeepEqual(s.keys(), other.source().keys()) {
+		s.latest = other.source().latest
+	}
+}
 
 // Locate makes relative paths start from a folder.
 func (s *Source) Locate(folder string) {
@@ -86,8 +99,7 @@ func (s *Source) Files() []string {
 // Read returns the history, and reads the files again only if a key has changed. Its
 // error starts with a key and a colon.
 func (s *Source) Read() (*History, error) {
-	keys := *s
-	keys.latest, keys.Features, keys.KnownAtStamp = nil, slices.Clone(s.Features), slices.Clone(s.KnownAtStamp)
+	keys := s.keys()
 	if s.latest == nil || !reflect.DeepEqual(keys, s.latest.keys) {
 		h, err := s.readPrices()
 		if err != nil {

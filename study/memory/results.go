@@ -20,21 +20,14 @@ func resultRows(c *study.Config) int64 { return int64(c.Seeds) * jobs(c) * tests
 
 func jobs(c *study.Config) int64 { return int64(len(c.Agents) * max(1, len(c.Points))) }
 
-func tests(c *study.Config) int64 {
-	if c.Prices() != nil {
-		return 2 // out of sample, and in it
-	}
-	return int64(max(1, len(c.Tests)))
-}
+func tests(c *study.Config) int64 { return int64(c.Size().Tests) }
 
 // resultBytes is the memory that a study takes whatever its workers.
 func resultBytes(c *study.Config) int64 {
 	seeds := int64(c.Seeds)
 	bytes := resultRows(c)*rowBytes + seeds*min(jobs(c), loadedJobs)*(tests(c)+1)*placeBytes
-	if prices := c.Prices(); prices != nil {
-		walk := prices.History().Len()*barBytes + len(prices.Walk())*foldBytes
-		return bytes + seeds*jobs(c)*int64(walk)
-	}
+	size := c.Size()
+	bytes += seeds * jobs(c) * int64(size.Steps*barBytes+size.Folds*foldBytes)
 	return bytes + seeds*learners(c)*int64(max(1, len(c.Points))*c.Curves.Points)*curveRowBytes
 }
 

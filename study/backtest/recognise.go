@@ -1,0 +1,129 @@
+package backtest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/envs/history"
+	"github.com/shoal-rl/shoal/internal/prices"
+)
+
+// recognise finds the training data in the target's history, by its prices and by its dates.
+func (b *Backtest) recognise(h, trained *history.History) error {
+	b.known = history.Shared(h.Price, trained.Price)
+	if h.Hedge != nil {
+		knownHedge := history.Shared(h.Hedge, trained.Hedge)
+		if takesPlace(h.Price, trained.Hedge, b.known) || takesPlace(h.Hedge, trained.Price, knownHedge) {
+			return errors.New("the legs are swapped: one file has the prices that the other leg had in training; give the asset first, and then its hedge")
+		}
+		for bar, known := range knownHedge {
+			b.known[bar] = b.known[bar] && known
+		}
+	}
+
+	// Other prices of the training's dates may be the same asset adjusted, or one that
+	// moves with it. So they are no more out of sample than the training's own.
+	dated := within(h, trained)
+	b.inSample = including(dated, b.known)
+	if others := dated.End - dated.Start - countTrue(b.known[dated.Start:dated.End]); others > 0 {
+		b.Notes = append(b.Notes, fmt.Sprintf("On %s within the training dates, the prices are not those that the policies were trained on. "+
+			"If this is meant to be the same data, check its columns and adjustments.", english.Plural(others, "bar", "")))
+	}
+	if b.inSample != dated {
+		b.Notes = append(b.Notes, "Some of the training's prices are here under other dates, and count as in sample.")
+	}
+	return nil
+}
+
+// takesPlace reports whether a leg has more of the training's other leg than of its own, whose bars are known.
+// Two close prices often agree on a day, so the matches must come in a row.
+func takesPlace(leg, otherLeg *prices.Series, known []bool) bool {
+	const inARow = 5
+	crossed := history.Shared(leg, otherLeg)
+	streak, longest := 0, 0
+	for _, match := range crossed {
+		streak++
+		if !match {
+			streak = 0
+		}
+		longest = max(longest, streak)
+	}
+	return longest >= inARow && countTrue(crossed) > countTrue(known)
+}
+
+func countTrue(marks []bool) (n int) {
+	for _, mark := range marks {
+		if mark {
+			n++
+		}
+	}
+	return n
+}
+
+// including widens a stretch of bars until it has all that are marked.
+func including(bars history.Fold, marks []bool) history.Fold {
+	first := slices.Index(marks, true)
+	if first < 0 {
+		return bars
+	}
+	if bars.Start == bars.End {
+		bars = history.Fold{Start: first, End: first}
+	}
+	bars.Start = min(bars.Start, first)
+	for bar := bars.End; bar < len(marks); bar++ {
+		if marks[bar] {
+			bars.End = bar + 1
+		}
+	}
+	return bars
+}
+
+// within finds the bars of a history that lie in another's dates. A plain date stands for its whole day.
+func within(h, trained *history.History) history.Fold {
+	from, to := trained.Date(0), trained.Date(trained.Len()-1)
+	compare := func(bar int, date string) int {
+		here := h.Date(bar)
+		if length := len("2006-01-02"); len(here) == length || len(date) == length {
+			return strings.Compare(here[:length], date[:length])
+		}
+		return cmp.Compare(h.Price.Times[bar], map[string]int64{from: trained.Price.Times[0], to: trained.Price.Times[trained.Len()-1]}[date])
+	}
+	return history.Fold{
+		Start: sort.Search(h.Len(), func(bar int) bool { return compare(bar, from) >= 0 }),
+		End:   sort.Search(h.Len(), func(bar int) bool { return compare(bar, to) > 0 }),
+	}
+}
+
+// strangeness notes a spread that lies where the policies have hardly been.
+func (b *Backtest) strangeness() []string {
+	const far = 5
+	scale, c := b.final.Trained.Env.Spec().Features[envs.Spread].Scale, b.market.Calibration
+	strange, mendedBySwap := 0, 0
+	for bar, known := range b.known {
+		if known || math.Abs(b.market.Spread(bar)) <= far*scale {
+			continue
+		}
+		strange++
+		price, hedge := b.market.Legs(bar)
+		if b.market.Hedge != nil && math.Abs(hedge-c.Ratio*price-c.Centre) <= far*scale {
+			mendedBySwap++
+		}
+	}
+	if strange == 0 {
+		return nil
+	}
+	notes := []string{fmt.Sprintf("On %s the spread is over %d of its training scales (%.4g) from its training centre (%.6g), where the policies have little experience.",
+		english.Plural(strange, "new bar", ""), far, scale, c.Centre)}
+	if 2*mendedBySwap > len(b.known) {
+		notes = append(notes, "The legs look swapped: the other way round, the spread lies where it did in training.")
+	}
+	return notes
+}

@@ -1,0 +1,82 @@
+// Package holdout is the protocol of a supervised study. It fits each model, and scores it on examples that were held out.
+package holdout
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/shoal-rl/shoal/internal/settings"
+	"github.com/shoal-rl/shoal/study/internal/protocol"
+	"github.com/shoal-rl/shoal/study/results"
+	"github.com/shoal-rl/shoal/supervised"
+)
+
+// testName names the one test of a supervised study.
+const testName = "fresh examples"
+
+// Protocol implements [protocol.Protocol].
+type Protocol struct{}
+
+// Suits reports whether the subject is a supervised task.
+func (Protocol) Suits(subject any) bool {
+	_, ok := subject.(supervised.Task)
+	return ok
+}
+
+// Rules implements [protocol.Protocol].
+func (Protocol) Rules() protocol.Rules { return protocol.Rules{} }
+
+// Size implements [protocol.Protocol].
+func (Protocol) Size(protocol.Point) protocol.Size { return protocol.Size{Tests: 1} }
+
+// Validate implements [protocol.Protocol].
+func (Protocol) Validate(s *protocol.Study, point int) error {
+	p := s.Points[point]
+	tasks := []supervised.Task{p.Data}
+	if history, ok := p.Data.(supervised.Historical); ok {
+		if err := history.Check(); err != nil {
+			return fmt.Errorf("data.%w", err)
+		}
+		tasks = append(tasks, history.Validation())
+	}
+	for _, a := range p.Agents {
+		for _, task := range tasks {
+			if err := a.Model.Check(task.Spec()); err != nil {
+				return fmt.Errorf("agents.%s.%w", a.Name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// EditAxes gives signal and examples their columns, whether they are swept or not.
+func (Protocol) EditAxes(s *protocol.Study, axes []results.Axis) []results.Axis {
+	for _, column := range []string{results.ExamplesColumn, results.SignalColumn} {
+		key := "data." + column
+		if i := slices.IndexFunc(axes, func(a results.Axis) bool { return a.Key == key }); i >= 0 {
+			axes[i].Column = column
+		} else if value := settingOf(s.Points[0].Data, column); value != "" {
+			axes = slices.Insert(axes, 0, results.Axis{Key: key, Values: []string{value}, Column: column})
+		}
+	}
+
+	// With examples: 0 a history gives all that it has, and the column has their number.
+	examples := &axes[slices.IndexFunc(axes, func(a results.Axis) bool { return a.Column == results.ExamplesColumn })]
+	if all := slices.Index(examples.Values, "0"); all >= 0 {
+		point := slices.IndexFunc(s.Points, func(p protocol.Point) bool { return settingOf(p.Data, examples.Column) == "0" })
+		examples.Values = slices.Clone(examples.Values)
+		examples.Values[all] = strconv.Itoa(s.Points[point].Data.Spec().Examples)
+	}
+	return axes
+}
+
+// settingOf returns the value of a task's key, or "" if it has no such key.
+func settingOf(task supervised.Task, name string) string {
+	for _, key := range settings.Keys(task) {
+		if key.Name == name {
+			return key.Value()
+		}
+	}
+	return ""
+}

@@ -1,0 +1,124 @@
+package training
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/shoal-rl/shoal/algos"
+	"github.com/shoal-rl/shoal/study/internal/store"
+	"github.com/shoal-rl/shoal/study/internal/work"
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+func (j *Job) planCurve() {
+	if j.CurvePoints == 0 {
+		return
+	}
+	j.CurveMetrics = slices.Concat(namesOf(j.Scoring.scores), j.plan.Training.Metrics)
+	j.Curve = new(results.NewCurve(j.CurveMetrics, j.plan.Training.Stops(j.CurvePoints), j.Seeds))
+}
+
+// curveWords is the size of one seed's curve.
+func (j *Job) curveWords() int {
+	if j.Curve == nil {
+		return 0
+	}
+	return len(j.CurveMetrics) * len(j.Curve.Steps)
+}
+
+func (j *Job) loadCurve(l *work.Loader) {
+	if j.Curve != nil {
+		// By default all stops together take a quarter of the training's steps.
+		steps := cmp.Or(j.CurveSteps, min(max(j.Steps/(4*j.CurvePoints), 1000), 10000))
+		j.curveTester = newTester(l, j.plan.Policy, j.Env, curvePath, steps)
+	}
+}
+
+// A curve scores one wave as it trains. A seed meets the same path at every stop,
+// so that what changes along its curve is its policy.
+type curve struct {
+	*Job
+	wave  *work.Wave
+	words []uint32 // by place in the wave, then metric, then stop
+
+	waiting []algos.Trained // whole waves, to be scored together
+	stops   []int           // at which each of those was seen
+}
+
+// of returns a field for each metric.
+func (c *curve) of(place int) [][]uint32 {
+	if c.Curve == nil {
+		return nil
+	}
+	return slices.Collect(slices.Chunk(c.words[place*c.curveWords():][:c.curveWords()], len(c.Curve.Steps)))
+}
+
+func (c *curve) set(place, metric, stop int, value float64) {
+	c.words[place*c.curveWords()+metric*len(c.Curve.Steps)+stop] = store.Word(results.Round(value))
+}
+
+func (c *curve) see(ctx context.Context, stop int, wave []algos.Trained) error {
+	scores := len(c.Scoring.scores)
+	for place, t := range wave {
+		for i := range scores {
+			c.set(place, i, stop, math.NaN())
+		}
+		for i, value := range t.Metrics {
+			c.set(place, scores+i, stop, float64(value))
+		}
+	}
+	c.waiting, c.stops = append(c.waiting, wave...), append(c.stops, stop)
+	if n := len(c.waiting); n < work.BatchPolicies && n*c.Parameters < work.BatchWords && stop < len(c.Curve.Steps)-1 {
+		return nil
+	}
+	return c.settle(ctx)
+}
+
+// settle scores the policies that are waiting. After an error they still are.
+func (c *curve) settle(ctx context.Context) error {
+	if c.waiting == nil {
+		return nil
+	}
+	seeds := len(c.wave.Seeds)
+	err := c.wave.Testing(func() error {
+		return c.curveTester.score(ctx, c.wave.Worker, c.waiting, func(float64) {}, func(at int, r algos.Rewards) {
+			for i, f := range c.Scoring.scores {
+				c.set(at%seeds, i, c.stops[at/seeds], f.of(r))
+			}
+		})
+	})
+	if err == nil {
+		c.waiting, c.stops = nil, nil
+	}
+	return err
+}
+
+// backlog spares a checkpoint from waiting for scores. For each seed it holds the
+// waiting policies, each as its stop, its status and its weights.
+func (c *curve) backlog() (words []uint32) {
+	for place := range c.wave.Seeds {
+		for i, stop := range c.stops {
+			t := c.waiting[i*len(c.wave.Seeds)+place]
+			words = append(append(words, uint32(stop), statusOf(t)), slices.Concat(t.Weights...)...)
+		}
+	}
+	return words
+}
+
+func (c *curve) resume(words []uint32) {
+	seeds := len(c.wave.Seeds)
+	c.stops = make([]int, len(words)/seeds/(2+c.Parameters))
+	c.waiting = make([]algos.Trained, len(c.stops)*seeds)
+	for place, seed := range c.wave.Seeds {
+		for i := range c.stops {
+			row := store.Row{Seed: seed}
+			c.stops[i], row.Status, words = int(words[0]), words[1], words[2:]
+			for _, buffer := range c.plan.Training.Weights {
+				row.Words, words = append(row.Words, words[:buffer.Size()]), words[buffer.Size():]
+			}
+			c.waiting[i*seeds+place] = Policy(row, c.plan.Training)
+		}
+	}
+}

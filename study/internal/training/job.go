@@ -1,0 +1,158 @@
+// Package training is the job that trains an agent on an environment, and tests
+// its policies on paths that it did not train on.
+package training
+
+import (
+	"context"
+	"slices"
+
+	"github.com/shoal-rl/shoal/algos"
+	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/models"
+	"github.com/shoal-rl/shoal/study/internal/store"
+	"github.com/shoal-rl/shoal/study/internal/work"
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+// A path's name fixes its random numbers. No test's name starts with a space, so
+// no test shares these paths.
+const (
+	ValidationPath = " validation"
+	curvePath      = " curve"
+)
+
+// A Job trains one agent on one environment, and runs its trials, if it has any.
+type Job struct {
+	Key       string            // covers all that training and its curve depend on
+	Metadata  map[string]string // for the files that hold the policies
+	Algorithm algos.Algorithm
+	Env       envs.Env
+	Seeds     int
+	Scoring   Scoring
+	Trials    []*Trial
+	Given     []algos.Trained // by seed; unless nil, they are tested and nothing is trained
+
+	CurvePoints, CurveSteps int // no points means no curve, and no steps a length that suits the training
+	Drawn                   int // seeds whose policies are mapped
+
+	// The rest is filled in by the run.
+	Parameters, Steps int
+	Curve             *results.Curve // nil for a baseline
+	CurveMetrics      []string
+	maps              results.Picture
+
+	*planned // until the job is finished
+}
+
+type planned struct {
+	plan   algos.Plan
+	layout work.Layout
+
+	trainer     graph.Machine
+	curveTester tester
+	testers     []tester // one for each trial
+
+	survey   *algos.Survey // nil if it is of no use, or does not apply
+	surveyor graph.Machine
+
+	portrait portrait
+}
+
+// Plan implements [work.Job].
+func (j *Job) Plan() work.Layout {
+	j.planned = &planned{plan: j.Algorithm.Plan(j.Env), layout: work.Layout{TestShare: 1}}
+	j.Parameters = models.Count(j.plan.Policy(graph.NewModule()).Weights)
+	if j.Drawn > 0 || slices.ContainsFunc(j.Trials, func(t *Trial) bool { return t.Market != nil }) {
+		j.survey = algos.NewSurvey(j.plan.Policy, j.Env)
+	}
+	j.planPortrait()
+	testSteps := 0
+	for _, t := range j.Trials {
+		j.layout.Trials, testSteps = append(j.layout.Trials, j.trialSchema(t)), testSteps+t.Steps
+	}
+	if training := j.plan.Training; training != nil {
+		j.Steps, j.layout.TestShare = training.Steps, float64(testSteps)/float64(testSteps+training.Steps)
+		j.planCurve()
+		j.layout.Training, j.layout.State = j.policySchema(), work.State{Module: training.Module, Notes: j.curveWords()}
+	}
+	return j.layout
+}
+
+// Load implements [work.Job].
+func (j *Job) Load(l *work.Loader) graph.Machine {
+	if l.Training && j.plan.Training != nil && j.Given == nil {
+		j.trainer = l.Load(j.plan.Training.Module)
+		j.loadCurve(l)
+	}
+	if l.Testing {
+		for _, t := range j.Trials {
+			j.testers = append(j.testers, t.load(l, j.plan.Policy))
+		}
+	}
+	if j.survey != nil && (l.Testing || l.Finishing && j.Drawn > 0) {
+		j.surveyor = l.Load(j.survey.Module)
+	}
+	if l.Finishing {
+		j.loadPortrait(l)
+	}
+	if j.trainer == nil && len(j.testers) > 0 {
+		return j.testers[0].machine
+	}
+	return j.trainer
+}
+
+// Train implements [work.Job].
+func (j *Job) Train(ctx context.Context, w *work.Wave) ([]store.Row, error) {
+	rows := make([]store.Row, len(w.Seeds))
+	for i, seed := range w.Seeds {
+		if rows[i].Seed = seed; j.Given != nil {
+			rows[i].Words, rows[i].Status = j.Given[seed].Weights, statusOf(j.Given[seed])
+		}
+	}
+	if j.trainer == nil {
+		return rows, nil
+	}
+	curve := &curve{Job: j, wave: w, words: make([]uint32, len(rows)*j.curveWords())}
+	watcher := algos.Watcher{
+		Report: func(share float64) { w.Advance(share * float64(len(rows)) * (1 - j.layout.TestShare)) },
+		Keeper: w.Keeper(work.Notes{Words: curve.words, Backlog: curve.backlog, Resume: curve.resume}),
+	}
+	if j.Curve != nil {
+		watcher.Points, watcher.See = j.CurvePoints, func(stop int, wave []algos.Trained) error { return curve.see(ctx, stop, wave) }
+	}
+	wave, err := j.plan.Training.Watch(ctx, j.trainer, w.Worker, w.Seeds, watcher)
+	if err != nil {
+		return nil, err
+	}
+	if err := curve.settle(ctx); err != nil {
+		return nil, err
+	}
+	for i, t := range wave {
+		rows[i].Words, rows[i].Status = slices.Concat(t.Weights, curve.of(i)), statusOf(t)
+	}
+	return rows, nil
+}
+
+// Trained implements [work.Job].
+func (j *Job) Trained(row store.Row) {
+	if row.Seed < len(j.portrait.first) {
+		j.portrait.first[row.Seed] = Policy(row, j.plan.Training)
+	}
+	for i, name := range j.CurveMetrics {
+		for stop, word := range row.Words[len(j.plan.Training.Weights)+i] {
+			j.Curve.Values[name][stop][row.Seed] = store.Figure(word)
+		}
+	}
+}
+
+// Finish implements [work.Job].
+func (j *Job) Finish(ctx context.Context, worker int) error {
+	defer func() { j.planned = nil }()
+	for _, t := range j.Trials {
+		if t.Market != nil {
+			t.Market.share(t.Scores)
+		}
+	}
+	return j.draw(ctx, worker)
+}
