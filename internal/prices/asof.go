@@ -21,14 +21,18 @@ func (s *Series) AsOf(bars *Series, knownAtStamp bool) (values []float64, waited
 	if err := sameClock(s, bars); err != nil {
 		return nil, 0, err
 	}
-	own, theirs := pace{times: s.Times}, pace{times: bars.Times}
+	ownFrequency := frequency{times: s.Times}
+	barsFrequency := frequency{times: bars.Times}
 	values = make([]float64, bars.Len())
-	latest, next := math.NaN(), 0
+	latest := math.NaN()
+	next := 0
 	for bar := range values {
 		for ; next < s.Len() && s.knownBy(next, 0, bars, bar); next++ {
 			if !knownAtStamp {
-				if period := own.at(next); s.covers(next, period) && !alike(theirs.at(bar), period) {
-					if waited = period; !s.knownBy(next, period.from(s.wallAt(next)), bars, bar) {
+				period := ownFrequency.at(next)
+				if s.covers(next, period) && !aboutEqual(barsFrequency.at(bar), period) {
+					waited = period
+					if !s.knownBy(next, period.from(s.wallAt(next)), bars, bar) {
 						break
 					}
 				}
@@ -74,9 +78,10 @@ func (p Period) months() int {
 	return 0
 }
 
-// from is the length of the period that starts when the clocks read so.
+// from is the length of the period that starts at a local time.
 func (p Period) from(wall int64) int64 {
-	if start := time.Unix(0, wall).UTC(); p.months() > 0 {
+	start := time.Unix(0, wall).UTC()
+	if p.months() > 0 {
 		return int64(start.AddDate(0, p.months(), 0).Sub(start))
 	}
 	return int64(p)
@@ -97,29 +102,30 @@ func (p Period) String() string {
 	return time.Duration(p).String()
 }
 
-// alike reports whether one period is no longer than another, but for what months and summer time add.
-func alike(short, long Period) bool { return long-short <= short/8 }
+// aboutEqual reports whether long exceeds short by no more than uneven months and summer time can add.
+func aboutEqual(short, long Period) bool { return long-short <= short/8 }
 
-// A pace follows how often a series has a value. It goes by the latest gaps, so that
+// A frequency tracks how often a series has a value. It goes by the latest gaps, so that
 // rows which are added to a file do not change how its earlier ones are read.
-type pace struct {
+type frequency struct {
 	times  []int64
 	last   int      // the latest value whose gap has been taken in
 	gaps   []Period // sorted
 	period Period
 }
 
-// paceGaps is enough that events at random times do not pass for regular.
-const paceGaps = 24
+// recentGaps is how many gaps are looked at: enough that events at random times do not pass for regular.
+const recentGaps = 24
 
 // at returns the shortest period that two in five of the gaps up to a value have, or 0 if
 // there is none. The others may be nights, weekends and holes. Calls go in time order.
-func (p *pace) at(i int) Period {
+func (p *frequency) at(i int) Period {
 	gap := func(i int) Period { return Period(p.times[i] - p.times[i-1]) }
 	changed := false
-	for p.last < min(max(i, paceGaps), len(p.times)-1) {
-		if p.last++; p.last > paceGaps {
-			oldest := gap(p.last - paceGaps)
+	for p.last < min(max(i, recentGaps), len(p.times)-1) {
+		p.last++
+		if p.last > recentGaps {
+			oldest := gap(p.last - recentGaps)
 			if oldest == gap(p.last) {
 				continue
 			}
@@ -127,18 +133,20 @@ func (p *pace) at(i int) Period {
 			p.gaps = slices.Delete(p.gaps, at, at+1)
 		}
 		at, _ := slices.BinarySearch(p.gaps, gap(p.last))
-		p.gaps, changed = slices.Insert(p.gaps, at, gap(p.last)), true
+		p.gaps = slices.Insert(p.gaps, at, gap(p.last))
+		changed = true
 	}
 	if changed {
-		p.period = usual(p.gaps)
+		p.period = usualPeriod(p.gaps)
 	}
 	return p.period
 }
 
-func usual(sorted []Period) Period {
+// usualPeriod is [frequency.at] for some sorted gaps.
+func usualPeriod(sorted []Period) Period {
 	end := 0
 	for start, shortest := range sorted {
-		for end < len(sorted) && alike(shortest, sorted[end]) {
+		for end < len(sorted) && aboutEqual(shortest, sorted[end]) {
 			end++
 		}
 		if 5*(end-start) < 2*len(sorted) {

@@ -10,25 +10,25 @@ import (
 const (
 	nearby = 20 // changes on each side
 
-	clearOfZero  = 4  // usual steps: from nearer, a price may really fall to zero
-	farFromZero  = 10 // usual steps: nearer, any move is a large factor
-	tickDistance = 20 // usual steps
+	clearOfZero  = 4  // usual steps: a price nearer to zero than this may really fall to zero
+	farFromZero  = 10 // usual steps: nearer to zero than this, any move is a large factor
+	tickDistance = 20 // usual steps that a bad tick must lie from its neighbours
 
-	tickFactor  = 1.8 // the least by which a tick is too high
-	crashFactor = 2.8 // the least by which it is too low, since a crash may halve a price for a day
-	longestTick = 10  // bars in a row
+	tickFactor  = 1.8 // the least factor by which a bad tick is too high
+	crashFactor = 2.8 // the least by which it is too low; larger, since a crash may halve a price for a day
+	longestTick = 10  // the most bad ticks in a row
 )
 
-// A path is a series' values, and the bars at which they change. Bars at which a thinly
+// A pricePath is a series' values, and the bars at which they change. Bars at which a thinly
 // traded price stands still say nothing of how far it moves when it does.
-type path struct {
+type pricePath struct {
 	values   []float64
 	changes  []int
 	isSpread bool // it is negative for some time, as no price of an asset is
 }
 
-func newPath(values []float64) path {
-	p := path{values: values}
+func newPricePath(values []float64) pricePath {
+	p := pricePath{values: values}
 	for i := 1; i < len(values); i++ {
 		if values[i] != values[i-1] {
 			p.changes = append(p.changes, i)
@@ -39,7 +39,7 @@ func newPath(values []float64) path {
 }
 
 // around returns the changes before a bar and after it, without its own.
-func (p path) around(bar int) (before, after []int) {
+func (p pricePath) around(bar int) (before, after []int) {
 	at, own := slices.BinarySearch(p.changes, bar)
 	before = p.changes[max(0, at-nearby):at]
 	if own {
@@ -49,7 +49,7 @@ func (p path) around(bar int) (before, after []int) {
 }
 
 // medianStep is 0 if there are no changes.
-func (p path) medianStep(changes []int) float64 {
+func (p pricePath) medianStep(changes []int) float64 {
 	if len(changes) == 0 {
 		return 0
 	}
@@ -60,10 +60,10 @@ func (p path) medianStep(changes []int) float64 {
 	return median(steps)
 }
 
-func (p path) usualStep(bar int) float64 { return p.medianStep(slices.Concat(p.around(bar))) }
+func (p pricePath) usualStep(bar int) float64 { return p.medianStep(slices.Concat(p.around(bar))) }
 
 // isFarFromZero reports whether a price is so many steps from zero, or three times as many if it is a spread.
-func (p path) isFarFromZero(price, step, steps float64) bool {
+func (p pricePath) isFarFromZero(price, step, steps float64) bool {
 	if p.isSpread {
 		steps *= 3
 	}
@@ -100,9 +100,9 @@ func zeroBars(values []float64) (bars []int) {
 	if !slices.Contains(values, 0) {
 		return nil
 	}
-	others := newPath(slices.DeleteFunc(slices.Clone(values), func(x float64) bool { return x == 0 }))
+	others := newPricePath(slices.DeleteFunc(slices.Clone(values), func(x float64) bool { return x == 0 }))
 	if len(others.changes) == 0 {
-		return nil // nothing says how far is far
+		return nil // With no changes there is no usual step to measure by.
 	}
 	next := 0 // among the others
 	isBad := false
@@ -126,7 +126,7 @@ func zeroBars(values []float64) (bars []int) {
 
 // badTicks finds the short runs of prices that leave the last good price by a factor, and then return to it.
 func badTicks(values []float64) (bars []int) {
-	p := newPath(values)
+	p := newPricePath(values)
 	for bar := 1; bar < len(values); bar++ {
 		end := p.endOfTicks(bar)
 		for ; bar < end; bar++ {
@@ -137,7 +137,7 @@ func badTicks(values []float64) (bars []int) {
 }
 
 // endOfTicks returns the first good bar after a run of bad ticks, or the bar itself if none starts there.
-func (p path) endOfTicks(bar int) int {
+func (p pricePath) endOfTicks(bar int) int {
 	before := p.values[bar-1]
 	if before <= 0 || logDistance(before, p.values[bar]) < math.Log(tickFactor) {
 		return bar
@@ -146,26 +146,26 @@ func (p path) endOfTicks(bar int) int {
 	if !p.isFarFromZero(before, step, farFromZero) {
 		return bar
 	}
-	reach := tickDistance * step / before // of real moves, as a logarithm
-	isOff := func(price, tick float64) bool {
+	maxMove := tickDistance * step / before // the largest real move, as a logarithm
+	isOutlier := func(price, tick float64) bool {
 		switch {
 		case tick > price:
-			return logDistance(price, tick) >= max(reach, math.Log(tickFactor))
+			return logDistance(price, tick) >= max(maxMove, math.Log(tickFactor))
 		case tick > 0:
-			return logDistance(price, tick) >= max(reach, math.Log(crashFactor))
+			return logDistance(price, tick) >= max(maxMove, math.Log(crashFactor))
 		}
 		// A negative price is real, unless it is the price with its sign turned.
-		return logDistance(price, -tick) < min(reach, 0.25)
+		return logDistance(price, -tick) < min(maxMove, 0.25)
 	}
 	end := bar
-	for end < len(p.values) && end-bar < longestTick && isOff(before, p.values[end]) {
+	for end < len(p.values) && end-bar < longestTick && isOutlier(before, p.values[end]) {
 		end++
 	}
 	if end == bar || end == len(p.values) {
 		return bar
 	}
 	after := p.values[end]
-	if logDistance(before, after) < max(reach, math.Log(tickFactor))/2 && isOff(after, p.values[end-1]) {
+	if logDistance(before, after) < max(maxMove, math.Log(tickFactor))/2 && isOutlier(after, p.values[end-1]) {
 		return end
 	}
 	return bar

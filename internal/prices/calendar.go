@@ -25,16 +25,20 @@ const (
 	everyDay  = "seven-day weeks"
 )
 
-// Calendar tells the bars a year from the times. It gives the customary figure, such as
+// Calendar infers the bars a year from the times. It gives the customary figure, such as
 // 252 for weekdays, where the bars come at about that rate, and otherwise the rate itself.
 func (s *Series) Calendar() Calendar {
-	var gaps, bars []float64 // between the days that have bars, and on each
-	var week [7]float64      // bars on each weekday
+	var gaps []float64  // in days, between the days that have bars
+	var bars []float64  // on each of those days
+	var week [7]float64 // bars on each weekday
 	for i := range s.Len() {
-		if before, date := dateOf(s.wallAt(max(0, i-1))), dateOf(s.wallAt(i)); i == 0 {
+		before := dateOf(s.wallAt(max(0, i-1)))
+		date := dateOf(s.wallAt(i))
+		if i == 0 {
 			bars = append(bars, 0)
 		} else if date > before {
-			gaps, bars = append(gaps, float64(date/day-before/day)), append(bars, 0)
+			gaps = append(gaps, float64(date/day-before/day))
+			bars = append(bars, 0)
 		}
 		bars[len(bars)-1]++
 		week[weekday(s.wallAt(i))]++
@@ -46,13 +50,14 @@ func (s *Series) Calendar() Calendar {
 	// A closure or a hole in the file says nothing of how long a bar is.
 	longest := 10 * median(gaps)
 	gaps = slices.DeleteFunc(gaps, func(gap float64) bool { return gap > longest })
-	days := daysAYear * float64(len(gaps)) / floats.Sum(gaps) // with bars, in a year
+	days := daysAYear * float64(len(gaps)) / floats.Sum(gaps) // that have bars, in a year
 	perDay := float64(s.Len()) / float64(len(bars))
 	near := func(customary float64) bool { return math.Abs(days/customary-1) < 0.12 }
 
 	hasWeekends := week[time.Saturday] > 0 && week[time.Sunday] > 0
 	slices.Sort(week[:])
-	weekend, usual := week[0]+week[1], floats.Sum(week[2:])/5
+	weekend := week[0] + week[1]
+	usual := floats.Sum(week[2:]) / 5
 	switch {
 	case median(gaps) > 1:
 		for _, c := range []Calendar{{52, "weekly"}, {12, "monthly"}, {4, "quarterly"}, {1, "yearly"}} {

@@ -3,20 +3,21 @@ package prices
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 )
 
-// Cleaning says what becomes of values that would be booked as moves of the price, and are none.
+// Cleaning says what to do with bad prices and splits, which would otherwise be booked as profit or loss.
 type Cleaning struct {
 	BadPrices string `key:"bad_prices" default:"drop" oneof:"drop keep" help:"Whether to drop what is plainly no price: a code such as -999, a zero among prices far from zero, and ticks that are off by a factor and come back."`
 	Splits    string `key:"splits" default:"stop" oneof:"stop adjust keep" help:"What to do with a jump that may be a split: stop and name its line; adjust the earlier prices by its ratio; or keep it as a real move."`
 }
 
-// Clean drops bad prices from each series and settles its splits, in place. One error names
-// the splits of all, since one key settles them all.
+// Clean drops bad prices from each series and handles its splits, in place. One error names
+// the splits of all the series, since one key decides for all of them.
 func (c Cleaning) Clean(all ...*Series) error {
-	var unsettled []string
+	var unresolved []string
 	for _, s := range all {
 		if c.BadPrices != "keep" {
 			s.drop(codedBars(s.Values), "with a code such as -999 for a price")
@@ -30,24 +31,24 @@ func (c Cleaning) Clean(all ...*Series) error {
 		switch {
 		case len(splits) == 0:
 		case c.Splits == "keep":
-			s.account = append(slices.Clip(s.account), "kept: as real moves, what may be "+s.describe(splits))
+			s.addDetail("kept: as real moves, what may be %s", s.describe(splits))
 		case c.Splits == "adjust":
 			s.warn("adjusted", "earlier prices, for "+s.describe(splits))
 			s.adjust(splits)
 		case slices.ContainsFunc(splits, func(found split) bool { return found.likely }):
-			unsettled = append(unsettled, fmt.Sprintf("%s may have unadjusted splits: %s", s.path, s.describe(splits)))
+			unresolved = append(unresolved, fmt.Sprintf("%s may have unadjusted splits: %s", s.path, s.describe(splits)))
 		default:
 			s.warn("kept", "as real moves what may be splits: "+s.describe(splits)+"; if they are, set the key splits (--splits) to adjust")
 		}
 	}
-	if len(unsettled) > 0 {
-		return errors.New(strings.Join(unsettled, "; ") + "; set the key splits (--splits in shoal data and fit) " +
+	if len(unresolved) > 0 {
+		return errors.New(strings.Join(unresolved, "; ") + "; set the key splits (--splits in shoal data and fit) " +
 			"to adjust, which rescales the earlier prices, or to keep, if the moves are real; if a price is wrong, delete its line")
 	}
 	return nil
 }
 
-// drop removes the values at some indices, which rise.
+// drop removes the values at some indices, given in rising order.
 func (s *Series) drop(indices []int, why string) {
 	if len(indices) == 0 {
 		return
@@ -99,8 +100,8 @@ func (s *Series) nameLines(indices []int) string {
 // mostNamed is how many runs of lines, or splits, a message lists.
 const mostNamed = 50
 
-// warn records a finding both in the account and among the warnings.
+// warn records a finding both in [Series.Account] and among the warnings.
 func (s *Series) warn(label, text string) {
-	s.account = append(slices.Clip(s.account), label+": "+text)
-	s.Warnings = append(slices.Clip(s.Warnings), fmt.Sprintf("In %s, shoal %s %s.", s.fileName(), label, text))
+	s.addDetail("%s: %s", label, text)
+	s.Warnings = append(slices.Clip(s.Warnings), fmt.Sprintf("In %s, shoal %s %s.", filepath.Base(s.path), label, text))
 }

@@ -1,13 +1,14 @@
 package prices
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-func (t *table) columns() int { return max(t.width, t.header.filled()) }
+func (t *table) allColumns() []int { return t.where(func(int) bool { return true }) }
 
 // name is a column's heading, or its number if it has none.
 func (t *table) name(column int) string {
@@ -20,16 +21,18 @@ func (t *table) name(column int) string {
 func (t *table) quoted(columns ...int) string {
 	var names []string
 	for _, c := range columns {
-		if names = append(names, t.name(c)); t.header.cell(c) != "" {
-			names[len(names)-1] = quote(t.name(c))
+		name := t.name(c)
+		if t.header.cell(c) != "" {
+			name = quote(name)
 		}
+		names = append(names, name)
 	}
 	return list(names)
 }
 
 func (t *table) where(keep func(column int) bool) []int {
 	var columns []int
-	for c := range t.columns() {
+	for c := range max(t.width, t.header.filled()) {
 		if keep(c) {
 			columns = append(columns, c)
 		}
@@ -37,11 +40,9 @@ func (t *table) where(keep func(column int) bool) []int {
 	return columns
 }
 
+// headError is an error at the header, or at the first row if there is none.
 func (t *table) headError(format string, args ...any) error {
-	if t.header.line == 0 {
-		return t.errorAt(t.sample[0].line, format, args...)
-	}
-	return t.errorAt(t.header.line, format, args...)
+	return t.errorAt(cmp.Or(t.header.line, t.sample[0].line), format, args...)
 }
 
 // mostly reports whether most of a column's first values pass a test.
@@ -57,17 +58,23 @@ func (t *table) mostly(column int, test func(string) bool) bool {
 	return votes > 0
 }
 
-// column finds the column that the user names, among some.
+// column finds, among some columns, the one that the user names or numbers. An exact heading
+// comes before one that differs in case or in angle brackets.
 func (t *table) column(name string, among []int) (int, error) {
-	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, func(a, b string) bool {
-		return strings.EqualFold(strings.Trim(a, "<> "), strings.Trim(b, "<> "))
-	}} {
-		found := slices.DeleteFunc(slices.Clone(among), func(c int) bool { return !same(t.header.cell(c), name) })
-		if len(found) == 1 {
-			return found[0], nil
-		} else if len(found) > 1 {
-			return 0, t.severalAlike(found)
+	found := highest(among, func(c int) int {
+		switch heading := t.header.cell(c); {
+		case heading == name:
+			return 2
+		case strings.EqualFold(strings.Trim(heading, "<> "), strings.Trim(name, "<> ")):
+			return 1
 		}
+		return 0
+	})
+	if len(found) == 1 {
+		return found[0], nil
+	}
+	if len(found) > 1 {
+		return 0, t.duplicateNames(found)
 	}
 	if n, err := strconv.Atoi(name); err == nil && slices.Contains(among, n-1) {
 		return n - 1, nil
@@ -75,7 +82,7 @@ func (t *table) column(name string, among []int) (int, error) {
 	return 0, t.headError("no column of values is called %s; name one of %s", quote(name), t.quoted(among...))
 }
 
-func (t *table) severalAlike(columns []int) error {
+func (t *table) duplicateNames(columns []int) error {
 	var numbers []string
 	for _, c := range columns {
 		numbers = append(numbers, strconv.Itoa(c+1))
@@ -84,12 +91,14 @@ func (t *table) severalAlike(columns []int) error {
 		list(numbers), t.quoted(columns[0]), t.option("ticker"), t.option("price_column"))
 }
 
-// findDates chooses the column of dates, and that of times if it is apart.
+// findDates chooses the column of dates, and that of times if there is a separate one.
 func (t *table) findDates() error {
 	if err := t.chooseDates(); err != nil {
 		return err
 	}
-	if date := t.dates[0]; len(t.dates) == 1 && !t.mostly(date, func(cell string) bool { return strings.Contains(cell, ":") || len(cell) > 8 && allDigits(cell) }) {
+	date := t.dates[0]
+	hasTime := func(cell string) bool { return strings.Contains(cell, ":") || len(cell) > 8 && allDigits(cell) }
+	if len(t.dates) == 1 && !t.mostly(date, hasTime) {
 		clocks := t.where(func(c int) bool {
 			named := isOneOf(t.header.cell(c), clockNames)
 			return c != date && (named || c == date+1) && t.mostly(c, func(cell string) bool {
@@ -113,7 +122,7 @@ func (t *table) chooseDates() error {
 			names = []string{t.DateColumn}
 		}
 		for _, name := range names {
-			c, err := t.column(name, t.where(func(int) bool { return true }))
+			c, err := t.column(name, t.allColumns())
 			if err != nil {
 				return fmt.Errorf("%w as %s", err, t.option("date_column"))
 			}
@@ -123,12 +132,11 @@ func (t *table) chooseDates() error {
 	}
 	best := 0
 	for _, c := range t.where(func(c int) bool { return t.mostly(c, t.isDate) || t.isDate(t.sample[0].cell(c)) }) {
-		name, score := t.header.cell(c), 0
-		// A number is a date only if its heading or its place says so, and a short one might count the rows.
+		name := t.header.cell(c)
+		score := 0
 		if !t.mostly(c, isNumber) {
 			score = 2
-		} else if whole, _, _ := strings.Cut(t.sample[0].cell(c), "."); name == "" && c <= 1 && (len(whole) >= 8 || t.hasCompactMonths(c)) ||
-			slices.ContainsFunc(t.above, func(r row) bool { return r.line >= t.header.line && isDateName(r.cell(c)) }) {
+		} else if t.numbersAreDates(c) {
 			score = 1
 		}
 		if score > 0 && t.varies(c) {
@@ -138,13 +146,24 @@ func (t *table) chooseDates() error {
 			score += 4
 		}
 		if score > best {
-			t.dates, best = []int{c}, score
+			t.dates = []int{c}
+			best = score
 		}
 	}
 	if best == 0 {
 		return t.headError("cannot tell which column has the dates; name it with %s", t.option("date_column"))
 	}
 	return nil
+}
+
+// numbersAreDates reports whether a column of numbers has a heading of dates, or has none
+// and stands where dates do. Short numbers there might only count the rows.
+func (t *table) numbersAreDates(column int) bool {
+	whole, _, _ := strings.Cut(t.sample[0].cell(column), ".")
+	if t.header.cell(column) == "" && column <= 1 && (len(whole) >= 8 || t.hasCompactMonths(column)) {
+		return true
+	}
+	return slices.ContainsFunc(t.above, func(r row) bool { return r.line >= t.header.line && isDateName(r.cell(column)) })
 }
 
 // hasCompactMonths is true of a column such as 202312, 202401. One that counts the rows would go on to 202313.
@@ -163,7 +182,8 @@ func (t *table) findTicker() (ticker int, values []int, err error) {
 	values = t.where(func(c int) bool { return !slices.Contains(t.dates, c) })
 	for _, name := range tickerNames {
 		for _, c := range values {
-			if isOneOf(t.header.cell(c), []string{name}) && (t.mostly(c, allDigits) && name != "stock" && name != "asset" || !t.mostly(c, isNumber)) {
+			mayBeDigits := name != "stock" && name != "asset" // which could head a column of prices
+			if isOneOf(t.header.cell(c), []string{name}) && (mayBeDigits && t.mostly(c, allDigits) || !t.mostly(c, isNumber)) {
 				return c, slices.DeleteFunc(values, func(v int) bool { return v == c }), nil
 			}
 		}
@@ -205,7 +225,8 @@ func (t *table) numeric(columns []int) []int {
 		if countsRows || isDateName(name) && t.mostly(c, t.isDate) {
 			continue
 		}
-		if found[c] = t.mostly(c, isValue); !found[c] && !t.mostly(c, func(cell string) bool { return !missing(cell) }) {
+		found[c] = t.mostly(c, isValue)
+		if !found[c] && !t.mostly(c, func(cell string) bool { return !missing(cell) }) {
 			empty[c] = true
 		}
 	}

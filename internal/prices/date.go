@@ -36,7 +36,9 @@ var (
 	}
 	clockLayouts = []string{"15:04:05", "15:04", "3:04:05PM", "3:04PM", "150405", "1504"}
 	// digitLayouts are the dates that are one run of digits, by their length.
-	digitLayouts = map[int]string{6: "200601", 8: "20060102", 10: "2006010215", 12: "200601021504", 14: "20060102150405", 17: "20060102150405"}
+	digitLayouts = map[int]string{
+		6: "200601", 8: "20060102", 10: "2006010215", 12: "200601021504", 14: "20060102150405", 17: "20060102150405",
+	}
 )
 
 // hoursEast has the zones' abbreviations that mean one thing. CST and IST do not.
@@ -45,70 +47,71 @@ var hoursEast = map[string]int{
 	"AEST": 10, "AEDT": 11, "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
 }
 
-// A stamp is a time as a file gives it.
-type stamp struct {
+// A timestamp is a time as a file gives it.
+type timestamp struct {
 	time.Time      // in UTC if it names no zone
-	zoned     bool // whether it is an instant, and not just a reading of some clock
+	zoned     bool // whether it names its zone, or counts from an epoch
 }
 
 // A dateParser reads the dates of one file.
 type dateParser struct {
 	format  string // the user's
 	order   order
-	compact bool           // a run of digits is a date, as in 20240131, and no count from an epoch
+	compact bool           // a run of digits is a date, as in 20240131, and not a count from an epoch
 	zone    *time.Location // the user's, or nil
 	zones   map[string]*time.Location
 
-	layout, clock string // those that fitted last, and are tried first
+	layout, clock string // the layouts of date and time that fitted last, and are tried first
 	ordered       bool   // some date depended on the order
-	shortYear     bool
+	shortYear     bool   // some year had two digits
 }
 
-func (p *dateParser) parse(text string) (s stamp, ok bool) {
+func (p *dateParser) parse(text string) (s timestamp, ok bool) {
 	switch whole, _, _ := strings.Cut(strings.Replace(text, ",", ".", 1), "."); {
 	case strings.Contains(p.format, "%"):
-		s, ok = p.formatted(text)
+		s, ok = p.parseByFormat(text)
 	case p.compact && allDigits(text):
 		t, err := time.Parse(digitLayouts[len(text)], withFraction(text, len("20060102150405")))
-		s, ok = stamp{Time: t}, err == nil
+		s = timestamp{Time: t}
+		ok = err == nil
 	case p.format != "" || len(whole) >= 5 && allDigits(whole):
-		s, ok = counted(text, p.format)
+		s, ok = parseEpoch(text, p.format)
 	default:
-		s, ok = p.written(text)
+		s, ok = p.parseByLayouts(text)
 	}
 	return s, ok && s.Year() >= 1700 && s.Year() < 2200
 }
 
-// formatted follows the user's format. A time of day may follow a format that has none.
-func (p *dateParser) formatted(text string) (stamp, bool) {
+// parseByFormat follows the user's format. A time of day may follow a format that has none.
+func (p *dateParser) parseByFormat(text string) (timestamp, bool) {
 	if p.format == "%s" {
-		return counted(text, "seconds")
+		return parseEpoch(text, "seconds")
 	}
 	p.shortYear = strings.Contains(p.format, "%y")
 	if t, err := strftime.Parse(p.format, text); err == nil && !strings.Contains(p.format, "%Z") {
-		return stamp{t, strings.Contains(p.format, "z")}, true
+		return timestamp{t, strings.Contains(p.format, "z")}, true
 	}
 	date, clock := splitClock(text)
 	format, _, _ := strings.Cut(p.format, " %H") // Go would take an unknown %Z for UTC
 	day, err := strftime.Parse(format, date)
 	if err != nil || clock == "" {
-		return stamp{}, false
+		return timestamp{}, false
 	}
 	return p.at(day, clock)
 }
 
-// counted reads a count from an epoch. With no unit given, the size tells it.
-func counted(text, unit string) (stamp, bool) {
+// parseEpoch reads a count from an epoch. With no unit given, the size tells it.
+func parseEpoch(text, unit string) (timestamp, bool) {
 	text = strings.Replace(text, ",", ".", 1)
 	x, err := strconv.ParseFloat(text, 64)
 	if err != nil || !(math.Abs(x) < math.MaxInt64) {
-		return stamp{}, false
+		return timestamp{}, false
 	}
 	var t time.Time
 	switch {
 	case unit == "serial" || unit == "" && x >= 1e4 && x < 8e4:
 		const days = 25569 // from a spreadsheet's day 0 to 1970
-		return stamp{Time: time.Unix(int64(math.Round((x-days)*86400)), 0).UTC()}, math.Abs(x) < 1e6
+		return timestamp{Time: time.Unix(int64(math.Round((x-days)*86400)), 0).UTC()}, math.Abs(x) < 1e6
 	case unit == "seconds" || unit == "" && x >= 1e8 && x < 1e11:
 		t = time.UnixMicro(int64(math.Round(x * 1e6)))
 	case unit == "milliseconds" || x >= 1e11 && x < 1e14:
@@ -117,15 +120,15 @@ func counted(text, unit string) (stamp, bool) {
 		t = time.UnixMicro(int64(x))
 	case x >= 1e17:
 		n, err := strconv.ParseInt(text, 10, 64)
-		return stamp{time.Unix(0, n).UTC(), true}, err == nil
+		return timestamp{time.Unix(0, n).UTC(), true}, err == nil
 	default:
-		return stamp{}, false
+		return timestamp{}, false
 	}
-	return stamp{t.UTC(), true}, unit == "" || math.Abs(x) < 1e14
+	return timestamp{t.UTC(), true}, unit == "" || math.Abs(x) < 1e14
 }
 
-// written reads a date in any of the layouts, and the time of day after it.
-func (p *dateParser) written(text string) (stamp, bool) {
+// parseByLayouts reads a date in any of the layouts, and the time of day after it.
+func (p *dateParser) parseByLayouts(text string) (timestamp, bool) {
 	date, clock := splitClock(text)
 	words := strings.FieldsFunc(date, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("-./,年月日년월일", r) })
 	if len(words) > 1 && isWeekday(words[0]) {
@@ -138,13 +141,13 @@ func (p *dateParser) written(text string) (stamp, bool) {
 	day, ok := firstFit(date, &p.layout, plainLayouts)
 	if !ok {
 		if day, ok = firstFit(date, &p.layout, orderLayouts[p.order]); !ok {
-			return stamp{}, false
+			return timestamp{}, false
 		}
 		p.ordered = true
 	}
 	p.shortYear = p.shortYear || !strings.Contains(p.layout, "2006")
 	if clock == "" {
-		return stamp{Time: day}, true
+		return timestamp{Time: day}, true
 	}
 	return p.at(day, clock)
 }
@@ -178,6 +181,7 @@ func isWeekday(word string) bool {
 	return false
 }
 
+// firstFit parses with the layout that fitted last, or else with the first of the layouts that fits.
 func firstFit(text string, last *string, layouts []string) (time.Time, bool) {
 	if t, err := time.Parse(*last, text); err == nil && text != "" {
 		return t, true
@@ -204,16 +208,18 @@ func splitClock(text string) (date, clock string) {
 }
 
 // at puts a time of day, with its zone if it names one, on a day.
-func (p *dateParser) at(day time.Time, text string) (stamp, bool) {
+func (p *dateParser) at(day time.Time, text string) (timestamp, bool) {
 	rest := strings.TrimLeft(text, "0123456789:.,")
 	clock := text[:len(text)-len(rest)]
 	rest = strings.TrimSpace(rest)
 	clock = withFraction(clock, len("150405"))
 	if half := strings.ToUpper(rest[:min(2, len(rest))]); (half == "AM" || half == "PM") && (len(rest) == 2 || rest[2] == ' ') {
-		clock, rest = clock+half, strings.TrimSpace(rest[2:])
+		clock += half
+		rest = strings.TrimSpace(rest[2:])
 	}
 	if clock == "24:00" || clock == "24:00:00" {
-		day, clock = day.AddDate(0, 0, 1), "00:00"
+		day = day.AddDate(0, 0, 1)
+		clock = "00:00"
 	}
 	t, ok := firstFit(clock, &p.clock, clockLayouts)
 	zone := time.UTC
@@ -221,9 +227,9 @@ func (p *dateParser) at(day time.Time, text string) (stamp, bool) {
 		zone = p.location(rest)
 	}
 	if !ok || zone == nil {
-		return stamp{}, false
+		return timestamp{}, false
 	}
-	return stamp{onClock(day.Add(t.Sub(t.Truncate(24*time.Hour))), zone), rest != ""}, true
+	return timestamp{inZone(day.Add(t.Sub(t.Truncate(24*time.Hour))), zone), rest != ""}, true
 }
 
 // withFraction puts a point before the thousandths, millionths or billionths of a second that end a run of digits.
@@ -234,8 +240,8 @@ func withFraction(text string, whole int) string {
 	return text
 }
 
-// onClock is the instant at which a zone's clocks read as t does in UTC.
-func onClock(t time.Time, zone *time.Location) time.Time {
+// inZone is the instant whose local time in a zone has the digits of t.
+func inZone(t time.Time, zone *time.Location) time.Time {
 	year, month, day := t.Date()
 	hour, minute, second := t.Clock()
 	return time.Date(year, month, day, hour, minute, second, t.Nanosecond(), zone)

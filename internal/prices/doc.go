@@ -1,11 +1,11 @@
 // Package prices reads dated series from the files that vendors and spreadsheets write.
 //
 // [Read] finds a file's table, its date and price columns, the order of day and month
-// and the decimal mark. It settles each once for the whole file, from evidence in the
+// and the decimal mark. It decides each once for the whole file, from evidence in the
 // file. Where the evidence does not decide, or a row contradicts it, the error names
-// the line and the key of [Layout] that would settle it.
+// the line and the key of [Layout] that would decide it.
 //
-// [Cleaning.Clean] drops what is plainly no price, and settles splits.
+// [Cleaning.Clean] drops values that cannot be prices, and handles stock splits.
 //
 // [Join] and [Series.AsOf] line series up without letting a later value reach an
 // earlier bar. docs/price-files.md has the rules and the limits.

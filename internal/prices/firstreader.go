@@ -10,7 +10,8 @@ import (
 const FirstReader = "first"
 
 var (
-	firstOtherNames = strings.Fields("open high low o h l v volume vol change chg return returns dividend dividends split splits trades count index id no row unnamed interest")
+	firstOtherNames = strings.Fields(`open high low o h l v volume vol change chg return returns dividend dividends split splits
+		trades count index id no row unnamed interest`)
 	firstCloseNames = [][]string{
 		strings.Fields("value obsvalue rate mid nav level wert valeur valor"),
 		strings.Fields("price kurs preis prix cours precio preço prezzo koers цена"),
@@ -19,7 +20,8 @@ var (
 		strings.Fields(`close c closelast closeprice closing closingprice schluss schlusskurs clôture cloture cierre chiusura
 			fechamento slot slotkoers zamkniecie zamknięcie закрытие 終値 收盘 收盘价 종가`),
 	}
-	firstAdjustedWords = strings.Fields("adj adjusted adjclose closeadj adjustedclose adjprice ajusté ajustée ajustado bereinigt bereinigter 調整後終値")
+	firstAdjustedWords = strings.Fields(`adj adjusted adjclose closeadj adjustedclose adjprice ajusté ajustée ajustado
+		bereinigt bereinigter 調整後終値`)
 )
 
 func (t *table) firstReadersPrice(among []int) (int, bool) {

@@ -37,7 +37,7 @@ func (s *Series) usualGap() int64 { return median(s.gaps()) }
 // CheckRates refuses the legs of a pair if, for over a fifth of the time that they share, one has
 // longer bars. A long bar is often stamped at its start, and so holds a price from the other leg's future.
 func CheckRates(a, b *Series) error {
-	paceA, paceB := pace{times: a.Times}, pace{times: b.Times}
+	frequencyA, frequencyB := frequency{times: a.Times}, frequency{times: b.Times}
 	var shared, apart float64
 	var first error
 	j := 0
@@ -48,7 +48,7 @@ func CheckRates(a, b *Series) error {
 		for b.Times[j] < a.Times[i] {
 			j++
 		}
-		here, there := paceA.at(i), paceB.at(j)
+		here, there := frequencyA.at(i), frequencyB.at(j)
 		length := float64(a.Times[i] - a.Times[i-1])
 		shared += length
 		if here == 0 || there == 0 || max(here, there) < min(here, there)*3/2 {

@@ -11,10 +11,11 @@ import (
 var (
 	dateNames = strings.Fields(`date dates datetime time timestamp timestamps day month year period t ts dt unix epoch
 		datum zeit fecha data dato jour tarih дата 日付 日期 날짜 windowstart tsevent opentime tradedate dtyyyymmdd`)
+	dateWords   = strings.Fields("date datadate time timestamp datetime datum")
 	clockNames  = strings.Fields("time hour zeit uhrzeit heure hora ora czas tijd время 时间")
 	tickerNames = strings.Fields("ticker symbol sym tic ric isin permno code instrument pair security asset stock contract name")
 
-	// priceNames go from the least telling to the most.
+	// priceNames go from the least preferred to the most.
 	priceNames = [][]string{
 		strings.Fields("price prc prccd obsvalue kurs preis prix cours precio preço prezzo koers цена"),
 		strings.Fields("last lastprice pxlast zuletzt letzter dernier último ultimo"),
@@ -30,11 +31,11 @@ var (
 	// notPrices are refused even as a file's only column of numbers.
 	notPrices = strings.Fields("volume change return returns dividend dividends trades")
 
-	remark = regexp.MustCompile(`\(.*\)|\[.*\]`)
+	bracketed = regexp.MustCompile(`\(.*\)|\[.*\]`)
 )
 
 func words(name string) []string {
-	return strings.FieldsFunc(strings.ToLower(remark.ReplaceAllString(name, " ")), func(r rune) bool { return !unicode.IsLetter(r) })
+	return strings.FieldsFunc(strings.ToLower(bracketed.ReplaceAllString(name, " ")), func(r rune) bool { return !unicode.IsLetter(r) })
 }
 
 func isOneOf(name string, names []string) bool {
@@ -45,15 +46,15 @@ func hasOneOf(name string, names []string) bool {
 	return slices.ContainsFunc(words(name), func(word string) bool { return slices.Contains(names, word) })
 }
 
-// isDateName may go by part of a name, since a column of dates must also hold dates.
+// isDateName also accepts a name with one word for dates in it. That is safe, since the cells must be dates too.
 func isDateName(name string) bool {
-	return isOneOf(name, dateNames) || len(words(name)) <= 3 && hasOneOf(name, []string{"date", "datadate", "time", "timestamp", "datetime", "datum"})
+	return isOneOf(name, dateNames) || len(words(name)) <= 3 && hasOneOf(name, dateWords)
 }
 
 var brackets = strings.NewReplacer("(", " ", ")", " ")
 
 // priceRank is higher the more surely a whole name is that of the price, and 0 if it is not.
-// A remark in brackets, such as a currency, counts only where it says that the price is adjusted.
+// A bracketed in brackets, such as a currency, counts only where it says that the price is adjusted.
 func priceRank(name string) int {
 	if isOneOf(brackets.Replace(name), adjustedNames) {
 		return len(priceNames)

@@ -1,6 +1,7 @@
 package prices
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -13,12 +14,12 @@ import (
 // maxValue leaves room to square a value in float32.
 const maxValue = 1e18
 
-var blanks = []string{"", ".", "-", "--", "---", "–", "—", "..", "na", "n/a", "n.a.", "nd", "nan", "<na>", "null", "none", "nil", `\n`, "#nv"}
+var blanks = strings.Fields(`. - -- --- – — .. na n/a n.a. nd nan <na> null none nil \n #nv`)
 
 // missing reports whether a cell is one of the ways to write that there is no value.
 func missing(cell string) bool {
-	if cell != "" && isDigit(rune(cell[0])) {
-		return false
+	if cell == "" || isDigit(rune(cell[0])) {
+		return cell == ""
 	}
 	cell = strings.ToLower(cell)
 	return slices.Contains(blanks, cell) || strings.HasPrefix(cell, "#n/a")
@@ -41,7 +42,8 @@ var multiples = map[string]float64{"%": 0.01, "K": 1e3, "M": 1e6, "B": 1e9}
 
 // parseNumber reads a cell whose decimal mark is '.' or ','.
 func parseNumber(cell string, mark byte) (number, bool) {
-	start, end := strings.IndexFunc(cell, isDigit), strings.LastIndexFunc(cell, isDigit)+1
+	start := strings.IndexFunc(cell, isDigit)
+	end := strings.LastIndexFunc(cell, isDigit) + 1
 	if start < 0 {
 		return number{}, false
 	}
@@ -50,7 +52,7 @@ func parseNumber(cell string, mark byte) (number, bool) {
 	} else if end < len(cell) && cell[end] == mark {
 		end++
 	}
-	sign, unit, ok := surroundings(cell[:start], cell[end:])
+	sign, unit, ok := signAndUnit(cell[:start], cell[end:])
 	if !ok {
 		return number{}, false
 	}
@@ -59,14 +61,12 @@ func parseNumber(cell string, mark byte) (number, bool) {
 		return number{}, false
 	}
 	value, err := strconv.ParseFloat(digits, 64)
-	if factor, ok := multiples[unit]; ok {
-		value *= factor
-	}
+	value *= cmp.Or(multiples[unit], 1)
 	return number{sign*value + 0, unit}, err == nil && math.Abs(value) <= maxValue // adding 0 turns −0 into 0
 }
 
-// surroundings reads the sign and the unit, as in -$5, $(5), 5- and 5 EUR.
-func surroundings(before, after string) (sign float64, unit string, ok bool) {
+// signAndUnit reads the sign and the unit, as in -$5, $(5), 5- and 5 EUR.
+func signAndUnit(before, after string) (sign float64, unit string, ok bool) {
 	if before == "" && after == "" {
 		return 1, "", true
 	}
@@ -88,8 +88,7 @@ func surroundings(before, after string) (sign float64, unit string, ok bool) {
 	default:
 		return 0, "", false
 	}
-	_, isMultiple := multiples[unit]
-	return sign, unit, unit == "" || isMultiple && strings.Contains(after, unit) || isCurrency(unit)
+	return sign, unit, unit == "" || multiples[unit] != 0 && strings.Contains(after, unit) || isCurrency(unit)
 }
 
 func isCurrency(unit string) bool {
@@ -136,8 +135,8 @@ func ungroup(text string, mark byte) (string, bool) {
 }
 
 // markOf returns the only decimal mark under which a cell is a number, if there is just one.
-// A cell such as 1.234 is doubtful: it is a different number under each.
-func markOf(cell string) (mark byte, doubtful bool) {
+// A cell such as 1.234 is ambiguous: it is a different number under each.
+func markOf(cell string) (mark byte, isAmbiguous bool) {
 	point, isPoint := parseNumber(cell, '.')
 	comma, isComma := parseNumber(cell, ',')
 	switch {
@@ -157,15 +156,15 @@ func isNumber(cell string) bool {
 	return isPoint || isComma
 }
 
-// truths are the values of a feature that is a flag.
-var truths = map[string]float64{"false": 0, "true": 1}
+// booleans are the values of a feature that is a flag.
+var booleans = map[string]float64{"false": 0, "true": 1}
 
 func isValue(cell string) bool {
-	_, isTruth := truths[strings.ToLower(cell)]
-	return isTruth || isNumber(cell)
+	_, isBoolean := booleans[strings.ToLower(cell)]
+	return isBoolean || isNumber(cell)
 }
 
-// decimalMark settles the mark of the columns that are read.
+// decimalMark finds the mark of the columns that are read.
 func (t *table) decimalMark(columns []int) (byte, error) {
 	switch t.Decimal {
 	case "point", ".":
@@ -176,34 +175,35 @@ func (t *table) decimalMark(columns []int) (byte, error) {
 	default:
 		return 0, t.badOption("decimal", t.Decimal, "point or comma")
 	}
-	var doubt string
+	var ambiguous string
 	var line int
 	for r := range t.body() {
 		if !hasDigit(r.cell(t.dates[0])) {
 			continue
 		}
 		for _, c := range columns {
-			mark, doubtful := markOf(r.cell(c))
+			mark, isAmbiguous := markOf(r.cell(c))
 			if mark != 0 {
 				return mark, nil
 			}
-			if doubtful && doubt == "" {
-				doubt, line = r.cell(c), r.line
+			if isAmbiguous && ambiguous == "" {
+				ambiguous = r.cell(c)
+				line = r.line
 			}
 		}
 	}
-	if doubt == "" {
+	if ambiguous == "" {
 		return '.', nil
 	}
-	if mark := t.neighboursMark(); mark != 0 && !strings.Contains(doubt, "'") {
+	if mark := t.neighboursMark(); mark != 0 && !strings.Contains(ambiguous, "'") {
 		return mark, nil
 	}
 	// Those who write 1.234 for a thousand separate cells with semicolons, or dates with points.
-	if t.separator == ',' && !strings.ContainsAny(doubt, ",'") && strings.IndexByte(t.sample[0].cell(t.dates[0]), '.') != 2 {
+	if t.separator == ',' && !strings.ContainsAny(ambiguous, ",'") && strings.IndexByte(t.sample[0].cell(t.dates[0]), '.') != 2 {
 		return '.', nil
 	}
 	return 0, t.errorAt(line, "%s may have a decimal mark or a thousands mark, and no other row tells which; set %s to point or comma",
-		quote(doubt), t.option("decimal"))
+		quote(ambiguous), t.option("decimal"))
 }
 
 // neighboursMark is the decimal mark of the other columns, if they agree on one.

@@ -35,7 +35,8 @@ func (f *file) checkDateOptions() (*time.Location, error) {
 	if !slices.Contains([]string{"", "seconds", "%s", "milliseconds", "serial"}, f.DateFormat) {
 		date := time.Date(2024, 1, 31, 0, 0, 0, 0, time.UTC)
 		if t, err := strftime.Parse(f.DateFormat, strftime.Format(f.DateFormat, date)); err != nil || t.Year() != date.Year() {
-			return nil, f.badOption("date_format", f.DateFormat, "a strptime format with a year, such as %d/%m/%Y; or seconds, milliseconds or serial")
+			return nil, f.badOption("date_format", f.DateFormat, "a strptime format with a year, such as %d/%m/%Y; "+
+				"or seconds, milliseconds or serial")
 		}
 	}
 	if f.Zone == "" {
@@ -48,82 +49,83 @@ func (f *file) checkDateOptions() (*time.Location, error) {
 	return zone, nil
 }
 
-// A reading is how the dates so far come out in one order.
-type reading struct {
+// A candidate is an order of day, month and year, with what the dates so far look like in it.
+type candidate struct {
 	dateParser
 	last            time.Time
-	rose, fell      bool
+	rose, fell      bool // whether some date came after the one before it, and some before
 	newDay, newYear bool // whether the day of the month ever changes, and the year
 }
 
-func (r *reading) add(at time.Time) {
-	if !r.last.IsZero() {
-		r.rose = r.rose || at.After(r.last)
-		r.fell = r.fell || at.Before(r.last)
-		r.newDay = r.newDay || at.Day() != r.last.Day()
-		r.newYear = r.newYear || at.Year() != r.last.Year()
+func (c *candidate) add(at time.Time) {
+	if !c.last.IsZero() {
+		c.rose = c.rose || at.After(c.last)
+		c.fell = c.fell || at.Before(c.last)
+		c.newDay = c.newDay || at.Day() != c.last.Day()
+		c.newYear = c.newYear || at.Year() != c.last.Year()
 	}
-	r.last = at
+	c.last = at
 }
 
-// dateParser settles the order of day, month and year. Within a year, only a date that is
+// dateParser finds the order of day, month and year. Within a year, only a date that is
 // impossible in one order rules that order out: daily bars in one are monthly bars in the other.
 func (t *table) dateParser(zone *time.Location) (*dateParser, error) {
 	parser := dateParser{format: t.DateFormat, zone: zone, compact: t.compactDates()}
-	var live []*reading
+	var possible []*candidate
 	for _, parser.order = range orders {
-		live = append(live, &reading{dateParser: parser})
+		possible = append(possible, &candidate{dateParser: parser})
 	}
-	var doubt string
+	var ambiguous string
 	var line int
 	for r := range t.body() {
 		text := t.dateText(r)
-		var fitting []*reading
-		for _, reading := range live {
-			if s, ok := reading.parse(text); ok {
-				reading.add(s.Time)
-				fitting = append(fitting, reading)
+		var fitting []*candidate
+		for _, c := range possible {
+			if s, ok := c.parse(text); ok {
+				c.add(s.Time)
+				fitting = append(fitting, c)
 			}
 		}
 		if len(fitting) == 0 {
 			continue // reading the rows will tell what is wrong with it
 		}
-		if live = fitting; len(live) == 1 || t.DateFormat != "" || !live[0].ordered && r.line > t.sample[len(t.sample)-1].line {
+		possible = fitting
+		if len(possible) == 1 || t.DateFormat != "" || !possible[0].ordered && r.line > t.sample[len(t.sample)-1].line {
 			break
 		}
-		if doubt == "" && slices.ContainsFunc(live, func(r *reading) bool { return !r.last.Equal(live[0].last) }) {
-			doubt, line = text, r.line
+		if ambiguous == "" && slices.ContainsFunc(possible, func(r *candidate) bool { return !r.last.Equal(possible[0].last) }) {
+			ambiguous, line = text, r.line
 		}
 	}
-	// Nearly every 31/01/24 could also be of 2031, so here the run of the dates must decide.
-	if last := len(live) - 1; last > 0 && live[last].order == yearFirst {
-		if jumbled(live[last]) {
-			live = live[:last]
-		} else if !slices.ContainsFunc(live[:last], func(r *reading) bool { return !jumbled(r) }) {
-			live = live[last:]
+	// A date such as 31/01/24 could also be in 2031. So year-first is kept or ruled out by which order sorts the dates.
+	if last := len(possible) - 1; last > 0 && possible[last].order == yearFirst {
+		if unsorted(possible[last]) {
+			possible = possible[:last]
+		} else if !slices.ContainsFunc(possible[:last], func(r *candidate) bool { return !unsorted(r) }) {
+			possible = possible[last:]
 		}
 	}
-	// The same day of each month, for years on end, is not the first twelve days of the same month in each year.
-	monthly := slices.DeleteFunc(slices.Clone(live), func(r *reading) bool { return r.newDay || !r.newYear })
-	if len(monthly) == 1 && doubt != "" {
-		live = monthly
+	// Prefer monthly bars over several years to the other order, which would give twelve days of each January.
+	monthly := slices.DeleteFunc(slices.Clone(possible), func(r *candidate) bool { return r.newDay || !r.newYear })
+	if len(monthly) == 1 && ambiguous != "" {
+		possible = monthly
 	}
-	if len(live) > 1 && doubt != "" {
+	if len(possible) > 1 && ambiguous != "" {
 		var formats []string
-		for _, reading := range live {
-			formats = append(formats, formatOf(doubt, reading.order))
+		for _, c := range possible {
+			formats = append(formats, formatOf(ambiguous, c.order))
 		}
 		return nil, t.errorAt(line, "%s is ambiguous: no date in the file tells the day from the month or the year; set %s to %s",
-			quote(doubt), t.option("date_format"), strings.Join(formats, " or "))
+			quote(ambiguous), t.option("date_format"), strings.Join(formats, " or "))
 	}
-	parser.order = live[0].order
-	if len(live) > 1 {
+	parser.order = possible[0].order
+	if len(possible) > 1 {
 		parser.order = unknownOrder
 	}
 	return &parser, nil
 }
 
-func jumbled(r *reading) bool { return r.rose && r.fell }
+func unsorted(r *candidate) bool { return r.rose && r.fell }
 
 // formatOf spells the format of a date such as 01/02/2024 in an order.
 func formatOf(text string, o order) string {

@@ -26,7 +26,7 @@ func (t *table) findPrice(among []int) (int, error) {
 	case len(named) == 1:
 		return named[0], nil
 	case len(named) > 1:
-		return 0, t.offer(named)
+		return 0, t.askForColumn(named)
 	}
 
 	numeric := t.numeric(among)
@@ -36,13 +36,13 @@ func (t *table) findPrice(among []int) (int, error) {
 	if len(numeric) == 1 && !isOneOf(t.header.cell(numeric[0]), notPrices) {
 		return numeric[0], nil
 	}
-	if column, ok := t.namelessPrice(numeric); ok {
+	if column, ok := t.headerlessPrice(numeric); ok {
 		return column, nil
 	}
 	if len(numeric) == 0 {
-		numeric = t.where(func(int) bool { return true })
+		numeric = t.allColumns()
 	}
-	return 0, t.offer(numeric)
+	return 0, t.askForColumn(numeric)
 }
 
 // highest keeps the columns of the highest rank, unless that is 0.
@@ -51,7 +51,8 @@ func highest(columns []int, rank func(column int) int) (best []int) {
 	for _, c := range columns {
 		switch r := rank(c); {
 		case r > top:
-			best, top = []int{c}, r
+			best = []int{c}
+			top = r
 		case r == top:
 			best = append(best, c)
 		}
@@ -59,7 +60,7 @@ func highest(columns []int, rank func(column int) int) (best []int) {
 	return best
 }
 
-// rank is the [priceRank] of a column's name, less the ticker that the user chose.
+// rank is the [priceRank] of a column's name, without the ticker that the user chose.
 func (t *table) rank(column int) int {
 	name := t.header.cell(column)
 	if t.Ticker != "" {
@@ -95,10 +96,10 @@ func (t *table) mayBeAdjusted(column int) bool {
 	return isPrice && strings.Contains(name, "adj") && !strings.Contains(name, "unadj") && !t.isFlag(column)
 }
 
-// offer asks the user to choose among some columns.
-func (t *table) offer(columns []int) error {
+// askForColumn asks the user to choose among some columns.
+func (t *table) askForColumn(columns []int) error {
 	if len(columns) > 1 && t.name(columns[0]) == t.name(columns[1]) {
-		return t.severalAlike(columns)
+		return t.duplicateNames(columns)
 	}
 	remedy := fmt.Sprintf("choose one of %s with %s", t.quoted(columns...), t.option("price_column"))
 	isWord := func(c int) bool { return !looksLikeTicker(t.header.cell(c)) }
@@ -108,7 +109,7 @@ func (t *table) offer(columns []int) error {
 	return t.headError("cannot tell by its name which column has the prices; %s", remedy)
 }
 
-// looksLikeTicker is true of a name that starts with capitals, as BRK.B does, or is very short. It only words a message.
+// looksLikeTicker is true of a name that starts with capitals, as BRK.B does, or is very short. It affects only the wording of an error.
 func looksLikeTicker(name string) bool {
 	parts := nameParts(name)
 	return len(parts) > 0 && (len(name) <= 3 || parts[0] == strings.ToUpper(parts[0]) && parts[0] != strings.ToLower(parts[0]))

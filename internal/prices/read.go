@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// Read reads the prices of a file. Rows with no price are dropped, and counted in the
-// series' account.
+// Read reads the prices of a file. Rows with no price are dropped, and counted in
+// [Series.Account].
 func Read(path string, l Layout) (*Series, error) {
 	raw, err := load(path)
 	if err != nil {
@@ -51,12 +51,14 @@ func ReadFeatures(path string, l Layout, names ...string) ([]*Series, error) {
 		}
 	}
 	if len(names) == 0 {
-		if columns = r.numeric(among); len(columns) == 0 {
+		columns = r.numeric(among)
+		if len(columns) == 0 {
 			return nil, r.headError("no column beside the dates has numbers; write each feature as a number")
 		}
 	}
 	if len(columns)*r.lines > maxCells {
-		return nil, r.headError("%d columns of %d rows are over the limit of %d values; name fewer columns", len(columns), r.lines, maxCells)
+		return nil, r.headError("%d columns of %d rows are over the limit of %d values; name fewer columns",
+			len(columns), r.lines, maxCells)
 	}
 	return r.read(columns, 1)
 }
@@ -65,23 +67,23 @@ func ReadFeatures(path string, l Layout, names ...string) ([]*Series, error) {
 type reader struct {
 	*table
 	*timeline
-	what      string // price, or value
+	noun      string // what messages call a cell: price, or value
 	parser    *dateParser
-	mark      byte
-	tickers   int // their column, or −1
-	ticker    string
-	currency  string
-	note      row // the first of the notes below the table, which only another table may follow
-	nextTable int // the line of its first row, or 0
-	skipped   int
+	mark      byte   // the decimal mark
+	tickers   int    // the column of tickers, or −1
+	ticker    string // the first in the file
+	currency  string // of the first price that names one
+	note      row    // the first row of text below the table; no dated row of this table may follow it
+	nextTable int    // the line at which another table starts, or 0
+	skipped   int    // rows of notes and headings
 }
 
-func newReader(path string, raw []byte, l Layout, what string) (r *reader, columns []int, err error) {
+func newReader(path string, raw []byte, l Layout, noun string) (r *reader, columns []int, err error) {
 	f, err := decode(path, raw, l)
 	if err != nil {
 		return nil, nil, err
 	}
-	r = &reader{what: what, timeline: &timeline{}}
+	r = &reader{noun: noun, timeline: &timeline{}}
 	if r.zone, err = f.checkDateOptions(); err != nil {
 		return nil, nil, err
 	}
@@ -95,6 +97,7 @@ func newReader(path string, raw []byte, l Layout, what string) (r *reader, colum
 	return r, columns, err
 }
 
+// read returns a series for each column, each of which must have at least so many values.
 func (r *reader) read(columns []int, least int) (all []*Series, err error) {
 	if r.parser, err = r.dateParser(r.zone); err != nil {
 		return nil, err
@@ -107,23 +110,29 @@ func (r *reader) read(columns []int, least int) (all []*Series, err error) {
 		return nil, err
 	}
 	if len(r.times) == 0 && r.ticker != "" {
-		return nil, r.headError("no row has the ticker %s; set %s to one that the file has, such as %s", quote(r.Ticker), r.option("ticker"), quote(r.ticker))
+		return nil, r.headError("no row has the ticker %s; set %s to one that the file has, such as %s",
+			quote(r.Ticker), r.option("ticker"), quote(r.ticker))
 	}
 	// Dates out of order are the only sign of a wrong century, or of days and months that a spreadsheet swapped.
-	if line := r.turn(); line > 0 && r.parser.shortYear {
+	line := r.firstOutOfOrder()
+	if line > 0 && r.parser.shortYear {
 		return nil, r.errorAt(line, "this date is out of order, so its century is in doubt; write the years in full")
-	} else if line > 0 && r.parser.ordered {
-		return nil, r.errorAt(line, "this date is out of order, so days and months may be swapped; correct or sort the rows, or confirm their order with %s", r.option("date_format"))
 	}
-	r.arrange()
+	if line > 0 && r.parser.ordered {
+		return nil, r.errorAt(line, "this date is out of order, so days and months may be swapped; "+
+			"correct or sort the rows, or confirm their order with %s", r.option("date_format"))
+	}
+	r.sortRows()
 	for i, column := range columns {
 		s, err := r.series(column, values[i])
 		if err != nil {
 			return nil, err
 		}
 		if s.Len() < least {
-			return nil, r.errorAt(max(r.lastLine, r.sample[0].line), "too few rows: column %s ends here with %d that have a %s; it needs at least %d, so export a longer period or name another column",
-				r.quoted(column), s.Len(), r.what, least)
+			return nil, r.errorAt(max(r.lastLine, r.sample[0].line),
+				"too few rows: column %s ends here with %d that have a %s; "+
+					"it needs at least %d, so export a longer period or name another column",
+				r.quoted(column), s.Len(), r.noun, least)
 		}
 		all = append(all, s)
 	}
@@ -142,7 +151,7 @@ func (r *reader) scan(columns []int) ([][]float64, error) {
 			break
 		}
 		if !ok {
-			if err := r.undated(row, columns); err != nil {
+			if err := r.skipUndated(row, columns); err != nil {
 				return nil, err
 			}
 			continue
@@ -159,7 +168,8 @@ func (r *reader) scan(columns []int) ([][]float64, error) {
 			continue
 		}
 		if !r.add(s, row.line) {
-			return nil, r.errorAt(row.line, "some times name their zone and some do not; give the zone of the others with %s", r.option("zone"))
+			return nil, r.errorAt(row.line, "some times name their zone and some do not; give the zone of the others with %s",
+				r.option("zone"))
 		}
 		for i, c := range columns {
 			value, err := r.value(row, c)
@@ -173,7 +183,7 @@ func (r *reader) scan(columns []int) ([][]float64, error) {
 }
 
 // startsNextTable reports whether a row below a title begins another table: one of years, or one whose dates start again.
-func (r *reader) startsNextTable(at row, s stamp, dated bool) bool {
+func (r *reader) startsNextTable(at row, s timestamp, dated bool) bool {
 	if r.note.line == 0 || len(r.wall) < MinRows || hasDigit(r.note.cell(r.dates[0])) && r.note.filled() > 1 {
 		return false
 	}
@@ -184,8 +194,8 @@ func (r *reader) startsNextTable(at row, s stamp, dated bool) bool {
 	return wallOf(s.Time) == r.wall[0]
 }
 
-// undated passes over headers, comments and the notes below a table, and refuses the rest.
-func (r *reader) undated(at row, columns []int) error {
+// skipUndated passes over headers, comments and the notes below a table, and refuses the rest.
+func (r *reader) skipUndated(at row, columns []int) error {
 	date := at.cell(r.dates[0])
 	hasNumber := slices.ContainsFunc(columns, func(c int) bool { return isNumber(at.cell(c)) })
 	comment := strings.HasPrefix(at.cells[0], "#") && !hasNumber || strings.HasPrefix(at.cells[0], "# ")
@@ -205,22 +215,25 @@ func (r *reader) undated(at row, columns []int) error {
 	return nil
 }
 
+// badDate explains why a row's date cannot be read.
 func (r *reader) badDate(at row) error {
 	text := r.dateText(at)
+	endsInZone := strings.Contains(text, ":") && !isDigit(rune(text[len(text)-1])) && !strings.HasSuffix(text, "M")
 	switch {
 	case text == "":
 		return r.errorAt(at.line, "this row has no date; give it one, or delete it")
 	case r.DateFormat != "":
 		return r.errorAt(at.line, "%s is no date of the form %s; correct the row or %s", quote(text), r.DateFormat, r.option("date_format"))
-	case r.zone == nil && r.isDate(text) && strings.Contains(text, ":") && !isDigit(rune(text[len(text)-1])) && !strings.HasSuffix(text, "M"):
+	case r.zone == nil && r.isDate(text) && endsInZone:
 		return r.errorAt(at.line, "the zone of %s is unknown or has several meanings; name it with %s", quote(text), r.option("zone"))
 	case r.isDate(text):
 		return r.errorAt(at.line, "%s is not written as the dates before it are; write all dates alike, as in 2024-01-31", quote(text))
 	}
-	return r.errorAt(at.line, "%s is no date; correct or delete the row, or say how dates are written with %s", quote(text), r.option("date_format"))
+	return r.errorAt(at.line, "%s is no date; correct or delete the row, or say how dates are written with %s",
+		quote(text), r.option("date_format"))
 }
 
-// wanted reports whether a row is of the chosen ticker. With none chosen, all must be of one.
+// wanted reports whether a row is of the chosen ticker. If none is chosen, all rows must have the same ticker.
 func (r *reader) wanted(at row) (bool, error) {
 	if r.tickers < 0 {
 		return true, nil
@@ -233,26 +246,30 @@ func (r *reader) wanted(at row) (bool, error) {
 		return strings.EqualFold(ticker, r.Ticker), nil
 	}
 	if ticker != "" && ticker != r.ticker {
-		return false, r.errorAt(at.line, "the file has several tickers, %s and here %s; choose one with %s", quote(r.ticker), quote(ticker), r.option("ticker"))
+		return false, r.errorAt(at.line, "the file has several tickers, %s and here %s; choose one with %s",
+			quote(r.ticker), quote(ticker), r.option("ticker"))
 	}
 	return true, nil
 }
 
+// value parses a cell, and checks that all prices are in one currency.
 func (r *reader) value(at row, column int) (float64, error) {
 	cell := at.cell(column)
 	if missing(cell) {
 		return math.NaN(), nil
 	}
 	n, ok := parseNumber(cell, r.mark)
-	if r.what != "price" {
-		if truth, isTruth := truths[strings.ToLower(cell)]; isTruth {
-			return truth, nil
+	switch {
+	case r.noun != "price":
+		if value, isBoolean := booleans[strings.ToLower(cell)]; isBoolean {
+			return value, nil
 		}
-	} else if _, isMultiple := multiples[n.unit]; isMultiple {
-		return 0, r.errorAt(at.line, "%s in column %s is a percentage or a rounded amount; write prices in full, or name their column with %s", quote(cell), r.quoted(column), r.option("price_column"))
-	} else if r.currency == "" {
+	case multiples[n.unit] != 0:
+		return 0, r.errorAt(at.line, "%s in column %s is a percentage or a rounded amount; "+
+			"write prices in full, or name their column with %s", quote(cell), r.quoted(column), r.option("price_column"))
+	case r.currency == "":
 		r.currency = n.unit
-	} else if n.unit != "" && n.unit != r.currency {
+	case n.unit != "" && n.unit != r.currency:
 		return 0, r.errorAt(at.line, "%s is not in %s, as the prices before it are; convert all to one currency", quote(cell), r.currency)
 	}
 	if ok {
@@ -262,7 +279,7 @@ func (r *reader) value(at row, column int) (float64, error) {
 	if isNumber(cell) {
 		remedy = fmt.Sprintf("the decimal mark is a %s, so write all numbers that way or set %s", markName(r.mark), r.option("decimal"))
 	}
-	return 0, r.errorAt(at.line, "%s in column %s is no %s; %s", quote(cell), r.quoted(column), r.what, remedy)
+	return 0, r.errorAt(at.line, "%s in column %s is no %s; %s", quote(cell), r.quoted(column), r.noun, remedy)
 }
 
 func markName(mark byte) string {

@@ -2,7 +2,6 @@ package prices
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"time"
 )
@@ -13,9 +12,9 @@ const day = int64(24 * time.Hour)
 type clock int
 
 const (
-	dates      clock = iota // some time of that day
+	dates      clock = iota // plain dates, each of which may mean any hour of its day
 	localTimes              // readings of a clock in an unknown zone
-	instants
+	instants                // times in a known zone
 )
 
 // A Series is values in time order.
@@ -24,20 +23,22 @@ type Series struct {
 	Times  []int64   // Unix nanoseconds, strictly rising; a plain date is its midnight in UTC
 	Values []float64 // finite
 
-	Warnings  []string // has a sentence for each thing that [Cleaning.Clean] did
+	Warnings  []string // a sentence for each thing that [Cleaning.Clean] did
 	LastSplit string   // the date of the last split that it adjusted for, if any
 
-	path, zoneKey string // for errors
-	clock         clock
-	daily         bool    // no date has two times
-	wall          []int64 // what the market's clocks read at each instant
-	lines         []int32 // of the file; nil after a join
-	account       []string
+	path    string
+	zoneKey string // the key that names its zone, for errors
+	clock   clock
+	daily   bool     // no date has two times
+	wall    []int64  // the market's local (wall-clock) times; only for instants
+	lines   []int32  // of the file; nil after a join
+	details []string // the lines of [Series.Account]
 }
 
 // Len is the number of values.
 func (s *Series) Len() int { return len(s.Times) }
 
+// wallAt is the local time of a value.
 func (s *Series) wallAt(i int) int64 {
 	if s.clock == instants {
 		return s.wall[i]
@@ -52,7 +53,7 @@ func weekday(wall int64) time.Weekday { return time.Unix(0, wall).UTC().Weekday(
 // Date is a value's time in ISO 8601: just the date, unless some day has several values.
 func (s *Series) Date(i int) string {
 	switch {
-	case s.daily || s.clock == dates:
+	case s.isDaily():
 		return time.Unix(0, s.wallAt(i)).UTC().Format(time.DateOnly)
 	case s.clock == instants:
 		return time.Unix(0, s.Times[i]).UTC().Format(time.RFC3339Nano)
@@ -63,7 +64,8 @@ func (s *Series) Date(i int) string {
 // Slice is the values from one index up to another. It shares their memory.
 func (s *Series) Slice(from, to int) *Series {
 	part := *s
-	part.Times, part.Values = s.Times[from:to], s.Values[from:to]
+	part.Times = s.Times[from:to]
+	part.Values = s.Values[from:to]
 	if s.clock == instants {
 		part.wall = s.wall[from:to]
 	}
@@ -73,16 +75,18 @@ func (s *Series) Slice(from, to int) *Series {
 	return &part
 }
 
-func (s *Series) fileName() string { return filepath.Base(s.path) }
-
 // Account says how the file was read, and which rows were dropped.
 func (s *Series) Account() []string {
-	whole := fmt.Sprintf("%s: %s from %s to %s", s.path, rowCount(s.Len()), s.Date(0), s.Date(s.Len()-1))
-	lines := []string{whole}
-	for _, line := range s.account {
+	lines := []string{fmt.Sprintf("%s: %s from %s to %s", s.path, rowCount(s.Len()), s.Date(0), s.Date(s.Len()-1))}
+	for _, line := range s.details {
 		lines = append(lines, "  "+line)
 	}
 	return lines
+}
+
+// addDetail adds a line to [Series.Account]. Copies of the series do not see it.
+func (s *Series) addDetail(format string, args ...any) {
+	s.details = append(slices.Clip(s.details), fmt.Sprintf(format, args...))
 }
 
 func (s *Series) isDaily() bool { return s.daily || s.clock == dates }
@@ -96,7 +100,8 @@ func Join(a, b *Series) (*Series, *Series, error) {
 			if a.clock == dates {
 				a, b = b, a
 			}
-			return nil, nil, fmt.Errorf("%s has times of day and %s has only dates, so their bars cannot be paired; give both the same bars, or if the times are a market's midnights, name its zone with %s", a.path, b.path, a.zoneKey)
+			return nil, nil, fmt.Errorf("%s has times of day and %s has only dates, so their bars cannot be paired; "+
+				"give both the same bars, or if the times are a market's midnights, name its zone with %s", a.path, b.path, a.zoneKey)
 		}
 		if err := sameClock(a, b); err != nil {
 			return nil, nil, err
@@ -109,8 +114,10 @@ func Join(a, b *Series) (*Series, *Series, error) {
 		return s.Times[i]
 	}
 	x, y := *a, *b
-	x.Times, x.Values, x.wall, y.Values, x.daily = nil, nil, nil, nil, byDate
+	x.Times, x.wall = nil, nil
+	x.Values, y.Values = nil, nil
 	x.lines, y.lines = nil, nil
+	x.daily = byDate
 	if a.clock != b.clock {
 		x.clock = dates
 	}
@@ -127,18 +134,24 @@ func Join(a, b *Series) (*Series, *Series, error) {
 			if x.clock == instants {
 				x.wall = append(x.wall, min(a.wall[i], b.wall[j]))
 			}
-			x.Times, x.Values, y.Values = append(x.Times, here), append(x.Values, a.Values[i]), append(y.Values, b.Values[j])
+			x.Times = append(x.Times, here)
+			x.Values = append(x.Values, a.Values[i])
+			y.Values = append(y.Values, b.Values[j])
 			i, j = i+1, j+1
 		}
 	}
 	if x.Len() < MinRows {
-		return nil, nil, fmt.Errorf("%s (%s to %s) and %s (%s to %s) share %d dates, and a pair needs at least %d; export both for the same period, with the same bars",
+		return nil, nil, fmt.Errorf("%s (%s to %s) and %s (%s to %s) share %d dates, and a pair needs at least %d; "+
+			"export both for the same period, with the same bars",
 			a.path, a.Date(0), a.Date(a.Len()-1), b.path, b.Date(0), b.Date(b.Len()-1), x.Len(), MinRows)
 	}
-	y.Times, y.wall, y.clock, y.daily = x.Times, x.wall, x.clock, x.daily
-	for _, s := range [][2]*Series{{&x, a}, {&y, b}} {
-		s[0].account = append(slices.Clip(s[1].account), fmt.Sprintf("joined: %s had no partner in the other file", rowCount(s[1].Len()-x.Len())))
-	}
+	y.Times = x.Times
+	y.wall = x.wall
+	y.clock = x.clock
+	y.daily = x.daily
+	const dropped = "joined: %s had no partner in the other file"
+	x.addDetail(dropped, rowCount(a.Len()-x.Len()))
+	y.addDetail(dropped, rowCount(b.Len()-y.Len()))
 	return &x, &y, nil
 }
 
@@ -148,7 +161,8 @@ func sameClock(a, b *Series) error {
 		a, b = b, a
 	}
 	if a.clock == localTimes && b.clock == instants {
-		return fmt.Errorf("the times in %s name no zone and those in %s do, so they cannot be lined up; give the zone of the first with %s", a.path, b.path, a.zoneKey)
+		return fmt.Errorf("the times in %s name no zone and those in %s do, so they cannot be lined up; give the zone of the first with %s",
+			a.path, b.path, a.zoneKey)
 	}
 	return nil
 }

@@ -8,17 +8,17 @@ import (
 
 // A split is a jump of the price by about a ratio of shares.
 type split struct {
-	bar    int     // the first at the new price
-	shares float64 // new ones for each old one
+	bar    int     // the first bar at the new price
+	shares float64 // new shares for each old one
 	size   float64 // of the jump, as a logarithm
 	fits   bool    // the jump is within a usual move of the ratio
-	likely bool    // enough so to stop a command
+	likely bool    // the evidence is strong enough to stop a command
 }
 
 // Distances are counted in deviations: the root mean square of the nearby moves, as logarithms.
 const (
-	splitDistance = 10   // deviations from no move
-	leastNoise    = 0.01 // since a split comes overnight, however short the bars
+	splitDistance = 10   // the least size of a split, in deviations
+	leastNoise    = 0.01 // the least deviation, since a split comes overnight, however short the bars
 	threeForTwo   = 1.5  // smaller splits cannot be told from bad days
 )
 
@@ -28,13 +28,13 @@ var leastHalving = -math.Log(1 - 0.46)
 // usualRatios are preferred to other whole numbers, which lie closer together than a day's move.
 var usualRatios = []float64{threeForTwo, 2, 2.5, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 100, 200, 1000, 10000}
 
-// findSplits returns the jumps that may be splits. A jump counts for less the more rivals it has:
-// moves at least half as large that fit no ratio, and so show that this price does jump.
+// findSplits returns the jumps that may be splits. A jump is less likely one the more other moves there
+// are that are at least half as large and fit no ratio, since those show that this price does jump.
 func (s *Series) findSplits() (splits []split) {
-	p := newPath(s.Values)
+	p := newPricePath(s.Values)
 	usualGap := max(s.usualGap(), 4*day) // a long weekend moves a price no more than a night does
 	var candidates []split
-	var rivals []float64
+	var otherJumps []float64
 	fitting := 0
 	for _, bar := range p.changes {
 		size := logDistance(s.Values[bar-1], s.Values[bar])
@@ -44,16 +44,16 @@ func (s *Series) findSplits() (splits []split) {
 		case ok:
 			candidates = append(candidates, found)
 		case size > 0.15:
-			rivals = append(rivals, size)
+			otherJumps = append(otherJumps, size)
 		}
 		if ok && found.fits {
 			fitting++
 		}
 	}
-	slices.Sort(rivals)
+	slices.Sort(otherJumps)
 	for _, found := range candidates {
-		smaller, _ := slices.BinarySearch(rivals, found.size/2)
-		lead := fitting - (len(rivals) - smaller)
+		smaller, _ := slices.BinarySearch(otherJumps, found.size/2)
+		lead := fitting - (len(otherJumps) - smaller) // of the jumps that fit a ratio over the large ones that do not
 		if found.shares == threeForTwo {
 			found.likely = found.fits && lead >= 3 // since one large crash in six is by about a third
 		} else {
@@ -68,7 +68,7 @@ func (s *Series) findSplits() (splits []split) {
 
 // splitAt reports whether the move to a bar is far beyond those around it, and near a ratio.
 // The move took so many of the usual gaps between bars.
-func (p path) splitAt(bar int, size, gaps float64) (split, bool) {
+func (p pricePath) splitAt(bar int, size, gaps float64) (split, bool) {
 	if size < 0.3 || math.IsInf(size, 0) {
 		return split{}, false
 	}
@@ -102,7 +102,7 @@ func (p path) splitAt(bar int, size, gaps float64) (split, bool) {
 
 // endsNearZero reports whether the lower end of a jump is within a few of its own steps of zero.
 // A split shrinks the steps with the price, and a spread that falls towards zero does not.
-func (p path) endsNearZero(bar int, rose bool) bool {
+func (p pricePath) endsNearZero(bar int, rose bool) bool {
 	before, after := p.around(bar)
 	if rose {
 		return !p.isFarFromZero(p.values[bar-1], p.medianStep(before), clearOfZero)
@@ -111,7 +111,7 @@ func (p path) endsNearZero(bar int, rose bool) bool {
 }
 
 // deviation caps the nearby moves at four times their median, so that one jump does not hide another.
-func (p path) deviation(bar int) float64 {
+func (p pricePath) deviation(bar int) float64 {
 	var sizes []float64
 	for _, i := range slices.Concat(p.around(bar)) {
 		sizes = append(sizes, logDistance(p.values[i-1], p.values[i]))
@@ -161,16 +161,19 @@ func (s *Series) describe(splits []split) string {
 	var items []string
 	for _, found := range splits {
 		bar := found.bar
-		items = append(items, fmt.Sprintf("%s on line %d (%s, from %.6g to %.6g)", found.terms(), s.lines[bar], s.Date(bar), s.Values[bar-1], s.Values[bar]))
+		items = append(items, fmt.Sprintf("%s on line %d (%s, from %.6g to %.6g)",
+			found.terms(), s.lines[bar], s.Date(bar), s.Values[bar-1], s.Values[bar]))
 	}
 	return listUpTo(mostNamed, items)
 }
 
 // terms spells a split as it is announced, such as 3-for-2.
 func (s split) terms() string {
-	more, fewer := max(s.shares, 1/s.shares), 1.0
+	more := max(s.shares, 1/s.shares)
+	fewer := 1.0
 	if more == threeForTwo || more == 2.5 {
-		more, fewer = 2*more, 2
+		more = 2 * more
+		fewer = 2
 	}
 	if s.shares < 1 {
 		return fmt.Sprintf("%.0f-for-%.0f", fewer, more)

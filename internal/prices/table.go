@@ -14,24 +14,24 @@ const (
 	headBytes = 1 << 20
 )
 
-// In this order, since a file of semicolons has commas in its numbers, and any file has spaces.
+// separators are tried in this order, since a file of semicolons has commas in its numbers, and any file has spaces.
 var separators = []struct {
 	mark rune
 	name string
 }{{'\t', "tabs"}, {';', "semicolons"}, {'|', "bars"}, {',', "commas"}, {' ', "spaces"}}
 
-// A table is the dated rows of a file, and what stands above them.
+// A table is the dated rows of a file, with the titles and headers above them.
 type table struct {
 	*file
-	separator rune
-	separated string // its name
-	above     []row  // titles and headers
-	header    row    // line 0 if there is none
-	sample    []row  // the first dated rows
-	width     int    // the usual number of cells in a row
+	separator     rune
+	separatorName string
+	above         []row // titles and headers
+	header        row   // line 0 if there is none
+	sample        []row // the first dated rows
+	width         int   // the usual number of cells in a row
 
 	dates       []int // the column of dates, then any of times
-	clockDigits int   // in a time with no colons: 2, 4 or 6
+	clockDigits int   // the digits of a time with no colons: 2, 4 or 6
 }
 
 // body yields the rows below the header.
@@ -55,7 +55,7 @@ func findTable(f *file) (*table, error) {
 		}
 		candidate := f.head(s.mark)
 		if c, marks, count := f.mostDated(candidate); count > most {
-			t.separator, t.separated = s.mark, s.name
+			t.separator, t.separatorName = s.mark, s.name
 			head, dated, most, column = candidate, marks, count, c
 		}
 	}
@@ -63,10 +63,12 @@ func findTable(f *file) (*table, error) {
 		return nil, f.noTable()
 	}
 	first := firstOfTable(head, dated, column)
-	t.above, t.sample = head[:first], head[first:]
+	t.above = head[:first]
+	t.sample = head[first:]
 	widths := map[int]int{}
 	for _, r := range t.sample {
-		if widths[len(r.cells)]++; widths[len(r.cells)] > widths[t.width] {
+		widths[len(r.cells)]++
+		if widths[len(r.cells)] > widths[t.width] {
 			t.width = len(r.cells)
 		}
 	}
@@ -74,6 +76,7 @@ func findTable(f *file) (*table, error) {
 	return t, t.findDates()
 }
 
+// head returns the first rows of the file, as a separator divides them.
 func (f *file) head(separator rune) []row {
 	text := f.text[:min(len(f.text), headBytes)]
 	if !bytes.ContainsRune(text, separator) {
@@ -81,7 +84,8 @@ func (f *file) head(separator rune) []row {
 	}
 	var head []row
 	for r := range rows(text, separator, 0) {
-		if head = append(head, row{r.line, slices.Clone(r.cells)}); len(head) == headRows {
+		head = append(head, row{r.line, slices.Clone(r.cells)})
+		if len(head) == headRows {
 			break
 		}
 	}
@@ -93,12 +97,14 @@ func (f *file) head(separator rune) []row {
 func (f *file) mostDated(head []row) (column int, dated []bool, score int) {
 	const columns = 64 // dates further right are not looked for
 	for c := range columns {
-		marks, points := make([]bool, len(head)), 0
+		marks := make([]bool, len(head))
+		points := 0
 		for i, r := range head {
-			if marks[i] = len(r.cells) > 1 && f.isDate(r.cell(c)); marks[i] {
-				if points++; !isNumber(r.cell(c)) {
-					points += 2
-				}
+			marks[i] = len(r.cells) > 1 && f.isDate(r.cell(c))
+			if marks[i] && isNumber(r.cell(c)) {
+				points++
+			} else if marks[i] {
+				points += 3
 			}
 		}
 		if points > score {
@@ -108,19 +114,21 @@ func (f *file) mostDated(head []row) (column int, dated []bool, score int) {
 	return column, dated, score
 }
 
-// firstOfTable passes over the dates in a title, such as that of the export.
+// firstOfTable returns the table's first row. It skips dates in a title, such as the date of the export.
 func firstOfTable(head []row, dated []bool, column int) int {
 	first := slices.Index(dated, true)
 	for i := first; i < len(head); i++ {
 		isHeader := !dated[i] && isDateName(head[i].cell(column)) && slices.Contains(dated[i:], true)
-		if isHeader && i-first < MinRows && !slices.ContainsFunc(head[:first], func(r row) bool { return r.cell(column) == head[i].cell(column) }) {
+		sameHeading := func(r row) bool { return r.cell(column) == head[i].cell(column) }
+		if isHeader && i-first < MinRows && !slices.ContainsFunc(head[:first], sameHeading) {
 			first = i + slices.Index(dated[i:], true)
 		}
 	}
 	// A row with a broken date belongs to the table, where it will be refused.
 	for first > 0 {
 		r := head[first-1]
-		if date := r.cell(column); len(date) < 5 || !isDigit(rune(date[0])) || len(r.cells) != len(head[first].cells) || !slices.ContainsFunc(r.cells, isNumber) {
+		date := r.cell(column)
+		if len(date) < 5 || !isDigit(rune(date[0])) || len(r.cells) != len(head[first].cells) || !slices.ContainsFunc(r.cells, isNumber) {
 			break
 		}
 		first--
@@ -132,7 +140,8 @@ func (r row) equal(other row) bool {
 	return slices.Equal(r.cells[:r.filled()], other.cells[:other.filled()])
 }
 
-// findHeader takes the row above the table with the most telling names, and of equals the nearest.
+// findHeader takes the row above the table that looks most like a header: one that names a price,
+// else one that names the dates, else any with enough names. Of equals it takes the nearest.
 func (t *table) findHeader(dateColumn int) {
 	rank := priceRank
 	if t.First {
@@ -147,7 +156,8 @@ func (t *table) findHeader(dateColumn int) {
 			case c == dateColumn && isDateName(name):
 				score = max(score, 2)
 			case c != dateColumn && rank(name) > 0:
-				named, score = named+1, 3
+				named += 1
+				score = 3
 			case c != dateColumn:
 				named++
 			}
@@ -163,8 +173,10 @@ func (f *file) noTable() error {
 	var text string
 	line, shown := 0, 0
 	for raw := range bytes.Lines(f.text) {
-		if line++; len(bytes.TrimSpace(raw)) > 0 {
-			text, shown = string(bytes.TrimSpace(raw)), line
+		line++
+		if len(bytes.TrimSpace(raw)) > 0 {
+			text = string(bytes.TrimSpace(raw))
+			shown = line
 		}
 		if line == headRows || len(strings.FieldsFunc(text, func(r rune) bool { return !isDigit(r) })) >= 3 {
 			break
@@ -176,11 +188,12 @@ func (f *file) noTable() error {
 	case !hasDigit(text):
 		return f.errorAt(shown, "no rows of dates and prices follow %s; export the file again with at least %d rows", quote(text), MinRows)
 	}
-	return f.errorAt(shown, "found no date beside a price in %s or in the first %d rows; separate the columns with commas, semicolons or tabs, or say how dates are written with %s, such as %%d/%%m/%%Y",
+	return f.errorAt(shown, "found no date beside a price in %s or in the first %d rows; "+
+		"separate the columns with commas, semicolons or tabs, or say how dates are written with %s, such as %%d/%%m/%%Y",
 		quote(text), headRows, f.option("date_format"))
 }
 
-// checkQuotes refuses a cell that has swallowed the rows after it.
+// checkQuotes refuses a cell whose unclosed quotation mark has taken in the rows after it.
 func (t *table) checkQuotes(r row) error {
 	for _, cell := range r.cells {
 		if _, rest, broken := strings.Cut(cell, "\n"); broken && strings.Count(rest, string(t.separator)) >= t.width-1 {
@@ -193,7 +206,7 @@ func (t *table) checkQuotes(r row) error {
 // checkShape refuses a dated row whose cells may have slid into other columns.
 func (t *table) checkShape(r row, hasValue bool) error {
 	if t.converted {
-		return nil // they cannot
+		return nil // The cells of a workbook or a Parquet file cannot slide.
 	}
 	if err := t.checkQuotes(r); err != nil {
 		return err
@@ -203,10 +216,13 @@ func (t *table) checkShape(r row, hasValue bool) error {
 		want = len(t.header.cells)
 	}
 	if r.filled() > want {
-		return t.errorAt(r.line, "%d cells where the table has %d columns; put quotes around numbers that contain the separator, and name every column", r.filled(), want)
+		return t.errorAt(r.line, "%d cells where the table has %d columns; "+
+			"put quotes around numbers that contain the separator, and name every column", r.filled(), want)
 	}
-	if want = min(want, t.width); hasValue && len(r.cells) < want {
-		return t.errorAt(r.line, "%d cells where the table has %d columns, so the row may be cut short; complete or delete it", len(r.cells), want)
+	want = min(want, t.width)
+	if hasValue && len(r.cells) < want {
+		return t.errorAt(r.line, "%d cells where the table has %d columns, so the row may be cut short; complete or delete it",
+			len(r.cells), want)
 	}
 	return nil
 }

@@ -35,8 +35,8 @@ type file struct {
 	lines     int
 }
 
-// foreign lists how files begin that are often mistaken for price files.
-var foreign = []struct{ start, what string }{
+// wrongFormats lists how files begin that are often mistaken for price files.
+var wrongFormats = []struct{ start, what string }{
 	{zipStart, "an archive within an archive; unpack it"},
 	{gzipStart, "an archive within an archive; unpack it"},
 	{"\xd0\xcf\x11\xe0", "an .xls workbook, or one with a password; save it as plain .xlsx or CSV"},
@@ -52,7 +52,7 @@ func decode(path string, raw []byte, l Layout) (*file, error) {
 	if err := f.unpack(); err != nil {
 		return nil, err
 	}
-	for _, kind := range foreign {
+	for _, kind := range wrongFormats {
 		if f.startsWith(kind.start) {
 			return nil, fmt.Errorf("%s is %s", path, kind.what)
 		}
@@ -67,23 +67,25 @@ func decode(path string, raw []byte, l Layout) (*file, error) {
 
 func (f *file) toUTF8() error {
 	if known, _ := charset.Lookup(f.Encoding); f.Encoding != "" && known == nil {
-		return f.badOption("encoding", f.Encoding, "a name that browsers know, such as utf-8, utf-16le, shift_jis, gbk, big5, euc-kr or windows-1251")
+		return f.badOption("encoding", f.Encoding, "a name that browsers know, "+
+			"such as utf-8, utf-16le, shift_jis, gbk, big5, euc-kr or windows-1251")
 	}
 	// The library looks at 1,024 bytes, and plain ASCII tells it nothing.
-	telling := bytes.TrimLeftFunc(f.text, func(r rune) bool { return r < utf8.RuneSelf })
-	if len(telling) == 0 && f.Encoding == "" {
+	nonASCII := bytes.TrimLeftFunc(f.text, func(r rune) bool { return r < utf8.RuneSelf })
+	if len(nonASCII) == 0 && f.Encoding == "" {
 		return nil
 	}
-	encoding, name, _ := charset.DetermineEncoding(telling, "text/csv; charset="+f.Encoding)
+	encoding, name, _ := charset.DetermineEncoding(nonASCII, "text/csv; charset="+f.Encoding)
 	text, err := encoding.NewDecoder().Bytes(f.text)
 	if err != nil {
 		return fmt.Errorf("%s: %w; name its encoding with %s", f.path, err, f.option("encoding"))
 	}
-	f.text, f.encoding = bytes.TrimPrefix(text, []byte("\ufeff")), name
+	f.text = bytes.TrimPrefix(text, []byte("\ufeff"))
+	f.encoding = name
 	return nil
 }
 
-// countLines holds the text to the limits, and mends the lone CR that ends a line on old Macs.
+// countLines checks the text against the limits, and turns the lone CR that ends a line on old Macs into LF.
 func (f *file) countLines() error {
 	start := 0
 	for i, c := range f.text {
@@ -138,7 +140,8 @@ func (r row) filled() int {
 func rows(text []byte, separator rune, from int) iter.Seq[row] {
 	return func(yield func(row) bool) {
 		reader := csv.NewReader(bytes.NewReader(text))
-		reader.Comma, reader.FieldsPerRecord = separator, -1
+		reader.Comma = separator
+		reader.FieldsPerRecord = -1
 		reader.LazyQuotes, reader.ReuseRecord = true, true
 		reader.TrimLeadingSpace = separator != '\t' // it would swallow empty cells
 		for {

@@ -15,41 +15,47 @@ import (
 type timeline struct {
 	zone     *time.Location // the user's, or nil
 	times    []int64        // in the file's order
-	wall     []int64        // the same, as the market's clocks read them
-	lineOf   []int32
+	wall     []int64        // the same in the market's local (wall-clock) time
+	lineOf   []int32        // of each row
 	lastLine int
 
-	zoned, local bool // whether some time of day named a zone, or named none
-	sorted       []int32
-	run          string // how the file orders its rows
+	zoned, local bool    // whether some time of day named a zone, or named none
+	sorted       []int32 // the rows in time order
+	direction    string  // how the file orders its rows, for the account
 	clock        clock
 	daily        bool
 }
 
 func (t *timeline) reserve(rows int) {
-	t.times, t.wall, t.lineOf = make([]int64, 0, rows), make([]int64, 0, rows), make([]int32, 0, rows)
+	t.times = make([]int64, 0, rows)
+	t.wall = make([]int64, 0, rows)
+	t.lineOf = make([]int32, 0, rows)
 }
 
+// wallOf is a time's local (wall-clock) reading, as Unix nanoseconds.
 func wallOf(t time.Time) int64 {
 	_, offset := t.Zone()
 	return t.UnixNano() + int64(offset)*int64(time.Second)
 }
 
 // add appends a row, unless its time cannot be compared with the others.
-func (t *timeline) add(s stamp, line int) bool {
+func (t *timeline) add(s timestamp, line int) bool {
 	instant := s.Time
 	if !s.zoned && t.zone != nil {
-		instant = t.next(onClock(s.Time, t.zone))
+		instant = t.disambiguate(inZone(s.Time, t.zone))
 	}
-	t.zoned, t.local = t.zoned || s.zoned, t.local || !s.zoned
-	t.times, t.wall = append(t.times, instant.UnixNano()), append(t.wall, wallOf(s.Time))
-	t.lineOf, t.lastLine = append(t.lineOf, int32(line)), line
+	t.zoned = t.zoned || s.zoned
+	t.local = t.local || !s.zoned
+	t.times = append(t.times, instant.UnixNano())
+	t.wall = append(t.wall, wallOf(s.Time))
+	t.lineOf = append(t.lineOf, int32(line))
+	t.lastLine = line
 	return t.zone != nil || !t.zoned || !t.local
 }
 
-// next tells which is meant of the two instants that read alike when the clocks go back:
-// the first that carries on in the file's direction.
-func (t *timeline) next(instant time.Time) time.Time {
+// disambiguate chooses between the two instants that have one local time when summer time
+// ends. It takes the first that carries on in the file's direction.
+func (t *timeline) disambiguate(instant time.Time) time.Time {
 	if len(t.times) < 2 {
 		return instant
 	}
@@ -64,8 +70,8 @@ func (t *timeline) next(instant time.Time) time.Time {
 	return instant
 }
 
-// turn is the first line at which the times change direction, or 0.
-func (t *timeline) turn() int {
+// firstOutOfOrder is the first line at which the times change direction, or 0.
+func (t *timeline) firstOutOfOrder() int {
 	direction := 0
 	for i := 1; i < len(t.times); i++ {
 		step := cmp.Compare(t.times[i], t.times[i-1])
@@ -77,27 +83,28 @@ func (t *timeline) turn() int {
 	return 0
 }
 
-// arrange sorts the rows, and tells plain dates from times.
-func (t *timeline) arrange() {
-	t.settleClock()
+// sortRows sorts the rows, and tells plain dates from times.
+func (t *timeline) sortRows() {
+	t.detectClock()
 	t.sorted = make([]int32, len(t.times))
 	for i := range t.sorted {
 		t.sorted[i] = int32(i)
 	}
 	switch {
 	case slices.IsSorted(t.times):
-		t.run = "oldest first"
-	case t.turn() == 0:
-		t.run = "newest first"
+		t.direction = "oldest first"
+	case t.firstOutOfOrder() == 0:
+		t.direction = "newest first"
 		slices.Reverse(t.sorted)
 	default:
-		t.run = fmt.Sprintf("out of order from line %d, and sorted", t.turn())
+		t.direction = fmt.Sprintf("out of order from line %d, and sorted", t.firstOutOfOrder())
 		slices.SortFunc(t.sorted, func(a, b int32) int { return cmp.Or(cmp.Compare(t.times[a], t.times[b]), cmp.Compare(a, b)) })
 	}
 	t.daily = t.clock == dates || t.oneADay()
 }
 
-func (t *timeline) settleClock() {
+// detectClock finds whether the times are plain dates, local times or instants.
+func (t *timeline) detectClock() {
 	notMidnight := func(wall int64) bool { return wall%day != 0 }
 	in := func(zone *time.Location, instant int64) int64 { return wallOf(time.Unix(0, instant).In(zone)) }
 	zone := t.zone
@@ -140,7 +147,10 @@ func (t *timeline) oneADay() bool {
 // series keeps the rows in which a column has a value, once each.
 func (r *reader) series(column int, values []float64) (*Series, error) {
 	n := len(r.sorted)
-	s := &Series{Name: r.name(column), Times: make([]int64, 0, n), Values: make([]float64, 0, n), path: r.path, clock: r.clock, daily: r.daily, zoneKey: r.option("zone")}
+	s := &Series{
+		Name: r.name(column), Times: make([]int64, 0, n), Values: make([]float64, 0, n),
+		path: r.path, clock: r.clock, daily: r.daily, zoneKey: r.option("zone"),
+	}
 	var empty, repeated, differing int
 	var last int32
 	for _, i := range r.sorted {
@@ -148,7 +158,9 @@ func (r *reader) series(column int, values []float64) (*Series, error) {
 		case math.IsNaN(values[i]):
 			empty++
 		case s.Len() == 0 || r.times[i] != r.times[last]:
-			s.Times, s.Values, last = append(s.Times, r.times[i]), append(s.Values, values[i]), i
+			s.Times = append(s.Times, r.times[i])
+			s.Values = append(s.Values, values[i])
+			last = i
 			s.lines = append(s.lines, r.lineOf[i])
 			if r.clock == instants {
 				s.wall = append(s.wall, r.wall[i])
@@ -165,13 +177,14 @@ func (r *reader) series(column int, values []float64) (*Series, error) {
 				dates:      fmt.Sprintf("; if a column has the time of day, add it to %s, as in Date+Hour", r.option("date_column")),
 				localTimes: fmt.Sprintf("; if the clocks went back then, set %s", r.option("zone")),
 			}
-			return nil, r.errorAt(int(r.lineOf[b]), "%s has two %ss, %v here and %v on line %d; keep one row for each date by setting %s to first or last%s",
-				s.Date(s.Len()-1), r.what, values[b], values[a], r.lineOf[a], r.option("duplicates"), hint[r.clock])
+			return nil, r.errorAt(int(r.lineOf[b]),
+				"%s has two %ss, %v here and %v on line %d; keep one row for each date by setting %s to first or last%s",
+				s.Date(s.Len()-1), r.noun, values[b], values[a], r.lineOf[a], r.option("duplicates"), hint[r.clock])
 		}
 	}
-	s.account = r.account(column, empty, repeated)
+	s.details = r.details(column, empty, repeated)
 	if differing > 0 {
-		s.account = append(s.account, fmt.Sprintf("dropped: %s with another %s for the same date, keeping the %s", rowCount(differing), r.what, r.Duplicates))
+		s.addDetail("dropped: %s with another %s for the same date, keeping the %s", rowCount(differing), r.noun, r.Duplicates)
 	}
 	return s, nil
 }
@@ -187,11 +200,11 @@ func (r *reader) keepOne(s *Series, a, b int32, values []float64) int32 {
 	return kept
 }
 
-// account says how the file was read.
-func (r *reader) account(column, empty, repeated int) []string {
+// details says how the file was read.
+func (r *reader) details(column, empty, repeated int) []string {
 	table := slices.Clone(r.format)
 	if !r.converted {
-		table = append(table, "separated by "+r.separated)
+		table = append(table, "separated by "+r.separatorName)
 	}
 	if r.header.line > 0 {
 		table = append(table, fmt.Sprint("header on line ", r.header.line))
@@ -208,7 +221,7 @@ func (r *reader) account(column, empty, repeated int) []string {
 	if r.parser.ordered {
 		when = append(when, [...]string{dayFirst: "day first", monthFirst: "month first", yearFirst: "year first"}[r.parser.order])
 	}
-	when = append(when, r.run)
+	when = append(when, r.direction)
 	switch {
 	case r.clock == dates:
 	case r.daily:
@@ -222,7 +235,7 @@ func (r *reader) account(column, empty, repeated int) []string {
 	if ticker := cmp.Or(r.Ticker, r.ticker); ticker != "" {
 		values = append(values, "ticker "+quote(ticker))
 	}
-	dropped := []string{fmt.Sprintf("%s with no %s", rowCount(empty), r.what)}
+	dropped := []string{fmt.Sprintf("%s with no %s", rowCount(empty), r.noun)}
 	if repeated > 0 {
 		dropped = append(dropped, rowCount(repeated)+" that repeated another")
 	}
@@ -231,7 +244,7 @@ func (r *reader) account(column, empty, repeated int) []string {
 	}
 	return []string{
 		"table: " + strings.Join(table, ", "), "dates: " + strings.Join(when, ", "),
-		r.what + "s: " + strings.Join(values, ", "), "dropped: " + strings.Join(dropped, ", "),
+		r.noun + "s: " + strings.Join(values, ", "), "dropped: " + strings.Join(dropped, ", "),
 	}
 }
 

@@ -26,7 +26,8 @@ const (
 	parquetStart = "PAR1"
 )
 
-var errTooLarge = fmt.Errorf("it is larger than the limit of %s, counted after unpacking; keep fewer columns or rows", humanize.IBytes(MaxBytes))
+var errTooLarge = fmt.Errorf("it is larger than the limit of %s, counted after unpacking; keep fewer columns or rows",
+	humanize.IBytes(MaxBytes))
 
 func load(path string) ([]byte, error) {
 	f, err := os.Open(path)
@@ -168,7 +169,8 @@ func (f *file) convert(format string, write func(*csvText) error) (err error) {
 			err = damaged(format, cause)
 		}
 	}()
-	f.format, f.converted = append(f.format, format), true
+	f.format = append(f.format, format)
+	f.converted = true
 	text := &csvText{}
 	text.writer = csv.NewWriter(&text.Buffer)
 	err = write(text)

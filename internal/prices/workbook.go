@@ -69,7 +69,7 @@ func (f *file) writeRows(text *csvText, book *excelize.File, sheet string) error
 		dayZero = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
 	}
 
-	// Only the way that a number is shown makes it a date. Showing is slow, so the head of a column speaks for the rest.
+	// Only its display format makes a number a date. Formatting is slow, so the first rows decide for a whole column.
 	hasTimes := map[int]bool{}
 	for line := 1; storedRows.Next(); line++ {
 		cells, err := storedRows.Columns(excelize.Options{RawCellValue: true})

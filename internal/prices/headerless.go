@@ -11,8 +11,8 @@ import (
 // barOrders are the orders in which exchanges write a bar: most; Coinbase; Bitfinex and KuCoin.
 var barOrders = []struct{ open, high, low, close int }{{0, 1, 2, 3}, {2, 1, 0, 3}, {0, 2, 3, 1}}
 
-// namelessPrice finds the price in a file with no header: the bid of quotes, or the close of bars.
-func (t *table) namelessPrice(columns []int) (int, bool) {
+// headerlessPrice finds the price in a file with no header: the bid of quotes, or the close of bars.
+func (t *table) headerlessPrice(columns []int) (int, bool) {
 	if t.header.line > 0 || len(columns) < 2 {
 		return 0, false
 	}
@@ -43,14 +43,14 @@ func areQuotes(bids, asks []float64) bool {
 // closeOfBars finds the close from where the high and the low stand.
 func (t *table) closeOfBars(columns []int, values [][]float64) (int, bool) {
 	for _, bar := range barOrders {
-		misfits := 0
+		violations := 0
 		for i, last := range values[bar.close] {
 			first, high, low := values[bar.open][i], values[bar.high][i], values[bar.low][i]
 			if high < max(first, last) || low > min(first, last) || high-low > math.Abs(last) {
-				misfits++
+				violations++
 			}
 		}
-		if 10*misfits <= len(t.sample) {
+		if 10*violations <= len(t.sample) {
 			// A fifth column that moves with the close may be the adjusted close.
 			adjusted := len(columns) == 5 || len(columns) == 6
 			return columns[bar.close], !adjusted || !(stat.Correlation(moves(values[4]), moves(values[bar.close]), nil) > 0.9)
