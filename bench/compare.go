@@ -16,11 +16,13 @@ const comparisonRow = "%-8s %6v  %-5s %12s %6s %8s %9s %9s %9s %6s %8s %7s\n"
 // compare prints each workload's rows as soon as they are measured.
 func (o options) compare(ctx context.Context, out io.Writer, workloads []workload) error {
 	peak := 0.0
-	if e := cpu.New(1); o.device == "cpu" {
+	if o.device == "cpu" {
+		e := cpu.New(1)
 		peak = e.Peak()
 		fmt.Fprintf(out, "One core of %s, whose measured FMA peak is %.0f GFLOP/s.\n\n", e.Name(), peak/1e9)
 	}
-	fmt.Fprintf(out, comparisonRow, "work", "seeds", "", "steps/s", "ratio", "of peak", "result s", "other s", "compile s", "rest", "peak MB", "P&L")
+	fmt.Fprintf(out, comparisonRow, "work", "seeds", "", "steps/s", "ratio", "of peak",
+		"result s", "other s", "compile s", "rest", "peak MB", "P&L")
 	var failures error
 	devices := map[string]string{}
 	for _, w := range workloads {
@@ -28,14 +30,15 @@ func (o options) compare(ctx context.Context, out io.Writer, workloads []workloa
 		row := func(side string, m measurement, ratio string) {
 			share := ""
 			if flops := w.flopsPerStep(); flops > 0 && peak > 0 {
-				share = percent(m.speed * flops / peak)
+				share = percent(m.Speed * flops / peak)
 			}
-			devices[side] = m.device
-			fmt.Fprintf(out, comparisonRow, w.name(), w.seeds, side, fixed(m.speed, 0), ratio, share, fixed(m.wall, 1),
-				fixed(m.wall-m.train, 1), fixed(m.compile, 2), percent(1-(m.compile+m.train)/m.wall), fixed(m.peakMegabytes, 0), fixed(m.meanPnL, 4))
+			devices[side] = m.Device
+			fmt.Fprintf(out, comparisonRow, w.name(), w.seeds, side, fixed(m.Speed, 0), ratio, share, fixed(m.wall, 1),
+				fixed(m.wall-m.Train, 1), fixed(m.Compile, 2), percent(1-(m.Compile+m.Train)/m.wall),
+				fixed(m.peakMegabytes, 0), fixed(m.PnL, 4))
 		}
 		if len(theirs) > 0 {
-			row("shoal", median(ours), fixed(median(ours).speed/median(theirs).speed, 2))
+			row("shoal", median(ours), fixed(median(ours).Speed/median(theirs).Speed, 2))
 			row("JAX", median(theirs), "")
 		} else if len(ours) > 0 {
 			row("shoal", median(ours), "")
@@ -43,14 +46,15 @@ func (o options) compare(ctx context.Context, out io.Writer, workloads []workloa
 		if len(ours) > 0 && median(ours).warm != nil {
 			row("again", *median(ours).warm, "")
 		}
-		switch {
-		case errors.Is(err, context.DeadlineExceeded):
-			fmt.Fprintf(out, "%-8s %6d  not finished within the budget\n", w.name(), w.seeds)
-			failures = errors.Join(failures, fmt.Errorf("%s at %d seeds: %w", w.name(), w.seeds, err))
-		case errors.Is(err, context.Canceled):
+		if errors.Is(err, context.Canceled) {
 			return err
-		case err != nil:
-			fmt.Fprintf(out, "%-8s %6d  failed\n", w.name(), w.seeds)
+		}
+		if err != nil {
+			outcome := "failed"
+			if errors.Is(err, context.DeadlineExceeded) {
+				outcome = "not finished within the budget"
+			}
+			fmt.Fprintf(out, "%-8s %6d  %s\n", w.name(), w.seeds, outcome)
 			failures = errors.Join(failures, fmt.Errorf("%s at %d seeds: %w", w.name(), w.seeds, err))
 		}
 	}
@@ -79,7 +83,8 @@ func (o options) takeTurns(ctx context.Context, w workload) (ours, theirs []meas
 		if err != nil {
 			return ours, theirs, err
 		}
-		if ours = append(ours, m); o.python == "" {
+		ours = append(ours, m)
+		if o.python == "" {
 			continue
 		}
 		if m, err = o.runPeer(ctx, w); err != nil {

@@ -24,11 +24,11 @@ func (o options) describeKernels(out io.Writer, workloads []workload) (spills er
 				continue // A table has no products.
 			}
 			for _, card := range []cuda.Card{cuda.A100, cuda.H100} {
-				spilt, err := o.describeKernel(out, w, precision, card)
+				spilled, err := o.describeKernel(out, w, precision, card)
 				if err != nil {
 					return err
 				}
-				if spilt > 0 {
+				if spilled > 0 {
 					spills = errors.Join(spills, fmt.Errorf("%s at %s spills on an %s", w.name(), precision, card.Name))
 				}
 			}
@@ -47,14 +47,14 @@ instructions  that the warps of one seed issue in one update, from the machine c
 tensor cores  their share of the multiplications and additions that those instructions make
 `
 
-func (o options) describeKernel(out io.Writer, w workload, precision graph.Precision, card cuda.Card) (spilt int, err error) {
+func (o options) describeKernel(out io.Writer, w workload, precision graph.Precision, card cuda.Card) (spilled int, err error) {
 	reports, err := cuda.InspectAt(w.training.Module, card, precision)
 	if err != nil {
 		return 0, err
 	}
 	seconds := 0.0
 	for _, r := range reports {
-		spilt += r.SpillBytes
+		spilled += r.SpillBytes
 		seconds += r.CompileTime.Seconds()
 	}
 	r := reports[w.training.Iterate.Index]
@@ -64,10 +64,11 @@ func (o options) describeKernel(out io.Writer, w workload, precision graph.Preci
 		if err != nil {
 			return 0, err
 		}
-		issued, tensor = fixed(counts.Total(), 0), percent(counts.TensorFLOPs()/(counts.TensorFLOPs()+counts.FusedFLOPs()))
+		issued = fixed(counts.Total(), 0)
+		tensor = percent(counts.TensorFLOPs() / (counts.TensorFLOPs() + counts.FusedFLOPs()))
 	}
 	perStep := float64(w.training.Iterations) / float64(w.steps)
-	fmt.Fprintf(out, kernelRow, w.name(), precision, card.Name, r.Threads, r.Registers, spilt, r.SharedBytes>>10,
+	fmt.Fprintf(out, kernelRow, w.name(), precision, card.Name, r.Threads, r.Registers, spilled, r.SharedBytes>>10,
 		fixed(r.CompileTime.Seconds(), 2), fixed(seconds, 2), fixed(r.FLOPs*perStep, 0), fixed(r.Bytes*perStep, 0), issued, tensor)
-	return spilt, nil
+	return spilled, nil
 }

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/csv"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -24,17 +23,22 @@ import (
 	"github.com/shoal-rl/shoal/study/results"
 )
 
-// A measurement is one run of one side. Times are in seconds.
+// A measurement is one run of one side. Times are in seconds. The peer prints the exported fields as JSON.
 type measurement struct {
-	device                 string
-	speed                  float64 // environment steps a second over all seeds, while training
-	wall, compile, train   float64
-	peakMegabytes, meanPnL float64
-	warm                   *measurement // on a GPU, the same run with a full cache
+	Device  string
+	Steps   int     // for each seed; the peer's only
+	Speed   float64 `json:"steps_per_s"` // environment steps a second over all seeds, while training
+	Compile float64 `json:"compile_s"`
+	WarmUp  float64 `json:"warm_up_s"` // the peer's only
+	Train   float64 `json:"train_s"`
+	PnL     float64 // the mean over the seeds
+
+	wall, peakMegabytes float64
+	warm                *measurement // on a GPU, the same run with a full cache
 }
 
 func median(runs []measurement) measurement {
-	slices.SortFunc(runs, func(a, b measurement) int { return cmp.Compare(a.speed, b.speed) })
+	slices.SortFunc(runs, func(a, b measurement) int { return cmp.Compare(a.Speed, b.Speed) })
 	return runs[len(runs)/2]
 }
 
@@ -66,7 +70,8 @@ func (o options) timed(ctx context.Context, cores int, environment []string, com
 	}
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), environment...), &stderr
+	cmd.Env = append(os.Environ(), environment...)
+	cmd.Stderr = &stderr
 	began := time.Now()
 	if output, err = cmd.Output(); err != nil {
 		return m, nil, cmp.Or(ctx.Err(), fmt.Errorf("%s: %w\n%s", name, err, &stderr))
@@ -105,45 +110,17 @@ func (o options) runShoalInto(ctx context.Context, out string, w workload, cores
 		return m, err
 	}
 
-	var record struct {
-		Device string
-		Agents [1]struct {
-			Steps   float64
-			Compile float64 `json:"compile_seconds"`
-			Train   float64 `json:"train_seconds"`
-		}
-	}
-	text, err := os.ReadFile(filepath.Join(out, results.RecordFile))
-	if err == nil {
-		err = json.Unmarshal(text, &record)
-	}
+	run, err := results.Read(out)
 	if err != nil {
 		return m, err
 	}
-	agent := record.Agents[0]
-	m.device, m.compile, m.train, m.speed = record.Device, agent.Compile, agent.Train, agent.Steps*float64(w.seeds)/agent.Train
-	m.meanPnL, err = meanPnL(filepath.Join(out, results.ResultsFile))
-	return m, err
-}
-
-func meanPnL(path string) (float64, error) {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return 0, err
-	}
-	rows, err := csv.NewReader(bytes.NewReader(text)).ReadAll()
-	if err != nil {
-		return 0, err
-	}
-	column, sum := slices.Index(rows[0], "mean_pnl"), 0.0
-	for _, row := range rows[1:] {
-		pnl, err := strconv.ParseFloat(row[column], 64)
-		if err != nil {
-			return 0, err
-		}
-		sum += pnl
-	}
-	return sum / float64(len(rows)-1), nil
+	agent := run.Record.Agents[0]
+	m.Device = run.Record.Device
+	m.Compile = agent.CompileSeconds
+	m.Train = agent.TrainSeconds
+	m.Speed = float64(agent.Steps*w.seeds) / m.Train
+	m.PnL = float64(run.Summary.Cells[0].Spread("mean_pnl").Mean)
+	return m, nil
 }
 
 func (o options) runPeer(ctx context.Context, w workload) (measurement, error) {
@@ -157,22 +134,12 @@ func (o options) runPeer(ctx context.Context, w workload) (measurement, error) {
 	if err != nil {
 		return m, err
 	}
-	var figures struct {
-		Device  string
-		Steps   int
-		Compile float64 `json:"compile_s"`
-		WarmUp  float64 `json:"warm_up_s"`
-		Train   float64 `json:"train_s"`
-		Speed   float64 `json:"steps_per_s"`
-		PnL     float64
-	}
-	if err := json.Unmarshal(output, &figures); err != nil {
+	if err := json.Unmarshal(output, &m); err != nil {
 		return m, fmt.Errorf("reading the peer's output %q: %w", output, err)
 	}
-	if figures.Steps != w.steps && !o.small {
-		return m, fmt.Errorf("the peer took %d steps, and shoal %d", figures.Steps, w.steps)
+	if m.Steps != w.steps && !o.small {
+		return m, fmt.Errorf("the peer took %d steps, and shoal %d", m.Steps, w.steps)
 	}
-	m.wall -= figures.WarmUp // which a user would not wait for
-	m.device, m.compile, m.train, m.speed, m.meanPnL = figures.Device, figures.Compile, figures.Train, figures.Speed, figures.PnL
+	m.wall -= m.WarmUp // which a user would not wait for
 	return m, nil
 }

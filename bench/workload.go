@@ -90,7 +90,8 @@ func (o options) workloads() ([]workload, error) {
 			if o.small {
 				w.small, w.seeds, w.steps = true, 2, 16
 			}
-			own, widths := 0, []int{0}
+			own := 0
+			widths := []int{0}
 			if deep {
 				var err error
 				if own, err = strconv.Atoi(digits); err != nil {
