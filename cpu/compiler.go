@@ -12,10 +12,10 @@ type compiler struct {
 	*session
 	kernels *kernel.Set
 	oneRow  bool
-	// scratch serves values that live within a tile, and lasting those that outlive one.
-	scratch, lasting pool
-	vectors          map[uint32]kernel.Operand
-	steps            []step
+	// scratch serves values that live within a tile, and persistent those that outlive one.
+	scratch, persistent pool
+	vectors             map[uint32]kernel.Operand
+	steps               []step
 
 	// These are for the block being compiled.
 	homes   map[*ir.Node]kernel.Operand
@@ -26,7 +26,7 @@ type compiler struct {
 func newCompiler(s *session) *compiler {
 	return &compiler{
 		session: s, kernels: s.machine.kernels, oneRow: s.machine.module.OneRow,
-		scratch: pool{}, lasting: pool{}, vectors: map[uint32]kernel.Operand{},
+		scratch: pool{}, persistent: pool{}, vectors: map[uint32]kernel.Operand{},
 	}
 }
 
@@ -56,7 +56,8 @@ func (c *compiler) add(calls []kernel.Call, tiles int) {
 }
 
 func (c *compiler) compileBlock(b *ir.Block) {
-	c.homes, c.written = map[*ir.Node]kernel.Operand{}, map[*ir.Buffer]bool{}
+	c.homes = map[*ir.Node]kernel.Operand{}
+	c.written = map[*ir.Buffer]bool{}
 	for _, n := range b.Nodes {
 		if n.IsWrite() {
 			c.written[n.Buffer] = true
@@ -82,7 +83,7 @@ func (c *compiler) home(n *ir.Node) kernel.Operand {
 	case n.IsLeaf():
 		home = constant(n, c.width)
 	default:
-		home = c.kept.take(c.lasting, n.Size)
+		home = c.kept.take(c.persistent, n.Size)
 	}
 	c.homes[n] = home
 	return home
@@ -196,7 +197,8 @@ func (s *stage) passes() []*pass {
 		left := s.Rows - first
 		lanes = lanesWithin(roundUp(left, kernel.Lanes), kernel.Lanes, lanes)
 		p := &pass{stage: s, first: first, lanes: lanes, used: min(lanes, left), tiles: max(left/lanes, 1)}
-		passes, first = append(passes, p), first+p.tiles*lanes
+		passes = append(passes, p)
+		first += p.tiles * lanes
 	}
 	return passes
 }

@@ -14,7 +14,7 @@ import (
 // An Executor runs modules on the processor with one set of kernels.
 type Executor struct {
 	kernels *kernel.Set
-	idle    []idle // one for each worker
+	idle    []idlePool // one for each worker
 }
 
 // New returns an executor with the fastest kernels that this processor has. With
@@ -29,7 +29,7 @@ func All(workers int) []*Executor {
 	}
 	var all []*Executor
 	for _, kernels := range kernel.Sets() {
-		all = append(all, &Executor{kernels, make([]idle, workers)})
+		all = append(all, &Executor{kernels, make([]idlePool, workers)})
 	}
 	return all
 }
@@ -46,7 +46,8 @@ func (e *Executor) Peak() float64 {
 	if e.kernels.Burn == nil {
 		return 0
 	}
-	call, best := kernel.Call{K: 1 << 22}, time.Duration(math.MaxInt64)
+	call := kernel.Call{K: 1 << 22}
+	best := time.Duration(math.MaxInt64)
 	for range 20 {
 		began := time.Now()
 		e.kernels.Burn(&call, 0)

@@ -53,7 +53,8 @@ func (p pool) take(words int) *slab {
 		return &slab{words: aligned(words), pool: p, users: 1}
 	}
 	s := free[len(free)-1]
-	p[words], s.users = free[:len(free)-1], 1
+	p[words] = free[:len(free)-1]
+	s.users = 1
 	return s
 }
 
@@ -62,7 +63,8 @@ func (s *slab) release() {
 	if s == nil {
 		return
 	}
-	if s.users--; s.users == 0 {
+	s.users--
+	if s.users == 0 {
 		s.pool[len(s.words)] = append(s.pool[len(s.words)], s)
 	}
 }

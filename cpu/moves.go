@@ -56,7 +56,8 @@ func (p *pass) store(memory kernel.Operand, t tile) {
 }
 
 func (p *pass) view(n *ir.Node) tile {
-	source, features := n.Args[0], p.features(n)
+	source := n.Args[0]
+	features := p.features(n)
 	if p.oneRow && source.Size > 1 || n.RowWise(0) {
 		return p.viewOfRows(n)
 	}
@@ -73,10 +74,12 @@ func (p *pass) view(n *ir.Node) tile {
 
 // viewOfRows picks features of a tile. A run of them, or one repeated, costs nothing.
 func (p *pass) viewOfRows(n *ir.Node) tile {
-	source, features := p.rows(n.Args[0]), p.features(n)
+	source := p.rows(n.Args[0])
+	features := p.features(n)
 	run, same := true, true
 	for i := range features {
-		run, same = run && n.Source(i) == n.Offset+i, same && n.Source(i) == n.Offset
+		run = run && n.Source(i) == n.Offset+i
+		same = same && n.Source(i) == n.Offset
 	}
 	switch {
 	case run || source.repeats():
@@ -111,7 +114,8 @@ func (p *pass) concat(n *ir.Node) tile {
 	for i, arg := range n.Args {
 		parts[i] = p.rows(arg)
 	}
-	dst, at := p.result(n), 0
+	dst := p.result(n)
+	at := 0
 	for outer := range n.Outer / p.Rows {
 		for i, part := range parts {
 			features := n.Args[i].Size / n.Outer
@@ -134,7 +138,8 @@ func (p *pass) indexed(n *ir.Node, table kernel.Operand, width int, t tile) kern
 }
 
 func (p *pass) gather(n *ir.Node) tile {
-	table, dst := n.Args[0], p.result(n)
+	table := n.Args[0]
+	dst := p.result(n)
 	var call kernel.Call
 	switch {
 	case p.oneRow && table.Op == ir.Const:
@@ -145,7 +150,9 @@ func (p *pass) gather(n *ir.Node) tile {
 		call = p.indexed(n, p.home(table), 1, dst)
 	default:
 		call = p.load(dst, p.home(table), dst.features, func(i int) int { return i })
-		call.D, call.K, call.AK = p.home(n.Args[1]), int32(n.Len), int32(n.Inner)
+		call.D = p.home(n.Args[1])
+		call.K = int32(n.Len)
+		call.AK = int32(n.Inner)
 		p.emit(call)
 		return dst
 	}
@@ -163,6 +170,8 @@ func (p *pass) scatter(n *ir.Node) {
 		return
 	}
 	call := p.unload(table, value)
-	call.D, call.K, call.DstI = p.home(n.Args[1]), int32(n.Len), int32(n.Inner)
+	call.D = p.home(n.Args[1])
+	call.K = int32(n.Len)
+	call.DstI = int32(n.Inner)
 	p.emit(call)
 }

@@ -14,8 +14,8 @@ type pass struct {
 	calls []kernel.Call
 	live  map[*ir.Node]tile
 	uses  map[*ir.Node]int // still to come
-	// brief is scratch for the node being compiled.
-	brief lease
+	// temporary is scratch for the node being compiled.
+	temporary lease
 }
 
 func (p *pass) compile() {
@@ -72,9 +72,10 @@ func (p *pass) node(n *ir.Node) {
 
 // consume frees what a node was the last to need.
 func (p *pass) consume(n *ir.Node) {
-	p.brief.release()
+	p.temporary.release()
 	for _, arg := range n.Args {
-		if p.uses[arg]--; p.uses[arg] == 0 {
+		p.uses[arg]--
+		if p.uses[arg] == 0 {
 			p.live[arg].slab.release()
 		}
 	}
@@ -116,9 +117,9 @@ func (p *pass) newTile(features int) tile {
 	return tile{operand(s.words), features, s}
 }
 
-// briefTile is a tile that lives only while one node is compiled.
-func (p *pass) briefTile(features int) tile {
-	return tile{Operand: p.brief.take(p.scratch, features*p.lanes), features: features}
+// temporaryTile is a tile that lives only while one node is compiled.
+func (p *pass) temporaryTile(features int) tile {
+	return tile{Operand: p.temporary.take(p.scratch, features*p.lanes), features: features}
 }
 
 // result is where a node is computed: its home, if it needs one and can use it.
@@ -156,7 +157,7 @@ func (p *pass) full(n *ir.Node) tile {
 	if !t.repeats() {
 		return t
 	}
-	copied := p.briefTile(t.features)
+	copied := p.temporaryTile(t.features)
 	p.apply(ir.Copy, copied.Operand, t.features, t.Operand)
 	return copied
 }
@@ -188,7 +189,7 @@ func (p *pass) repeated(t tile, feature int) tile {
 
 // splat fills lanes with elements of a whole value, once for the stage.
 func (p *pass) splat(n *ir.Node, features, lanes int, element func(i int) int) kernel.Operand {
-	dst := p.held.take(p.lasting, features*lanes)
+	dst := p.held.take(p.persistent, features*lanes)
 	p.before = append(p.before, kernel.Call{
 		Run: p.kernels.Splat, Dst: dst, A: p.home(n), C: offsets(features, element), M: int32(features), N: int32(lanes),
 	})

@@ -11,7 +11,9 @@ func (p *pass) product(call kernel.Call, lanes int) {
 	for _, k := range p.kernels.Products {
 		for ; at+k.Width <= lanes; at += k.Width {
 			strip := call
-			strip.Run, strip.Dst, strip.B = k.Run, offsetBy(call.Dst, at), offsetBy(call.B, at)
+			strip.Run = k.Run
+			strip.Dst = offsetBy(call.Dst, at)
+			strip.B = offsetBy(call.B, at)
 			if call.D.Ptr != nil {
 				strip.D = offsetBy(call.D, at)
 			}
@@ -36,10 +38,12 @@ func (p *pass) dense(n, out *ir.Node) tile {
 		A: p.home(n.Args[1]), AI: 1, AK: int32(n.N), BK: int32(p.lanes), DstI: int32(p.lanes), M: int32(n.N), K: int32(n.K),
 	}
 	if n.TransB {
-		call.AI, call.AK = int32(n.K), 1
+		call.AI = int32(n.K)
+		call.AK = 1
 	}
 	if len(n.Args) > 2 {
-		call.Start, call.C = kernel.Bias, p.home(n.Args[2])
+		call.Start = kernel.Bias
+		call.C = p.home(n.Args[2])
 	}
 	var partner tile
 	if out != n {
@@ -48,9 +52,11 @@ func (p *pass) dense(n, out *ir.Node) tile {
 			partner = p.full(out.Args[0])
 		}
 	}
-	x, dst := p.full(n.Args[0]), p.result(out)
+	x := p.full(n.Args[0])
+	dst := p.result(out)
 	for row := range n.M / p.Rows {
-		call.Dst, call.B = p.feature(dst, row*n.N), p.feature(x, row*n.K)
+		call.Dst = p.feature(dst, row*n.N)
+		call.B = p.feature(x, row*n.K)
 		if partner.Ptr != nil {
 			call.D = p.feature(partner, row*n.N)
 		}
@@ -64,8 +70,10 @@ func (p *pass) byFeatures(n *ir.Node) bool { return n.M == 1 && !n.TransB && n.N
 
 // denseRow puts the outputs in the lanes, which one row would leave all but empty.
 func (p *pass) denseRow(n *ir.Node) tile {
-	sums := p.brief.take(p.scratch, n.N)
-	call := kernel.Call{Dst: sums, A: p.full(n.Args[0]).Operand, AK: int32(p.lanes), B: p.home(n.Args[1]), BK: int32(n.N), M: 1, K: int32(n.K)}
+	sums := p.temporary.take(p.scratch, n.N)
+	call := kernel.Call{
+		Dst: sums, A: p.full(n.Args[0]).Operand, AK: int32(p.lanes), B: p.home(n.Args[1]), BK: int32(n.N), M: 1, K: int32(n.K),
+	}
 	if len(n.Args) > 2 {
 		call.Start = kernel.Running
 		p.emit(kernel.Call{Run: p.kernels.Map[ir.Copy], Dst: sums, A: p.home(n.Args[2]), N: int32(n.N)})
@@ -80,7 +88,9 @@ func (p *pass) denseRow(n *ir.Node) tile {
 
 // batched multiplies matrices that each lane has of its own.
 func (p *pass) batched(n *ir.Node) tile {
-	x, y, dst := p.full(n.Args[0]), p.full(n.Args[1]), p.result(n)
+	x := p.full(n.Args[0])
+	y := p.full(n.Args[1])
+	dst := p.result(n)
 	lanes := int32(p.lanes)
 	m, k, columns := int32(n.M), int32(n.K), int32(n.N)
 	call := kernel.Call{
@@ -88,15 +98,18 @@ func (p *pass) batched(n *ir.Node) tile {
 		AI: k * lanes, AK: lanes, BJ: lanes, BK: columns * lanes, DstI: columns * lanes, DstJ: lanes,
 	}
 	if n.TransA {
-		call.AI, call.AK = lanes, m*lanes
+		call.AI = lanes
+		call.AK = m * lanes
 	}
 	if n.TransB {
-		call.BJ, call.BK = k*lanes, lanes
+		call.BJ = k * lanes
+		call.BK = lanes
 	}
 	for i := range n.Outer / p.Rows {
 		for lane := 0; lane < p.lanes; lane += kernel.Lanes {
 			call.Dst = offsetBy(p.feature(dst, i*n.M*n.N), lane)
-			call.A, call.B = offsetBy(p.feature(x, i*n.M*n.K), lane), offsetBy(p.feature(y, i*n.K*n.N), lane)
+			call.A = offsetBy(p.feature(x, i*n.M*n.K), lane)
+			call.B = offsetBy(p.feature(y, i*n.K*n.N), lane)
 			p.emit(call)
 		}
 	}

@@ -77,7 +77,8 @@ func (s *session) Read(b *graph.Buffer) ([]uint32, error) {
 	if err := s.machine.module.CheckBuffer(b); err != nil {
 		return nil, err
 	}
-	size, memory := b.Size(), s.buffers[b.Index]
+	size := b.Size()
+	memory := s.buffers[b.Index]
 	words := make([]uint32, s.seeds*size)
 	for seed := range s.seeds {
 		for i := range size {
@@ -91,7 +92,8 @@ func (s *session) Write(b *graph.Buffer, words []uint32) error {
 	if err := s.machine.module.CheckWrite(b, len(words), s.seeds); err != nil {
 		return err
 	}
-	size, memory := b.Size(), s.buffers[b.Index]
+	size := b.Size()
+	memory := s.buffers[b.Index]
 	for seed := range s.seeds {
 		for i := range size {
 			memory[i*s.width+seed] = words[seed*size+i]

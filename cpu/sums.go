@@ -7,15 +7,18 @@ import (
 
 // reduce folds features within each row, by halves.
 func (p *pass) reduce(n *ir.Node) tile {
-	x, dst := p.rows(n.Args[0]), p.result(n)
+	x := p.rows(n.Args[0])
+	dst := p.result(n)
 	var halves tile
 	if n.Len >= 4 {
-		halves = p.briefTile(n.Len / 2 * n.Inner)
+		halves = p.temporaryTile(n.Len / 2 * n.Inner)
 	}
 	for outer := range n.Outer / p.Rows {
-		from, start := x, outer*n.Len*n.Inner
+		from := x
+		start := outer * n.Len * n.Inner
 		for length := n.Len; length > 1; length /= 2 {
-			to, half := halves.Operand, length/2*n.Inner
+			to := halves.Operand
+			half := length / 2 * n.Inner
 			if length < 4 {
 				to = p.feature(dst, outer*n.Inner)
 			}
@@ -44,7 +47,7 @@ func (s *rowSum) start() kernel.Start {
 	return kernel.Opening
 }
 
-// transposeBlock is the side of the squares that Transpose turns.
+// transposeBlock is the side of the squares that Transpose works on.
 const transposeBlock = 8
 
 // sumOf returns the memory in which n, of shape [rows, columns], grows. If that has
@@ -55,13 +58,15 @@ func (p *pass) sumOf(n *ir.Node, rows, columns, rowStride, columnStride int) *ro
 	}
 	sum := &rowSum{Operand: p.home(n)}
 	if rows > 1 && rowStride != columns || columns > 1 && columnStride != 1 {
-		sum.Operand = p.held.take(p.lasting, max(rows*rowStride, columns*columnStride))
+		sum.Operand = p.held.take(p.persistent, max(rows*rowStride, columns*columnStride))
 		call := kernel.Call{
 			Run: kernel.Load, Dst: p.home(n), DstI: int32(columns), A: sum.Operand, AI: 1,
 			C: offsets(rows, func(i int) int { return i * rowStride }), M: int32(rows), N: int32(columns),
 		}
 		if columnStride != 1 {
-			call = kernel.Call{Run: kernel.Store, Dst: p.home(n), A: sum.Operand, AI: int32(columnStride), M: int32(columns), N: int32(rows)}
+			call = kernel.Call{
+				Run: kernel.Store, Dst: p.home(n), A: sum.Operand, AI: int32(columnStride), M: int32(columns), N: int32(rows),
+			}
 		}
 		p.after = append(p.after, call)
 	}
@@ -79,24 +84,27 @@ func (p *pass) padded(n *ir.Node) tile {
 		inUse[lane] = ir.Word(1)
 	}
 	x := p.rows(n)
-	dst := p.briefTile(x.features)
+	dst := p.temporaryTile(x.features)
 	p.apply(ir.Select, dst.Operand, x.features, p.repeated(tile{Operand: operand(inUse)}, 0).Operand, x.Operand, p.vector(0))
 	p.calls[len(p.calls)-1].N = int32(x.features * p.lanes)
 	return dst
 }
 
 func (p *pass) total(n *ir.Node) {
-	x, sum := p.padded(n.Args[0]), p.sumOf(n, 1, n.Inner, n.Inner, 1)
+	x := p.padded(n.Args[0])
+	sum := p.sumOf(n, 1, n.Inner, n.Inner, 1)
 	call := kernel.Call{
 		Run: p.kernels.Dots, Dst: sum.Operand, A: p.vector(ir.Word(1)),
 		BJ: int32(p.lanes), BK: kernel.Lanes, M: 1, N: int32(n.Inner), K: int32(p.lanes / kernel.Lanes),
 	}
 	terms := n.Len / p.Rows
 	if n.Inner == 1 { // all the features are one run of vectors
-		call.K, terms = call.K*int32(terms), 1
+		call.K *= int32(terms)
+		terms = 1
 	}
 	for term := range terms {
-		call.B, call.Start = p.feature(x, term*n.Inner), sum.start()
+		call.B = p.feature(x, term*n.Inner)
+		call.Start = sum.start()
 		p.emit(call)
 	}
 }
@@ -108,12 +116,15 @@ func (p *pass) outer(n *ir.Node) {
 		return
 	}
 	// A narrow layer has too few outputs to fill the lanes, which keep their rows.
-	x, y, few, many := p.padded(n.Args[0]), p.padded(n.Args[1]), n.M, n.N
+	x, y := p.padded(n.Args[0]), p.padded(n.Args[1])
+	few, many := n.M, n.N
 	var sum *rowSum
 	if few <= many {
 		sum = p.sumOf(n, n.M, n.N, n.N, 1)
 	} else { // the kernel takes its second index in blocks
-		x, y, few, many, sum = y, x, many, few, p.sumOf(n, n.M, n.N, 1, n.M)
+		x, y = y, x
+		few, many = many, few
+		sum = p.sumOf(n, n.M, n.N, 1, n.M)
 	}
 	for term := range n.K / p.Rows {
 		p.emit(kernel.Call{
@@ -124,25 +135,28 @@ func (p *pass) outer(n *ir.Node) {
 	}
 }
 
-// wideOuter turns the second operand so that its features lie in the lanes, and
+// wideOuter transposes the second operand so that its features lie in the lanes, and
 // sums over rows as a layer sums over its inputs.
 func (p *pass) wideOuter(n *ir.Node) {
 	columns := roundUp(n.N, kernel.Lanes)
-	x, y, sum, turned := p.full(n.Args[0]), p.full(n.Args[1]), p.sumOf(n, n.M, n.N, columns, 1), p.briefTile(columns)
+	x := p.full(n.Args[0])
+	y := p.full(n.Args[1])
+	sum := p.sumOf(n, n.M, n.N, columns, 1)
+	transposed := p.temporaryTile(columns)
 	for term := range n.K / p.Rows {
 		source := p.feature(y, term*n.N)
 		if n.N%transposeBlock != 0 { // the transposition would read past the tile
-			roomy := p.briefTile(columns)
+			roomy := p.temporaryTile(columns)
 			p.apply(ir.Copy, roomy.Operand, n.N, source)
 			source = roomy.Operand
 		}
 		p.emit(kernel.Call{
-			Run: p.kernels.Transpose, Dst: turned.Operand, DstJ: int32(columns), A: source, AI: int32(p.lanes),
+			Run: p.kernels.Transpose, Dst: transposed.Operand, DstJ: int32(columns), A: source, AI: int32(p.lanes),
 			M: int32(roundUp(n.N, transposeBlock)), N: int32(roundUp(p.used, transposeBlock)),
 		})
 		p.product(kernel.Call{
 			Dst: sum.Operand, DstI: int32(columns), Start: sum.start(), M: int32(n.M), K: int32(p.used),
-			A: p.feature(x, term*n.M), AI: int32(p.lanes), AK: 1, B: turned.Operand, BK: int32(columns),
+			A: p.feature(x, term*n.M), AI: int32(p.lanes), AK: 1, B: transposed.Operand, BK: int32(columns),
 		}, columns)
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/shoal-rl/shoal/graph"
 )
 
 func TestCPUBuildSaysHowToGetTheGPUBuild(t *testing.T) {
@@ -16,7 +18,7 @@ func TestCPUBuildSaysHowToGetTheGPUBuild(t *testing.T) {
 		filepath.Join(present, "absent"): "this build has no GPU support and no NVIDIA driver was found",
 	} {
 		driverFiles = []string{file}
-		_, err := Open()
+		_, err := OpenAt(graph.Float32)
 		if err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Fatalf("got %v, want %s", err, want)
 		}

@@ -31,8 +31,7 @@ func (c cache) get(key string, compile func() ([]byte, error)) ([]byte, error) {
 	if c.dir == "" {
 		return compile()
 	}
-	name := sha256.Sum256([]byte(key))
-	path := filepath.Join(c.dir, hex.EncodeToString(name[:]))
+	path := filepath.Join(c.dir, hex.EncodeToString(checksum([]byte(key))))
 	// The driver is not told an image's length, so it would read past the end of a torn one.
 	if file, err := os.ReadFile(path); err == nil && len(file) > sha256.Size {
 		if image := file[sha256.Size:]; bytes.Equal(file[:sha256.Size], checksum(image)) {
@@ -46,8 +45,8 @@ func (c cache) get(key string, compile func() ([]byte, error)) ([]byte, error) {
 	return image, err
 }
 
-func checksum(image []byte) []byte {
-	sum := sha256.Sum256(image)
+func checksum(data []byte) []byte {
+	sum := sha256.Sum256(data)
 	return sum[:]
 }
 

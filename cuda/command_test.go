@@ -35,7 +35,7 @@ func quirky(q standin.Quirk) standin.Card {
 	return card
 }
 
-// shoal runs the binary, which shares the rig's kernels but no other test's self-check.
+// shoal runs the binary, which shares the stand-in's kernels but no other test's self-check.
 func shoal(t *testing.T, env []string, args ...string) (output string, err error) {
 	t.Helper()
 	cmd := exec.Command(gpuBinary, args...)
@@ -54,7 +54,7 @@ func tinyStudy(t *testing.T) string {
 
 func TestBinaryPassesOverCardsThatItCannotUse(t *testing.T) {
 	old := standin.Card{Arch: 61, SharedKB: 48, MemoryMB: 512}
-	env := rig(t).Env(quirky(standin.Full), quirky(standin.Exclusive), quirky(standin.Faulty), old, standin.Small)
+	env := standIn(t).Env(quirky(standin.Full), quirky(standin.Exclusive), quirky(standin.Faulty), old, standin.Small)
 	output, err := shoal(t, env, "run", tinyStudy(t), "--out", t.TempDir())
 	check(t, err)
 	for _, want := range []string{
@@ -76,7 +76,7 @@ func TestBinaryPassesOverCardsThatItCannotUse(t *testing.T) {
 func TestBinaryChecksACardOnce(t *testing.T) {
 	launches := func() int {
 		return during(t, func() {
-			_, err := shoal(t, rig(t).Env(standin.Large), "run", tinyStudy(t), "--out", t.TempDir())
+			_, err := shoal(t, standIn(t).Env(standin.Large), "run", tinyStudy(t), "--out", t.TempDir())
 			check(t, err)
 		})["launch 0"]
 	}
@@ -89,7 +89,7 @@ func TestBinaryChecksACardOnce(t *testing.T) {
 func TestBinaryNeverMixesPrecisions(t *testing.T) {
 	config, out := tinyStudy(t), t.TempDir()
 	run := func(precision string, cards ...standin.Card) (string, error) {
-		return shoal(t, rig(t).Env(cards...), "run", config, "--out", out, "--set", "precision="+precision)
+		return shoal(t, standIn(t).Env(cards...), "run", config, "--out", out, "--set", "precision="+precision)
 	}
 	if output, err := run("tf32", standin.Small); err == nil || !strings.Contains(output, "tf32 needs sm_80") {
 		t.Errorf("on an old card: %v\n%s", err, output)
@@ -102,7 +102,7 @@ func TestBinaryNeverMixesPrecisions(t *testing.T) {
 	if output, err := run("float32", standin.Large); err == nil || !strings.Contains(output, "precision is tf32 there and float32 here") {
 		t.Errorf("at another precision: %v\n%s", err, output)
 	}
-	if output, err := shoal(t, rig(t).Env(), "report", out); err != nil {
+	if output, err := shoal(t, standIn(t).Env(), "report", out); err != nil {
 		t.Errorf("a report with no card: %v\n%s", err, output)
 	}
 }
@@ -117,15 +117,15 @@ func TestBinaryChoosesItsDevice(t *testing.T) {
 		env     []string
 		problem string
 	}{
-		{"two cards", rig(t).Env(standin.Large, standin.Large), ""},
+		{"two cards", standIn(t).Env(standin.Large, standin.Large), ""},
 		{"no driver", []string{"LD_LIBRARY_PATH=" + dir}, "no NVIDIA driver was found"},
-		{"no card", rig(t).Env(), "the NVIDIA driver sees no GPU (CUDA_ERROR_NO_DEVICE)"},
-		{"hidden cards", append(rig(t).Env(), "CUDA_VISIBLE_DEVICES="), `check CUDA_VISIBLE_DEVICES, which is ""`},
+		{"no card", standIn(t).Env(), "the NVIDIA driver sees no GPU (CUDA_ERROR_NO_DEVICE)"},
+		{"hidden cards", append(standIn(t).Env(), "CUDA_VISIBLE_DEVICES="), `check CUDA_VISIBLE_DEVICES, which is ""`},
 		{"no NVRTC", []string{"SHOAL_NVRTC=" + filepath.Join(dir, "absent.so")}, "no usable NVRTC library was found"},
-		{"a full card", rig(t).Env(quirky(standin.Full)), "it is full"},
-		{"a card in exclusive use", rig(t).Env(quirky(standin.Exclusive)), "exclusive use"},
-		{"a faulty card", rig(t).Env(quirky(standin.Faulty)), "failed its self-check"},
-		{"an old card", rig(t).Env(standin.Card{Arch: 61, SharedKB: 48, MemoryMB: 64}), "has dropped the stand-in sm_61"},
+		{"a full card", standIn(t).Env(quirky(standin.Full)), "it is full"},
+		{"a card in exclusive use", standIn(t).Env(quirky(standin.Exclusive)), "exclusive use"},
+		{"a faulty card", standIn(t).Env(quirky(standin.Faulty)), "failed its self-check"},
+		{"an old card", standIn(t).Env(standin.Card{Arch: 61, SharedKB: 48, MemoryMB: 64}), "has dropped the stand-in sm_61"},
 	} {
 		for _, device := range []string{"auto", "cuda"} {
 			t.Run(c.name+" "+device, func(t *testing.T) {

@@ -17,7 +17,7 @@ type Diagnosis struct {
 	NVRTC, NVRTCPath string
 	// Cards are the visible GPUs.
 	Cards []Card
-	// Problems is empty when [Open] has cards to try.
+	// Problems is empty when [OpenAt] has cards to try.
 	Problems []*Problem
 }
 
@@ -27,7 +27,7 @@ const Built = driver.Built
 // A Card describes one GPU.
 type Card = driver.Card
 
-// A Problem is a reason why there is no GPU to use. It is the error of [Open].
+// A Problem is a reason why there is no GPU to use. It is the error of [OpenAt].
 type Problem struct {
 	Reason, Remedy string
 	causes         []error
@@ -46,7 +46,7 @@ func noCardLeft(causes []error) *Problem {
 
 func (p *Problem) Error() string { return p.Reason + "; " + p.Remedy }
 
-// Diagnose looks for everything that [Open] needs, and goes on past what is missing.
+// Diagnose looks for everything that [OpenAt] needs, and goes on past what is missing.
 func Diagnose() Diagnosis {
 	d, err := driver.Load()
 	found := Diagnosis{Cards: d.Cards}
@@ -62,12 +62,13 @@ func Diagnose() Diagnosis {
 	if compiler, err := driver.FindCompiler(d); err != nil {
 		found.Problems = append(found.Problems, explain(err))
 	} else {
-		found.NVRTC, found.NVRTCPath = compiler.Version.String(), compiler.Path
+		found.NVRTC = compiler.Version.String()
+		found.NVRTCPath = compiler.Path
 	}
 	return found
 }
 
-// driverFiles betray an NVIDIA driver to a build that cannot load it: on Linux,
+// driverFiles show that there is an NVIDIA driver, even to a build that cannot load it: on Linux,
 // in a container, and under WSL.
 var driverFiles = []string{"/proc/driver/nvidia/version", "/dev/nvidiactl", "/usr/lib/wsl/lib/libcuda.so.1"}
 

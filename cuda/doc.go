@@ -9,7 +9,7 @@
 //
 // The package compiles everywhere, but finds a GPU only in a binary built with
 // the tag gpu, as `make gpu` does. Such a binary still starts on a machine with
-// no driver. [Open] says why there is no GPU to use, [Diagnose] lists what was
+// no driver. [OpenAt] says why there is no GPU to use, [Diagnose] lists what was
 // found, and [Inspect] reports on kernels with no GPU at all.
 //
 // SHOAL_NVRTC names the NVRTC library to use, and SHOAL_CACHE the folder of

@@ -3,7 +3,6 @@ package cuda
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
@@ -21,9 +20,6 @@ type Executor struct {
 	PassedOver []error
 }
 
-// Open is [OpenAt] for float32.
-func Open() (*Executor, error) { return OpenAt(graph.Float32) }
-
 // OpenAt finds the driver and NVRTC, and opens the cards that have room and compute
 // rightly at a precision. If there is none, its error is one line that says why, and
 // what to do about it.
@@ -39,7 +35,8 @@ func OpenAt(precision graph.Precision) (*Executor, error) {
 	e := &Executor{compiler: newCompiler(nvrtc), precision: precision}
 
 	// A context takes a good part of a second to make, so all are made side by side.
-	cards, failures := make([]*card, len(d.Cards)), make([]error, len(d.Cards))
+	cards := make([]*card, len(d.Cards))
+	failures := make([]error, len(d.Cards))
 	var opening sync.WaitGroup
 	for i := range cards {
 		opening.Go(func() { cards[i], failures[i] = e.openCard(d, i) })
@@ -63,7 +60,8 @@ func (e *Executor) Name() string {
 	var names []string
 	count := map[string]int{}
 	for _, c := range e.cards {
-		if count[c.Name]++; !slices.Contains(names, c.Name) {
+		count[c.Name]++
+		if count[c.Name] == 1 {
 			names = append(names, c.Name)
 		}
 	}

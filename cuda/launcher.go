@@ -17,7 +17,7 @@ const (
 	sessionWords = 10
 	// A launch waits for open sessions that have not yet asked to be in it: for this
 	// share of the last launch's time, and at least for leastWait.
-	patience  = 0.05
+	waitShare = 0.05
 	leastWait = 5 * time.Millisecond
 )
 
@@ -129,11 +129,11 @@ func (l *launcher) serve() {
 	}
 }
 
-// gather takes the waiting requests, once all open sessions have made one or patience has run out.
+// gather takes the waiting requests, once all open sessions have made one or it has waited long enough.
 func (l *launcher) gather() []request {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	timeout := time.After(max(time.Duration(patience*float64(l.last.took)), leastWait))
+	timeout := time.After(max(time.Duration(waitShare*float64(l.last.took)), leastWait))
 	for late := false; !late && len(l.waiting) < min(l.open, maxSessions); {
 		l.mu.Unlock()
 		select {
@@ -165,17 +165,20 @@ func (l *launcher) launchInSlices(batch []request, blocks, runs int) error {
 	together := l.card.Multiprocessors * l.resident
 	for first := 0; first < blocks; first += together {
 		// So many runs are done, and so much of the next.
-		done, from := 0, int64(0)
+		done := 0
+		from := int64(0)
 		for done < runs {
 			until := from + l.card.sliceWork
 			if err := l.upload(batch, done, int((until-1)/l.work+1)); err != nil {
 				return err
 			}
-			err := l.kernel.Launch(min(together, blocks-first), l.threads, uint64(l.table.address), uint64(first), uint64(from), uint64(until))
+			count := min(together, blocks-first)
+			err := l.kernel.Launch(count, l.threads, uint64(l.table.address), uint64(first), uint64(from), uint64(until))
 			if err != nil {
 				return err
 			}
-			done, from = done+int(until/l.work), until%l.work
+			done += int(until / l.work)
+			from = until % l.work
 		}
 	}
 	return nil

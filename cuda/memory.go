@@ -32,7 +32,7 @@ func newMemory(device driver.Device, free int64) *memory {
 	return &memory{device: device, limit: int(free / 4 / 16), spare: map[int][]driver.Address{}, used: map[driver.Address]bool{}}
 }
 
-// take returns words that hold anything.
+// take returns memory that is not cleared.
 func (m *memory) take(words int) (allocation, error) {
 	if words == 0 {
 		return allocation{}, nil

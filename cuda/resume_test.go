@@ -63,7 +63,7 @@ func TestCardResumesToTheSameBytes(t *testing.T) {
 }
 
 func TestARunGoesOnInSmallerWavesWhenAnotherProgramFillsTheCard(t *testing.T) {
-	rig(t) // whose card has a known size
+	standIn(t) // whose card has a known size
 	const text = "{seeds: 64, exact: false, drawn_seeds: 0, curves: {points: 0}, env: {window: 1}, agents: [{kind: tabular, bands: 200, steps: 20}], tests: [{name: a, steps: 5}]}"
 	e, c := open(t, graph.Float32, allShared), must(study.Parse("wide.yaml", strings.NewReader(text)))
 	var want strings.Builder

@@ -17,11 +17,11 @@ var ErrSelfCheck = errors.New("it failed its self-check")
 
 // selfCheck holds a card to the reference executor on a few small programs. The
 // cache remembers a pass until the card, its driver, NVRTC or those programs' kernels
-// change. Place tells the card from others of this machine, and has the driver's version.
-func (e *Executor) selfCheck(c *card, place string) error {
+// change. The id tells the card from others of this machine, and has the driver's version.
+func (e *Executor) selfCheck(c *card, id string) error {
 	host, _ := os.Hostname() // Without it, machines that share a cache share a pass.
 	var key strings.Builder
-	fmt.Fprintln(&key, "self-check", host, os.Getenv("CUDA_VISIBLE_DEVICES"), place, c.Card)
+	fmt.Fprintln(&key, "self-check", host, os.Getenv("CUDA_VISIBLE_DEVICES"), id, c.Card)
 	cases := conformance.Quick()
 	for _, test := range cases {
 		module, layout, err := lower(test.Build().Module)

@@ -95,7 +95,8 @@ func (s *session) Read(b *graph.Buffer) ([]uint32, error) {
 	if err := s.machine.module.CheckBuffer(b); err != nil {
 		return nil, err
 	}
-	region, lanes := s.region(b), s.machine.layout.Lanes
+	region := s.region(b)
+	lanes := s.machine.layout.Lanes
 	words := make([]uint32, region.Rows*region.Width)
 	if err := s.card.device.Download(words, region); err != nil {
 		return nil, err

@@ -13,21 +13,21 @@ import (
 	"github.com/shoal-rl/shoal/internal/testing/standin"
 )
 
-func rig(t *testing.T) standin.Rig {
+func standIn(t *testing.T) standin.Install {
 	t.Helper()
-	rig, active := standin.Active()
+	install, active := standin.Active()
 	if !active {
 		t.Fatal("this test needs the stand-in driver; on a real GPU, run only TestCard")
 	}
-	return rig
+	return install
 }
 
 // during returns what the stand-in saw while a function ran.
 func during(t *testing.T, run func()) standin.Counts {
 	t.Helper()
-	before := must(rig(t).Counts())
+	before := must(standIn(t).Counts())
 	run()
-	return must(rig(t).Counts()).Since(before)
+	return must(standIn(t).Counts()).Since(before)
 }
 
 func count(n int) []int {

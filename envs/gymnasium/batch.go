@@ -10,15 +10,15 @@ import (
 	"github.com/shoal-rl/shoal/envs"
 )
 
-// facts are what an environment says of itself.
-type facts struct {
+// spaces are an environment's own sizes and time limit.
+type spaces struct {
 	Features, Actions int
 	Limit             int // 0 if it has none
 }
 
 // A batch is an [envs.Batch] in a process of its own.
 type batch struct {
-	facts
+	spaces
 	process *process // nil after an error
 	timeout time.Duration
 
@@ -40,7 +40,7 @@ func (e *Env) open() (*batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	return b, json.Unmarshal(reply, &b.facts)
+	return b, json.Unmarshal(reply, &b.spaces)
 }
 
 func (b *batch) ask(tag byte, payload []byte) ([]byte, error) {
@@ -111,28 +111,29 @@ func (b *batch) Close() error {
 	return nil
 }
 
-// running is a batch within a study, whose errors name their keys in full.
-type running struct{ *batch }
+// studyBatch is a batch within a study, whose errors name their keys in full.
+type studyBatch struct{ *batch }
 
-func named(err error) error {
+// prefixKey puts env. before the key that an error starts with.
+func prefixKey(err error) error {
 	if err != nil {
 		return fmt.Errorf("env.%w", err)
 	}
 	return nil
 }
 
-func (r running) Reset(seeds []uint64) ([][]float32, error) {
+func (r studyBatch) Reset(seeds []uint64) ([][]float32, error) {
 	first, err := r.batch.Reset(seeds)
-	return first, named(err)
+	return first, prefixKey(err)
 }
 
 // Step refuses to cut an episode at a limit that nobody asked for: its return would be wrong.
-func (r running) Step(moves []envs.Move) ([]envs.Result, error) {
+func (r studyBatch) Step(moves []envs.Move) ([]envs.Result, error) {
 	results, err := r.batch.Step(moves)
 	for i, result := range results {
 		if r.Limit == 0 && moves[i].Last && !result.Terminated && !result.Truncated {
-			return nil, named(fmt.Errorf("episode: an episode has lasted far longer than any in random play; %s", setEpisode))
+			return nil, prefixKey(fmt.Errorf("episode: an episode has lasted far longer than any in random play; %s", setEpisode))
 		}
 	}
-	return results, named(err)
+	return results, prefixKey(err)
 }

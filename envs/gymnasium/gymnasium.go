@@ -52,7 +52,7 @@ func (e *Env) Spec() envs.Spec {
 	spec, _ := e.describe()
 	return e.SimulateBatch(spec, func(envs.Use) (envs.Batch, error) {
 		b, err := e.open()
-		return running{b}, named(err)
+		return studyBatch{b}, prefixKey(err)
 	})
 }
 
@@ -68,7 +68,7 @@ func (e *Env) describe() (envs.Spec, error) {
 	if err != nil {
 		return envs.Spec{}, err
 	}
-	spec, err := e.survey(b)
+	spec, err := e.measure(b)
 	if err = errors.Join(err, b.Close()); err == nil {
 		specs.Store(key, spec)
 	}

@@ -55,7 +55,8 @@ func start(timeout time.Duration) (*process, error) {
 	if err := cmp.Or(errIn, errOut); err != nil {
 		return nil, fmt.Errorf("kind: %w", err)
 	}
-	p.requests, p.replies = requests, bufio.NewReader(replies)
+	p.requests = requests
+	p.replies = bufio.NewReader(replies)
 
 	started := make(chan error)
 	go func() {
@@ -63,7 +64,8 @@ func start(timeout time.Duration) (*process, error) {
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
 		err := p.cmd.Start()
-		if started <- err; err == nil {
+		started <- err
+		if err == nil {
 			_ = p.cmd.Wait() // it closes the pipes, whoever else holds them, and keeps the status
 			close(p.exited)
 		}
@@ -72,7 +74,7 @@ func start(timeout time.Duration) (*process, error) {
 		return nil, fmt.Errorf("kind: gymnasium needs Python with the gymnasium package, and none starts (%w); %w", err, ErrUnavailable)
 	}
 	// Python's own start-up may print, before the server can prevent it.
-	return p, p.within(timeout, func() (err error) {
+	return p, p.withTimeout(timeout, func() (err error) {
 		for line := ""; err == nil && line != greeting; {
 			line, err = p.replies.ReadString('\n')
 		}
@@ -85,8 +87,8 @@ func (p *process) kill() {
 	<-p.exited
 }
 
-// within talks to the process, and explains why if that fails.
-func (p *process) within(timeout time.Duration, talk func() error) error {
+// withTimeout talks to the process, and explains why if that fails.
+func (p *process) withTimeout(timeout time.Duration, talk func() error) error {
 	timer := time.AfterFunc(timeout, p.kill)
 	err := talk()
 	if !timer.Stop() {
@@ -102,13 +104,14 @@ func (p *process) within(timeout time.Duration, talk func() error) error {
 	case <-time.After(time.Second):
 		p.kill()
 	}
-	return fmt.Errorf("kind: %s died (%v); what it printed is above, and running the environment in Python alone may show more", p.cmd.Path, p.cmd.ProcessState)
+	return fmt.Errorf("kind: %s died (%v); what it printed is above, and running the environment in Python alone may show more",
+		p.cmd.Path, p.cmd.ProcessState)
 }
 
 // ask sends a request, and returns the reply, which lasts until the next.
 func (p *process) ask(tag byte, payload []byte, timeout time.Duration) ([]byte, error) {
 	var header [5]byte
-	err := p.within(timeout, func() error {
+	err := p.withTimeout(timeout, func() error {
 		p.buffer = append(binary.LittleEndian.AppendUint32(append(p.buffer[:0], tag), uint32(len(payload))), payload...)
 		if _, err := p.requests.Write(p.buffer); err != nil {
 			return err
@@ -133,7 +136,7 @@ func (p *process) ask(tag byte, payload []byte, timeout time.Duration) ([]byte, 
 
 // Importing Gymnasium takes longer than many a test, so a process that has closed
 // its environments waits this long for another batch.
-const patience = 2 * time.Second
+const idleTime = 2 * time.Second
 
 var idle struct {
 	sync.Mutex
@@ -141,7 +144,7 @@ var idle struct {
 }
 
 func take(timeout time.Duration) (*process, error) {
-	if p := withdraw(func(p *process) bool { return p.cmd.Args[0] == python() && p.expiry.Stop() }); p != nil {
+	if p := removeIdle(func(p *process) bool { return p.cmd.Args[0] == python() && p.expiry.Stop() }); p != nil {
 		return p, nil
 	}
 	return start(timeout)
@@ -151,14 +154,14 @@ func (p *process) release() {
 	idle.Lock()
 	defer idle.Unlock()
 	idle.processes = append(idle.processes, p)
-	p.expiry = time.AfterFunc(patience, func() {
-		withdraw(func(other *process) bool { return other == p })
+	p.expiry = time.AfterFunc(idleTime, func() {
+		removeIdle(func(other *process) bool { return other == p })
 		p.kill()
 	})
 }
 
-// withdraw removes the first idle process that suits, or returns nil.
-func withdraw(suits func(*process) bool) *process {
+// removeIdle removes the first idle process that suits, or returns nil.
+func removeIdle(suits func(*process) bool) *process {
 	idle.Lock()
 	defer idle.Unlock()
 	i := slices.IndexFunc(idle.processes, suits)

@@ -135,7 +135,9 @@ func widen(values []int) []int64 {
 func (m *Model) Signature() string {
 	var text strings.Builder
 	for i, v := range slices.Concat(m.graph.Input, m.graph.Output) {
-		side, tensor, shape := "input", v.Type.GetTensorType(), "batch"
+		side := "input"
+		tensor := v.Type.GetTensorType()
+		shape := "batch"
 		if i >= len(m.graph.Input) {
 			side = "output"
 		}

@@ -27,7 +27,8 @@ func (v Value) shape(elements ...int) []int {
 func joint(values ...Value) Value {
 	j := Value{Seeds: 1}
 	for _, v := range values {
-		j.Seeds, j.Batched = max(j.Seeds, v.Seeds), j.Batched || v.Batched
+		j.Seeds = max(j.Seeds, v.Seeds)
+		j.Batched = j.Batched || v.Batched
 	}
 	return j
 }
@@ -78,7 +79,8 @@ func (t *Translation) Block(block *ir.Block) (map[*ir.Buffer]Value, error) {
 			v.Batched = true
 			stored[n.Buffer] = t.expand(args[0], v)
 		default:
-			if v.Name = t.node(n, args); v.Name == "" {
+			v.Name = t.node(n, args)
+			if v.Name == "" {
 				return nil, errors.New("it draws random numbers or keeps state in a buffer, and an ONNX model can do neither")
 			}
 		}
@@ -111,7 +113,8 @@ func (t *Translation) node(n *ir.Node, args []Value) string {
 		}
 		x = t.OpWith("Concat", "axis", 3, parts...)
 	case ir.Reduce, ir.Total:
-		if x = t.shaped(args[0], n.Size/n.Inner, n.Len, n.Inner); n.Fn == ir.Max {
+		x = t.shaped(args[0], n.Size/n.Inner, n.Len, n.Inner)
+		if n.Fn == ir.Max {
 			x = t.opWithList("ReduceMax", x, "axes", 3)
 		} else {
 			x = t.Op("ReduceSum", x, t.Ints(3))
@@ -119,7 +122,9 @@ func (t *Translation) node(n *ir.Node, args []Value) string {
 	case ir.Dense, ir.Batched, ir.Outer:
 		x = t.product(n, args[0], args[1])
 		if len(args) == 3 {
-			x = t.Op("Add", t.shaped(Value{x, max(args[0].Seeds, args[1].Seeds), args[0].Batched || args[1].Batched}, n.M, n.N), t.shaped(args[2], 1, n.N))
+			product := joint(args[:2]...)
+			product.Name = x
+			x = t.Op("Add", t.shaped(product, n.M, n.N), t.shaped(args[2], 1, n.N))
 		}
 	case ir.Gather:
 		x = t.gather(n, args[0], args[1])
@@ -144,11 +149,13 @@ func (t *Translation) shaped(v Value, elements ...int) string {
 // expand repeats a value for the seeds and the examples that another depends on.
 func (t *Translation) expand(v, like Value) Value {
 	if like.Seeds > v.Seeds {
-		v.Name, v.Seeds = t.Op("Expand", v.Name, t.Ints(like.Seeds, 1, 1)), like.Seeds
+		v.Name = t.Op("Expand", v.Name, t.Ints(like.Seeds, 1, 1))
+		v.Seeds = like.Seeds
 	}
 	if like.Batched && !v.Batched {
 		examples := t.OpWith("Shape", "end", 1, t.batch)
-		v.Name, v.Batched = t.Op("Expand", v.Name, t.OpWith("Concat", "axis", 0, examples, t.Ints(1))), true
+		v.Name = t.Op("Expand", v.Name, t.OpWith("Concat", "axis", 0, examples, t.Ints(1)))
+		v.Batched = true
 	}
 	return v
 }
@@ -162,14 +169,16 @@ func (t *Translation) product(n *ir.Node, a, b Value) string {
 	}
 	left, right := matrices(a, n.M, n.K, n.TransA), matrices(b, n.K, n.N, n.TransB)
 	if n.Outer == 1 && !b.Batched { // a layer: one product for all the examples
-		left, right = t.Reshape(left, a.Seeds, -1, n.K), t.Reshape(right, b.Seeds, n.K, n.N)
+		left = t.Reshape(left, a.Seeds, -1, n.K)
+		right = t.Reshape(right, b.Seeds, n.K, n.N)
 	}
 	return t.Op("MatMul", left, right)
 }
 
 func (t *Translation) gather(n *ir.Node, table, indices Value) string {
 	both := joint(table, indices)
-	indices, table = t.expand(indices, both), t.expand(table, Value{Seeds: both.Seeds})
+	indices = t.expand(indices, both)
+	table = t.expand(table, Value{Seeds: both.Seeds})
 	at := t.Cast(t.Op("Max", t.Op("Min", indices.Name, t.integer(n.Len-1)), t.integer(0)), Int64)
 	// A table that all examples share is not copied for each.
 	leading := slices.Clip(table.shape())

@@ -31,7 +31,8 @@ func bootstrap(statistic float64, y, x []float64) float64 {
 	}
 
 	random := rand.New(rand.NewPCG(1, 1)) // so that a file always gets the same answer
-	walk, lower := make([]float64, len(sizes)+1), 1.0
+	walk := make([]float64, len(sizes)+1)
+	lower := 1.0
 	for range draws {
 		walk[0] = 0
 		for i, size := range sizes {
@@ -58,6 +59,8 @@ func every(stride int, x []float64) (thinned []float64) {
 // plainStatistic is Dickey and Fuller's with no lags, for a series of mean 0.
 func plainStatistic(x []float64) float64 {
 	before, after := x[:len(x)-1], x[1:]
-	xx, xy, yy := floats.Dot(before, before), floats.Dot(before, after), floats.Dot(after, after)
+	xx := floats.Dot(before, before)
+	xy := floats.Dot(before, after)
+	yy := floats.Dot(after, after)
 	return (xy/xx - 1) * math.Sqrt(xx*float64(len(before)-1)/(yy-xy*xy/xx))
 }

@@ -98,7 +98,9 @@ func dickeyFuller(x []float64, constant bool) Test {
 	x = standardised(x)
 	most := min(int(math.Ceil(12*math.Pow(float64(len(x))/100, 0.25))), len(x)/4, maxLags) // Schwert's rule
 	// All the candidates are fitted to the same rows, so that they can be compared.
-	all, lags, best := newRegression(x, most, constant, nil), 0, math.Inf(1)
+	all := newRegression(x, most, constant, nil)
+	lags := 0
+	best := math.Inf(1)
 	for k := range most + 1 {
 		_, squares := all.fit(k)
 		if criterion := all.rows*math.Log(squares) + 2*float64(k); criterion < best {
@@ -137,7 +139,8 @@ type regression struct {
 
 // newRegression has a row for each change but those that are left out.
 func newRegression(x []float64, lags int, constant bool, leftOut []int) regression {
-	d, level := changes(x), lags+1
+	d := changes(x)
+	level := lags + 1
 	column := func(i int) []float64 {
 		if i == level {
 			return x[lags:len(d)]
@@ -195,6 +198,7 @@ func (r regression) fit(lags int) (statistic, squares float64) {
 		return 0, math.Inf(1)
 	}
 	// In the factor's last column stand what the level explains of the change, and what nothing does.
-	explained, rest := factor.RawU().At(lags, lags+1), factor.RawU().At(lags+1, lags+1)
+	explained := factor.RawU().At(lags, lags+1)
+	rest := factor.RawU().At(lags+1, lags+1)
 	return explained / rest * math.Sqrt(r.free-float64(lags+1)), rest * rest
 }

@@ -59,7 +59,8 @@ func Holm(p []float64) []float64 {
 		}
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(p[a], p[b]) })
-	adjusted, floor := slices.Clone(p), 0.0
+	adjusted := slices.Clone(p)
+	floor := 0.0
 	for rank, i := range order {
 		floor = max(floor, min(1, float64(len(order)-rank)*p[i]))
 		adjusted[i] = floor

@@ -79,7 +79,8 @@ func trimmedMean(sorted []float64, trim int) (mean, stdErr float64) {
 	}
 	h := float64(len(kept))
 	mean = origin + sum/h
-	low, high := kept[0]-origin, kept[len(kept)-1]-origin
+	low := kept[0] - origin
+	high := kept[len(kept)-1] - origin
 	sum += float64(trim) * (low + high)
 	squares += float64(trim) * (low*low + high*high)
 	return mean, math.Sqrt((squares - sum*sum/float64(len(sorted))) / (h * (h - 1)))
@@ -111,7 +112,8 @@ func (e Estimate) Interval() (low, high float64) {
 		return math.NaN(), math.NaN()
 	}
 	reach := e.student.Quantile(1-Alpha/2) * e.stdErr
-	low, high = e.Value-reach, e.Value+reach
+	low = e.Value - reach
+	high = e.Value + reach
 	if len(e.pivots) > 0 {
 		low = min(low, max(e.min, e.Value-e.stdErr*stat.Quantile(1-Alpha/2, stat.Empirical, e.pivots, nil)))
 		high = max(high, min(e.max, e.Value-e.stdErr*stat.Quantile(Alpha/2, stat.Empirical, e.pivots, nil)))

@@ -49,26 +49,31 @@ func (p Panel) Mean() Estimate {
 		}
 		return into
 	}
-	columns, drawn := overSeeds(make([]float64, blocks), func(i int) int { return i }), make([]float64, blocks)
+	columns := overSeeds(make([]float64, blocks), func(i int) int { return i })
+	drawn := make([]float64, blocks)
 	if blocks < 2 {
 		return estimate(columns, 0)
 	}
 	value, overTime := trimmedMean(columns, 0)
 	e := Estimate{Value: value, student: distuv.StudentsT{Sigma: 1, Nu: float64(blocks - 1)}, min: math.Inf(1), max: math.Inf(-1)}
 
-	random, means := rand.New(rand.NewPCG(uint64(blocks), 1)), make([]float64, resamples)
+	random := rand.New(rand.NewPCG(uint64(blocks), 1))
+	means := make([]float64, resamples)
 	for i := range means {
 		overSeeds(columns, func(int) int { return random.IntN(len(rows)) })
 		for k := range drawn {
 			drawn[k] = columns[random.IntN(blocks)]
 		}
-		e.min, e.max = min(e.min, floats.Min(drawn)), max(e.max, floats.Max(drawn))
+		e.min = min(e.min, floats.Min(drawn))
+		e.max = max(e.max, floats.Max(drawn))
 		var stdErr float64
-		if means[i], stdErr = trimmedMean(drawn, 0); stdErr > 0 {
+		means[i], stdErr = trimmedMean(drawn, 0)
+		if stdErr > 0 {
 			e.pivots = append(e.pivots, (means[i]-value)/stdErr*overTime)
 		}
 	}
-	if e.stdErr = stat.StdDev(means, nil) * math.Sqrt(float64(blocks)/float64(blocks-1)); e.stdErr > 0 {
+	e.stdErr = stat.StdDev(means, nil) * math.Sqrt(float64(blocks)/float64(blocks-1))
+	if e.stdErr > 0 {
 		floats.Scale(1/e.stdErr, e.pivots)
 	}
 	slices.Sort(e.pivots)

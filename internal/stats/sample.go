@@ -44,7 +44,8 @@ func (s Sample) Quantile(p float64) float64 {
 	if rank < 0 {
 		return math.NaN()
 	}
-	below, above := s.sorted[int(rank)], s.sorted[int(math.Ceil(rank))]
+	below := s.sorted[int(rank)]
+	above := s.sorted[int(math.Ceil(rank))]
 	return below + (above-below)*(rank-math.Floor(rank))
 }
 

@@ -58,7 +58,7 @@ type Region struct {
 // it has a watchdog. Free and Close wait for all that the card is doing.
 type Device interface {
 	FreeMemory() (int64, error)
-	// Alloc returns memory that holds anything.
+	// Alloc returns memory that is not cleared.
 	Alloc(words int) (Address, error)
 	Free(Address) error
 	Zero(at Address, words int) error

@@ -13,7 +13,8 @@ import (
 
 // function moves steps out of the kernel's own function, and calls them from there.
 func (g *generator) function(body []*step) *step {
-	name, variables := g.fresh("level"), g.variables()
+	name := g.fresh("level")
+	variables := g.variables()
 	f := enclose("", 1, body)
 	f.code = functionHead(name, variables) + g.memory.declarations(f.uses)
 	f.call = call(name, variables)

@@ -59,7 +59,8 @@ func (c class) grid(m, n, maxParts int, ragged bool) grid {
 func (c class) tensorGrid(m, n int) grid {
 	var best grid
 	least := math.Inf(1)
-	down, across := ceilDiv(m, fragment), n/fragment
+	down := ceilDiv(m, fragment)
+	across := n / fragment
 	for _, tall := range []int{1, 2} {
 		for _, wide := range []int{1, 2} {
 			g := grid{rows: 2 * tall, cols: 4 * wide, down: 8 * down / tall, across: 4 * across / wide, parts: 1, tensor: true}

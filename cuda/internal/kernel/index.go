@@ -77,7 +77,8 @@ func (x index) divide(d int) (quotient, remainder index) {
 
 // split writes x as whole·d + rest, with every multiple of d in whole.
 func (x index) split(d int) (whole, rest index) {
-	whole.offset, rest.offset = x.offset/d, x.offset%d
+	whole.offset = x.offset / d
+	rest.offset = x.offset % d
 	for _, t := range x.terms {
 		if t.stride%d == 0 {
 			whole.terms = append(whole.terms, term{t.code, t.count, t.stride / d})

@@ -42,7 +42,8 @@ func (g *generator) each(name string, count int, body func(i index)) {
 		g.printf("}")
 		return
 	}
-	start, placeholder := g.code.Len(), "$"+name
+	start := g.code.Len()
+	placeholder := "$" + name
 	body(variable(placeholder, count))
 	code := string(g.code.Bytes()[start:])
 	g.code.Truncate(start)

@@ -64,7 +64,8 @@ func newMemory(l *Layout) *memory { return &memory{layout: l, of: map[any]*slot{
 // slot returns the slot that key names, which is a copy of fresh the first time.
 func (m *memory) slot(key any, fresh slot) *slot {
 	if m.of[key] == nil {
-		fresh.name, fresh.first = fmt.Sprint(fresh.name, len(m.slots)), math.MaxInt
+		fresh.name = fmt.Sprint(fresh.name, len(m.slots))
+		fresh.first = math.MaxInt
 		m.of[key] = &fresh
 		m.slots = append(m.slots, &fresh)
 	}
@@ -129,7 +130,8 @@ func (m *memory) place(sharedWords int) (shared, scratch int) {
 			s.space, s.offset = inShared, offset
 			shared = max(shared, offset+s.extent(inShared))
 		} else if s.buffer == nil {
-			s.space, s.offset = inScratch, lowestGap(s, inScratch, placed[inScratch])
+			s.space = inScratch
+			s.offset = lowestGap(s, inScratch, placed[inScratch])
 			scratch = max(scratch, s.offset+s.extent(inScratch))
 		}
 		i, _ := slices.BinarySearchFunc(placed[s.space], s, func(s, t *slot) int { return cmp.Compare(s.offset, t.offset) })

@@ -41,7 +41,8 @@ func panelDepth(n *ir.Node, grid grid, rows int) int {
 func (g *generator) stagedProduct(n *ir.Node, grid grid, depth int, row func(rectangle, index) index, finish func(rectangle)) {
 	type panelOf struct{ node *ir.Node }
 	panel := g.memory.slot(panelOf{n}, slot{name: "panel", words: depth * n.N, tile: true})
-	threads, panels := g.class.threads, n.K/depth
+	threads := g.class.threads
+	panels := n.K / depth
 	rounds := ceilDiv(grid.rectangles(), threads)
 	moved := n.K * n.N * rounds * g.stage.tiles
 	g.barriers += 2 * panels * rounds

@@ -3,7 +3,8 @@ package kernel
 import "github.com/shoal-rl/shoal/graph/ir"
 
 func (g *generator) writePass() {
-	s, first := g.stage, g.pass.nodes[0]
+	s := g.stage
+	first := g.pass.nodes[0]
 	switch g.pass.kind {
 	case rowPass:
 		g.spread(s.tileRows, s.limit(1), g.row)

@@ -8,8 +8,10 @@ import (
 
 // product writes a product pass.
 func (g *generator) product(n *ir.Node) {
-	s, perRow := g.stage, n.M/g.stage.rows
-	rows, limit := s.tileRows*perRow, s.limit(perRow)
+	s := g.stage
+	perRow := n.M / g.stage.rows
+	rows := s.tileRows * perRow
+	limit := s.limit(perRow)
 	grid := g.class.grid(rows, n.N, 1, true)
 	if s.tensor && n.N%fragment == 0 && n.K%fragmentTerms == 0 && 2*rows >= fragment {
 		grid = g.class.tensorGrid(rows, n.N)
@@ -137,9 +139,11 @@ func (g *generator) loadOperand(name string, o operand) {
 	g.printf("float %s[%d];", name, o.lines*o.terms)
 	for line := 0; line < o.lines; line++ {
 		for term := 0; term < o.terms; term++ {
-			within, stride := line%o.run, o.terms
+			within := line % o.run
+			stride := o.terms
 			if o.alongTerms {
-				within, stride = term%o.run, 1
+				within = term % o.run
+				stride = 1
 			}
 			if within == 0 {
 				from := g.touch(o.slot, o.at(index{offset: line}, index{offset: term}), o.reads*o.run/(o.lines*o.terms), false)

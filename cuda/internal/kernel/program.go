@@ -54,12 +54,14 @@ func (g *generator) step(write func()) *step {
 // touch records that the current step makes so many accesses to a slot, over all
 // tiles, and returns the C expression for element i.
 func (g *generator) touch(s *slot, i index, accesses int, write bool) string {
-	s.first, s.last = min(s.first, g.clock), max(s.last, g.clock)
+	s.first = min(s.first, g.clock)
+	s.last = max(s.last, g.clock)
 	s.accesses += g.runs * float64(accesses)
 	s.written = s.written || write
 	at := slices.IndexFunc(g.uses, func(u use) bool { return u.slot == s && u.write == write })
 	if at < 0 {
-		at, g.uses = len(g.uses), append(g.uses, use{slot: s, write: write})
+		at = len(g.uses)
+		g.uses = append(g.uses, use{slot: s, write: write})
 	}
 	// A word is fetched once for each tile that wants it, however many threads do.
 	tiles := 1
@@ -72,8 +74,13 @@ func (g *generator) touch(s *slot, i index, accesses int, write bool) string {
 
 // program returns the steps of a kernel, and the estimated time of one run: see [Kernel.Work].
 func (g *generator) program(p *ir.Program) (steps []*step, work int64) {
-	g.counters, g.runs, g.clock, g.names = map[*ir.Buffer]string{}, 1, 0, 0
-	g.work, g.longest, g.outlined = 0, 0, map[string]string{}
+	g.counters = map[*ir.Buffer]string{}
+	g.runs = 1
+	g.clock = 0
+	g.names = 0
+	g.work = 0
+	g.longest = 0
+	g.outlined = map[string]string{}
 	body := loop("for (int left = times; left > 0; left--)", 1, g.steps(p.Steps))
 	return []*step{g.copyResident(false), body, g.copyResident(true)}, max(g.work, 1)
 }
@@ -109,12 +116,14 @@ func (g *generator) steps(steps []ir.Step) []*step {
 
 // loop keeps the counter in a register, and stores only its last value.
 func (g *generator) loop(l *ir.Loop) []*step {
-	name, outside := g.fresh("counter"), g.runs
+	name := g.fresh("counter")
+	outside := g.runs
 	head := fmt.Sprintf("for (int %[1]s = 0; %[1]s < %d; %[1]s++)", name, l.Count)
 	if l.Reverse {
 		head = fmt.Sprintf("for (int %[1]s = %d; %[1]s >= 0; %[1]s--)", name, l.Count-1)
 	}
-	g.counters[l.Counter], g.runs = name, outside*float64(l.Count)
+	g.counters[l.Counter] = name
+	g.runs = outside * float64(l.Count)
 	body := g.steps(l.Body)
 	delete(g.counters, l.Counter)
 	g.runs = outside
@@ -162,12 +171,15 @@ func (g *generator) tiles() []*step {
 		l := loop(fmt.Sprintf("for (int tile = 0; tile < %d; tile++)", s.tiles), s.tiles, passes)
 		l.code += "\nconst int thread = this_thread();"
 		// Tiles touch different rows of whole values, but share the slots of a tile.
-		l.trips, l.tiles, l.ordered = 1, s.tiles, slices.ContainsFunc(s.Nodes, scattersMany)
+		l.trips = 1
+		l.tiles = s.tiles
+		l.ordered = slices.ContainsFunc(s.Nodes, scattersMany)
 		for _, u := range l.uses {
 			if u.slot.tile {
 				l.ordered = true
 			} else {
-				u.slot.first, u.slot.last = min(u.slot.first, first), max(u.slot.last, g.clock)
+				u.slot.first = min(u.slot.first, first)
+				u.slot.last = max(u.slot.last, g.clock)
 			}
 		}
 		passes = []*step{l}

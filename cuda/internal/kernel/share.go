@@ -28,7 +28,8 @@ func widestVector(length int) int { return min(length&-length, vector) }
 
 // vectorOf is the number of a value's elements that the thread can move at once.
 func (g *generator) vectorOf(n *ir.Node, sh share) int {
-	if _, length := sh.shape(n); n.Type == ir.Float && g.layout.Lanes == 1 {
+	_, length := sh.shape(n)
+	if n.Type == ir.Float && g.layout.Lanes == 1 {
 		return widestVector(length)
 	}
 	return 1
@@ -119,7 +120,8 @@ func storeVector(width int, to, from string) string {
 // overwritten declares whether a later index of the tile names the same entry,
 // so that each entry has one writer. Later tiles write after a barrier.
 func (g *generator) overwritten(n *ir.Node, number, entry index) string {
-	s, perRow := g.stage, n.Args[1].Size/g.stage.rows
+	s := g.stage
+	perRow := n.Args[1].Size / g.stage.rows
 	count := s.tileRows * perRow
 	g.printf("bool overwritten = false;")
 	g.printf("for (int later = %v + 1; later < %s; later++) {", number.mod(count), s.limit(perRow))

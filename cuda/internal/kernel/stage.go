@@ -201,7 +201,9 @@ func (s *stage) kindOf(n *ir.Node) passKind {
 
 // choosePass finds a pass that n can join, or starts one.
 func (s *stage) choosePass(n *ir.Node, dependences []dependence) *pass {
-	kind, latest, inStep := s.kindOf(n), -1, true
+	kind := s.kindOf(n)
+	latest := -1
+	inStep := true
 	for _, d := range dependences {
 		latest = max(latest, s.passOf[d.on].number)
 	}
@@ -209,7 +211,8 @@ func (s *stage) choosePass(n *ir.Node, dependences []dependence) *pass {
 		inStep = inStep && (d.aligned || s.passOf[d.on].number < latest)
 	}
 	for _, p := range s.passes[max(latest, 0):] {
-		follows, last := p.number == latest, p.number == len(s.passes)-1
+		follows := p.number == latest
+		last := p.number == len(s.passes)-1
 		switch {
 		case kind == rowPass && p.kind == rowPass:
 			// The earliest is the best, since slow reads of one pass overlap.

@@ -101,7 +101,8 @@ func (w *writer) function(s *step, runs float64) {
 // define puts what write writes among the functions.
 func (w *writer) define(write func()) {
 	caller, depth := w.code, w.depth
-	w.code, w.depth = new(strings.Builder), 0
+	w.code = new(strings.Builder)
+	w.depth = 0
 	write()
 	w.functions.WriteString(w.code.String())
 	w.code, w.depth = caller, depth

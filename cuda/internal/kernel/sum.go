@@ -40,7 +40,8 @@ func (s *stage) planSums() {
 			continue
 		}
 		plan := &sum{node: n, grid: grid{parts: ceilDiv(s.tileRows, warp)}, held: true}
-		if rows, m, cols := plan.shape(); s.passOf[n].kind == sumPass {
+		rows, m, cols := plan.shape()
+		if s.passOf[n].kind == sumPass {
 			terms := s.tileRows * (rows / s.rows)
 			plan.grid = s.class.grid(m, cols, min(maxParts, terms/rowsPerPart), false)
 			if s.tensor && m%fragment == 0 && cols%fragment == 0 && terms >= fragmentTerms {
@@ -101,7 +102,8 @@ func (g *generator) eachRectangle(s *sum, body func(r rectangle)) {
 // register, and its first element in memory.
 func (g *generator) eachVector(s *sum, r rectangle, write bool, body func(width int, own index, memory string)) {
 	_, _, n := s.shape()
-	width, accesses := widestVector(s.grid.cols), s.grid.parts*s.node.Size
+	width := widestVector(s.grid.cols)
+	accesses := s.grid.parts * s.node.Size
 	if !s.held {
 		accesses *= g.stage.tiles
 	}
@@ -122,7 +124,8 @@ func (g *generator) storeSums(s *sum, r rectangle) {
 func (g *generator) addTile(s *sum) {
 	rows, m, n := s.shape()
 	perRow := rows / g.stage.rows
-	inTile, limit := g.stage.tileRows*perRow, g.stage.limit(perRow)
+	inTile := g.stage.tileRows * perRow
+	limit := g.stage.limit(perRow)
 	// A step takes so many rows of the tile, of which a thread loads some terms.
 	stride, terms := s.grid.parts, 1
 	even := g.stage.rows%g.stage.tileRows == 0
@@ -130,7 +133,8 @@ func (g *generator) addTile(s *sum) {
 	case s.grid.tensor:
 		stride, terms = fragmentTerms, 2
 	case even && inTile%(vector*stride) == 0:
-		stride, terms = vector*stride, vector
+		stride *= vector
+		terms = vector
 	}
 	even = even && inTile%stride == 0
 
@@ -165,7 +169,8 @@ func (g *generator) addTile(s *sum) {
 				g.each("f", s.grid.rows*terms, func(f index) { g.printf("if (%v >= %s) a[%v] = 0.0f;", place(f.mod(terms)), limit, f) })
 			}
 			g.loadOperand("b", operand{
-				slot: g.slotOf(s.node.Args[len(s.node.Args)-1]), reads: rows * n * s.grid.down, lines: r.loadedColumns(), terms: terms, run: r.columnRun(),
+				slot: g.slotOf(s.node.Args[len(s.node.Args)-1]), reads: rows * n * s.grid.down,
+				lines: r.loadedColumns(), terms: terms, run: r.columnRun(),
 				at: func(j, term index) index { return row(term).times(n).plus(r.loadedColumn(j)) },
 			})
 			g.addProducts(s.register, s.grid, terms)
@@ -205,7 +210,8 @@ func (g *generator) releaseSums() {
 
 // releaseWarps relies on the threads that had no row still holding zeros.
 func (g *generator) releaseWarps(s *sum) {
-	threads, size := s.grid.parts*warp, s.node.Size
+	threads := s.grid.parts * warp
+	size := s.node.Size
 	g.spread(threads, threads, func(thread index) {
 		g.each("f", size, func(f index) {
 			part := g.touch(g.parts(s), thread.div(warp).times(size).plus(f), s.grid.parts*size, true)

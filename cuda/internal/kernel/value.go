@@ -118,7 +118,8 @@ func floatLiteral(v float32) string {
 
 // compute prints the statements that put one element of n in its register.
 func (g *generator) compute(n *ir.Node, at site) {
-	result, i := fmt.Sprintf("%s[%v]", register(n), at.own), at.whole
+	result := fmt.Sprintf("%s[%v]", register(n), at.own)
+	i := at.whole
 	switch n.Op {
 	case ir.Map:
 		args := make([]string, len(n.Args))
@@ -171,14 +172,16 @@ func (g *generator) concat(n *ir.Node, at site, result string) {
 		within := variable(fmt.Sprintf("(%v - %d)", column, start), width)
 		g.printf("%sif (%v < %d) %s = %s;", keyword, column, start+width, result,
 			g.read(part, at.at(outer.times(width).plus(within)), part.Size))
-		start, keyword = start+width, "else "
+		start += width
+		keyword = "else "
 	}
 }
 
 // dot computes one element of a product by itself, which suits small matrices.
 func (g *generator) dot(n *ir.Node, at site, result string) {
 	rows, column := at.whole.divide(n.N)
-	batch, row := index{}, rows
+	batch := index{}
+	row := rows
 	if n.Op == ir.Batched {
 		batch, row = rows.divide(n.M)
 	}

@@ -54,7 +54,8 @@ var (
 
 // parse returns each function's instructions, by its name.
 func parse(listing string) map[string][]instruction {
-	functions, labels := map[string][]instruction{}, map[string]int{}
+	functions := map[string][]instruction{}
+	labels := map[string]int{}
 	name, line, afterExit := "", 0, false
 	for text := range strings.SplitSeq(listing, "\n") {
 		if match := sourceLine.FindStringSubmatch(text); match != nil {
@@ -70,7 +71,9 @@ func parse(listing string) map[string][]instruction {
 		if match == nil {
 			continue
 		}
-		conditional, opcode, target := match[1] != "", match[2], match[3]
+		conditional := match[1] != ""
+		opcode := match[2]
+		target := match[3]
 		in := instruction{opcode: opcode, line: line}
 		if opcode == "CALL" {
 			in.callee = target

@@ -187,7 +187,8 @@ func (k *Kit) runWave(session graph.Session, seeds []int, buffers [][]uint32) er
 // a seed other bits when it runs alone than when it runs beside others.
 func (c Case) Check(e graph.Executor) error {
 	c = c.At(graph.PrecisionOf(e))
-	k, seeds := c.Build(), []int{5, 0, 1<<20 + 3}
+	k := c.Build()
+	seeds := []int{5, 0, 1<<20 + 3}
 	want, err := k.Run(graph.Reference(1), seeds, 1)
 	if err != nil {
 		return fmt.Errorf("the reference: %w", err)
@@ -221,9 +222,12 @@ func (c Case) Compare(b *graph.Buffer, got, want []uint32) error {
 		var g, w any = int32(got[i]), int32(want[i])
 		ok := got[i] == want[i]
 		if b.Type == ir.Float {
-			x, y := float64(math.Float32frombits(got[i])), float64(math.Float32frombits(want[i]))
+			x := float64(math.Float32frombits(got[i]))
+			y := float64(math.Float32frombits(want[i]))
 			near := !math.IsInf(y, 0) && math.Abs(x-y) <= c.Tolerance*max(math.Abs(y), c.Floor)
-			g, w, ok = x, y, ok || near || math.IsNaN(x) && math.IsNaN(y)
+			g = x
+			w = y
+			ok = ok || near || math.IsNaN(x) && math.IsNaN(y)
 		}
 		if !ok {
 			return fmt.Errorf("buffer %q%v, element %d of seed slot %d: got %v, want %v",

@@ -32,7 +32,9 @@ func networkCases() []Case {
 // clipped step with moving averages: each of these starts a new stage.
 func training(k *Kit, rows int, widths []int) {
 	outputs := widths[len(widths)-1]
-	examples, scores, labels := k.normal(1, 3*rows, widths[0]), k.normal(1, 3*rows), k.ints(0, outputs-1, 3*rows)
+	examples := k.normal(1, 3*rows, widths[0])
+	scores := k.normal(1, 3*rows)
+	labels := k.ints(0, outputs-1, 3*rows)
 	clock := k.Int("clock")
 	var params []*graph.Buffer
 	for i, width := range widths[1:] {

@@ -22,7 +22,8 @@ func policyCases() []Case {
 		cases = append(cases,
 			summing(fmt.Sprint("network ", kind.Name, " in training"), func(k *Kit) { policyGradient(k, a, 19) }),
 			summing(fmt.Sprint("network ", kind.Name, " on one row"), func(k *Kit) {
-				net, x := policy(k, a), k.normal(1, 1, history.Width)
+				net := policy(k, a)
+				x := k.normal(1, 1, history.Width)
 				k.block(func(b *graph.Block) { k.keep("logits", net.Actor.Forward(b.Get(x))) })
 			}),
 		)
@@ -44,9 +45,12 @@ func policy(k *Kit, a models.Architecture) models.ActorCritic {
 }
 
 func policyGradient(k *Kit, a models.Architecture, rows int) {
-	net, inputs, actions := policy(k, a), k.normal(1, rows, history.Width), k.ints(0, 2, rows)
+	net := policy(k, a)
+	inputs := k.normal(1, rows, history.Width)
+	actions := k.ints(0, 2, rows)
 	k.block(func(b *graph.Block) {
-		x, dropout := b.Get(inputs), models.Dropout{Keys: models.DropoutKeys(b.Random("dropout", 0), rows)}
+		x := b.Get(inputs)
+		dropout := models.Dropout{Keys: models.DropoutKeys(b.Random("dropout", 0), rows)}
 		loss := net.Value(x, dropout).Square().Sub(net.LogPolicy(x, dropout).Pick(b.Get(actions))).Mean()
 		k.keepGradients(loss, net.Params())
 	})

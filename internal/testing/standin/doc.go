@@ -2,7 +2,7 @@
 //
 // It builds two libraries. Its stand-in for NVRTC compiles CUDA C with g++, and
 // its libcuda.so.1 runs the result on the CPU, one fiber for each CUDA thread. A
-// process with [Rig.Env] in its environment loads them in place of NVIDIA's, so
+// process with [Install.Env] in its environment loads them in place of NVIDIA's, so
 // everything down to the calls of gorgonia.org/cu is the code that ships.
 //
 // The stand-in is stricter than a card. It reports a call from a thread with no

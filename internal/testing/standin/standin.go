@@ -40,14 +40,14 @@ var (
 	Small = Card{Arch: 75, SharedKB: 64, MemoryMB: 512}
 )
 
-// A Rig is a folder that holds the built libraries.
-type Rig struct{ Dir string }
+// An Install is a folder that holds the built libraries.
+type Install struct{ Dir string }
 
 // Build compiles the libraries into dir. It needs gcc, and CGO_CFLAGS as
 // scripts/with-cuda sets it, to find cuda.h.
-func Build(dir string) (Rig, error) {
+func Build(dir string) (Install, error) {
 	if err := os.CopyFS(dir, native); err != nil {
-		return Rig{}, err
+		return Install{}, err
 	}
 	const script = `set -e
 		eval "gcc $CGO_CFLAGS -O2 -U_FORTIFY_SOURCE -Wall -Werror -shared -fPIC -o libcuda.so.1 native/driver.c native/fibers.c"
@@ -55,41 +55,41 @@ func Build(dir string) (Rig, error) {
 	cmd := exec.Command("sh", "-c", script)
 	cmd.Dir = dir
 	if output, err := cmd.CombinedOutput(); err != nil {
-		return Rig{}, fmt.Errorf("building the stand-in driver (run `make test-gpu`): %w\n%s", err, output)
+		return Install{}, fmt.Errorf("building the stand-in driver (run `make test-gpu`): %w\n%s", err, output)
 	}
-	return Rig{dir}, nil
+	return Install{dir}, nil
 }
 
 // Env is what to add to the environment of a process that should see these cards.
-func (r Rig) Env(cards ...Card) []string {
+func (in Install) Env(cards ...Card) []string {
 	var list []string
 	for _, c := range cards {
 		list = append(list, fmt.Sprintf("%d:%d:%d:%d", c.Arch, c.SharedKB, c.MemoryMB, c.Quirk))
 	}
 	return []string{
-		"LD_LIBRARY_PATH=" + r.Dir,
-		"SHOAL_NVRTC=" + filepath.Join(r.Dir, "nvrtc.so"),
-		"SHOAL_CACHE=" + filepath.Join(r.Dir, "cache"),
-		"STANDIN_DIR=" + r.Dir,
+		"LD_LIBRARY_PATH=" + in.Dir,
+		"SHOAL_NVRTC=" + filepath.Join(in.Dir, "nvrtc.so"),
+		"SHOAL_CACHE=" + filepath.Join(in.Dir, "cache"),
+		"STANDIN_DIR=" + in.Dir,
 		"STANDIN_CARDS=" + strings.Join(list, " "),
 	}
 }
 
-// Active returns the rig whose environment this process has, if any.
-func Active() (Rig, bool) {
+// Active returns the install whose environment this process has, if any.
+func Active() (Install, bool) {
 	dir, ok := os.LookupEnv("STANDIN_DIR")
-	return Rig{dir}, ok
+	return Install{dir}, ok
 }
 
-// Counts says how often each event has happened, in all processes of a rig. The
+// Counts says how often each event has happened, in all processes of an install. The
 // events are "compile", and "launch", "overlap", "upload", "download", "alloc" and
 // "free" followed by a space and the card's index. An overlap is a launch that came
 // while another had not ended.
 type Counts map[string]int
 
-// Counts reads the rig's log.
-func (r Rig) Counts() (Counts, error) {
-	log, err := os.ReadFile(filepath.Join(r.Dir, "events"))
+// Counts reads the install's log.
+func (in Install) Counts() (Counts, error) {
+	log, err := os.ReadFile(filepath.Join(in.Dir, "events"))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}

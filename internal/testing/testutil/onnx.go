@@ -39,7 +39,8 @@ func ONNXRuntime(t testing.TB, calls ...Call) []Tensors {
 	must(t, err)
 	var complaint bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), Python(t, "onnx", "onnxruntime"), "-c", runModels)
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(request), &complaint
+	cmd.Stdin = bytes.NewReader(request)
+	cmd.Stderr = &complaint
 	reply, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("onnxruntime: %v\n%s", err, &complaint)

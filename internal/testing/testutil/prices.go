@@ -30,9 +30,12 @@ func PriceFile(t testing.TB, dir, name string, values []float64) string {
 
 // Reverting draws a price that keeps the share phi of its distance from a mean, with shocks of 1.
 func Reverting(seed uint64, bars int, mean, phi float64) []float64 {
-	random, values, spread := rand.New(rand.NewPCG(seed, 0)), make([]float64, bars), 0.0
+	random := rand.New(rand.NewPCG(seed, 0))
+	values := make([]float64, bars)
+	spread := 0.0
 	for bar := range values {
-		values[bar], spread = mean+spread, phi*spread+random.NormFloat64()
+		values[bar] = mean + spread
+		spread = phi*spread + random.NormFloat64()
 	}
 	return values
 }

@@ -25,7 +25,7 @@ type Checkpoints struct {
 type checkpoint struct {
 	path       string
 	iterations int
-	needed     int // by so many seeds
+	needed     int // the seeds that still need the file
 }
 
 type state struct {
@@ -36,27 +36,29 @@ type state struct {
 // Checkpoints finds the latest state of each wanted seed that is not finished.
 func (d *Dir) Checkpoints(key string, fields []Field, wanted, finished func(seed int) bool) (*Checkpoints, error) {
 	c := &Checkpoints{dir: d, key: key, fields: fields, latest: map[int]state{}}
-	var admit []func() // once the files are closed, since Windows removes no open one
+	var register []func() // once the files are closed, since Windows removes no open one
 	err := d.scan(checkpoints, key, nil, wanted, func(p *piece) error {
 		iterations, err := strconv.Atoi(p.metadata[iterationsKey])
 		usable := err == nil && p.has(fields)
 		needs := func(seed int) bool { return !wanted(seed) || usable && !finished(seed) }
-		admit = append(admit, func() { c.admit(&checkpoint{path: p.Name(), iterations: iterations}, p.seeds, needs) })
+		register = append(register, func() { c.register(&checkpoint{path: p.Name(), iterations: iterations}, p.seeds, needs) })
 		return nil
 	})
-	for _, do := range admit {
+	for _, do := range register {
 		do()
 	}
 	return c, err
 }
 
-func (c *Checkpoints) admit(file *checkpoint, seeds []int, needs func(seed int) bool) {
+// register makes a file the latest state of each seed that needs it, unless that has a later one.
+func (c *Checkpoints) register(file *checkpoint, seeds []int, needs func(seed int) bool) {
 	file.needed = len(seeds)
 	for row, seed := range seeds {
 		before, known := c.latest[seed]
 		superseded := file
 		if needs(seed) && (!known || before.iterations < file.iterations) {
-			c.latest[seed], superseded = state{file, row}, before.checkpoint
+			c.latest[seed] = state{file, row}
+			superseded = before.checkpoint
 		}
 		c.release(superseded)
 	}
@@ -66,12 +68,13 @@ func (c *Checkpoints) release(file *checkpoint) {
 	if file == nil {
 		return
 	}
-	if file.needed--; file.needed == 0 && c.dir.lock != nil {
+	file.needed--
+	if file.needed == 0 && c.dir.lock != nil {
 		_ = os.Remove(file.path) // the next run tries again
 	}
 }
 
-// Release says that some seeds are finished, and safely so.
+// Release drops the states of some seeds, whose finished rows are on the disk.
 func (c *Checkpoints) Release(seeds []int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -81,7 +84,7 @@ func (c *Checkpoints) Release(seeds []int) {
 	}
 }
 
-// Group parts seeds into those that have a state, by file, and the rest.
+// Group divides seeds into those that have a state, by file, and the rest.
 func (c *Checkpoints) Group(seeds []int) (begun [][]int, fresh []int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -105,7 +108,8 @@ type Mark struct {
 // none, the mark is empty.
 func (c *Checkpoints) Load(seeds []int, put func(field int, words []uint32) error) (mark Mark, err error) {
 	c.mu.Lock()
-	file, rows := c.latest[seeds[0]].checkpoint, make([]int, len(seeds))
+	file := c.latest[seeds[0]].checkpoint
+	rows := make([]int, len(seeds))
 	for i, seed := range seeds {
 		rows[i] = c.latest[seed].row
 	}
@@ -137,7 +141,8 @@ func (c *Checkpoints) Load(seeds []int, put func(field int, words []uint32) erro
 
 // Save writes the state of a wave, which it asks for field by field.
 func (c *Checkpoints) Save(seeds []int, mark Mark, column func(field int) ([]uint32, error)) error {
-	piece := content{seeds: seeds, makers: mark.By, fields: c.fields, metadata: map[string]string{iterationsKey: strconv.Itoa(mark.Iterations)}}
+	metadata := map[string]string{iterationsKey: strconv.Itoa(mark.Iterations)}
+	piece := pieceContent{seeds: seeds, makers: mark.By, fields: c.fields, metadata: metadata}
 	if len(mark.Backlog) > 0 {
 		piece.fields = append(slices.Clip(c.fields), Field{backlogName, true, []int{len(mark.Backlog) / len(seeds)}})
 	}
@@ -153,6 +158,6 @@ func (c *Checkpoints) Save(seeds []int, mark Mark, column func(field int) ([]uin
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.admit(&checkpoint{path: path, iterations: mark.Iterations}, seeds, func(int) bool { return true })
+	c.register(&checkpoint{path: path, iterations: mark.Iterations}, seeds, func(int) bool { return true })
 	return nil
 }

@@ -95,19 +95,15 @@ func (d *Dir) list(sub, key string) ([]string, error) {
 	return d.listed[sub][key], nil
 }
 
-func matches(path, sum string) bool {
-	return strings.HasPrefix(sum, pieceName.FindStringSubmatch(filepath.Base(path))[2])
-}
-
-// sound checks a piece against its name. One that another process has removed is
-// not sound, and not damaged either.
-func (d *Dir) sound(path string) (bool, error) {
+// verify checks a piece against the checksum in its name. It reports false for one that
+// another process has removed, but does not call that damaged.
+func (d *Dir) verify(path string) (bool, error) {
 	switch sum, err := Sum(path); {
 	case gone(err):
 		return false, nil
 	case err != nil:
 		return false, err
-	case !matches(path, sum):
+	case !strings.HasPrefix(sum, pieceName.FindStringSubmatch(filepath.Base(path))[2]):
 		return false, d.Discard(path)
 	}
 	return true, nil
@@ -182,7 +178,7 @@ func InputName(path, sum string) string {
 	return fmt.Sprintf("%s/%.*s/%s", inputs, sumDigits, sum, filepath.Base(path))
 }
 
-// KeepInput copies a file into the folder, unless a sound copy is there.
+// KeepInput copies a file into the folder, unless an intact copy is there.
 func (d *Dir) KeepInput(path, sum string) error {
 	kept := filepath.Join(d.Path, InputName(path, sum))
 	if there, err := Sum(kept); err == nil && there == sum {
@@ -203,7 +199,8 @@ func (d *Dir) KeepInput(path, sum string) error {
 
 // Log adds an entry to the folder's log.
 func (d *Dir) Log(entry any) error {
-	_, err := d.putPiece(logs, "command."+filepath.Base(d.lock.drafts), "json", func(w io.Writer) error { return json.NewEncoder(w).Encode(entry) })
+	write := func(w io.Writer) error { return json.NewEncoder(w).Encode(entry) }
+	_, err := d.putPiece(logs, "command."+filepath.Base(d.lock.drafts), "json", write)
 	return err
 }
 
@@ -215,7 +212,7 @@ func ReadLog[T any](d *Dir) ([]T, error) {
 	}
 	var entries []T
 	for _, path := range paths {
-		if ok, err := d.sound(path); err != nil {
+		if ok, err := d.verify(path); err != nil {
 			return nil, err
 		} else if !ok {
 			continue

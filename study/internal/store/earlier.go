@@ -81,7 +81,7 @@ func link(from, to string) error {
 
 // DropEarlier removes the pieces and inputs that an earlier run holds too, and that this process
 // has had no use for. So deleting an earlier run frees its space. Only the writer of the whole
-// study may call it, once that is finished. Read has the checksum of each of its files.
+// study may call it, once that is finished. The map has the checksum of each file that the study reads.
 func (d *Dir) DropEarlier(read map[string]string) {
 	runs, _ := readDir(filepath.Join(d.Path, earlier))
 	if len(runs) == 0 {

@@ -15,7 +15,7 @@ const (
 )
 
 func thisHolder() string {
-	host, _ := os.Hostname() // without one, the beat alone tells
+	host, _ := os.Hostname() // without one, the heartbeat alone tells
 	return fmt.Sprintf(holderLine, os.Getpid(), host)
 }
 

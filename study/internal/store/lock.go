@@ -44,11 +44,11 @@ func (s Shard) String() string {
 const (
 	lockName = "%d-of-%d"
 	// A file server may hold the lock of a machine that has died. So a holder also
-	// touches its file at every beat, and one that has been silent counts for nothing.
-	beat    = 5 * time.Second
-	silence = time.Minute
-	// patience outlasts another process's look at the lock.
-	patience = 300 * time.Millisecond
+	// touches its file at every heartbeat, and one that has been silent counts for nothing.
+	heartbeat  = 5 * time.Second
+	staleAfter = time.Minute
+	// lockWait is longer than another process holds the lock just to test it.
+	lockWait = 300 * time.Millisecond
 )
 
 type lock struct {
@@ -67,16 +67,16 @@ func (d *Dir) Lock(shard Shard) error {
 	}
 
 	// An error means that the file system has no locks. Pieces are safe without them.
-	waiting, cancel := context.WithTimeout(context.Background(), patience)
+	waiting, cancel := context.WithTimeout(context.Background(), lockWait)
 	defer cancel()
-	if got, _ := l.file.TryLockContext(waiting, patience/10); !got && waiting.Err() != nil && beating(l.file.Path()) {
+	if got, _ := l.file.TryLockContext(waiting, lockWait/10); !got && waiting.Err() != nil && recentlyTouched(l.file.Path()) {
 		return d.busy(shard)
 	}
 	beats, stop := context.WithCancel(context.Background())
 	l.stop, d.lock = stop, l
 	l.sign(thisHolder())
 	l.touch()
-	go l.keepBeating(beats)
+	go l.keepTouching(beats)
 
 	for _, other := range d.shards() {
 		if other.Count != shard.Count && held(d.lockOf(other)) {
@@ -88,7 +88,7 @@ func (d *Dir) Lock(shard Shard) error {
 		for _, other := range d.shards() {
 			clearDrafts(d.draftsOf(other), 0)
 		}
-		clearDrafts(d.Path, silence) // of pages, which are drawn without a lock
+		clearDrafts(d.Path, staleAfter) // of pages, which are drawn without a lock
 	}
 	return nil
 }
@@ -121,8 +121,8 @@ func (l *lock) touch() {
 	_ = os.Chtimes(l.file.Path(), time.Now(), time.Now()) // at worst, the lock is taken for a dead one
 }
 
-func (l *lock) keepBeating(ctx context.Context) {
-	for ticks := time.Tick(beat); ; l.touch() {
+func (l *lock) keepTouching(ctx context.Context) {
+	for ticks := time.Tick(heartbeat); ; l.touch() {
 		select {
 		case <-ctx.Done():
 			return
@@ -131,9 +131,9 @@ func (l *lock) keepBeating(ctx context.Context) {
 	}
 }
 
-func beating(path string) bool {
+func recentlyTouched(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && time.Since(info.ModTime()) < silence
+	return err == nil && time.Since(info.ModTime()) < staleAfter
 }
 
 func (d *Dir) busy(shard Shard) error {
@@ -175,7 +175,7 @@ func (d *Dir) shards() (all []Shard) {
 // another machine counts until it has been silent for a minute.
 func (d *Dir) Running() (running []Shard) {
 	for _, s := range d.shards() {
-		if path := d.lockOf(s); held(path) || beating(path) && mayBeAlive(path) {
+		if path := d.lockOf(s); held(path) || recentlyTouched(path) && mayBeAlive(path) {
 			running = append(running, s)
 		}
 	}
@@ -185,11 +185,11 @@ func (d *Dir) Running() (running []Shard) {
 // held reports whether a living process has the lock. Only that refuses a writer, so a task
 // that is requeued after a crash starts at once.
 func held(path string) bool {
-	if !beating(path) {
+	if !recentlyTouched(path) {
 		return false
 	}
-	look := flock.New(path, flock.SetFlag(os.O_RDONLY))
-	defer look.Close() //nolint:errcheck // only read
-	got, err := look.TryRLock()
+	probe := flock.New(path, flock.SetFlag(os.O_RDONLY))
+	defer probe.Close() //nolint:errcheck // only read
+	got, err := probe.TryRLock()
 	return !got && err == nil
 }

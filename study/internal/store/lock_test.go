@@ -44,7 +44,7 @@ func TestALockThatIsHeldInSilenceBlocksNobody(t *testing.T) {
 	path := t.TempDir()
 	dead := locked(t, path, Shard{0, 3})
 	dead.lock.stop()
-	long := time.Now().Add(-silence)
+	long := time.Now().Add(-staleAfter)
 	if err := os.Chtimes(dead.lock.file.Path(), long, long); err != nil {
 		t.Fatal(err)
 	}
@@ -89,9 +89,9 @@ func TestAShardOnAnotherNodeRunsWhileItBeats(t *testing.T) {
 	if running := d.Running(); !slices.Equal(running, []Shard{{0, 3}}) {
 		t.Errorf("%v are running", running)
 	}
-	long := time.Now().Add(-silence)
+	long := time.Now().Add(-staleAfter)
 	if err := os.Chtimes(d.lock.file.Path(), long, long); err != nil || d.Running() != nil {
-		t.Errorf("%v are running in silence: %v", d.Running(), err)
+		t.Errorf("%v are running in staleAfter: %v", d.Running(), err)
 	}
 	// A writer of format 1, or one on Windows, leaves the file empty and just touched.
 	d.lock.sign("")

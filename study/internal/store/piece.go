@@ -44,10 +44,10 @@ type Maker struct {
 
 const then = ", then "
 
-// Devices lists those that had a hand in the seed.
+// Devices lists the devices that computed a part of the seed.
 func (m Maker) Devices() []string { return strings.Split(m.Device, then) }
 
-// Then is the maker of a seed that m began and next went on with.
+// Then is the maker of a seed whose training m began and next continued.
 func (m Maker) Then(next Maker) Maker {
 	join := func(before, now string) string {
 		if before == "" || slices.Contains(strings.Split(before, then), now) {
@@ -100,8 +100,8 @@ func (f Field) over(seeds int) Field {
 	return Field{f.Name, f.Int, append([]int{seeds}, f.Shape...)}
 }
 
-// content is what a piece is written from.
-type content struct {
+// pieceContent is what a piece is written from.
+type pieceContent struct {
 	seeds     []int
 	makers    []Maker
 	fields    []Field
@@ -110,7 +110,7 @@ type content struct {
 	metadata  map[string]string
 }
 
-func (d *Dir) writePiece(sub, key string, c content) (string, error) {
+func (d *Dir) writePiece(sub, key string, c pieceContent) (string, error) {
 	var (
 		fetching         error
 		makers           []Maker
@@ -120,7 +120,8 @@ func (d *Dir) writePiece(sub, key string, c content) (string, error) {
 		if !slices.Contains(makers, c.makers[i]) {
 			makers = append(makers, c.makers[i])
 		}
-		numbers, indices = append(numbers, uint32(seed)), append(indices, uint32(slices.Index(makers, c.makers[i])))
+		numbers = append(numbers, uint32(seed))
+		indices = append(indices, uint32(slices.Index(makers, c.makers[i])))
 	}
 	tensors := map[string]tensor{}
 	add := func(f Field, words []uint32) {
@@ -144,7 +145,8 @@ func (d *Dir) writePiece(sub, key string, c content) (string, error) {
 		metadata["about"] = about
 	}
 	maps.Copy(metadata, c.metadata)
-	path, err := d.putPiece(sub, fmt.Sprintf("%s.%d-%d", key, slices.Min(c.seeds), slices.Max(c.seeds)), "safetensors", func(w io.Writer) error {
+	stem := fmt.Sprintf("%s.%d-%d", key, slices.Min(c.seeds), slices.Max(c.seeds))
+	path, err := d.putPiece(sub, stem, "safetensors", func(w io.Writer) error {
 		return cmp.Or(safetensors.SerializeToWriter(tensors, metadata, w), fetching)
 	})
 	return path, cmp.Or(fetching, err) // a device's error is not the disk's

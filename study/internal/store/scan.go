@@ -64,7 +64,10 @@ func (p *piece) readHeader() error {
 	if err := json.NewDecoder(io.LimitReader(p, length)).Decode(&header); err != nil {
 		return malformed(err)
 	}
-	p.start, p.size, p.tensors, p.metadata = 8+length, info.Size(), header.Tensors(), header.Metadata()
+	p.start = 8 + length
+	p.size = info.Size()
+	p.tensors = header.Tensors()
+	p.metadata = header.Metadata()
 	seeds := p.tensors[seedField.Name]
 	if seeds == nil || len(seeds.Shape) != 1 || seeds.Shape[0] > uint64(p.size) {
 		return errMalformed
@@ -79,15 +82,17 @@ func (p *piece) readHeader() error {
 		return malformed(errors.Join(err, other))
 	}
 	for row := range p.seeds {
-		p.seeds[row], p.makers = int(numbers[row]), append(p.makers, makers[indices[row]])
+		p.seeds[row] = int(numbers[row])
+		p.makers = append(p.makers, makers[indices[row]])
 	}
 	return nil
 }
 
-// has is false for the piece of a version that kept other things.
+// has reports whether the piece holds the fields. One that another version wrote may not.
 func (p *piece) has(fields []Field) bool {
 	return !slices.ContainsFunc(fields, func(f Field) bool {
-		got, want := p.tensors[f.Name], tensor{Field: f.over(len(p.seeds))}
+		got := p.tensors[f.Name]
+		want := tensor{Field: f.over(len(p.seeds))}
 		return got == nil || got.DType != want.DType() || !slices.Equal(got.Shape, want.Shape())
 	})
 }
@@ -110,12 +115,13 @@ func (p *piece) gather(f Field, rows []int) (words []uint32, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", p.Name(), err)
 		}
-		words, rows = append(words, more...), rows[run:]
+		words = append(words, more...)
+		rows = rows[run:]
 	}
 	return words, nil
 }
 
-// scan visits a key's sound pieces that have the fields, and some wanted seed.
+// scan visits a key's intact pieces that have the fields, and some wanted seed.
 // A shard thus reads no more than the headers of the others' pieces.
 func (d *Dir) scan(sub, key string, fields []Field, wanted func(seed int) bool, visit func(*piece) error) error {
 	paths, err := d.list(sub, key)
@@ -123,18 +129,19 @@ func (d *Dir) scan(sub, key string, fields []Field, wanted func(seed int) bool, 
 		return err
 	}
 	for _, path := range paths {
-		foreign := false
-		_ = withPiece(path, func(p *piece) error { // the checksum judges a header that cannot be read
+		unwanted := false
+		_ = withPiece(path, func(p *piece) error { // If the header cannot be read, the checksum decides below.
 			var first, last int
 			_, err := fmt.Sscanf(strings.TrimPrefix(filepath.Base(path), key), ".%d-%d", &first, &last)
-			foreign = err == nil && len(p.seeds) > 0 && slices.Min(p.seeds) == first && slices.Max(p.seeds) == last && !slices.ContainsFunc(p.seeds, wanted)
+			matchesName := err == nil && len(p.seeds) > 0 && slices.Min(p.seeds) == first && slices.Max(p.seeds) == last
+			unwanted = matchesName && !slices.ContainsFunc(p.seeds, wanted)
 			return nil
 		})
-		if foreign {
+		if unwanted {
 			continue
 		}
-		sound, err := d.sound(path)
-		if sound {
+		intact, err := d.verify(path)
+		if intact {
 			err = withPiece(path, func(p *piece) error {
 				if !p.has(fields) {
 					return nil

@@ -58,7 +58,8 @@ func Verify(dir string, names ...string) error {
 func (d *Dir) Publish(files []File, stale ...string) error {
 	d.writing.Add(1)
 	defer d.writing.Add(-1)
-	drafts, sums := make([]draft, len(files)), ""
+	drafts := make([]draft, len(files))
+	sums := ""
 	for i, f := range files {
 		var err error
 		if drafts[i], err = writeDraft(d.lock.drafts, f.Write); err != nil {
@@ -76,7 +77,7 @@ func (d *Dir) Publish(files []File, stale ...string) error {
 	before, _ := readSums(d.Path) // with none, no file is known to be ours
 	for i, f := range files {
 		if f.Outdates != "" && before[f.Name] != "" && before[f.Name] != drafts[i].sum {
-			if err := d.retire(f.Outdates); err != nil {
+			if err := d.setAsideFolder(f.Outdates); err != nil {
 				return err
 			}
 		}
@@ -114,8 +115,8 @@ func (d *Dir) clear(name, oldSum, newSum string, stale []string) error {
 	return remove(path)
 }
 
-// retire moves a subfolder out of the way, if it is there. It is not deleted, since what it holds may be in use.
-func (d *Dir) retire(sub string) error {
+// setAsideFolder moves a subfolder out of the way, if it is there. It is not deleted, since what it holds may be in use.
+func (d *Dir) setAsideFolder(sub string) error {
 	path := filepath.Join(d.Path, sub)
 	if _, err := os.Lstat(path); absent(err) {
 		return nil

@@ -51,28 +51,28 @@ type Table struct {
 	fields   []Field // the schema's, and then rowFields
 	rowWords int
 
-	mu      sync.Mutex
-	pieces  []*holding
-	places  map[int]place
-	waiting []Row
-	since   time.Time // when the first of those came
+	mu        sync.Mutex
+	pieces    []*pieceRows
+	locations map[int]rowLocation
+	waiting   []Row
+	since     time.Time // when the first waiting row was added
 }
 
-// A holding is a piece as a table knows it.
-type holding struct {
+// pieceRows says which rows of a piece a table uses.
+type pieceRows struct {
 	path  string
 	rows  int
 	seeds []int // of the rows that count; the others were found elsewhere first, or refused
 }
 
-type place struct {
-	*holding
+type rowLocation struct {
+	*pieceRows
 	row int
 }
 
 // Table returns a table that knows no rows until it is scanned.
 func (d *Dir) Table(schema Schema) *Table {
-	t := &Table{dir: d, schema: schema, fields: slices.Concat(schema.Fields, rowFields), places: map[int]place{}}
+	t := &Table{dir: d, schema: schema, fields: slices.Concat(schema.Fields, rowFields), locations: map[int]rowLocation{}}
 	for _, f := range t.fields {
 		t.rowWords += f.Size()
 	}
@@ -84,15 +84,17 @@ func (t *Table) Scan(wanted func(seed int) bool, accept func(Row) bool) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.dir.scan(t.schema.Folder, t.schema.Key, t.fields, wanted, func(p *piece) error {
-		h, all := &holding{path: p.Name(), rows: len(p.seeds)}, make([]int, len(p.seeds))
+		h := &pieceRows{path: p.Name(), rows: len(p.seeds)}
+		all := make([]int, len(p.seeds))
 		for i := range all {
 			all[i] = i
 		}
 		rows, err := t.read(p, all)
 		for i, row := range rows {
 			// A seed that is not wanted now still counts, so that compacting keeps it.
-			if _, known := t.places[row.Seed]; !known && (!wanted(row.Seed) || accept(row)) {
-				t.places[row.Seed], h.seeds = place{h, i}, append(h.seeds, row.Seed)
+			if _, known := t.locations[row.Seed]; !known && (!wanted(row.Seed) || accept(row)) {
+				t.locations[row.Seed] = rowLocation{h, i}
+				h.seeds = append(h.seeds, row.Seed)
 			}
 		}
 		t.pieces = append(t.pieces, h)
@@ -108,7 +110,8 @@ func (t *Table) read(p *piece, which []int) ([]Row, error) {
 			return nil, err
 		}
 	}
-	rows, own := make([]Row, len(which)), len(t.schema.Fields)
+	rows := make([]Row, len(which))
+	own := len(t.schema.Fields)
 	for i, at := range which {
 		rows[i] = Row{Seed: p.seeds[at], Status: columns[own][i], Policy: columns[own+1][i], By: p.makers[at], Words: make([][]uint32, own)}
 		for field, f := range t.schema.Fields {
@@ -126,10 +129,10 @@ func (t *Table) Get(seeds []int) ([]Row, error) {
 }
 
 func (t *Table) get(seeds []int) (all []Row, err error) {
-	which := map[*holding][]int{}
+	which := map[*pieceRows][]int{}
 	for _, seed := range seeds {
-		at := t.places[seed]
-		which[at.holding] = append(which[at.holding], at.row)
+		at := t.locations[seed]
+		which[at.pieceRows] = append(which[at.pieceRows], at.row)
 	}
 	for h, rows := range which {
 		err := withPiece(h.path, func(p *piece) error {
@@ -169,7 +172,7 @@ func (t *Table) Add(rows []Row) error {
 
 func (t *Table) full(rows int) bool { return rows*t.rowWords >= pieceWords }
 
-// Flush writes the rows that are waiting, if they have waited so long.
+// Flush writes the rows that are waiting, if the first has waited at least that long.
 func (t *Table) Flush(age time.Duration) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -184,16 +187,18 @@ func (t *Table) flush() error {
 	if err != nil {
 		return err
 	}
-	if t.waiting = nil; t.Saved != nil {
+	t.waiting = nil
+	if t.Saved != nil {
 		t.Saved(h.seeds)
 	}
 	return nil
 }
 
-func (t *Table) write(rows []Row) (*holding, error) {
-	c := content{fields: t.fields, constants: t.schema.Constants, metadata: t.schema.Metadata}
+func (t *Table) write(rows []Row) (*pieceRows, error) {
+	c := pieceContent{fields: t.fields, constants: t.schema.Constants, metadata: t.schema.Metadata}
 	for _, row := range rows {
-		c.seeds, c.makers = append(c.seeds, row.Seed), append(c.makers, row.By)
+		c.seeds = append(c.seeds, row.Seed)
+		c.makers = append(c.makers, row.By)
 	}
 	c.column = func(field int) ([]uint32, error) {
 		words := make([]uint32, 0, len(rows)*t.fields[field].Size())
@@ -210,12 +215,12 @@ func (t *Table) write(rows []Row) (*holding, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &holding{path, len(rows), c.seeds}
+	h := &pieceRows{path, len(rows), c.seeds}
 	for i, seed := range h.seeds {
-		t.places[seed] = place{h, i}
+		t.locations[seed] = rowLocation{h, i}
 	}
 	// The same rows make the same file, which is then known once.
-	t.pieces = append(slices.DeleteFunc(t.pieces, func(other *holding) bool { return other.path == path }), h)
+	t.pieces = append(slices.DeleteFunc(t.pieces, func(other *pieceRows) bool { return other.path == path }), h)
 	return h, nil
 }
 
@@ -224,7 +229,7 @@ func (t *Table) write(rows []Row) (*holding, error) {
 func (t *Table) Compact() error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	loose := slices.DeleteFunc(slices.Clone(t.pieces), func(h *holding) bool { return t.full(h.rows) && len(h.seeds) == h.rows })
+	loose := slices.DeleteFunc(slices.Clone(t.pieces), func(h *pieceRows) bool { return t.full(h.rows) && len(h.seeds) == h.rows })
 	if len(loose) == 1 && len(loose[0].seeds) == loose[0].rows {
 		return nil
 	}
@@ -252,6 +257,6 @@ func (t *Table) Compact() error {
 			}
 		}
 	}
-	t.pieces = slices.DeleteFunc(t.pieces, func(h *holding) bool { return slices.Contains(loose, h) })
+	t.pieces = slices.DeleteFunc(t.pieces, func(h *pieceRows) bool { return slices.Contains(loose, h) })
 	return nil
 }

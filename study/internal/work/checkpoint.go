@@ -100,7 +100,8 @@ func (c *checkpointer) Restore(s graph.Session) (int, error) {
 	if mark.Backlog != nil {
 		c.notes.Resume(mark.Backlog)
 	}
-	c.saved, c.savedAt = mark.Iterations, time.Now()
+	c.saved = mark.Iterations
+	c.savedAt = time.Now()
 	return mark.Iterations, nil
 }
 
@@ -120,7 +121,8 @@ func (c *checkpointer) Pause(s graph.Session, done int, stopping bool) error {
 		}
 		return s.Read(c.buffers[field])
 	})
-	c.saved, c.savedAt = done, time.Now()
+	c.saved = done
+	c.savedAt = time.Now()
 	c.cost.Store(int64(c.savedAt.Sub(began)) / int64(len(c.Seeds)))
 	c.task.progress.saving[c.slot.index] += c.savedAt.Sub(began)
 	return err

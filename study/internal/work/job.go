@@ -6,8 +6,9 @@ package work
 import (
 	"context"
 	"errors"
-	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/study/internal/store"
@@ -52,17 +53,14 @@ type Loader struct {
 	Training, Testing, Finishing bool
 
 	executor graph.Executor
-	group    sync.WaitGroup
+	group    errgroup.Group
 	machines []*pendingMachine
 	// callsHosts says that a session may start a process of its own, as Gymnasium's do.
 	callsHosts bool
 }
 
-// A pendingMachine has its Machine, or an error, once compiling has ended.
-type pendingMachine struct {
-	graph.Machine
-	err error
-}
+// A pendingMachine has its Machine once compiling has succeeded.
+type pendingMachine struct{ graph.Machine }
 
 // Load returns a machine that can be used once the job's Load has returned. If
 // compiling fails, the job is not run.
@@ -70,23 +68,16 @@ func (l *Loader) Load(m *graph.Module) graph.Machine {
 	p := &pendingMachine{}
 	l.machines = append(l.machines, p)
 	l.callsHosts = l.callsHosts || m.CallsHosts()
-	l.group.Go(func() { p.Machine, p.err = l.executor.Load(m) })
+	l.group.Go(func() (err error) {
+		p.Machine, err = l.executor.Load(m)
+		return err
+	})
 	return p
-}
-
-func (l *Loader) wait() error {
-	l.group.Wait()
-	for _, p := range l.machines {
-		if p.err != nil {
-			return p.err
-		}
-	}
-	return nil
 }
 
 func (l *Loader) close() (err error) {
 	for _, p := range l.machines {
-		if p.err == nil {
+		if p.Machine != nil {
 			err = errors.Join(err, p.Close())
 		}
 	}

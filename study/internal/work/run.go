@@ -147,7 +147,7 @@ func (s *scheduler) runTask(t *task, releaseCore func()) {
 		releaseCore()
 	}
 	if err == nil {
-		err = t.loader.wait()
+		err = t.loader.group.Wait()
 	}
 	if err == nil {
 		err = s.cutWaves(t, limit)

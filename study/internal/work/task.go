@@ -225,7 +225,9 @@ func (s *scheduler) test(slot *slot, t *task, trials []int, trained []store.Row)
 		for i := 0; i < len(trials) && err == nil; i++ {
 			for j := range scores[i] {
 				row := &scores[i][j]
-				row.Seed, row.Policy, row.By = trained[j].Seed, trained[j].Policy, s.maker
+				row.Seed = trained[j].Seed
+				row.Policy = trained[j].Policy
+				row.By = s.maker
 			}
 			err = t.rows.addScores(trials[i], scores[i])
 		}
