@@ -16,12 +16,12 @@ type Item struct {
 
 // Has reports whether a key is given, as anything but an empty list.
 func (s *Section) Has(key string) bool {
-	v, ok := s.lookupBranch(key)
-	return ok && (v.yaml().Kind != yaml.SequenceNode || len(v.yaml().Content) > 0)
+	v := s.lookupBranch(key)
+	return v != nil && (v.yaml().Kind != yaml.SequenceNode || len(v.yaml().Content) > 0)
 }
 
 // Items returns the list under a key: from 1 to limit entries, each a value or a
-// list of values. What they mean is the caller's affair, and example shows it in errors.
+// list of values. Errors quote the example of what is allowed.
 func (s *Section) Items(key string, limit int, example string) ([]Item, error) {
 	list, v, err := s.sequence(key, "", limit, "entries, as in "+example)
 	if err != nil {
@@ -29,17 +29,18 @@ func (s *Section) Items(key string, limit int, example string) ([]Item, error) {
 	}
 	items := make([]Item, len(list))
 	for i, node := range list {
-		item := Item{Origin: s.source.part(v, node).origin}
-		node = resolve(node)
+		entry := s.source.part(v, node)
+		node = entry.yaml()
+		item := Item{Origin: entry.origin, Text: node.Value}
 		plain := node.Kind == yaml.SequenceNode || node.Kind == yaml.ScalarNode && !isNull(node)
 		for _, part := range node.Content {
 			item.Parts = append(item.Parts, resolve(part).Value)
 			plain = plain && resolve(part).Kind == yaml.ScalarNode
 		}
 		if !plain {
-			return nil, fmt.Errorf("%s: %s: entry %d is neither a value nor a list of values; allowed: entries as in %s", item.Origin, join(s.path, key), i+1, example)
+			return nil, entry.errorf(join(s.path, key), "entry %d is neither a value nor a list of values; allowed: entries as in %s", i+1, example)
 		}
-		if item.Text = node.Value; node.Kind == yaml.SequenceNode {
+		if node.Kind == yaml.SequenceNode {
 			item.Text = "[" + strings.Join(item.Parts, ", ") + "]"
 		}
 		items[i] = item
@@ -48,12 +49,12 @@ func (s *Section) Items(key string, limit int, example string) ([]Item, error) {
 }
 
 // sequence returns the entries of the list under a key, and the list's value.
-func (s *Section) sequence(key, fallback string, limit int, entries string) ([]*yaml.Node, value, error) {
-	v, given := s.branch(key, fallback)
+func (s *Section) sequence(key, fallback string, limit int, entries string) ([]*yaml.Node, *value, error) {
+	v := s.branch(key, fallback)
 	list := v.yaml()
 	allowed := fmt.Sprintf("allowed: a list of 1 to %d %s", limit, entries)
 	switch {
-	case !given && fallback == "" || isNull(list):
+	case v.layer == fromDefault && fallback == "" || isNull(list):
 		return nil, v, s.Errorf(key, "no value is given; %s", allowed)
 	case list.Kind != yaml.SequenceNode:
 		return nil, v, s.Errorf(key, "%s is not a list; %s", describe(list), allowed)

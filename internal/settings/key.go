@@ -63,20 +63,18 @@ func newKey(tag reflect.StructTag, field reflect.Value) Key {
 
 // Allowed describes the values that the key takes.
 func (k Key) Allowed() string {
-	if k.isMapping() {
+	switch k.field.Interface().(type) {
+	case json.RawMessage:
 		return "a mapping, as in {key: value}"
-	}
-	if k.isWords() {
-		return fmt.Sprintf("a list of %s to %s texts", decimal(k.length.low), decimal(k.length.high))
-	}
-	switch k.field.Kind() {
-	case reflect.Bool:
+	case bool:
 		return "true or false"
-	case reflect.Int:
+	case int:
 		return "a whole number " + k.values.String()
-	case reflect.Float64:
+	case float64:
 		return "a number " + k.values.String()
-	case reflect.Slice:
+	case []string:
+		return fmt.Sprintf("a list of %s to %s texts", decimal(k.length.low), decimal(k.length.high))
+	case []int:
 		return fmt.Sprintf("a list of %s to %s whole numbers, each %s", decimal(k.length.low), decimal(k.length.high), k.values)
 	}
 	if len(k.choices) > 0 {
@@ -90,10 +88,6 @@ func (k Key) Choices() []string { return k.choices }
 
 // IsFloat reports whether the key takes fractions.
 func (k Key) IsFloat() bool { return k.field.Kind() == reflect.Float64 }
-
-func (k Key) isMapping() bool { return k.field.Type() == reflect.TypeFor[json.RawMessage]() }
-
-func (k Key) isWords() bool { return k.field.Type() == reflect.TypeFor[[]string]() }
 
 // Value is the key's present value, as a config would give it.
 func (k Key) Value() string {

@@ -32,21 +32,11 @@ func parseMapping(node *yaml.Node) (json.RawMessage, error) {
 func untyped(node *yaml.Node) (any, error) {
 	switch node.Kind {
 	case yaml.SequenceNode:
-		return untypedList(node)
+		return parseEach(node.Content, untyped)
 	case yaml.MappingNode:
 		return untypedMapping(node)
 	}
 	return untypedScalar(node)
-}
-
-func untypedList(node *yaml.Node) (list []any, err error) {
-	list = make([]any, len(node.Content))
-	for i, entry := range node.Content {
-		if list[i], err = untyped(resolve(entry)); err != nil {
-			return nil, err
-		}
-	}
-	return list, nil
 }
 
 func untypedMapping(node *yaml.Node) (map[string]any, error) {

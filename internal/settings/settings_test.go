@@ -189,3 +189,36 @@ func TestADocumentPastItsLimitsIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAMappingInAFlagBeatsVariablesAndYieldsToAFlagForItsKey(t *testing.T) {
+	t.Setenv("SHOAL_A_STEPS", "2")
+	t.Setenv("SHOAL_A_LABEL", "variable")
+	source, err := settings.Read("s.yaml", strings.NewReader("a: {double: true}"), []settings.Override{
+		{Key: "A.Rate", Value: "0.25"}, {Key: "a", Value: "{steps: 3, rate: 1}"},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	root, _ := source.Root()
+	child, _ := root.Child("a")
+	var got sample
+	want := sample{Shared: Shared{0.25}, Steps: 3, Label: "variable"}
+	if err := child.Decode(nil, &got); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, %v; want %+v", got, err, want)
+	}
+	if !source.Overridden("a.label") || source.Sealed().Overridden("a.label") || source.Overridden("a.double") {
+		t.Error("only a.label is overridden, and not once the source is sealed")
+	}
+}
+
+func TestAKeyInTheFileDoesNotSetOneThatDiffersInCase(t *testing.T) {
+	var got struct {
+		Strike float64 `key:"K" range:"[0, 1000]"`
+		Decay  float64 `key:"k" range:"[0, 1000]"`
+	}
+	source, _ := settings.Read("s.yaml", strings.NewReader("K: 100"), nil)
+	root, _ := source.Root()
+	if err := root.Decode(nil, &got); err != nil || got.Strike != 100 || got.Decay != 0 {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}

@@ -18,7 +18,8 @@ func checkShape(root *yaml.Node) error {
 	values := 0
 	var visit func(node *yaml.Node, depth int) error
 	visit = func(node *yaml.Node, depth int) error {
-		if values++; values > MaxValues {
+		values++
+		if values > MaxValues {
 			return fmt.Errorf("with its aliases followed, it has too many values; allowed: up to %d", MaxValues)
 		}
 		children := resolve(node).Content

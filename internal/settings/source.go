@@ -2,10 +2,10 @@ package settings
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -20,10 +20,10 @@ type Override struct {
 	Flag  string // the flag that gave it, for error messages
 }
 
-// A Source layers flags over SHOAL_* variables over one YAML file.
+// A Source layers flags over SHOAL_* variables over one YAML file. Viper chooses among them.
 //
-// The file's values stay YAML nodes until a key decodes them. That keeps their
-// lines for error messages, and the spelling of names such as 1.10 or PPO.
+// Viper does not parse the file, since it would drop the lines that errors give, lower the
+// case of keys, and read the name 1.10 as a number. It is handed the file's YAML nodes.
 type Source struct {
 	file      string
 	root      *yaml.Node
@@ -58,7 +58,7 @@ func (s *Source) With(overrides ...Override) *Source {
 	layers := viper.NewWithOptions(viper.KeyDelimiter("\x00"))
 	overrides = slices.Concat(s.overrides, overrides)
 	for _, o := range overrides {
-		layers.Set(o.Key, o)
+		layers.Set(o.Key, &value{text: o.Value, origin: o.Flag, layer: fromFlag})
 	}
 	return &Source{file: s.file, root: s.root, overrides: overrides, sealed: s.sealed, layers: layers}
 }
@@ -71,13 +71,12 @@ func (s *Source) Sealed() *Source {
 }
 
 // Overridden reports whether a flag or a variable sets a full key.
-func (s *Source) Overridden(key string) bool {
-	return slices.ContainsFunc(s.overrides, func(o Override) bool { return strings.EqualFold(o.Key, key) }) || !s.sealed && os.Getenv(Variable(key)) != ""
-}
+func (s *Source) Overridden(key string) bool { return s.With().lookup(key, nil, true) != nil }
 
 func parseDocument(text []byte) (*yaml.Node, error) {
 	var root *yaml.Node
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for {
 		var document yaml.Node
 		switch err := decoder.Decode(&document); {
 		case errors.Is(err, io.EOF) && root == nil:
@@ -98,7 +97,7 @@ func parseDocument(text []byte) (*yaml.Node, error) {
 
 // Root returns the top level of the config.
 func (s *Source) Root() (*Section, error) {
-	return s.section("", value{node: s.root, origin: s.at(s.root)})
+	return s.section("", &value{node: s.root, origin: s.at(s.root), layer: fromFile})
 }
 
 // A value is what one layer says about a key: a node of a document, or text.
@@ -112,40 +111,37 @@ type value struct {
 type layer int
 
 const (
-	fromFile layer = iota
+	fromDefault layer = iota
+	fromFile
 	fromVariable
 	fromFlag
 )
 
-func (v value) yaml() *yaml.Node {
+func (v *value) yaml() *yaml.Node {
 	if v.node == nil {
-		return parseText(v.text)
+		return Node(v.text)
 	}
 	return resolve(v.node)
 }
 
-// lookup returns the value of a full key from the highest layer that has one.
-// Written is what the enclosing mapping says, if anything.
-func (s *Source) lookup(key string, written *value) (value, bool) {
+// errorf returns an error that starts with the value's origin and its full key.
+func (v *value) errorf(key, format string, args ...any) error {
+	return fmt.Errorf("%s: %s: %w", v.origin, cmp.Or(key, "the config"), fmt.Errorf(format, args...))
+}
+
+// lookup returns the value of a full key from the highest layer that has one, or nil.
+// Written is the key's entry in the enclosing mapping, if it has one.
+func (s *Source) lookup(key string, written *value, useVariable bool) *value {
 	s.known = append(s.known, key)
-	if !s.sealed {
+	s.layers.SetDefault(key, written)
+	withinFlag := written != nil && written.layer == fromFlag // and so beats a variable
+	if useVariable && !s.sealed && !withinFlag {
 		s.layers.MustBindEnv(key, Variable(key))
 	}
-	if written != nil {
-		s.layers.SetDefault(key, *written)
+	if v, ok := s.layers.Get(key).(*value); ok {
+		return v
 	}
-	switch v := s.layers.Get(key).(type) {
-	case Override:
-		return value{text: v.Value, origin: v.Flag, layer: fromFlag}, true
-	case string:
-		if written != nil && written.layer == fromFlag {
-			return *written, true // part of a mapping that a flag gave whole
-		}
-		return value{text: v, origin: Variable(key), layer: fromVariable}, true
-	case value:
-		return v, true
-	}
-	return value{}, false
+	return &value{text: s.layers.GetString(key), origin: Variable(key), layer: fromVariable}
 }
 
 func (s *Source) at(node *yaml.Node) string { return fmt.Sprintf("%s:%d", s.file, node.Line) }
@@ -154,7 +150,8 @@ func (s *Source) at(node *yaml.Node) string { return fmt.Sprintf("%s:%d", s.file
 // Keys that the other sources looked up count as used.
 func (s *Source) Unused(others ...*Source) error {
 	for _, other := range others {
-		s.known, s.sections = append(s.known, other.known...), append(s.sections, other.sections...)
+		s.known = append(s.known, other.known...)
+		s.sections = append(s.sections, other.sections...)
 	}
 	for _, o := range s.overrides {
 		if !slices.ContainsFunc(s.known, func(k string) bool { return strings.EqualFold(k, o.Key) }) {
@@ -174,10 +171,10 @@ func (s *Source) siblings(key string) string {
 		prefix = prefix[:strings.LastIndex(strings.TrimSuffix(prefix, "."), ".")+1]
 		var next []string
 		for _, k := range s.known {
-			if rest, ok := strings.CutPrefix(k, prefix); ok {
-				if word, _, _ := strings.Cut(rest, "."); !slices.Contains(next, prefix+word) {
-					next = append(next, prefix+word)
-				}
+			rest, ok := strings.CutPrefix(k, prefix)
+			word, _, _ := strings.Cut(rest, ".")
+			if ok && !slices.Contains(next, prefix+word) {
+				next = append(next, prefix+word)
 			}
 		}
 		if len(next) > 0 || prefix == "" {

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -17,20 +18,24 @@ import (
 // stands, and the others read it as YAML.
 func (k Key) Set(text string) error {
 	if k.field.Kind() == reflect.String {
-		return k.set(&yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text})
+		return k.set(plainText(text))
 	}
-	return k.set(parseText(text))
+	return k.set(Node(text))
 }
 
-// parseText reads one YAML value. What is not YAML, or is past the limits of a
-// config, stays text, which the key then refuses in its own words.
-func parseText(text string) *yaml.Node {
+// Node reads one YAML value, as a flag would give it. What is not YAML, or is past
+// the limits of a config, stays text, so that the key can say what it allows instead.
+func Node(text string) *yaml.Node {
 	var document yaml.Node
 	err := yaml.Unmarshal([]byte(text), &document)
 	if err != nil || len(document.Content) == 0 || checkShape(document.Content[0]) != nil {
-		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
+		return plainText(text)
 	}
 	return document.Content[0]
+}
+
+func plainText(text string) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
 }
 
 func (k Key) set(node *yaml.Node) error {
@@ -46,24 +51,29 @@ func (k Key) parse(node *yaml.Node) (any, error) {
 	if isNull(node) {
 		return nil, errors.New("no value is given")
 	}
-	if k.isMapping() {
+	switch k.field.Interface().(type) {
+	case json.RawMessage:
 		return parseMapping(node)
-	}
-	switch k.field.Kind() {
-	case reflect.Bool:
+	case bool:
 		return parseBool(node)
-	case reflect.Int:
+	case int:
 		return k.parseInt(node)
-	case reflect.Float64:
+	case float64:
 		return k.parseFloat(node)
-	case reflect.Slice:
-		return k.parseList(node)
+	case []int:
+		return parseList(k, node, k.parseInt)
+	case []string:
+		return parseList(k, node, k.parseText)
 	}
-	if node.Kind != yaml.ScalarNode {
-		return nil, fmt.Errorf("%s is not text", describe(node))
+	return k.parseText(node)
+}
+
+func (k Key) parseText(node *yaml.Node) (string, error) {
+	if node.Kind != yaml.ScalarNode || isNull(node) {
+		return "", fmt.Errorf("%s is not text", describe(node))
 	}
 	if len(k.choices) > 0 && !slices.Contains(k.choices, node.Value) {
-		return nil, fmt.Errorf("%q is unknown%s", node.Value, suggest(node.Value, k.choices))
+		return "", fmt.Errorf("%q is unknown%s", node.Value, suggest(node.Value, k.choices))
 	}
 	return node.Value, nil
 }
@@ -97,34 +107,24 @@ func (k Key) parseInt(node *yaml.Node) (int, error) {
 	return int(x), err
 }
 
-func (k Key) parseList(node *yaml.Node) (any, error) {
+func parseList[T any](k Key, node *yaml.Node, parse func(*yaml.Node) (T, error)) ([]T, error) {
 	if node.Kind != yaml.SequenceNode {
 		return nil, fmt.Errorf("%s is not a list in square brackets", describe(node))
 	}
 	if !k.length.holds(float64(len(node.Content))) {
 		return nil, fmt.Errorf("the list has %d entries", len(node.Content))
 	}
-	if k.isWords() {
-		return parseWords(node.Content)
-	}
-	list := make([]int, len(node.Content))
-	for i, entry := range node.Content {
-		var err error
-		if list[i], err = k.parseInt(resolve(entry)); err != nil {
+	return parseEach(node.Content, parse)
+}
+
+func parseEach[T any](nodes []*yaml.Node, parse func(*yaml.Node) (T, error)) (list []T, err error) {
+	list = make([]T, len(nodes))
+	for i, node := range nodes {
+		if list[i], err = parse(resolve(node)); err != nil {
 			return nil, err
 		}
 	}
 	return list, nil
-}
-
-func parseWords(entries []*yaml.Node) (words []string, err error) {
-	for _, entry := range entries {
-		if entry = resolve(entry); entry.Kind != yaml.ScalarNode || isNull(entry) {
-			return nil, fmt.Errorf("%s is not text", describe(entry))
-		}
-		words = append(words, entry.Value)
-	}
-	return words, nil
 }
 
 // Node is the key's present value, for writing a config.
@@ -132,11 +132,8 @@ func (k Key) Node() *yaml.Node {
 	if k.field.Kind() == reflect.String {
 		return Text(k.Value())
 	}
-	return parseText(k.Value())
+	return Node(k.Value())
 }
-
-// Node reads a value as a flag would give it, for writing a config.
-func Node(text string) *yaml.Node { return parseText(text) }
 
 // Text is a YAML string, quoted where it would be read as something else.
 func Text(s string) *yaml.Node {
@@ -165,7 +162,7 @@ func describe(node *yaml.Node) string {
 }
 
 // nearest returns the candidate that takes the fewest edits to reach from word,
-// and whether that is few enough for a slip of the hand.
+// and whether that is few enough for a typing mistake.
 func nearest(word string, candidates []string) (best string, near bool) {
 	const longest = 200 // bounds the quadratic comparison
 	word = strings.ToLower(word[:min(len(word), longest)])

@@ -40,7 +40,8 @@ func (s *Source) checkVariables() error {
 		variable := Variable(key)
 		other, taken := keys[variable]
 		if taken && !strings.EqualFold(other, key) && os.Getenv(variable) != "" {
-			return fmt.Errorf("%s: it stands for both %s and %s; unset it and use --set, or give the entries names that differ in a letter or digit", variable, other, key)
+			return fmt.Errorf("%s: it stands for both %s and %s; "+
+				"unset it and use --set, or give the entries names that differ in a letter or digit", variable, other, key)
 		}
 		keys[variable] = key
 		names = append(names, strings.TrimPrefix(variable, variablePrefix))
@@ -52,20 +53,20 @@ func (s *Source) checkVariables() error {
 			continue
 		}
 		best, _ := nearest(name, names)
-		if s.meantAs(name, best, text) {
+		if s.misspelt(name, best, text) {
 			return fmt.Errorf("%s: matches no key of this study; unset it, or correct it (the nearest is %s%s)", variable, variablePrefix, best)
 		}
 	}
 	return nil
 }
 
-// meantAs reports whether a variable that sets no key looks like an attempt to. That takes more
-// than a suggestion does, since HOME is two edits from NAME, and OPT one from OUT.
-func (s *Source) meantAs(name, nearest, text string) bool {
+// misspelt reports whether a variable that sets no key was probably meant to. The test is stricter
+// than that for a suggestion, since HOME is two edits from NAME, and OPT one from OUT.
+func (s *Source) misspelt(name, nearest, text string) bool {
 	edits := levenshtein.ComputeDistance(name, nearest)
 	length := max(len(name), len(nearest))
 	switch {
-	case filepath.IsAbs(text) && !isFile(text): // a folder, which is what modules set
+	case filepath.IsAbs(text) && !isFile(text): // a folder, as a cluster's modules set
 		return false
 	case edits == 1 && length >= 5, edits == 2 && length >= 6:
 		return true
