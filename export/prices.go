@@ -1,10 +1,8 @@
 package export
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/envs/history"
@@ -12,57 +10,68 @@ import (
 	"github.com/shoal-rl/shoal/internal/onnx"
 )
 
-// prices takes the latest bars as the files have them, and also returns each leg's units
-// in a long position. As in the market itself, the hedge and the centres are taken off in
-// float64, where a small spread between large prices keeps its digits.
-func (e exporter) prices(p *history.Prices, steps int) (latest view, legs []float64) {
-	h, bars := p.History(), p.Window+steps
-	c, oldestFirst := p.Calibrate(h.Len()), fmt.Sprintf("the latest %d bars, oldest first", bars)
-	if bars == 1 {
-		oldestFirst = "the latest bar"
-	}
-	e.Metadata["bars"], e.Metadata["delay"], e.Metadata["centre"] = fmt.Sprint(bars), fmt.Sprint(p.Delay), fmt.Sprint(c.Centre)
-	e.Metadata["trained_from"], e.Metadata["trained_until"] = h.Date(0), h.Date(h.Len()-1)
-
-	spread, legs := e.Input("price", oldestFirst, onnx.Float64, bars), []float64{1}
-	if h.Hedge != nil {
-		spread = e.Op("Sub", spread, e.Op("Mul", e.Input("hedge", "the hedge's prices at the same bars", onnx.Float64, bars), e.Doubles(c.Ratio)))
-		e.Metadata["hedge_ratio"], legs = fmt.Sprint(c.Ratio), append(legs, -c.Ratio)
-	}
-	spreads := e.feed(e.Op("Sub", spread, e.Doubles(c.Centre)), bars)
-
-	var features *graph.Buffer
-	var names []string
-	var centres []float64
-	for _, f := range c.Features {
-		names, centres = append(names, f.Name), append(centres, f.Centre)
-	}
-	if len(names) > 0 {
-		raw := e.Input("features", "as known at the same bars, unscaled: "+e.list("features", names), onnx.Float64, bars, len(names))
-		features = e.feed(e.Op("Sub", raw, e.Doubles(centres...)), bars*len(names))
-	}
-	positionInput := e.Input("position", "the last order: -1, 0 or 1", onnx.Int64)
-	position := e.feed(positionInput, 1)
-	e.guard.keepPosition(positionInput, 1, 0)
-
-	return func(b *graph.Block) (seen []envs.Observation) {
-		market, all := envs.Trading{Window: p.Window}, columns(b.Get(spreads))
-		for bar := p.Window; bar < bars; bar++ {
-			window := slices.Clone(all[bar-p.Window : bar+1])
-			slices.Reverse(window)
-			shown := market.Show(window, b.Get(position).Column(0))
-			for i := range names {
-				shown = append(shown, b.Get(features).Column(bar*len(names)+i))
-			}
-			seen = append(seen, shown)
-		}
-		return seen
-	}, legs
+// prices is the adapter for a price history. It takes raw prices, and also gives the units to hold of each leg.
+type prices struct {
+	market
+	trained *history.Market // all the bars, with their calibration
 }
 
-// list keeps names in the metadata as JSON, and returns them as people read them.
-func (e exporter) list(key string, names []string) string {
-	text, _ := json.Marshal(names) // strings always can be
-	e.Metadata[key] = string(text)
-	return strings.Join(names, ", ")
+// inputs takes the latest bars as the files have them. As in the market itself, the hedge and the
+// centres are taken off in float64, where a small spread between large prices keeps its digits.
+func (p prices) inputs(steps int) view {
+	m := p.trained
+	c := m.Calibration
+	bars := m.Window + steps
+	p.Metadata["bars"] = fmt.Sprint(bars)
+	p.Metadata["delay"] = fmt.Sprint(m.Delay)
+	p.Metadata["centre"] = fmt.Sprint(c.Centre)
+	p.Metadata["trained_from"] = m.Date(0)
+	p.Metadata["trained_until"] = m.Date(m.Len() - 1)
+
+	doc := fmt.Sprintf("the latest %d bars, oldest first", bars)
+	if bars == 1 {
+		doc = "the latest bar"
+	}
+	spread := p.Input("price", doc, onnx.Float64, bars)
+	if m.Hedge != nil {
+		hedge := p.Input("hedge", "the hedge's prices at the same bars", onnx.Float64, bars)
+		spread = p.Op("Sub", spread, p.Op("Mul", hedge, p.Doubles(c.Ratio)))
+		p.Metadata["hedge_ratio"] = fmt.Sprint(c.Ratio)
+	}
+	spreads := p.feed(p.Op("Sub", spread, p.Doubles(c.Centre)), bars)
+
+	var features *graph.Buffer
+	var centres []float64
+	for _, f := range c.Features {
+		centres = append(centres, f.Centre)
+	}
+	width := len(centres)
+	if width > 0 {
+		raw := p.Input("features", "as known at the same bars, "+p.featureNames(c.Features), onnx.Float64, bars, width)
+		features = p.feed(p.Op("Sub", raw, p.Doubles(centres...)), bars*width)
+	}
+	positionInput := p.Input("position", "the last order: -1, 0 or 1", onnx.Int64)
+	position := p.feed(positionInput, 1)
+	p.guard.keepPosition(positionInput, 1, 0)
+
+	return func(b *graph.Block) (obs []envs.Observation) {
+		trading := envs.Trading{Window: m.Window}
+		all := columns(b.Get(spreads))
+		for bar := m.Window; bar < bars; bar++ {
+			window := slices.Clone(all[bar-m.Window : bar+1])
+			slices.Reverse(window)
+			shown := trading.Show(window, b.Get(position).Column(0))
+			for i := range width {
+				shown = append(shown, b.Get(features).Column(bar*width+i))
+			}
+			obs = append(obs, shown)
+		}
+		return obs
+	}
+}
+
+func (p prices) outputs(shares string) {
+	legs := p.trained.Holdings(1)
+	holdings := p.Op("Mul", p.Cast(p.order(shares), onnx.Float64), p.Doubles(legs...))
+	p.Output("holdings", "units of each leg for that position", holdings, onnx.Float64, len(legs))
 }

@@ -14,20 +14,20 @@ import (
 
 // ask runs one of Slurm's commands, on the given cluster unless that is empty.
 func ask(ctx context.Context, cluster, command string, args ...string) (string, error) {
-	const patience = 30 * time.Second
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	const timeout = 30 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	if cluster != "" {
 		args = append([]string{"--clusters=" + cluster}, args...)
 	}
-	var complaint strings.Builder
+	var stderr strings.Builder
 	cmd := exec.CommandContext(ctx, command, args...)
-	cmd.Stderr = &complaint
+	cmd.Stderr = &stderr
 	// A user's defaults, such as SQUEUE_STATES=RUNNING, would hide jobs from the answer.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "SQUEUE_") })
 	answer, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("%s: %s", command, strings.Join(strings.Fields(complaint.String()+" "+err.Error()), " "))
+		return "", fmt.Errorf("%s: %s", command, strings.Join(strings.Fields(stderr.String()+" "+err.Error()), " "))
 	}
 	return string(answer), nil
 }
@@ -46,7 +46,8 @@ func (s Sweep) CheckSize(ctx context.Context) error {
 	config, err := ask(ctx, s.cluster(), "scontrol", "show", "config")
 	limits := arrayLimits.FindAllStringSubmatch(config, -1)
 	if err != nil || limits == nil {
-		return fmt.Errorf("--shards: Slurm's default MaxArraySize allows %d tasks, and scontrol show config tells of no other; %s", defaultArraySize, remedy)
+		return fmt.Errorf("--shards: Slurm's default MaxArraySize allows %d tasks, and scontrol show config tells of no other; %s",
+			defaultArraySize, remedy)
 	}
 	for _, limit := range limits {
 		if most, _ := strconv.Atoi(limit[2]); s.Shards > most {

@@ -9,7 +9,7 @@ import (
 	"unicode"
 )
 
-// named reports whether an option is one of some. Like sbatch, it takes a name that is cut short.
+// named reports whether an option has one of the names. Like sbatch, it accepts a prefix of a name.
 func named(option string, names ...string) bool {
 	name, _, _ := strings.Cut(option, "=")
 	return slices.ContainsFunc(names, func(full string) bool { return strings.HasPrefix(full, name) })
@@ -55,7 +55,7 @@ func asOption(variable string) string {
 	return "--" + strings.ReplaceAll(strings.ToLower(name), "_", "-") + "=" + value
 }
 
-// reportEnvironment lacks the variables by which the report job would get the tasks' resources after all.
+// reportEnvironment leaves out the SBATCH_* variables that would give the report job the tasks' resources.
 func reportEnvironment() []string {
 	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		option := asOption(variable)

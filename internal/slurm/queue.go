@@ -24,8 +24,8 @@ type Queue struct {
 	runDir string
 }
 
-// maxNoted keeps the note short in a folder that is submitted to every day.
-const maxNoted = 20
+// maxJobs keeps the note short in a folder that is submitted to every day.
+const maxJobs = 20
 
 // ReadQueue returns a queue with no jobs if the folder has no note that can be read.
 func ReadQueue(runDir string) Queue {
@@ -42,13 +42,14 @@ func (q Queue) path() string { return filepath.Join(q.runDir, LogFolder, "queued
 func checksum(config string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(config))) }
 
 func (q Queue) add(config string, job ID) error {
-	q.Study, q.Jobs = checksum(config), append(q.Jobs, job)
-	q.Jobs = q.Jobs[max(0, len(q.Jobs)-maxNoted):]
+	q.Study = checksum(config)
+	q.Jobs = append(q.Jobs, job)
+	q.Jobs = q.Jobs[max(0, len(q.Jobs)-maxJobs):]
 	return results.WriteFile(q.path(), func(w io.Writer) error { return json.NewEncoder(w).Encode(q) })
 }
 
-// Admits reports whether a study is that of the jobs, if there are any. A task of theirs is
-// admitted in any case, since a later version may spell the same study with more keys.
+// Admits reports whether the queued jobs, if there are any, run this config. One of their own
+// tasks is always admitted, since a later version may write the same study with more keys.
 func (q Queue) Admits(config string) bool {
 	isThisTask := func(job ID) bool { return job.Number == os.Getenv("SLURM_ARRAY_JOB_ID") }
 	return q.Jobs == nil || q.Study == checksum(config) || slices.ContainsFunc(q.Jobs, isThisTask)
@@ -60,7 +61,8 @@ func (q Queue) CheckEnded(ctx context.Context) error {
 		refusal := fmt.Sprintf("another study was submitted to %s as job %s", q.runDir, job)
 		switch queued, err := job.queued(ctx); {
 		case err != nil:
-			return fmt.Errorf("%s, and may still be queued (%w); choose another folder with --out, or delete %s if its jobs have ended", refusal, err, q.path())
+			return fmt.Errorf("%s, and may still be queued (%w); "+
+				"choose another folder with --out, or delete %s if its jobs have ended", refusal, err, q.path())
 		case queued:
 			return fmt.Errorf("%s, which has not ended; wait for it, cancel it with scancel, or choose another folder with --out", refusal)
 		}

@@ -20,7 +20,7 @@ type Sweep struct {
 	// Config is the text of the study. It travels within the script, so that the
 	// file can be edited while the tasks are still waiting.
 	Config string
-	// Variables are the ones that Config has taken in, and that must not apply twice.
+	// Variables are the SHOAL_* variables whose values Config already holds. The tasks unset them.
 	Variables []string
 
 	Program, WorkDir, RunDir string
@@ -105,7 +105,8 @@ func (s Sweep) job(options []string, commands string) Job {
 func (s Sweep) output(name string) string {
 	escape := strings.NewReplacer("%", "%%")
 	if strings.Contains(s.RunDir, `\`) {
-		escape, name = strings.NewReplacer(`\`, `\\`), strings.ReplaceAll(name, "%a", "all")
+		escape = strings.NewReplacer(`\`, `\\`)
+		name = strings.ReplaceAll(name, "%a", "all")
 	}
 	return "--output=" + filepath.Join(escape.Replace(s.RunDir), LogFolder, name)
 }
@@ -116,7 +117,8 @@ func (j Job) Script() string {
 	script.WriteString("#!/bin/sh\n")
 	for _, option := range j.Options {
 		// sbatch reads these lines itself, with quotes of its own.
-		if name, value, _ := strings.Cut(option, "="); strings.ContainsAny(value, ` "'\#`) {
+		name, value, _ := strings.Cut(option, "=")
+		if strings.ContainsAny(value, ` "'\#`) {
 			option = name + `="` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(value) + `"`
 		}
 		fmt.Fprintln(&script, "#SBATCH", option)

@@ -40,7 +40,8 @@ func (s Sweep) SubmitArray(ctx context.Context, log io.Writer) (ID, error) {
 	array, err := s.submit(ctx, s.Array(), os.Environ(), log)
 	switch {
 	case errors.Is(err, ErrNoNumber):
-		return ID{}, fmt.Errorf("%w; the array is probably queued, as squeue will show, but has no report job, so run shoal report %s when it has ended",
+		return ID{}, fmt.Errorf("%w; the array is probably queued, as squeue will show, but has no report job, "+
+			"so run shoal report %s when it has ended",
 			err, shellWords(s.RunDir))
 	case err != nil:
 		return ID{}, fmt.Errorf("the job array was not submitted: %w", err)

@@ -24,11 +24,12 @@ func (m Memory) Workers(c *study.Config, wanted int) (int, error) {
 		points = []*study.Config{c}
 	}
 	fixed := baseBytes + resultBytes(c)
-	room, measured := m.usable()-fixed, map[string]bool{}
+	room := m.usable() - fixed
 	if room < 0 {
 		return 0, fmt.Errorf("seeds: a run with %s rows of results needs about %s of memory, and there is %s; "+
 			"use fewer seeds, tests, points of the grid or curves.points, or allow more", humanize.Comma(resultRows(c)), needed(fixed), m)
 	}
+	measured := map[string]bool{}
 	for _, point := range points {
 		for _, a := range point.Agents {
 			key := shapes(point.Env, point.Data, a.Algorithm, a.Model)
@@ -42,7 +43,8 @@ func (m Memory) Workers(c *study.Config, wanted int) (int, error) {
 			}
 			if bytes > room {
 				return 0, fmt.Errorf("agents.%s: one seed needs about %s of memory, and there is %s; "+
-					"make its network, replay or batches smaller (shoal describe shows their sizes), or allow more", a.Name, needed(bytes+fixed), m)
+					"make its network, replay or batches smaller (shoal describe shows their sizes), or allow more",
+					a.Name, needed(bytes+fixed), m)
 			}
 			wanted = int(min(int64(wanted), room/max(bytes, 1)))
 		}
@@ -55,14 +57,18 @@ func seedBytes(c *study.Config, a study.Agent) (int64, error) {
 	var training *algos.Training
 	if a.Model != nil {
 		training = supervised.NewFit(a.Model, c.Data).Training
-	} else if training = a.Algorithm.Plan(c.Env).Training; training == nil {
+	} else {
+		training = a.Algorithm.Plan(c.Env).Training
+	}
+	if training == nil {
 		return 0, nil
 	}
 	bytes, err := cpu.Memory(training.Module)
 	return 2 * bytes, err
 }
 
-// shapes leaves fractions out of the settings, so that a grid over rates is measured once.
+// shapes identifies the settings that can change a seed's size. It leaves out real numbers,
+// so that a grid over rates is measured once.
 func shapes(sections ...any) string {
 	var key strings.Builder
 	for _, section := range sections {

@@ -1,0 +1,56 @@
+package export
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/internal/onnx"
+)
+
+// generic is the adapter for any environment. It takes observations, and gives the action with most votes.
+type generic struct {
+	exporter
+	spec envs.Spec
+}
+
+const observationInput = "observation"
+
+// inputs takes what the environment shows, unscaled.
+func (g generic) inputs(steps int) view {
+	names := g.featureNames(g.spec.Features)
+	width := len(g.spec.Features)
+	if steps > 1 {
+		g.Input(observationInput, fmt.Sprintf("the latest %d steps, oldest first, %s", steps, names), onnx.Float32, steps, width)
+	} else {
+		g.Input(observationInput, names, onnx.Float32, width)
+	}
+	buffer := g.feed(observationInput, steps*width)
+	return func(b *graph.Block) (obs []envs.Observation) {
+		for step := range slices.Chunk(columns(b.Get(buffer)), width) {
+			obs = append(obs, step)
+		}
+		return obs
+	}
+}
+
+// outputs takes the first of the actions that tie.
+func (g generic) outputs(shares string) {
+	g.Output("action", fmt.Sprint("from 0 to ", g.spec.Actions-1), g.OpWith("ArgMax", "axis", 2, shares), onnx.Int64)
+}
+
+func (generic) whenInvalid() string { return "the action then means nothing" }
+
+// featureNames keeps the names in the metadata as JSON, and returns them as the description of an input.
+func (e exporter) featureNames(features []envs.Feature) string {
+	var names []string
+	for _, f := range features {
+		names = append(names, f.Name)
+	}
+	text, _ := json.Marshal(names) // strings cannot fail
+	e.Metadata["features"] = string(text)
+	return "unscaled: " + strings.Join(names, ", ")
+}
