@@ -37,7 +37,7 @@ type targetFlags struct {
 
 func (f *targetFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.Var(&override{"", "env.KEY=VALUE", &f.target.Overrides}, "set",
+	flags.Var(setFlag("env.KEY=VALUE", &f.target.Overrides), "set",
 		"Set a key of the market, as in env.cost_bps=10 or env.price_column=Settle. May be repeated.")
 	flags.StringArrayVar(&f.target.Features, "feature", nil,
 		"A `FILE` in place of one that the run read features from; give one for each. The default is the same paths.")

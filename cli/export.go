@@ -60,22 +60,20 @@ func newExport() *cobra.Command {
 }
 
 func (c *exportFlags) run(cmd *cobra.Command, dir string) error {
-	saved, err := study.Open(dir)
+	final, err := study.OpenFinalPolicies(dir, c.market)
 	if err != nil {
 		return err
 	}
-	run, err := results.Read(dir)
-	if err != nil {
-		return err
+	agents := splitNames(c.agents, &final.Run.Record)
+	if agents == nil {
+		agents = defaultAgents(&final.Run.Record)
 	}
-	if err := c.chooseAgents(&run.Record); err != nil {
-		return err
+	if c.out != "" && len(agents) > 1 {
+		return fmt.Errorf("--out is one file, and there are %d agents to export; choose one with --agent: %s",
+			len(agents), strings.Join(agents, ", "))
 	}
-	if c.market, err = study.MarketAt(&run.Record, c.market); err != nil {
-		return err
-	}
-	for _, agent := range c.agents {
-		data, signature, err := c.model(saved, agent, run.PointOf(agent, c.market))
+	for _, agent := range agents {
+		data, signature, err := c.model(final, agent)
 		if err != nil {
 			return err
 		}
@@ -89,8 +87,8 @@ func (c *exportFlags) run(cmd *cobra.Command, dir string) error {
 	return nil
 }
 
-// chooseAgents fills in the default agents: those that learn, or if none does, all.
-func (c *exportFlags) chooseAgents(r *results.Record) error {
+// defaultAgents names the agents that learn, or if none does, all.
+func defaultAgents(r *results.Record) []string {
 	var all, learners []string
 	for _, a := range r.Agents {
 		all = append(all, a.Name)
@@ -98,25 +96,17 @@ func (c *exportFlags) chooseAgents(r *results.Record) error {
 			learners = append(learners, a.Name)
 		}
 	}
-	c.agents = splitNames(c.agents, all)
-	if len(c.agents) == 0 {
-		c.agents = learners
+	if learners == nil {
+		return all
 	}
-	if len(c.agents) == 0 {
-		c.agents = all
-	}
-	if c.out != "" && len(c.agents) > 1 {
-		return fmt.Errorf("--out is one file, and there are %d agents to export; choose one with --agent: %s",
-			len(c.agents), strings.Join(c.agents, ", "))
-	}
-	return nil
+	return learners
 }
 
 // splitNames cuts the values of a flag at their commas, unless they are names as they stand.
-func splitNames(values, known []string) (names []string) {
+func splitNames(values []string, r *results.Record) (names []string) {
 	for _, value := range values {
 		parts, err := csv.NewReader(strings.NewReader(value)).Read()
-		if err != nil || slices.Contains(known, value) {
+		if err != nil || slices.ContainsFunc(r.Agents, func(a results.Agent) bool { return a.Name == value }) {
 			parts = []string{value}
 		}
 		names = append(names, parts...)
@@ -125,13 +115,13 @@ func splitNames(values, known []string) (names []string) {
 }
 
 // model returns an agent's file, and a description of it for people.
-func (c *exportFlags) model(saved *study.Saved, agent string, point int) (data []byte, signature string, err error) {
-	config := saved.Config.At(point)
+func (c *exportFlags) model(final *study.FinalPolicies, agent string) (data []byte, signature string, err error) {
+	config := final.Trained
 	seeds := []int{c.seed}
 	if c.vote {
-		seeds = saved.AllSeeds()
+		seeds = final.Saved.AllSeeds()
 	}
-	chosen, policies, err := saved.ForUse(agent, point, seeds)
+	chosen, policies, err := final.Agent(agent, seeds)
 	if err != nil {
 		return nil, "", err
 	}

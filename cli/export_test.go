@@ -15,6 +15,7 @@ import (
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/study"
+	"github.com/shoal-rl/shoal/study/results"
 )
 
 func runStudy(t *testing.T, text string) {
@@ -97,7 +98,11 @@ func TestAnyLegalNameIsExported(t *testing.T) {
 	if files, _ := os.ReadDir(filepath.Join(dirs[0], "onnx")); len(files) != len(names)+1 {
 		t.Errorf("the files are %v; want one for each agent, and one for a seed", files)
 	}
-	if got := splitNames([]string{"a,a.seed-0", "../a, b"}, names); !slices.Equal(got, []string{"a", "a.seed-0", "../a, b"}) {
+	record, err := results.ReadRecord(dirs[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := splitNames([]string{"a,a.seed-0", "../a, b"}, &record); !slices.Equal(got, []string{"a", "a.seed-0", "../a, b"}) {
 		t.Errorf("--agent gives %q", got)
 	}
 }

@@ -46,7 +46,11 @@ var completeFolders = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilter
 func addKeyFlags(cmd *cobra.Command, overrides *[]study.Override) {
 	for _, k := range study.KeyGroups()[0].Keys {
 		if word, ok := keyFlags[k.Name]; ok {
-			cmd.Flags().Var(&override{k.Name, word, overrides}, k.Name, flagUsage(k))
+			set := func(text string) error {
+				*overrides = append(*overrides, study.Override{Key: k.Name, Value: text, Flag: "--" + k.Name})
+				return nil
+			}
+			cmd.Flags().Var(funcFlag{word, set}, k.Name, flagUsage(k))
 			completeChoices(cmd, k.Name, k)
 		}
 	}
@@ -55,7 +59,7 @@ func addKeyFlags(cmd *cobra.Command, overrides *[]study.Override) {
 }
 
 func addSet(cmd *cobra.Command, overrides *[]study.Override) {
-	cmd.Flags().Var(&override{"", "KEY=VALUE", overrides}, "set",
+	cmd.Flags().Var(setFlag("KEY=VALUE", overrides), "set",
 		"Set any key, and list entries by name, as in agents.ppo.steps=500000. May be repeated.")
 }
 
@@ -66,29 +70,27 @@ func flagUsage(k study.Key) string {
 	return fmt.Sprintf("%s (%s; default %s)", k.Help, k.Allowed(), k.Default)
 }
 
-// An override is a flag that sets a key. The study checks the value, so that a
-// flag is held to the same rules as the file.
-type override struct {
-	key  string // empty for --set, whose argument names the key
+// A funcFlag hands its argument to a function. The word stands for the argument in --help.
+type funcFlag struct {
 	word string
-	all  *[]study.Override
+	set  func(string) error
 }
 
-func (o *override) String() string { return "" }
-func (o *override) Type() string   { return o.word }
+func (f funcFlag) String() string        { return "" }
+func (f funcFlag) Type() string          { return f.word }
+func (f funcFlag) Set(text string) error { return f.set(text) }
 
-func (o *override) Set(text string) error {
-	if o.key != "" {
-		*o.all = append(*o.all, study.Override{Key: o.key, Value: text, Flag: "--" + o.key})
+// setFlag is --set. The study checks the value, so that a flag is held to the same rules as the file.
+func setFlag(word string, overrides *[]study.Override) funcFlag {
+	return funcFlag{word, func(text string) error {
+		key, value, ok := strings.Cut(text, "=")
+		key = strings.TrimSpace(key)
+		if !ok || key == "" {
+			return errors.New("it must be KEY=VALUE, as in env.phi=0.9")
+		}
+		*overrides = append(*overrides, study.Override{Key: key, Value: strings.TrimSpace(value), Flag: "--set"})
 		return nil
-	}
-	key, value, ok := strings.Cut(text, "=")
-	key = strings.TrimSpace(key)
-	if !ok || key == "" {
-		return errors.New("it must be KEY=VALUE, as in env.phi=0.9")
-	}
-	*o.all = append(*o.all, study.Override{Key: key, Value: strings.TrimSpace(value), Flag: "--set"})
-	return nil
+	}}
 }
 
 // load reads a study. That may wait on another process, such as a Python that hangs.

@@ -37,7 +37,7 @@ const runExamples = `  shoal run configs/ou.yaml
 func newRun() *cobra.Command {
 	var (
 		overrides []study.Override
-		shard     shardFlag
+		shard     study.Shard
 	)
 	cmd := &cobra.Command{
 		Use:     "run STUDY.yaml",
@@ -50,12 +50,17 @@ func newRun() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return run(cmd, config, shard.Shard)
+			return run(cmd, config, shard)
 		},
 	}
 
 	addKeyFlags(cmd, &overrides)
-	cmd.Flags().Var(&shard, "shard", "Do only share I of N, with I from 0, into the common folder. shoal report merges the shares.")
+	setShard := func(text string) (err error) {
+		shard, err = study.ParseShard(text)
+		return err
+	}
+	cmd.Flags().Var(funcFlag{"I/N", setShard}, "shard",
+		"Do only share I of N, with I from 0, into the common folder. shoal report merges the shares.")
 
 	showFlags := cmd.HelpFunc()
 	cmd.SetHelpFunc(func(cmd *cobra.Command, args []string) {
@@ -66,17 +71,6 @@ func newRun() *cobra.Command {
 		}
 	})
 	return cmd
-}
-
-// A shardFlag reads I/N.
-type shardFlag struct{ study.Shard }
-
-func (*shardFlag) String() string { return "" }
-func (*shardFlag) Type() string   { return "I/N" }
-
-func (f *shardFlag) Set(text string) (err error) {
-	f.Shard, err = study.ParseShard(text)
-	return err
 }
 
 func run(cmd *cobra.Command, config *study.Config, shard study.Shard) (err error) {

@@ -19,7 +19,7 @@ type FinalPolicies struct {
 	Trained *Config // at the market's first point
 }
 
-// OpenFinalPolicies reads a run folder. The market is as for [MarketAt]. Its errors are bad input.
+// OpenFinalPolicies reads a run folder. The market may be −1 if there is just one. Its errors are bad input.
 func OpenFinalPolicies(dir string, market int) (*FinalPolicies, error) {
 	saved, err := Open(dir)
 	if err != nil {
@@ -32,14 +32,14 @@ func OpenFinalPolicies(dir string, market int) (*FinalPolicies, error) {
 	if err != nil {
 		return nil, err
 	}
-	if market, err = MarketAt(&run.Record, market); err != nil {
+	if market, err = marketAt(&run.Record, market); err != nil {
 		return nil, err
 	}
 	return &FinalPolicies{Saved: saved, Run: run, Market: market, Trained: saved.Config.At(run.PointOf("", market))}, nil
 }
 
-// MarketAt checks a choice among a run's markets, which may be −1 if there is just one.
-func MarketAt(record *results.Record, market int) (int, error) {
+// marketAt checks a choice among a run's markets, which may be −1 if there is just one.
+func marketAt(record *results.Record, market int) (int, error) {
 	if market >= 0 && market < len(record.Markets) || market == -1 && len(record.Markets) == 1 {
 		return max(market, 0), nil
 	}
