@@ -16,20 +16,20 @@ type A2C struct {
 
 	ValueWeight float64 `key:"value_weight" default:"0.5" range:"[0, 100]" help:"Weight of the critic's mean squared error in the loss."`
 
-	Objective
+	envs.Utility
 	Deep `defaults:"activation=tanh rate=0.003 max_grad_norm=0.5 adam_epsilon=1e-5"`
 }
 
 // Check implements [Algorithm].
 func (a *A2C) Check(env envs.Env) error {
 	spec := a.Windowed(env).Spec()
-	return cmp.Or(a.checkRollout(spec, 1), a.checkReward(env), a.CheckNetwork(env, a.size(), a.iterations()))
+	return cmp.Or(a.checkRollout(spec, 1), a.CheckReward(env), a.CheckNetwork(env, a.size(), a.iterations()))
 }
 
 // Plan implements [Algorithm].
 func (a *A2C) Plan(env envs.Env) Plan {
 	m := graph.NewModule()
-	r := newRollout(m, env, a.Rollouts, a.Objective, &a.Deep)
+	r := newRollout(m, env, a.Rollouts, a.Utility, &a.Deep)
 	// Advantages are not standardised: a rollout may be a single step.
 	return Plan{a.Greedy(env), r.oneUpdate(m, a.Optimiser, func(old experience) graph.Expr {
 		valueLoss := r.valueError(old).Mul(graph.Input("value weight", a.ValueWeight))
@@ -40,12 +40,16 @@ func (a *A2C) Plan(env envs.Env) Plan {
 // gain is log π(a | s)·weight + c·entropy for each step, whose gradient is the policy gradient.
 func (r *rollout) gain(old experience, weight graph.Expr) graph.Expr {
 	logp := r.logPolicy(old)
-	return logp.Pick(old.action.Int()).Mul(weight).Add(r.bonus(logp))
+	return logp.Pick(old.action.Int()).Mul(weight).Add(r.entropyBonus(logp))
 }
 
 // oneUpdate is the training that takes one step down a loss on each whole rollout.
 func (r *rollout) oneUpdate(m *graph.Module, o models.Optimiser, loss func(experience) graph.Expr) *Training {
 	descent := o.New(m, "actor-critic", r.net.Params(), r.iterations())
-	update := func(s *graph.Steps) { s.Block(func(b *graph.Block) { descent.Minimise(loss(r.all(b))) }) }
-	return r.training(m, update, descent.Buffers(), func(b *graph.Block) []Metric { return []Metric{{"loss", loss(r.sample(b))}} })
+	iterate := func(s *graph.Steps) {
+		r.collect(s)
+		r.estimateAdvantages(s)
+		s.Block(func(b *graph.Block) { descent.Minimise(loss(r.all(b))) })
+	}
+	return r.training(m, iterate, descent.Buffers(), func(b *graph.Block) []Metric { return []Metric{{"loss", loss(r.sample(b))}} })
 }

@@ -15,11 +15,15 @@ const measuredRows = 1024
 
 // Deep holds the keys that every learner with a network has.
 type Deep struct {
-	Bands  int `key:"bands" default:"0" range:"[0, 255]" help:"Number of ranges that the spread is cut into; with 0 the network sees the spread itself, scaled."`
-	Window int `key:"window" default:"0" range:"[0, 256]" unit:"steps" help:"How many of its latest observations the agent keeps and shows its network; with 0 it sees just what the environment shows now. Of a position it keeps only the latest."`
+	Bands  int `key:"bands" default:"0" range:"[0, 255]" help:"Number of ranges that each continuous feature is cut into; with 0 the network sees the feature itself, scaled."`
+	Window int `key:"window" default:"0" range:"[0, 256]" unit:"steps" help:"How many of its latest observations the agent keeps and shows its network; with 0 it sees just what the environment shows now. Of a market's position it keeps only the latest."`
 	models.Architecture
 	models.Optimiser
 }
+
+// Windowed is the environment as the network sees it, and so the one to train in.
+// The other methods that take an environment take the plain one.
+func (d *Deep) Windowed(env envs.Env) envs.Env { return envs.Window(d.Window).Wrap(env) }
 
 // Encoder makes the inputs of the network, for the Spec that [Deep.Windowed] gives.
 func (d *Deep) Encoder(spec envs.Spec) Encoder { return Encoder{spec.Features, d.Bands} }
@@ -35,12 +39,12 @@ func (d *Deep) Greedy(env envs.Env) Policy {
 
 func (d *Deep) greedyBy(env envs.Env, declare func(m *graph.Module, name string) models.Network) Policy {
 	spec := env.Spec()
-	encoder, filter := d.Encoder(d.Windowed(env).Spec()), d.recall(spec)
+	encoder, filter := d.Encoder(d.Windowed(env).Spec()), envs.Window(d.Window).Filter(spec)
 	return func(m *graph.Module) Actor {
 		network := declare(m, "policy")
-		return Actor{Weights: network.Params(), Filter: filter, Act: func(seen envs.Observation) graph.Expr {
+		return Actor{Weights: network.Params(), Filter: filter, Act: func(obs envs.Observation) graph.Expr {
 			// A window of the agent's own follows the environment's features, and stands for them.
-			return masked(spec, seen, network.Forward(encoder.Inputs(seen[len(seen)-len(encoder.Features):]))).Argmax()
+			return masked(spec, obs, network.Forward(encoder.Inputs(obs[len(obs)-len(encoder.Features):]))).Argmax()
 		}}
 	}
 }
@@ -48,7 +52,7 @@ func (d *Deep) greedyBy(env envs.Env, declare func(m *graph.Module, name string)
 // CheckNetwork checks the window and the network, given the most rows in one
 // pass through it and the run's number of updates.
 func (d *Deep) CheckNetwork(env envs.Env, rows, updates int) error {
-	if err := cmp.Or(checkUpdates(updates), d.checkWindow(env.Spec())); err != nil {
+	if err := cmp.Or(checkUpdates(updates), envs.Window(d.Window).Check(env.Spec())); err != nil {
 		return err
 	}
 	spec := d.Windowed(env).Spec()

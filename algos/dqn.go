@@ -26,7 +26,7 @@ type DQN struct {
 	Dueling      bool    `key:"dueling" default:"false" help:"Split the network's output into a state's value and each action's advantage."`
 	NStep        int     `key:"n_step" default:"1" range:"[1, 64]" unit:"steps" help:"Rewards in a target, before the target network stands in for the rest. It stops early at an exploring action."`
 
-	Objective
+	envs.Utility
 	Deep `defaults:"activation=relu rate=0.002 max_grad_norm=10"`
 }
 
@@ -41,7 +41,7 @@ func (d *DQN) Check(env envs.Env) error {
 	if most := maxReplay / len(new(transition).record(d.Windowed(env).Spec())); min(d.Replay, d.Steps) > most {
 		return fmt.Errorf("replay: %d transitions of this environment take over 2 GiB for each seed; allowed: up to %d", d.Replay, most)
 	}
-	return cmp.Or(d.checkReward(env), d.CheckNetwork(env, max(d.Envs, d.Batch), iterations(d.Steps, d.Envs)*d.Updates))
+	return cmp.Or(d.CheckReward(env), d.CheckNetwork(env, max(d.Envs, d.Batch), iterations(d.Steps, d.Envs)*d.Updates))
 }
 
 // dqn is the settings with the buffers of one module.
@@ -49,11 +49,11 @@ type dqn struct {
 	*DQN
 	spec    envs.Spec
 	encoder Encoder
-	world   *envs.Vector
+	vector  *envs.Vector
 	q       models.QNetwork
 	descent *models.Descent
 	replay  memory
-	payoff  *payoff
+	shaper  *shaper
 	ahead   *lookahead // nil for one-step targets
 
 	iterations, slots int
@@ -64,13 +64,13 @@ func newDQN(m *graph.Module, d *DQN, env envs.Env) *dqn {
 	spec := env.Spec()
 	a := &dqn{DQN: d, spec: spec, encoder: d.Encoder(spec), iterations: iterations(d.Steps, d.Envs)}
 	a.slots = min(d.Replay/d.Envs, a.iterations)
-	a.world = envs.NewVector(m, "train", env, d.Envs, envs.Training)
+	a.vector = envs.NewVector(m, "train", env, d.Envs, envs.Training)
 	a.q = models.NewQNetwork(m, a.network)
 	a.descent = d.Optimiser.New(m, "q", a.q.Online.Params(), a.iterations*d.Updates)
 	a.replay = newMemory(m, "replay", a.slots, d.Envs, new(transition).record(spec))
-	a.payoff = d.newPayoff(m, spec, d.Envs, a.iterations)
+	a.shaper = newShaper(m, d.Utility, spec, d.Envs, a.iterations)
 	if d.NStep > 1 {
-		a.ahead = newLookahead(m, d.NStep, a.slots, d.Envs, spec.Discount(d.Gamma), a.payoff)
+		a.ahead = newLookahead(m, d.NStep, a.slots, d.Envs, spec.Discount(d.Gamma), a.shaper)
 	}
 	return a
 }
@@ -89,7 +89,7 @@ func (d *DQN) Plan(env envs.Env) Plan {
 	return Plan{d.greedyBy(env, a.network), NewTraining(m, Learner{
 		Start: func(s *graph.Steps) {
 			a.q.Initialise(s)
-			s.Block(a.world.Reset)
+			s.Block(a.vector.Reset)
 		},
 		Iterate: func(s *graph.Steps) {
 			s.Block(a.act)
@@ -101,32 +101,32 @@ func (d *DQN) Plan(env envs.Env) Plan {
 }
 
 type transition struct {
-	seen, next                 envs.Observation
+	obs, next                  envs.Observation
 	action, reward, terminated graph.Expr
 	discount                   graph.Expr // of the worth of next; set in a sample
 }
 
 func (t *transition) record(spec envs.Spec) record {
-	r := record{&t.action, &t.reward}.observation(&t.seen, spec).observation(&t.next, spec)
+	r := record{&t.action, &t.reward}.observation(&t.obs, spec).observation(&t.next, spec)
 	if spec.Terminates {
 		r = append(r, &t.terminated)
 	}
 	return r
 }
 
-func (a *dqn) values(network models.Network, seen envs.Observation) graph.Expr {
-	return masked(a.spec, seen, network.Forward(a.encoder.Inputs(seen)))
+func (a *dqn) values(network models.Network, obs envs.Observation) graph.Expr {
+	return masked(a.spec, obs, network.Forward(a.encoder.Inputs(obs)))
 }
 
 // act takes one ε-greedy step in every environment, and remembers it.
 func (a *dqn) act(b *graph.Block) {
-	clock, seen := a.world.Clock(b), a.world.Observe(b)
-	values := a.values(a.q.Online, seen)
+	clock, obs := a.vector.Clock(b), a.vector.Observe(b)
+	values := a.values(a.q.Online, obs)
 	action := epsilonGreedy(a.spec, values, a.epsilon(clock), b.Random("explore", clock))
-	step := a.world.Step(b, action)
-	a.payoff.observe(step.Reward, explored(values, action))
+	step := a.vector.Step(b, action)
+	a.shaper.observe(step.Reward, explored(values, action))
 
-	t := transition{seen: seen, next: step.Next, action: action.Float(), reward: step.Reward, terminated: step.Terminated}
+	t := transition{obs: obs, next: step.Next, action: action.Float(), reward: step.Reward, terminated: step.Terminated}
 	a.replay.write(clock.Mod(a.slots), t.record(a.spec))
 	if a.ahead != nil {
 		a.ahead.write(clock, link{step.Reward, step.Ended(), explored(values, action)})
@@ -139,15 +139,17 @@ func (a *dqn) epsilon(clock graph.Expr) graph.Expr {
 
 // sample draws transitions uniformly, with replacement. Each leaps up to n steps.
 func (a *dqn) sample(b *graph.Block, purpose string, rows int) (t transition) {
-	clock := a.world.Clock(b)
+	clock := a.vector.Clock(b)
 	first := b.Random(purpose, a.descent.Updates(b)).Below(clock.Min(a.slots).Mul(a.Envs), rows)
 	a.replay.gather(first, t.record(a.spec))
-	t.reward, t.discount = a.payoff.of(t.reward), b.Input("gamma", a.spec.Discount(a.Gamma))
+	t.reward = a.shaper.of(t.reward)
+	t.discount = b.Input("gamma", a.spec.Discount(a.Gamma))
 	if a.ahead != nil {
 		var last transition
 		span := a.ahead.from(first, clock)
 		a.replay.gather(span.last, last.record(a.spec))
-		t.reward, t.discount, t.next, t.terminated = span.reward, span.discount, last.next, last.terminated
+		t.reward, t.discount = span.reward, span.discount
+		t.next, t.terminated = last.next, last.terminated
 	}
 	return t
 }
@@ -160,12 +162,13 @@ func (a *dqn) learn(b *graph.Block) {
 
 func (a *dqn) measure(b *graph.Block) []Metric {
 	t := a.sample(b, "measure", measuredRows)
-	value := a.values(a.q.Online, t.seen).MaxLast().Mean()
-	return a.payoff.measure(b, Metric{"loss", a.loss(t, models.Dropout{})}, Metric{"value", value}, Metric{"epsilon", a.epsilon(a.world.Clock(b))})
+	value := a.values(a.q.Online, t.obs).MaxLast().Mean()
+	loss := a.loss(t, models.Dropout{})
+	return a.shaper.measure(b, Metric{"loss", loss}, Metric{"value", value}, Metric{"epsilon", a.epsilon(a.vector.Clock(b))})
 }
 
 // loss is half the mean squared error. Huber's loss would learn something nearer
-// the median return, and a market pays the mean. Dropout is for the value
+// the median return, and the objective is the mean. Dropout is for the value
 // being fitted alone: in a maximum its noise would lift the target.
 func (a *dqn) loss(t transition, dropout models.Dropout) graph.Expr {
 	values := a.values(a.q.Target, t.next)
@@ -178,6 +181,6 @@ func (a *dqn) loss(t transition, dropout models.Dropout) graph.Expr {
 		future = t.terminated.Select(0, future)
 	}
 	target := t.reward.Add(future.Mul(t.discount)).StopGrad()
-	value := a.q.Online.Train(a.encoder.Inputs(t.seen), dropout).Pick(t.action.Int())
+	value := a.q.Online.Train(a.encoder.Inputs(t.obs), dropout).Pick(t.action.Int())
 	return value.Sub(target).Square().Mean().Mul(0.5)
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/envs/spread"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/models"
@@ -18,8 +19,8 @@ func TestDQNLossByHand(t *testing.T) {
 		m := graph.NewModule()
 		a := newDQN(m, testutil.With(func(d *DQN) { d.Steps, d.Hidden, d.Gamma, d.Double = 16, nil, 0.5, double }), &envs.CueProbe{})
 		p := testutil.Output(m, "loss", func(b *graph.Block) graph.Expr {
-			seen := envs.Observation{vector(b, 0, 0)}
-			return a.loss(transition{seen: seen, next: seen, action: vector(b, 0, 1), reward: vector(b, 1, 3), terminated: vector(b, 0, 1), discount: b.Float(0.5)}, models.Dropout{})
+			obs := envs.Observation{vector(b, 0, 0)}
+			return a.loss(transition{obs: obs, next: obs, action: vector(b, 0, 1), reward: vector(b, 1, 3), terminated: vector(b, 0, 1), discount: b.Float(0.5)}, models.Dropout{})
 		})
 		r := testutil.Start(t, graph.Reference(1), m, 0).Set("q.0.bias", 1, 2).Set("q-target.0.bias", 10, 4).Run(p, 1)
 		first := 1 + 0.5*future - 1
@@ -38,7 +39,7 @@ func TestEpsilonDecaysAndThenStays(t *testing.T) {
 }
 
 func TestTargetNetworkIsCopiedOnSchedule(t *testing.T) {
-	training := testutil.With(func(d *DQN) { d.Steps, d.TargetEvery = 1600, 3 }).Plan(envs.NewOU(0.9, 0)).Training
+	training := testutil.With(func(d *DQN) { d.Steps, d.TargetEvery = 1600, 3 }).Plan(spread.NewOU(0.9, 0)).Training
 	r := testutil.Start(t, graph.Reference(1), training.Module, 0).Run(training.Start, 1)
 	for update := range 7 {
 		r.Run(training.Iterate, 1)
@@ -68,7 +69,7 @@ func TestReplaySamplesOnlyWhatWasStored(t *testing.T) {
 
 func TestNStepReturnsStopWhereTheyMust(t *testing.T) {
 	m := graph.NewModule()
-	ahead := newLookahead(m, 3, 7, 1, 0.5, &payoff{scale: 1})
+	ahead := newLookahead(m, 3, 7, 1, 0.5, &shaper{scale: 1})
 	p := testutil.Output(m, "spans", func(b *graph.Block) graph.Expr {
 		s := ahead.from(b.Iota(7), b.Int(9))
 		return graph.Concat(0, s.reward, s.discount, s.last.Float())

@@ -1,38 +1,16 @@
 package algos
 
 import (
-	"fmt"
-	"slices"
 	"testing"
 
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/envs/spread"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
-func ExampleEdges() {
-	fmt.Printf("%.2f\n%.2f\n", Edges(7), Edges(4))
-	// Output:
-	// [-2.00 -1.00 -0.40 0.40 1.00 2.00]
-	// [-1.25 0.00 1.25]
-}
-
-func TestEdgesRiseAndAreSymmetric(t *testing.T) {
-	for n := 1; n <= 255; n++ {
-		edges := Edges(n)
-		for i, edge := range edges {
-			if edge != -edges[n-2-i] || i > 0 && edge <= edges[i-1] {
-				t.Fatalf("%d bands have the edges %v", n, edges)
-			}
-		}
-	}
-	if got := Edges(7); !slices.Equal(got, []float64{-2, -1, -0.4, 0.4, 1, 2}) {
-		t.Errorf("seven bands have the edges %v", got)
-	}
-}
-
 func TestEncoder(t *testing.T) {
-	features := (envs.NewOU(0.6, 0)).Spec().Features // the scale is 1.25
+	features := (spread.NewOU(0.6, 0)).Spec().Features // the scale is 1.25
 	encode := func(bands int, f func(Encoder, envs.Observation) graph.Expr) []float32 {
 		return testutil.Eval(t, func(b *graph.Block) graph.Expr {
 			return f(Encoder{features, bands}, envs.Observation{vector(b, -5, 1.25, 1.3), vector(b, -1, 0, 1)})

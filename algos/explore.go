@@ -10,11 +10,11 @@ import (
 const forbidden = -1e30
 
 // masked gives illegal actions a value that no maximum or softmax can choose.
-func masked(spec envs.Spec, seen envs.Observation, values graph.Expr) graph.Expr {
+func masked(spec envs.Spec, obs envs.Observation, values graph.Expr) graph.Expr {
 	if spec.Legal == nil {
 		return values
 	}
-	return spec.Legal(seen).Select(values, forbidden)
+	return spec.Legal(obs).Select(values, forbidden)
 }
 
 // epsilonGreedy picks each row's best action, or with probability epsilon any legal one.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/envs/games"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
@@ -19,8 +20,8 @@ type nim struct{}
 func (nim) Spec() envs.Spec {
 	return envs.Spec{
 		State: []string{"heap"}, Features: []envs.Feature{{Name: "heap", Centre: 3, Scale: 1}}, Actions: 3, Terminates: true, Alternates: true,
-		Legal: func(seen envs.Observation) graph.Expr {
-			return seen[0].Unsqueeze().Ge(seen[0].Block().Const([]float32{1, 2, 100}, 3))
+		Legal: func(obs envs.Observation) graph.Expr {
+			return obs[0].Unsqueeze().Ge(obs[0].Block().Const([]float32{1, 2, 100}, 3))
 		},
 	}
 }
@@ -41,10 +42,11 @@ func TestEveryLearnerKeepsToLegalMovesAndSolvesAGameBySelfPlay(t *testing.T) {
 	learners["reinforce"] = testutil.With(func(p *Reinforce) { p.Steps, p.Horizon, p.Rate = 60000, 16, 0.01 })
 	for name, a := range learners {
 		plan := a.Plan(nim{})
-		trained, h := learn(t, plan), newHost(plan.Policy)
-		moves := testutil.Output(h.Module, "moves", func(b *graph.Block) graph.Expr { return h.actor.Act(envs.Observation{vector(b, 1, 2, 4)}) })
-		r := testutil.Start(t, cpu.New(1), h.Module, 0)
-		for i, buffer := range h.actor.Weights {
+		trained, m := learn(t, plan), graph.NewModule()
+		actor := plan.Policy(m)
+		moves := testutil.Output(m, "moves", func(b *graph.Block) graph.Expr { return actor.Act(envs.Observation{vector(b, 1, 2, 4)}) })
+		r := testutil.Start(t, cpu.New(1), m, 0)
+		for i, buffer := range actor.Weights {
 			r.Set(buffer.Name, graph.Floats(trained.Weights[i])...)
 		}
 		if got := r.Run(moves, 1).Get("moves"); !trained.Finite || !slices.Equal(got, []float32{0, 1, 0}) {
@@ -53,34 +55,19 @@ func TestEveryLearnerKeepsToLegalMovesAndSolvesAGameBySelfPlay(t *testing.T) {
 	}
 }
 
-func ticTacToe(opponent string, alone bool) *envs.TicTacToe {
-	return testutil.With(func(g *envs.TicTacToe) { g.Opponent, g.SelfPlay = opponent, alone })
+func ticTacToe(opponent string, alone bool) *games.TicTacToe {
+	return testutil.With(func(g *games.TicTacToe) { g.Opponent, g.SelfPlay = opponent, alone })
 }
 
 func TestAWindowKeepsTheMaskOfTheLatestBoard(t *testing.T) {
 	game := ticTacToe("random", false)
 	d := testutil.With(func(d *DQN) { d.Window = 3 })
 	legal := testutil.Eval(t, func(b *graph.Block) graph.Expr {
-		seen := envs.Observation(slices.Repeat([]graph.Expr{b.Zeros(1)}, 3*envs.Squares))
-		seen[0], seen[2*envs.Squares+4] = vector(b, 1), vector(b, -1)
-		return d.Windowed(game).Spec().Legal(seen)
+		obs := envs.Observation(slices.Repeat([]graph.Expr{b.Zeros(1)}, 3*games.Squares))
+		obs[0], obs[2*games.Squares+4] = vector(b, 1), vector(b, -1)
+		return d.Windowed(game).Spec().Legal(obs)
 	})
 	testutil.Near(t, "the mask", legal, 0, 1, 1, 1, 1, 0, 1, 1, 1, 1)
-}
-
-func TestPlayersWinAsOftenAsTheGameTreeSays(t *testing.T) {
-	// Of games between random players, the first wins 737 in 1,260 and the second 363.
-	game := ticTacToe("random", false)
-	game.Side = "first"
-	got := test(t, new(Random).Plan(game).Policy, Trained{}, game, 9*40000)
-	testutil.Near(t, "the wins, losses and return", []float32{float32(got.Wins), float32(got.Losses), float32(got.Return)}, 0.012, 737.0/1260, 363.0/1260, 374.0/1260)
-
-	for opponent, wins := range map[string]bool{"perfect": false, "flawed": true, "random": true} {
-		game := ticTacToe(opponent, false)
-		if got := test(t, new(Minimax).Plan(game).Policy, Trained{}, game, 9*2000); got.Losses != 0 || got.Wins > 0 != wins {
-			t.Errorf("against %s, minimax gets %+v", opponent, got)
-		}
-	}
 }
 
 func TestABoardsTargetReachesFromOneStepToTheOutcome(t *testing.T) {
@@ -92,7 +79,7 @@ func TestABoardsTargetReachesFromOneStepToTheOutcome(t *testing.T) {
 		game := Afterstates{Steps: stretch, Gamma: gamma, Lambda: lambda}.newMatch(m, ticTacToe("perfect", true), value, 1, stretch)
 		targets := m.Float("targets", stretch, 1)
 		p := m.Program("p", func(s *graph.Steps) {
-			s.Block(game.world.Reset)
+			s.Block(game.vector.Reset)
 			game.play(s)
 			game.review(s, func(at, _, target graph.Expr) { at.Block().SetAt(targets, at, target) })
 		})
@@ -109,19 +96,6 @@ func TestABoardsTargetReachesFromOneStepToTheOutcome(t *testing.T) {
 		}
 		if testutil.Near(t, "the targets", r.Get("targets"), 1e-7, want...); !slices.Contains(want, 1) {
 			t.Error("no game was won, which shows nothing")
-		}
-	}
-}
-
-func TestValueLearnersBeatTheRandomPlayer(t *testing.T) {
-	game := ticTacToe("random", true)
-	for name, a := range map[string]Algorithm{
-		"table":   testutil.With(func(v *ValueTable) { v.Steps = 50000 }),
-		"network": testutil.With(func(v *ValueNetwork) { v.Steps, v.Hidden, v.Rate = 40000, []int{48}, 0.02 }),
-	} {
-		plan := a.Plan(game)
-		if got := test(t, plan.Policy, learn(t, plan), game, 9*1000); got.Return < 0.7 {
-			t.Errorf("the %s gets %+v", name, got)
 		}
 	}
 }

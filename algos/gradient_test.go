@@ -8,6 +8,7 @@ import (
 
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/envs/spread"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
@@ -31,7 +32,7 @@ func TestA2CReachesFromOneStepToMonteCarlo(t *testing.T) {
 
 func TestA2CLearnsFromSingleSteps(t *testing.T) {
 	plan := testutil.With(func(a *A2C) { a.Steps, a.Envs, a.Horizon = 5000, 1, 1 }).Plan(&envs.CueProbe{})
-	if got := test(t, plan.Policy, learn(t, plan), &envs.CueProbe{}, 100).Mean; got != 1 {
+	if got := meanReward(t, plan.Policy, learn(t, plan), &envs.CueProbe{}, 100); got != 1 {
 		t.Errorf("it earns %v", got)
 	}
 }
@@ -55,7 +56,7 @@ func TestReinforceUpdateByHand(t *testing.T) {
 
 func TestReinforceUpdatesOnceAnEpisode(t *testing.T) {
 	p := testutil.With(func(p *Reinforce) { p.Steps, p.Envs = 2000*1256, 1 })
-	if got := p.Plan(sine(func(*envs.Sine) {})).Training.Iterations; got != 2000 {
+	if got := p.Plan(sine(func(*spread.Sine) {})).Training.Iterations; got != 2000 {
 		t.Errorf("2,000 episodes make %d updates", got)
 	}
 }
@@ -69,11 +70,11 @@ func divergence(old, now []float32) float64 {
 	return sum / float64(len(old)/3)
 }
 
-// trpoRig has a program that stores the actor's present log-probabilities as "now".
-func trpoRig(t *testing.T, p *TRPO, seed int) (testutil.Session, *Training, func() []float32) {
+// startTRPO has a program that stores the actor's present log-probabilities as "now".
+func startTRPO(t *testing.T, p *TRPO, seed int) (testutil.Session, *Training, func() []float32) {
 	m := graph.NewModule()
 	a := newTRPO(m, p, limited(20))
-	training := a.rollout.training(m, a.update, nil, a.measure)
+	training := a.rollout.training(m, a.iterate, nil, a.measure)
 	now := testutil.Output(m, "now", func(b *graph.Block) graph.Expr { return a.rollout.logPolicy(a.rollout.all(b)) })
 	r := testutil.Start(t, cpu.New(1), m, seed).Run(training.Start, 1)
 	return r, training, func() []float32 { return r.Run(now, 1).Get("now") }
@@ -84,7 +85,7 @@ func TestTRPOStepsRespectTheBound(t *testing.T) {
 	for _, bound := range []float64{0.001, 0.3} {
 		var taken, refused, longest float64
 		for seed := range 3 {
-			r, training, now := trpoRig(t, testutil.With(func(p *TRPO) {
+			r, training, now := startTRPO(t, testutil.With(func(p *TRPO) {
 				p.Envs, p.MaxKL, p.CGDamping, p.Backtracks, p.Schedule = 8, bound, 1e-3, 2, "constant"
 			}), seed)
 			for range 40 {
@@ -107,7 +108,7 @@ func TestTRPOStepsRespectTheBound(t *testing.T) {
 func TestTRPOCurvatureIsThatOfTheDivergence(t *testing.T) {
 	const bound = 1e-4
 	for _, activation := range []string{"tanh", "relu"} {
-		r, training, now := trpoRig(t, testutil.With(func(p *TRPO) {
+		r, training, now := startTRPO(t, testutil.With(func(p *TRPO) {
 			p.Envs, p.MaxKL, p.CGDamping, p.CGIterations, p.Schedule, p.Activation = 8, bound, 1e-6, 3, "constant", activation
 		}), 0)
 		// A last layer of ordinary size gives the earlier ones their part in the curvature.

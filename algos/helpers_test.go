@@ -5,6 +5,7 @@ import (
 
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/envs/spread"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
@@ -15,15 +16,25 @@ func train(t *testing.T, training *Training) testutil.Session {
 	return testutil.Start(t, cpu.New(1), training.Module, 0).Run(training.Start, 1).Run(training.Iterate, training.Iterations)
 }
 
-// test follows a policy for some steps on the CPU.
-func test(t *testing.T, policy Policy, trained Trained, env envs.Env, steps int) Rewards {
+// meanReward follows a policy along one path.
+func meanReward(t *testing.T, policy Policy, trained Trained, env envs.Env, steps int) float64 {
 	t.Helper()
-	e := NewEvaluation(policy, env, "test", steps)
-	rewards, err := e.Run(t.Context(), testutil.Load(t, cpu.New(1), e.Module), 0, []Trained{trained}, nil)
-	if err != nil {
-		t.Fatal(err)
+	m := graph.NewModule()
+	actor, total := policy(m), m.Float("total", 1)
+	vector := envs.NewVector(m, "test", actor.Filter.Wrap(env), 1, envs.Testing)
+	test := m.Program("test", func(s *graph.Steps) {
+		s.Block(vector.Reset)
+		s.Loop(steps, func(*graph.Buffer) {
+			s.Block(func(b *graph.Block) {
+				b.Set(total, b.Get(total).Add(vector.Step(b, actor.Act(vector.Observe(b))).Reward))
+			})
+		})
+	})
+	session := testutil.Start(t, cpu.New(1), m, 0)
+	for i, buffer := range actor.Weights {
+		session.Set(buffer.Name, graph.Floats(trained.Weights[i])...)
 	}
-	return rewards[0]
+	return float64(session.Run(test, 1).Get("total")[0]) / float64(steps)
 }
 
 func learn(t testing.TB, plan Plan) Trained {
@@ -38,16 +49,10 @@ func learn(t testing.TB, plan Plan) Trained {
 func vector(b *graph.Block, values ...float32) graph.Expr { return b.Const(values, len(values)) }
 
 // limited is the OU market with a time limit.
-func limited(episode int) *envs.OU {
-	market := envs.NewOU(0.9, 0.1)
+func limited(episode int) *spread.OU {
+	market := spread.NewOU(0.9, 0.1)
 	market.Episode = episode
 	return market
 }
 
-// longTest trades a million days as 32 paths side by side, which is quicker than one.
-func longTest(t *testing.T, policy Policy, trained Trained, market *envs.OU) Rewards {
-	t.Helper()
-	cut := *market
-	cut.Episode = 31250
-	return test(t, policy, trained, &cut, 1_000_000)
-}
+func sine(change func(*spread.Sine)) *spread.Sine { return testutil.With(change) }

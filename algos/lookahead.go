@@ -6,7 +6,7 @@ import "github.com/shoal-rl/shoal/graph"
 type lookahead struct {
 	n, slots, episodes int
 	gamma              float64
-	payoff             *payoff
+	shaper             *shaper
 	links              memory
 }
 
@@ -20,7 +20,7 @@ type link struct {
 
 func (l *link) record() record { return record{&l.reward, &l.ended, &l.explored} }
 
-func newLookahead(m *graph.Module, n, slots, episodes int, gamma float64, p *payoff) *lookahead {
+func newLookahead(m *graph.Module, n, slots, episodes int, gamma float64, p *shaper) *lookahead {
 	return &lookahead{n, slots, episodes, gamma, p, newMemory(m, "links", slots, episodes, new(link).record())}
 }
 
@@ -41,7 +41,7 @@ func (l *lookahead) from(first, clock graph.Expr) span {
 	var step link
 	l.links.gather(first, step.record())
 	gamma := first.Block().Input("gamma", l.gamma)
-	s := span{l.payoff.of(step.reward), gamma, first}
+	s := span{l.shaper.of(step.reward), gamma, first}
 	// The slot that the clock points to is empty, or else the oldest.
 	going, edge := step.ended.Not(), clock.Mod(l.slots)
 	for k := 1; k < l.n; k++ {
@@ -49,7 +49,7 @@ func (l *lookahead) from(first, clock graph.Expr) span {
 		l.links.gather(at, step.record())
 		going = going.Mul(step.explored.Not()).Mul(at.Div(l.episodes).Ne(edge))
 		s = span{
-			reward:   going.Select(s.reward.Add(l.payoff.of(step.reward).Mul(s.discount)), s.reward),
+			reward:   going.Select(s.reward.Add(l.shaper.of(step.reward).Mul(s.discount)), s.reward),
 			discount: going.Select(s.discount.Mul(gamma), s.discount),
 			last:     going.Select(at, s.last),
 		}

@@ -15,12 +15,12 @@ type memory struct{ buffer *graph.Buffer }
 type record []*graph.Expr
 
 // observation adds the features of an observation, making room for them if need be.
-func (r record) observation(seen *envs.Observation, spec envs.Spec) record {
-	if *seen == nil {
-		*seen = make(envs.Observation, len(spec.Features))
+func (r record) observation(obs *envs.Observation, spec envs.Spec) record {
+	if *obs == nil {
+		*obs = make(envs.Observation, len(spec.Features))
 	}
-	for i := range *seen {
-		r = append(r, &(*seen)[i])
+	for i := range *obs {
+		r = append(r, &(*obs)[i])
 	}
 	return r
 }

@@ -52,7 +52,7 @@ func checkedPlan(t testing.TB, keys string, env envs.Env) Plan {
 func recalls(t *testing.T, keys string) float64 {
 	probe := &envs.RecallProbe{Delay: 8}
 	plan := checkedPlan(t, keys, probe)
-	return test(t, plan.Policy, learn(t, plan), probe, 2000).Mean
+	return meanReward(t, plan.Policy, learn(t, plan), probe, 2000)
 }
 
 const quickPPO = "kind: ppo, steps: 24000, envs: 16, horizon: 16, gamma: 0, rate: 0.02, hidden: [8], shared_trunk: true, "
@@ -93,12 +93,12 @@ func TestDropoutLeavesProbabilityRatiosAtOne(t *testing.T) {
 		r := newPPO(m, p, limited(5)).rollout
 		collect := m.Program("collect", func(s *graph.Steps) {
 			r.net.Actor.Initialise(s, 3)
-			s.Block(r.world.Reset)
+			s.Block(r.vector.Reset)
 			r.collect(s)
 		})
 		drift := testutil.Output(m, "drift", func(b *graph.Block) graph.Expr {
-			old := r.minibatch(b.Int(1), 2)
-			whole := experience{seen: old.seen}
+			old := r.minibatch(b.Int(0), 1, b.Int(1), 2)
+			whole := experience{obs: old.obs}
 			mean := func(e experience) graph.Expr { return r.logPolicy(e).Pick(old.action.Int()).Sub(old.logp).Abs().Mean() }
 			return graph.Stack(mean(old), mean(whole))
 		})
@@ -114,8 +114,8 @@ func TestDropoutStaysOutOfDQNsTargets(t *testing.T) {
 	a := newDQN(m, agent(t, "kind: dqn, steps: 16, hidden: [1], dropout: 0.5, double: true").(*DQN), &envs.ConstantProbe{})
 	p := testutil.Output(m, "loss", func(b *graph.Block) graph.Expr {
 		zeros := b.Zeros(64)
-		seen := envs.Observation{zeros}
-		return a.loss(transition{seen: seen, next: seen, action: zeros, reward: zeros, discount: b.Float(1)}, models.Dropout{Step: b.Int(0)})
+		obs := envs.Observation{zeros}
+		return a.loss(transition{obs: obs, next: obs, action: zeros, reward: zeros, discount: b.Float(1)}, models.Dropout{Step: b.Int(0)})
 	})
 	// The online network says 0. The target says 3, or with dropout 0 and 6.
 	r := testutil.Start(t, graph.Reference(1), m, 0).Set("q-target.0.bias", 1).Set("q-target.1.weight", 3, 3)
@@ -126,7 +126,7 @@ func TestTestsDoNotSeeDropout(t *testing.T) {
 	market := limited(0)
 	dropping := checkedPlan(t, "kind: ppo, steps: 4096, dropout: 0.5", market)
 	without, trained := checkedPlan(t, "kind: ppo", market), learn(t, dropping)
-	if got, want := test(t, dropping.Policy, trained, market, 500), test(t, without.Policy, trained, market, 500); got != want {
+	if got, want := meanReward(t, dropping.Policy, trained, market, 500), meanReward(t, without.Policy, trained, market, 500); got != want {
 		t.Errorf("the same weights earn %+v with dropout, and %+v without", got, want)
 	}
 }

@@ -12,13 +12,12 @@ import (
 // PPO is proximal policy optimisation with a clipped objective (Schulman et al., 2017).
 type PPO struct {
 	Rollouts
-
 	Epochs      int     `key:"epochs" default:"4" range:"[1, 1024]" help:"Passes over each rollout."`
 	Minibatches int     `key:"minibatches" default:"4" range:"[1, 65536]" help:"Updates in each pass; it must divide envs × horizon."`
 	Clip        float64 `key:"clip" default:"0.2" range:"(0, 10]" help:"How far from 1 the ratio of probabilities may move and still gain."`
 	ValueWeight float64 `key:"value_weight" default:"0.5" range:"[0, 100]" help:"Weight of the critic's mean squared error in the loss."`
 
-	Objective
+	envs.Utility
 	Deep `defaults:"activation=tanh rate=0.003 max_grad_norm=0.5 adam_epsilon=1e-5"`
 }
 
@@ -26,10 +25,10 @@ type PPO struct {
 func (p *PPO) Check(env envs.Env) error {
 	spec := p.Windowed(env).Spec()
 	rows := p.size() / p.Minibatches
-	err := cmp.Or(p.checkRollout(spec, p.Minibatches), p.checkReward(env), p.CheckNetwork(env, max(p.Envs, rows), p.updates()))
+	err := cmp.Or(p.checkRollout(spec, p.Minibatches), p.CheckReward(env), p.CheckNetwork(env, max(p.Envs, rows), p.updates()))
 	if err == nil && rows == 1 {
-		return fmt.Errorf("minibatches: each has one row, whose advantage standardises to 0, so %w; allowed: envs × horizon (%d) of at least twice minibatches (%d)",
-			ErrLearnsNothing, p.size(), p.Minibatches)
+		return fmt.Errorf("minibatches: each has one row, whose advantage standardises to 0, so %w; "+
+			"allowed: envs × horizon (%d) of at least twice minibatches (%d)", ErrLearnsNothing, p.size(), p.Minibatches)
 	}
 	return err
 }
@@ -39,12 +38,12 @@ func (p *PPO) updates() int { return p.iterations() * p.Epochs * p.Minibatches }
 // ppo is the settings with the buffers of one module.
 type ppo struct {
 	*PPO
-	rollout *rollout
-	descent *models.Descent
+	rollout   *rollout
+	optimiser *models.Descent
 }
 
 func newPPO(m *graph.Module, p *PPO, env envs.Env) *ppo {
-	r := newRollout(m, env, p.Rollouts, p.Objective, &p.Deep)
+	r := newRollout(m, env, p.Rollouts, p.Utility, &p.Deep)
 	return &ppo{p, r, p.Optimiser.New(m, "actor-critic", r.net.Params(), p.updates())}
 }
 
@@ -52,14 +51,19 @@ func newPPO(m *graph.Module, p *PPO, env envs.Env) *ppo {
 func (p *PPO) Plan(env envs.Env) Plan {
 	m := graph.NewModule()
 	a := newPPO(m, p, env)
-	return Plan{p.Greedy(env), a.rollout.training(m, a.update, a.descent.Buffers(), a.measure)}
+	return Plan{p.Greedy(env), a.rollout.training(m, a.iterate, a.optimiser.Buffers(), a.measure)}
 }
 
-// update follows each rollout, as in the paper's Algorithm 1.
-func (a *ppo) update(s *graph.Steps) {
-	s.Loop(a.Epochs*a.Minibatches, func(*graph.Buffer) {
-		s.Block(func(b *graph.Block) {
-			a.descent.Minimise(a.loss(a.rollout.minibatch(a.descent.Updates(b), a.Minibatches)))
+// iterate is one pass through the paper's Algorithm 1.
+func (a *ppo) iterate(s *graph.Steps) {
+	a.rollout.collect(s)
+	a.rollout.estimateAdvantages(s)
+	s.Loop(a.Epochs, func(epoch *graph.Buffer) {
+		s.Loop(a.Minibatches, func(part *graph.Buffer) {
+			s.Block(func(b *graph.Block) {
+				batch := a.rollout.minibatch(b.Get(epoch), a.Epochs, b.Get(part), a.Minibatches)
+				a.optimiser.Minimise(a.loss(batch))
+			})
 		})
 	})
 }
@@ -71,11 +75,10 @@ func (a *ppo) loss(old experience) graph.Expr {
 	logp := a.rollout.logPolicy(old)
 	ratio := logp.Pick(old.action.Int()).Sub(old.logp).Exp()
 	advantage := standardise(old.advantage)
-
 	clipped := ratio.Clip(graph.Input("1 − clip", 1-a.Clip), graph.Input("1 + clip", 1+a.Clip))
 	surrogate := ratio.Mul(advantage).Min(clipped.Mul(advantage))
 	valueLoss := a.rollout.valueError(old).Mul(graph.Input("value weight", a.ValueWeight))
-	return surrogate.Sub(valueLoss).Add(a.rollout.bonus(logp)).Mean().Neg()
+	return surrogate.Sub(valueLoss).Add(a.rollout.entropyBonus(logp)).Mean().Neg()
 }
 
 func (a *ppo) measure(b *graph.Block) []Metric {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/envs/spread"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
@@ -17,7 +18,7 @@ func TestPPOLossByHand(t *testing.T) {
 		// Both actions now have probability 1/2, so the ratios are 2, 2, 0.625 and 0.625.
 		// The advantages standardise to 1, −1, 1 and −1, and the critic says 0.
 		return a.loss(experience{
-			seen: envs.Observation{b.Zeros(4)}, action: vector(b, 0, 1, 0, 1), logp: vector(b, 0.25, 0.25, 0.8, 0.8).Log(),
+			obs: envs.Observation{b.Zeros(4)}, action: vector(b, 0, 1, 0, 1), logp: vector(b, 0.25, 0.25, 0.8, 0.8).Log(),
 			advantage: vector(b, 5, 1, 5, 1), value: vector(b, -4, 1, -5, -1),
 		})
 	})
@@ -31,9 +32,9 @@ func advantages(t *testing.T, env envs.Env) []float32 {
 	m := graph.NewModule()
 	a := newPPO(m, testutil.With(func(p *PPO) { p.Envs, p.Horizon, p.Minibatches, p.Hidden, p.Gamma, p.Lambda = 1, 5, 1, nil, 0.5, 0.5 }), env)
 	p := m.Program("rollout", func(s *graph.Steps) {
-		s.Block(a.rollout.world.Reset)
+		s.Block(a.rollout.vector.Reset)
 		a.rollout.collect(s)
-		a.rollout.estimate(s)
+		a.rollout.estimateAdvantages(s)
 	})
 	r := testutil.Start(t, graph.Reference(1), m, 0).Set("critic.0.weight", 2).Set("critic.0.bias", 1)
 	return r.Run(p, 1).Get("rollout.advantages")
@@ -52,8 +53,11 @@ func TestEachEpochVisitsEveryTransitionOnce(t *testing.T) {
 	m := graph.NewModule()
 	a := newPPO(m, testutil.With(func(p *PPO) { p.Envs, p.Horizon, p.Minibatches = 3, 5, 3 }), &envs.ConstantProbe{})
 	p := testutil.Output(m, "rows", func(b *graph.Block) graph.Expr {
-		b.Set(m.Buffer("actor-critic.updates"), a.descent.Updates(b).Add(1))
-		return a.rollout.minibatch(a.descent.Updates(b), 3).advantage
+		// The three epochs are the two of one iteration, and the first of the next.
+		done := a.optimiser.Updates(b)
+		b.Set(m.Buffer("actor-critic.updates"), done.Add(1))
+		b.Set(m.Buffer("train.clock"), done.Add(1).Div(6).Mul(5))
+		return a.rollout.minibatch(done.Div(3).Mod(2), 2, done.Mod(3), 3).advantage
 	})
 	labels := []float32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14}
 	r := testutil.Start(t, graph.Reference(1), m, 0).Set("rollout.advantages", labels...)
@@ -75,10 +79,10 @@ func TestDegenerateMinibatchesGiveNoNaN(t *testing.T) {
 		a   Algorithm
 		env envs.Env
 	}{
-		"ppo on one row":              {testutil.With(func(p *PPO) { p.Steps, p.Envs, p.Horizon, p.Minibatches = 400, 1, 4, 4 }), envs.NewOU(0.9, 0)},
-		"ppo on a rollout of one row": {testutil.With(func(p *PPO) { p.Steps, p.Envs, p.Horizon, p.Minibatches = 100, 1, 1, 1 }), envs.NewOU(0.9, 0)},
+		"ppo on one row":              {testutil.With(func(p *PPO) { p.Steps, p.Envs, p.Horizon, p.Minibatches = 400, 1, 4, 4 }), spread.NewOU(0.9, 0)},
+		"ppo on a rollout of one row": {testutil.With(func(p *PPO) { p.Steps, p.Envs, p.Horizon, p.Minibatches = 100, 1, 1, 1 }), spread.NewOU(0.9, 0)},
 		"ppo on equal advantages":     {testutil.With(func(p *PPO) { p.Steps, p.Gamma = 10000, 0 }), &envs.ConstantProbe{}},
-		"dqn on one row":              {testutil.With(func(d *DQN) { d.Steps, d.Envs, d.Batch, d.Replay = 100, 1, 1, 1 }), envs.NewOU(0.9, 0)},
+		"dqn on one row":              {testutil.With(func(d *DQN) { d.Steps, d.Envs, d.Batch, d.Replay = 100, 1, 1, 1 }), spread.NewOU(0.9, 0)},
 	} {
 		if !learn(t, c.a.Plan(c.env)).Finite {
 			t.Errorf("%s is not finite", name)

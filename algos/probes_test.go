@@ -106,7 +106,7 @@ func TestLearnersFollowTheCue(t *testing.T) {
 	learners["reinforce"] = testutil.With(func(p *Reinforce) { p.Steps, p.Horizon = 20000, 16 })
 	for name, a := range learners {
 		plan := a.Plan(&envs.CueProbe{})
-		if got := test(t, plan.Policy, learn(t, plan), &envs.CueProbe{}, 1000); got != (Rewards{Mean: 1, Return: 1, Length: 1}) {
+		if got := meanReward(t, plan.Policy, learn(t, plan), &envs.CueProbe{}, 1000); got != 1 {
 			t.Errorf("%s earns %+v", name, got)
 		}
 	}

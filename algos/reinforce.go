@@ -19,7 +19,7 @@ type Reinforce struct {
 	Baseline bool    `key:"baseline" default:"false" help:"Learn each state's value and take it from the return, which lowers the variance. It also stands in for returns that are cut short."`
 
 	Critic
-	Objective
+	envs.Utility
 	Deep `defaults:"activation=tanh rate=0.003"`
 }
 
@@ -42,13 +42,13 @@ func (p *Reinforce) Check(env envs.Env) error {
 	if p.SharedTrunk && !p.Baseline {
 		return errors.New("shared_trunk: there is no critic to share it with; add baseline: true, or leave it out")
 	}
-	return cmp.Or(r.checkRollout(spec, 1), p.checkReward(env), p.CheckNetwork(env, r.size(), r.iterations()))
+	return cmp.Or(r.checkRollout(spec, 1), p.CheckReward(env), p.CheckNetwork(env, r.size(), r.iterations()))
 }
 
 // Plan implements [Algorithm].
 func (p *Reinforce) Plan(env envs.Env) Plan {
 	m := graph.NewModule()
-	r := newRollout(m, env, p.rollouts(env.Spec()), p.Objective, &p.Deep)
+	r := newRollout(m, env, p.rollouts(env.Spec()), p.Utility, &p.Deep)
 	if !p.Baseline {
 		r.net.Critic = nil
 	}

@@ -17,7 +17,7 @@ type Rollouts struct {
 	Gamma       float64 `key:"gamma" default:"0.98" range:"[0, 1]" help:"Discount for each step."`
 	Lambda      float64 `key:"lambda" default:"0.7" range:"[0, 1]" help:"Reach of the advantage estimate: 0 is one step, and 1 the rest of the rollout."`
 	Entropy     float64 `key:"entropy" default:"0.01" range:"[0, 100]" help:"Weight of the policy's entropy in the objective."`
-	RiskEntropy float64 `key:"risk_entropy" default:"0.3" range:"[0, 100]" help:"Further weight of the entropy while the reward is averse to risk, which falls to 0 over the first half of the run. It keeps staying flat among the choices."`
+	RiskEntropy float64 `key:"risk_entropy" default:"0.3" range:"[0, 100]" help:"Further weight of the entropy while the reward is averse to risk, which falls to 0 over the first half of the run. It keeps the safe action, such as not trading, among the choices."`
 
 	Critic
 }
@@ -36,7 +36,8 @@ func (r Rollouts) iterations() int { return iterations(r.Steps, r.size()) }
 // checkRollout is for a learner that splits each rollout into minibatches.
 func (r Rollouts) checkRollout(spec envs.Spec, minibatches int) error {
 	if values := len(new(experience).record(spec, true)); r.size() > maxRollout/values {
-		return fmt.Errorf("horizon: envs × horizon is %d, and each step keeps %d numbers; allowed: up to %d steps, or 2²⁷ numbers", r.size(), values, maxRollout/values)
+		return fmt.Errorf("horizon: envs × horizon is %d, and each step keeps %d numbers; allowed: up to %d steps, or 2²⁷ numbers",
+			r.size(), values, maxRollout/values)
 	}
 	if r.size()%minibatches != 0 {
 		return fmt.Errorf("minibatches: %d does not split a rollout evenly; allowed: a divisor of envs × horizon (%d)", minibatches, r.size())
@@ -51,8 +52,8 @@ type rollout struct {
 	spec    envs.Spec
 	encoder Encoder
 	net     models.ActorCritic
-	world   *envs.Vector
-	payoff  *payoff
+	vector  *envs.Vector
+	shaper  *shaper
 	drops   bool // whether the networks have dropout
 
 	steps      memory
@@ -61,14 +62,14 @@ type rollout struct {
 	laterValue, laterAdvantage *graph.Buffer
 }
 
-func newRollout(m *graph.Module, env envs.Env, r Rollouts, o Objective, d *Deep) *rollout {
+func newRollout(m *graph.Module, env envs.Env, r Rollouts, u envs.Utility, d *Deep) *rollout {
 	env = d.Windowed(env)
 	spec := env.Spec()
 	return &rollout{
 		Rollouts: r, spec: spec, encoder: d.Encoder(spec), drops: d.Dropout > 0,
 		net:            models.NewActorCritic(m, d.Architecture, d.Encoder(spec).Layout(), spec.Actions, r.SharedTrunk),
-		world:          envs.NewVector(m, "train", env, r.Envs, envs.Training),
-		payoff:         o.newPayoff(m, spec, r.Envs, r.iterations()*r.Horizon),
+		vector:         envs.NewVector(m, "train", env, r.Envs, envs.Training),
+		shaper:         newShaper(m, u, spec, r.Envs, r.iterations()*r.Horizon),
 		steps:          newMemory(m, "rollout", r.Horizon, r.Envs, new(experience).record(spec, d.Dropout > 0)),
 		advantages:     m.Float("rollout.advantages", r.Horizon, r.Envs),
 		laterValue:     m.Float("rollout.later-value", r.Envs),
@@ -76,26 +77,22 @@ func newRollout(m *graph.Module, env envs.Env, r Rollouts, o Objective, d *Deep)
 	}
 }
 
-// training is that of a learner whose update follows each rollout. The learner's
-// own metrics come before those that all such learners have.
-func (r *rollout) training(m *graph.Module, update func(*graph.Steps), learnt []*graph.Buffer, own func(*graph.Block) []Metric) *Training {
+// training is that of a learner whose iterations each collect one rollout. The
+// learner's own metrics come before those that all such learners have.
+func (r *rollout) training(m *graph.Module, iterate func(*graph.Steps), learnt []*graph.Buffer, own func(*graph.Block) []Metric) *Training {
 	return NewTraining(m, Learner{
 		Start: func(s *graph.Steps) {
 			r.net.Initialise(s)
-			s.Block(r.world.Reset)
+			s.Block(r.vector.Reset)
 		},
-		Iterate: func(s *graph.Steps) {
-			r.collect(s)
-			r.estimate(s)
-			update(s)
-		},
+		Iterate:    iterate,
 		Measure:    func(b *graph.Block) []Metric { return append(own(b), r.measure(b)...) },
 		Iterations: r.iterations(), Stride: r.size(), Weights: r.net.Actor.Params(), Learnt: learnt,
 	})
 }
 
 type experience struct {
-	seen                        envs.Observation
+	obs                         envs.Observation
 	action, logp, value, reward graph.Expr
 	// Where the episode ended, finalValue is the worth of what it ended in.
 	ended, finalValue graph.Expr
@@ -106,7 +103,7 @@ type experience struct {
 }
 
 func (e *experience) record(spec envs.Spec, drops bool) record {
-	r := record{&e.action, &e.logp, &e.value, &e.reward}.observation(&e.seen, spec)
+	r := record{&e.action, &e.logp, &e.value, &e.reward}.observation(&e.obs, spec)
 	if spec.Ends() {
 		r = append(r, &e.ended, &e.finalValue)
 	}
@@ -117,37 +114,38 @@ func (e *experience) record(spec envs.Spec, drops bool) record {
 }
 
 // value goes into targets, and so has no dropout.
-func (r *rollout) value(seen envs.Observation) graph.Expr {
-	return r.net.Value(r.encoder.Inputs(seen), models.Dropout{})
+func (r *rollout) value(obs envs.Observation) graph.Expr {
+	return r.net.Value(r.encoder.Inputs(obs), models.Dropout{})
 }
 
 func (r *rollout) logPolicy(e experience) graph.Expr {
-	logp := r.net.LogPolicy(r.encoder.Inputs(e.seen), e.dropout)
+	logp := r.net.LogPolicy(r.encoder.Inputs(e.obs), e.dropout)
 	if r.spec.Legal == nil {
 		return logp
 	}
-	return masked(r.spec, e.seen, logp).LogSoftmax()
+	return masked(r.spec, e.obs, logp).LogSoftmax()
 }
 
 // valueError is the square of the critic's distance from each λ-return.
 func (r *rollout) valueError(old experience) graph.Expr {
-	return r.net.Value(r.encoder.Inputs(old.seen), old.dropout).Sub(old.advantage.Add(old.value)).Square()
+	return r.net.Value(r.encoder.Inputs(old.obs), old.dropout).Sub(old.advantage.Add(old.value)).Square()
 }
 
 // collect samples actions from the policy for the whole horizon.
 func (r *rollout) collect(s *graph.Steps) {
 	s.Loop(r.Horizon, func(t *graph.Buffer) {
 		s.Block(func(b *graph.Block) {
-			e := experience{seen: r.world.Observe(b)}
+			e := experience{obs: r.vector.Observe(b)}
 			if r.drops {
-				e.dropout.Keys = models.DropoutKeys(b.Random("dropout", r.world.Clock(b)), r.Envs)
+				e.dropout.Keys = models.DropoutKeys(b.Random("dropout", r.vector.Clock(b)), r.Envs)
 			}
 			logp := r.logPolicy(e)
-			action := b.Random("action", r.world.Clock(b)).Categorical(logp.Exp())
-			step := r.world.Step(b, action)
-			r.payoff.observe(step.Reward, b.Zeros(r.Envs))
+			action := b.Random("action", r.vector.Clock(b)).Categorical(logp.Exp())
+			step := r.vector.Step(b, action)
+			r.shaper.observe(step.Reward, b.Zeros(r.Envs))
 
-			e.action, e.logp, e.value, e.reward = action.Float(), logp.Pick(action), r.value(e.seen), step.Reward
+			e.action, e.logp = action.Float(), logp.Pick(action)
+			e.value, e.reward = r.value(e.obs), step.Reward
 			e.ended, e.finalValue = step.Ended(), b.Zeros(r.Envs)
 			// After a real ending nothing is left to earn. A time limit only stops
 			// the watching, so the critic stands in for the rest.
@@ -159,15 +157,15 @@ func (r *rollout) collect(s *graph.Steps) {
 	})
 }
 
-// estimate computes generalised advantage estimates (Schulman et al., 2016):
+// estimateAdvantages computes generalised advantage estimates (Schulman et al., 2016):
 //
 //	δₜ = rₜ + γV(sₜ₊₁) − V(sₜ)
 //	Aₜ = δₜ + γλAₜ₊₁
 //
 // Neither looks across the end of an episode.
-func (r *rollout) estimate(s *graph.Steps) {
+func (r *rollout) estimateAdvantages(s *graph.Steps) {
 	s.Block(func(b *graph.Block) {
-		b.Set(r.laterValue, r.value(r.world.Observe(b)))
+		b.Set(r.laterValue, r.value(r.vector.Observe(b)))
 		b.Set(r.laterAdvantage, 0)
 	})
 	s.Reverse(r.Horizon, func(t *graph.Buffer) {
@@ -176,10 +174,11 @@ func (r *rollout) estimate(s *graph.Steps) {
 			r.steps.read(b.Get(t), e.record(r.spec, r.drops))
 			laterValue, laterAdvantage := b.Get(r.laterValue), b.Get(r.laterAdvantage)
 			if r.spec.Ends() {
-				laterValue, laterAdvantage = e.ended.Select(e.finalValue, laterValue), e.ended.Select(0, laterAdvantage)
+				laterValue = e.ended.Select(e.finalValue, laterValue)
+				laterAdvantage = e.ended.Select(0, laterAdvantage)
 			}
 			gamma := r.spec.Discount(r.Gamma)
-			delta := r.payoff.of(e.reward).Add(laterValue.Mul(graph.Input("gamma", gamma))).Sub(e.value)
+			delta := r.shaper.of(e.reward).Add(laterValue.Mul(graph.Input("gamma", gamma))).Sub(e.value)
 			advantage := delta.Add(laterAdvantage.Mul(graph.Input("gamma lambda", gamma*r.Lambda)))
 
 			b.SetAt(r.advantages, b.Get(t), advantage)
@@ -199,10 +198,12 @@ func (r *rollout) gather(transitions graph.Expr) experience {
 
 func (r *rollout) all(b *graph.Block) experience { return r.gather(b.Iota(r.size())) }
 
-// minibatch is the next of some parts of the rollout, in an order that is new in every epoch.
-func (r *rollout) minibatch(updates graph.Expr, parts int) experience {
-	b, rows := updates.Block(), r.size()/parts
-	return r.gather(b.Random("shuffle", updates.Div(parts)).Permute(b.Iota(rows).Add(updates.Mod(parts).Mul(rows)), r.size()))
+// minibatch is one of some parts of the rollout, which every epoch of the run shuffles anew.
+func (r *rollout) minibatch(epoch graph.Expr, epochs int, part graph.Expr, parts int) experience {
+	b, rows := epoch.Block(), r.size()/parts
+	iteration := r.vector.Clock(b).Div(r.Horizon).Sub(1)
+	shuffle := b.Random("shuffle", iteration.Mul(epochs).Add(epoch))
+	return r.gather(shuffle.Permute(b.Iota(rows).Add(part.Mul(rows)), r.size()))
 }
 
 // sample returns transitions from all through the rollout, for metrics.
@@ -221,21 +222,21 @@ func (r *rollout) measure(b *graph.Block) []Metric {
 	if r.net.Critic != nil {
 		metrics = append(metrics, Metric{"value_loss", r.valueError(old).Mean()})
 	}
-	return r.payoff.measure(b, metrics...)
+	return r.shaper.measure(b, metrics...)
 }
 
-// bonus is the weighted entropy of each row of log-probabilities.
+// entropyBonus is the weighted entropy of each row of log-probabilities.
 //
-// Trading at random costs money, so a new policy soon stops trying the flat
-// position. Profit never needs it again, but a policy that shuns risk does.
-func (r *rollout) bonus(logp graph.Expr) graph.Expr {
+// A new policy soon stops trying the safe action, such as not trading, because it earns
+// nothing. A policy that shuns risk needs that action later, so it explores for longer.
+func (r *rollout) entropyBonus(logp graph.Expr) graph.Expr {
 	b := logp.Block()
 	weight := b.Input("entropy", r.Entropy)
-	if !r.payoff.averse() {
+	if !r.shaper.Averse() {
 		return entropy(logp).Mul(weight)
 	}
-	extra := ramp("risk entropy", r.world.Clock(b), r.RiskEntropy, 0, r.iterations()*r.Horizon/2)
-	return entropy(logp).Mul(r.payoff.aversion(b).Gt(0).Select(extra, 0).Add(weight))
+	extra := ramp("risk entropy", r.vector.Clock(b), r.RiskEntropy, 0, r.iterations()*r.Horizon/2)
+	return entropy(logp).Mul(r.shaper.aversion(b).Gt(0).Select(extra, 0).Add(weight))
 }
 
 // entropy is that of each row of log-probabilities.

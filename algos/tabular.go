@@ -14,7 +14,7 @@ import (
 // combination of bands and discrete features. Of equal values, the first action wins.
 type Tabular struct {
 	Steps        int     `key:"steps" default:"40000" range:"[1, 2e9]" unit:"steps" help:"Length of the training path."`
-	Bands        int     `key:"bands" default:"7" range:"[1, 255]" help:"Number of ranges that the spread, or each continuous feature, is cut into."`
+	Bands        int     `key:"bands" default:"7" range:"[1, 255]" help:"Number of ranges that each continuous feature is cut into."`
 	Epsilon      float64 `key:"epsilon" default:"0.2" range:"[0, 1]" help:"Probability of a random action at the start of training."`
 	EpsilonEnd   float64 `key:"epsilon_end" default:"1" range:"[0, 1]" help:"If this is below epsilon, the probability falls to it in a line. By default it stays as it is."`
 	EpsilonDecay float64 `key:"epsilon_decay" default:"1" range:"[0, 1]" help:"Share of the run that the fall takes."`
@@ -25,7 +25,7 @@ type Tabular struct {
 	Lambda       float64 `key:"lambda" default:"0" range:"[0, 1]" help:"Decay of the eligibility traces: 0 is the one-step update, and 1 the Monte Carlo return."`
 	Path         string  `key:"path" default:"fresh" oneof:"fresh shared" help:"Whether each seed trains on its own path, or all on one and differ only in exploration."`
 
-	Objective
+	envs.Utility
 }
 
 const (
@@ -45,7 +45,7 @@ func (t *Tabular) Check(env envs.Env) error {
 	if t.Lambda > 0 && t.NStep > 1 {
 		return errors.New("n_step: traces already mix returns of every length; allowed: n_step above 1 or lambda above 0, not both")
 	}
-	err := t.checkReward(env)
+	err := t.CheckReward(env)
 	if err == nil && t.Steps < t.NStep {
 		return fmt.Errorf("n_step: no target is complete within the training, so %w; allowed: up to steps (%d)", ErrLearnsNothing, t.Steps)
 	}
@@ -59,7 +59,8 @@ func (t *Tabular) tooLarge(spec envs.Spec, limit int) error {
 		remedies += "lambda 0, "
 	}
 	if slices.ContainsFunc(spec.Features, func(f envs.Feature) bool { return f.Levels == 0 }) {
-		cause, remedies = fmt.Sprintf("bands: %d bands on %d features", t.Bands, len(spec.Features)), remedies+"fewer bands, "
+		cause = fmt.Sprintf("bands: %d bands on %d features", t.Bands, len(spec.Features))
+		remedies += "fewer bands, "
 	}
 	if slices.ContainsFunc(spec.Features, func(f envs.Feature) bool { return f.Lag > 0 }) {
 		remedies += "an env.window of 0 or 1, "
@@ -75,8 +76,8 @@ type tabular struct {
 	*Tabular
 	spec        envs.Spec
 	encoder     Encoder
-	path        *envs.Vector
-	payoff      *payoff
+	vector      *envs.Vector
+	shaper      *shaper
 	table, loss *graph.Buffer
 
 	promised *graph.Buffer // SARSA's next action plus 1, or 0 at the start of an episode
@@ -91,8 +92,8 @@ func (t *Tabular) Plan(env envs.Env) Plan {
 	encoder := Encoder{spec.Features, t.Bands}
 	policy := func(m *graph.Module) Actor {
 		table := m.Float("q", encoder.States(), spec.Actions)
-		return Actor{Weights: []*graph.Buffer{table}, Act: func(seen envs.Observation) graph.Expr {
-			return masked(spec, seen, seen[0].Block().Get(table).At(encoder.State(seen))).Argmax()
+		return Actor{Weights: []*graph.Buffer{table}, Act: func(obs envs.Observation) graph.Expr {
+			return masked(spec, obs, obs[0].Block().Get(table).At(encoder.State(obs))).Argmax()
 		}}
 	}
 
@@ -103,7 +104,7 @@ func (t *Tabular) Plan(env envs.Env) Plan {
 	weights := policy(m).Weights
 	a := &tabular{
 		Tabular: t, spec: spec, encoder: encoder, table: weights[0], loss: m.Float("loss", 1),
-		path: envs.NewVector(m, "train", env, 1, use), payoff: t.newPayoff(m, spec, 1, t.Steps),
+		vector: envs.NewVector(m, "train", env, 1, use), shaper: newShaper(m, t.Utility, spec, 1, t.Steps),
 	}
 	if t.Update == "sarsa" {
 		a.promised = m.Int("promised", 1)
@@ -112,10 +113,11 @@ func (t *Tabular) Plan(env envs.Env) Plan {
 		a.traces = m.Float("traces", a.table.Shape...)
 	}
 	if t.NStep > 1 {
-		a.recent, a.ahead = newMemory(m, "recent", t.NStep, 1, new(visit).record()), newLookahead(m, t.NStep, t.NStep, 1, spec.Discount(t.Gamma), a.payoff)
+		a.recent = newMemory(m, "recent", t.NStep, 1, new(visit).record())
+		a.ahead = newLookahead(m, t.NStep, t.NStep, 1, spec.Discount(t.Gamma), a.shaper)
 	}
 	return Plan{policy, NewTraining(m, Learner{
-		Start: func(s *graph.Steps) { s.Block(a.path.Reset) }, Iterate: a.iterate, Measure: a.measure,
+		Start: func(s *graph.Steps) { s.Block(a.vector.Reset) }, Iterate: a.iterate, Measure: a.measure,
 		Iterations: t.Steps, Stride: 1, Weights: weights, Learnt: weights,
 	})}
 }
@@ -134,12 +136,12 @@ func (a *tabular) iterate(s *graph.Steps) {
 		v := a.act(b)
 		if a.ahead == nil {
 			gamma := b.Input("gamma", a.spec.Discount(a.Gamma))
-			a.learn(v, a.payoff.of(v.reward).Add(v.future.Mul(gamma)))
+			a.learn(v, a.shaper.of(v.reward).Add(v.future.Mul(gamma)))
 			return
 		}
 		v.state, v.action = v.state.Float(), v.action.Float()
-		a.recent.write(a.path.Clock(b).Mod(a.NStep), v.record())
-		a.ahead.write(a.path.Clock(b), v.link)
+		a.recent.write(a.vector.Clock(b).Mod(a.NStep), v.record())
+		a.ahead.write(a.vector.Clock(b), v.link)
 	})
 	if a.ahead != nil {
 		s.Block(a.learnOldest)
@@ -147,23 +149,24 @@ func (a *tabular) iterate(s *graph.Steps) {
 }
 
 func (a *tabular) epsilon(b *graph.Block) graph.Expr {
-	return ramp("epsilon", a.path.Clock(b), a.Epsilon, min(a.Epsilon, a.EpsilonEnd), int(a.EpsilonDecay*float64(a.Steps)))
+	return ramp("epsilon", a.vector.Clock(b), a.Epsilon, min(a.Epsilon, a.EpsilonEnd), int(a.EpsilonDecay*float64(a.Steps)))
 }
 
 // act takes one ε-greedy step.
 func (a *tabular) act(b *graph.Block) visit {
-	q, seen := b.Get(a.table), a.path.Observe(b)
-	state := a.encoder.State(seen)
-	values := masked(a.spec, seen, q.At(state))
+	q, obs := b.Get(a.table), a.vector.Observe(b)
+	state := a.encoder.State(obs)
+	values := masked(a.spec, obs, q.At(state))
 	choose := func(values graph.Expr, purpose string) graph.Expr {
-		return epsilonGreedy(a.spec, values, a.epsilon(b), b.Random(purpose, a.path.Clock(b)))
+		return epsilonGreedy(a.spec, values, a.epsilon(b), b.Random(purpose, a.vector.Clock(b)))
 	}
 	action := choose(values, "explore")
 	if a.promised != nil {
 		action = b.Get(a.promised).Gt(0).Select(b.Get(a.promised).Sub(1), action)
 	}
-	step, off := a.path.Step(b, action), explored(values, action)
-	a.payoff.observe(step.Reward, off)
+	step := a.vector.Step(b, action)
+	off := explored(values, action)
+	a.shaper.observe(step.Reward, off)
 
 	next := masked(a.spec, step.Next, q.At(a.encoder.State(step.Next)))
 	v := visit{state, action, next.MaxLast(), link{step.Reward, step.Ended(), off}}
@@ -192,7 +195,7 @@ func (a *tabular) learn(v visit, target graph.Expr) {
 		b.SetAt(a.table, v.state, taken.Select(values.Add(miss.Unsqueeze().Mul(alpha)), values))
 		return
 	}
-	// A trace is replaced and not added to. A market stays in one band for days,
+	// A trace is replaced and not added to. A path may stay in one state for many steps,
 	// and a trace that grew meanwhile would overshoot.
 	here := v.state.OneHot(q.Dim(0)).Reshape(-1, 1).Mul(taken)
 	traces := here.Select(1, v.explored.Select(0, b.Get(a.traces)))
@@ -203,7 +206,7 @@ func (a *tabular) learn(v visit, target graph.Expr) {
 
 // learnOldest learns from the visit whose n steps have just been completed.
 func (a *tabular) learnOldest(b *graph.Block) {
-	clock := a.path.Clock(b)
+	clock := a.vector.Clock(b)
 	oldest := clock.Mod(a.NStep).Reshape(1)
 	span := a.ahead.from(oldest, clock)
 	var first, last visit
@@ -219,6 +222,6 @@ func (a *tabular) learnOldest(b *graph.Block) {
 const lossRate = 0.001
 
 func (a *tabular) measure(b *graph.Block) []Metric {
-	filled := a.path.Clock(b).Float().Mul(math.Log1p(-lossRate)).Expm1().Neg()
-	return a.payoff.measure(b, Metric{"loss", b.Get(a.loss).Mul(lossRate / 2).Div(filled)}, Metric{"epsilon", a.epsilon(b)})
+	filled := a.vector.Clock(b).Float().Mul(math.Log1p(-lossRate)).Expm1().Neg()
+	return a.shaper.measure(b, Metric{"loss", b.Get(a.loss).Mul(lossRate / 2).Div(filled)}, Metric{"epsilon", a.epsilon(b)})
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/envs/spread"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
@@ -38,7 +39,7 @@ func TestEpsilonGreedyExploresUniformly(t *testing.T) {
 
 func TestSharedPathIsTheSameForEverySeed(t *testing.T) {
 	for path, same := range map[string]bool{"fresh": false, "shared": true} {
-		training := testutil.With(func(a *Tabular) { a.Path = path }).Plan(envs.NewOU(0.9, 0)).Training
+		training := testutil.With(func(a *Tabular) { a.Path = path }).Plan(spread.NewOU(0.9, 0)).Training
 		end := func(seed int) float32 {
 			r := testutil.Start(t, graph.Reference(1), training.Module, seed)
 			return r.Run(training.Start, 1).Run(training.Iterate, 10).Get("train.state.spread")[0]

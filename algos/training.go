@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/internal/pacing"
 )
 
 // A Learner is what an algorithm hands to [NewTraining].
@@ -80,7 +81,8 @@ func NewTraining(m *graph.Module, l Learner) *Training {
 func (t *Training) store(b *graph.Block, metrics []Metric) {
 	values := make([]graph.Expr, len(metrics))
 	for i, metric := range metrics {
-		t.Metrics, values[i] = append(t.Metrics, metric.Name), metric.Value.Reshape()
+		t.Metrics = append(t.Metrics, metric.Name)
+		values[i] = metric.Value.Reshape()
 	}
 	t.metrics = t.Module.Float("metrics", len(metrics))
 	b.Set(t.metrics, graph.Stack(values...))
@@ -152,26 +154,26 @@ func (t *Training) Watch(ctx context.Context, machine graph.Machine, worker int,
 	}
 	defer func() { err = errors.Join(err, session.Close()) }()
 
-	pace := pacer{total: t.Iterations, report: w.Report}
+	pace := pacing.Loop{Total: t.Iterations, Report: w.Report}
 	if w.Keeper != nil {
-		pace.pause = func(done int, stopping bool) error { return w.Keeper.Pause(session, done, stopping) }
-		if pace.done, err = w.Keeper.Restore(session); err != nil {
+		pace.Pause = func(done int, stopping bool) error { return w.Keeper.Pause(session, done, stopping) }
+		if pace.Done, err = w.Keeper.Restore(session); err != nil {
 			return nil, err
 		}
 	}
-	if pace.done == 0 {
+	if pace.Done == 0 {
 		if err := session.Run(t.Start, 1); err != nil {
 			return nil, err
 		}
 	} else if w.Report != nil {
-		w.Report(float64(pace.done) / float64(t.Iterations))
+		w.Report(float64(pace.Done) / float64(t.Iterations))
 	}
 	for stop, steps := range t.Stops(w.Points) {
-		left := steps/(t.Steps/t.Iterations) - pace.done
+		left := steps/(t.Steps/t.Iterations) - pace.Done
 		if left <= 0 {
 			continue
 		}
-		if err := pace.repeat(ctx, session, t.Iterate, left); err != nil {
+		if err := pace.Repeat(ctx, session, t.Iterate, left); err != nil {
 			return nil, err
 		}
 		if wave, err = t.collect(session, seeds); err != nil {
@@ -181,8 +183,8 @@ func (t *Training) Watch(ctx context.Context, machine graph.Machine, worker int,
 			continue
 		}
 		if err := w.See(stop, wave); err != nil {
-			if ctx.Err() != nil && pace.pause != nil {
-				err = cmp.Or(pace.pause(pace.done, true), err)
+			if ctx.Err() != nil && pace.Pause != nil {
+				err = cmp.Or(pace.Pause(pace.Done, true), err)
 			}
 			return nil, err
 		}

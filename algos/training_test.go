@@ -8,20 +8,21 @@ import (
 
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/envs/spread"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 func TestStepsRoundToWholeIterations(t *testing.T) {
 	for steps, want := range map[int]int{1: 8192, 250000: 31 * 8192, 20480: 2 * 8192} {
-		if got := testutil.With(func(p *PPO) { p.Steps, p.Horizon = steps, 128 }).Plan(envs.NewOU(0, 0)).Training.Steps; got != want {
+		if got := testutil.With(func(p *PPO) { p.Steps, p.Horizon = steps, 128 }).Plan(spread.NewOU(0, 0)).Training.Steps; got != want {
 			t.Errorf("%d steps became %d; want %d", steps, got, want)
 		}
 	}
 }
 
 func TestNaNOutsideThePolicyFailsTheSeed(t *testing.T) {
-	training := testutil.With(func(p *PPO) { p.Steps = 1 }).Plan(envs.NewOU(0, 0)).Training
+	training := testutil.With(func(p *PPO) { p.Steps = 1 }).Plan(spread.NewOU(0, 0)).Training
 	r := train(t, training)
 	testutil.Near(t, "the count of broken values", r.Run(training.inspect, 1).Get("broken"), 0, 0)
 	r.Set("critic.2.bias", float32(math.NaN())).Set("critic.2.bias.v", float32(math.Inf(1)))
@@ -78,11 +79,11 @@ func everyOption() map[string]Algorithm {
 	short := Rollouts{Steps: 600, Envs: 6, Horizon: 10, Gamma: 0.9, Lambda: 0.7, Entropy: 0.01}
 	return map[string]Algorithm{
 		"tabular":    testutil.With(func(a *Tabular) { a.Steps = 300 }),
-		"traces":     testutil.With(func(a *Tabular) { a.Steps, a.Lambda, a.Reward = 300, 0.5, Sharpe }),
+		"traces":     testutil.With(func(a *Tabular) { a.Steps, a.Lambda, a.Reward = 300, 0.5, envs.Sharpe }),
 		"sarsa":      testutil.With(func(a *Tabular) { a.Steps, a.Update, a.NStep, a.EpsilonEnd = 300, "sarsa", 2, 0 }),
 		"double dqn": testutil.With(func(d *DQN) { d.Steps, d.Double, d.Method, d.Rate = 160, true, "sgd", 0.1 }),
-		"n-step dqn": testutil.With(func(d *DQN) { d.Steps, d.Dueling, d.NStep, d.Method, d.Reward = 160, true, 3, "sgd", MeanVariance }),
-		"ppo":        testutil.With(func(p *PPO) { p.Rollouts, p.Bands, p.Method, p.Rate, p.Reward = short, 5, "sgd", 0.1, Sharpe }),
+		"n-step dqn": testutil.With(func(d *DQN) { d.Steps, d.Dueling, d.NStep, d.Method, d.Reward = 160, true, 3, "sgd", envs.MeanVariance }),
+		"ppo":        testutil.With(func(p *PPO) { p.Rollouts, p.Bands, p.Method, p.Rate, p.Reward = short, 5, "sgd", 0.1, envs.Sharpe }),
 		"a2c":        testutil.With(func(a *A2C) { a.Rollouts, a.Method, a.Rate = short, "sgd", 0.1 }),
 		"reinforce":  testutil.With(func(p *Reinforce) { p.Steps, p.Method, p.Rate = 1000, "sgd", 0.1 }),
 		"trpo":       testutil.With(func(p *TRPO) { p.Rollouts, p.Method, p.CGIterations = short, "sgd", 3 }),
@@ -103,20 +104,5 @@ func TestCPUAgreesWithTheReferenceOverTwoIterations(t *testing.T) {
 			}
 			testutil.Near(t, name+": "+buffer.Name, got.Get(buffer.Name), 1e-4, want...)
 		}
-	}
-}
-
-// steady pays 0.1 at every step.
-type steady struct{ envs.ConstantProbe }
-
-func (*steady) Step(s envs.State, action graph.Expr, _ envs.Noise) envs.Transition {
-	return envs.Transition{Next: s, Reward: action.Block().Float(0.1)}
-}
-
-// A plain float32 sum of these rewards is 1% too large.
-func TestLongPathsLoseNoProfit(t *testing.T) {
-	idle := fixed(func(seen envs.Observation) graph.Expr { return seen[0].Int() })
-	if got := test(t, idle.Policy, Trained{}, &steady{}, 1_000_000); math.Abs(got.Mean-0.1) > 1e-8 || got.Deviation != 0 {
-		t.Errorf("got %+v; want a mean of 0.1 and no deviation", got)
 	}
 }

@@ -24,7 +24,7 @@ type TRPO struct {
 	Epochs       int     `key:"epochs" default:"4" range:"[1, 1024]" help:"The critic's passes over each rollout."`
 	Minibatches  int     `key:"minibatches" default:"4" range:"[1, 65536]" help:"The critic's updates in each pass; it must divide envs × horizon."`
 
-	Objective
+	envs.Utility
 	Deep `defaults:"activation=tanh rate=0.003"`
 }
 
@@ -36,7 +36,7 @@ func (p *TRPO) Check(env envs.Env) error {
 	if p.size() == 1 {
 		return errors.New("horizon: one advantage cannot be standardised; allowed: envs × horizon of at least 2")
 	}
-	return cmp.Or(p.checkRollout(spec, p.Minibatches), p.checkReward(env), p.CheckNetwork(env, p.size(), p.updates()))
+	return cmp.Or(p.checkRollout(spec, p.Minibatches), p.CheckReward(env), p.CheckNetwork(env, p.size(), p.updates()))
 }
 
 func (p *TRPO) updates() int { return p.iterations() * p.Epochs * p.Minibatches }
@@ -59,7 +59,7 @@ type trpo struct {
 }
 
 func newTRPO(m *graph.Module, p *TRPO, env envs.Env) *trpo {
-	r := newRollout(m, env, p.Rollouts, p.Objective, &p.Deep)
+	r := newRollout(m, env, p.Rollouts, p.Utility, &p.Deep)
 	rows, actor := p.size(), r.net.Actor.Params()
 	return &trpo{
 		TRPO: p, rollout: r, actor: actor, natural: newConjugate(m, actor), old: like(m, actor, "old"),
@@ -76,21 +76,26 @@ func (p *TRPO) Plan(env envs.Env) Plan {
 	a := newTRPO(m, p, env)
 	// A line search never accepts NaN, so a broken actor would show only in its step.
 	learnt := slices.Concat(a.actor, a.natural.x, a.critic.Buffers())
-	return Plan{p.Greedy(env), a.rollout.training(m, a.update, learnt, a.measure)}
+	return Plan{p.Greedy(env), a.rollout.training(m, a.iterate, learnt, a.measure)}
 }
 
-// update follows each rollout. It solves F·x = g for the natural gradient, goes
+// iterate collects a rollout, solves F·x = g for the natural gradient, goes
 // along it as far as the bound allows, and fits the critic.
-func (a *trpo) update(s *graph.Steps) {
+func (a *trpo) iterate(s *graph.Steps) {
+	a.rollout.collect(s)
+	a.rollout.estimateAdvantages(s)
 	s.Block(a.differentiate)
 	s.Loop(a.CGIterations, func(*graph.Buffer) {
 		s.Block(a.pushForward)
 		s.Block(func(b *graph.Block) { a.natural.step(a.pullBack(b), a.CGDamping) })
 	})
 	a.search(s)
-	s.Loop(a.Epochs*a.Minibatches, func(*graph.Buffer) {
-		s.Block(func(b *graph.Block) {
-			a.critic.Minimise(a.rollout.valueError(a.rollout.minibatch(a.critic.Updates(b), a.Minibatches)).Mean())
+	s.Loop(a.Epochs, func(epoch *graph.Buffer) {
+		s.Loop(a.Minibatches, func(part *graph.Buffer) {
+			s.Block(func(b *graph.Block) {
+				batch := a.rollout.minibatch(b.Get(epoch), a.Epochs, b.Get(part), a.Minibatches)
+				a.critic.Minimise(a.rollout.valueError(batch).Mean())
+			})
 		})
 	})
 }
@@ -98,7 +103,7 @@ func (a *trpo) update(s *graph.Steps) {
 // surrogate is E[π(a | s)/π_old(a | s)·A + c·entropy].
 func (a *trpo) surrogate(old experience, logp graph.Expr) graph.Expr {
 	ratio := logp.Pick(old.action.Int()).Sub(old.logp).Exp()
-	return ratio.Mul(standardise(old.advantage)).Add(a.rollout.bonus(logp)).Mean()
+	return ratio.Mul(standardise(old.advantage)).Add(a.rollout.entropyBonus(logp)).Mean()
 }
 
 // differentiate notes the policy as it is, and its surrogate's gradient g.
@@ -108,7 +113,7 @@ func (a *trpo) differentiate(b *graph.Block) {
 	surrogate := a.surrogate(old, logp)
 	a.natural.start(b.Grad(surrogate, params...))
 	write(a.old, params)
-	b.Set(a.inputs, a.rollout.encoder.Inputs(old.seen))
+	b.Set(a.inputs, a.rollout.encoder.Inputs(old.obs))
 	b.Set(a.logp, logp)
 	b.Set(a.before, surrogate)
 	b.Set(a.accepted, 0)
@@ -138,7 +143,7 @@ func (a *trpo) transposed(u graph.Expr) []graph.Expr {
 // logits are the actor's outputs on the whole rollout.
 func (a *trpo) logits(b *graph.Block) graph.Expr {
 	old := a.rollout.all(b)
-	return masked(a.rollout.spec, old.seen, a.rollout.net.Actor.Train(b.Get(a.inputs), old.dropout))
+	return masked(a.rollout.spec, old.obs, a.rollout.net.Actor.Train(b.Get(a.inputs), old.dropout))
 }
 
 func (a *trpo) bound(b *graph.Block) graph.Expr {

@@ -14,8 +14,9 @@ import (
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/cpu"
-	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/envs/games"
 	"github.com/shoal-rl/shoal/study"
+	"github.com/shoal-rl/shoal/study/evaluation"
 	"github.com/shoal-rl/shoal/study/results"
 )
 
@@ -39,13 +40,13 @@ swap after each game.`,
 
 		ValidArgsFunction: completeFolders,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			duel, trained, err := f.open(args[0])
+			game, trained, err := f.open(args[0])
 			if err != nil {
 				return err
 			}
-			g := &games{out: cmd.OutOrStdout(), lines: linesOf(cmd.InOrStdin()), agent: f.agent, second: f.second}
+			g := &match{out: cmd.OutOrStdout(), lines: linesOf(cmd.InOrStdin()), agent: f.agent, second: f.second}
 			fmt.Fprintf(g.out, "You play %s, seed %d. Type a square's number to take it, and q to stop.\n", f.agent, f.seed)
-			if err := g.run(cmd.Context(), duel, trained); err != nil {
+			if err := g.run(cmd.Context(), game, trained); err != nil {
 				return failure{err}
 			}
 			return nil
@@ -59,8 +60,8 @@ swap after each game.`,
 }
 
 // open fills in the agent's name, and returns its policy in a game of self-play.
-func (f *playFlags) open(dir string) (*algos.Duel, algos.Trained, error) {
-	refuse := func(err error) (*algos.Duel, algos.Trained, error) { return nil, algos.Trained{}, err }
+func (f *playFlags) open(dir string) (*evaluation.Game, algos.Trained, error) {
+	refuse := func(err error) (*evaluation.Game, algos.Trained, error) { return nil, algos.Trained{}, err }
 	saved, err := study.Open(dir)
 	if err != nil {
 		return refuse(err)
@@ -76,7 +77,7 @@ func (f *playFlags) open(dir string) (*algos.Duel, algos.Trained, error) {
 		f.agent = run.Record.Agents[max(0, slices.IndexFunc(run.Record.Agents, func(a results.Agent) bool { return a.Steps > 0 }))].Name
 	}
 	point := run.PointOf(f.agent, f.market)
-	game, ok := saved.Config.At(point).Env.(*envs.TicTacToe)
+	game, ok := saved.Config.At(point).Env.(*games.TicTacToe)
 	if !ok {
 		return refuse(fmt.Errorf("%s holds no game for two; allowed: a run on tictactoe, such as the study that shoal init tictactoe writes", dir))
 	}
@@ -89,7 +90,7 @@ func (f *playFlags) open(dir string) (*algos.Duel, algos.Trained, error) {
 	}
 	inTurns := *game
 	inTurns.SelfPlay = true
-	return algos.NewDuel(agent.Algorithm.Plan(game).Policy, &inTurns), wave[0], nil
+	return evaluation.NewGame(agent.Algorithm.Plan(game).Policy, &inTurns), wave[0], nil
 }
 
 // linesOf reads in the background, since a read from a terminal does not heed Ctrl-C.
@@ -104,8 +105,8 @@ func linesOf(in io.Reader) <-chan string {
 	return lines
 }
 
-// games is a person's sitting with an agent.
-type games struct {
+// A match is a person's games against an agent.
+type match struct {
 	out    io.Writer
 	lines  <-chan string
 	agent  string
@@ -116,12 +117,12 @@ type games struct {
 
 var errStopped = errors.New("the player stopped")
 
-func (g *games) run(ctx context.Context, duel *algos.Duel, trained algos.Trained) error {
-	machine, err := cpu.New(1).Load(duel.Module)
+func (g *match) run(ctx context.Context, game *evaluation.Game, trained algos.Trained) error {
+	machine, err := cpu.New(1).Load(game.Module)
 	if err != nil {
 		return err
 	}
-	err = duel.Run(machine, trained, func(move func(int) (algos.Turn, error)) (err error) {
+	err = game.Run(context.WithoutCancel(ctx), evaluation.Wave{Machine: machine, Seeds: []algos.Trained{trained}}, func(move func(int) (evaluation.Turn, error)) (err error) {
 		for ; err == nil; g.second = !g.second {
 			err = g.play(ctx, move)
 		}
@@ -133,11 +134,11 @@ func (g *games) run(ctx context.Context, duel *algos.Duel, trained algos.Trained
 	return errors.Join(err, machine.Close())
 }
 
-func (g *games) play(ctx context.Context, move func(int) (algos.Turn, error)) (err error) {
+func (g *match) play(ctx context.Context, move func(int) (evaluation.Turn, error)) (err error) {
 	board, mine := []byte("123456789"), !g.second
 	fmt.Fprintf(g.out, "\nGame %d: you are %s.\n", g.won+g.drawn+g.lost+1, map[bool]string{true: "X", false: "O"}[mine])
 	for n := 0; ; n, mine = n+1, !mine {
-		action := algos.OwnMove
+		action := evaluation.OwnMove
 		if mine {
 			g.show(board)
 			if action, err = g.ask(ctx, board); err != nil {
@@ -159,7 +160,7 @@ func (g *games) play(ctx context.Context, move func(int) (algos.Turn, error)) (e
 	}
 }
 
-func (g *games) finish(decided, mine bool) {
+func (g *match) finish(decided, mine bool) {
 	switch {
 	case !decided:
 		g.drawn++
@@ -173,7 +174,7 @@ func (g *games) finish(decided, mine bool) {
 	}
 }
 
-func (g *games) show(board []byte) {
+func (g *match) show(board []byte) {
 	var rows []string
 	for row := range slices.Chunk(board, 3) {
 		rows = append(rows, fmt.Sprintf(" %c | %c | %c\n", row[0], row[1], row[2]))
@@ -182,7 +183,7 @@ func (g *games) show(board []byte) {
 }
 
 // ask returns a free square, from 0.
-func (g *games) ask(ctx context.Context, board []byte) (int, error) {
+func (g *match) ask(ctx context.Context, board []byte) (int, error) {
 	for {
 		fmt.Fprint(g.out, "Your move: ")
 		select {

@@ -7,11 +7,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/cuda/internal/driver"
 	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/internal/testing/agenttest"
 	"github.com/shoal-rl/shoal/internal/testing/conformance"
 	"github.com/shoal-rl/shoal/study"
+	"github.com/shoal-rl/shoal/study/evaluation"
 )
 
 // realCompiler is NVIDIA's NVRTC. The variable that names the stand-in is changed
@@ -67,7 +68,7 @@ func TestNVRTCKeepsTheAgentsInRegisters(t *testing.T) {
 		c := must(study.Load(path))
 		for _, agent := range c.Agents {
 			name, plan := strings.TrimPrefix(path, "../configs/")+" "+agent.Name, agent.Algorithm.Plan(c.Env)
-			compileForReal(t, compiler, name+" test", algos.NewEvaluation(plan.Policy, c.Env, "same", 1).Module, fits)
+			compileForReal(t, compiler, name+" test", evaluation.NewTest(plan.Policy, c.Env, agenttest.Metrics(c.Env), "same", 1).Module, fits)
 			if plan.Training != nil {
 				compileForReal(t, compiler, name+" training", plan.Training.Module, fits)
 			}

@@ -12,13 +12,6 @@ import (
 // Kinds holds the environments that a config can name.
 var Kinds settings.Kinds[Env]
 
-func init() {
-	Kinds.Register("ou", "A mean-reverting spread, x' = phi·x + shock·N(0, 1), traded short, flat or long.", &OU{})
-	Kinds.Register("sine", "A price on a spring, with noise and damping as options, traded short, flat or long.", &Sine{})
-	Kinds.Register("cartpole", "A pole to balance on a cart, equal to Gymnasium's CartPole-v1.", &CartPole{})
-	Kinds.Register("tictactoe", "Noughts and crosses, against a random, perfect or flawed opponent or by self-play.", &TicTacToe{})
-}
-
 // An Env describes an environment. Every expression is a vector with one entry
 // for each episode; a scalar stands for the same value in all of them.
 type Env interface {
@@ -37,7 +30,8 @@ type Spec struct {
 	Features []Feature // one for each entry of an Observation
 	Actions  int
 
-	// Market says that rewards are P&L, and that each Transition has a Trade.
+	// Market says that the agent is short, flat or long, that rewards are P&L, and that each
+	// Transition has a Trade. It stands for the metrics, baselines and pictures of such a market.
 	Market bool
 	// BarsPerYear is the number of a market's steps in a year; see [Spec.Annualiser].
 	BarsPerYear float64
@@ -62,11 +56,46 @@ type Spec struct {
 	// turn. Each observation and reward is then that of the side to move.
 	Alternates bool
 
+	// Afterstates, unless nil, lets the value learners play the game.
+	Afterstates *Afterstates
+
+	// Metrics and Pictures come after those that Market and Contest stand for.
+	Metrics  []Metric
+	Pictures []Picture
+	// Exact, unless nil, scores a policy with no path noise. It asks the policy all that it needs
+	// to know, and returns the rest of the work, which may be done later and on another core.
+	// That gives a value, or NaN, for each metric whose role is Exact.
+	Exact func(Query) (score func() []float64)
+	// Optima, unless nil, solves for the best possible value of some scores.
+	Optima func() []Optimum
+
 	plain *plain // nil for a graph; see [Plain]
+}
+
+// Afterstates describes the boards of a game just after the agent's move, and before the reply.
+// A board is a row with the features of an observation.
+type Afterstates struct {
+	// After applies moves, each a one-hot row, to boards. The two broadcast against each other.
+	After func(boards, moves graph.Expr) graph.Expr
+	// Won is 1 for each board on which the side that has just moved has won.
+	Won func(boards graph.Expr) graph.Expr
+	// Number gives each board a number of its own, from 0 to Count−1, as a float.
+	Number func(boards graph.Expr) graph.Expr
+	Count  int
 }
 
 // Ends reports whether an episode can end in either way.
 func (s Spec) Ends() bool { return s.Terminates || s.Limit > 0 }
+
+// Episodes is the number of whole episodes that a test of some steps plays: the
+// nearest number of time limits. It is 0, for one path of just those steps, if
+// the environment has no limit or is a market whose limit the test does not reach.
+func (s Spec) Episodes(steps int) int {
+	if s.Limit == 0 || s.Market && steps < s.Limit {
+		return 0
+	}
+	return max(1, int(math.RoundToEven(float64(steps)/float64(s.Limit))))
+}
 
 // Annualiser turns a step's Sharpe ratio into a year's. A year has 252 steps unless the Spec says otherwise.
 func (s Spec) Annualiser() float64 { return math.Sqrt(cmp.Or(s.BarsPerYear, 252)) }
@@ -87,29 +116,20 @@ func (s Spec) Matches(other Spec) bool {
 	})
 }
 
-// A Feature describes one observed number.
-type Feature struct {
-	Name string
-
-	// A continuous feature typically lies within Scale of Centre.
-	Centre, Scale float64
-
-	// A discrete feature takes Levels whole values, from Lowest up. Levels is 0
-	// for a continuous one.
-	Lowest, Levels int
-
-	// Windowed says that the feature is part of a window of history, Lag steps before
-	// the latest. Sequence networks need the same features, in one order, at every lag.
-	Windowed bool
-	Lag      int
-}
-
 type (
 	// A State holds float vectors, in the order of Spec.State.
 	State []graph.Expr
 	// An Observation holds float vectors, in the order of Spec.Features.
 	Observation []graph.Expr
+	// Info holds named float vectors that describe a step, for metrics and pictures. No agent sees it.
+	Info map[string]graph.Expr
 )
+
+// FullyObserved, when embedded, gives an environment the Observe that shows its whole state.
+type FullyObserved struct{}
+
+// Observe implements [Env].
+func (FullyObserved) Observe(s State) Observation { return Observation(s) }
 
 // A Transition is the result of one step.
 type Transition struct {
@@ -121,6 +141,7 @@ type Transition struct {
 	// Truncated is 1 where the environment itself cuts the episode short, before
 	// Spec.Limit. It may be left unset, and must be if there is no limit.
 	Truncated graph.Expr
+	Info      Info
 	// Trade is left unset unless Spec.Market.
 	Trade Trade
 }

@@ -5,6 +5,7 @@ import (
 	"log"
 
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/envs/spread"
 	"github.com/shoal-rl/shoal/graph"
 )
 
@@ -12,7 +13,7 @@ import (
 // earn E|x| = 0.8 a day.
 func ExampleVector() {
 	m := graph.NewModule()
-	market := envs.NewVector(m, "market", envs.NewOU(0, 0), 1000, envs.Training)
+	market := envs.NewVector(m, "market", spread.NewOU(0, 0), 1000, envs.Training)
 	earned := m.Float("earned")
 	trade := m.Program("trade", func(s *graph.Steps) {
 		s.Block(market.Reset)

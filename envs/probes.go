@@ -12,15 +12,10 @@ func probeSpec(levels int) Spec {
 	return Spec{State: []string{"x"}, Features: []Feature{{Name: "x", Levels: levels}}, Actions: 2}
 }
 
-type fullyObserved struct{}
-
-// Observe shows the whole state.
-func (fullyObserved) Observe(s State) Observation { return Observation(s) }
-
 // ConstantProbe pays 1 at every step, and is cut short after Limit steps. Its
 // value is 1/(1 − γ); a learner that takes the limit for an ending finds less.
 type ConstantProbe struct {
-	fullyObserved
+	FullyObserved
 	Limit int
 }
 
@@ -43,7 +38,7 @@ func (*ConstantProbe) Step(s State, action graph.Expr, _ Noise) Transition {
 // and is cut short after two steps. State 1 is worth 1/(1 − γ) and state 0 γ
 // times that; a learner that bootstraps from the observation after a reset, and
 // not from the final one, finds less.
-type LatchProbe struct{ fullyObserved }
+type LatchProbe struct{ FullyObserved }
 
 // Spec implements [Env].
 func (*LatchProbe) Spec() Spec {
@@ -64,7 +59,7 @@ func (*LatchProbe) Step(s State, action graph.Expr, _ Noise) Transition {
 // ends at 0. State n is worth 1 + γ + … + γⁿ⁻¹; a learner that looks across the
 // ending finds more.
 type CountdownProbe struct {
-	fullyObserved
+	FullyObserved
 	Length int
 }
 
@@ -88,7 +83,7 @@ func (*CountdownProbe) Step(s State, action graph.Expr, _ Noise) Transition {
 
 // CueProbe shows 0 or 1 at random, pays 1 for the action of that number, and
 // ends. The best policy earns 1 a step, and one that ignores the cue a half.
-type CueProbe struct{ fullyObserved }
+type CueProbe struct{ FullyObserved }
 
 // Spec implements [Env].
 func (*CueProbe) Spec() Spec {

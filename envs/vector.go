@@ -2,6 +2,7 @@ package envs
 
 import (
 	"fmt"
+	"maps"
 
 	"github.com/shoal-rl/shoal/graph"
 )
@@ -26,7 +27,8 @@ type Vector struct {
 // the same shocks, in whatever module, and vectors of different names
 // independent ones. A module calls Reset and Step in one block each.
 func NewVector(m *graph.Module, name string, env Env, size int, use Use) *Vector {
-	v := &Vector{env: env, spec: env.Spec(), name: name, size: size, use: use, clock: m.Int(name + ".clock")}
+	v := &Vector{env: env, spec: env.Spec(), name: name, size: size, use: use}
+	v.clock = m.Int(name + ".clock")
 	for _, entry := range v.spec.State {
 		v.state = append(v.state, m.Float(name+".state."+entry, size))
 	}
@@ -51,6 +53,24 @@ type Step struct {
 	Terminated, Truncated graph.Expr
 	// Trade is set in a market. Its entries may be scalars.
 	Trade Trade
+
+	info    Info
+	contest bool
+}
+
+// Info returns the environment's own, with the entries that a market or a contest adds.
+func (s Step) Info() Info {
+	info := Info{}
+	if isSet(s.Trade.Position) {
+		info = s.Trade.info()
+	}
+	if s.contest {
+		info["won"] = s.Reward.Gt(0)
+		info["lost"] = s.Reward.Lt(0)
+		info["drawn"] = s.Reward.Eq(0).Mul(s.Ended())
+	}
+	maps.Copy(info, s.info)
+	return info
 }
 
 // Ended is 1 where the episode ended in either way.
@@ -82,7 +102,15 @@ func (v *Vector) Step(b *graph.Block, action graph.Expr) Step {
 	t := v.env.Step(v.get(b), action, noise{v, b, "step"})
 	v.checkTransition(b, t)
 	next := State(v.vectors(b, "Step", "Spec.State", t.Next, len(v.state)))
-	step := Step{Reward: t.Reward.Broadcast(v.size), Next: v.observe(b, next), Terminated: b.Zeros(v.size), Truncated: b.Zeros(v.size), Trade: t.Trade}
+	step := Step{
+		Reward:     t.Reward.Broadcast(v.size),
+		Next:       v.observe(b, next),
+		Terminated: b.Zeros(v.size),
+		Truncated:  b.Zeros(v.size),
+		Trade:      t.Trade,
+		info:       t.Info,
+		contest:    v.spec.Contest,
+	}
 	if v.spec.Terminates {
 		step.Terminated = t.Terminated.Broadcast(v.size)
 	}

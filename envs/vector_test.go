@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/envs/spread"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
@@ -67,7 +68,7 @@ func TestEndings(t *testing.T) {
 
 func TestEachEpisodeStartsFromAFreshDraw(t *testing.T) {
 	var starts []float32
-	for _, row := range trace(t, limited{envs.NewOU(0.9, 0), 1}, "v", envs.Training, 0, 20) {
+	for _, row := range trace(t, limited{spread.NewOU(0.9, 0), 1}, "v", envs.Training, 0, 20) {
 		starts = append(starts, row[0])
 	}
 	slices.Sort(starts)
@@ -78,7 +79,7 @@ func TestEachEpisodeStartsFromAFreshDraw(t *testing.T) {
 
 func TestShocksDependOnSeedAndName(t *testing.T) {
 	path := func(name string, use envs.Use, seed int) [][]float32 {
-		return trace(t, envs.NewOU(0.9, 0), name, use, seed, 5)
+		return trace(t, spread.NewOU(0.9, 0), name, use, seed, 5)
 	}
 	first := path("a", envs.Training, 0)
 	if !equal(first, path("a", envs.Training, 0)) {

@@ -15,11 +15,13 @@ import (
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/envs"
+	_ "github.com/shoal-rl/shoal/envs/builtin"
 	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/settings"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/models"
+	"github.com/shoal-rl/shoal/study/evaluation"
 )
 
 const inputs = 10_000
@@ -41,7 +43,7 @@ func must(t *testing.T, err error) {
 }
 
 // configured is what a config gives by these keys.
-func configured[T any](t *testing.T, kinds *settings.Kinds[T], keys string) T {
+func configured[T any](t *testing.T, create func(kind string) (T, error), keys string) T {
 	t.Helper()
 	source, err := settings.Read("test", strings.NewReader("{"+keys+"}"), nil)
 	must(t, err)
@@ -49,11 +51,13 @@ func configured[T any](t *testing.T, kinds *settings.Kinds[T], keys string) T {
 	must(t, err)
 	kind, err := section.Word("kind", "")
 	must(t, err)
-	made, err := kinds.New(kind)
+	made, err := create(kind)
 	must(t, err)
 	must(t, section.Decode(nil, made))
 	return made
 }
+
+func newEnv(kind string) (envs.Env, error) { return envs.Kinds.New(kind) }
 
 // A subject is a policy with random weights, which exercise more of it than a short training would.
 type subject struct {
@@ -64,7 +68,7 @@ type subject struct {
 
 func export(t *testing.T, agent string, env envs.Env, seeds int) subject {
 	t.Helper()
-	algorithm := configured(t, &algos.Kinds, agent)
+	algorithm := configured(t, func(kind string) (algos.Algorithm, error) { return algos.New(kind, env) }, agent)
 	must(t, algorithm.Check(env))
 	s := subject{algorithm.Plan(env).Policy, make([]algos.Trained, seeds), filepath.Join(t.TempDir(), "policy.onnx")}
 	random := rand.New(rand.NewPCG(1, 1))
@@ -108,7 +112,7 @@ func pair(t *testing.T, keys string) *history.Prices {
 	testutil.PriceFile(t, dir, "a.csv", price)
 	testutil.PriceFile(t, dir, "b.csv", hedge)
 	testutil.PriceFile(t, dir, "mood.csv", testutil.Reverting(3, bars, -40, 0.5))
-	p := configured(t, &envs.Kinds, "kind: prices, file: a.csv, "+keys).(*history.Prices)
+	p := configured(t, newEnv, "kind: prices, file: a.csv, "+keys).(*history.Prices)
 	p.Locate(dir)
 	must(t, p.Check())
 	return p
@@ -151,10 +155,10 @@ func TestOnnxruntimeOrdersAsShoalDoesFromRawPrices(t *testing.T) {
 		p := pair(t, c.env)
 		s, h := export(t, c.agent, p, c.seeds), p.History()
 		calibration := p.Calibrate(h.Len())
-		responses := algos.NewResponses(s.policy, p.Market(calibration, h.Len()), h.Len())
+		responses := evaluation.NewResponses(s.policy, p.Market(calibration, h.Len()), envs.Position, h.Len())
 		machine, answers := testutil.Load(t, cpu.New(1), responses.Module), [][]byte{}
 		for wave := range slices.Chunk(s.seeds, machine.Wave()) {
-			more, err := responses.Run(t.Context(), machine, 0, wave, nil)
+			more, err := responses.Run(t.Context(), evaluation.Wave{Machine: machine, Seeds: wave})
 			must(t, err)
 			answers = append(answers, more...)
 		}
@@ -169,7 +173,7 @@ func TestOnnxruntimeOrdersAsShoalDoesFromRawPrices(t *testing.T) {
 		for row := range 3 * h.Len() {
 			votes, order := map[int8]int{}, 0.0
 			for _, answer := range answers {
-				choice := algos.Order(answer[row/3], int8(row%3-1))
+				choice := int8(evaluation.Response(answer[row/3], row%3) - envs.Flat)
 				if votes[choice]++; 2*votes[choice] > c.seeds {
 					order = float64(choice)
 				}
@@ -239,7 +243,7 @@ func TestOnnxruntimeActsAsShoalDoesOnObservations(t *testing.T) {
 	var calls []testutil.Call
 	var want [][]float64
 	for _, c := range cases {
-		env := configured(t, &envs.Kinds, c.env)
+		env := configured(t, newEnv, c.env)
 		s, in := export(t, c.agent, env, c.seeds), testutil.Tensors{"observation": observations(env.Spec(), c.steps)}
 		votes := make([][9]int, inputs)
 		for seed := range c.seeds {
@@ -265,7 +269,7 @@ func TestOnnxruntimeActsAsShoalDoesOnObservations(t *testing.T) {
 }
 
 func TestAnEndlessMemoryPassesThroughTheCaller(t *testing.T) {
-	env := configured(t, &envs.Kinds, "kind: sine, cost: 0")
+	env := configured(t, newEnv, "kind: sine, cost: 0")
 	s, in := export(t, "kind: rule", env, 1), testutil.Tensors{"observation": observations(env.Spec(), 1)}
 	var actions, memory []float64
 	for i := range inputs {
@@ -330,7 +334,7 @@ func TestAnInputThatIsNotFiniteKeepsThePosition(t *testing.T) {
 	}
 	bars := testutil.Tensors{"price": {1.5e8, 1.5e8}, "hedge": {1e8, 1e8}, "features": {-40, -41}, "position": {0}}
 	add(export(t, "kind: dqn, network: gru, window: 2, hidden: [8]", market, 1), bars, "position", 0)
-	ou := configured(t, &envs.Kinds, "kind: ou")
+	ou := configured(t, newEnv, "kind: ou")
 	add(export(t, "kind: optimal", ou, 1), testutil.Tensors{"observation": {1, 0}}, "observation", 1)
 	add(export(t, "kind: ppo, window: 2", ou, 3), testutil.Tensors{"observation": {1, 0, 2, 0}}, "observation", 3)
 	for i, got := range testutil.ONNXRuntime(t, calls...) {
@@ -348,8 +352,8 @@ func TestAnInputThatIsNotFiniteKeepsThePosition(t *testing.T) {
 
 func TestAnInputThatIsNotFiniteSpoilsNoMemoryAndNoGame(t *testing.T) {
 	nan := math.NaN()
-	sine := export(t, "kind: rule", configured(t, &envs.Kinds, "kind: sine, cost: 0, window: 0"), 1)
-	game := export(t, "kind: dqn", configured(t, &envs.Kinds, "kind: cartpole"), 3)
+	sine := export(t, "kind: rule", configured(t, newEnv, "kind: sine, cost: 0, window: 0"), 1)
+	game := export(t, "kind: dqn", configured(t, newEnv, "kind: cartpole"), 3)
 	got := testutil.ONNXRuntime(t,
 		testutil.Call{Path: sine.path, Inputs: testutil.Tensors{"observation": {nan, 1, 5, 1}, "memory": {3, 4, nan, nan}, "start": {0, 1}}},
 		testutil.Call{Path: game.path, Inputs: testutil.Tensors{"observation": {0, 0, 0, 0, 0, nan, 0, 0}}},

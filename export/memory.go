@@ -3,7 +3,6 @@ package export
 import (
 	"slices"
 
-	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/onnx"
@@ -13,7 +12,7 @@ const memoryInput = "memory"
 
 // memory returns a function that appends an agent's memory to its latest observation. A window is
 // rebuilt from its steps. A recurrent state is an input, and its next value is in the buffer returned.
-func (e exporter) memory(f *algos.Filter) (func(*graph.Block, []envs.Observation) envs.Observation, *graph.Buffer) {
+func (e exporter) memory(f *envs.Filter) (func(*graph.Block, []envs.Observation) envs.Observation, *graph.Buffer) {
 	if f == nil || f.Steps > 0 {
 		return func(_ *graph.Block, obs []envs.Observation) envs.Observation {
 			if f == nil {

@@ -88,6 +88,11 @@ func checkShape(shape []int) error {
 	return nil
 }
 
+// State lists the buffers whose content matters between programs: all but the loops' counters.
+func (m *Module) State() []*Buffer {
+	return slices.DeleteFunc(slices.Clone(m.Buffers()), func(b *Buffer) bool { return m.counters[b] })
+}
+
 // Buffers lists the buffers in the order of their declaration. They are all the
 // state that a seed has.
 func (m *Module) Buffers() []*Buffer { return slices.Clone(m.lowered.Buffers) }

@@ -43,7 +43,7 @@ tests:
 		}
 	}
 	for agent, want := range map[string]float64{rule: 0.071804, optimal: 0.093688} {
-		got := spread(r, agent, "mean_pnl")
+		got := distribution(r, agent, "mean_pnl")
 		t.Logf("%s: daily P&L %.5f", agent, got.Mean)
 		if !(math.Abs(float64(got.Mean)-want) < 4*float64(got.Deviation)/math.Sqrt(seeds)) {
 			t.Errorf("want %v", want)
@@ -65,7 +65,7 @@ tests: [{name: same, steps: 10}, {name: walk, steps: 10, env: {phi: 1}}]
 		for metric, want := range map[string]float64{
 			"exact_pnl": want[0], "exact_sharpe": want[1], "exact_pnl_share": want[0] / 0.093688, "exact_sharpe_share": want[1] / 1.6654,
 		} {
-			if got := float64(spread(r, agent, metric).Mean); !(math.Abs(got/want-1) < 1e-4) {
+			if got := float64(distribution(r, agent, metric).Mean); !(math.Abs(got/want-1) < 1e-4) {
 				t.Errorf("%s has an %s of %v; want %v", agent, metric, got, want)
 			}
 			if got := r.ScoresOf(agent, 0, "walk").Values[metric][0]; !math.IsNaN(got) {
@@ -81,7 +81,7 @@ func TestDeepAgentsEarnNearlyTheMostInTheShippedStudy(t *testing.T) {
 	}
 	r := run(t, shipped(t, "ou"), 2)
 	for _, agent := range []string{"dqn", "ppo"} {
-		share := spread(r, agent, "exact_pnl_share")
+		share := distribution(r, agent, "exact_pnl_share")
 		if t.Logf("%s: the median seed earns %.2f%% of the most, and the worst %.2f%%", agent, 100*share.Median, 100*share.Min); !(share.Median >= 0.99 && share.Min >= 0.97) {
 			t.Error("want 99% and 97%")
 		}
@@ -103,10 +103,10 @@ func TestNobodyHasAnEdgeOnARandomWalk(t *testing.T) {
 
 func TestTheRuleHasNoEdgeOnShortCostlyPaths(t *testing.T) {
 	const costly = "{seeds: 20, env: {cost: 0.25, episode: 10}, agents: [{kind: rule}], tests: [{name: a, steps: 100000}]}"
-	if pnl := spread(run(t, parse(t, costly), 2), "rule", "mean_pnl"); pnl.Mean >= 0 {
+	if pnl := distribution(run(t, parse(t, costly), 2), "rule", "mean_pnl"); pnl.Mean >= 0 {
 		t.Errorf("it earns %v a day", pnl.Mean)
 	}
-	if pnl := spread(run(t, parse(t, costly, "env.free_close=true"), 2), "rule", "mean_pnl"); pnl.Mean <= 0 {
+	if pnl := distribution(run(t, parse(t, costly, "env.free_close=true"), 2), "rule", "mean_pnl"); pnl.Mean <= 0 {
 		t.Errorf("closing for free, it earns %v a day", pnl.Mean)
 	}
 }

@@ -16,7 +16,7 @@ func TestAGameIsScoredByItsReturnWithNoTalkOfMarkets(t *testing.T) {
 		t.Errorf("the columns are %s", head)
 	}
 	// Random pushes keep Gymnasium's pole up for 22 steps, with a deviation of 12 over episodes.
-	if got := spread(r, "random", "episode_return").Mean; !(17 < got && got < 27) || got != spread(r, "random", "episode_length").Mean {
+	if got := distribution(r, "random", "episode_return").Mean; !(17 < got && got < 27) || got != distribution(r, "random", "episode_length").Mean {
 		t.Errorf("random returns %v", got)
 	}
 	if said := verdictOn(r, "random").Sentence; !strings.HasPrefix(said, "random trails lean on mean return by 4") {

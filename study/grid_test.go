@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/shoal-rl/shoal/cpu"
-	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/envs/spread"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/study"
 	"github.com/shoal-rl/shoal/study/results"
@@ -146,7 +146,7 @@ func TestTheResolvedConfigKeepsATestApartFromTheSweep(t *testing.T) {
 		t.Fatal(err)
 	}
 	tests := parse(t, text.String()).Points[5].Tests
-	if same, cheap := tests[0].Env.(*envs.OU).Cost, tests[1].Env.(*envs.OU).Cost; same != 0.2 || cheap != 0.05 {
+	if same, cheap := tests[0].Env.(*spread.OU).Cost, tests[1].Env.(*spread.OU).Cost; same != 0.2 || cheap != 0.05 {
 		t.Errorf("the costs are %v and %v", same, cheap)
 	}
 }
@@ -183,7 +183,7 @@ func TestASupervisedStudyHasItsOwnColumnsAndValidatesOnOtherExamples(t *testing.
 	}
 	r := run(t, parse(t, text, "grid=[{key: agents.mlp.rate, values: [1000, 0.01]}]"), 2)
 	s := r.Summary.SelectionOf("mlp", 0)
-	if s.Point != 1 || s.Candidates[0].Failed != 2 || fmt.Sprintf("%.4f", s.Candidates[1].Validation) == fmt.Sprintf("%.4f", spread(r, "mlp", "r2").Mean) {
+	if s.Point != 1 || s.Candidates[0].Failed != 2 || fmt.Sprintf("%.4f", s.Candidates[1].Validation) == fmt.Sprintf("%.4f", distribution(r, "mlp", "r2").Mean) {
 		t.Errorf("got %+v", s)
 	}
 }

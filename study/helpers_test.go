@@ -57,8 +57,8 @@ func linesOf(t *testing.T, write func(io.Writer) error) []string {
 	return strings.Split(strings.TrimSpace(text.String()), "\n")
 }
 
-// spread describes a metric in the first test of the first market.
-func spread(r *results.Run, agent, metric string) results.Statistics {
+// distribution describes a metric in the first test of the first market.
+func distribution(r *results.Run, agent, metric string) results.Statistics {
 	return r.Summary.CellOf(agent, r.PointOf(agent, 0), r.Record.Tests[0]).Spread(metric)
 }
 

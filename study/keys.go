@@ -91,7 +91,7 @@ func kindOf(s any) string {
 	case envs.Env:
 		kind = envs.Kinds.NameOf(s)
 	case algos.Algorithm:
-		kind = algos.Kinds.NameOf(s)
+		kind = algos.KindOf(s)
 	case supervised.Model:
 		kind = supervised.Models.NameOf(s)
 	case supervised.Task:
@@ -112,7 +112,10 @@ func (k *keyring) values(s any) map[string]string {
 }
 
 func defaultsOf(s any) []Key {
-	fresh := reflect.New(reflect.TypeOf(s).Elem()).Interface()
+	fresh := settings.Clone(s)
+	for _, key := range settings.Keys(fresh) {
+		key.Clear()
+	}
 	settings.SetDefaults(fresh)
 	return settings.Keys(fresh)
 }

@@ -4,7 +4,7 @@ import (
 	"runtime/debug"
 	"slices"
 
-	"github.com/shoal-rl/shoal/algos"
+	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/internal/settings"
 	"github.com/shoal-rl/shoal/study/internal/protocol"
 	"github.com/shoal-rl/shoal/study/results"
@@ -65,7 +65,7 @@ func (c *Config) tunedOver(key string) string {
 		has := func(settingsOf any) bool {
 			return slices.ContainsFunc(settings.Keys(settingsOf), func(k Key) bool { return s.path+"."+k.Name == key })
 		}
-		if has(s.settings) && !has(&algos.Objective{}) {
+		if has(s.settings) && !has(&envs.Utility{}) {
 			return a.Name
 		}
 	}

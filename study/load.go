@@ -11,7 +11,7 @@ import (
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
-	_ "github.com/shoal-rl/shoal/envs/gymnasium" // registers its kind
+	_ "github.com/shoal-rl/shoal/envs/builtin" // registers the kinds
 	"github.com/shoal-rl/shoal/internal/settings"
 	"github.com/shoal-rl/shoal/supervised"
 )
@@ -90,7 +90,7 @@ func (c *Config) decodeWithEnv(root *settings.Section) (err error) {
 	if c.Env, err = decodeEnv(root, nil); err != nil {
 		return err
 	}
-	if c.Agents, err = decodeAgents(root, newTrader); err != nil {
+	if c.Agents, err = decodeAgents(root, c.newAgent); err != nil {
 		return err
 	}
 	if err := c.addBaselines(); err != nil {
@@ -183,11 +183,11 @@ func decodeEnv(parent *settings.Section, base envs.Env) (envs.Env, error) {
 	return env, decodeLocated(section, env)
 }
 
-func newTrader(kind string) (a Agent, err error) {
+func (c *Config) newAgent(kind string) (a Agent, err error) {
 	if _, other := supervised.Models.New(kind); other == nil {
 		return a, fmt.Errorf("%s learns from examples and does not trade; give the study data in place of env, as in data: {signal: 1}", kind)
 	}
-	a.Algorithm, err = algos.Kinds.New(kind)
+	a.Algorithm, err = algos.New(kind, c.Env)
 	return a, err
 }
 
@@ -197,7 +197,7 @@ func (c *Config) addBaselines() error {
 		if len(c.point().FirstOf(kind)) > 0 {
 			continue
 		}
-		baseline, err := newTrader(kind)
+		baseline, err := c.newAgent(kind)
 		if err != nil {
 			return err
 		}

@@ -13,14 +13,15 @@ import (
 	"github.com/shoal-rl/shoal/configs"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/envs/gymnasium"
+	"github.com/shoal-rl/shoal/envs/spread"
 	"github.com/shoal-rl/shoal/study"
 )
 
 func TestDefaults(t *testing.T) {
-	market := envs.NewOU(0.97, 0.05)
+	market := spread.NewOU(0.97, 0.05)
 	want := &study.Config{
 		Name: "mine", Seeds: 20, Precision: "float32", Env: market, Place: study.Place{Device: "auto"},
-		Agents: []study.Agent{{Name: "rule", Algorithm: &algos.Rule{}}},
+		Agents: []study.Agent{{Name: "rule", Algorithm: &algos.Baseline{Kind: "rule"}}},
 		Tests:  []study.Test{{Name: "same", Steps: 10000, Env: market}},
 		Curves: study.Curves{Points: 10}, Validation: study.Validation{Steps: 10000}, Extras: study.Extras{Exact: true, DrawnSeeds: 8},
 	}
@@ -49,7 +50,7 @@ func TestOverridesReachEveryKey(t *testing.T) {
 	got := []any{c.Agents[0].Name, ppo.Steps, ppo.Epochs, ppo.Clip, ppo.Activation, dqn.Activation, dqn.Hidden, c.Env, c.Tests[0].Env, c.Tests[1].Env}
 	want := []any{
 		"PPO-0.5", 3, 2, 0.1, "tanh", "relu", []int{5, 6, 7},
-		envs.NewOU(0.9, 0.2), &envs.OU{Phi: 0.9, Shock: 1, Trading: envs.Trading{Cost: 0.2, BarsPerYear: 252, Episode: 9}}, envs.NewOU(0.995, 0.2),
+		spread.NewOU(0.9, 0.2), &spread.OU{Phi: 0.9, Shock: 1, Trading: envs.Trading{Cost: 0.2, BarsPerYear: 252, Episode: 9}}, spread.NewOU(0.995, 0.2),
 	}
 	for i := range got {
 		if !reflect.DeepEqual(got[i], want[i]) {
@@ -61,7 +62,7 @@ func TestOverridesReachEveryKey(t *testing.T) {
 func TestOverridesReplaceWholeSectionsAndReachDefaultOnes(t *testing.T) {
 	t.Setenv("SHOAL_ENV_PHI", "0.1")
 	c := parse(t, "{}", "agents=[{kind: tabular}]", "agents.tabular.bands=3", "tests.same.steps=5", "env={phi: 0.2}")
-	if bands, steps, phi := c.Agents[0].Algorithm.(*algos.Tabular).Bands, c.Tests[0].Steps, c.Env.(*envs.OU).Phi; bands != 3 || steps != 5 || phi != 0.2 {
+	if bands, steps, phi := c.Agents[0].Algorithm.(*algos.Tabular).Bands, c.Tests[0].Steps, c.Env.(*spread.OU).Phi; bands != 3 || steps != 5 || phi != 0.2 {
 		t.Errorf("bands, steps and phi are %v, %v and %v", bands, steps, phi)
 	}
 }
@@ -182,7 +183,7 @@ func TestOtherProgramsVariablesStopNoStudy(t *testing.T) {
 	t.Setenv("SHOAL_HOME", "~/shoal")
 	parse(t, "{data: {signal: 1}, agents: [{kind: linear}]}")
 	const text = "{env: {kind: sine}, agents: [{kind: rule}]}"
-	if _, ok := parse(t, text).Env.(*envs.Sine); !ok {
+	if _, ok := parse(t, text).Env.(*spread.Sine); !ok {
 		t.Error("the file's env is lost")
 	}
 	for _, slip := range []string{"SHOAL_SEED", "SHOAL_DEVCIE", "SHOAL_ENV_COSTS", "SHOAL_AGENTS_PPO_STEPS"} {

@@ -18,7 +18,7 @@ func TestDefaultsHoldOnOtherMarkets(t *testing.T) {
 		env := fmt.Sprintf("{phi: %v, cost: %v}", market[0], market[1])
 		t.Run(env, func(t *testing.T) {
 			r := run(t, parse(t, "{seeds: 20, agents: [{kind: dqn}, {kind: ppo}]}", "env="+env), 2)
-			dqn, ppo := spread(r, "dqn", "exact_pnl_share").Mean, spread(r, "ppo", "exact_pnl_share").Mean
+			dqn, ppo := distribution(r, "dqn", "exact_pnl_share").Mean, distribution(r, "ppo", "exact_pnl_share").Mean
 			if t.Logf("dqn earns %.1f%% of the most, and ppo %.1f%%", 100*dqn, 100*ppo); r.Failed() > 0 || !(min(dqn, ppo) >= 0.96) {
 				t.Errorf("want 96%% and no failed rows, of which there are %d", r.Failed())
 			}
@@ -27,7 +27,7 @@ func TestDefaultsHoldOnOtherMarkets(t *testing.T) {
 }
 
 func TestPPOBeatsTheRulesSharpeRatioInTheShippedStudy(t *testing.T) {
-	sharpe := spread(run(t, shipped(t, "ou-sharpe"), 2), "ppo", "exact_sharpe")
+	sharpe := distribution(run(t, shipped(t, "ou-sharpe"), 2), "ppo", "exact_sharpe")
 	if t.Logf("the median is %.4f, and the lowest %.4f", sharpe.Median, sharpe.Min); !(sharpe.Median > 1.6488) {
 		t.Error("want a median above the rule's 1.6488")
 	}

@@ -39,7 +39,7 @@ func TestEveryPolicyWithAWindowNearsTheKalmanOptimum(t *testing.T) {
 }
 
 func TestAResidualPolicyOfEightWideLayersLearns(t *testing.T) {
-	share := spread(run(t, shipped(t, "residual"), 2), "residual", "exact_pnl_share")
+	share := distribution(run(t, shipped(t, "residual"), 2), "residual", "exact_pnl_share")
 	if t.Logf("the median seed earns %.1f%% of the most, and the worst %.1f%%", 100*share.Median, 100*share.Min); !(share.Min >= 0.95) {
 		t.Error("want 95% in every seed")
 	}
@@ -47,7 +47,7 @@ func TestAResidualPolicyOfEightWideLayersLearns(t *testing.T) {
 
 func TestPPOLandsTheLunarLander(t *testing.T) {
 	testutil.Python(t, "gymnasium", "Box2D")
-	score := spread(run(t, shipped(t, "lunarlander"), 2), "ppo", "episode_return")
+	score := distribution(run(t, shipped(t, "lunarlander"), 2), "ppo", "episode_return")
 	if t.Logf("the median return is %.1f", score.Median); !(score.Median >= 200) {
 		t.Error("want 200")
 	}

@@ -42,6 +42,15 @@ func KindGroups() []KeyGroup {
 	}
 	add("env, kind %s", envs.Kinds.List())
 	add("agents.NAME, kind %s", algos.Kinds.List())
+	addBaselines := func(title string, baselines []envs.Baseline) {
+		for _, b := range baselines {
+			groups = append(groups, KeyGroup{Title: "agents.NAME, kind " + b.Name + title, Summary: b.Summary, Keys: settings.Keys(b.Keys), Kind: b.Name})
+		}
+	}
+	addBaselines("", envs.Baselines(nil))
+	for _, k := range envs.Kinds.List() {
+		addBaselines(" (with env "+k.Name+")", envs.OwnBaselines(k.New().(envs.Env)))
+	}
 	add("data, kind %s", supervised.Tasks.List())
 	add("agents.NAME, kind %s (with data)", supervised.Models.List())
 	return groups

@@ -12,6 +12,7 @@ import (
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/envs/spread"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/study"
 	"github.com/shoal-rl/shoal/study/results"
@@ -92,7 +93,7 @@ func TestTheDrawnEpisodeIsTheTestsPath(t *testing.T) {
 }
 
 // unlucky is a market that pays NaN in about half the seeds.
-type unlucky struct{ envs.OU }
+type unlucky struct{ spread.OU }
 
 func (u *unlucky) Spec() envs.Spec {
 	spec := u.OU.Spec()
@@ -119,7 +120,7 @@ func TestFailedSeedsAreReportedAndDisturbNoOther(t *testing.T) {
 		results.TestNotFinite: func(c *study.Config, env envs.Env) { c.Tests[0].Env = env },
 	} {
 		c := parse(t, text)
-		spoil(c, &unlucky{*c.Env.(*envs.OU)})
+		spoil(c, &unlucky{*c.Env.(*spread.OU)})
 		r := run(t, c, 2)
 		for i, s := range r.Scores {
 			for seed, got := range s.Values["sharpe"] {

@@ -8,11 +8,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/cpu"
+	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/internal/testing/agenttest"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/study"
+	"github.com/shoal-rl/shoal/study/evaluation"
 	"github.com/shoal-rl/shoal/study/results"
 )
 
@@ -24,12 +26,13 @@ func retest(t *testing.T, saved *study.Saved, agent, point, seed int) float64 {
 	if err != nil {
 		t.Fatal(err)
 	}
-	e := algos.NewEvaluation(c.Agents[agent].Algorithm.Plan(c.Env).Policy, c.Tests[0].Env, c.Tests[0].Name, c.Tests[0].Steps)
-	rewards, err := e.Run(t.Context(), testutil.Load(t, cpu.New(1), e.Module), 0, wave, nil)
+	policy := agenttest.Agent{Policy: c.Agents[agent].Algorithm.Plan(c.Env).Policy, Trained: wave[0]}
+	test := evaluation.NewTest(policy.Policy, c.Tests[0].Env, []envs.Metric{{}}, c.Tests[0].Name, c.Tests[0].Steps)
+	means, err := test.Run(t.Context(), policy.Wave(t, test.Module))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return rewards[0].Mean
+	return means[0][0]
 }
 
 func open(t *testing.T, dir string) *study.Saved {

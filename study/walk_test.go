@@ -123,7 +123,7 @@ func TestAnEdgeIsFoundInTheOUMarket(t *testing.T) {
 		}
 	}
 	// The rule's Sharpe ratio is 1.65 with no delay, and one path of this length has a deviation of 0.094.
-	if s := spread(r, "rule", "sharpe"); math.Abs(float64(s.Mean)-1.6) > 0.3 || math.Abs(float64(s.MeanInterval.High-s.MeanInterval.Low)/(4*0.094)-1) > 0.35 {
+	if s := distribution(r, "rule", "sharpe"); math.Abs(float64(s.Mean)-1.6) > 0.3 || math.Abs(float64(s.MeanInterval.High-s.MeanInterval.Low)/(4*0.094)-1) > 0.35 {
 		t.Errorf("the rule's Sharpe ratio is %v, within %v", s.Mean, s.MeanInterval)
 	}
 	var booked float64
@@ -132,7 +132,7 @@ func TestAnEdgeIsFoundInTheOUMarket(t *testing.T) {
 			booked += bar.MeanPnL / (10_000 - 125)
 		}
 	}
-	if mean := float64(spread(r, "tabular", "mean_pnl").Mean); math.Abs(booked/mean-1) > 1e-6 {
+	if mean := float64(distribution(r, "tabular", "mean_pnl").Mean); math.Abs(booked/mean-1) > 1e-6 {
 		t.Errorf("the bars have a mean P&L of %v, and the scores %v", booked, mean)
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/envs/check"
+	"github.com/shoal-rl/shoal/envs/spread"
 	"github.com/shoal-rl/shoal/graph"
 )
 
@@ -155,7 +156,7 @@ func (d drift) Step(s envs.State, action graph.Expr, noise envs.Noise) envs.Tran
 	return t
 }
 
-type unbooked struct{ *envs.OU }
+type unbooked struct{ *spread.OU }
 
 func (u unbooked) Step(s envs.State, action graph.Expr, noise envs.Noise) envs.Transition {
 	t := u.OU.Step(s, action, noise)
@@ -181,22 +182,22 @@ func TestEachMistakeIsNamed(t *testing.T) {
 		&walk{mistake: "panic"}:             `panics at .*check_test.go:\d+: .*index out of range`,
 		&walk{mistake: "error"}:             "the exchange is closed",
 
-		drift{"long"}:                "Step gives 2 entries, but Spec.State has 1",
-		drift{"matrix"}:              `Reward from Step has the shape \[11 2\]`,
-		drift{"integer"}:             "Reward from Step is an integer",
-		drift{"no Terminated"}:       "Terminated from Step is not set",
-		drift{"count"}:               "Terminated is 2",
-		drift{"logarithm"}:           "Reward is NaN",
-		drift{"NaN in tests"}:        `at step 1, feature 0 \(x\) is NaN`,
-		drift{"levels"}:              "whole numbers from 0 to 2",
-		drift{"global source"}:       "one seed and the same actions gave different episodes",
-		drift{"same draw"}:           `check_test.go:\d+: the random purpose`,
-		drift{"own draw"}:            "random numbers of its own",
-		drift{"mean"}:                "depends on the actions in the others",
-		drift{"mean of shocks"}:      "depends on the others beside it",
-		unbooked{envs.NewOU(0.9, 0)}: "Trade.Traded is always 0",
-		drift{"restart"}:             "the next episode's first",
-		drift{"panic"}:               `panics at .*check_test.go:\d+: .*index out of range`,
+		drift{"long"}:                  "Step gives 2 entries, but Spec.State has 1",
+		drift{"matrix"}:                `Reward from Step has the shape \[11 2\]`,
+		drift{"integer"}:               "Reward from Step is an integer",
+		drift{"no Terminated"}:         "Terminated from Step is not set",
+		drift{"count"}:                 "Terminated is 2",
+		drift{"logarithm"}:             "Reward is NaN",
+		drift{"NaN in tests"}:          `at step 1, feature 0 \(x\) is NaN`,
+		drift{"levels"}:                "whole numbers from 0 to 2",
+		drift{"global source"}:         "one seed and the same actions gave different episodes",
+		drift{"same draw"}:             `check_test.go:\d+: the random purpose`,
+		drift{"own draw"}:              "random numbers of its own",
+		drift{"mean"}:                  "depends on the actions in the others",
+		drift{"mean of shocks"}:        "depends on the others beside it",
+		unbooked{spread.NewOU(0.9, 0)}: "Trade.Traded is always 0",
+		drift{"restart"}:               "the next episode's first",
+		drift{"panic"}:                 `panics at .*check_test.go:\d+: .*index out of range`,
 	} {
 		if _, err := check.Env(t.Context(), env); err == nil || !regexp.MustCompile(want).MatchString(err.Error()) {
 			t.Errorf("%+v gives %v; want %s", env, err, want)
@@ -220,7 +221,7 @@ func TestWhatMayBeMeantIsOnlyDoubted(t *testing.T) {
 
 func TestAFreeCloseIsDoubtedWhereTradesCost(t *testing.T) {
 	for cost, want := range map[float64]int{0: 0, 0.05: 1} {
-		market := envs.NewOU(0.9, cost)
+		market := spread.NewOU(0.9, cost)
 		market.FreeClose = true
 		report, err := check.Env(t.Context(), market)
 		if err != nil || strings.Count(strings.Join(report.Doubts, " "), "closes its last position for free") != want {
@@ -230,7 +231,7 @@ func TestAFreeCloseIsDoubtedWhereTradesCost(t *testing.T) {
 }
 
 func TestSoundEnvironmentsPass(t *testing.T) {
-	market := envs.NewOU(0.97, 0.05)
+	market := spread.NewOU(0.97, 0.05)
 	market.Noise, market.Window, market.Episode = 4, 3, 100
 	for _, env := range []envs.Env{&walk{}, &walk{mistake: "crash"}, drift{}, market, &envs.CueProbe{}} {
 		if report, err := check.Env(t.Context(), env); err != nil || len(report.Doubts) > 0 || report.Endings < 100 {

@@ -8,13 +8,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/shoal-rl/shoal/algos"
-	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/settings"
+	"github.com/shoal-rl/shoal/internal/testing/agenttest"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
+	"github.com/shoal-rl/shoal/study/evaluation"
 )
 
 func open(t *testing.T, price, hedge []float64, change func(*history.Prices)) *history.Prices {
@@ -66,32 +66,23 @@ func TestTheGraphEarnsWhatIsBooked(t *testing.T) {
 		}
 		p := open(t, price, hedge, func(p *history.Prices) { p.HedgeRatio, p.Delay, p.Cost, p.Borrow = c.ratio, c.delay, 1e-4, 1e-5 })
 		market, steps := p.Market(p.Calibrate(bars), bars), bars-c.delay-1
-		policy := new(algos.Rule).Plan(market).Policy
-		for _, executor := range []graph.Executor{graph.Reference(1), cpu.New(1)} {
-			test, asked := algos.NewEvaluation(policy, market, "test", steps), algos.NewResponses(policy, market, bars)
-			rewards, err := test.Run(t.Context(), testutil.Load(t, executor, test.Module), 0, algos.Untrained([]int{0}), nil)
-			if err != nil {
-				t.Fatal(err)
+		rule := agenttest.Of(t, "rule", market)
+		asked := evaluation.NewResponses(rule.Policy, market, envs.Position, bars)
+		responses, err := asked.Run(t.Context(), rule.Wave(t, asked.Module))
+		testutil.Must(t, err)
+		var pnl, costs float64
+		for _, e := range market.Book(history.Fold{End: bars}, func(bar int, last int8) int8 {
+			if bar >= steps {
+				return last // as the graph, which stops here, trades no more
 			}
-			responses, err := asked.Run(t.Context(), testutil.Load(t, executor, asked.Module), 0, algos.Untrained([]int{0}), nil)
-			if err != nil {
-				t.Fatal(err)
-			}
-			var pnl, costs float64
-			for bar, e := range market.Book(history.Fold{End: bars}, func(bar int, last int8) int8 {
-				if bar >= steps {
-					return last // as the graph, which stops here, trades no more
-				}
-				return algos.Order(responses[0][bar], last)
-			}, false) {
-				if pnl, costs = pnl+e.PnL, costs+e.Cost; bar == bars-1 && costs == 0 {
-					t.Fatal("nothing was traded")
-				}
-			}
-			got := rewards[0]
-			if math.Abs(got.Mean*float64(steps)/pnl-1) > 1e-5 || math.Abs(got.Costs*float64(steps)/costs-1) > 1e-5 {
-				t.Errorf("%+v on %s: the graph earns %v and pays %v; the book has %v and %v", c, executor.Name(), got.Mean*float64(steps), got.Costs*float64(steps), pnl, costs)
-			}
+			return int8(evaluation.Response(responses[0][bar], int(last)+envs.Flat) - envs.Flat)
+		}, false) {
+			pnl, costs = pnl+e.PnL, costs+e.Cost
+		}
+		got := rule.Measure(t, market, steps)
+		earned, paid := got["mean_pnl"]*float64(steps), got["costs"]*float64(steps)
+		if costs == 0 || math.Abs(earned/pnl-1) > 1e-5 || math.Abs(paid/costs-1) > 1e-5 {
+			t.Errorf("%+v: the graph earns %v and pays %v; the book has %v and %v", c, earned, paid, pnl, costs)
 		}
 	}
 }
@@ -150,13 +141,9 @@ func TestTheSimulatorIsFittedToTheTrainingPart(t *testing.T) {
 	if scale := simulator.Spec().Features[envs.Spread].Scale; math.Abs(scale*math.Sqrt(1-0.81)-1) > 0.1 {
 		t.Errorf("the spread's scale is %v", scale)
 	}
-	test := algos.NewEvaluation(new(algos.Rule).Plan(simulator).Policy, simulator, "test", 20_000)
-	rewards, err := test.Run(t.Context(), testutil.Load(t, cpu.New(1), test.Module), 0, algos.Untrained([]int{0}), nil)
-	if err != nil {
-		t.Fatal(err)
-	}
+	r := agenttest.Of(t, "rule", simulator).Measure(t, simulator, 20_000)
 	// A trade costs 5 basis points of 200, and the half of the days in the market that are short 0.1% of it.
-	if r := rewards[0]; math.Abs(r.Costs/(0.1*r.Turnover+0.2*r.Exposure/2)-1) > 0.1 {
+	if math.Abs(r["costs"]/(0.1*r["turnover"]+0.2*r["time_in_market"]/2)-1) > 0.1 {
 		t.Errorf("the costs of %+v are not the history's", r)
 	}
 }

@@ -2,13 +2,14 @@ package history
 
 import (
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/envs/spread"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/reversion"
 )
 
 // A simulator is an OU market that also charges for borrowing.
 type simulator struct {
-	*envs.OU
+	*spread.OU
 	longRent, shortRent float64
 }
 
@@ -17,7 +18,7 @@ func (m *Market) simulator() envs.Env {
 	fit := reversion.Fit(m.usable(m.spread(m.Calibration.Ratio)))
 	// A spread that never surprises would give the agent nothing to scale its inputs by.
 	shock := max(fit.Shock, 1e-3*m.Calibration.Sizes.Change)
-	s := simulator{OU: &envs.OU{Phi: fit.Phi, Shock: shock, Trading: envs.Trading{Mean: m.Calibration.Centre, Delay: m.Delay, Window: m.Window}}}
+	s := simulator{OU: &spread.OU{Phi: fit.Phi, Shock: shock, Trading: envs.Trading{Mean: m.Calibration.Centre, Delay: m.Delay, Window: m.Window}}}
 	moves := float64(m.Len() - 1)
 	for bar := range m.Len() - 1 {
 		s.Cost += m.fee(bar) / moves

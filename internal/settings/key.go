@@ -23,8 +23,14 @@ type Key struct {
 func Keys(structs ...any) []Key {
 	var keys []Key
 	for _, s := range structs {
+		if s == nil {
+			continue
+		}
 		value := reflect.ValueOf(s).Elem()
 		for _, f := range reflect.VisibleFields(value.Type()) {
+			if isInline(f) {
+				keys = append(keys, Keys(value.FieldByIndex(f.Index).Interface())...)
+			}
 			name, outer := f.Tag.Get("key"), value.Type().Field(f.Index[0]).Tag
 			if name == "" || slices.Contains(strings.Fields(outer.Get("omit")), name) {
 				continue
@@ -40,6 +46,9 @@ func Keys(structs ...any) []Key {
 	}
 	return keys
 }
+
+// isInline is true for a field of type any that points to a further struct of keys, or is nil.
+func isInline(f reflect.StructField) bool { return f.Tag.Get("keys") == "inline" }
 
 func newKey(tag reflect.StructTag, field reflect.Value) Key {
 	k := Key{
@@ -108,6 +117,9 @@ func (k Key) Value() string {
 		return fmt.Sprint(v)
 	}
 }
+
+// Clear gives the key its zero value.
+func (k Key) Clear() { k.field.SetZero() }
 
 // SetDefaults gives every key of the structs its default, where it has one.
 func SetDefaults(structs ...any) {

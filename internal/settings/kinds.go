@@ -41,9 +41,10 @@ func (r *Kinds[T]) List() []Kind {
 	return slices.Clone(r.kinds)
 }
 
-// New returns a value of the named kind, with its defaults.
-func (r *Kinds[T]) New(name string) (T, error) {
-	var names []string
+// New returns a value of the named kind, with its defaults. Its error also
+// offers the names of kinds that the caller has from elsewhere.
+func (r *Kinds[T]) New(name string, elsewhere ...string) (T, error) {
+	names := slices.Clone(elsewhere)
 	for _, k := range r.List() {
 		if k.Name == name {
 			return k.New().(T), nil
@@ -81,5 +82,18 @@ func Clone[T any](pointer T) T {
 	original := reflect.ValueOf(pointer).Elem()
 	clone := reflect.New(original.Type())
 	clone.Elem().Set(original)
+	for _, f := range reflect.VisibleFields(original.Type()) {
+		if field := clone.Elem().FieldByIndex(f.Index[:1]); isInline(f) && !field.IsNil() {
+			field.Set(reflect.ValueOf(Clone(field.Interface())))
+		}
+	}
 	return clone.Interface().(T)
+}
+
+// Copy sets the keys of one struct to those of another of the same type.
+func Copy(to, from any) {
+	values := Keys(from)
+	for i, k := range Keys(to) {
+		k.field.Set(values[i].field)
+	}
 }

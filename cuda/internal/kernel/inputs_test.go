@@ -5,9 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/internal/testing/agenttest"
 	"github.com/shoal-rl/shoal/study"
+	"github.com/shoal-rl/shoal/study/evaluation"
 )
 
 // In these studies every number that is written with "0." stands for one that a grid might sweep.
@@ -33,7 +34,7 @@ func TestNumbersThatLeaveShapesAloneLeaveKernelsAlone(t *testing.T) {
 		all := map[string]string{}
 		for _, agent := range c.Agents {
 			plan := agent.Algorithm.Plan(c.Env)
-			modules := []*graph.Module{algos.NewEvaluation(plan.Policy, c.Env, "test", 10).Module}
+			modules := []*graph.Module{evaluation.NewTest(plan.Policy, c.Env, agenttest.Metrics(c.Env), "test", 10).Module}
 			if plan.Training != nil {
 				modules = append(modules, plan.Training.Module)
 			}

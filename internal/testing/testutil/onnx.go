@@ -36,7 +36,7 @@ type Call struct {
 func ONNXRuntime(t testing.TB, calls ...Call) []Tensors {
 	t.Helper()
 	request, err := json.Marshal(calls)
-	must(t, err)
+	Must(t, err)
 	var complaint bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), Python(t, "onnx", "onnxruntime"), "-c", runModels)
 	cmd.Stdin = bytes.NewReader(request)
@@ -46,6 +46,6 @@ func ONNXRuntime(t testing.TB, calls ...Call) []Tensors {
 		t.Fatalf("onnxruntime: %v\n%s", err, &complaint)
 	}
 	var outputs []Tensors
-	must(t, json.Unmarshal(reply, &outputs))
+	Must(t, json.Unmarshal(reply, &outputs))
 	return outputs
 }

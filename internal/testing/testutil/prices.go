@@ -24,7 +24,7 @@ func PriceFile(t testing.TB, dir, name string, values []float64) string {
 		fmt.Fprintf(&text, "%s,%v\n", Day(row), value)
 	}
 	path := filepath.Join(dir, name)
-	must(t, os.WriteFile(path, []byte(text.String()), 0o666))
+	Must(t, os.WriteFile(path, []byte(text.String()), 0o666))
 	return path
 }
 

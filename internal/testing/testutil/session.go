@@ -19,8 +19,8 @@ type Session struct {
 func Load(t testing.TB, executor graph.Executor, m *graph.Module) graph.Machine {
 	t.Helper()
 	machine, err := executor.Load(m)
-	must(t, err)
-	t.Cleanup(func() { must(t, machine.Close()) })
+	Must(t, err)
+	t.Cleanup(func() { Must(t, machine.Close()) })
 	return machine
 }
 
@@ -28,8 +28,8 @@ func Load(t testing.TB, executor graph.Executor, m *graph.Module) graph.Machine 
 func Start(t testing.TB, executor graph.Executor, m *graph.Module, seed int) Session {
 	t.Helper()
 	session, err := Load(t, executor, m).Start(0, []int{seed})
-	must(t, err)
-	t.Cleanup(func() { must(t, session.Close()) })
+	Must(t, err)
+	t.Cleanup(func() { Must(t, session.Close()) })
 	return Session{t, m, session}
 }
 
@@ -55,7 +55,7 @@ func Output(m *graph.Module, name string, build func(b *graph.Block) graph.Expr)
 // Run runs a program.
 func (r Session) Run(p *graph.Program, times int) Session {
 	r.t.Helper()
-	must(r.t, r.session.Run(p, times))
+	Must(r.t, r.session.Run(p, times))
 	return r
 }
 
@@ -63,14 +63,14 @@ func (r Session) Run(p *graph.Program, times int) Session {
 func (r Session) Get(name string) []float32 {
 	r.t.Helper()
 	words, err := r.session.Read(r.buffer(name))
-	must(r.t, err)
+	Must(r.t, err)
 	return graph.Floats(words)
 }
 
 // Set replaces a float buffer by name.
 func (r Session) Set(name string, values ...float32) Session {
 	r.t.Helper()
-	must(r.t, r.session.Write(r.buffer(name), graph.Words(values)))
+	Must(r.t, r.session.Write(r.buffer(name), graph.Words(values)))
 	return r
 }
 
@@ -95,7 +95,8 @@ func Near(t testing.TB, what string, got []float32, tolerance float64, want ...f
 	}
 }
 
-func must(t testing.TB, err error) {
+// Must fails the test on an error.
+func Must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

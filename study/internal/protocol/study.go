@@ -59,7 +59,7 @@ func (a Agent) Kind() string {
 	if a.Model != nil {
 		return supervised.Models.NameOf(a.Model)
 	}
-	return algos.Kinds.NameOf(a.Algorithm)
+	return algos.KindOf(a.Algorithm)
 }
 
 // A Test is one path for each seed, which every agent follows greedily. The

@@ -2,6 +2,7 @@ package simulated
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
@@ -21,7 +22,7 @@ type plan struct {
 
 	jobs    map[string]*training.Job // by key, as are the others
 	trials  map[string]*training.Trial
-	markets map[string]*training.Market
+	solvers map[string]*training.Solver
 }
 
 // A candidate is one agent at one point.
@@ -34,10 +35,10 @@ type candidate struct {
 
 // Plan implements [protocol.Protocol].
 func (Protocol) Plan(s *protocol.Study, keys protocol.Keys) protocol.Plan {
-	scoring := training.NewScoring(s.Points[0].Env.Spec(), episodic(s))
+	scoring := training.Scoring(s.Points[0].Env.Spec().AllMetrics(episodic(s)))
 	p := &plan{
 		study: s, keys: keys, scoring: scoring, metrics: scoring.Metrics(),
-		jobs: map[string]*training.Job{}, trials: map[string]*training.Trial{}, markets: map[string]*training.Market{},
+		jobs: map[string]*training.Job{}, trials: map[string]*training.Trial{}, solvers: map[string]*training.Solver{},
 	}
 	for _, point := range s.Points {
 		for _, a := range point.Agents {
@@ -47,11 +48,11 @@ func (Protocol) Plan(s *protocol.Study, keys protocol.Keys) protocol.Plan {
 	return p
 }
 
-// episodic reports whether every test has episodes that end. A market's must end within the test.
+// episodic reports whether every test is made of whole episodes.
 func episodic(s *protocol.Study) bool {
 	for _, point := range s.Points {
 		for _, test := range point.Tests {
-			if spec := test.Env.Spec(); !spec.Terminates && algos.Episodes(spec, test.Steps) == 0 {
+			if spec := test.Env.Spec(); !spec.Terminates && spec.Episodes(test.Steps) == 0 {
 				return false
 			}
 		}
@@ -65,7 +66,7 @@ func (p *plan) Jobs(agent, point int, tuned bool) (fresh []work.Job) {
 	key := training.Key(p.study, p.keys, agent, point, "")
 	if p.jobs[key] == nil {
 		p.jobs[key] = &training.Job{
-			Key: key, Algorithm: c.Agents[agent].Algorithm, Env: c.Env, Seeds: p.study.Seeds, Scoring: p.scoring,
+			Key: key, Algorithm: c.Agents[agent].Algorithm, Env: c.Env, Seeds: p.study.Seeds, Scoring: p.scoring, Solver: p.solver(c.Env),
 			CurvePoints: p.study.Curves.Points, CurveSteps: p.study.Curves.Steps, Drawn: p.study.Extras.DrawnSeeds,
 		}
 		fresh = append(fresh, p.jobs[key])
@@ -73,7 +74,8 @@ func (p *plan) Jobs(agent, point int, tuned bool) (fresh []work.Job) {
 	t := candidate{agent: agent, point: point, job: p.jobs[key]}
 	for i, test := range c.Tests {
 		trial := p.trial(t.job, test.Name, test.Env, test.Steps)
-		trial.Market, trial.Drawn = p.market(test.Env), i == 0
+		trial.Solver = p.solver(test.Env)
+		trial.Drawn = i == 0
 		t.tests = append(t.tests, trial)
 	}
 	if tuned {
@@ -92,13 +94,13 @@ func (p *plan) trial(job *training.Job, path string, env envs.Env, steps int) *t
 	return p.trials[key]
 }
 
-// market returns nil if there are no exact scores on env.
-func (p *plan) market(env envs.Env) *training.Market {
+// solver returns nil if env has none, or the study does not want it.
+func (p *plan) solver(env envs.Env) *training.Solver {
 	key := p.keys.Of(env)
-	if _, ok := p.markets[key]; !ok && p.study.Extras.Exact {
-		p.markets[key] = training.NewMarket(env)
+	if _, ok := p.solvers[key]; !ok && p.study.Extras.Exact {
+		p.solvers[key] = training.NewSolver(env)
 	}
-	return p.markets[key]
+	return p.solvers[key]
 }
 
 // Judge implements [protocol.Plan].
@@ -109,19 +111,19 @@ func (p *plan) Judge(run *results.Run) {
 		record.Tests = append(record.Tests, test.Name)
 	}
 	design := verdict.Design{
-		Entries: map[string][]verdict.Entry{}, Baselines: c.FirstOf("rule", "tabular"),
-		Profit: training.MeanPnL, Sharpe: training.Sharpe,
+		Entries:   map[string][]verdict.Entry{},
+		Baselines: c.FirstOf(envs.Rivals(c.Env)...),
+		Profit:    p.scoring.Profit(),
+		Sharpe:    p.scoring.OfReward(envs.Ratio),
 	}
-	if !c.Env.Spec().Market {
-		record.Task, design = results.Game, verdict.Design{Entries: design.Entries, Baselines: c.FirstOf("lean", "minimax", "random")}
+	if design.Profit == "" {
+		record.Task = results.Game
 	}
 	for i, point := range p.study.Points {
 		spec, steps := point.Env.Spec(), p.study.Validation.Steps
-		traded := cmp.Or(algos.Episodes(spec, steps)*spec.Limit, steps)
-		design.Validations = append(design.Validations, verdict.Path{Steps: traded, Annualiser: spec.Annualiser()})
-		if market := p.market(point.Env); market != nil {
-			record.Markets[record.Points[i].Market].Optima = market.Optima()
-		}
+		played := cmp.Or(spec.Episodes(steps)*spec.Limit, steps)
+		design.Validations = append(design.Validations, verdict.Path{Steps: played, Annualiser: spec.Annualiser()})
+		record.Markets[record.Points[i].Market].Optima = p.solver(point.Env).Optima()
 	}
 	for _, trial := range p.trials {
 		trial.Scores.Derive(p.metrics)
@@ -152,7 +154,7 @@ func (t candidate) collect(run *results.Run, name string) {
 			record.CurveMetrics = training.WithMetric(record.CurveMetrics, training.Diagnosis(metric, metric))
 		}
 	}
-	if pictures := append(t.job.Maps(record, record.Points[t.point].Market), t.tests[0].Episode...); pictures != nil {
+	if pictures := slices.Concat(t.job.Pictures, t.tests[0].Pictures); pictures != nil {
 		run.Pictures = append(run.Pictures, results.AgentPictures{
 			Agent: name, Market: record.Points[t.point].Market, Point: t.point, Pictures: pictures,
 		})
@@ -165,7 +167,7 @@ func (t candidate) entry() verdict.Entry {
 	e.Steps = t.job.Steps
 	if t.validation != nil {
 		e.Validation = t.validation.Scores.Values[e.Objective]
-		e.ValidationSharpe = t.validation.Scores.Values[training.Sharpe]
+		e.ValidationSharpe = t.validation.Scores.Values[t.job.Scoring.OfReward(envs.Ratio)]
 	}
 	return e
 }

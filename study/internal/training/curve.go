@@ -16,7 +16,7 @@ func (j *Job) planCurve() {
 	if j.CurvePoints == 0 {
 		return
 	}
-	j.CurveMetrics = slices.Concat(namesOf(j.Scoring.scores), j.plan.Training.Metrics)
+	j.CurveMetrics = slices.Concat(j.Scoring.onCurves().names(), j.plan.Training.Metrics)
 	j.Curve = new(results.NewCurve(j.CurveMetrics, j.plan.Training.Stops(j.CurvePoints), j.Seeds))
 }
 
@@ -32,7 +32,7 @@ func (j *Job) loadCurve(l *work.Loader) {
 	if j.Curve != nil {
 		// By default all stops together take a quarter of the training's steps.
 		steps := cmp.Or(j.CurveSteps, min(max(j.Steps/(4*j.CurvePoints), 1000), 10000))
-		j.curveTester = newTester(l, j.plan.Policy, j.Env, curvePath, steps)
+		j.curveTester = newTester(l, j.plan.Policy, j.Env, j.Scoring.onCurves(), curvePath, steps)
 	}
 }
 
@@ -60,7 +60,7 @@ func (c *curve) set(place, metric, stop int, value float64) {
 }
 
 func (c *curve) see(ctx context.Context, stop int, wave []algos.Trained) error {
-	scores := len(c.Scoring.scores)
+	scores := len(c.Scoring.onCurves())
 	for place, t := range wave {
 		for i := range scores {
 			c.set(place, i, stop, math.NaN())
@@ -83,9 +83,9 @@ func (c *curve) settle(ctx context.Context) error {
 	}
 	seeds := len(c.wave.Seeds)
 	err := c.wave.Testing(func() error {
-		return c.curveTester.score(ctx, c.wave.Worker, c.waiting, func(float64) {}, func(at int, r algos.Rewards) {
-			for i, f := range c.Scoring.scores {
-				c.set(at%seeds, i, c.stops[at/seeds], f.of(r))
+		return c.curveTester.measure(ctx, c.wave.Worker, c.waiting, nil, func(at int, values []float64) {
+			for i, value := range values {
+				c.set(at%seeds, i, c.stops[at/seeds], value)
 			}
 		})
 	})

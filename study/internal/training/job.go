@@ -10,6 +10,7 @@ import (
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/models"
+	"github.com/shoal-rl/shoal/study/evaluation"
 	"github.com/shoal-rl/shoal/study/internal/store"
 	"github.com/shoal-rl/shoal/study/internal/work"
 	"github.com/shoal-rl/shoal/study/results"
@@ -30,16 +31,18 @@ type Job struct {
 	Env       envs.Env
 	Seeds     int
 	Scoring   Scoring
+	Solver    *Solver // of Env; may be nil
 	Trials    []*Trial
 	Given     []algos.Trained // by seed; unless nil, they are tested and nothing is trained
 
 	CurvePoints, CurveSteps int // no points means no curve, and no steps a length that suits the training
-	Drawn                   int // seeds whose policies are mapped
+	Drawn                   int // seeds whose policies are drawn
 
 	// The rest is filled in by the run.
 	Parameters, Steps int
 	Curve             *results.Curve // nil for a baseline
 	CurveMetrics      []string
+	Pictures          []results.Picture // of the policies
 	maps              results.Picture
 
 	*planned // until the job is finished
@@ -53,28 +56,34 @@ type planned struct {
 	curveTester tester
 	testers     []tester // one for each trial
 
-	survey   *algos.Survey // nil if it is of no use, or does not apply
-	surveyor graph.Machine
+	queries *evaluation.Queries // nil if nothing asks the policies, or they cannot be asked
+	asker   graph.Machine
 
-	portrait portrait
+	drawn     []algos.Trained // the first few seeds, which are kept until the job ends
+	recorders []recorder
 }
 
 // Plan implements [work.Job].
 func (j *Job) Plan() work.Layout {
 	j.planned = &planned{plan: j.Algorithm.Plan(j.Env), layout: work.Layout{TestShare: 1}}
 	j.Parameters = models.Count(j.plan.Policy(graph.NewModule()).Weights)
-	if j.Drawn > 0 || slices.ContainsFunc(j.Trials, func(t *Trial) bool { return t.Market != nil }) {
-		j.survey = algos.NewSurvey(j.plan.Policy, j.Env)
+	if j.drawsPolicies() || slices.ContainsFunc(j.Trials, (*Trial).hasExactScores) {
+		j.queries = evaluation.NewQueries(j.plan.Policy, j.Env)
 	}
-	j.planPortrait()
+	for seed := range min(j.Drawn, j.Seeds) {
+		j.drawn = append(j.drawn, algos.Trained{Seed: seed, Finite: true}) // which training replaces
+	}
 	testSteps := 0
 	for _, t := range j.Trials {
-		j.layout.Trials, testSteps = append(j.layout.Trials, j.trialSchema(t)), testSteps+t.Steps
+		j.layout.Trials = append(j.layout.Trials, j.trialSchema(t))
+		testSteps += t.Steps
 	}
 	if training := j.plan.Training; training != nil {
-		j.Steps, j.layout.TestShare = training.Steps, float64(testSteps)/float64(testSteps+training.Steps)
+		j.Steps = training.Steps
+		j.layout.TestShare = float64(testSteps) / float64(testSteps+training.Steps)
 		j.planCurve()
-		j.layout.Training, j.layout.State = j.policySchema(), work.State{Module: training.Module, Notes: j.curveWords()}
+		j.layout.Training = j.policySchema()
+		j.layout.State = work.State{Module: training.Module, Notes: j.curveWords()}
 	}
 	return j.layout
 }
@@ -87,14 +96,14 @@ func (j *Job) Load(l *work.Loader) graph.Machine {
 	}
 	if l.Testing {
 		for _, t := range j.Trials {
-			j.testers = append(j.testers, t.load(l, j.plan.Policy))
+			j.testers = append(j.testers, j.loadTrial(l, t))
 		}
 	}
-	if j.survey != nil && (l.Testing || l.Finishing && j.Drawn > 0) {
-		j.surveyor = l.Load(j.survey.Module)
+	if j.queries != nil && (l.Testing || l.Finishing && j.Drawn > 0) {
+		j.asker = l.Load(j.queries.Module)
 	}
 	if l.Finishing {
-		j.loadPortrait(l)
+		j.loadRecorders(l)
 	}
 	if j.trainer == nil && len(j.testers) > 0 {
 		return j.testers[0].machine
@@ -106,7 +115,8 @@ func (j *Job) Load(l *work.Loader) graph.Machine {
 func (j *Job) Train(ctx context.Context, w *work.Wave) ([]store.Row, error) {
 	rows := make([]store.Row, len(w.Seeds))
 	for i, seed := range w.Seeds {
-		if rows[i].Seed = seed; j.Given != nil {
+		rows[i].Seed = seed
+		if j.Given != nil {
 			rows[i].Words, rows[i].Status = j.Given[seed].Weights, statusOf(j.Given[seed])
 		}
 	}
@@ -119,7 +129,8 @@ func (j *Job) Train(ctx context.Context, w *work.Wave) ([]store.Row, error) {
 		Keeper: w.Keeper(work.Notes{Words: curve.words, Backlog: curve.backlog, Resume: curve.resume}),
 	}
 	if j.Curve != nil {
-		watcher.Points, watcher.See = j.CurvePoints, func(stop int, wave []algos.Trained) error { return curve.see(ctx, stop, wave) }
+		watcher.Points = j.CurvePoints
+		watcher.See = func(stop int, wave []algos.Trained) error { return curve.see(ctx, stop, wave) }
 	}
 	wave, err := j.plan.Training.Watch(ctx, j.trainer, w.Worker, w.Seeds, watcher)
 	if err != nil {
@@ -136,8 +147,8 @@ func (j *Job) Train(ctx context.Context, w *work.Wave) ([]store.Row, error) {
 
 // Trained implements [work.Job].
 func (j *Job) Trained(row store.Row) {
-	if row.Seed < len(j.portrait.first) {
-		j.portrait.first[row.Seed] = Policy(row, j.plan.Training)
+	if row.Seed < len(j.drawn) {
+		j.drawn[row.Seed] = Policy(row, j.plan.Training)
 	}
 	for i, name := range j.CurveMetrics {
 		for stop, word := range row.Words[len(j.plan.Training.Weights)+i] {
@@ -150,9 +161,12 @@ func (j *Job) Trained(row store.Row) {
 func (j *Job) Finish(ctx context.Context, worker int) error {
 	defer func() { j.planned = nil }()
 	for _, t := range j.Trials {
-		if t.Market != nil {
-			t.Market.share(t.Scores)
+		t.Solver.share(j.Scoring, t.Scores)
+	}
+	for _, r := range j.recorders {
+		if err := r.draw(ctx, worker, j.drawn); err != nil {
+			return err
 		}
 	}
-	return j.draw(ctx, worker)
+	return j.drawPolicies(ctx, worker)
 }

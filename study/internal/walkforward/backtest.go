@@ -39,7 +39,7 @@ func (b *Backtest) Validate(s *protocol.Study, point int) error {
 func (b *Backtest) job(a protocol.Agent, seeds int, follow func(seed int, responses []byte)) *training.Job {
 	return &training.Job{
 		Key: a.Name, Algorithm: a.Algorithm, Env: b.TrainedOn, Seeds: seeds,
-		Trials: []*training.Trial{{Key: a.Name, Env: b.Market, Steps: b.Market.Len(), Follow: follow}},
+		Trials: []*training.Trial{{Key: a.Name, Env: b.Market, Steps: b.Market.Len(), Follow: follow, Varied: envs.Position}},
 	}
 }
 

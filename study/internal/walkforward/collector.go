@@ -7,6 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/report/verdict"
 	"github.com/shoal-rl/shoal/study/internal/protocol"
@@ -30,11 +31,11 @@ type walkBook struct {
 func newWalkBook(s *protocol.Study, run *results.Run, calibration history.Calibration) *walkBook {
 	c := s.Points[0]
 	b := &walkBook{
-		study: s, run: run, scoring: training.NewScoring(pricesOf(c).Market(calibration, 1).Spec(), false),
+		study: s, run: run, scoring: pricesOf(c).Market(calibration, 1).Spec().AllMetrics(false),
 		scored: map[string]Seeds{}, judged: map[string]verdict.Entry{},
 		design: verdict.Design{
 			Protocol: verdict.WalkForward,
-			Entries:  map[string][]verdict.Entry{}, Baselines: c.FirstOf(baselines...), Profit: training.MeanPnL, Sharpe: training.Sharpe,
+			Entries:  map[string][]verdict.Entry{}, Baselines: c.FirstOf(baselines...), Profit: envs.MeanPnL, Sharpe: envs.SharpeRatio,
 			History: &verdict.History{Benchmarks: c.FirstOf(benchmarks...)},
 			Pairs:   s.Compare, Leaks: Leaks(s, &run.Record),
 		},
@@ -43,7 +44,7 @@ func newWalkBook(s *protocol.Study, run *results.Run, calibration history.Calibr
 	for _, point := range s.Points {
 		for _, a := range point.Agents {
 			objective := b.scoring.Objective(a.Algorithm)
-			objective.Decimals = run.Record.Metric(training.MeanPnL).Decimals // only a utility is new, and it is in price units
+			objective.Decimals = run.Record.Metric(envs.MeanPnL).Decimals // only a utility is new, and it is in price units
 			run.Record.Metrics = training.WithMetric(run.Record.Metrics, objective)
 		}
 	}

@@ -3,8 +3,9 @@ package walkforward
 import (
 	"slices"
 
-	"github.com/shoal-rl/shoal/algos"
+	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/envs/history"
+	"github.com/shoal-rl/shoal/study/evaluation"
 )
 
 // A Part is the seeds of one training, on one market.
@@ -25,7 +26,7 @@ func NewPart(m *history.Market, seeds, trainBars int, seen, unseen []history.Fol
 
 // Follow takes a seed's responses at every bar of the market.
 func (p *Part) Follow(seed int, responses []byte) {
-	p.inSample[seed] = p.tally(p.Seen, func(bar int, last int8) int8 { return algos.Order(responses[bar], last) })
+	p.inSample[seed] = p.tally(p.Seen, func(bar int, last int8) int8 { return order(responses[bar], last) })
 	p.responses[seed] = slices.Clone(responses[p.first():])
 }
 
@@ -51,7 +52,7 @@ func (p *Part) seed(seed int) history.Trader {
 	if responses == nil {
 		return nil
 	}
-	return func(bar int, last int8) int8 { return algos.Order(responses[bar-first], last) }
+	return func(bar int, last int8) int8 { return order(responses[bar-first], last) }
 }
 
 // vote is long if more than half of the seeds would be, short likewise, and otherwise flat.
@@ -61,7 +62,7 @@ func (p *Part) vote() history.Trader {
 	return func(bar int, last int8) int8 {
 		var votes [3]int
 		for _, seed := range voters {
-			votes[algos.Order(seed[bar-first], last)+1]++
+			votes[order(seed[bar-first], last)+1]++
 		}
 		for i, count := range votes {
 			if 2*count > len(voters) {
@@ -70,4 +71,9 @@ func (p *Part) vote() history.Trader {
 		}
 		return 0
 	}
+}
+
+// order reads one bar's response: the position that is ordered, given the last one ordered.
+func order(response byte, last int8) int8 {
+	return int8(evaluation.Response(response, int(last)+envs.Flat) - envs.Flat)
 }

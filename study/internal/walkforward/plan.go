@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/report/verdict"
 	"github.com/shoal-rl/shoal/study/internal/protocol"
@@ -37,7 +38,7 @@ type walker struct {
 func (Protocol) Plan(s *protocol.Study, keys protocol.Keys) protocol.Plan {
 	c := s.Points[0]
 	return &plan{
-		study: s, keys: keys, scoring: training.NewScoring(c.Env.Spec(), false), walkers: make([][]walker, len(c.Agents)),
+		study: s, keys: keys, scoring: c.Env.Spec().AllMetrics(false), walkers: make([][]walker, len(c.Agents)),
 		jobs: map[string]*training.Job{}, parts: map[string]*Part{},
 	}
 }
@@ -61,7 +62,7 @@ func (p *plan) Jobs(agent, point int, tuned bool) (fresh []work.Job) {
 		if p.parts[j.Key] == nil {
 			market := prices.Market(prices.Calibrate(fold.Start), fold.End)
 			p.parts[j.Key] = NewPart(market, seeds, fold.Start, []history.Fold{{End: fold.Start}}, []history.Fold{fold})
-			j.Trials = []*training.Trial{{Key: p.keys.Of(j.Key, fold.End), Path: label, Env: market, Steps: fold.End, Follow: p.parts[j.Key].Follow}}
+			j.Trials = []*training.Trial{{Key: p.keys.Of(j.Key, fold.End), Path: label, Env: market, Steps: fold.End, Follow: p.parts[j.Key].Follow, Varied: envs.Position}}
 		}
 		return p.parts[j.Key]
 	}
@@ -125,7 +126,7 @@ func (p *plan) Judge(run *results.Run) {
 				entry.Validation = book.validation(agent, point, w.validations[len(w.folds)])
 			}
 			entry.Parameters, entry.Steps = w.use.Parameters, w.use.Steps
-			if maps := w.use.Maps(record, market); maps != nil {
+			if maps := w.use.Pictures; maps != nil {
 				run.Pictures = append(run.Pictures, results.AgentPictures{Agent: name, Market: market, Point: point, Pictures: maps})
 			}
 		}

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/internal/stats"
-	"github.com/shoal-rl/shoal/study/internal/training"
 	"github.com/shoal-rl/shoal/study/results"
 )
 
@@ -188,9 +188,9 @@ func (r Record) FoldScores() (scores []results.FoldScore) {
 			seen, unseen := results.Missing(r.seeds()), results.Missing(r.seeds())
 			for seed := range r.seeds() {
 				if trader := part.seed(seed); trader != nil {
-					unseen[seed] = r.figures(part.tally(part.Unseen[i:i+1], trader))[training.Sharpe]
+					unseen[seed] = r.figures(part.tally(part.Unseen[i:i+1], trader))[envs.SharpeRatio]
 					if part.inSample[seed].bars > 0 {
-						seen[seed] = r.figures(part.inSample[seed])[training.Sharpe]
+						seen[seed] = r.figures(part.inSample[seed])[envs.SharpeRatio]
 					}
 				}
 			}

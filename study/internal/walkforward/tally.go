@@ -3,9 +3,8 @@ package walkforward
 import (
 	"math"
 
-	"github.com/shoal-rl/shoal/algos"
+	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/envs/history"
-	"github.com/shoal-rl/shoal/study/internal/training"
 	"github.com/shoal-rl/shoal/study/results"
 )
 
@@ -44,7 +43,7 @@ func (t tally) deviation() float64 {
 
 // sharpe is for one bar.
 func (t tally) sharpe() float64 {
-	return algos.Objective{Reward: algos.Sharpe}.Value(t.mean(), t.deviation())
+	return envs.Utility{Reward: envs.Sharpe}.Value(t.mean(), t.deviation())
 }
 
 const (
@@ -62,8 +61,8 @@ type Scale struct {
 func Metrics(move float64) []results.Metric {
 	money := func(decimals int) int { return max(0, decimals-int(math.Floor(math.Log10(move)+0.5))) }
 	return []results.Metric{
-		{Name: training.MeanPnL, Label: "P&L a bar", Decimals: money(4), Role: results.Score},
-		{Name: training.Sharpe, Label: "Sharpe ratio", Decimals: 3, Role: results.Score},
+		{Name: envs.MeanPnL, Label: "P&L a bar", Decimals: money(4), Role: results.Score},
+		{Name: envs.SharpeRatio, Label: "Sharpe ratio", Decimals: 3, Role: results.Score},
 		{Name: grossReturn, Label: "yearly return on gross", Decimals: 4, Role: results.Conduct},
 		{Name: "turnover", Label: "turnover a bar", Decimals: 3, Role: results.Conduct},
 		{Name: "costs", Label: "costs a bar", Decimals: money(4), Role: results.Conduct},
@@ -77,7 +76,7 @@ func Metrics(move float64) []results.Metric {
 // since that of one bar may be 0.
 func (s Scale) figures(t tally) map[string]float64 {
 	return map[string]float64{
-		training.MeanPnL: t.mean(), training.Sharpe: t.sharpe() * math.Sqrt(s.BarsPerYear), grossReturn: t.pnl / t.gross * s.BarsPerYear,
+		envs.MeanPnL: t.mean(), envs.SharpeRatio: t.sharpe() * math.Sqrt(s.BarsPerYear), grossReturn: t.pnl / t.gross * s.BarsPerYear,
 		"turnover": t.traded / t.bars, "costs": t.costs / t.bars, "time_in_market": t.exposed / t.bars,
 		"max_drawdown": t.drawdown, deviation: t.deviation(),
 	}
@@ -93,7 +92,7 @@ func (s Scale) byBlock(m results.Metric, whole tally, blocks []tally) []float64 
 		switch {
 		case m.Utility != nil:
 			values[i] = mean + first - m.Utility.RiskAversion*(square+second)
-		case m.Name == training.MeanPnL:
+		case m.Name == envs.MeanPnL:
 			values[i] = mean + first
 		case sd > 0:
 			values[i] = (mean/sd + (square*first-mean*second/2)/(sd*sd*sd)) * math.Sqrt(s.BarsPerYear)

@@ -7,10 +7,10 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/internal/prices"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
-	"github.com/shoal-rl/shoal/study/internal/training"
 	"github.com/shoal-rl/shoal/study/results"
 )
 
@@ -41,7 +41,7 @@ func TestTheVoteNeedsAMajorityAndAsksFromItsOwnPosition(t *testing.T) {
 	if want := []int8{1, 0, 1, 0, 0}; !slices.Equal(held, want) {
 		t.Errorf("the vote holds %v; want %v", held, want)
 	}
-	if s := r.Score(); s.Scores.Status[2] != results.Diverged || s.Panels[training.Sharpe][2] != nil || s.Scores.Values[training.MeanPnL][0] != 3 {
+	if s := r.Score(); s.Scores.Status[2] != results.Diverged || s.Panels[envs.SharpeRatio][2] != nil || s.Scores.Values[envs.MeanPnL][0] != 3 {
 		t.Errorf("the seeds have %+v", s.Scores)
 	}
 }
@@ -50,7 +50,7 @@ func TestFiguresByHand(t *testing.T) {
 	// The P&L is 0, −6, 2 and 8, on gross values of 4, 2, 0 and 8.
 	got := record([]float64{4, -2, 0, 8}, always(1, 1, 1)).Trade(Seed(0)).Figures
 	for name, want := range map[string]float64{
-		training.MeanPnL: 1, deviation: 5, training.Sharpe: 2, grossReturn: 100 * 4.0 / 14, "turnover": 0.5, "time_in_market": 0.75, "max_drawdown": 6,
+		envs.MeanPnL: 1, deviation: 5, envs.SharpeRatio: 2, grossReturn: 100 * 4.0 / 14, "turnover": 0.5, "time_in_market": 0.75, "max_drawdown": 6,
 	} {
 		if math.Abs(got[name]-want) > 1e-12 {
 			t.Errorf("%s is %v; want %v", name, got[name], want)
@@ -66,7 +66,7 @@ func TestBlocksHaveTheMeanAndTheErrorOfAScore(t *testing.T) {
 		values[bar] += float64(bar)
 	}
 	result := record(values, always(1, 1, 1)).Trade(Seed(0))
-	for name, want := range map[string]float64{training.MeanPnL: math.Sqrt(1.0 / bars), training.Sharpe: 10 * math.Sqrt(1.5/bars)} {
+	for name, want := range map[string]float64{envs.MeanPnL: math.Sqrt(1.0 / bars), envs.SharpeRatio: 10 * math.Sqrt(1.5/bars)} {
 		mean, sd := stat.MeanStdDev(result.Blocks[name], nil)
 		if stdErr := sd / math.Sqrt(200); math.Abs(mean-result.Figures[name]) > 1e-9 || math.Abs(stdErr/want-1) > 0.12 {
 			t.Errorf("%s is %v; its blocks have the mean %v and the error %v, which should be %v", name, result.Figures[name], mean, stdErr, want)

@@ -42,7 +42,7 @@ func openCheckpoints(dir *store.Dir, rows *jobRows) (*checkpoints, error) {
 	if rows.policies == nil || state.Module.CallsHosts() {
 		return nil, nil
 	}
-	c := &checkpoints{buffers: state.Module.Buffers()}
+	c := &checkpoints{buffers: state.Module.State()}
 	fields := store.FieldsOf("state.", c.buffers)
 	if state.Notes > 0 {
 		fields = append(fields, store.Field{Name: "notes", Shape: []int{state.Notes}})

@@ -1,0 +1,11 @@
+// Package builtin is the list of the environments that come with shoal. Importing it registers them.
+package builtin
+
+import (
+	// Each registers its kinds.
+	_ "github.com/shoal-rl/shoal/envs/control"
+	_ "github.com/shoal-rl/shoal/envs/games"
+	_ "github.com/shoal-rl/shoal/envs/gymnasium"
+	_ "github.com/shoal-rl/shoal/envs/history"
+	_ "github.com/shoal-rl/shoal/envs/spread"
+)

@@ -1,0 +1,2 @@
+// Package control holds the classic control tasks, equal to Gymnasium's.
+package control
