@@ -16,7 +16,8 @@ func Check(r *results.Run) error {
 		name string
 		fits func(*results.Run) bool
 	}{
-		{results.RecordFile, recordFits}, {results.SummaryFile, summaryFits}, {results.SummaryFile, walksFit}, {results.PicturesFile, picturesFit},
+		{results.RecordFile, recordFits}, {results.SummaryFile, summaryFits}, {results.SummaryFile, walksFit},
+		{results.PicturesFile, picturesFit},
 	} {
 		if !file.fits(r) {
 			return fmt.Errorf("%s is damaged, or from another run; run the study again to restore it", filepath.Join(r.Dir, file.name))
@@ -32,11 +33,13 @@ func all[T any](list []T, holds func(T) bool) bool {
 func within[T any](i int, list []T) bool { return i >= 0 && i < len(list) }
 
 func recordFits(r *results.Run) bool {
-	record, points := &r.Record, 1
+	record := &r.Record
+	points := 1
 	for _, axis := range record.Axes {
 		points *= len(axis.Values)
 	}
-	return len(record.Agents) > 0 && len(record.Tests) > 0 && len(record.Metrics) > 0 && points > 0 && points == len(record.Points) &&
+	return len(record.Agents) > 0 && len(record.Tests) > 0 && len(record.Metrics) > 0 &&
+		points > 0 && points == len(record.Points) &&
 		all(record.Points, func(p results.Point) bool { return within(p.Market, record.Markets) })
 }
 
@@ -46,22 +49,23 @@ func summaryFits(r *results.Run) bool {
 		return false
 	}
 	for i, cell := range s.Cells {
-		if scores := r.Scores[i]; cell.Agent != scores.Agent || cell.Point != scores.Point || cell.Test != scores.Test {
+		scores := r.Scores[i]
+		if cell.Agent != scores.Agent || cell.Point != scores.Point || cell.Test != scores.Test {
 			return false
 		}
 	}
 	cells := cellsOf(r)
-	isCell := func(agent string, point int) bool { return cells[place{agent, point, record.Tests[0]}] != nil }
-	return all(s.Verdicts, func(v results.Verdict) bool {
-		return within(v.Market, record.Markets) && cells[place{v.Agent, v.Point, v.Test}] != nil
-	}) &&
-		all(s.Selections, func(c results.Selection) bool {
-			return within(c.Market, record.Markets) && isCell(c.Agent, c.Point) &&
-				slices.ContainsFunc(record.Axes, func(a results.Axis) bool { return a.Agent == c.Agent })
-		}) &&
-		all(s.DataCurves, func(c results.DataCurve) bool {
-			return len(c.Sizes) > 0 && all(c.Sizes, func(size results.DataSize) bool { return size.Examples > 0 && isCell(c.Agent, size.Point) })
-		})
+	isCell := func(agent string, point int) bool { return cells[cellKey{agent, point, record.Tests[0]}] != nil }
+	verdictFits := func(v results.Verdict) bool {
+		return within(v.Market, record.Markets) && cells[cellKey{v.Agent, v.Point, v.Test}] != nil
+	}
+	selectionFits := func(c results.Selection) bool {
+		return within(c.Market, record.Markets) && isCell(c.Agent, c.Point) && record.Tuned(c.Agent)
+	}
+	curveFits := func(c results.DataCurve) bool {
+		return len(c.Sizes) > 0 && all(c.Sizes, func(size results.DataSize) bool { return size.Examples > 0 && isCell(c.Agent, size.Point) })
+	}
+	return all(s.Verdicts, verdictFits) && all(s.Selections, selectionFits) && all(s.DataCurves, curveFits)
 }
 
 func picturesFit(r *results.Run) bool {

@@ -17,23 +17,26 @@ func Incomparable(runs ...*results.Run) []string {
 	var reasons []string
 	names, first := labels(runs), runs[0]
 	for i, r := range runs[1:] {
-		both := names[0] + " and " + names[i+1]
-		shared := slices.DeleteFunc(slices.Clone(first.JudgedTests()), func(test string) bool { return !slices.Contains(r.Record.Tests, test) })
+		add := func(format string, args ...any) {
+			reasons = append(reasons, names[0]+" and "+names[i+1]+" "+fmt.Sprintf(format, args...))
+		}
+		shared := filter(first.JudgedTests(), func(test string) bool { return slices.Contains(r.Record.Tests, test) })
+		sameScore := func(m results.Metric) bool { return hasMetric(r.Record.Metrics, m) }
 		sameMarket := func(m results.Market) bool {
 			return slices.ContainsFunc(r.Record.Markets, func(other results.Market) bool { return other.Label == m.Label })
 		}
 		switch {
-		case first.Record.Task != r.Record.Task:
-			reasons = append(reasons, fmt.Sprintf("%s are different kinds of study (%s and %s), with no score in common.", both, first.Record.Task, r.Record.Task))
+		case !slices.ContainsFunc(first.Record.MetricsIn(results.Score), sameScore):
+			add("are different kinds of study, with no score in common.")
 		case len(shared) == 0:
-			reasons = append(reasons, both+" have no test of the same name, so their agents met different paths.")
+			add("have no test of the same name, so their agents met different paths.")
 		case !slices.ContainsFunc(first.Record.Markets, sameMarket):
-			reasons = append(reasons, fmt.Sprintf("%s have no setting in common: the one starts with %s, and the other with %s.", both, firstMarket(first), firstMarket(r)))
+			add("have no setting in common: the one starts with %s, and the other with %s.", firstMarket(first), firstMarket(r))
 		default:
 			for _, test := range shared {
 				if key := testChange(first, r, test); key != "" {
-					reasons = append(reasons, fmt.Sprintf("%s were tested on different things: %s is %s in the one and %s in the other. Their scores there do not show which agent is better.",
-						both, key, setting(first, key), setting(r, key)))
+					add("were tested on different things: %s is %s in the one and %s in the other. "+
+						"Their scores there do not show which agent is better.", key, setting(first, key), setting(r, key))
 				}
 			}
 		}
@@ -65,7 +68,8 @@ func testChange(a, b *results.Run, test string) string {
 		return kind
 	}
 	for _, key := range keys {
-		ofTest := strings.HasPrefix(key, "tests."+test+".") || strings.HasPrefix(key, "data.") || a.Summary.SharedHistory && strings.HasPrefix(key, "env.")
+		ofTest := strings.HasPrefix(key, "tests."+test+".") || strings.HasPrefix(key, "data.") ||
+			a.Summary.SharedHistory && strings.HasPrefix(key, "env.")
 		if ofTest && (!labelled(a, test, key) || !labelled(b, test, key)) {
 			return key
 		}
@@ -86,14 +90,15 @@ func (v *view) betweenRuns(yield func(block) bool) {
 	var headings []string
 	var groups [][]pair
 	families := map[bool][]*results.Comparison{} // as within a run: those on the objective, and the rest
-	for _, m := range slices.Concat(v.markets, v.tasks) {
+	for _, m := range slices.Concat(v.markets, v.datasets) {
 		for _, test := range m.tests {
 			pairs := pairRuns(m, test)
 			heading := m.label
 			if slices.Contains(v.markets, m) {
 				heading = joined(heading, testHeading(test))
 			}
-			headings, groups = append(headings, heading), append(groups, pairs)
+			headings = append(headings, heading)
+			groups = append(groups, pairs)
 			for _, p := range pairs {
 				families[p.Decisive] = append(families[p.Decisive], p.Comparison)
 			}
@@ -108,9 +113,11 @@ func (v *view) betweenRuns(yield func(block) bool) {
 		}
 	}
 	if slices.ContainsFunc(v.runs, func(r *run) bool { return r.Summary.SharedHistory }) {
-		yield(block{Notes: []string{"Runs on a price history are not paired here, since seeds alone would understate the luck of that history. To compare two agents, put both in one study."}})
+		yield(block{Notes: []string{"Runs on a price history are not paired here, " +
+			"since seeds alone would understate the luck of that history. To compare two agents, put both in one study."}})
 	} else if len(families) == 0 {
-		yield(block{Notes: []string{"No learner has the same name and the same test in two runs, so there are no paired differences between runs."}})
+		yield(block{Notes: []string{"No learner has the same name and the same test in two runs, " +
+			"so there are no paired differences between runs."}})
 	}
 }
 
@@ -120,7 +127,9 @@ func (v *view) changes() *table {
 	var runs []*results.Run
 	seeds := []string{"seeds"}
 	for _, r := range v.runs {
-		t.Head, runs, seeds = append(t.Head, r.label), append(runs, r.Run), append(seeds, count(r.Record.Seeds))
+		t.Head = append(t.Head, r.label)
+		runs = append(runs, r.Run)
+		seeds = append(seeds, count(r.Record.Seeds))
 	}
 	if len(union(nil, seeds[1:]...)) > 1 {
 		t.add(seeds...)
@@ -145,7 +154,7 @@ func pairRuns(m *market, test string) []pair {
 		at := slices.IndexFunc(m.entries[:i], func(other entry) bool {
 			return other.agent.Name == e.agent.Name && other.cell(test) != nil && testChange(other.run.Run, e.run.Run, test) == ""
 		})
-		if at < 0 || e.run.Summary.SharedHistory || e.agent.Steps == 0 && e.run.Record.Task != results.Supervised || e.cell(test) == nil {
+		if at < 0 || e.run.Summary.SharedHistory || !e.agent.Learns() || e.cell(test) == nil {
 			continue
 		}
 		base := m.entries[at]
@@ -157,7 +166,8 @@ func pairRuns(m *market, test string) []pair {
 				continue
 			}
 			c := verdict.Paired(ours[:seeds], theirs[:seeds])
-			c.Baseline, c.Metric, c.Decisive = base.run.label, metric.Name, metric.Name == e.objective()
+			c.Baseline, c.Metric = base.run.label, metric.Name
+			c.Decisive = metric.Name == e.objective()
 			c.Conditional = e.cell(test).Conditional || base.cell(test).Conditional
 			pairs = append(pairs, pair{&c, e})
 		}

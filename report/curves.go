@@ -22,11 +22,12 @@ func linePanel(title, description string, x chart.Axis, pane chart.Pane) panel {
 
 func (v *view) curves(yield func(block) bool) {
 	for _, m := range v.markets {
-		learners := slices.DeleteFunc(slices.Clone(m.entries), func(e entry) bool { return e.curve() == nil })
+		learners := filter(m.entries, func(e entry) bool { return e.curve() != nil })
 		for group := range slices.Chunk(learners, len(hues)) {
 			scores := curveBlock(group, baselinesOf(m.entries), func(role results.Role) bool { return role != results.Diagnosis })
 			scores.Heading = joined(m.label, "Out-of-sample scores")
-			scores.Caption = "Scores on fresh paths of the training environment. The line is the median seed, and the band holds the middle 80% of seeds." + scores.Caption
+			scores.Caption = "Scores on fresh paths of the training environment. " +
+				"The line is the median seed, and the band holds the middle 80% of seeds." + scores.Caption
 			if slices.ContainsFunc(v.runs, func(r *run) bool { return r.Failed() > 0 }) {
 				scores.Caption += " Failed seeds rank worst: they take a band to the floor, and end the line once half have failed."
 			}
@@ -47,7 +48,7 @@ func (e entry) curve() *results.Curve { return e.run.CurveOf(e.agent.Name, e.poi
 func curveBlock(learners, baselines []entry, wanted func(results.Role) bool) block {
 	var b block
 	// Curves are scored on the training market, so levels must come from a test on it.
-	baselines = slices.DeleteFunc(baselines, func(e entry) bool { return e.run.homeTest() == "" })
+	baselines = slices.DeleteFunc(baselines, func(e entry) bool { return e.run.trainingTest() == "" })
 	var all []results.Metric
 	for _, e := range learners {
 		all = withMetrics(all, e.run.Record.CurveMetrics)
@@ -70,9 +71,10 @@ func curveBlock(learners, baselines []entry, wanted func(results.Role) bool) blo
 			continue
 		}
 		for _, e := range baselines {
-			pane.Levels = append(pane.Levels, levels([]entry{e}, e.run.homeTest(), m)...)
+			pane.Levels = append(pane.Levels, levels([]entry{e}, e.run.trainingTest(), m)...)
 		}
-		b.Panels = append(b.Panels, linePanel(capital(m.Label), "Against training steps: "+strings.Join(ends, "; "), stepsAxis(pane.Series), pane))
+		alt := "Against training steps: " + strings.Join(ends, "; ")
+		b.Panels = append(b.Panels, linePanel(capital(m.Label), alt, stepsAxis(pane.Series), pane))
 	}
 	for _, e := range baselines {
 		b.addLineKey(e.name(), dashed(e.style()))
@@ -99,7 +101,7 @@ func band(curve *results.Curve, m results.Metric) chart.Series {
 	steps := curve.Values[m.Name]
 	every := 1 + (len(steps)-1)/maxCurveSteps
 	for i := (len(steps) - 1) % every; i >= 0 && i < len(steps); i += every {
-		seeds := stats.NewSample(allShown(m, steps[i]))
+		seeds := stats.NewSample(allToAxis(m, steps[i]))
 		if m.Role == results.Diagnosis {
 			seeds = seeds.Survivors()
 		}
@@ -107,8 +109,7 @@ func band(curve *results.Curve, m results.Metric) chart.Series {
 		if math.IsNaN(low) {
 			low = math.Inf(-1)
 		}
-		line.X = append(line.X, float64(curve.Steps[i]))
-		line.Low, line.Y, line.High = append(line.Low, low), append(line.Y, seeds.Quantile(0.5)), append(line.High, seeds.Quantile(0.9))
+		line.Add(float64(curve.Steps[i]), seeds.Quantile(0.5), low, seeds.Quantile(0.9))
 	}
 	return line
 }

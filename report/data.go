@@ -10,6 +10,11 @@ import (
 	"github.com/shoal-rl/shoal/study/results"
 )
 
+const r2Metric = "r2"
+
+// hasDataCurves is true of a supervised study, whose markets are the points of its curves.
+func (r *run) hasDataCurves() bool { return len(r.Summary.DataCurves) > 0 }
+
 // A dataCurve is one learner's curve in a supervised study.
 type dataCurve struct {
 	results.DataCurve
@@ -34,15 +39,14 @@ func (v *view) dataCurves(yield func(block) bool) {
 	for _, label := range labels {
 		b := block{Heading: joined("Each seed", label), Caption: v.seedsCaption()}
 		for _, c := range curves[label][:min(len(curves[label]), len(hues))] {
-			r2 := c.run.Record.Metric("r2")
+			r2 := c.run.Record.Metric(r2Metric)
 			var strips []chart.Strip
 			for _, size := range c.Sizes[:min(len(c.Sizes), maxEntries)] {
 				c.point = size.Point
 				strips = append(strips, c.strip(plural(size.Examples, "example"), c.run.Record.Tests[0], r2))
 			}
 			p := stripPanel(joined(c.name(), label), axisLabel(r2), strips)
-			p.Title, p.Key = "", c.key()
-			b.Panels = append(b.Panels, p)
+			b.Panels = append(b.Panels, panel{Key: c.key(), Chart: p.Chart})
 		}
 		if !yield(b) {
 			return
@@ -52,31 +56,36 @@ func (v *view) dataCurves(yield func(block) bool) {
 
 func (v *view) dataMeans(labels []string, curves map[string][]dataCurve) block {
 	b := block{
-		Caption: fmt.Sprintf("R² on fresh examples: the mean over seeds, with its %s interval as a band. Below zero, a model does worse than predicting the mean. "+
-			"A curve that still rises at its right end would gain from more data. Each panel has its own scale.", v.confidence()),
+		Caption: fmt.Sprintf("R² on fresh examples: the mean over seeds, with its %s interval as a band. "+
+			"Below zero, a model does worse than predicting the mean. A curve that still rises at its right end would gain from more data. "+
+			"Each panel has its own scale.", v.confidence()),
 	}
 	t := &table{Title: "Table of the curves", Names: 2, Head: []string{
 		"curve", "agent", "examples", "parameters", "examples ÷ parameters", "failed seeds", "mean R²", "interval", "deviation",
 	}}
 	b.Tables = []*table{t}
 	for _, label := range labels {
-		r2 := curves[label][0].run.Record.Metric("r2")
+		r2 := curves[label][0].run.Record.Metric(r2Metric)
 		pane := chart.Pane{Y: chart.Axis{Label: "out-of-sample " + axisLabel(r2), Cover: []float64{0}}, Height: paneHeight}
 		var sizes []int
 		for i, c := range curves[label] {
 			line := chart.Series{Style: c.style(), Marked: true}
 			for _, size := range c.Sizes {
-				c.point, sizes = size.Point, union(sizes, size.Examples)
+				c.point = size.Point
+				sizes = union(sizes, size.Examples)
 				addMean(&line, float64(size.Examples), r2, size.R2)
 				t.add(label, c.name(), count(size.Examples), count(size.Parameters),
-					number(results.Metric{Decimals: 2}, float64(size.Examples)/float64(size.Parameters)), count(c.cell(c.run.Record.Tests[0]).Failed),
+					number(ratio, float64(size.Examples)/float64(size.Parameters)),
+					count(c.cell(c.run.Record.Tests[0]).Failed),
 					number(r2, size.R2.Mean), interval(r2, size.R2.MeanInterval), number(r2, size.R2.Deviation))
 			}
 			for at, y := range line.Y {
 				if y < floor(r2) {
-					b.Notes = []string{fmt.Sprintf("Means below %s are drawn at that level.", number(r2, floor(r2)/100))}
+					b.Notes = []string{fmt.Sprintf("Means below %s are drawn at that level.", axisNumber(r2, floor(r2)))}
 				}
-				line.Y[at], line.Low[at], line.High[at] = max(y, floor(r2)), max(line.Low[at], floor(r2)), min(max(line.High[at], floor(r2)), 100)
+				line.Y[at] = max(y, floor(r2))
+				line.Low[at] = max(line.Low[at], floor(r2))
+				line.High[at] = min(max(line.High[at], floor(r2)), 100)
 			}
 			if i < maxEntries {
 				pane.Series = append(pane.Series, line)
@@ -84,7 +93,8 @@ func (v *view) dataMeans(labels []string, curves map[string][]dataCurve) block {
 			}
 		}
 		x := chart.Axis{Label: "training examples (log scale)", Log: true, Ticks: sizeTicks(sizes)}
-		b.Panels = append(b.Panels, linePanel(capital(label), "Each agent's R² against the number of examples. The table below has the figures.", x, pane))
+		const alt = "Each agent's R² against the number of examples. The table below has the figures."
+		b.Panels = append(b.Panels, linePanel(capital(label), alt, x, pane))
 	}
 	return b
 }
@@ -98,9 +108,32 @@ func sizeTicks(sizes []int) []plot.Tick {
 		tick := plot.Tick{Value: float64(size)}
 		at := plot.LogScale{}.Normalize(float64(sizes[0]), float64(sizes[len(sizes)-1]+1), tick.Value)
 		if at-last > 0.13 {
-			tick.Label, last = chart.Number(tick.Value), at
+			tick.Label = chart.Number(tick.Value)
+			last = at
 		}
 		ticks = append(ticks, tick)
 	}
 	return ticks
+}
+
+var trendBadges = map[results.Outcome]badge{
+	results.Better: {"better", "still rises"}, results.Worse: {"worse", "falls"},
+	results.Level: {"unclear", "has levelled off"}, results.Unclear: {"unclear", "no clear rise"},
+}
+
+func (r *run) curveBadges(verdict results.Verdict) []badge {
+	var all []badge
+	for _, c := range r.Summary.DataCurves {
+		if c.Agent != verdict.Agent || c.Sizes[len(c.Sizes)-1].Point != verdict.Point {
+			continue
+		}
+		all = append(all, badge{"plain", c.Label})
+		if trend, ok := trendBadges[c.Rising]; ok {
+			all = append(all, trend)
+		}
+		if c.Overtakes > 0 {
+			all = append(all, badge{"better", "ahead from " + plural(c.Overtakes, "example")})
+		}
+	}
+	return all
 }

@@ -18,8 +18,9 @@ func (v *view) differences(heading string, pairs []pair) block {
 	const maxPanels = 6
 	b := block{
 		Heading: heading,
-		Caption: fmt.Sprintf("Agents meet the same paths, so they are compared seed by seed. The ring is the mean difference and the bar its %s interval; "+
-			"right of zero the agent is ahead. The words are the finding after Holm's correction for the number of comparisons.", v.confidence()),
+		Caption: fmt.Sprintf("Agents meet the same paths, so they are compared seed by seed. "+
+			"The ring is the mean difference and the bar its %s interval; right of zero the agent is ahead. "+
+			"The words are the finding after Holm's correction for the number of comparisons.", v.confidence()),
 	}
 	t := &table{
 		Title: "Table of paired comparisons", Folded: true, Names: 4,
@@ -34,12 +35,14 @@ func (v *view) differences(heading string, pairs []pair) block {
 		if p.Conditional {
 			finding += ", on one training path"
 		}
-		t.add(p.name(), p.Baseline, withUnit(m), finding, count(p.Pairs), signed(m, p.Difference), interval(m, p.Interval), percent(p.WinShare), probability(p.HolmP))
-		if s := (subject{capital(m.Label) + " against " + p.Baseline, "difference in " + axisLabel(m)}); p.Decisive && len(strips[s]) < maxEntries {
+		t.add(p.name(), p.Baseline, withUnit(m), finding, count(p.Pairs),
+			signed(m, p.Difference), interval(m, p.Interval), percent(p.WinShare), probability(p.HolmP))
+		s := subject{capital(m.Label) + " against " + p.Baseline, "difference in " + axisLabel(m)}
+		if p.Decisive && len(strips[s]) < maxEntries {
 			subjects = union(subjects, s)
 			strips[s] = append(strips[s], chart.Strip{
 				Style: p.style(), Name: p.name(), Note: joined(string(p.Outcome), signed(m, p.Difference)),
-				Estimate: shown(m, p.Difference), Low: shown(m, p.Interval.Low), High: shown(m, p.Interval.High),
+				Estimate: toAxis(m, p.Difference), Low: toAxis(m, p.Interval.Low), High: toAxis(m, p.Interval.High),
 			})
 		}
 	}

@@ -48,7 +48,7 @@ func numbered(format string, n int) []string {
 
 func (s sketch) record() results.Record {
 	r := results.Record{
-		Name: s.name, Task: results.Trading, Seeds: s.seeds, Tests: s.tests, Axes: s.axes, Device: "cpu", Version: "v0",
+		Name: s.name, Seeds: s.seeds, Tests: s.tests, Axes: s.axes, Device: "cpu", Version: "v0",
 		Metrics: []results.Metric{
 			{Name: "mean_pnl", Label: "daily P&L", Decimals: 4, Role: results.Score},
 			{Name: "sharpe", Label: "Sharpe ratio", Decimals: 3, Role: results.Score},
@@ -224,6 +224,7 @@ var awkward = map[string]func() []*results.Run{
 	})),
 	"equal scores": sketches(usual().with(func(s *sketch) { s.noise = 0 })),
 	"huge scores":  sketches(usual().with(func(s *sketch) { s.noise = 1e30 })),
+	"large costs":  sketches(usual().with(func(s *sketch) { s.noise, s.shift = 1000, -1_578_752 })),
 	"30 agents":    sketches(usual().with(func(s *sketch) { s.seeds, s.agents, s.tests = 3, numbered("agent-%d", 30), s.tests[:1] })),
 	"many seeds":   sketches(usual().with(func(s *sketch) { s.seeds = 10_000 })),
 	"game":         sketches(usual().with(func(s *sketch) { s.game, s.agents, s.tests = true, s.agents[1:], s.tests[:1] })),

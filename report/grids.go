@@ -2,24 +2,26 @@ package report
 
 import (
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/shoal-rl/shoal/report/internal/chart"
 	"github.com/shoal-rl/shoal/study/results"
 )
 
+const cellsCaption = "Each cell is the mean over seeds; † marks one that leaves out failed seeds."
+
+// grids shows the tuning of each agent, and then every agent's scores in every market.
 func (v *view) grids(yield func(block) bool) {
 	for _, r := range v.runs {
-		var done [][2]string
+		done := map[[2]string]bool{}
 		for _, s := range r.Summary.Selections {
-			if subject := [2]string{s.Agent, s.Objective}; !slices.Contains(done, subject) {
-				if done = append(done, subject); !yield(r.tuning(s.Agent, r.Record.Metric(s.Objective))) {
-					return
-				}
+			subject := [2]string{s.Agent, s.Objective}
+			if !done[subject] && !yield(r.tuning(s.Agent, r.Record.Metric(s.Objective))) {
+				return
 			}
+			done[subject] = true
 		}
-		if len(r.Record.Markets) > 1 && r.Record.Task != results.Supervised {
+		if len(r.Record.Markets) > 1 && !r.hasDataCurves() {
 			for _, m := range r.metricsIn(results.Score) {
 				if !yield(r.byMarket(m)) {
 					return
@@ -37,7 +39,8 @@ func (r *run) sides(agent string) ([]chart.Side, func(at []int) int) {
 	for _, owner := range union([]string{agent}, "") {
 		stride := len(r.Record.Points)
 		for _, axis := range r.Record.Axes {
-			if stride /= len(axis.Values); axis.Agent == owner {
+			stride /= len(axis.Values)
+			if axis.Agent == owner {
 				sides = append(sides, chart.Side{Label: strings.TrimPrefix(axis.Key, "agents."+agent+"."), Values: axis.Values})
 				strides = append(strides, stride)
 			}
@@ -52,7 +55,7 @@ func (r *run) sides(agent string) ([]chart.Side, func(at []int) int) {
 }
 
 func heatCell(m results.Metric, mean results.Number, failed int) chart.Cell {
-	cell := chart.Cell{Value: shown(m, mean), Label: number(m, mean)}
+	cell := chart.Cell{Value: toAxis(m, mean), Label: number(m, mean)}
 	if failed > 0 && !mean.Known() {
 		cell.Label = "failed"
 	} else if failed > 0 {
@@ -64,7 +67,7 @@ func heatCell(m results.Metric, mean results.Number, failed int) chart.Cell {
 // testCell is an agent's mean at a point, in a test.
 func (r *run) testCell(agent string, point int, test string, m results.Metric) chart.Cell {
 	e := entry{run: r, agent: results.Agent{Name: agent}, point: point}
-	s, _ := e.spread(test, m)
+	s, _ := e.statistics(test, m)
 	return heatCell(m, s.Mean, e.cell(test).Failed)
 }
 
@@ -72,7 +75,11 @@ func (r *run) testCell(agent string, point int, test string, m results.Metric) c
 func (r *run) tuning(agent string, m results.Metric) block {
 	sides, pointAt := r.sides(agent)
 	test := r.Record.Tests[0]
-	t := &table{Title: "What was chosen", Names: 2, Head: []string{"setting", "chosen", "points tried", "validation mean", "test mean", "deflated Sharpe ratio"}}
+	t := &table{Title: "What was chosen", Names: 2, Head: []string{"setting", "chosen", "points tried", "validation mean", "test mean"}}
+	hasDeflated := r.Summary.Selections[0].DeflatedSharpe != nil
+	if hasDeflated {
+		t.Head = append(t.Head, "deflated Sharpe ratio")
+	}
 	tried, chosen := map[int]results.Candidate{}, map[int]bool{}
 	for _, s := range r.Summary.Selections {
 		if s.Agent != agent || s.Objective != m.Name {
@@ -82,12 +89,8 @@ func (r *run) tuning(agent string, m results.Metric) block {
 			tried[c.Point] = c
 		}
 		chosen[s.Point] = true
-		deflated, ok := s.DeflatedSharpe[test]
-		if !ok {
-			deflated = results.Number(math.NaN())
-		}
 		t.add(r.Record.Markets[s.Market].Label, s.Label, count(s.Tried), number(m, tried[s.Point].Validation),
-			r.testCell(agent, s.Point, test, m).Label, number(results.Metric{Decimals: 3}, deflated))
+			r.testCell(agent, s.Point, test, m).Label, number(results.Metric{Decimals: 3}, s.DeflatedSharpe[test]))
 	}
 	if len(r.Record.Markets) == 1 {
 		t.Head, t.Rows[0], t.Names = t.Head[1:], t.Rows[0][1:], 1
@@ -105,22 +108,20 @@ func (r *run) tuning(agent string, m results.Metric) block {
 	if len(r.Summary.Walks) > 0 {
 		test = results.FixedPoint
 	}
-	b := heatMaps(m, sides,
-		sweep{"Validation paths", outlined(func(point int) chart.Cell { return heatCell(m, tried[point].Validation, tried[point].Failed) })},
-		sweep{testHeading(test), outlined(func(point int) chart.Cell { return r.testCell(agent, point, test, m) })},
-	)
-	b.Heading, b.Tables = joined(r.label, "Settings of "+agent), append([]*table{t}, b.Tables...)
-	b.Caption = "Each cell is the mean over seeds; † marks one that leaves out failed seeds. The outlined cell was chosen for its setting on the validation paths alone, " +
+	validation := func(point int) chart.Cell { return heatCell(m, tried[point].Validation, tried[point].Failed) }
+	tested := func(point int) chart.Cell { return r.testCell(agent, point, test, m) }
+	b := heatMaps(m, sides, sweep{"Validation paths", outlined(validation)}, sweep{testHeading(test), outlined(tested)})
+	b.Heading = joined(r.label, "Settings of "+agent)
+	if len(r.Summary.Walks) > 0 {
+		b.Caption = walkTuningCaption
+		return b
+	}
+	b.Tables = append([]*table{t}, b.Tables...)
+	b.Caption = cellsCaption + " The outlined cell was chosen for its setting on the validation paths alone, " +
 		"so its test score is a fair one, which the best of the test's cells is not."
-	if r.Record.Task == results.Game {
-		t.dropLastColumn()
-	} else {
-		b.Caption += " The deflated Sharpe ratio is the probability that the choice, on the validation paths, beats what the best of so many tries would show by luck."
-		if test == results.FixedPoint {
-			b.Tables = b.Tables[1:]
-			b.Caption = "Each cell is the mean over seeds. The outlined one is the policy for use, chosen on the last bars of the history. The test's cells keep one point through all folds, " +
-				"so the best of them is no fair score. The fair one is the walk-forward record, in which each fold chose on its own training part."
-		}
+	if hasDeflated {
+		b.explain("The deflated Sharpe ratio is the probability that the choice, on the validation paths, " +
+			"beats what the best of so many tries would show by luck.")
 	}
 	return b
 }
@@ -137,6 +138,6 @@ func (r *run) byMarket(m results.Metric) block {
 		return r.testCell(agent, r.PointOf(agent, r.Record.Points[pointAt(at)].Market), r.Record.Tests[0], m)
 	}})
 	b.Heading = joined(r.label, capital(m.Label)+" in each setting")
-	b.Caption = "Each cell is the mean over seeds, with the agent's keys as chosen for that setting; † marks one that leaves out failed seeds."
+	b.Caption = cellsCaption + " An agent's keys are as chosen for that setting."
 	return b
 }

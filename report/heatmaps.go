@@ -72,10 +72,12 @@ func heatMaps(m results.Metric, sides []chart.Side, sweeps ...sweep) block {
 				for at[columns] = range sides[columns].Values {
 					cell := s.cell(at)
 					t.add(title, joined(value(order[0]), value(order[1])), cell.Label)
-					cells[at[rows]], extent = append(cells[at[rows]], cell), chart.Extent(extent, []float64{cell.Value})
+					cells[at[rows]] = append(cells[at[rows]], cell)
+					extent = chart.Extent(extent, []float64{cell.Value})
 				}
 			}
-			grids, b.Panels = append(grids, cells), append(b.Panels, panel{Title: title})
+			grids = append(grids, cells)
+			b.Panels = append(b.Panels, panel{Title: title})
 		}
 	}
 	if len(grids) < facets*len(sweeps) {
@@ -86,9 +88,10 @@ func heatMaps(m results.Metric, sides []chart.Side, sweeps ...sweep) block {
 		extent = []float64{0, 0}
 	} else {
 		if low := floor(m); extent[0] < low && low < extent[1] {
-			extent[0], b.Notes = low, append(b.Notes, fmt.Sprintf("Cells below %s have its colour.", number(m, low/shown(m, 1.0))))
+			extent[0] = low
+			b.Notes = append(b.Notes, fmt.Sprintf("Cells below %s have its colour.", axisNumber(m, low)))
 		}
-		b.Scale = &scale{Label: "mean " + axisLabel(m), Low: number(m, extent[0]/shown(m, 1.0)), High: number(m, extent[1]/shown(m, 1.0))}
+		b.Scale = &scale{Label: "mean " + axisLabel(m), Low: axisNumber(m, extent[0]), High: axisNumber(m, extent[1])}
 		for _, c := range chart.HeatColors {
 			b.Scale.Colors = append(b.Scale.Colors, chart.Hex(c))
 		}

@@ -42,7 +42,7 @@ type section struct {
 // A block has any of these parts, which the page shows in this order.
 type block struct {
 	Heading  string
-	Verdicts []finding
+	Verdicts []verdictItem
 	Notes    []string
 	Legend   []legendKey
 	Scale    *scale
@@ -137,7 +137,8 @@ func (s section) draw() (blocks template.HTML, cut bool, err error) {
 		if err := templates.ExecuteTemplate(&out, "block", b); err != nil {
 			return "", false, err
 		}
-		if count++; count > maxBlocks || count > 1 && out.Len() > sectionBytes {
+		count++
+		if count > maxBlocks || count > 1 && out.Len() > sectionBytes {
 			out.Truncate(before)
 			cut = true
 			break

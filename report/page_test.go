@@ -51,7 +51,7 @@ func TestLeaksAndUnequalBudgetsHaveBadges(t *testing.T) {
 	won := results.Comparison{Agent: "ppo", Baseline: "tabular", Test: "same", Decisive: true, Outcome: results.Better, UnequalBudgets: true}
 	r := &run{
 		Run:   &results.Run{Summary: results.Summary{Comparisons: []results.Comparison{won}}},
-		cells: map[place]*results.Cell{{"ppo", 0, "same"}: {OK: 1}},
+		cells: map[cellKey]*results.Cell{{"ppo", 0, "same"}: {OK: 1}},
 	}
 	want := []badge{{"failed", "likely leak: tip"}, {"plain", "ahead of tabular"}, {"warning", "unequal budgets"}}
 	if got := r.badges(said); !slices.Equal(got, want) {
@@ -144,7 +144,7 @@ func TestCurvesTakeTheirLevelsFromTheTrainingMarket(t *testing.T) {
 		s.tests, s.axes = []string{"weak", "same"}, []results.Axis{{Key: "env.cost", Values: []string{"0", "1"}}}
 	}).run()}
 	maps.Copy(r.Record.Settings, map[string]results.Values{"env.cost": {"0", "1"}, "tests.same.env.cost": {"0", "1"}, "tests.weak.env.cost": {"0", "1"}})
-	if home, weak := r.homeTest(), r.describeTest("weak"); home != "same" || weak != "Test “weak” (phi 0.995)" {
+	if home, weak := r.trainingTest(), r.describeTest("weak"); home != "same" || weak != "Test “weak” (phi 0.995)" {
 		t.Errorf("the test on the training market is %q, and the other is %q", home, weak)
 	}
 }
@@ -198,7 +198,7 @@ func TestRunsThatAreNotComparableSaySo(t *testing.T) {
 	for want, change := range map[string]func(*results.Run){
 		"tests.same.env.phi is 0.97 in the one and 0.9 in the other": func(r *results.Run) { r.Record.Settings["tests.same.env.phi"] = results.Values{"0.9"} },
 		"no setting in common":     func(r *results.Run) { r.Record.Markets[0].Label = "env.cost 1" },
-		"different kinds of study": func(r *results.Run) { r.Record.Task = results.Supervised },
+		"different kinds of study": func(r *results.Run) { r.Record.Metrics = []results.Metric{{Name: "other", Role: results.Score}} },
 		"no test of the same name": func(r *results.Run) { *r = *usual().with(func(s *sketch) { s.tests = []string{"other"} }).run() },
 	} {
 		one := usual().with(func(s *sketch) { s.tests = s.tests[:1] })
@@ -239,5 +239,22 @@ func BenchmarkWrite(b *testing.B) {
 				render(b, r)
 			}
 		})
+	}
+}
+
+func TestMetricsAndOptimaAreShownAsDeclared(t *testing.T) {
+	r := usual().run()
+	r.Record.Metrics[0].Unit = "cents"
+	page := render(t, r)
+	wantText(t, page, "daily P&L (cents)</text>", "<td>daily P&L (cents)</td>", "The best possible daily P&L is 0.0900. Its policy: enter")
+}
+
+func TestBaselinesAreGreyWhateverTheirKind(t *testing.T) {
+	agents := []results.Agent{{Name: "a", Kind: "rule", Steps: 1}, {Name: "b", Kind: "twap"}, {Name: "c", Parameters: 3}, {Name: "d"}}
+	colors, names := agentColors([]*results.Run{{Record: results.Record{Agents: agents}}})
+	for i, want := range []uint32{hues[0], greys[0], hues[1], greys[1]} {
+		if got := colors[names[i]]; got != rgb(want) {
+			t.Errorf("%s has the colour %v", names[i], got)
+		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 
 // acrossTests gives the means in all tests, and then the seeds of the tests after the first.
 func (v *view) acrossTests(yield func(block) bool) {
-	several := slices.DeleteFunc(slices.Clone(v.markets), func(m *market) bool { return len(m.tests) < 2 })
+	several := filter(v.markets, func(m *market) bool { return len(m.tests) > 1 })
 	for _, m := range several {
 		entries, _ := firstFew(m.entries)
 		for group := range slices.Chunk(entries, len(hues)+len(greys)) {
@@ -56,7 +56,7 @@ func (v *view) meansByTest(m *market, entries []entry) block {
 			aside := 0.3 * (float64(n) - float64(len(entries)-1)/2) / float64(len(entries)) // so that equal scores all show
 			line := chart.Series{Style: e.style(), Marked: true, ErrorBars: true}
 			for i, test := range m.tests {
-				s, _ := e.spread(test, metric)
+				s, _ := e.statistics(test, metric)
 				addMean(&line, float64(i)+aside, metric, s)
 			}
 			pane.Series = append(pane.Series, line)
@@ -67,20 +67,19 @@ func (v *view) meansByTest(m *market, entries []entry) block {
 }
 
 func addMean(line *chart.Series, x float64, m results.Metric, s results.Statistics) {
-	line.X, line.Y = append(line.X, x), append(line.Y, shown(m, s.Mean))
-	line.Low, line.High = append(line.Low, shown(m, s.MeanInterval.Low)), append(line.High, shown(m, s.MeanInterval.High))
+	line.Add(x, toAxis(m, s.Mean), toAxis(m, s.MeanInterval.Low), toAxis(m, s.MeanInterval.High))
 }
 
 // describeTest names a test, with how its market differs from the training one.
 func (r *run) describeTest(test string) string {
-	if changes := r.departures(test); changes != nil {
+	if changes := r.changedSettings(test); changes != nil {
 		return testHeading(test) + " (" + strings.Join(changes, ", ") + ")"
 	}
 	return testHeading(test)
 }
 
-// departures returns the settings by which a test's market is not the training one.
-func (r *run) departures(test string) []string {
+// changedSettings returns the settings by which a test's market is not the training one.
+func (r *run) changedSettings(test string) []string {
 	var changes []string
 	for key, value := range r.Record.Settings {
 		name, ok := strings.CutPrefix(key, "tests."+test+".env.")
@@ -92,10 +91,10 @@ func (r *run) departures(test string) []string {
 	return changes
 }
 
-// homeTest returns the first test on the training market, if there is one.
-func (r *run) homeTest() string {
+// trainingTest returns the first test on the training market, if there is one.
+func (r *run) trainingTest() string {
 	for _, test := range r.Record.Tests {
-		if r.departures(test) == nil {
+		if r.changedSettings(test) == nil {
 			return test
 		}
 	}

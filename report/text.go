@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -13,7 +12,7 @@ import (
 	"github.com/shoal-rl/shoal/study/results"
 )
 
-// A table's first Names columns are text, and the others are figures.
+// A table's first Names columns are text, and the others are numbers.
 type table struct {
 	Title  string
 	Folded bool
@@ -23,27 +22,21 @@ type table struct {
 	More   int // rows left out
 }
 
+// add leaves out cells beyond the head's columns.
 func (t *table) add(cells ...string) {
 	if len(t.Rows) < maxRows {
-		t.Rows = append(t.Rows, cells)
+		t.Rows = append(t.Rows, cells[:len(t.Head)])
 	} else {
 		t.More++
 	}
 }
 
-func (t *table) dropLastColumn() {
-	t.Head = t.Head[:len(t.Head)-1]
-	for i := range t.Rows {
-		t.Rows[i] = t.Rows[i][:len(t.Head)]
-	}
-}
-
-func isPercent(m results.Metric) bool { return m.Role == results.Share || m.Name == "r2" }
+func isPercent(m results.Metric) bool { return m.Role == results.Share || m.Name == r2Metric }
 
 // floor is the lowest value that charts of a metric tell apart, as it is shown. R² has
 // no lower bound, and one fit that blew up would leave all the others one colour or one line.
 func floor(m results.Metric) float64 {
-	if m.Name == "r2" {
+	if m.Name == r2Metric {
 		return -100
 	}
 	return math.Inf(-1)
@@ -65,30 +58,29 @@ func axisLabel(m results.Metric) string {
 }
 
 func float64s[N ~float32 | ~float64](values []N) []float64 {
-	wide := make([]float64, len(values))
-	for i, x := range values {
-		wide[i] = float64(x)
-	}
-	return wide
+	return allToAxis(results.Metric{}, values)
 }
 
-// shown converts a value to the unit of the metric's axis.
-func shown[N ~float64](m results.Metric, x N) float64 {
+// toAxis converts a value to the unit of the metric's axis.
+func toAxis[N ~float32 | ~float64](m results.Metric, x N) float64 {
 	if isPercent(m) {
 		return 100 * float64(x)
 	}
 	return float64(x)
 }
 
-func allShown(m results.Metric, values []float64) []float64 {
+func allToAxis[N ~float32 | ~float64](m results.Metric, values []N) []float64 {
 	all := make([]float64, len(values))
 	for i, x := range values {
-		all[i] = shown(m, x)
+		all[i] = toAxis(m, x)
 	}
 	return all
 }
 
 const missing = "–"
+
+// ratio formats a number that is no metric of the run.
+var ratio = results.Metric{Decimals: 2}
 
 func number[N ~float64](m results.Metric, x N) string {
 	if !results.Number(x).Known() {
@@ -98,8 +90,11 @@ func number[N ~float64](m results.Metric, x N) string {
 	if isPercent(m) {
 		decimals, unit = max(decimals-2, 0), "%"
 	}
-	return strings.Replace(results.Number(shown(m, x)).Fixed(decimals), "-", "−", 1) + unit
+	return strings.Replace(results.Number(toAxis(m, x)).Fixed(decimals), "-", "−", 1) + unit
 }
+
+// axisNumber writes a value that is in the unit of the metric's axis.
+func axisNumber(m results.Metric, x float64) string { return number(m, x/toAxis(m, 1.0)) }
 
 func signed(m results.Metric, x results.Number) string {
 	if x > 0 {
@@ -132,7 +127,7 @@ func plural(n int, noun string) string { return english.Plural(n, noun, "") }
 
 // joined strings together the parts that are not empty.
 func joined(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(s string) bool { return s == "" }), " · ")
+	return strings.Join(filter(parts, func(s string) bool { return s != "" }), " · ")
 }
 
 func capital(s string) string {

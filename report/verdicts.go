@@ -7,11 +7,11 @@ import (
 	"github.com/shoal-rl/shoal/study/results"
 )
 
-type finding struct {
-	Key      *legendKey
-	Sentence string
-	Badges   []badge
-	Figures  []headline
+type verdictItem struct {
+	Key       *legendKey
+	Sentence  string
+	Badges    []badge
+	Headlines []headline
 }
 
 type headline struct{ Value, Label string }
@@ -20,27 +20,30 @@ type headline struct{ Value, Label string }
 type badge struct{ Class, Text string }
 
 // badges sums up a verdict. As in its sentence, an agent with no edge, or with a likely leak, beats nobody.
-func (r *run) badges(said results.Verdict) []badge {
-	if r.Record.Task == results.Supervised {
-		return append(leakBadges(said), r.curveBadges(said)...)
+func (r *run) badges(verdict results.Verdict) []badge {
+	var all []badge
+	for _, feature := range verdict.Leaks {
+		all = append(all, badge{"failed", "likely leak: " + feature})
 	}
-	all := leakBadges(said)
-	cell := r.cells[place{said.Agent, said.Point, said.Test}]
+	if r.hasDataCurves() {
+		return append(all, r.curveBadges(verdict)...)
+	}
+	cell := r.cells[cellKey{verdict.Agent, verdict.Point, verdict.Test}]
 	if cell.Failed > 0 {
 		all = append(all, badge{"failed", count(cell.Failed) + " of " + plural(cell.Failed+cell.OK, "seed") + " failed"})
 	}
-	hasEdge := said.Edge != results.Unclear && said.Edge != results.Worse
+	hasEdge := verdict.Edge != results.Unclear && verdict.Edge != results.Worse
 	if !hasEdge {
 		all = append(all, badge{"warning", "no edge"})
-	} else if said.Edge == results.Better && said.EdgeTest != nil {
+	} else if verdict.Edge == results.Better && verdict.EdgeTest != nil {
 		all = append(all, badge{"better", "has an edge"})
 	}
 	unequal := false
-	for _, c := range r.comparisons(said.Agent, said.Market, said.Test) {
+	for _, c := range r.comparisons(verdict.Agent, verdict.Market, verdict.Test) {
 		unequal = unequal || c.UnequalBudgets
 		switch {
 		case !c.Decisive:
-		case c.Outcome == results.Better && hasEdge && len(said.Leaks) == 0:
+		case c.Outcome == results.Better && hasEdge && len(verdict.Leaks) == 0:
 			all = append(all, badge{"better", "beats " + c.Baseline})
 		case c.Outcome == results.Better:
 			all = append(all, badge{"plain", "ahead of " + c.Baseline})
@@ -52,33 +55,6 @@ func (r *run) badges(said results.Verdict) []badge {
 	}
 	if unequal {
 		all = append(all, badge{"warning", "unequal budgets"})
-	}
-	return all
-}
-
-func leakBadges(said results.Verdict) (all []badge) {
-	for _, feature := range said.Leaks {
-		all = append(all, badge{"failed", "likely leak: " + feature})
-	}
-	return all
-}
-
-func (r *run) curveBadges(said results.Verdict) []badge {
-	var all []badge
-	for _, c := range r.Summary.DataCurves {
-		if c.Agent != said.Agent || c.Sizes[len(c.Sizes)-1].Point != said.Point {
-			continue
-		}
-		all = append(all, badge{"plain", c.Label})
-		if trend, ok := map[results.Outcome]badge{
-			results.Better: {"better", "still rises"}, results.Worse: {"worse", "falls"},
-			results.Level: {"unclear", "has levelled off"}, results.Unclear: {"unclear", "no clear rise"},
-		}[c.Rising]; ok {
-			all = append(all, trend)
-		}
-		if c.Overtakes > 0 {
-			all = append(all, badge{"better", "ahead from " + plural(c.Overtakes, "example")})
-		}
 	}
 	return all
 }
@@ -105,12 +81,13 @@ func (v *view) verdicts(yield func(block) bool) {
 func (r *run) groupVerdicts() [][]results.Verdict {
 	var groups [][]results.Verdict
 	all, start := r.Summary.Verdicts, 0
-	if r.Record.Task == results.Supervised {
+	if r.hasDataCurves() {
 		return append(groups, all)
 	}
 	for i := range all {
 		if i+1 == len(all) || all[i+1].Market != all[i].Market || all[i+1].Test != all[i].Test {
-			groups, start = append(groups, all[start:i+1]), i+1
+			groups = append(groups, all[start:i+1])
+			start = i + 1
 		}
 	}
 	return groups
@@ -118,38 +95,41 @@ func (r *run) groupVerdicts() [][]results.Verdict {
 
 func (r *run) verdictBlock(group []results.Verdict, first bool) block {
 	b := block{Heading: r.label}
-	if r.Record.Task != results.Supervised {
+	if !r.hasDataCurves() {
 		b.Heading = joined(r.label, r.Record.Markets[group[0].Market].Label, r.describeTest(group[0].Test))
 	}
 	if first {
 		b.Notes = append(b.Notes, r.Summary.Notes...)
 	}
 	if len(group) > maxRows {
-		b.Notes = append(b.Notes, fmt.Sprintf("These are the first %d of %s. summary.json has them all.", maxRows, plural(len(group), "verdict")))
+		b.Notes = append(b.Notes, fmt.Sprintf("These are the first %d of %s. summary.json has them all.",
+			maxRows, plural(len(group), "verdict")))
 		group = group[:maxRows]
 	}
-	for _, said := range group {
-		b.Verdicts = append(b.Verdicts, finding{dotKey(said.Agent, r.style(said.Agent)), said.Sentence, r.badges(said), r.headlines(said)})
+	for _, verdict := range group {
+		key := dotKey(verdict.Agent, r.style(verdict.Agent))
+		b.Verdicts = append(b.Verdicts, verdictItem{key, verdict.Sentence, r.badges(verdict), r.headlines(verdict)})
 	}
 	return b
 }
 
 // headlines are the mean of each score, and how near the objective comes to the optimum.
-func (r *run) headlines(said results.Verdict) []headline {
+func (r *run) headlines(verdict results.Verdict) []headline {
 	var all []headline
-	cell := r.cells[place{said.Agent, said.Point, said.Test}]
+	cell := r.cells[cellKey{verdict.Agent, verdict.Point, verdict.Test}]
 	for _, m := range r.Record.Metrics {
-		switch s, ok := cell.Metrics[m.Name]; {
+		s, ok := cell.Metrics[m.Name]
+		switch {
 		case !ok || cell.OK == 0:
-		case r.Record.Task == results.Supervised && m.Name == said.Objective:
+		case r.hasDataCurves() && m.Name == verdict.Objective:
 			all = append(all, headline{number(m, s.Mean), m.Label + " with most examples"})
-		case m.Role == results.Score && (m.Utility == nil || m.Name == said.Objective):
+		case m.Role == results.Score && (m.Utility == nil || m.Name == verdict.Objective):
 			all = append(all, headline{number(m, s.Mean), m.Label})
-		case m.Role == results.Share && m.Of == said.Objective:
+		case m.Role == results.Share && m.Of == verdict.Objective:
 			all = append(all, headline{number(m, s.Median), strings.TrimPrefix(m.Label, "share ") + " (median)"})
 		}
 	}
-	return append(all, r.inSampleHeadlines(said)...)
+	return append(all, r.inSampleHeadlines(verdict)...)
 }
 
 func (r *run) comparisons(agent string, market int, test string) []results.Comparison {

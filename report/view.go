@@ -1,9 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"image/color"
-	"math"
 	"path/filepath"
 	"slices"
 
@@ -16,9 +16,9 @@ import (
 // A view arranges runs as the sections need them, so that these draw one run and
 // several alike.
 type view struct {
-	runs    []*run
-	markets []*market
-	tasks   []*market // of supervised studies, which are drawn as curves through them
+	runs     []*run
+	markets  []*market
+	datasets []*market // the markets of supervised studies, which are drawn as points of data curves
 }
 
 type run struct {
@@ -26,20 +26,20 @@ type run struct {
 	label  string                 // empty if it is the only one
 	colors map[string]color.NRGBA // by agent
 	dashes []vg.Length
-	cells  map[place]*results.Cell
+	cells  map[cellKey]*results.Cell
 }
 
-type place struct {
+type cellKey struct {
 	agent string
 	point int
 	test  string
 }
 
 // cellsOf indexes a run's cells, which a large grid has too many of to search.
-func cellsOf(r *results.Run) map[place]*results.Cell {
-	cells := map[place]*results.Cell{}
+func cellsOf(r *results.Run) map[cellKey]*results.Cell {
+	cells := map[cellKey]*results.Cell{}
 	for i, c := range r.Summary.Cells {
-		cells[place{c.Agent, c.Point, c.Test}] = &r.Summary.Cells[i]
+		cells[cellKey{c.Agent, c.Point, c.Test}] = &r.Summary.Cells[i]
 	}
 	return cells
 }
@@ -65,8 +65,8 @@ func newView(runs []*results.Run) *view {
 		r := &run{runs[i], label, colors, nth(runDashes, i), cellsOf(runs[i])}
 		v.runs = append(v.runs, r)
 		for index := range r.Record.Markets {
-			if r.Record.Task == results.Supervised {
-				v.tasks = join(v.tasks, r, index)
+			if r.hasDataCurves() {
+				v.datasets = join(v.datasets, r, index)
 			} else {
 				v.markets = join(v.markets, r, index)
 			}
@@ -85,7 +85,8 @@ func join(markets []*market, r *run, index int) []*market {
 	label := r.Record.Markets[index].Label
 	at := slices.IndexFunc(markets, func(m *market) bool { return m.label == label })
 	if at < 0 {
-		at, markets = len(markets), append(markets, &market{label: label})
+		at = len(markets)
+		markets = append(markets, &market{label: label})
 	}
 	m := markets[at]
 	m.tests = union(m.tests, r.JudgedTests()...)
@@ -102,7 +103,8 @@ func labels(runs []*results.Run) []string {
 	}
 	var short, long []string
 	for _, r := range runs {
-		short, long = append(short, filepath.Base(r.Dir)), append(long, filepath.Clean(r.Dir))
+		short = append(short, filepath.Base(r.Dir))
+		long = append(long, filepath.Clean(r.Dir))
 	}
 	if len(union(nil, short...)) == len(runs) {
 		return short
@@ -118,6 +120,11 @@ func union[T comparable](list []T, items ...T) []T {
 		}
 	}
 	return list
+}
+
+// filter returns a new list of the items to keep.
+func filter[T any](list []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return !keep(item) })
 }
 
 // firstFew returns as many agents as one block can show, and a note if there are more.
@@ -160,19 +167,14 @@ func (e entry) style() chart.Style { return e.run.style(e.agent.Name) }
 func (e entry) key() *legendKey    { return dotKey(e.name(), e.style()) }
 
 func (e entry) cell(test string) *results.Cell {
-	return e.run.cells[place{e.agent.Name, e.point, test}]
+	return e.run.cells[cellKey{e.agent.Name, e.point, test}]
 }
 
-// spread reports false if the entry has no such test or metric.
-func (e entry) spread(test string, m results.Metric) (results.Statistics, bool) {
-	if cell := e.cell(test); cell != nil {
-		s, ok := cell.Metrics[m.Name]
-		if ok {
-			return s, true
-		}
-	}
-	unknown := results.Number(math.NaN())
-	return results.Statistics{Mean: unknown, MeanInterval: results.Interval{Low: unknown, High: unknown}}, false
+// statistics are NaN, and ok is false, if the entry has no such test or metric.
+func (e entry) statistics(test string, m results.Metric) (s results.Statistics, ok bool) {
+	cell := cmp.Or(e.cell(test), &results.Cell{})
+	_, ok = cell.Metrics[m.Name]
+	return cell.Spread(m.Name), ok
 }
 
 // objective names the metric that the entry is judged on.

@@ -11,23 +11,30 @@ import (
 	"github.com/shoal-rl/shoal/study/results"
 )
 
+const (
+	walkCaption = "Every bar shown is out of sample: each fold trades with what it fitted before its first bar. " +
+		"A line is the median seed, and a band holds the middle 80% of seeds. Below the diagonal a fold did worse out of sample than in it."
+	walkTuningCaption = "Each cell is the mean over seeds. The outlined one is the final policy, chosen on the last bars of the history. " +
+		"The test's cells keep one point through all folds, so the best of them is no fair score. " +
+		"The fair one is the walk-forward record, in which each fold chose on its own training part."
+)
+
 // walks shows the record of each study on a price history, through time and by fold.
 func (v *view) walks(yield func(block) bool) {
 	for _, r := range v.runs {
 		for _, w := range r.Summary.Walks {
 			b := block{
-				Heading: joined(r.label, r.Record.Markets[w.Market].Label), Notes: w.Terms, InPairs: true, Tables: append(r.foldTables(w), r.edgeTable(w)),
-				Caption: "Every bar shown is out of sample: each fold trades with what it fitted before its first bar. A line is the median seed, and a band holds the middle 80% of seeds. " +
-					"Below the diagonal a fold did worse out of sample than in it.",
+				Heading: joined(r.label, r.Record.Markets[w.Market].Label), Notes: w.Terms, InPairs: true,
+				Tables: append(r.foldTables(w), r.edgeTable(w)), Caption: walkCaption,
 			}
-			walkers := w.Agents[:min(len(w.Agents), 2*len(hues))]
-			for _, walker := range walkers {
-				b.addLineKey(walker.Agent, r.style(walker.Agent))
-				if walker.Vote != nil {
-					b.addLineKey(walker.Agent+" (vote)", dashed(r.style(walker.Agent)))
+			agents := w.Agents[:min(len(w.Agents), 2*len(hues))]
+			for _, agent := range agents {
+				b.addLineKey(agent.Agent, r.style(agent.Agent))
+				if agent.Vote != nil {
+					b.addLineKey(agent.Agent+" (vote)", dashed(r.style(agent.Agent)))
 				}
 			}
-			b.Panels = []panel{r.equityPanel(w, walkers), r.foldPanel(walkers)}
+			b.Panels = []panel{r.equityPanel(w, agents), r.foldPanel(agents)}
 			if !yield(b) {
 				return
 			}
@@ -35,14 +42,17 @@ func (v *view) walks(yield func(block) bool) {
 	}
 }
 
-func (r *run) equityPanel(w results.Walk, walkers []results.WalkAgent) panel {
-	pane, ends := chart.Pane{Y: chart.Axis{Label: "P&L so far (price units)"}, Height: paneHeight}, []string{}
-	for _, walker := range walkers {
-		if e, ink := walker.Equity, r.style(walker.Agent); len(e.Median) > 0 {
-			pane.Series = append(pane.Series, chart.Series{Style: ink, X: w.Years, Y: float64s(e.Median), Low: float64s(e.Low), High: float64s(e.High)})
-			ends = append(ends, fmt.Sprintf("%s ends at %.3g", walker.Agent, e.Median[len(e.Median)-1]))
-			if walker.Vote != nil {
-				pane.Series = append(pane.Series, chart.Series{Style: dashed(ink), X: w.Years, Y: float64s(walker.Vote.Equity), Thin: true})
+func (r *run) equityPanel(w results.Walk, agents []results.WalkAgent) panel {
+	pane := chart.Pane{Y: chart.Axis{Label: "P&L so far (price units)"}, Height: paneHeight}
+	var ends []string
+	for _, agent := range agents {
+		style := r.style(agent.Agent)
+		if e := agent.Equity; len(e.Median) > 0 {
+			line := chart.Series{Style: style, X: w.Years, Y: float64s(e.Median), Low: float64s(e.Low), High: float64s(e.High)}
+			pane.Series = append(pane.Series, line)
+			ends = append(ends, fmt.Sprintf("%s ends at %.3g", agent.Agent, e.Median[len(e.Median)-1]))
+			if agent.Vote != nil {
+				pane.Series = append(pane.Series, chart.Series{Style: dashed(style), X: w.Years, Y: float64s(agent.Vote.Equity), Thin: true})
 			}
 		}
 	}
@@ -61,13 +71,14 @@ func (r *run) equityPanel(w results.Walk, walkers []results.WalkAgent) panel {
 }
 
 // foldPanel has a dot for each agent in each fold.
-func (r *run) foldPanel(walkers []results.WalkAgent) panel {
+func (r *run) foldPanel(agents []results.WalkAgent) panel {
 	pane := chart.Pane{Y: chart.Axis{Label: "out of sample"}, Height: paneHeight}
 	reach := []float64{0}
-	for _, walker := range walkers {
-		for _, f := range walker.Folds[:min(len(walker.Folds), 40)] {
+	for _, agent := range agents {
+		for _, f := range agent.Folds[:min(len(agent.Folds), 40)] {
 			x, y := []float64{float64(f.InSample)}, []float64{float64(f.OutOfSample)}
-			pane.Series, reach = append(pane.Series, chart.Series{Style: r.style(walker.Agent), X: x, Y: y, Marked: true}), chart.Extent(reach, x)
+			pane.Series = append(pane.Series, chart.Series{Style: r.style(agent.Agent), X: x, Y: y, Marked: true})
+			reach = chart.Extent(reach, x)
 		}
 	}
 	pane.Series = slices.Insert(pane.Series, 0, chart.Series{Style: chart.Style{Color: grey}, X: reach, Y: reach, Thin: true})
@@ -84,18 +95,20 @@ func (r *run) foldTables(w results.Walk) []*table {
 		for _, x := range []float64{f.Centre, f.Scale, f.Ratio} {
 			row = append(row, strconv.FormatFloat(x, 'g', 5, 64))
 		}
-		folds.add(row[:len(folds.Head)]...)
+		folds.add(row...)
 	}
-	ratio := results.Metric{Decimals: 2}
-	scores := &table{Title: "Sharpe ratio by fold, as a mean over seeds", Folded: true, Names: 3, Head: []string{"agent", "fold", "chosen", "out of sample", "in sample"}}
+	scores := &table{
+		Title: "Sharpe ratio by fold, as a mean over seeds", Folded: true, Names: 3,
+		Head: []string{"agent", "fold", "chosen", "out of sample", "in sample"},
+	}
 	votes := &table{Title: "The vote of each agent's seeds", Names: 2, Head: []string{"agent", "figure", "value", "interval"}}
-	for _, walker := range w.Agents {
-		for i, f := range walker.Folds {
-			scores.add(walker.Agent, count(i+1), f.Chosen, number(ratio, f.OutOfSample), number(ratio, f.InSample))
+	for _, agent := range w.Agents {
+		for i, f := range agent.Folds {
+			scores.add(agent.Agent, count(i+1), f.Chosen, number(ratio, f.OutOfSample), number(ratio, f.InSample))
 		}
 		for _, m := range r.metricsIn(results.Score) {
-			if vote := walker.Vote; vote != nil && m.Utility == nil {
-				votes.add(walker.Agent, withUnit(m), number(m, vote.Values[m.Name]), interval(m, vote.Intervals[m.Name]))
+			if vote := agent.Vote; vote != nil && m.Utility == nil {
+				votes.add(agent.Agent, withUnit(m), number(m, vote.Values[m.Name]), interval(m, vote.Intervals[m.Name]))
 			}
 		}
 	}
@@ -106,9 +119,12 @@ func (r *run) foldTables(w results.Walk) []*table {
 func (r *run) edgeTable(w results.Walk) *table {
 	t := &table{
 		Title: "The test of an edge", Names: 2,
-		Head: []string{"agent", "first unmet condition", "mean position", "P&L over a passive holding", "interval", "p", "p (Holm)", "detectable Sharpe ratio"},
+		Head: []string{
+			"agent", "first unmet condition", "mean position", "P&L over a passive holding", "interval",
+			"p", "p (Holm)", "detectable Sharpe ratio",
+		},
 	}
-	pnl, ratio := r.Record.Metric("mean_pnl"), results.Metric{Decimals: 2}
+	pnl := r.Record.Metrics[0] // which on a price history is the profit
 	add := func(name string, test *results.EdgeTest) {
 		if test != nil && test.P.Known() {
 			t.add(name, cmp.Or(string(test.Unmet), "none"), number(ratio, test.MeanPosition),
@@ -116,36 +132,38 @@ func (r *run) edgeTable(w results.Walk) *table {
 				probability(test.P), probability(test.HolmP), number(ratio, test.DetectableSharpe))
 		}
 	}
-	for _, said := range r.Summary.Verdicts {
-		walker := r.Summary.WalkAgentOf(said.Agent, said.Market)
-		if said.Market != w.Market || walker == nil {
+	for _, verdict := range r.Summary.Verdicts {
+		agent := r.Summary.WalkAgentOf(verdict.Agent, verdict.Market)
+		if verdict.Market != w.Market || agent == nil {
 			continue
 		}
-		add(said.Agent, said.EdgeTest)
-		if walker.Vote != nil {
-			add(said.Agent+" (vote)", walker.Vote.EdgeTest)
+		add(verdict.Agent, verdict.EdgeTest)
+		if agent.Vote != nil {
+			add(verdict.Agent+" (vote)", agent.Vote.EdgeTest)
 		}
 	}
 	return t
 }
 
 // inSampleHeadlines has the figure that stands beside a walk-forward verdict's.
-func (r *run) inSampleHeadlines(said results.Verdict) []headline {
+func (r *run) inSampleHeadlines(verdict results.Verdict) []headline {
 	if len(r.Summary.Walks) == 0 {
 		return nil
 	}
 	m := r.Record.Metric("sharpe")
-	return []headline{{number(m, r.cells[place{said.Agent, said.Point, results.InSample}].Spread(m.Name).Mean), "in sample"}}
+	cell := r.cells[cellKey{verdict.Agent, verdict.Point, results.InSample}]
+	return []headline{{number(m, cell.Spread(m.Name).Mean), "in sample"}}
 }
 
 func walksFit(r *results.Run) bool {
 	return all(r.Summary.Walks, func(w results.Walk) bool {
 		return within(w.Market, r.Record.Markets) && slices.Contains(r.Record.Tests, results.InSample) &&
 			len(w.Years) > 0 && len(w.Folds) > 0 && len(w.Folds[0].From) >= len("2006-01-02") &&
-			all(w.Agents, func(walker results.WalkAgent) bool {
-				e := walker.Equity
-				return len(e.Low) == len(e.Median) && len(e.High) == len(e.Median) && (len(e.Median) == 0 || len(e.Median) == len(w.Years)) &&
-					(walker.Vote == nil || len(walker.Vote.Equity) == len(w.Years))
+			all(w.Agents, func(agent results.WalkAgent) bool {
+				e := agent.Equity
+				n := len(e.Median)
+				return len(e.Low) == n && len(e.High) == n && (n == 0 || n == len(w.Years)) &&
+					(agent.Vote == nil || len(agent.Vote.Equity) == len(w.Years))
 			})
 	})
 }

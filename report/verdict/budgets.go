@@ -8,13 +8,13 @@ import (
 
 // A budget is the training that an agent was given in one market.
 type budget struct {
-	steps  int // of each seed; 0 if it does not learn
-	points int // of a grid, among which it was tuned
+	steps  int // for each seed; 0 if it does not learn
+	points int // the grid points among which it was tuned
 }
 
-func (j *judge) budget(agent string, market int) budget {
-	b := budget{steps: j.Entries[agent][j.point(agent, market)].Steps, points: 1}
-	if s := j.summary.SelectionOf(agent, market); s != nil {
+func (a *analysis) budget(agent string, market int) budget {
+	b := budget{steps: a.Entries[agent][a.point(agent, market)].Steps, points: 1}
+	if s := a.summary.SelectionOf(agent, market); s != nil {
 		b.points = s.Tried
 	}
 	return b
@@ -29,22 +29,22 @@ func (b budget) differs(other budget) bool {
 
 func (b budget) String() string {
 	if b.points > 1 {
-		return fmt.Sprintf("%s steps at the best of %s points", grouped(b.steps), grouped(b.points))
+		return fmt.Sprintf("%s steps at the best of %s points", comma(b.steps), comma(b.points))
 	}
-	return grouped(b.steps) + " steps"
+	return comma(b.steps) + " steps"
 }
 
-// budgets has a sentence if any of one agent's comparisons is between unequal budgets.
-func (j *judge) budgets(comparisons []results.Comparison) []string {
+// budgetSentence is empty unless one of one agent's comparisons is between unequal budgets.
+func (a *analysis) budgetSentence(comparisons []results.Comparison) string {
 	var theirs []string
 	for _, c := range comparisons {
 		if c.UnequalBudgets {
-			theirs = append(theirs, fmt.Sprintf("%s for %s", c.Baseline, j.budget(c.Baseline, c.Market)))
+			theirs = append(theirs, fmt.Sprintf("%s for %s", c.Baseline, a.budget(c.Baseline, c.Market)))
 		}
 	}
 	if theirs == nil {
-		return nil
+		return ""
 	}
-	ours := j.budget(comparisons[0].Agent, comparisons[0].Market)
-	return []string{fmt.Sprintf("The budgets are unequal: it trained for %s, and %s.", ours, list(theirs))}
+	ours := a.budget(comparisons[0].Agent, comparisons[0].Market)
+	return fmt.Sprintf("The budgets are unequal: it trained for %s, and %s.", ours, list(theirs))
 }

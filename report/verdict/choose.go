@@ -9,22 +9,23 @@ import (
 )
 
 // choose picks each tuned agent's point in each market.
-func (j *judge) choose() {
-	for market := range j.record.Markets {
-		for _, agent := range j.record.Agents {
-			if j.record.Tuned(agent.Name) {
-				j.summary.Selections = append(j.summary.Selections, j.selection(agent.Name, market))
+func (a *analysis) choose() {
+	for market := range a.record.Markets {
+		for _, agent := range a.record.Agents {
+			if a.record.Tuned(agent.Name) {
+				a.summary.Selections = append(a.summary.Selections, a.selection(agent.Name, market))
 			}
 		}
 	}
 }
 
-func (j *judge) selection(agent string, market int) results.Selection {
-	s := results.Selection{Agent: agent, Market: market, Candidates: j.candidates(agent, market)}
+func (a *analysis) selection(agent string, market int) results.Selection {
+	s := results.Selection{Agent: agent, Market: market, Candidates: a.candidates(agent, market)}
 	s.Point, s.Tried = Best(s.Candidates), len(s.Candidates)
-	s.Objective, s.Label = j.Entries[agent][s.Point].Objective, j.record.Label(s.Point, agent)
-	if j.Sharpe != "" && j.History == nil {
-		s.DeflatedSharpe = j.deflate(s)
+	s.Objective = a.Entries[agent][s.Point].Objective
+	s.Label = a.record.Label(s.Point, agent)
+	if a.Sharpe != "" && a.History == nil {
+		s.DeflatedSharpe = a.deflate(s)
 	}
 	return s
 }
@@ -44,36 +45,37 @@ func Best(candidates []results.Candidate) int {
 
 // candidates has one point for each combination of the agent's own keys. The
 // market's other points differ in other agents' keys, and are no further tries.
-func (j *judge) candidates(agent string, market int) []results.Candidate {
+func (a *analysis) candidates(agent string, market int) []results.Candidate {
 	var candidates []results.Candidate
 	seen := map[string]bool{}
-	for i, point := range j.record.Points {
+	for i, point := range a.record.Points {
 		if point.Market != market {
 			continue
 		}
-		if label := j.record.Label(i, agent); !seen[label] {
+		if label := a.record.Label(i, agent); !seen[label] {
 			seen[label] = true
-			candidates = append(candidates, Candidate(i, j.Entries[agent][i].Validation))
+			candidates = append(candidates, Candidate(i, a.Entries[agent][i].Validation))
 		}
 	}
 	return candidates
 }
 
-// deflate goes by the validation paths. Nothing was chosen on a test, so its score needs no deflating.
-func (j *judge) deflate(s results.Selection) map[string]results.Number {
-	path := j.Validations[s.Point]
-	yearly := stats.NewSample(j.Entries[s.Agent][s.Point].ValidationSharpe).Mean().Value
+// deflate returns the deflated Sharpe ratio of the validation paths, for each test.
+// Nothing was chosen on a test, so its score needs no deflating.
+func (a *analysis) deflate(s results.Selection) map[string]results.Number {
+	path := a.Validations[s.Point]
+	yearly := stats.NewSample(a.Entries[s.Agent][s.Point].ValidationSharpe).Mean().Value
 	deflated := map[string]results.Number{}
-	for _, test := range j.record.Tests {
+	for _, test := range a.record.Tests {
 		deflated[test] = results.Number(stats.DeflatedSharpe(yearly/path.Annualiser, s.Tried, path.Steps))
 	}
 	return deflated
 }
 
 // point is the one that stands for an agent in a market.
-func (j *judge) point(agent string, market int) int {
-	if chosen := j.summary.SelectionOf(agent, market); chosen != nil {
+func (a *analysis) point(agent string, market int) int {
+	if chosen := a.summary.SelectionOf(agent, market); chosen != nil {
 		return chosen.Point
 	}
-	return j.first[market]
+	return a.first[market]
 }

@@ -10,25 +10,25 @@ import (
 
 // compare pairs every agent with its opponents, on every score, and on the exact
 // form of its objective where both have that.
-func (j *judge) compare() {
-	var all []results.Comparison
-	for market := range j.record.Markets {
-		for _, test := range j.run.JudgedTests() {
-			for _, agent := range j.record.Agents {
-				for _, opponent := range j.opponents(agent.Name) {
-					all = append(all, j.comparisons(agent.Name, opponent, market, test)...)
+func (a *analysis) compare() {
+	all := a.summary.Comparisons
+	for market := range a.record.Markets {
+		for _, test := range a.run.JudgedTests() {
+			for _, agent := range a.record.Agents {
+				for _, opponent := range a.opponents(agent.Name) {
+					all = append(all, a.comparisons(agent.Name, opponent, market, test)...)
 				}
 			}
 		}
 	}
 	families := map[family][]*results.Comparison{}
 	for i, c := range all {
-		families[j.family(c)] = append(families[j.family(c)], &all[i])
+		families[a.family(c)] = append(families[a.family(c)], &all[i])
 	}
 	for _, family := range families {
 		Correct(family)
 	}
-	j.summary.Comparisons = append(j.summary.Comparisons, all...)
+	a.summary.Comparisons = all
 }
 
 // A family is the comparisons that are corrected together, across all markets and tests.
@@ -37,30 +37,30 @@ type family int
 const (
 	onObjective family = iota // which verdicts rest on
 	onOtherScores
-	// againstFlat is a history's comparisons of P&L with never trading. Each is part of the
-	// test of an edge, so in a family of their own none is unclear where there is an edge.
+	// againstFlat is a history's comparisons with never trading. They are part of the test
+	// of an edge, and are corrected apart, so that none is unclear where that finds an edge.
 	againstFlat
 )
 
-func (j *judge) family(c results.Comparison) family {
+func (a *analysis) family(c results.Comparison) family {
 	switch {
 	case !c.Decisive:
 		return onOtherScores
-	case j.History != nil && c.Baseline == j.History.Benchmarks[0]:
+	case a.History != nil && c.Baseline == a.History.Benchmarks[0]:
 		return againstFlat
 	}
 	return onObjective
 }
 
-func (j *judge) opponents(agent string) []string {
-	if j.benchmark(agent) {
+func (a *analysis) opponents(agent string) []string {
+	if a.benchmark(agent) {
 		return nil
 	}
-	opponents := slices.Clone(j.Baselines)
+	opponents := slices.Clone(a.Baselines)
 	if i := slices.Index(opponents, agent); i >= 0 {
 		opponents = opponents[:i]
 	}
-	for _, pair := range j.Pairs {
+	for _, pair := range a.Pairs {
 		if pair[0] == agent && !slices.Contains(opponents, pair[1]) {
 			opponents = append(opponents, pair[1])
 		}
@@ -68,42 +68,45 @@ func (j *judge) opponents(agent string) []string {
 	return opponents
 }
 
-func (j *judge) comparisons(agent, opponent string, market int, test string) []results.Comparison {
+func (a *analysis) comparisons(agent, opponent string, market int, test string) []results.Comparison {
 	var list []results.Comparison
-	ours, theirs := j.point(agent, market), j.point(opponent, market)
-	entry := j.Entries[agent][ours]
-	metrics := j.shown(entry.Objective)
-	for _, m := range j.record.MetricsIn(results.Exact) {
-		if m.Of == entry.Objective && j.cell(agent, ours, test).Spread(m.Name).Max.Known() && j.cell(opponent, theirs, test).Spread(m.Name).Max.Known() {
+	ours, theirs := a.point(agent, market), a.point(opponent, market)
+	entry := a.Entries[agent][ours]
+	metrics := a.scoresFor(entry.Objective)
+	for _, m := range a.record.MetricsIn(results.Exact) {
+		bothHaveIt := a.cell(agent, ours, test).Spread(m.Name).Max.Known() && a.cell(opponent, theirs, test).Spread(m.Name).Max.Known()
+		if m.Of == entry.Objective && bothHaveIt {
 			metrics = append(metrics, m)
 		}
 	}
-	if j.benchmark(opponent) { // an edge is a matter of profit
-		entry.Objective = j.Profit
+	if a.benchmark(opponent) { // an edge is a matter of profit
+		entry.Objective = a.Profit
 	}
 	for _, m := range metrics {
-		c := j.paired(agent, ours, opponent, theirs, test, m.Name)
+		c := a.paired(agent, ours, opponent, theirs, test, m.Name)
 		c.Agent, c.Baseline, c.Market, c.Test, c.Metric = agent, opponent, market, test, m.Name
-		c.Decisive, c.Conditional = m.Name == entry.Objective, entry.Conditional || j.Entries[opponent][theirs].Conditional
-		c.UnequalBudgets = j.budget(agent, market).differs(j.budget(opponent, market))
+		c.Decisive = m.Name == entry.Objective
+		c.Conditional = entry.Conditional || a.Entries[opponent][theirs].Conditional
+		c.UnequalBudgets = a.budget(agent, market).differs(a.budget(opponent, market))
 		list = append(list, c)
 	}
 	return list
 }
 
-// shown returns the scores that matter for an agent: all but other agents' utilities.
-func (j *judge) shown(objective string) []results.Metric {
-	return slices.DeleteFunc(j.record.MetricsIn(results.Score), func(m results.Metric) bool { return m.Utility != nil && m.Name != objective })
+// scoresFor returns the scores that matter for an agent: all but other agents' utilities.
+func (a *analysis) scoresFor(objective string) []results.Metric {
+	scores := a.record.MetricsIn(results.Score)
+	return slices.DeleteFunc(scores, func(m results.Metric) bool { return m.Utility != nil && m.Name != objective })
 }
 
 // Paired compares two figures of the same seeds. Its outcome is left to [Correct].
 func Paired(a, b []float64) results.Comparison { return comparison(stats.Paired(a, b)) }
 
 // paired compares two agents, each at a point: over seeds, and over time too if they share a history.
-func (j *judge) paired(agent string, ours int, opponent string, theirs int, test, metric string) results.Comparison {
-	d := stats.Paired(j.values(agent, ours, test, metric), j.values(opponent, theirs, test, metric))
-	if panel := j.Entries[agent][ours].Panels[metric]; panel != nil {
-		d.Mean = panel.Less(j.Entries[opponent][theirs].Panels[metric]).Mean()
+func (a *analysis) paired(agent string, ours int, opponent string, theirs int, test, metric string) results.Comparison {
+	d := stats.Paired(a.values(agent, ours, test, metric), a.values(opponent, theirs, test, metric))
+	if panel := a.Entries[agent][ours].Panels[metric]; panel != nil {
+		d.Mean = panel.Less(a.Entries[opponent][theirs].Panels[metric]).Mean()
 	}
 	return comparison(d)
 }
@@ -123,7 +126,8 @@ func Correct(family []*results.Comparison) {
 	}
 	for i, adjusted := range stats.Holm(p) {
 		c := family[i]
-		switch c.HolmP = results.Number(adjusted); {
+		c.HolmP = results.Number(adjusted)
+		switch {
 		case math.IsNaN(adjusted):
 			c.Outcome = results.Untested
 		case adjusted >= stats.Alpha:
@@ -136,18 +140,19 @@ func Correct(family []*results.Comparison) {
 	}
 }
 
-// A contest is one agent in one market and test.
-type contest struct {
+// A subject is what a verdict is about: one agent in one market and test.
+type subject struct {
 	agent  string
 	market int
 	test   string
 }
 
-// group sorts the comparisons that are wanted by contest.
-func (j *judge) group(wanted func(results.Comparison) bool) map[contest][]results.Comparison {
-	groups := map[contest][]results.Comparison{}
-	for _, c := range j.summary.Comparisons {
-		if key := (contest{c.Agent, c.Market, c.Test}); wanted(c) {
+// group sorts the comparisons that are wanted by subject.
+func (a *analysis) group(wanted func(results.Comparison) bool) map[subject][]results.Comparison {
+	groups := map[subject][]results.Comparison{}
+	for _, c := range a.summary.Comparisons {
+		if wanted(c) {
+			key := subject{c.Agent, c.Market, c.Test}
 			groups[key] = append(groups[key], c)
 		}
 	}

@@ -22,101 +22,102 @@ type dataCurve struct {
 	gain    results.Comparison
 }
 
-// judgeDataCurves gives a verdict on each learner's curve of R² against examples.
-func (j *judge) judgeDataCurves() {
+// curveVerdicts gives a verdict on each learner's curve of R² against examples.
+func (a *analysis) curveVerdicts() {
 	var (
 		curves []*dataCurve
 		gains  []*results.Comparison
 	)
-	for _, markets := range j.marketsBySize() {
-		for _, agent := range j.record.Agents {
-			c := j.dataCurve(agent.Name, markets)
-			curves, gains = append(curves, c), append(gains, &c.gain)
+	for _, markets := range a.marketsBySize() {
+		for _, agent := range a.record.Agents {
+			c := a.dataCurve(agent.Name, markets)
+			curves = append(curves, c)
+			gains = append(gains, &c.gain)
 		}
 	}
 	Correct(gains)
 
-	comparisons := j.group(decisive)
+	comparisons := a.group(decisive)
 	for _, c := range curves {
 		last, market := c.Sizes[len(c.Sizes)-1], c.markets[len(c.markets)-1]
 		c.Rising, c.Gain, c.GainInterval = c.gain.Outcome, c.gain.Difference, c.gain.Interval
-		if max(-c.GainInterval.Low, c.GainInterval.High) < negligibleGain*last.R2.Mean && c.gain.Pairs == j.record.Seeds {
+		if max(-c.GainInterval.Low, c.GainInterval.High) < negligibleGain*last.R2.Mean && c.gain.Pairs == a.record.Seeds {
 			c.Rising = results.Level
 		}
-		sentences := slices.Concat([]string{c.trend()}, j.overtaking(c, comparisons), []string{c.capacity()}, j.caveats(c))
-		leaks := j.leaksSeenBy(j.record.Agents[j.agents[c.Agent]], market)
-		if len(leaks) > 0 {
-			sentences = slices.Insert(sentences, 1, leakSentence(leaks))
-		}
-		j.summary.DataCurves = append(j.summary.DataCurves, c.DataCurve)
-		j.summary.Verdicts = append(j.summary.Verdicts, results.Verdict{
-			Agent: c.Agent, Market: market, Test: j.record.Tests[0], Point: last.Point,
-			Objective: j.Entries[c.Agent][last.Point].Objective, Leaks: leaks, Sentence: strings.Join(sentences, " "),
+		leaks := a.leaksIn(market)
+		sentences := slices.Concat([]string{c.trend(), leakSentence(leaks)}, a.overtaking(c, comparisons), []string{c.capacity()}, a.caveats(c))
+		a.summary.DataCurves = append(a.summary.DataCurves, c.DataCurve)
+		a.summary.Verdicts = append(a.summary.Verdicts, results.Verdict{
+			Agent: c.Agent, Market: market, Test: a.record.Tests[0], Point: last.Point,
+			Objective: a.Entries[c.Agent][last.Point].Objective, Leaks: leaks, Sentence: paragraph(sentences),
 		})
 	}
 }
 
 // setting is a market's value on the axis that has the given column.
-func (j *judge) setting(market int, column string) float64 {
-	axis := slices.IndexFunc(j.record.Axes, func(a results.Axis) bool { return a.Column == column })
+func (a *analysis) setting(market int, column string) float64 {
+	axis := slices.IndexFunc(a.record.Axes, func(a results.Axis) bool { return a.Column == column })
 	if axis < 0 {
 		return 0
 	}
-	value, _ := strconv.ParseFloat(j.record.Points[j.first[market]].Values[axis], 64) // the config checked it
+	value, _ := strconv.ParseFloat(a.record.Points[a.first[market]].Values[axis], 64) // the config checked it
 	return value
 }
 
 // curveLabel is a market's label without its number of examples.
-func (j *judge) curveLabel(market int) string {
-	parts := strings.Split(j.record.Markets[market].Label, ", ")
-	return cmp.Or(strings.Join(slices.DeleteFunc(parts, func(p string) bool { return strings.HasPrefix(p, results.ExamplesColumn+" ") }), ", "), "the end of the history")
+func (a *analysis) curveLabel(market int) string {
+	parts := strings.Split(a.record.Markets[market].Label, ", ")
+	parts = slices.DeleteFunc(parts, func(p string) bool { return strings.HasPrefix(p, results.ExamplesColumn+" ") })
+	return cmp.Or(strings.Join(parts, ", "), "the end of the history")
 }
 
 // marketsBySize groups the markets that differ in their examples alone, fewest first.
-func (j *judge) marketsBySize() [][]int {
+func (a *analysis) marketsBySize() [][]int {
 	var groups [][]int
 	places := map[string]int{}
-	for market := range j.record.Markets {
-		label := j.curveLabel(market)
+	for market := range a.record.Markets {
+		label := a.curveLabel(market)
 		if _, ok := places[label]; !ok {
-			places[label], groups = len(groups), append(groups, nil)
+			places[label] = len(groups)
+			groups = append(groups, nil)
 		}
 		groups[places[label]] = append(groups[places[label]], market)
 	}
 	for _, group := range groups {
-		slices.SortFunc(group, func(a, b int) int {
-			return cmp.Compare(j.setting(a, results.ExamplesColumn), j.setting(b, results.ExamplesColumn))
+		slices.SortFunc(group, func(x, y int) int {
+			return cmp.Compare(a.setting(x, results.ExamplesColumn), a.setting(y, results.ExamplesColumn))
 		})
 	}
 	return groups
 }
 
-func (j *judge) dataCurve(agent string, markets []int) *dataCurve {
+func (a *analysis) dataCurve(agent string, markets []int) *dataCurve {
 	c := &dataCurve{markets: markets}
-	c.Agent, c.Label, c.Signal = agent, j.curveLabel(markets[0]), j.setting(markets[0], results.SignalColumn)
-	test := j.record.Tests[0]
-	c.gain = Paired(results.Missing(j.record.Seeds), results.Missing(j.record.Seeds))
+	c.DataCurve = results.DataCurve{Agent: agent, Label: a.curveLabel(markets[0]), Signal: a.setting(markets[0], results.SignalColumn)}
+	test := a.record.Tests[0]
+	c.gain = Paired(results.Missing(a.record.Seeds), results.Missing(a.record.Seeds))
 	for i, market := range markets {
-		point := j.point(agent, market)
-		entry := j.Entries[agent][point]
+		point := a.point(agent, market)
+		entry := a.Entries[agent][point]
 		if i > 0 && i == len(markets)-1 {
-			c.gain = j.paired(agent, point, agent, c.Sizes[i-1].Point, test, entry.Objective)
+			c.gain = a.paired(agent, point, agent, c.Sizes[i-1].Point, test, entry.Objective)
 		}
 		c.Sizes = append(c.Sizes, results.DataSize{
-			Examples: int(j.setting(market, results.ExamplesColumn)), Parameters: entry.Parameters, Point: point,
-			R2: j.cell(agent, point, test).Metrics[entry.Objective],
+			Examples: int(a.setting(market, results.ExamplesColumn)), Parameters: entry.Parameters, Point: point,
+			R2: a.cell(agent, point, test).Metrics[entry.Objective],
 		})
 	}
 	return c
 }
 
 func (c *dataCurve) trend() string {
-	subject, last := fmt.Sprintf("At %s, %s", c.Label, c.Agent), len(c.Sizes)-1
+	subject := fmt.Sprintf("At %s, %s", c.Label, c.Agent)
+	last := len(c.Sizes) - 1
 	at := func(s results.DataSize) string {
 		if !s.R2.Mean.Known() {
-			return fmt.Sprintf("unknown at %s examples", grouped(s.Examples))
+			return fmt.Sprintf("unknown at %s examples", comma(s.Examples))
 		}
-		return fmt.Sprintf("%s%% at %s examples", (100 * s.R2.Mean).Fixed(2), grouped(s.Examples))
+		return fmt.Sprintf("%s%% at %s examples", (100 * s.R2.Mean).Fixed(2), comma(s.Examples))
 	}
 	if last == 0 {
 		return fmt.Sprintf("%s has one size, which makes no curve: its R² is %s.", subject, at(c.Sizes[0]))
@@ -136,24 +137,25 @@ func (c *dataCurve) trend() string {
 
 // overtaking says from which size on the learner beats each opponent, and notes
 // that size for the first baseline.
-func (j *judge) overtaking(c *dataCurve, comparisons map[contest][]results.Comparison) (sentences []string) {
-	for i, opponent := range j.opponents(c.Agent) {
+func (a *analysis) overtaking(c *dataCurve, comparisons map[subject][]results.Comparison) (sentences []string) {
+	for i, opponent := range a.opponents(c.Agent) {
 		outcome := func(size int) results.Outcome {
-			return comparisons[contest{c.Agent, c.markets[size], j.record.Tests[0]}][i].Outcome
+			return comparisons[subject{c.Agent, c.markets[size], a.record.Tests[0]}][i].Outcome
 		}
 		from, last := len(c.Sizes), len(c.Sizes)-1
 		for from > 0 && outcome(from-1) == results.Better {
 			from--
 		}
-		if from <= last && slices.Index(j.Baselines, opponent) == 0 {
+		if from <= last && slices.Index(a.Baselines, opponent) == 0 {
 			c.Overtakes = c.Sizes[from].Examples
 		}
-		switch most := grouped(c.Sizes[last].Examples); {
+		most := comma(c.Sizes[last].Examples)
+		switch {
 		case from == 0:
 			sentences = append(sentences, fmt.Sprintf("It beats %s at every size.", opponent))
 		case from <= last:
 			sentences = append(sentences, fmt.Sprintf("It overtakes %s between %s and %s examples.",
-				opponent, grouped(c.Sizes[from-1].Examples), grouped(c.Sizes[from].Examples)))
+				opponent, comma(c.Sizes[from-1].Examples), comma(c.Sizes[from].Examples)))
 		case outcome(last) == results.Worse:
 			sentences = append(sentences, fmt.Sprintf("It does not overtake %s, and still trails at %s examples.", opponent, most))
 		case outcome(last) == results.Unclear:
@@ -167,28 +169,27 @@ func (c *dataCurve) capacity() string {
 	ratio := func(s results.DataSize) string {
 		each := float64(s.Examples) / float64(s.Parameters)
 		if each >= 10 {
-			return grouped(int(math.Round(each)))
+			return comma(int(math.Round(each)))
 		}
 		return strconv.FormatFloat(each, 'g', 2, 64)
 	}
 	first, last := c.Sizes[0], c.Sizes[len(c.Sizes)-1]
-	text := fmt.Sprintf("It has %s parameters, with %s examples for each at %s", grouped(last.Parameters), ratio(last), grouped(last.Examples))
+	text := fmt.Sprintf("It has %s parameters, with %s examples for each at %s", comma(last.Parameters), ratio(last), comma(last.Examples))
 	if len(c.Sizes) > 1 {
-		text += fmt.Sprintf(" and %s at %s", ratio(first), grouped(first.Examples))
+		text += fmt.Sprintf(" and %s at %s", ratio(first), comma(first.Examples))
 	}
 	return text + "."
 }
 
-func (j *judge) caveats(c *dataCurve) (sentences []string) {
+func (a *analysis) caveats(c *dataCurve) (sentences []string) {
 	failed := 0
 	for _, size := range c.Sizes {
-		failed += j.cell(c.Agent, size.Point, j.record.Tests[0]).Failed
+		failed += a.cell(c.Agent, size.Point, a.record.Tests[0]).Failed
 	}
-	if failed > 0 {
-		sentences = append(sentences, fmt.Sprintf("It failed in %s of %s fits.", grouped(failed), grouped(j.record.Seeds*len(c.Sizes))))
-	}
-	if s := j.summary.SelectionOf(c.Agent, c.markets[len(c.markets)-1]); s != nil {
-		sentences = append(sentences, fmt.Sprintf("It is tuned for each size; at the largest, validation chose %s (points tried: %d).", s.Label, s.Tried))
+	sentences = append(sentences, failures(failed, a.record.Seeds*len(c.Sizes), "fits"))
+	if s := a.summary.SelectionOf(c.Agent, c.markets[len(c.markets)-1]); s != nil {
+		sentences = append(sentences, fmt.Sprintf(
+			"It is tuned for each size; at the largest, validation chose %s (points tried: %d).", s.Label, s.Tried))
 	}
 	return sentences
 }

@@ -24,15 +24,15 @@ type Gains struct {
 	OverPassive []float64 // less the passive holding
 }
 
-// testEdge tests the seeds of one agent, of which those that failed are nil. To claim an edge is
-// to claim several things at once, so its p-value is the largest of theirs, and needs no correction
-// for their number.
+// testEdge tests the seeds of one agent, of which those that failed are nil. It is an
+// intersection-union test: every condition must hold, so its p-value is the largest of theirs,
+// and needs no correction for their number.
 func testEdge(seeds []*Timing) *results.EdgeTest {
-	mean := func(figure func(*Timing) []float64) stats.Estimate {
+	mean := func(value func(*Timing) []float64) stats.Estimate {
 		var panel stats.Panel
 		for _, seed := range seeds {
 			if seed != nil {
-				panel = append(panel, figure(seed))
+				panel = append(panel, value(seed))
 			}
 		}
 		return panel.Mean()

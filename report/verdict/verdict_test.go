@@ -199,3 +199,26 @@ func TestAnEdgeNeedsEveryCondition(t *testing.T) {
 		}
 	}
 }
+
+func TestAnObjectiveMayBeLargeAndNegative(t *testing.T) {
+	b := newBench("even").add("even", around(-1_578_752, 0)).add("good", around(-1_500_000, 1000)).add("bad", around(-15_787_520, 0))
+	b.design.Profit = ""
+	b.run.Record.Metrics[0].Label = "objective"
+	b.says(t, map[string]string{
+		"even": "even has an objective of -1,578,752.",
+		"good": "good beats even on objective by 78,752.00 (95% interval 78,271.83 to 79,232.17; ahead in 20 of 20 seeds).",
+		"bad":  "bad trails even on objective by 14,208,768 (",
+	})
+}
+
+func TestLabelsTakeTheRightArticle(t *testing.T) {
+	for _, want := range []string{
+		"an objective", "an expected shortfall", "an upside", "an unrealised gain", "an hourly gain", "an R²", "an ES", "an 80% quantile",
+		"a utility", "a unit cost", "a one-day gain", "a European price", "a Sharpe ratio", "a P&L", "a hedging error", "a 5% quantile",
+	} {
+		_, label, _ := strings.Cut(want, " ")
+		if got := withArticle(label); got != want {
+			t.Errorf("got %q; want %q", got, want)
+		}
+	}
+}

@@ -2,8 +2,8 @@
 // files of a run folder. [Read] returns from the files the same Run that was
 // saved, so whatever is drawn or printed needs nothing else.
 //
-// The package knows no agent and no market. Which figures a study has is data:
-// see [Record.Metrics]. A figure that is missing or does not apply is NaN in
+// The package knows no agent and no market. Which metrics a study has is data:
+// see [Record.Metrics]. A value that is missing or does not apply is NaN in
 // memory, empty in a CSV file and null in a JSON file.
 //
 // A study without a grid has one point and one market, both numbered 0.

@@ -33,7 +33,8 @@ func Read(dir string) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.Record, err = ReadRecord(dir); err == nil {
+	r.Record, err = ReadRecord(dir)
+	if err == nil {
 		err = store.Verify(dir, Names()...)
 	}
 	if errors.Is(err, ErrNewer) {

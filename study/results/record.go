@@ -8,7 +8,7 @@ import (
 // Format is the version of the run folder's layout.
 const Format = 3
 
-// The tasks that a study can set its agents.
+// The values of [Record.Task]. They label a run for its reader; nothing that is drawn depends on them.
 const (
 	Trading    = "trading"
 	Game       = "game"       // any environment that is no market
@@ -35,7 +35,7 @@ type Record struct {
 	Agents []Agent  `json:"agents"`
 	Tests  []string `json:"tests"`
 
-	Metrics      []Metric     `json:"metrics"`       // the figures of results.csv
+	Metrics      []Metric     `json:"metrics"`       // the columns of results.csv
 	CurveMetrics []Metric     `json:"curve_metrics"` // those of curves.csv
 	Curves       []CurveShape `json:"curves"`
 
@@ -61,14 +61,14 @@ func (v Values) String() string {
 	return "[" + strings.Join(v, ", ") + "]"
 }
 
-// A Metric is one figure that each seed has.
+// A Metric is one value that each seed has.
 type Metric struct {
 	Name     string `json:"name"`           // its column, such as episode_return
 	Label    string `json:"label"`          // for people, such as "mean return"
 	Unit     string `json:"unit,omitempty"` // such as "nats"; empty if it has none, or the label gives it
-	Decimals int    `json:"decimals"`       // that are worth showing
+	Decimals int    `json:"decimals"`       // how many are worth showing
 	Role     Role   `json:"role"`
-	Of       string `json:"of,omitempty"` // the score that an exact figure or a share belongs to
+	Of       string `json:"of,omitempty"` // the score that an exact value or a share belongs to
 	// Utility defines a score that follows from two others, and has no column.
 	Utility *Utility `json:"utility,omitempty"`
 }
@@ -81,7 +81,7 @@ type Utility struct {
 	RiskAversion float64 `json:"risk_aversion"`
 }
 
-// A CurveShape says which rows and figures of curves.csv one [Curve] has.
+// A CurveShape says which rows and values of curves.csv one [Curve] has.
 type CurveShape struct {
 	Agent   string   `json:"agent"`
 	Point   int      `json:"point"`
@@ -97,8 +97,8 @@ const (
 	Score     Role = "score"     // more is better, and it can be an agent's objective
 	Exact     Role = "exact"     // a score with no path noise
 	Share     Role = "share"     // an exact score over the best possible; 1 is the optimum
-	Conduct   Role = "conduct"   // how the agent trades, such as turnover
-	Diagnosis Role = "diagnosis" // of training, such as a loss
+	Conduct   Role = "conduct"   // how the agent behaves; neither more nor less is better
+	Diagnosis Role = "diagnosis" // how training went, such as a loss
 )
 
 // An Agent is one agent of the study.
@@ -124,8 +124,8 @@ type Times struct {
 	TestSeconds       float64 `json:"test_seconds"`
 }
 
-// A Source is a set of kernels and a version, with the seeds that they had a hand
-// in. Both are named, as in "cpu (avx2), then cpu (go)", where one went on from
+// A Source is a set of kernels and a version, with the seeds that they
+// computed. Both are named, as in "cpu (avx2), then cpu (go)", where one went on from
 // another's checkpoint.
 type Source struct {
 	Device  string `json:"device"`
@@ -137,7 +137,7 @@ type Source struct {
 type Axis struct {
 	Key    string   `json:"key"`             // the full key, such as env.cost
 	Values []string `json:"values"`          // as a config would give them
-	Agent  string   `json:"agent,omitempty"` // that is tuned over it; empty if its values make markets
+	Agent  string   `json:"agent,omitempty"` // the agent that is tuned over it; empty if its values make markets
 	// Column is set for an axis that is part of the task, such as a supervised
 	// study's examples. Other axes go by their key.
 	Column string `json:"column,omitempty"`
@@ -152,7 +152,7 @@ type Point struct {
 // A Market is one combination of the swept keys that no agent is tuned over.
 type Market struct {
 	Label string `json:"label"` // such as "env.cost 0.2"; empty if no such key is swept
-	// Optima are the best policies for the training market, where they are known.
+	// Optima are the best scores in the training environment, where they are known.
 	Optima []Optimum `json:"optima,omitempty"`
 }
 

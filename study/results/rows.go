@@ -6,62 +6,50 @@ import (
 )
 
 // WriteScores writes results.csv: by agent, then point, then seed, then test.
-func (r *Run) WriteScores(w io.Writer) error {
-	t := r.Record.scoresTable()
-	return t.write(w, r.scoreRows(t.metrics))
-}
+func (r *Run) WriteScores(w io.Writer) error { return r.scoresTable().write(w) }
 
 // WriteCurves writes curves.csv: by agent, then point, then seed, then step.
-func (r *Run) WriteCurves(w io.Writer) error {
-	t := r.Record.curvesTable()
-	return t.write(w, r.curveRows(t.metrics))
-}
+func (r *Run) WriteCurves(w io.Writer) error { return r.curvesTable().write(w) }
 
-func (r *Run) scoreRows(metrics []Metric) walk {
-	return func(visit func(*row, *Status, []*float64) error) error {
-		var next row
-		places := make([]*float64, len(metrics))
-		for tests := range slices.Chunk(r.Scores, len(r.Record.Tests)) {
-			for seed := range r.Record.Seeds {
-				for _, s := range tests {
-					for i, m := range metrics {
-						places[i] = &s.Values[m.Name][seed]
-					}
-					next = row{agent: s.Agent, point: s.Point, seed: seed, test: s.Test}
-					if err := visit(&next, &s.Status[seed], places); err != nil {
-						return err
-					}
+func (r *Run) scoreRows(yield func(*row) bool) {
+	metrics := stored(r.Record.Metrics)
+	next := &row{}
+	for tests := range slices.Chunk(r.Scores, len(r.Record.Tests)) {
+		for seed := range r.Record.Seeds {
+			for _, s := range tests {
+				*next = row{agent: s.Agent, point: s.Point, seed: seed, test: s.Test, status: &s.Status[seed], values: next.values[:0]}
+				for _, m := range metrics {
+					next.values = append(next.values, &s.Values[m.Name][seed])
+				}
+				if !yield(next) {
+					return
 				}
 			}
 		}
-		return nil
 	}
 }
 
-func (r *Run) curveRows(metrics []Metric) walk {
-	return func(visit func(*row, *Status, []*float64) error) error {
-		var next row
-		places := make([]*float64, len(metrics))
-		for _, c := range r.Curves {
-			for seed := range r.Record.Seeds {
-				for at, step := range c.Steps {
-					for i, m := range metrics {
-						if places[i] = nil; c.Values[m.Name] != nil {
-							places[i] = &c.Values[m.Name][at][seed]
-						}
+func (r *Run) curveRows(yield func(*row) bool) {
+	metrics := stored(r.Record.CurveMetrics)
+	for _, c := range r.Curves {
+		next := &row{agent: c.Agent, point: c.Point, values: make([]*float64, len(metrics))}
+		for seed := range r.Record.Seeds {
+			for at, step := range c.Steps {
+				next.seed, next.step = seed, step
+				for i, m := range metrics {
+					if values := c.Values[m.Name]; values != nil {
+						next.values[i] = &values[at][seed]
 					}
-					next = row{agent: c.Agent, point: c.Point, seed: seed, step: step}
-					if err := visit(&next, nil, places); err != nil {
-						return err
-					}
+				}
+				if !yield(next) {
+					return
 				}
 			}
 		}
-		return nil
 	}
 }
 
-// NewScores returns scores in which every seed is OK and every figure is missing.
+// NewScores returns scores in which every seed is OK and every value is missing.
 func NewScores(metrics []Metric, seeds int) Scores {
 	s := Scores{Status: make([]Status, seeds), Values: map[string][]float64{}}
 	for _, m := range metrics {
@@ -70,7 +58,7 @@ func NewScores(metrics []Metric, seeds int) Scores {
 	return s
 }
 
-// NewCurve returns a curve in which every figure is missing.
+// NewCurve returns a curve in which every value is missing.
 func NewCurve(metrics []string, steps []int, seeds int) Curve {
 	c := Curve{Steps: steps, Values: map[string][][]float64{}}
 	for _, name := range metrics {
@@ -89,8 +77,7 @@ func (r *Run) readScores(in io.Reader) error {
 			}
 		}
 	}
-	t := r.Record.scoresTable()
-	if err := t.read(in, r.scoreRows(t.metrics)); err != nil {
+	if err := r.scoresTable().read(in); err != nil {
 		return err
 	}
 	for _, s := range r.Scores {
@@ -105,8 +92,7 @@ func (r *Run) readCurves(in io.Reader) error {
 		c.Agent, c.Point = shape.Agent, shape.Point
 		r.Curves = append(r.Curves, c)
 	}
-	t := r.Record.curvesTable()
-	return t.read(in, r.curveRows(t.metrics))
+	return r.curvesTable().read(in)
 }
 
 // Derive fills in the metrics that have no column, from those that have.

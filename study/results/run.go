@@ -18,14 +18,14 @@ type Run struct {
 	Bars iter.Seq[Bar]
 }
 
-// A Status says whether a row has figures, and if not, why.
+// A Status says whether a row has values, and if not, why.
 type Status uint8
 
 // The statuses of a row.
 const (
 	OK            Status = iota
 	Diverged             // the agent's numbers stopped being finite in training
-	TestNotFinite        // the test's own figures are not finite
+	TestNotFinite        // the test's own values are not finite
 )
 
 var statusNames = []string{"ok", "failed: not finite in training", "failed: not finite in the test"}
@@ -60,7 +60,7 @@ func (r *Run) CurveOf(agent string, point int) *Curve {
 	return find(r.Curves, func(c Curve) bool { return c.Point == point && c.Agent == agent })
 }
 
-// Failed counts the rows that have no figures.
+// Failed counts the rows that have no values.
 func (r *Run) Failed() int {
 	failed := 0
 	for _, s := range r.Scores {
@@ -69,7 +69,7 @@ func (r *Run) Failed() int {
 	return failed
 }
 
-// Failed counts the seeds that have no figures.
+// Failed counts the seeds that have no values.
 func (s *Scores) Failed() int {
 	failed := 0
 	for _, status := range s.Status {

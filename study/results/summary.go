@@ -27,14 +27,15 @@ type Verdict struct {
 	Agent     string `json:"agent"`
 	Market    int    `json:"market"`
 	Test      string `json:"test"`
-	Point     int    `json:"point"`     // that stands for the agent in this market
+	Point     int    `json:"point"`     // the point that stands for the agent in this market
 	Objective string `json:"objective"` // the metric that it is judged on
-	// Edge is its P&L against never trading, and on a price history the outcome of EdgeTest. Only Better is an edge.
+	// Edge compares its profit with 0, if the environment declares one. On a price
+	// history it is the outcome of EdgeTest. Only Better is an edge.
 	Edge     Outcome   `json:"edge,omitempty"`
 	EdgeTest *EdgeTest `json:"edge_test,omitempty"`
 	// Leaks names the agent's features that are likely leaks. With any, no score of it can be trusted.
 	Leaks    []string `json:"leaks,omitempty"`
-	Sentence string   `json:"sentence"` // whole; it names the agent, but not the market or the test
+	Sentence string   `json:"sentence"` // the verdict in words; it names the agent, but not the market or the test
 }
 
 // A Cell describes one agent at one point in one test.
@@ -51,7 +52,7 @@ type Cell struct {
 }
 
 // Statistics describe a metric over seeds. The mean and the deviation leave out
-// failed seeds. In the rest they rank worst, and a figure that falls on one is NaN.
+// failed seeds. In the rest they rank worst, and a value that falls on one is NaN.
 type Statistics struct {
 	Mean         Number   `json:"mean"`
 	MeanInterval Interval `json:"mean_interval"`
@@ -91,7 +92,8 @@ type Comparison struct {
 	HolmP       Number   `json:"p_holm"`
 	Outcome     Outcome  `json:"outcome"`
 	Conditional bool     `json:"conditional,omitempty"`
-	// UnequalBudgets marks two learners that trained for different numbers of steps, or were tuned over different numbers of points.
+	// UnequalBudgets marks two learners that trained for different numbers of steps,
+	// or were tuned over different numbers of points.
 	UnequalBudgets bool `json:"unequal_budgets,omitempty"`
 }
 
@@ -105,7 +107,7 @@ const (
 	Unclear  Outcome = "no clear difference"
 	Untested Outcome = "too few seeds"
 	Leaked   Outcome = "likely leak"  // in place of Better, for an edge of an agent that sees a likely leak
-	Level    Outcome = "levelled off" // of a DataCurve whose last gain is clearly small
+	Level    Outcome = "levelled off" // for a DataCurve whose last gain is clearly small
 )
 
 // A Selection is the choice among the values of one agent's own keys, within

@@ -5,19 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-// A row is the content of one line of a table.
+// A row is one line of a table. It points to where the run keeps its status and its
+// values, so that one list of rows serves writing and reading.
 type row struct {
-	agent, test string
-	point, seed int
-	step        int
-	status      Status
-	figures     []float64 // one for each of the table's metrics
+	agent, test       string
+	point, seed, step int
+	status            *Status
+	values            []*float64 // one for each of the table's metrics; nil if the agent lacks it
 }
 
 // A column writes one field of a row, and reads it back if it has a parse.
@@ -31,33 +32,36 @@ type column struct {
 var (
 	agentColumn = column{name: "agent", text: func(r *row) string { return asText(r.agent) }}
 	testColumn  = column{name: "test", text: func(r *row) string { return asText(r.test) }}
-	seedColumn  = wholeColumn("seed", func(r *row) *int { return &r.seed })
-	stepColumn  = wholeColumn("step", func(r *row) *int { return &r.step })
-	pointColumn = wholeColumn("point", func(r *row) *int { return &r.point })
+	seedColumn  = column{name: "seed", text: func(r *row) string { return strconv.Itoa(r.seed) }}
+	stepColumn  = column{name: "step", text: func(r *row) string { return strconv.Itoa(r.step) }}
+	pointColumn = column{name: "point", text: func(r *row) string { return strconv.Itoa(r.point) }}
 
 	statusColumn = column{"status", func(r *row) string { return r.status.String() }, func(r *row, text string) error {
 		i := slices.Index(statusNames, text)
 		if i < 0 {
 			return fmt.Errorf("%q is no status", text)
 		}
-		r.status = Status(i)
+		*r.status = Status(i)
 		return nil
 	}}
 )
 
-func wholeColumn(name string, field func(*row) *int) column {
-	return column{name: name, text: func(r *row) string { return strconv.Itoa(*field(r)) }}
-}
-
-func figureColumns(metrics []Metric) []column {
-	columns := make([]column, len(metrics))
-	for i, m := range metrics {
-		columns[i] = column{m.Name, func(r *row) string { return formatValue(r.figures[i]) }, func(r *row, text string) (err error) {
-			if r.figures[i] = math.NaN(); text != "" {
-				r.figures[i], err = strconv.ParseFloat(text, 32)
+// metricColumns leave a missing value empty. They read into values that start as NaN.
+func metricColumns(metrics []Metric) (columns []column) {
+	for i, m := range stored(metrics) {
+		text := func(r *row) string {
+			if r.values[i] == nil || math.IsNaN(*r.values[i]) {
+				return ""
+			}
+			return strconv.FormatFloat(*r.values[i], 'f', -1, 32)
+		}
+		parse := func(r *row, text string) (err error) {
+			if r.values[i] != nil && text != "" {
+				*r.values[i], err = strconv.ParseFloat(text, 32)
 			}
 			return err
-		}}
+		}
+		columns = append(columns, column{m.Name, text, parse})
 	}
 	return columns
 }
@@ -88,28 +92,29 @@ func (rec *Record) axisColumns() (named, rest []column) {
 	return named, rest
 }
 
-// A table is the layout of a CSV file.
+// A table is the layout of a CSV file, with its rows in the file's order.
 type table struct {
 	columns []column
-	metrics []Metric
+	rows    iter.Seq[*row]
 }
 
-func (rec *Record) scoresTable() table {
-	metrics := stored(rec.Metrics)
-	named, rest := rec.axisColumns()
-	figures := figureColumns(metrics)
-	if rec.Task == Supervised {
-		return table{slices.Concat([]column{agentColumn}, named, []column{seedColumn}, figures, []column{statusColumn}, rest), metrics}
+func (r *Run) scoresTable() table {
+	named, rest := r.Record.axisColumns()
+	metrics := metricColumns(r.Record.Metrics)
+	scores := slices.Concat([]column{seedColumn, testColumn, statusColumn}, metrics)
+	if named != nil { // a study of data curves, which has one test
+		scores = slices.Concat([]column{seedColumn}, metrics, []column{statusColumn})
 	}
-	return table{slices.Concat([]column{agentColumn}, named, []column{seedColumn, testColumn, statusColumn}, figures, rest), metrics}
+	return table{slices.Concat([]column{agentColumn}, named, scores, rest), r.scoreRows}
 }
 
-func (rec *Record) curvesTable() table {
-	metrics := stored(rec.CurveMetrics)
-	named, rest := rec.axisColumns()
-	return table{slices.Concat([]column{agentColumn}, named, []column{seedColumn, stepColumn}, figureColumns(metrics), rest), metrics}
+func (r *Run) curvesTable() table {
+	named, rest := r.Record.axisColumns()
+	metrics := metricColumns(r.Record.CurveMetrics)
+	return table{slices.Concat([]column{agentColumn}, named, []column{seedColumn, stepColumn}, metrics, rest), r.curveRows}
 }
 
+// stored returns the metrics that have a column.
 func stored(metrics []Metric) []Metric {
 	return slices.DeleteFunc(slices.Clone(metrics), func(m Metric) bool { return m.Utility != nil })
 }
@@ -122,58 +127,32 @@ func (t table) header() []string {
 	return names
 }
 
-// A walk visits a table's rows in the file's order, each with the places where
-// its status and its figures are kept. A place is nil if the row has no such thing.
-type walk func(visit func(r *row, status *Status, figures []*float64) error) error
-
-func (t table) write(w io.Writer, rows walk) error {
-	out, fields := csv.NewWriter(w), t.header()
-	if err := out.Write(fields); err != nil {
-		return err
-	}
-	figures := make([]float64, len(t.metrics))
-	err := rows(func(r *row, status *Status, places []*float64) error {
-		if r.figures = figures; status != nil {
-			r.status = *status
-		}
-		for i, place := range places {
-			if figures[i] = math.NaN(); place != nil {
-				figures[i] = *place
-			}
-		}
+func (t table) write(w io.Writer) error {
+	out := csv.NewWriter(w)
+	fields := t.header()
+	_ = out.Write(fields) // the writer keeps its first error
+	for r := range t.rows {
 		for i, c := range t.columns {
 			fields[i] = c.text(r)
 		}
-		return out.Write(fields)
-	})
+		if err := out.Write(fields); err != nil {
+			return err
+		}
+	}
 	out.Flush()
-	return errors.Join(err, out.Error())
+	return out.Error()
 }
 
-func (t table) read(file io.Reader, rows walk) error {
+func (t table) read(file io.Reader) error {
 	in := csv.NewReader(file)
 	in.ReuseRecord = true
 	if header, err := in.Read(); err != nil || !slices.Equal(header, t.header()) {
 		return fmt.Errorf("line 1 is not the header %s", strings.Join(t.header(), ","))
 	}
-	figures := make([]float64, len(t.metrics))
-	err := rows(func(r *row, status *Status, places []*float64) error {
-		r.figures = figures
+	for r := range t.rows {
 		if err := t.readRow(in, r); err != nil {
 			return err
 		}
-		if status != nil {
-			*status = r.status
-		}
-		for i, place := range places {
-			if place != nil {
-				*place = figures[i]
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		return err
 	}
 	if _, err := in.Read(); !errors.Is(err, io.EOF) {
 		return fmt.Errorf("it has more rows than %s lists", RecordFile)
@@ -208,11 +187,4 @@ func asText(name string) string {
 		return "'" + name
 	}
 	return name
-}
-
-func formatValue(x float64) string {
-	if math.IsNaN(x) {
-		return ""
-	}
-	return strconv.FormatFloat(x, 'f', -1, 32)
 }

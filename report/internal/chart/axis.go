@@ -78,9 +78,9 @@ func (a Axis) apply(to *plot.Axis, room vg.Length, data ...[]float64) {
 	to.Tick.Marker = plot.ConstantTicks(a.Ticks)
 	to.Label.Text = shorten(a.Label, room)
 	to.Label.Padding = 5
-	to.Label.TextStyle = lettering(dark, to.Label.TextStyle.XAlign, to.Label.TextStyle.YAlign)
-	to.Tick.Label = lettering(muted, to.Tick.Label.XAlign, to.Tick.Label.YAlign)
-	to.LineStyle, to.Tick.LineStyle = solid(rule, 0.7), solid(rule, 0.7)
+	to.Label.TextStyle = textStyle(dark, to.Label.TextStyle.XAlign, to.Label.TextStyle.YAlign)
+	to.Tick.Label = textStyle(muted, to.Tick.Label.XAlign, to.Tick.Label.YAlign)
+	to.LineStyle, to.Tick.LineStyle = solid(border, 0.7), solid(border, 0.7)
 	to.Tick.Length, to.Padding = 3, 0
 }
 
@@ -155,14 +155,14 @@ func Categories(label string, names []string, room vg.Length) Axis {
 }
 
 // gridLines rules the data's area at the ticks of one axis, and darker at zero.
-func gridLines(axis *plot.Axis, upright bool) layer {
+func gridLines(axis *plot.Axis, vertical bool) layer {
 	return func(c draw.Canvas, _ func(x, y float64) vg.Point) {
 		for _, t := range axis.Tick.Marker.Ticks(axis.Min, axis.Max) {
 			style := solid(faint, 0.7)
 			if t.Value == 0 {
-				style.Color = rule
+				style.Color = border
 			}
-			if at := axis.Norm(t.Value); upright {
+			if at := axis.Norm(t.Value); vertical {
 				c.StrokeLine2(style, c.X(at), c.Min.Y, c.X(at), c.Max.Y)
 			} else {
 				c.StrokeLine2(style, c.Min.X, c.Y(at), c.Max.X, c.Y(at))

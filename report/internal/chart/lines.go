@@ -23,6 +23,12 @@ type Series struct {
 	Thin      bool
 }
 
+// Add appends a point, with the ends of its band.
+func (s *Series) Add(x, y, low, high float64) {
+	s.X, s.Y = append(s.X, x), append(s.Y, y)
+	s.Low, s.High = append(s.Low, low), append(s.High, high)
+}
+
 // Extents returns the room that a series takes along each axis.
 func (s Series) Extents() (x, y []float64) {
 	x, y = Extent(s.X), Extent(s.Y, s.Low, s.High)
@@ -72,7 +78,7 @@ func Lines(alt string, x Axis, panes ...Pane) template.HTML {
 			x.Cover = Extent(x.Cover, across)
 		}
 	}
-	return picture(alt, height, func(c draw.Canvas) {
+	return svgElement(alt, height, func(c draw.Canvas) {
 		plots := make([]*plot.Plot, len(panes))
 		var left vg.Length
 		for i, pane := range panes {
@@ -85,7 +91,8 @@ func Lines(alt string, x Axis, panes ...Pane) template.HTML {
 			if i < len(plots)-1 {
 				p.HideX()
 				p.X.Label.Text = ""
-				area.Min.Y, area.Max.X = c.Max.Y-panes[i].Height, right
+				area.Min.Y = c.Max.Y - panes[i].Height
+				area.Max.X = right
 				c.Max.Y = area.Min.Y - gap
 			}
 			area.Min.X += left - p.DataCanvas(area).Min.X
@@ -147,7 +154,8 @@ func stretches(lists ...[]float64) [][]int {
 			continue
 		}
 		if !open {
-			all, open = append(all, nil), true
+			all = append(all, nil)
+			open = true
 		}
 		all[len(all)-1] = append(all[len(all)-1], i)
 	}

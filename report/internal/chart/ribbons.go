@@ -39,7 +39,7 @@ func (r Ribbons) Draw(alt string) template.HTML {
 	r.X.apply(&p.X, width-60, []float64{r.From, r.To})
 	names.axis(height, 13, 60).apply(&p.Y, height+30)
 	p.Y.Scale, p.Y.Width = inverted, 0
-	return picture(alt, 42+height, p.Draw)
+	return svgElement(alt, 42+height, p.Draw)
 }
 
 func (r Ribbons) layer(index int) layer {

@@ -64,14 +64,14 @@ func Strips(alt string, x Axis, strips []Strip, levels ...Level) template.HTML {
 			s.draw(c, inRow)
 		}))
 	}
-	return picture(alt, 42+rowHeight*vg.Length(len(strips)), p.Draw)
+	return svgElement(alt, 42+rowHeight*vg.Length(len(strips)), p.Draw)
 }
 
 func (s Strip) label(c draw.Canvas, y vg.Length) {
-	note := lettering(muted, draw.XRight, draw.YCenter)
+	note := textStyle(muted, draw.XRight, draw.YCenter)
 	c.FillText(note, vg.Point{X: c.Max.X, Y: y}, s.Note)
 	room := c.Size().X - note.Width(s.Note) - 10
-	c.FillText(lettering(dark, draw.XLeft, draw.YCenter), vg.Point{X: c.Min.X, Y: y}, shorten(s.Name, room))
+	c.FillText(textStyle(dark, draw.XLeft, draw.YCenter), vg.Point{X: c.Min.X, Y: y}, shorten(s.Name, room))
 }
 
 func (s Strip) draw(c draw.Canvas, at func(x, y float64) vg.Point) {

@@ -23,11 +23,11 @@ const (
 )
 
 var (
-	dark  = color.NRGBA{0x1f, 0x29, 0x33, 0xff}
-	muted = color.NRGBA{0x52, 0x5e, 0x6b, 0xff}
-	rule  = color.NRGBA{0x9a, 0xa5, 0xb1, 0xff}
-	faint = color.NRGBA{0xe8, 0xeb, 0xef, 0xff}
-	white = color.NRGBA{0xff, 0xff, 0xff, 0xff}
+	dark   = color.NRGBA{0x1f, 0x29, 0x33, 0xff}
+	muted  = color.NRGBA{0x52, 0x5e, 0x6b, 0xff}
+	border = color.NRGBA{0x9a, 0xa5, 0xb1, 0xff}
+	faint  = color.NRGBA{0xe8, 0xeb, 0xef, 0xff}
+	white  = color.NRGBA{0xff, 0xff, 0xff, 0xff}
 )
 
 // A Style is how one thing is drawn in every chart.
@@ -55,7 +55,7 @@ func solid(c color.Color, width vg.Length) draw.LineStyle {
 	return draw.LineStyle{Color: c, Width: width}
 }
 
-func lettering(c color.Color, x text.XAlignment, y text.YAlignment) text.Style {
+func textStyle(c color.Color, x text.XAlignment, y text.YAlignment) text.Style {
 	return text.Style{
 		Color: c, XAlign: x, YAlign: y, Handler: plot.DefaultTextHandler,
 		Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: fontSize},
@@ -79,7 +79,8 @@ func shorten(s string, room vg.Length) string {
 		if head > len(letters)-tail {
 			next = tail - 1
 		}
-		if used += advance(letters[next]); used > room {
+		used += advance(letters[next])
+		if used > room {
 			return string(letters[:head]) + "…" + string(letters[tail:])
 		}
 		if next == head {
@@ -100,7 +101,7 @@ func advance(r rune) vg.Length {
 	if unmeasured(r) {
 		return 1.25 * fontSize
 	}
-	return lettering(dark, 0, 0).Width(string(r))
+	return textStyle(dark, 0, 0).Width(string(r))
 }
 
 // A layer is a function as a [plot.Plotter]. It is given the data's area, and the
@@ -163,9 +164,9 @@ func (m *measuring) svg() string {
 	return strings.Join(parts, "")
 }
 
-// picture returns an svg element that scales with the page. The library escapes
+// svgElement returns an svg element that scales with the page. The library escapes
 // every text in it.
-func picture(alt string, height vg.Length, paint func(draw.Canvas)) template.HTML {
+func svgElement(alt string, height vg.Length, paint func(draw.Canvas)) template.HTML {
 	const margin = 3
 	canvas := &measuring{Canvas: vgsvg.New(width, height)}
 	paint(draw.Crop(draw.New(canvas), margin, -margin, margin, -margin))

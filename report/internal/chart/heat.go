@@ -59,7 +59,7 @@ func Heat(alt string, columns, rows Side, cells [][]Cell, low, high float64) tem
 	height := min(max(min(34*count, 340), 15*count, 90), 760)
 	var widest vg.Length
 	for _, value := range columns.Values {
-		widest = max(widest, lettering(dark, 0, 0).Width(value)+6)
+		widest = max(widest, textStyle(dark, 0, 0).Width(value)+6)
 	}
 	columnLabels := max(across/vg.Length(len(columns.Values)), min(widest, 56))
 
@@ -81,7 +81,7 @@ func Heat(alt string, columns, rows Side, cells [][]Cell, low, high float64) tem
 				if cell.Outlined {
 					outlines = append(outlines, box.Path()...)
 				}
-				style := lettering(dark, draw.XCenter, draw.YCenter)
+				style := textStyle(dark, draw.XCenter, draw.YCenter)
 				if finite(cell.Value) && shade > len(HeatColors)*11/20 {
 					style.Color = white
 				}
@@ -106,7 +106,7 @@ func Heat(alt string, columns, rows Side, cells [][]Cell, low, high float64) tem
 			label()
 		}
 	}))
-	return picture(alt, height+44, p.Draw)
+	return svgElement(alt, height+44, p.Draw)
 }
 
 // Chosen is the colour of a cell's outline.
