@@ -44,12 +44,9 @@ swap after each game.`,
 			if err != nil {
 				return err
 			}
-			g := &match{out: cmd.OutOrStdout(), lines: linesOf(cmd.InOrStdin()), agent: f.agent, second: f.second}
-			fmt.Fprintf(g.out, "You play %s, seed %d. Type a square's number to take it, and q to stop.\n", f.agent, f.seed)
-			if err := g.run(cmd.Context(), game, trained); err != nil {
-				return failure{err}
-			}
-			return nil
+			m := &match{out: cmd.OutOrStdout(), lines: linesOf(cmd.InOrStdin()), agent: f.agent, second: f.second}
+			fmt.Fprintf(m.out, "You play %s, seed %d. Type a square's number to take it, and q to stop.\n", f.agent, f.seed)
+			return failed(m.run(cmd.Context(), game, trained))
 		},
 	}
 	cmd.Flags().StringVar(&f.agent, "agent", "", "`name` of the agent (default: the first that learns)")
@@ -74,23 +71,24 @@ func (f *playFlags) open(dir string) (*evaluation.Game, algos.Trained, error) {
 		return refuse(fmt.Errorf("--market: %s has no setting %d; allowed: 0 to %d", dir, f.market, markets-1))
 	}
 	if f.agent == "" {
-		f.agent = run.Record.Agents[max(0, slices.IndexFunc(run.Record.Agents, func(a results.Agent) bool { return a.Steps > 0 }))].Name
+		f.agent = defaultAgents(&run.Record)[0]
 	}
 	point := run.PointOf(f.agent, f.market)
 	game, ok := saved.Config.At(point).Env.(*games.TicTacToe)
 	if !ok {
-		return refuse(fmt.Errorf("%s holds no game for two; allowed: a run on tictactoe, such as the study that shoal init tictactoe writes", dir))
+		return refuse(fmt.Errorf("%s holds no game for two; "+
+			"allowed: a run on tictactoe, such as the study that shoal init tictactoe writes", dir))
 	}
-	agent, wave, err := saved.ForUse(f.agent, point, []int{f.seed})
+	agent, policies, err := saved.ForUse(f.agent, point, []int{f.seed})
 	if err != nil {
 		return refuse(err)
 	}
-	if !wave[0].Finite {
+	if !policies[0].Finite {
 		return refuse(fmt.Errorf("seed %d of %s failed in training; choose another with --seed", f.seed, f.agent))
 	}
-	inTurns := *game
-	inTurns.SelfPlay = true
-	return evaluation.NewGame(agent.Algorithm.Plan(game).Policy, &inTurns), wave[0], nil
+	selfPlay := *game
+	selfPlay.SelfPlay = true
+	return evaluation.NewGame(agent.Algorithm.Plan(game).Policy, &selfPlay), policies[0], nil
 }
 
 // linesOf reads in the background, since a read from a terminal does not heed Ctrl-C.
@@ -117,31 +115,39 @@ type match struct {
 
 var errStopped = errors.New("the player stopped")
 
-func (g *match) run(ctx context.Context, game *evaluation.Game, trained algos.Trained) error {
+func (m *match) run(ctx context.Context, game *evaluation.Game, trained algos.Trained) error {
 	machine, err := cpu.New(1).Load(game.Module)
 	if err != nil {
 		return err
 	}
-	err = game.Run(context.WithoutCancel(ctx), evaluation.Wave{Machine: machine, Seeds: []algos.Trained{trained}}, func(move func(int) (evaluation.Turn, error)) (err error) {
-		for ; err == nil; g.second = !g.second {
-			err = g.play(ctx, move)
+	wave := evaluation.Wave{Machine: machine, Seeds: []algos.Trained{trained}}
+	err = game.Run(context.WithoutCancel(ctx), wave, func(move func(int) (evaluation.Turn, error)) (err error) {
+		for err == nil {
+			err = m.play(ctx, move)
+			m.second = !m.second
 		}
 		return err
 	})
 	if errors.Is(err, errStopped) {
-		_, err = fmt.Fprintf(g.out, "\nYou won %d, drew %d and lost %d.\n", g.won, g.drawn, g.lost)
+		_, err = fmt.Fprintf(m.out, "\nYou won %d, drew %d and lost %d.\n", m.won, m.drawn, m.lost)
 	}
 	return errors.Join(err, machine.Close())
 }
 
-func (g *match) play(ctx context.Context, move func(int) (evaluation.Turn, error)) (err error) {
-	board, mine := []byte("123456789"), !g.second
-	fmt.Fprintf(g.out, "\nGame %d: you are %s.\n", g.won+g.drawn+g.lost+1, map[bool]string{true: "X", false: "O"}[mine])
-	for n := 0; ; n, mine = n+1, !mine {
+func (m *match) play(ctx context.Context, move func(int) (evaluation.Turn, error)) (err error) {
+	board := []byte("123456789")
+	side := 'X'
+	if m.second {
+		side = 'O'
+	}
+	fmt.Fprintf(m.out, "\nGame %d: you are %c.\n", m.won+m.drawn+m.lost+1, side)
+	for n := 0; ; n++ {
+		mark := "XO"[n%2]
+		mine := mark == byte(side)
 		action := evaluation.OwnMove
 		if mine {
-			g.show(board)
-			if action, err = g.ask(ctx, board); err != nil {
+			m.show(board)
+			if action, err = m.ask(ctx, board); err != nil {
 				return err
 			}
 		}
@@ -149,54 +155,56 @@ func (g *match) play(ctx context.Context, move func(int) (evaluation.Turn, error
 		if err != nil {
 			return err
 		}
-		if board[turn.Action] = "XO"[n%2]; !mine {
-			fmt.Fprintf(g.out, "%s takes %d.\n", g.agent, turn.Action+1)
+		board[turn.Action] = mark
+		if !mine {
+			fmt.Fprintf(m.out, "%s takes %d.\n", m.agent, turn.Action+1)
 		}
 		if turn.Ended {
-			g.show(board)
-			g.finish(turn.Reward != 0, mine)
+			m.show(board)
+			m.finish(turn.Reward != 0, mine)
 			return nil
 		}
 	}
 }
 
-func (g *match) finish(decided, mine bool) {
+func (m *match) finish(decided, mine bool) {
 	switch {
 	case !decided:
-		g.drawn++
-		fmt.Fprintln(g.out, "A draw.")
+		m.drawn++
+		fmt.Fprintln(m.out, "A draw.")
 	case mine:
-		g.won++
-		fmt.Fprintln(g.out, "You win.")
+		m.won++
+		fmt.Fprintln(m.out, "You win.")
 	default:
-		g.lost++
-		fmt.Fprintln(g.out, g.agent, "wins.")
+		m.lost++
+		fmt.Fprintln(m.out, m.agent, "wins.")
 	}
 }
 
-func (g *match) show(board []byte) {
+func (m *match) show(board []byte) {
 	var rows []string
 	for row := range slices.Chunk(board, 3) {
 		rows = append(rows, fmt.Sprintf(" %c | %c | %c\n", row[0], row[1], row[2]))
 	}
-	fmt.Fprint(g.out, "\n", strings.Join(rows, "---+---+---\n"), "\n")
+	fmt.Fprint(m.out, "\n", strings.Join(rows, "---+---+---\n"), "\n")
 }
 
 // ask returns a free square, from 0.
-func (g *match) ask(ctx context.Context, board []byte) (int, error) {
+func (m *match) ask(ctx context.Context, board []byte) (int, error) {
 	for {
-		fmt.Fprint(g.out, "Your move: ")
+		fmt.Fprint(m.out, "Your move: ")
 		select {
 		case <-ctx.Done():
 			return 0, errStopped
-		case line, ok := <-g.lines:
-			switch square, _ := strconv.Atoi(line); {
+		case line, ok := <-m.lines:
+			square, _ := strconv.Atoi(line) // 0 if it is no number
+			switch {
 			case !ok || strings.EqualFold(line, "q") || strings.EqualFold(line, "quit"):
 				return 0, errStopped
 			case square < 1 || square > len(board):
-				fmt.Fprintln(g.out, "Type a number from 1 to 9, or q to stop.")
+				fmt.Fprintln(m.out, "Type a number from 1 to 9, or q to stop.")
 			case board[square-1] > '9':
-				fmt.Fprintf(g.out, "Square %d is taken.\n", square)
+				fmt.Fprintf(m.out, "Square %d is taken.\n", square)
 			default:
 				return square - 1, nil
 			}
