@@ -13,6 +13,18 @@ import (
 // A Scoring is the metrics that one study has.
 type Scoring []envs.Metric
 
+// definedBy returns the same metrics as an environment defines them. A test or
+// a point of a grid may have keys of its own that they depend on, such as the length of a year.
+func (s Scoring) definedBy(env envs.Env) Scoring {
+	own, defined := Scoring(env.Spec().AllMetrics(true)), slices.Clone(s)
+	for i, m := range s {
+		if at := slices.Index(own.names(), m.Name); at >= 0 {
+			defined[i] = own[at]
+		}
+	}
+	return defined
+}
+
 // onPaths lists the metrics that a test measures.
 func (s Scoring) onPaths() Scoring { return s.filter(envs.Metric.OnPaths) }
 

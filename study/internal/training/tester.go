@@ -19,7 +19,7 @@ type tester struct {
 }
 
 func newTester(l *work.Loader, policy algos.Policy, env envs.Env, metrics Scoring, path string, steps int) tester {
-	test := evaluation.NewTest(policy, env, metrics, path, steps)
+	test := evaluation.NewTest(policy, env, metrics.definedBy(env), path, steps)
 	return tester{test: test, machine: l.Load(test.Module)}
 }
 
