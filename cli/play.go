@@ -79,7 +79,7 @@ func (f *playFlags) open(dir string) (*evaluation.Game, algos.Trained, error) {
 		return refuse(fmt.Errorf("%s holds no game for two; "+
 			"allowed: a run on tictactoe, such as the study that shoal init tictactoe writes", dir))
 	}
-	agent, policies, err := saved.ForUse(f.agent, point, []int{f.seed})
+	agent, policies, err := saved.Final(f.agent, point, []int{f.seed})
 	if err != nil {
 		return refuse(err)
 	}

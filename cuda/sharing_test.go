@@ -39,7 +39,7 @@ func policies(t *testing.T, c *study.Config, e graph.Executor) (points []string)
 	check(t, folder.Close())
 	saved := must(study.Open(c.Place.Out))
 	for point := range max(1, len(c.Points)) {
-		_, trained, err := saved.ForUse("ppo", point, []int{0, 1})
+		_, trained, err := saved.Final("ppo", point, []int{0, 1})
 		check(t, err)
 		points = append(points, fmt.Sprint(trained[0].Weights, trained[1].Weights))
 	}

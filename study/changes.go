@@ -14,11 +14,12 @@ import (
 func changes(before, now map[string]results.Values) (list []string) {
 	for _, key := range slices.Sorted(maps.Keys(now)) {
 		kind := key[:strings.LastIndex(key, ".")+1] + "kind"
+		wasThere := func(value string) bool { return slices.Contains(before[key], value) }
 		switch {
 		case before[key] == nil && before[kind] == nil: // a new agent or test
-		case key != kind && !slices.Equal(before[kind], now[kind]): // the kind says it all
-		case followsEnv(key, before) && followsEnv(key, now):
-		case !followsEnv(key, now) && slices.ContainsFunc(now[key], func(v string) bool { return slices.Contains(before[key], v) }):
+		case key != kind && !slices.Equal(before[kind], now[kind]): // the change of kind is listed in its place
+		case followsEnv(key, before) && followsEnv(key, now): // the change under env is listed in its place
+		case !followsEnv(key, now) && slices.ContainsFunc(now[key], wasThere): // a grid has gained or lost values
 		default:
 			list = append(list, fmt.Sprintf("%s is %s there and %s here", key, before[key], now[key]))
 		}
@@ -26,14 +27,14 @@ func changes(before, now map[string]results.Values) (list []string) {
 	return list
 }
 
-// followsEnv reports whether a key is a test's, and is as in the training market.
+// followsEnv reports whether a key is a test's, and has the same values as under env.
 func followsEnv(key string, all map[string]results.Values) bool {
 	at := strings.LastIndex(key, ".env.")
 	return strings.HasPrefix(key, "tests.") && at >= 0 && slices.Equal(all[key], all[key[at+1:]])
 }
 
-// losses lists what finished results have and a study lacks.
-func losses(finished, now *results.Record) (list []string) {
+// dropped lists the seeds, agents, tests and values that finished results have and a study lacks.
+func dropped(finished, now *results.Record) (list []string) {
 	if finished.Seeds > now.Seeds {
 		list = append(list, fmt.Sprintf("seeds is %d there and %d here", finished.Seeds, now.Seeds))
 	}
@@ -59,6 +60,7 @@ func losses(finished, now *results.Record) (list []string) {
 	return list
 }
 
+// listed joins the first few of some phrases.
 func listed(differences []string) string {
 	const most = 5
 	if len(differences) > most {

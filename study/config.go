@@ -96,7 +96,7 @@ func (c *Config) agentNames() (names []string) {
 // At returns the config at a point of the grid. With no grid, point 0 is the config itself.
 func (c *Config) At(point int) *Config { return c.points()[point] }
 
-// points has the config itself where there is no grid.
+// points lists the grid's points. With no grid, the config itself is the only one.
 func (c *Config) points() []*Config {
 	if len(c.Points) == 0 {
 		return []*Config{c}
@@ -125,6 +125,17 @@ func (c *Config) sections() []section {
 	return all
 }
 
+// allSections yields the sections of every point.
+func (c *Config) allSections(yield func(section) bool) {
+	for _, point := range c.points() {
+		for _, s := range point.sections() {
+			if !yield(s) {
+				return
+			}
+		}
+	}
+}
+
 func envSection(path string, env envs.Env) section { return section{path, envs.Kinds.NameOf(env), env} }
 
 // subject is what agents learn from: the environment, or else the supervised task.
@@ -139,7 +150,7 @@ func agentSection(a Agent) section {
 	return section{"agents." + a.Name, a.Kind(), cmp.Or[any](a.Algorithm, a.Model)}
 }
 
-// values has every full key of the sections.
+// values has the value of each key of the sections, by its full key.
 func (c *Config) values() map[string]string {
 	values := map[string]string{}
 	for _, s := range c.sections() {

@@ -8,7 +8,10 @@
 // extended and shared. [Inspect] says where such a folder stands, [Merge] joins
 // its shards, and [Open] returns its policies.
 //
-// A seed's rows depend on the seed, the agent's settings, the market, the test
+// What is trained, tested and judged is up to a protocol: simulated, walk-forward or supervised.
+// Each is a package under internal, behind the one interface of internal/protocol.
+//
+// A seed's rows depend on the seed, the agent's settings, the environment, the test
 // and the executor's kernels. They do not depend on the number of seeds or
 // workers, on the other agents and points, or on the agent's name.
 package study

@@ -28,7 +28,7 @@ func (c *Config) moveFiles(moves map[string]string) (*Config, error) {
 		return c, nil
 	}
 	paths := map[string]string{}
-	for _, path := range c.files() { // one may start with another
+	for _, path := range c.files() { // those that stay are listed too, since a path that moves may be the start of one
 		paths[path] = cmp.Or(moves[path], path)
 	}
 	move := replacer(paths)
@@ -42,14 +42,18 @@ func (c *Config) moveFiles(moves map[string]string) (*Config, error) {
 
 func (e *editor) config(original *Config) *Config {
 	c := *original
-	c.Env, c.Data = editSettings(e, c.Env), editSettings(e, c.Data)
-	c.Agents, c.Tests, c.Points = slices.Clone(c.Agents), slices.Clone(c.Tests), slices.Clone(c.Points)
+	c.Env = editSettings(e, c.Env)
+	c.Data = editSettings(e, c.Data)
+	c.Agents = slices.Clone(c.Agents)
 	for i, a := range c.Agents {
-		c.Agents[i].Algorithm, c.Agents[i].Model = editSettings(e, a.Algorithm), editSettings(e, a.Model)
+		c.Agents[i].Algorithm = editSettings(e, a.Algorithm)
+		c.Agents[i].Model = editSettings(e, a.Model)
 	}
+	c.Tests = slices.Clone(c.Tests)
 	for i, t := range c.Tests {
 		c.Tests[i].Env = editSettings(e, t.Env)
 	}
+	c.Points = slices.Clone(c.Points)
 	for i, point := range c.Points {
 		c.Points[i] = e.config(point)
 	}

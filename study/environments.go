@@ -10,14 +10,16 @@ import (
 // every point of the grid, with the first place in the config that gives it.
 func (c *Config) Environments() iter.Seq2[string, envs.Env] {
 	return func(yield func(string, envs.Env) bool) {
-		seen, keys := map[string]bool{}, keyring{byContent: replacer(nil)}
+		seen := map[string]bool{}
+		keys := jobKeys{byContent: replacer(nil)}
 		for i, point := range c.points() {
 			for _, s := range point.sections() {
 				env, ok := s.settings.(envs.Env)
 				if !ok || seen[keys.Of(env)] {
 					continue
 				}
-				if seen[keys.Of(env)] = true; len(c.Grid) > 0 {
+				seen[keys.Of(env)] = true
+				if len(c.Grid) > 0 {
 					s.path += " at " + c.describePoint(i)
 				}
 				if !yield(s.path, env) {

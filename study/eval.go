@@ -70,11 +70,11 @@ func (f *FinalPolicies) newEval(env envs.Env, p protocol.Protocol) (*Eval, error
 
 // Run scores and judges the policies.
 func (e *Eval) Run(ctx context.Context, executor graph.Executor) (*results.Run, error) {
-	keys, err := newKeyring(e.config, nil)
+	keys, err := newJobKeys(e.config, nil)
 	if err != nil {
 		return nil, err
 	}
-	run := &results.Run{Record: e.config.layout()}
+	run := &results.Run{Record: e.config.newRecord()}
 	plan := e.protocol.Plan(e.config.study(), keys)
 	agents := jobsOf(plan, &run.Record)
 	for _, a := range agents {

@@ -1,7 +1,6 @@
 package study
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 
@@ -30,18 +29,14 @@ func (c *Config) dataFiles() dataFiles {
 }
 
 // files lists the files that a study reads, each once.
-func (c *Config) files() []string {
-	paths := map[string]bool{}
-	for _, point := range c.points() {
-		for _, s := range point.sections() {
-			if reader, ok := s.settings.(FileReader); ok {
-				for _, path := range reader.Files() {
-					paths[path] = true
-				}
-			}
+func (c *Config) files() (paths []string) {
+	for s := range c.allSections {
+		if reader, ok := s.settings.(FileReader); ok {
+			paths = append(paths, reader.Files()...)
 		}
 	}
-	return slices.Sorted(maps.Keys(paths))
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }
 
 // decodeLocated decodes settings that may name files, which it finds from the config's folder.

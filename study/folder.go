@@ -35,7 +35,7 @@ type Page func(w io.Writer, r *results.Run) error
 
 // A Folder is a run folder that this process writes one shard of.
 type Folder struct {
-	sitting
+	runner
 	manifest *manifest
 	created  bool
 	changed  []string // files that the finished results were computed from, and that have changed since
@@ -68,9 +68,10 @@ func PlanFolder(c *Config, shard Shard, notice func(string)) (*Folder, error) {
 	}
 	dir := c.Dir()
 	_, err := os.Stat(dir)
-	f := &Folder{sitting: sitting{dir: store.Open(dir, notice), shard: shard, notice: notice}, created: errors.Is(err, fs.ErrNotExist)}
+	f := &Folder{created: errors.Is(err, fs.ErrNotExist)}
+	f.runner = runner{dir: store.Open(dir, notice), shard: shard, notice: notice}
 
-	old, err := f.readOwn()
+	old, err := f.currentManifest()
 	if err != nil {
 		return nil, cmp.Or(c.Validate(), fmt.Errorf("%w; %s", err, chooseAnother))
 	}
@@ -82,15 +83,15 @@ func PlanFolder(c *Config, shard Shard, notice func(string)) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	keys, err := newKeyring(c, old.Kinds)
+	keys, err := newJobKeys(c, old.Kinds)
 	if err != nil {
 		return nil, err
 	}
 	keys.originals = originals
-	if err := f.lay(c, keys); err != nil {
+	if err := f.prepare(c, keys); err != nil {
 		return nil, err
 	}
-	if err := f.follow(old); err != nil {
+	if err := f.nextManifest(old); err != nil {
 		return nil, err
 	}
 
@@ -110,9 +111,9 @@ func (f *Folder) Config() *Config { return f.config }
 
 const chooseAnother = "choose another folder with --out"
 
-// readOwn returns an empty manifest where none binds, and an error for a folder
-// in which others have files under the names that a run uses.
-func (f *Folder) readOwn() (*manifest, error) {
+// currentManifest returns the manifest of the study that the folder holds. It is empty if any study may begin
+// there. It is an error if the folder has files under a run's names that shoal did not write.
+func (f *Folder) currentManifest() (*manifest, error) {
 	m, err := readManifest(f.dir.Path)
 	switch {
 	case err == nil && (m.Shards > 0 || f.dir.HasWork()):
@@ -124,9 +125,11 @@ func (f *Folder) readOwn() (*manifest, error) {
 	case !errors.Is(err, ErrDamaged) && !errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("cannot write results to %s: %w", f.dir.Path, err)
 	}
-	if _, err := results.ReadRecord(f.dir.Path); errors.Is(err, results.ErrNewer) {
+	_, err = results.ReadRecord(f.dir.Path)
+	if errors.Is(err, results.ErrNewer) {
 		return nil, err
-	} else if err == nil || f.dir.HasWork() {
+	}
+	if err == nil || f.dir.HasWork() {
 		return &manifest{}, nil
 	}
 	for _, name := range append(results.Names(), results.BarsFile, results.ReportFile, store.SumsFile, manifestFile) {
@@ -141,8 +144,8 @@ func (f *Folder) readOwn() (*manifest, error) {
 	return &manifest{}, nil
 }
 
-// follow makes the manifest that comes after the folder's old one, unless the study cannot.
-func (f *Folder) follow(old *manifest) error {
+// nextManifest makes the manifest that is to replace the folder's old one. It is an error if the study cannot go on from that.
+func (f *Folder) nextManifest(old *manifest) error {
 	inputs := f.keys.inputs()
 	f.manifest = &manifest{
 		Shards: f.shard.Count, Settings: f.run.Record.Settings, Kinds: f.keys.kinds,
@@ -153,37 +156,41 @@ func (f *Folder) follow(old *manifest) error {
 
 	changed := old.changedInputs(inputs)
 	f.changed = nil
-	switch paths := slices.Sorted(maps.Keys(changed)); {
+	paths := slices.Sorted(maps.Keys(changed))
+	switch {
 	case paths == nil || old.Settings == nil:
 	case old.merged(f.dir.Path):
-		f.manifest.Superseded, f.changed = changed, paths
+		f.manifest.Superseded = changed
+		f.changed = paths
 	default:
 		return fmt.Errorf("another process has just begun the study in %s on other content of %s; try again", f.dir.Path, paths[0])
 	}
-	return f.check(old)
+	return f.checkContinues(old)
 }
 
-func (f *Folder) check(old *manifest) error {
+// checkContinues refuses a study that differs from the folder's own, or that would drop rows of its results.
+func (f *Folder) checkContinues(old *manifest) error {
 	now := &f.run.Record
 	finished, err := results.ReadRecord(f.dir.Path)
 	if errors.Is(err, results.ErrNewer) {
 		return fmt.Errorf("%w; %s", err, chooseAnother)
 	}
-	finished.Settings = f.manifest.renewed(finished.Settings)
-	for _, before := range []map[string]results.Values{f.manifest.renewed(old.Settings), finished.Settings} {
+	finished.Settings = f.manifest.withLatestInputs(finished.Settings)
+	for _, before := range []map[string]results.Values{f.manifest.withLatestInputs(old.Settings), finished.Settings} {
 		before = migrateSettings(before, f.config)
 		list := changes(before, now.Settings)
 		if list == nil {
 			continue
 		}
 		remedy := chooseAnother
-		if flags := oldWay(before, now.Settings); flags != "" {
+		if flags := oldValueFlags(before, now.Settings); flags != "" {
 			remedy = fmt.Sprintf("go on in the old way with %s, or %s", flags, chooseAnother)
 		}
 		return fmt.Errorf("%s holds the results of another study (%s); %s", f.dir.Path, listed(list), remedy)
 	}
-	if list := losses(&finished, now); list != nil {
-		return fmt.Errorf("%s holds rows that this run would drop (%s); keep them in the study, or %s", f.dir.Path, listed(list), chooseAnother)
+	if list := dropped(&finished, now); list != nil {
+		return fmt.Errorf("%s holds rows that this run would drop (%s); keep them in the study, or %s",
+			f.dir.Path, listed(list), chooseAnother)
 	}
 	return nil
 }
@@ -201,9 +208,9 @@ func (f *Folder) Run(ctx context.Context, executor graph.Executor, progress Prog
 		}
 	}
 	// Another study may have come since the folder was opened.
-	old, err := f.readOwn()
+	old, err := f.currentManifest()
 	if err == nil {
-		err = f.follow(old)
+		err = f.nextManifest(old)
 	}
 	if err != nil {
 		return nil, err
@@ -211,17 +218,18 @@ func (f *Folder) Run(ctx context.Context, executor graph.Executor, progress Prog
 	if err := f.begin(); err != nil {
 		return nil, err
 	}
-	return f.work(ctx, executor, progress)
+	return f.compute(ctx, executor, progress)
 }
 
-// begin makes the study the one that the folder speaks of.
+// begin writes the manifest, and copies the files that the study reads. Results on their earlier content are set aside.
 func (f *Folder) begin() error {
 	if f.changed != nil {
 		kept, err := f.dir.KeepEarlier(append(finalFiles(f.dir.Path), results.ReportFile, manifestFile, ExportFolder)...)
 		if err != nil {
 			return err
 		}
-		f.notice(fmt.Sprintf("the study runs again, on the new content of %s; the run so far is kept in %s", strings.Join(f.changed, " and "), kept))
+		f.notice(fmt.Sprintf("the study runs again, on the new content of %s; the run so far is kept in %s",
+			strings.Join(f.changed, " and "), kept))
 	}
 	for _, path := range slices.Sorted(maps.Keys(f.keys.sums)) {
 		if err := f.dir.KeepInput(path, f.keys.sums[path]); err != nil {
@@ -238,29 +246,29 @@ func (f *Folder) Failed() int { return f.failed }
 // that nothing else is lost if it cannot be drawn. It may be nil.
 func (f *Folder) Save(r *results.Run, page Page) error { return f.save(r, page) }
 
-func (s *sitting) save(r *results.Run, page Page) error {
-	r.Dir = s.dir.Path
+func (r *runner) save(run *results.Run, page Page) error {
+	run.Dir = r.dir.Path
 	var files []store.File
 	for _, name := range results.Names() {
-		file := store.File{Name: name, Write: func(w io.Writer) error { return r.WriteFile(w, name) }}
-		if name == results.ResultsFile { // further seeds change a vote, and further points a grid's choice
+		file := store.File{Name: name, Write: func(w io.Writer) error { return run.WriteFile(w, name) }}
+		if name == results.ResultsFile { // further seeds or points change which policy is exported
 			file.Outdates = ExportFolder
 		}
 		files = append(files, file)
 	}
-	if r.Bars != nil {
-		files = append(files, store.File{Name: results.BarsFile, Write: r.WriteBars})
+	if run.Bars != nil {
+		files = append(files, store.File{Name: results.BarsFile, Write: run.WriteBars})
 	}
-	if err := s.dir.Publish(files, results.ReportFile); err != nil {
+	if err := r.dir.Publish(files, results.ReportFile); err != nil {
 		return err
 	}
-	s.dir.DropEarlier(s.keys.sums)
+	r.dir.DropEarlier(r.keys.sums)
 	if page == nil {
 		return nil
 	}
 	var drawing error
-	err := s.dir.Put(results.ReportFile, func(w io.Writer) error {
-		drawing = results.WritePage(w, func(w io.Writer) error { return page(w, r) })
+	err := r.dir.Put(results.ReportFile, func(w io.Writer) error {
+		drawing = results.WritePage(w, func(w io.Writer) error { return page(w, run) })
 		return drawing
 	})
 	if err != nil {

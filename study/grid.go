@@ -40,8 +40,8 @@ func decodeGrid(source *settings.Source, name string) (*Config, error) {
 	for _, s := range sweeps {
 		key, ok := c.sweepable(s.key)
 		if !ok {
-			return nil, s.entry.Errorf("key", "%s cannot be swept; allowed: a key within env, data, an agent or a test, other than name and kind "+
-				"(to compare kinds, list them as agents)", s.key)
+			return nil, s.entry.Errorf("key", "%s cannot be swept; allowed: a key within env, data, an agent or a test, "+
+				"other than name and kind (to compare kinds, list them as agents)", s.key)
 		}
 		c.Grid = append(c.Grid, Axis{key, make([]string, len(s.values))})
 	}
@@ -50,22 +50,23 @@ func decodeGrid(source *settings.Source, name string) (*Config, error) {
 		if c.Points[point], err = at(point); err != nil {
 			return nil, err
 		}
-		if err := c.admit(point, sweeps); err != nil {
+		if err := c.fillAxes(point, sweeps); err != nil {
 			return nil, err
 		}
 	}
 	return c, nil
 }
 
-// admit notes a point's values as its keys spell them.
-func (c *Config) admit(point int, sweeps []sweep) error {
+// fillAxes puts a point's values into the grid's axes, in the form in which their keys print them.
+func (c *Config) fillAxes(point int, sweeps []sweep) error {
 	if point == 0 {
-		c.Env, c.Data = c.Points[0].Env, c.Points[0].Data // so that checking the point loads them too
+		c.Env, c.Data = c.Points[0].Env, c.Points[0].Data // shared, so that validating the point reads their files too
 	}
 	values := c.Points[point].values()
-	for i, place := range c.places(point) {
+	for i, index := range c.indexes(point) {
 		axis := c.Grid[i]
-		if axis.Values[place] = values[axis.Key]; slices.Contains(axis.Values[:place], values[axis.Key]) {
+		axis.Values[index] = values[axis.Key]
+		if slices.Contains(axis.Values[:index], values[axis.Key]) {
 			return sweeps[i].entry.Errorf("values", "%s is given twice; keep one", values[axis.Key])
 		}
 	}
@@ -88,10 +89,12 @@ func decodeSweeps(source *settings.Source) (sweeps []sweep, points int, err erro
 		if err != nil {
 			return nil, 0, err
 		}
-		if s.pinned = source.Overridden(s.key); s.pinned {
+		s.pinned = source.Overridden(s.key)
+		if s.pinned {
 			s.values = s.values[:1]
 		}
-		if points *= len(s.values); points > MaxPoints {
+		points *= len(s.values)
+		if points > MaxPoints {
 			return nil, 0, root.Errorf("grid", "it has %d points or more; allowed: up to %d", points, MaxPoints)
 		}
 		sweeps = append(sweeps, s)
@@ -116,9 +119,9 @@ func decodeSweep(entry *settings.Section) (s sweep, err error) {
 
 func decodeAt(source *settings.Source, name string, sweeps []sweep, point int) (*Config, error) {
 	var overrides []Override
-	for i, place := range places(point, sweeps, func(s sweep) int { return len(s.values) }) {
+	for i, index := range indexes(point, sweeps, func(s sweep) int { return len(s.values) }) {
 		if s := sweeps[i]; !s.pinned {
-			overrides = append(overrides, Override{Key: s.key, Value: s.values[place].Text, Flag: s.values[place].Origin + ": grid"})
+			overrides = append(overrides, Override{Key: s.key, Value: s.values[index].Text, Flag: s.values[index].Origin + ": grid"})
 		}
 	}
 	layered := source.With(overrides...)
@@ -135,23 +138,24 @@ func decodeAt(source *settings.Source, name string, sweeps []sweep, point int) (
 	return c, err
 }
 
-// places returns a point's place along each axis.
-func places[T any](point int, axes []T, size func(T) int) []int {
+// indexes returns a point's index along each axis.
+func indexes[T any](point int, axes []T, size func(T) int) []int {
 	list := make([]int, len(axes))
 	for i, axis := range slices.Backward(axes) {
-		point, list[i] = point/size(axis), point%size(axis)
+		list[i] = point % size(axis)
+		point /= size(axis)
 	}
 	return list
 }
 
-func (c *Config) places(point int) []int {
-	return places(point, c.Grid, func(a Axis) int { return len(a.Values) })
+func (c *Config) indexes(point int) []int {
+	return indexes(point, c.Grid, func(a Axis) int { return len(a.Values) })
 }
 
 // sweepable returns a full key in its proper case, if a grid may sweep it.
 func (c *Config) sweepable(key string) (string, bool) {
 	for _, s := range c.sections() {
-		if s.path == "curves" || s.path == "validation" { // points are measured alike
+		if s.path == "curves" || s.path == "validation" { // all points must be measured alike
 			continue
 		}
 		for _, k := range settings.Keys(s.settings) {
@@ -165,8 +169,8 @@ func (c *Config) sweepable(key string) (string, bool) {
 
 func (c *Config) describePoint(point int) string {
 	var parts []string
-	for i, place := range c.places(point) {
-		parts = append(parts, fmt.Sprintf("%s=%s", c.Grid[i].Key, c.Grid[i].Values[place]))
+	for i, index := range c.indexes(point) {
+		parts = append(parts, fmt.Sprintf("%s=%s", c.Grid[i].Key, c.Grid[i].Values[index]))
 	}
 	return strings.Join(parts, ", ")
 }

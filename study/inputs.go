@@ -20,8 +20,8 @@ func contentName(path, sum string) string {
 	return fmt.Sprintf("%s (sha256 %.16s)", filepath.Base(path), sum)
 }
 
-// soundCopy returns the absolute path of a folder's copy of a file.
-func soundCopy(dir, path, sum string) (string, error) {
+// verifiedCopy returns the absolute path of a folder's copy of a file, having checked its content.
+func verifiedCopy(dir, path, sum string) (string, error) {
 	kept, err := filepath.Abs(filepath.Join(dir, store.InputName(path, sum)))
 	if err != nil {
 		return "", err
@@ -32,8 +32,8 @@ func soundCopy(dir, path, sum string) (string, error) {
 	return kept, nil
 }
 
-// underWay reports whether the folder's study is unfinished, and is begun or is this very one, queued.
-func (m *manifest) underWay(dir string, c *Config) bool {
+// unfinished reports whether the folder holds unfinished work: a study that has begun, or this very one in a queue.
+func (m *manifest) unfinished(dir string, c *Config) bool {
 	return (m.Settings != nil || m.describes(c)) && !m.merged(dir)
 }
 
@@ -45,18 +45,21 @@ func (m *manifest) describes(c *Config) bool {
 // chooseInputs returns a validated config that reads the folder's copy of each file that has changed
 // under unfinished work, and where those copies came from. Such a file need not even be readable.
 func (m *manifest) chooseInputs(dir string, c *Config) (chosen *Config, originals map[string]string, err error) {
-	sums, moves := map[string]string{}, map[string]string{}
+	sums := map[string]string{}  // of the user's files that are read
+	moves := map[string]string{} // from a user's file to its copy
 	originals = map[string]string{}
 	for _, path := range c.files() {
 		sums[path], _ = store.Sum(path) // validation says what is wrong with the file
-		if m.Inputs[path] == "" || m.Inputs[path] == sums[path] || !m.underWay(dir, c) {
+		if m.Inputs[path] == "" || m.Inputs[path] == sums[path] || !m.unfinished(dir, c) {
 			continue
 		}
-		kept, err := soundCopy(dir, path, m.Inputs[path])
+		kept, err := verifiedCopy(dir, path, m.Inputs[path])
 		if err != nil {
-			return nil, nil, fmt.Errorf("%s has changed since the work in %s began, and %w; restore either, or %s", path, dir, err, chooseAnother)
+			return nil, nil, fmt.Errorf("%s has changed since the work in %s began, and %w; restore either, or %s",
+				path, dir, err, chooseAnother)
 		}
-		moves[path], originals[kept] = kept, path
+		moves[path] = kept
+		originals[kept] = path
 		delete(sums, path)
 	}
 	if c, err = c.moveFiles(moves); err != nil {
@@ -103,13 +106,14 @@ func (m *manifest) supersededIn(settings map[string]results.Values) map[string]s
 	return found
 }
 
-// renewed returns settings as they would be with the files' present content.
-func (m *manifest) renewed(settings map[string]results.Values) map[string]results.Values {
+// withLatestInputs returns settings as they would be with the files' present content.
+func (m *manifest) withLatestInputs(settings map[string]results.Values) map[string]results.Values {
 	names := map[string]string{}
 	for path, sum := range m.supersededIn(settings) {
 		names[contentName(path, sum)] = contentName(path, m.Inputs[path])
 	}
-	rename, renewed := replacer(names), maps.Clone(settings)
+	rename := replacer(names)
+	renewed := maps.Clone(settings)
 	for key, values := range settings {
 		renewed[key] = slices.Clone(values)
 		for i, value := range values {

@@ -9,12 +9,12 @@ import (
 )
 
 func TestAKeyThatALaterVersionAddsCountsOnlyAwayFromItsDefault(t *testing.T) {
-	under := func(text string, kinds map[string][]string) (*keyring, *Config) {
+	under := func(text string, kinds map[string][]string) (*jobKeys, *Config) {
 		c, err := Parse("a.yaml", strings.NewReader(text))
 		if err != nil {
 			t.Fatal(err)
 		}
-		keys, err := newKeyring(c, kinds)
+		keys, err := newJobKeys(c, kinds)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -28,9 +28,9 @@ func TestAKeyThatALaterVersionAddsCountsOnlyAwayFromItsDefault(t *testing.T) {
 	if key := training.Key(plain.study(), keys, 0, 0, ""); strings.Contains(keys.about[key], "alpha") || key == training.Key(changed.study(), keys, 0, 0, "") {
 		t.Errorf("the key %s stands for %s", key, keys.about[key])
 	}
-	saved := keys.identity(plain)
+	saved := keys.settings(plain)
 	delete(saved, "agents.tabular.alpha")
-	if got := changes(migrateSettings(saved, changed), keys.identity(changed)); !slices.Equal(got, []string{"agents.tabular.alpha is 0.1 there and 0.5 here"}) {
+	if got := changes(migrateSettings(saved, changed), keys.settings(changed)); !slices.Equal(got, []string{"agents.tabular.alpha is 0.1 there and 0.5 here"}) {
 		t.Errorf("the changes are %q", got)
 	}
 }

@@ -71,22 +71,29 @@ func validated(c *Config, err error) (*Config, error) {
 // decodePoint reads all of a config but its grid.
 func decodePoint(root *settings.Section, name string) (c *Config, err error) {
 	c = &Config{Name: name}
-	decode, children, own := c.decodeWithEnv, []string{"env", "agents", "tests", "curves", "validation"}, []any{c, &c.Extras, &c.Place}
 	if root.Has("data") {
-		decode, children, own = c.decodeWithData, []string{"data", "agents"}, []any{c, &c.Place}
+		err = c.decodeWithData(root)
+	} else {
+		err = c.decodeWithEnv(root)
 	}
-	settings.SetDefaults(own...)
-	if err := root.Decode(append(children, "compare", "grid"), own...); err != nil {
-		return nil, err
-	}
-	if err := decode(root); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	c.Compare, err = decodePairs(root)
 	return c, err
 }
 
+// decodeTop reads the keys at the top of a config, beside which these children may stand.
+func (c *Config) decodeTop(root *settings.Section, children []string, extras ...any) error {
+	structs := slices.Concat([]any{c}, extras, []any{&c.Place})
+	settings.SetDefaults(structs...)
+	return root.Decode(append(children, "compare", "grid"), structs...)
+}
+
 func (c *Config) decodeWithEnv(root *settings.Section) (err error) {
+	if err := c.decodeTop(root, []string{"env", "agents", "tests", "curves", "validation"}, &c.Extras); err != nil {
+		return err
+	}
 	if c.Env, err = decodeEnv(root, nil); err != nil {
 		return err
 	}
@@ -112,6 +119,9 @@ func (c *Config) decodeWithEnv(root *settings.Section) (err error) {
 }
 
 func (c *Config) decodeWithData(root *settings.Section) error {
+	if err := c.decodeTop(root, []string{"data", "agents"}); err != nil {
+		return err
+	}
 	section, err := root.Child("data")
 	if err != nil {
 		return err

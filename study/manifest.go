@@ -2,6 +2,7 @@ package study
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -22,14 +23,14 @@ const manifestFile = "study.json"
 type manifest struct {
 	Shards   int                       `json:"shards"`   // 0 unless it is shared
 	Settings map[string]results.Values `json:"settings"` // of the last study that did begin; see Announce
-	Kinds    map[string][]string       `json:"kinds"`    // see keyring
+	Kinds    map[string][]string       `json:"kinds"`    // see jobKeys
 	Inputs   map[string]string         `json:"inputs"`   // the SHA-256 of each file, by the path that it was read from
 	// Superseded has the SHA-256 that a file had before it last changed under a finished study.
 	Superseded map[string]string `json:"superseded,omitempty"`
 	Config     string            `json:"config"`
 }
 
-// An envelope carries its own checksum, so that one rename replaces both.
+// An envelope is a manifest with its checksum in one file, so that one rename replaces both.
 type envelope struct {
 	Program string          `json:"program"`
 	Format  int             `json:"format"`
@@ -55,30 +56,35 @@ func readManifest(dir string) (*manifest, error) {
 	if newer := results.CheckFormat(dir, e.Program, e.Format); newer != nil {
 		return nil, newer
 	}
-	if err != nil || e.Program != results.Program || json.Compact(&compact, e.Study) != nil ||
-		fmt.Sprintf("%x", sha256.Sum256(compact.Bytes())) != e.Sum || json.Unmarshal(e.Study, &m) != nil {
+	err = cmp.Or(err, json.Compact(&compact, e.Study), json.Unmarshal(e.Study, &m))
+	if err != nil || e.Program != results.Program || e.Sum != checksum(compact.Bytes()) {
 		return nil, fmt.Errorf("%s is %w", path, ErrDamaged)
 	}
 	return &m, nil
 }
 
-// write leaves alone a file that says the same, as it does for all shards but the first.
+func checksum(text []byte) string { return fmt.Sprintf("%x", sha256.Sum256(text)) }
+
+// write saves the manifest, unless the file has that text already, as it does for all shards but the first.
 func (m *manifest) write(dir *store.Dir) error {
 	study, err := json.Marshal(m)
 	if err != nil {
 		return err
 	}
-	text, err := json.MarshalIndent(envelope{results.Program, results.Format, fmt.Sprintf("%x", sha256.Sum256(study)), study}, "", "  ")
-	text = append(text, '\n')
-	if there, _ := os.ReadFile(filepath.Join(dir.Path, manifestFile)); err != nil || bytes.Equal(there, text) {
+	text, err := json.MarshalIndent(envelope{results.Program, results.Format, checksum(study), study}, "", "  ")
+	if err != nil {
 		return err
+	}
+	text = append(text, '\n')
+	if old, _ := os.ReadFile(filepath.Join(dir.Path, manifestFile)); bytes.Equal(old, text) {
+		return nil
 	}
 	return dir.Put(manifestFile, store.Bytes(text))
 }
 
 // load reads a config that the folder saved. Its files are the folder's copies with those
 // checksums, and no SHOAL_* variable has a say.
-func (m *manifest) load(dir, config string, inputs map[string]string) (*Config, *keyring, error) {
+func (m *manifest) load(dir, config string, inputs map[string]string) (*Config, *jobKeys, error) {
 	c, err := decodeSaved(filepath.Join(dir, results.ConfigFile), config)
 	if err != nil {
 		return nil, nil, err
@@ -87,11 +93,12 @@ func (m *manifest) load(dir, config string, inputs map[string]string) (*Config, 
 
 	copies, originals := map[string]string{}, map[string]string{}
 	for _, path := range c.files() {
-		kept, err := soundCopy(dir, path, inputs[path])
+		kept, err := verifiedCopy(dir, path, inputs[path])
 		if err != nil {
 			return nil, nil, fmt.Errorf("%w; run the study again to restore it", err)
 		}
-		copies[path], originals[kept] = kept, path
+		copies[path] = kept
+		originals[kept] = path
 	}
 	if c, err = c.moveFiles(copies); err != nil {
 		return nil, nil, err
@@ -101,7 +108,7 @@ func (m *manifest) load(dir, config string, inputs map[string]string) (*Config, 
 	if err := c.validate(s); err != nil {
 		return nil, nil, err
 	}
-	keys, err := newKeyring(c, m.Kinds)
+	keys, err := newJobKeys(c, m.Kinds)
 	if err != nil {
 		return nil, nil, err
 	}

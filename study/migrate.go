@@ -16,59 +16,6 @@ import (
 	"github.com/shoal-rl/shoal/supervised"
 )
 
-// A migration is a key whose default does not do what shoal did before it had the key.
-// It applies in a run folder that was begun without the key.
-type migration struct {
-	key string
-	old string // the value that does what shoal did, as a config would give it
-	// owns reports whether a key of that name in these settings is shoal's, and not a user's own.
-	owns func(settings any) bool
-	// matters reports whether the default would give other answers with these settings.
-	// Where it does not, an old study goes on with the old value. Nil stands for always.
-	matters func(settings any) bool
-}
-
-// migrations has the keys that format 2 added.
-var migrations = []migration{
-	{key: "free_close", old: "true", owns: isEnv, matters: tradesInEpisodes},
-	{key: "reader", old: "first", owns: readsPrices, matters: readsOtherBars},
-	{key: "bad_prices", old: "keep", owns: readsPrices, matters: readsOtherBars},
-	{key: "splits", old: "keep", owns: readsPrices, matters: readsOtherBars},
-	{key: "scaling", old: "plain", owns: readsPrices, matters: hasOutliers},
-}
-
-func isEnv(s any) bool {
-	_, ok := s.(envs.Env)
-	return ok
-}
-
-// A priceReader is an environment or a task that reads price files.
-type priceReader interface{ ReadsAsAtFirst() bool }
-
-func readsPrices(s any) bool {
-	_, ok := s.(priceReader)
-	return ok
-}
-
-func tradesInEpisodes(env any) bool {
-	spec := env.(envs.Env).Spec()
-	return spec.Market && spec.Ends()
-}
-
-func readsOtherBars(reader any) bool { return !reader.(priceReader).ReadsAsAtFirst() }
-
-// hasOutliers is also true where the bars are now read otherwise, since the old ones may have had some.
-func hasOutliers(s any) bool {
-	prices, ok := s.(interface {
-		Check() error
-		HasOutliers() bool
-	})
-	if !ok || prices.Check() != nil { // which reads the files; of a grid, only the points have done so
-		return false
-	}
-	return prices.HasOutliers() || readsOtherBars(s)
-}
-
 func migrationOf(key string) (migration, bool) {
 	i := slices.IndexFunc(migrations, func(m migration) bool { return m.key == key })
 	if i < 0 {
@@ -194,7 +141,8 @@ func (c *Config) keepOldValues(known map[string][]string) (edited *Config, kept 
 		return c, nil, nil
 	}
 	edited, err = c.edit(func(s any, key Key) string {
-		if old, ok := keep[key.Name]; ok && lacks(known, s, key.Name) && old == impliedValues(s)[key.Name] {
+		old, ok := keep[key.Name]
+		if ok && lacks(known, s, key.Name) && old == impliedValues(s)[key.Name] {
 			return old
 		}
 		return key.Value()
@@ -211,34 +159,30 @@ func lacks(known map[string][]string, s any, key string) bool {
 	return names != nil && !slices.Contains(names, key)
 }
 
-// canKeep reports whether a study has the key where a folder lacks it, always at a default that does not matter.
+// canKeep reports whether a study has the key where its folder lacks it, and in each such place
+// leaves it at a default that gives the same answers as the old value.
 func (m migration) canKeep(c *Config, known map[string][]string) (found bool) {
-	for _, point := range c.points() {
-		for _, s := range point.sections() {
-			if !m.owns(s.settings) || !lacks(known, s.settings, m.key) {
+	for s := range c.allSections {
+		if !m.owns(s.settings) || !lacks(known, s.settings, m.key) {
+			continue
+		}
+		for i, key := range settings.Keys(s.settings) {
+			if key.Name != m.key || key.Value() == m.old {
 				continue
 			}
-			for i, key := range settings.Keys(s.settings) {
-				if key.Name != m.key || key.Value() == m.old {
-					continue
-				}
-				chosen := key.Value() != defaultsOf(s.settings)[i].Value() || c.sweeps(s.path+"."+m.key)
-				if chosen || m.matters == nil || m.matters(s.settings) {
-					return false
-				}
-				found = true
+			swept := slices.ContainsFunc(c.Grid, func(a Axis) bool { return a.Key == s.path+"."+m.key })
+			chosen := swept || key.Value() != defaultsOf(s.settings)[i].Value()
+			if chosen || m.matters == nil || m.matters(s.settings) {
+				return false
 			}
+			found = true
 		}
 	}
 	return found
 }
 
-func (c *Config) sweeps(key string) bool {
-	return slices.ContainsFunc(c.Grid, func(a Axis) bool { return a.Key == key })
-}
-
-// oldWay returns the flags that give a study the old values that its folder has, or "" if it needs none.
-func oldWay(before, now map[string]results.Values) string {
+// oldValueFlags returns the flags that give a study the old values that its folder has, or "" if it needs none.
+func oldValueFlags(before, now map[string]results.Values) string {
 	var flags []string
 	for _, key := range slices.Sorted(maps.Keys(now)) {
 		m, ok := migrationAt(key)

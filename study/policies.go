@@ -52,7 +52,7 @@ func marketAt(record *results.Record, market int) (int, error) {
 
 // Agent returns one of the run's agents at the point that was chosen for it, with the policies of some seeds.
 func (f *FinalPolicies) Agent(name string, seeds []int) (Agent, []algos.Trained, error) {
-	return f.Saved.ForUse(name, f.Run.PointOf(name, f.Market), seeds)
+	return f.Saved.Final(name, f.Run.PointOf(name, f.Market), seeds)
 }
 
 // CheckEnv reports an environment whose observations or actions are not those that the policies know.
@@ -62,7 +62,8 @@ func (f *FinalPolicies) CheckEnv(env envs.Env) error {
 		return nil
 	}
 	return fmt.Errorf("env: it shows %s, and the policies were trained on %s; "+
-		"allowed: an environment that shows the same things, with the same actions", featureNames(spec.Features), featureNames(own.Features))
+		"allowed: an environment that shows the same things, with the same actions",
+		featureNames(spec.Features), featureNames(own.Features))
 }
 
 func featureNames(features []envs.Feature) string {

@@ -14,8 +14,8 @@ import (
 	"github.com/shoal-rl/shoal/study/results"
 )
 
-// An entry is what the folder's log says of one command that computed something.
-type entry struct {
+// A logEntry is what the folder's log says of one command that computed something.
+type logEntry struct {
 	Ended   time.Time                `json:"ended"`
 	Device  string                   `json:"device"`
 	Workers int                      `json:"workers"`
@@ -23,11 +23,11 @@ type entry struct {
 	Agents  map[string]results.Times `json:"agents"`
 }
 
-func (s *sitting) newEntry(executor graph.Executor, outcomes []work.Outcome) entry {
-	e := entry{time.Now().UTC(), executor.Name(), executor.Workers(), Version(), map[string]results.Times{}}
+func (r *runner) newLogEntry(executor graph.Executor, outcomes []work.Outcome) logEntry {
+	e := logEntry{time.Now().UTC(), executor.Name(), executor.Workers(), Version(), map[string]results.Times{}}
 	for i, o := range outcomes {
 		if o.Computed > 0 {
-			e.Agents[s.config.Agents[i].Name] = results.Times{
+			e.Agents[r.config.Agents[i].Name] = results.Times{
 				CompileSeconds: o.Compiling.Seconds(), TrainSeconds: o.Training.Seconds(),
 				CheckpointSeconds: o.Saving.Seconds(), TestSeconds: o.Testing.Seconds(),
 			}
@@ -36,8 +36,8 @@ func (s *sitting) newEntry(executor graph.Executor, outcomes []work.Outcome) ent
 	return e
 }
 
-// credit records what computed each seed, and the time that all commands took.
-func credit(r *results.Record, outcomes []work.Outcome, log []entry) {
+// recordProvenance records what computed each seed, and the time that all commands took.
+func recordProvenance(r *results.Record, outcomes []work.Outcome, log []logEntry) {
 	var devices []string
 	for i, o := range outcomes {
 		a := &r.Agents[i]
@@ -49,10 +49,11 @@ func credit(r *results.Record, outcomes []work.Outcome, log []entry) {
 			a.TestSeconds += times.TestSeconds
 			r.Workers = max(r.Workers, e.Workers)
 		}
-		for _, maker := range slices.SortedFunc(maps.Keys(o.Makers), func(a, b store.Maker) int {
+		makers := slices.SortedFunc(maps.Keys(o.Makers), func(a, b store.Maker) int {
 			return cmp.Or(cmp.Compare(a.Device, b.Device), cmp.Compare(a.Version, b.Version))
-		}) {
-			a.ComputedBy = append(a.ComputedBy, results.Source{Device: maker.Device, Version: maker.Version, Seeds: spans(o.Makers[maker])})
+		})
+		for _, maker := range makers {
+			a.ComputedBy = append(a.ComputedBy, results.Source{Device: maker.Device, Version: maker.Version, Seeds: ranges(o.Makers[maker])})
 			devices = append(devices, maker.Devices()...)
 		}
 	}
@@ -60,8 +61,8 @@ func credit(r *results.Record, outcomes []work.Outcome, log []entry) {
 	r.Device = strings.Join(slices.Compact(devices), " and ")
 }
 
-// spans writes a set of seeds as in "0-9, 12".
-func spans(has []bool) string {
+// ranges writes a set of seeds as in "0-9, 12".
+func ranges(has []bool) string {
 	var list []string
 	for first := 0; first < len(has); first++ {
 		last := first

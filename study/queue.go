@@ -12,8 +12,10 @@ func CheckFolder(c *Config) error {
 		return err
 	}
 	running := f.dir.Running()
-	if m, err := readManifest(f.dir.Path); err == nil && running != nil && m.Config != f.manifest.Config {
-		return fmt.Errorf("another process is working on %s of another study in %s; wait for it to end, or %s", running[0], f.dir.Path, chooseAnother)
+	m, err := readManifest(f.dir.Path)
+	if err == nil && running != nil && m.Config != f.manifest.Config {
+		return fmt.Errorf("another process is working on %s of another study in %s; wait for it to end, or %s",
+			running[0], f.dir.Path, chooseAnother)
 	}
 	return nil
 }
@@ -26,10 +28,11 @@ func Announce(c *Config, shards int, notice func(sentence string)) error {
 	if err != nil {
 		return err
 	}
-	if _, err := readManifest(f.dir.Path); errors.Is(err, ErrDamaged) || f.dir.Running() != nil {
-		return nil // the manifest is left to a writer
+	_, err = readManifest(f.dir.Path)
+	if errors.Is(err, ErrDamaged) || f.dir.Running() != nil {
+		return nil // only the process that holds the lock may replace such a manifest
 	}
-	old, err := f.readOwn()
+	old, err := f.currentManifest()
 	if err != nil {
 		return err
 	}

@@ -24,10 +24,22 @@ type KeyGroup struct {
 // KeyGroups lists every key, those of all registered kinds included.
 func KeyGroups() []KeyGroup {
 	groups := []KeyGroup{
-		{Title: "Top level", Summary: "Beside these stand agents, compare and grid, and either data or env, tests, curves and validation.", Keys: settings.Keys(&Config{}, &Place{}, &Extras{})},
-		{Title: "tests.NAME", Summary: "A test also has a name, and under env any keys of the market that it changes.", Keys: settings.Keys(&Test{})},
-		{Title: "curves", Summary: "Learning curves, on a path of the training market that no agent trains or is tested on.", Keys: settings.Keys(&Curves{})},
-		{Title: "validation", Summary: "The path of the training market on which a grid's points are chosen.", Keys: settings.Keys(&Validation{})},
+		{
+			Title: "Top level", Keys: settings.Keys(&Config{}, &Place{}, &Extras{}),
+			Summary: "Beside these stand agents, compare and grid, and either data or env, tests, curves and validation.",
+		},
+		{
+			Title: "tests.NAME", Keys: settings.Keys(&Test{}),
+			Summary: "A test also has a name, and under env any keys of the market that it changes.",
+		},
+		{
+			Title: "curves", Keys: settings.Keys(&Curves{}),
+			Summary: "Learning curves, on a path of the training market that no agent trains or is tested on.",
+		},
+		{
+			Title: "validation", Keys: settings.Keys(&Validation{}),
+			Summary: "The path of the training market on which a grid's points are chosen.",
+		},
 	}
 	return append(groups, KindGroups()...)
 }
@@ -37,7 +49,7 @@ func KindGroups() []KeyGroup {
 	var groups []KeyGroup
 	add := func(title string, kinds []settings.Kind) {
 		for _, k := range kinds {
-			groups = append(groups, KeyGroup{Title: fmt.Sprintf(title, k.Name), Summary: k.Summary, Keys: settings.Keys(k.New()), Kind: k.Name})
+			groups = append(groups, KeyGroup{fmt.Sprintf(title, k.Name), k.Summary, settings.Keys(k.New()), k.Name})
 		}
 	}
 	add("env, kind %s", envs.Kinds.List())

@@ -25,7 +25,9 @@ func (c *Config) WriteYAML(w io.Writer) error {
 		root.keys(&c.Extras)
 	}
 	if len(c.Compare) > 0 {
-		root.add("compare", sequence(c.Compare, 0, func(pair [2]string) *yaml.Node { return sequence(pair[:], yaml.FlowStyle, settings.Text) }))
+		root.add("compare", sequence(c.Compare, 0, func(pair [2]string) *yaml.Node {
+			return sequence(pair[:], yaml.FlowStyle, settings.Text)
+		}))
 	}
 	if len(c.Grid) > 0 {
 		root.add("grid", sequence(c.Grid, 0, func(a Axis) *yaml.Node {
@@ -58,7 +60,7 @@ func (c *Config) testsNode() *yaml.Node {
 }
 
 // envChanges holds what a test changes at some point of the grid and no more, so
-// that the test still follows the training market when that is edited or swept.
+// that the test still follows the training environment when that is edited or swept.
 func (c *Config) envChanges(test int) mapping {
 	env := c.Tests[test].Env
 	if envs.Kinds.NameOf(c.Env) != envs.Kinds.NameOf(env) {
@@ -66,9 +68,10 @@ func (c *Config) envChanges(test int) mapping {
 	}
 	changes := newMapping()
 	for i, k := range settings.Keys(env) {
-		if slices.ContainsFunc(c.points(), func(p *Config) bool {
+		differs := func(p *Config) bool {
 			return settings.Keys(p.Env)[i].Value() != settings.Keys(p.Tests[test].Env)[i].Value()
-		}) {
+		}
+		if slices.ContainsFunc(c.points(), differs) {
 			changes.add(k.Name, k.Node())
 		}
 	}

@@ -25,45 +25,49 @@ func Run(ctx context.Context, c *Config, executor graph.Executor, progress Progr
 	if err := cmp.Or(c.Validate(), c.checkExecutor(executor)); err != nil {
 		return nil, err
 	}
-	keys, err := newKeyring(c, nil)
+	keys, err := newJobKeys(c, nil)
 	if err != nil {
 		return nil, err
 	}
-	var s sitting
-	if err := s.lay(c, keys); err != nil {
+	var r runner
+	if err := r.prepare(c, keys); err != nil {
 		return nil, err
 	}
-	return s.work(ctx, executor, progress)
+	return r.compute(ctx, executor, progress)
 }
 
-// A sitting is one command's work on a study.
-type sitting struct {
-	dir    *store.Dir // nil keeps nothing
+// A runner does one command's work on a study.
+type runner struct {
+	dir    *store.Dir // nil keeps nothing on disk
 	shard  Shard
 	notice func(string) // may be nil
 
 	config *Config
-	keys   *keyring
-	run    *results.Run // what is known of it before any work
-	failed int
+	keys   *jobKeys
+	run    *results.Run // what is known of the results before any work
+	failed int          // seeds, once for each training
 }
 
-func (s *sitting) lay(c *Config, keys *keyring) error {
+// prepare sets the study that the runner works on.
+func (r *runner) prepare(c *Config, keys *jobKeys) error {
 	// The saved config names the user's files, and not the folder's copies.
 	saved, err := c.moveFiles(keys.originals)
 	if err != nil {
 		return err
 	}
-	var config strings.Builder
-	err = saved.WriteYAML(&config)
-	s.config, s.keys, s.run = c, keys, &results.Run{Record: c.layout(), Config: config.String()}
-	s.run.Record.Settings = keys.identity(c)
-	return err
+	var text strings.Builder
+	if err := saved.WriteYAML(&text); err != nil {
+		return err
+	}
+	r.config, r.keys = c, keys
+	r.run = &results.Run{Record: c.newRecord(), Config: text.String()}
+	r.run.Record.Settings = keys.settings(c)
+	return nil
 }
 
-func (s *sitting) plan() (protocol.Plan, []work.Agent) {
-	p := s.config.protocol().Plan(s.config.study(), s.keys)
-	return p, jobsOf(p, &s.run.Record)
+func (r *runner) plan() (protocol.Plan, []work.Agent) {
+	plan := r.config.protocol().Plan(r.config.study(), r.keys)
+	return plan, jobsOf(plan, &r.run.Record)
 }
 
 // jobsOf plans every agent at every point.
@@ -78,36 +82,38 @@ func jobsOf(p protocol.Plan, record *results.Record) []work.Agent {
 	return agents
 }
 
-// work returns no results for a shard.
-func (s *sitting) work(ctx context.Context, executor graph.Executor, progress Progress) (*results.Run, error) {
-	var log []entry
-	p, agents := s.plan()
-	if s.dir != nil {
+// compute runs the jobs that are left, and judges the scores. It returns no results for a shard.
+func (r *runner) compute(ctx context.Context, executor graph.Executor, progress Progress) (*results.Run, error) {
+	plan, agents := r.plan()
+	var log []logEntry
+	if r.dir != nil {
 		var err error
-		if log, err = store.ReadLog[entry](s.dir); err != nil {
+		if log, err = store.ReadLog[logEntry](r.dir); err != nil {
 			return nil, err
 		}
-		s.dir.About = s.keys.about
+		r.dir.About = r.keys.about
 	}
-	c := s.config
 	outcomes, err := work.Run(ctx, agents, work.Options{
-		Executor: executor, Version: Version(), Cores: c.Place.Cores(), Seeds: c.Seeds, Shard: s.shard, Dir: s.dir, Progress: progress, Notice: s.notice,
+		Executor: executor, Version: Version(), Cores: r.config.Place.Cores(), Seeds: r.config.Seeds,
+		Shard: r.shard, Dir: r.dir, Progress: progress, Notice: r.notice,
 	})
-	if e := s.newEntry(executor, outcomes); len(e.Agents) > 0 {
-		if log = append(log, e); s.dir != nil && s.dir.HasWork() {
-			err = cmp.Or(err, s.dir.Log(e))
+	if entry := r.newLogEntry(executor, outcomes); len(entry.Agents) > 0 {
+		log = append(log, entry)
+		if r.dir != nil && r.dir.HasWork() {
+			err = cmp.Or(err, r.dir.Log(entry))
 		}
 	}
 	for _, o := range outcomes {
-		s.failed += o.Failed
+		r.failed += o.Failed
 	}
-	if err != nil || !s.shard.Whole() {
+	if err != nil || !r.shard.Whole() {
 		return nil, err
 	}
 
-	run := s.run
-	credit(&run.Record, outcomes, log)
-	p.Judge(run)
+	run := r.run
+	recordProvenance(&run.Record, outcomes, log)
+	plan.Judge(run)
+	// Of an agent that is tuned, only the chosen point is shown.
 	run.Pictures = slices.DeleteFunc(run.Pictures, func(p results.AgentPictures) bool { return p.Point != run.PointOf(p.Agent, p.Market) })
 	slices.SortStableFunc(run.Pictures, func(a, b results.AgentPictures) int { return a.Market - b.Market })
 	return run, nil

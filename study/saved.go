@@ -21,7 +21,7 @@ type Saved struct {
 	Config *Config
 
 	dir  string
-	keys *keyring
+	keys *jobKeys
 }
 
 // Open opens a finished run from any working directory, and writes nothing.
@@ -30,9 +30,11 @@ func Open(dir string) (*Saved, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := store.Verify(dir, results.ConfigFile); errors.Is(err, fs.ErrNotExist) {
+	err = store.Verify(dir, results.ConfigFile)
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s holds a run that is not finished, or not merged; shoal status %[1]s says what is left", dir)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%w; shoal report %s restores it", err, dir)
 	}
 	config, err := store.ReadFile(filepath.Join(dir, results.ConfigFile))
@@ -79,7 +81,8 @@ func (s *Saved) Policies(agent string, point int, label string, seeds []int) ([]
 	}
 	c := s.Config
 	i := slices.IndexFunc(c.Agents, func(a Agent) bool { return a.Name == agent })
-	switch beyond := slices.IndexFunc(seeds, func(seed int) bool { return seed < 0 || seed >= c.Seeds }); {
+	beyond := slices.IndexFunc(seeds, func(seed int) bool { return seed < 0 || seed >= c.Seeds })
+	switch {
 	case i < 0:
 		return nil, fmt.Errorf("%s has no agent %q; allowed: %s", s.dir, agent, strings.Join(c.agentNames(), ", "))
 	case point < 0 || point >= len(c.points()):
@@ -88,29 +91,30 @@ func (s *Saved) Policies(agent string, point int, label string, seeds []int) ([]
 		return nil, fmt.Errorf("%s has no seed %d; allowed: 0 to %d", s.dir, seeds[beyond], c.Seeds-1)
 	}
 	at := c.At(point)
-	trained := at.Agents[i].Algorithm.Plan(at.Env).Training
-	if trained == nil {
+	module := at.Agents[i].Algorithm.Plan(at.Env).Training
+	if module == nil {
 		return algos.Untrained(seeds), nil
 	}
 
-	found := map[int]algos.Trained{}
+	wanted := map[int]bool{}
 	for _, seed := range seeds {
-		found[seed] = algos.Trained{}
+		wanted[seed] = true
 	}
+	found := map[int]algos.Trained{}
 	dir := store.Open(s.dir, func(string) {})
 	key := training.Key(c.study(), s.keys, i, point, label)
-	err := dir.Table(store.Schema{Folder: store.Policies, Key: key, Fields: training.WeightFields(trained)}).Scan(
-		func(seed int) bool { _, wanted := found[seed]; return wanted },
-		func(row store.Row) bool {
-			found[row.Seed] = training.Policy(row, trained)
-			return true
-		})
+	table := dir.Table(store.Schema{Folder: store.Policies, Key: key, Fields: training.WeightFields(module)})
+	err := table.Scan(func(seed int) bool { return wanted[seed] }, func(row store.Row) bool {
+		found[row.Seed] = training.Policy(row, module)
+		return true
+	})
 	if err != nil {
 		return nil, err
 	}
 	wave := make([]algos.Trained, len(seeds))
 	for i, seed := range seeds {
-		if wave[i] = found[seed]; wave[i].Weights != nil {
+		wave[i] = found[seed]
+		if wave[i].Weights != nil {
 			continue
 		}
 		if damaged := dir.Damaged(); damaged != nil {
@@ -121,9 +125,9 @@ func (s *Saved) Policies(agent string, point int, label string, seeds []int) ([]
 	return wave, nil
 }
 
-// ForUse returns an agent at a point of the grid, with some seeds of the policy that is
-// meant for use. Of a study on prices, that is the one trained on all the data.
-func (s *Saved) ForUse(agent string, point int, seeds []int) (Agent, []algos.Trained, error) {
+// Final returns an agent at a point of the grid, with some seeds of its final policy.
+// If the agent is trained in folds, that is the policy trained on all the data.
+func (s *Saved) Final(agent string, point int, seeds []int) (Agent, []algos.Trained, error) {
 	label := s.Config.protocol().Rules().FinalLabel
 	policies, err := s.Policies(agent, point, label, seeds)
 	if err != nil {

@@ -40,17 +40,17 @@ func Inspect(ctx context.Context, dir string) (*Status, error) {
 }
 
 func (m *manifest) inspect(ctx context.Context, dir *store.Dir) (*Status, error) {
-	s, err := m.resume(dir)
+	r, err := m.resume(dir)
 	if err != nil {
 		return nil, err
 	}
-	c := s.config
-	_, agents := s.plan()
+	c := r.config
+	_, agents := r.plan()
 	saved, err := work.ReadStatus(ctx, agents, dir, c.Seeds, m.Shards, c.Place.Cores())
 	if err != nil {
 		return nil, err
 	}
-	if _, err := store.ReadLog[entry](dir); err != nil {
+	if _, err := store.ReadLog[logEntry](dir); err != nil {
 		return nil, err
 	}
 	status := &Status{Config: c, Agents: saved.Agents, Running: dir.Running(), Damaged: dir.Damaged(), Merged: m.merged(dir.Path)}
@@ -71,18 +71,18 @@ func (m *manifest) inspect(ctx context.Context, dir *store.Dir) (*Status, error)
 	return status, nil
 }
 
-// resume returns a sitting for the manifest's own study.
-func (m *manifest) resume(dir *store.Dir) (*sitting, error) {
+// resume returns a runner for the manifest's own study.
+func (m *manifest) resume(dir *store.Dir) (*runner, error) {
 	c, keys, err := m.load(dir.Path, m.Config, m.Inputs)
 	if err != nil {
 		return nil, err
 	}
-	s := &sitting{dir: dir}
-	if err := s.lay(c, keys); err != nil {
+	r := &runner{dir: dir}
+	if err := r.prepare(c, keys); err != nil {
 		return nil, err
 	}
-	s.run.Config = m.Config
-	return s, nil
+	r.run.Config = m.Config
+	return r, nil
 }
 
 // merged reports whether the final files are sound, and are those of the manifest's study and files.
@@ -122,13 +122,14 @@ func (s *Status) Advice() string {
 	case len(idle) == 1:
 		return fmt.Sprintf("shard %s is missing; unless it is queued, run it with --shard %[1]s", idle[0])
 	}
-	return fmt.Sprintf("shards %s are missing; unless they are queued, run each with --shard, or the rest of the study without", strings.Join(idle, ", "))
+	return fmt.Sprintf("shards %s are missing; unless they are queued, run each with --shard, or the rest of the study without",
+		strings.Join(idle, ", "))
 }
 
 // Unreadable is the error for a folder that holds no run that this version can read.
 type Unreadable struct{ error }
 
-// Merge writes a folder's final files from its pieces, and reports whether there was
+// Merge writes a folder's final files from the saved rows of its seeds, and reports whether there was
 // any need. It trains and tests nothing: the executor only draws policies, so a CPU
 // will do. If seeds are left, the error names their shards. Notice is told of damaged files.
 func Merge(ctx context.Context, dir string, executor graph.Executor, notice func(sentence string)) (merged bool, err error) {
@@ -139,7 +140,7 @@ func Merge(ctx context.Context, dir string, executor graph.Executor, notice func
 	case errors.Is(err, ErrDamaged):
 		notice(err.Error()) // more may have been begun since these results
 		return false, nil
-	case err != nil || m.merged(dir): // the final files can be passed on without the rest
+	case err != nil || m.merged(dir): // sound final files are enough, even with no manifest beside them
 		return false, nil
 	}
 	status, err := m.inspect(ctx, store.Open(dir, func(string) {}))
@@ -153,17 +154,17 @@ func Merge(ctx context.Context, dir string, executor graph.Executor, notice func
 		return false, fmt.Errorf("%s is not finished: %s", dir, status.Advice())
 	}
 
-	s, err := m.resume(store.Open(dir, notice))
+	r, err := m.resume(store.Open(dir, notice))
 	if err != nil {
 		return false, err
 	}
-	if err := s.dir.Lock(Shard{}); err != nil {
+	if err := r.dir.Lock(Shard{}); err != nil {
 		return false, err
 	}
-	defer func() { err = errors.Join(err, s.dir.Unlock()) }()
-	run, err := s.work(ctx, executor, nil)
+	defer func() { err = errors.Join(err, r.dir.Unlock()) }()
+	run, err := r.compute(ctx, executor, nil)
 	if err != nil {
 		return false, err
 	}
-	return true, s.save(run, nil)
+	return true, r.save(run, nil)
 }

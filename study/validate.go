@@ -71,14 +71,15 @@ func (c *Config) checkSize(points int) error {
 	tests := max(1, len(c.Tests))
 	size := fmt.Sprintf("%d agents, %d tests and %d points", len(c.Agents), tests, points)
 	cells := len(c.Agents) * tests * points
-	switch curveRows := c.Seeds * points * len(c.Agents) * c.Curves.Points; {
+	curveRows := c.Seeds * points * len(c.Agents) * c.Curves.Points
+	switch {
 	case cells > MaxCells:
 		return fmt.Errorf("grid: %s make %d combinations; allowed: up to %d", size, cells, MaxCells)
 	case c.Seeds*cells > MaxRows:
 		return fmt.Errorf("seeds: %d seeds, %s make %d rows; allowed: up to %d", c.Seeds, size, c.Seeds*cells, MaxRows)
 	case curveRows > MaxCurveRows:
-		return fmt.Errorf("curves.points: %d for each seed, agent and point of the grid make %d rows; allowed: up to %d, so lower it or set it to 0",
-			c.Curves.Points, curveRows, MaxCurveRows)
+		return fmt.Errorf("curves.points: %d for each seed, agent and point of the grid make %d rows; "+
+			"allowed: up to %d, so lower it or set it to 0", c.Curves.Points, curveRows, MaxCurveRows)
 	}
 	return nil
 }
@@ -98,6 +99,7 @@ func (c *Config) validatePairs() error {
 	return nil
 }
 
+// checkKeys checks the names in one point of the grid, and the range of each key.
 func (c *Config) checkKeys() error {
 	if len(c.Agents) == 0 {
 		return errors.New("agents: the list is empty; allowed: at least one agent")
@@ -112,7 +114,10 @@ func (c *Config) checkKeys() error {
 		}
 	}
 	for _, s := range c.sections() {
-		if err := checkSettings(s.path, s.settings); err != nil {
+		if s.settings == nil {
+			return fmt.Errorf("%s: no value is given", s.path)
+		}
+		if err := settings.Check(s.path, s.settings); err != nil {
 			return err
 		}
 	}
@@ -127,13 +132,6 @@ func (c *Config) checkAgentNames() error {
 		}
 	}
 	return nil
-}
-
-func checkSettings(path string, s any) error {
-	if s == nil {
-		return fmt.Errorf("%s: no value is given", path)
-	}
-	return settings.Check(path, s)
 }
 
 // names are those that a list has used, in lower case.
@@ -152,7 +150,8 @@ func (n names) add(list, name string) error {
 
 func checkName(name string) error {
 	allowed := fmt.Sprintf("allowed: 1 to %d printable characters, with no space at either end", MaxNameLength)
-	switch length := utf8.RuneCountInString(name); {
+	length := utf8.RuneCountInString(name)
+	switch {
 	case length == 0:
 		return fmt.Errorf("no value is given; %s", allowed)
 	case length > MaxNameLength:

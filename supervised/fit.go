@@ -72,9 +72,11 @@ type Score struct {
 
 // NewFit builds the module, for a model that passed Check.
 func NewFit(model Model, task Task) *Fit {
-	m, spec := graph.NewModule(), task.Spec()
+	m := graph.NewModule()
+	spec := task.Spec()
 	train := Examples{m.Float("train.x", spec.Examples, spec.Features), m.Float("train.y", spec.Examples)}
-	l, blocks := model.Learner(m, train), 0
+	l := model.Learner(m, train)
+	blocks := 0
 	if _, ok := task.(Historical); ok {
 		blocks = stats.Blocks(spec.Tests)
 	}
@@ -108,7 +110,8 @@ func unexplained(predicted, y graph.Expr) graph.Expr {
 // byBlock has what each block of time adds to the unexplained share, to first order.
 func byBlock(predicted, y graph.Expr, blocks int) (metrics []algos.Metric) {
 	excess := predicted.Sub(y).Square().Sub(y.Sub(y.Mean()).Square().Mul(unexplained(predicted, y))).Div(variance(y))
-	for i, rows := 0, y.Size(); i < blocks; i++ {
+	rows := y.Size()
+	for i := range blocks {
 		sum := excess.Slice(0, i*rows/blocks, (i+1)*rows/blocks).Sum()
 		metrics = append(metrics, algos.Metric{Name: fmt.Sprint("block", i), Value: sum.Mul(float64(blocks) / float64(rows))})
 	}

@@ -20,8 +20,10 @@ const redundant = 1e-4
 // standardises the features first, which keeps their units out of the rounding.
 func (*Linear) Learner(m *graph.Module, train Examples) Learner {
 	n := train.X.Shape[1]
-	centre, scale, intercept := m.Float("centre", n), m.Float("scale", n), m.Float("intercept")
-	equations, weights := m.Float("equations", n, n+1), m.Float("weights", n, 1)
+	centre, scale := m.Float("centre", n), m.Float("scale", n)
+	intercept := m.Float("intercept")
+	equations := m.Float("equations", n, n+1)
+	weights := m.Float("weights", n, 1)
 	standard := func(x graph.Expr) graph.Expr { return x.Sub(x.Block().Get(centre)).Div(x.Block().Get(scale)) }
 
 	start := func(s *graph.Steps) {

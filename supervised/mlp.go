@@ -35,8 +35,10 @@ func (n *MLP) batches(examples int) int { return (n.fitted(examples)-1)/n.Batch 
 
 // Check implements [Model].
 func (n *MLP) Check(spec Spec) error {
-	if fitted := n.fitted(spec.Examples); n.EarlyStopping && (fitted == 0 || fitted == spec.Examples) {
-		return fmt.Errorf("holdout: %v of %d examples leaves %d to fit; allowed: a share that leaves some on each side", n.Holdout, spec.Examples, fitted)
+	fitted := n.fitted(spec.Examples)
+	if n.EarlyStopping && (fitted == 0 || fitted == spec.Examples) {
+		return fmt.Errorf("holdout: %v of %d examples leaves %d to fit; allowed: a share that leaves some on each side",
+			n.Holdout, spec.Examples, fitted)
 	}
 	if updates := n.Epochs * n.batches(spec.Examples); updates > math.MaxInt32 {
 		return fmt.Errorf("epochs: the run takes %d updates; allowed: up to %d", updates, math.MaxInt32)
@@ -69,7 +71,8 @@ func (n *MLP) Parameters(spec Spec) int { return n.Ensemble * n.Count(n.inputs(s
 
 // Learner implements [Model].
 func (n *MLP) Learner(m *graph.Module, train Examples) Learner {
-	scale, members := m.Float("scale"), make([]*member, n.Ensemble)
+	scale := m.Float("scale")
+	members := make([]*member, n.Ensemble)
 	var learnt []*graph.Buffer
 	for i := range members {
 		members[i] = n.newMember(m, fmt.Sprint("member", i), train, scale)
@@ -118,26 +121,33 @@ func (n *MLP) newMember(m *graph.Module, name string, train Examples, scale *gra
 	inputs := n.inputs(train.X.Shape[1])
 	a := &member{MLP: n, name: name, train: train, scale: scale, network: n.Architecture.New(m, name, inputs, 1)}
 	a.descent = n.Optimiser.New(m, name, a.network.Params(), n.Epochs*n.batches(train.Y.Size()))
-	if a.kept = a.network; n.EarlyStopping {
-		a.kept, a.lowest, a.stale = n.Architecture.New(m, name+"-best", inputs, 1), m.Float(name+".lowest"), m.Int(name+".stale")
+	a.kept = a.network
+	if n.EarlyStopping {
+		a.kept = n.Architecture.New(m, name+"-best", inputs, 1)
+		a.lowest = m.Float(name + ".lowest")
+		a.stale = m.Int(name + ".stale")
 	}
 	return a
 }
 
 // update takes one step on the next minibatch. A short one is padded with rows that do not count.
 func (a *member) update(b *graph.Block) {
-	size, batches, updates := a.fitted(a.train.Y.Size()), a.batches(a.train.Y.Size()), a.descent.Updates(b)
-	rows, first := min(a.Batch, size), updates.Mod(batches).Mul(a.Batch)
+	size := a.fitted(a.train.Y.Size())
+	batches := a.batches(a.train.Y.Size())
+	updates := a.descent.Updates(b)
+	rows := min(a.Batch, size)
+	first := updates.Mod(batches).Mul(a.Batch)
 	places := b.Iota(rows).Add(first)
 	examples := b.Random(a.name+"/shuffle", updates.Div(batches)).Permute(places.Min(size-1), size)
 
-	misses := a.misses(a.network.Train(b.Get(a.train.X).At(examples), models.Dropout{Step: updates}), b.Get(a.train.Y).At(examples))
+	outputs := a.network.Train(b.Get(a.train.X).At(examples), models.Dropout{Step: updates})
+	squares := a.squaredErrors(outputs, b.Get(a.train.Y).At(examples))
 	count := b.Int(size).Sub(first).Min(rows).Float()
-	a.descent.Minimise(places.Lt(size).Select(misses, 0).Sum().Div(count.Mul(2)))
+	a.descent.Minimise(places.Lt(size).Select(squares, 0).Sum().Div(count.Mul(2)))
 }
 
-// misses are the squared errors of a network's outputs.
-func (a *member) misses(outputs, y graph.Expr) graph.Expr {
+// squaredErrors compares a network's outputs with the scaled targets.
+func (a *member) squaredErrors(outputs, y graph.Expr) graph.Expr {
 	return outputs.Reshape(-1).Sub(y.Div(y.Block().Get(a.scale))).Square()
 }
 
@@ -146,11 +156,12 @@ func (a *member) misses(outputs, y graph.Expr) graph.Expr {
 func (a *member) validate(b *graph.Block) {
 	size := a.train.Y.Size()
 	held := func(examples *graph.Buffer) graph.Expr { return b.Get(examples).Slice(0, a.fitted(size), size) }
-	miss := a.misses(a.network.Forward(held(a.train.X)), held(a.train.Y)).Mean()
+	loss := a.squaredErrors(a.network.Forward(held(a.train.X)), held(a.train.Y)).Mean()
 
-	firstEpoch, searching := a.descent.Updates(b).Eq(a.batches(size)), b.Get(a.stale).Lt(a.Patience)
-	better := firstEpoch.Select(1, searching.Mul(miss.Lt(b.Get(a.lowest))))
-	b.Set(a.lowest, better.Select(miss, b.Get(a.lowest)))
+	firstEpoch := a.descent.Updates(b).Eq(a.batches(size))
+	searching := b.Get(a.stale).Lt(a.Patience)
+	better := firstEpoch.Select(1, searching.Mul(loss.Lt(b.Get(a.lowest))))
+	b.Set(a.lowest, better.Select(loss, b.Get(a.lowest)))
 	b.Set(a.stale, better.Select(0, b.Get(a.stale).Add(1)))
 	models.Copy(better, a.kept.Params(), models.Read(b, a.network.Params()))
 }

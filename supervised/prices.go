@@ -37,15 +37,19 @@ func (p *Prices) Check() (err error) {
 	if p.table, err = p.Read(); err != nil {
 		return err
 	}
-	spec, before := p.Spec(), p.firstTest()-p.Delay
+	spec := p.Spec()
+	before := p.firstTest() - p.Delay // examples whose targets are known when the test starts
 	switch {
 	case spec.Tests < fewestExamples || before < 2*fewestExamples+p.Delay:
-		return fmt.Errorf("test_examples: %d of the history's %d bars leave %d to train on; allowed: at least %d to test on and %d to train on",
+		return fmt.Errorf("test_examples: %d of the history's %d bars leave %d to train on; "+
+			"allowed: at least %d to test on and %d to train on",
 			spec.Tests, p.table.Len(), max(0, before), fewestExamples, 2*fewestExamples+p.Delay)
 	case spec.Examples < fewestExamples || spec.Examples > before:
-		return fmt.Errorf("examples: %d are asked for; allowed: from %d to the %d that come before the test", spec.Examples, fewestExamples, before)
+		return fmt.Errorf("examples: %d are asked for; allowed: from %d to the %d that come before the test",
+			spec.Examples, fewestExamples, before)
 	case spec.Features*max(spec.Examples, spec.Tests) > mostValues:
-		return fmt.Errorf("window: examples of %d numbers make a table of over %d; allowed: a shorter window, or fewer examples", spec.Features, mostValues)
+		return fmt.Errorf("window: examples of %d numbers make a table of over %d; allowed: a shorter window, or fewer examples",
+			spec.Features, mostValues)
 	}
 	return nil
 }
@@ -57,7 +61,11 @@ func (p *Prices) firstTest() int { return p.rows() - cmp.Or(p.Tests, p.rows()/5)
 
 // Spec implements [Task].
 func (p *Prices) Spec() Spec {
-	return Spec{Features: p.Window * (2 + len(p.table.Features)), Examples: cmp.Or(p.Examples, p.firstTest()-p.Delay), Tests: p.rows() - p.firstTest()}
+	return Spec{
+		Features: p.Window * (2 + len(p.table.Features)),
+		Examples: cmp.Or(p.Examples, p.firstTest()-p.Delay),
+		Tests:    p.rows() - p.firstTest(),
+	}
 }
 
 // Validation implements [Historical]: its test is the last quarter of what comes before this one's.

@@ -15,7 +15,8 @@ var Tasks settings.Kinds[Task]
 
 func init() {
 	Tasks.Register("regression", "Ten normal features, and a target that is a partly nonlinear signal plus noise.", &Regression{})
-	Tasks.Register("prices", "The bars of a price file or a pair, with your own features, split in time order. The target is the next move that can be traded.", &Prices{})
+	Tasks.Register("prices", "The bars of a price file or a pair, with your own features, split in time order. "+
+		"The target is the next move that can be traded.", &Prices{})
 }
 
 // A Task is a source of examples: features of shape [rows, Features], and a

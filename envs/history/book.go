@@ -36,8 +36,8 @@ func (m *Market) Gross(bar int) float64 {
 // fee is the cost of changing the position by one.
 func (m *Market) fee(bar int) float64 { return m.Cost / 10_000 * m.Gross(bar) }
 
-// rent is the cost of borrowing a position's short legs from a bar to the next.
-func (m *Market) rent(bar int, position float64) float64 {
+// borrowCost is the cost of borrowing a position's short legs from a bar to the next.
+func (m *Market) borrowCost(bar int, position float64) float64 {
 	const year = float64(365 * 24 * time.Hour)
 	price, hedge := m.Legs(bar)
 	borrowed := max(0, -position)*math.Abs(price) + max(0, position*m.Calibration.Ratio)*math.Abs(hedge)
@@ -71,12 +71,14 @@ func (m *Market) Book(f Fold, trader Trader, closed bool) iter.Seq2[int, Entry] 
 			e.Traded = math.Abs(float64(e.Position - last.Position))
 			e.Cost = e.Traded * m.fee(bar)
 			if held := float64(last.Position); held != 0 {
-				e.PnL, e.Cost = held*m.Move(bar-1), e.Cost+m.rent(bar-1, held)
+				e.PnL = held * m.Move(bar-1)
+				e.Cost += m.borrowCost(bar-1, held)
 			}
 			e.PnL -= e.Cost
-			if last = e; !yield(bar, e) {
+			if !yield(bar, e) {
 				return
 			}
+			last = e
 		}
 	}
 }

@@ -17,7 +17,8 @@ func featureFile(entry string) (file, column string) {
 	for _, extension := range prices.Extensions {
 		if strings.HasSuffix(entry, extension) {
 			return entry, ""
-		} else if name, column, ok := strings.Cut(entry, extension+":"); ok {
+		}
+		if name, column, ok := strings.Cut(entry, extension+":"); ok {
 			return name + extension, column
 		}
 	}
@@ -53,33 +54,16 @@ func (s *Source) withFeatures(h *History) (*History, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(h.Features)+len(columns) > MaxFeatures {
-			return nil, fmt.Errorf("%s brings them to %d; allowed: up to %d, so name single columns as FILE.csv:COLUMN", entry, len(h.Features)+len(columns), MaxFeatures)
+		if count := len(h.Features) + len(columns); count > MaxFeatures {
+			return nil, fmt.Errorf("%s brings them to %d; allowed: up to %d, so name single columns as FILE.csv:COLUMN",
+				entry, count, MaxFeatures)
 		}
 		for _, column := range columns {
-			values, waited, err := column.AsOf(h.Price, slices.Contains(s.KnownAtStamp, column.Name))
+			known, err := s.addFeature(h, entry, column)
 			if err != nil {
 				return nil, err
 			}
-			known := sort.Search(len(values), func(bar int) bool { return !math.IsNaN(values[bar]) })
-			if h.Len()-known < prices.MinRows {
-				return nil, fmt.Errorf("%s starts on %s, and the prices end on %s; allowed: a feature that is known for at least %d bars",
-					entry, column.Date(0), h.Date(h.Len()-1), prices.MinRows)
-			}
-			if err := checkSizes(column); err != nil {
-				return nil, err
-			}
-			account := fmt.Sprintf("the feature %s runs from %s to %s", column.Name, column.Date(0), column.Date(column.Len()-1))
-			if waited > 0 {
-				account += fmt.Sprintf("; each value counts from %s after its stamp", waited)
-				h.Notes = append(h.Notes, fmt.Sprintf("The feature %s is coarser than the bars, so each value counts from the end of its period, %s after its stamp. "+
-					"If its stamps say when it was published, list it in known_at_stamp.", column.Name, waited))
-			}
-			if overdue(column, h.Price, waited) {
-				h.Notes = append(h.Notes, fmt.Sprintf("The feature %s ends on %s, so later bars see that value.", column.Name, column.Date(column.Len()-1)))
-			}
-			first, h.Features = max(first, known), append(h.Features, Feature{column.Name, values})
-			h.Account = append(h.Account, account)
+			first = max(first, known)
 		}
 	}
 	var names []string
@@ -88,13 +72,44 @@ func (s *Source) withFeatures(h *History) (*History, error) {
 	}
 	for _, name := range s.KnownAtStamp {
 		if !slices.Contains(names, name) {
-			return nil, fmt.Errorf("none is named %q, as known_at_stamp has it; allowed: %s", name, cmp.Or(strings.Join(names, ", "), "an empty list"))
+			return nil, fmt.Errorf("none is named %q, as known_at_stamp has it; allowed: %s",
+				name, cmp.Or(strings.Join(names, ", "), "an empty list"))
 		}
 	}
 	if first > 0 {
 		h.Account = append(h.Account, fmt.Sprintf("the first %d bars are left out, since a feature is not yet known", first))
 	}
 	return h.Slice(first, h.Len()), nil
+}
+
+// addFeature adds a column that an entry of Features names, and returns the first bar at which it is known.
+func (s *Source) addFeature(h *History, entry string, column *prices.Series) (known int, err error) {
+	values, waited, err := column.AsOf(h.Price, slices.Contains(s.KnownAtStamp, column.Name))
+	if err != nil {
+		return 0, err
+	}
+	known = sort.Search(len(values), func(bar int) bool { return !math.IsNaN(values[bar]) })
+	if h.Len()-known < prices.MinRows {
+		return 0, fmt.Errorf("%s starts on %s, and the prices end on %s; allowed: a feature that is known for at least %d bars",
+			entry, column.Date(0), h.Date(h.Len()-1), prices.MinRows)
+	}
+	if err := checkSizes(column); err != nil {
+		return 0, err
+	}
+	account := fmt.Sprintf("the feature %s runs from %s to %s", column.Name, column.Date(0), column.Date(column.Len()-1))
+	if waited > 0 {
+		account += fmt.Sprintf("; each value counts from %s after its stamp", waited)
+		h.Notes = append(h.Notes, fmt.Sprintf("The feature %s is coarser than the bars, "+
+			"so each value counts from the end of its period, %s after its stamp. "+
+			"If its stamps say when it was published, list it in known_at_stamp.", column.Name, waited))
+	}
+	if overdue(column, h.Price, waited) {
+		h.Notes = append(h.Notes, fmt.Sprintf("The feature %s ends on %s, so later bars see that value.",
+			column.Name, column.Date(column.Len()-1)))
+	}
+	h.Features = append(h.Features, Feature{column.Name, values})
+	h.Account = append(h.Account, account)
+	return known, nil
 }
 
 func (s *Source) readFeature(entry string) ([]*prices.Series, error) {

@@ -47,7 +47,10 @@ func (h *History) Leaks() (leaks []Leak) {
 		strongest := Leak{Feature: f.Name}
 		for _, signal := range [][]float64{f.Values, changes(f.Values)} {
 			news := residual(winsorised(signal), known)
-			for lead := 1; news != nil && lead <= min(longestLead, h.Len()/2); lead++ {
+			if news == nil {
+				continue
+			}
+			for lead := 1; lead <= min(longestLead, h.Len()/2); lead++ {
 				r, evidence := correlation(news[:len(news)-lead], moves[lead:])
 				if evidence > leakEvidence && math.Abs(r) > math.Abs(strongest.Correlation) {
 					strongest.Lead, strongest.Correlation = lead, r

@@ -54,7 +54,7 @@ func (m *Market) Step(s envs.State, action graph.Expr, _ envs.Noise) envs.Transi
 	traded := position.Sub(s[ordered]).Abs()
 	cost := traded.Mul(atFill(m.fee))
 	if m.Borrow > 0 {
-		long, short := atFill(func(bar int) float64 { return m.rent(bar, 1) }), atFill(func(bar int) float64 { return m.rent(bar, -1) })
+		long, short := atFill(func(bar int) float64 { return m.borrowCost(bar, 1) }), atFill(func(bar int) float64 { return m.borrowCost(bar, -1) })
 		cost = cost.Add(position.Gt(0).Select(long, short).Mul(position.Abs()))
 	}
 	t := envs.Transition{

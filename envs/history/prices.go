@@ -11,7 +11,7 @@ func init() {
 	envs.Kinds.Register("prices", "A price file, or a pair of them, traded short, flat or long and tested walk-forward.", &Prices{})
 }
 
-// Prices is the environment of kind prices. As an [envs.Env] it is what the policy for use trains on.
+// Prices is the environment of kind prices. As an [envs.Env] it is what the final policy trains on.
 type Prices struct {
 	Source
 	Terms
@@ -83,7 +83,7 @@ func (p *Prices) Training(bars int) envs.Env {
 	return m
 }
 
-// Market shows the first bars as a calibration has them seen.
+// Market replays the first bars, centred and scaled by a calibration.
 func (p *Prices) Market(c Calibration, bars int) *Market {
 	return &Market{History: p.History().Slice(0, bars), Terms: p.Terms, Calibration: c}
 }

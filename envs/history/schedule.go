@@ -40,8 +40,11 @@ func (s Schedule) Cut(bars, delay int) []Fold {
 		}
 		return folds
 	}
-	for start := s.TrainBars; bars-start >= shortest(delay) && len(folds) <= MaxFolds; start = folds[len(folds)-1].End {
-		folds = append(folds, Fold{start, min(start+cmp.Or(s.TestBars, start), bars)})
+	start := s.TrainBars
+	for bars-start >= shortest(delay) && len(folds) <= MaxFolds {
+		end := min(start+cmp.Or(s.TestBars, start), bars)
+		folds = append(folds, Fold{start, end})
+		start = end
 	}
 	return folds
 }
@@ -57,17 +60,21 @@ func (s Schedule) checkFolds(bars, delay int) error {
 		return errors.New("folds: test_bars cuts the history too; allowed: one of the two")
 	}
 	if tested := max(MinTested, shortest(delay)); bars < s.TrainBars+tested {
-		return fmt.Errorf("train_bars: the history has %d bars, too few to train on %d and test on %d; allowed: a longer file, or a lower train_bars",
-			bars, s.TrainBars, tested)
+		return fmt.Errorf("train_bars: the history has %d bars, too few to train on %d and test on %d; "+
+			"allowed: a longer file, or a lower train_bars", bars, s.TrainBars, tested)
 	}
 	folds := s.Cut(bars, delay)
-	switch first, inner := folds[0], s.Validated(folds[0].Start); {
+	first := folds[0]
+	switch {
 	case len(folds) > MaxFolds:
-		return fmt.Errorf("test_bars: it cuts %d bars into more than %d folds; allowed: at least %d", bars, MaxFolds, (bars-s.TrainBars-1)/MaxFolds+1)
-	case inner.Start < shortest(delay):
-		return fmt.Errorf("delay: %d bars leave nothing to learn from in the first training part; allowed: a shorter delay, or a higher train_bars", delay)
-	case first.End-first.Start < shortest(delay):
-		return fmt.Errorf("delay: no order is filled in a test part of %d bars; allowed: a shorter delay, fewer folds or a higher test_bars", first.End-first.Start)
+		return fmt.Errorf("test_bars: it cuts %d bars into more than %d folds; allowed: at least %d",
+			bars, MaxFolds, (bars-s.TrainBars-1)/MaxFolds+1)
+	case s.Validated(first.Start).Start < shortest(delay):
+		return fmt.Errorf("delay: %d bars leave nothing to learn from in the first training part; "+
+			"allowed: a shorter delay, or a higher train_bars", delay)
+	case first.Len() < shortest(delay):
+		return fmt.Errorf("delay: no order is filled in a test part of %d bars; allowed: a shorter delay, fewer folds or a higher test_bars",
+			first.Len())
 	}
 	return nil
 }

@@ -22,8 +22,8 @@ func (m *Market) simulator() envs.Env {
 	moves := float64(m.Len() - 1)
 	for bar := range m.Len() - 1 {
 		s.Cost += m.fee(bar) / moves
-		s.longRent += m.rent(bar, 1) / moves
-		s.shortRent += m.rent(bar, -1) / moves
+		s.longRent += m.borrowCost(bar, 1) / moves
+		s.shortRent += m.borrowCost(bar, -1) / moves
 	}
 	return s
 }

@@ -134,7 +134,7 @@ func (s *Source) ReadsAsAtFirst() bool {
 	return slices.Equal(then.Price.Values, now.Price.Values) && (now.Hedge == nil || slices.Equal(then.Hedge.Values, now.Hedge.Values))
 }
 
-// RenewReader has a source of format 1 check the files that it is given next, unless that would change the bars of its own.
+// RenewReader moves a source of format 1 to the current reader, which checks prices, unless that would read its own files otherwise.
 func (s *Source) RenewReader() {
 	if s.Reader != prices.FirstReader {
 		return
@@ -241,8 +241,8 @@ func (s *Source) withinDates(leg *prices.Series) (*prices.Series, error) {
 	from := sort.Search(leg.Len(), func(bar int) bool { return day(bar) >= s.From })
 	to := sort.Search(leg.Len(), func(bar int) bool { return s.Until != "" && day(bar) > s.Until })
 	if to-from < prices.MinRows {
-		return nil, fmt.Errorf("from: with until it leaves %d bars of those from %s to %s; allowed: dates with at least %d bars between them",
-			max(0, to-from), day(0), day(leg.Len()-1), prices.MinRows)
+		return nil, fmt.Errorf("from: with until it leaves %d bars of those from %s to %s; "+
+			"allowed: dates with at least %d bars between them", max(0, to-from), day(0), day(leg.Len()-1), prices.MinRows)
 	}
 	return leg.Slice(from, to), nil
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -21,8 +22,9 @@ func (b *Backtest) recognise(h, trained *history.History) error {
 	b.known = history.Shared(h.Price, trained.Price)
 	if h.Hedge != nil {
 		knownHedge := history.Shared(h.Hedge, trained.Hedge)
-		if takesPlace(h.Price, trained.Hedge, b.known) || takesPlace(h.Hedge, trained.Price, knownHedge) {
-			return errors.New("the legs are swapped: one file has the prices that the other leg had in training; give the asset first, and then its hedge")
+		if isSwapped(h.Price, trained.Hedge, b.known) || isSwapped(h.Hedge, trained.Price, knownHedge) {
+			return errors.New("the legs are swapped: one file has the prices that the other leg had in training; " +
+				"give the asset first, and then its hedge")
 		}
 		for bar, known := range knownHedge {
 			b.known[bar] = b.known[bar] && known
@@ -33,9 +35,9 @@ func (b *Backtest) recognise(h, trained *history.History) error {
 	// moves with it. So they are no more out of sample than the training's own.
 	dated := within(h, trained)
 	b.inSample = including(dated, b.known)
-	if others := dated.End - dated.Start - countTrue(b.known[dated.Start:dated.End]); others > 0 {
-		b.Notes = append(b.Notes, fmt.Sprintf("On %s within the training dates, the prices are not those that the policies were trained on. "+
-			"If this is meant to be the same data, check its columns and adjustments.", english.Plural(others, "bar", "")))
+	if others := dated.Len() - countTrue(b.known[dated.Start:dated.End]); others > 0 {
+		b.Notes = append(b.Notes, fmt.Sprintf("On %s within the training dates, the prices are not those that the policies "+
+			"were trained on. If this is meant to be the same data, check its columns and adjustments.", english.Plural(others, "bar", "")))
 	}
 	if b.inSample != dated {
 		b.Notes = append(b.Notes, "Some of the training's prices are here under other dates, and count as in sample.")
@@ -43,9 +45,9 @@ func (b *Backtest) recognise(h, trained *history.History) error {
 	return nil
 }
 
-// takesPlace reports whether a leg has more of the training's other leg than of its own, whose bars are known.
+// isSwapped reports whether a leg shares more prices with the training's other leg than with its own, which are those known.
 // Two close prices often agree on a day, so the matches must come in a row.
-func takesPlace(leg, otherLeg *prices.Series, known []bool) bool {
+func isSwapped(leg, otherLeg *prices.Series, known []bool) bool {
 	const inARow = 5
 	crossed := history.Shared(leg, otherLeg)
 	streak, longest := 0, 0
@@ -74,7 +76,7 @@ func including(bars history.Fold, marks []bool) history.Fold {
 	if first < 0 {
 		return bars
 	}
-	if bars.Start == bars.End {
+	if bars.Len() == 0 {
 		bars = history.Fold{Start: first, End: first}
 	}
 	bars.Start = min(bars.Start, first)
@@ -88,40 +90,41 @@ func including(bars history.Fold, marks []bool) history.Fold {
 
 // within finds the bars of a history that lie in another's dates. A plain date stands for its whole day.
 func within(h, trained *history.History) history.Fold {
-	from, to := trained.Date(0), trained.Date(trained.Len()-1)
-	compare := func(bar int, date string) int {
-		here := h.Date(bar)
-		if length := len("2006-01-02"); len(here) == length || len(date) == length {
-			return strings.Compare(here[:length], date[:length])
+	const day = len(time.DateOnly)
+	compare := func(bar, trainedBar int) int {
+		here, there := h.Date(bar), trained.Date(trainedBar)
+		if len(here) == day || len(there) == day {
+			return strings.Compare(here[:day], there[:day])
 		}
-		return cmp.Compare(h.Price.Times[bar], map[string]int64{from: trained.Price.Times[0], to: trained.Price.Times[trained.Len()-1]}[date])
+		return cmp.Compare(h.Price.Times[bar], trained.Price.Times[trainedBar])
 	}
 	return history.Fold{
-		Start: sort.Search(h.Len(), func(bar int) bool { return compare(bar, from) >= 0 }),
-		End:   sort.Search(h.Len(), func(bar int) bool { return compare(bar, to) > 0 }),
+		Start: sort.Search(h.Len(), func(bar int) bool { return compare(bar, 0) >= 0 }),
+		End:   sort.Search(h.Len(), func(bar int) bool { return compare(bar, trained.Len()-1) > 0 }),
 	}
 }
 
-// strangeness notes a spread that lies where the policies have hardly been.
-func (b *Backtest) strangeness() []string {
+// outOfRange notes a spread that lies where the policies have hardly been.
+func (b *Backtest) outOfRange() []string {
 	const far = 5
-	scale, c := b.final.Trained.Env.Spec().Features[envs.Spread].Scale, b.market.Calibration
-	strange, mendedBySwap := 0, 0
+	scale := b.final.Trained.Env.Spec().Features[envs.Spread].Scale
+	c := b.market.Calibration
+	outside, mendedBySwap := 0, 0
 	for bar, known := range b.known {
 		if known || math.Abs(b.market.Spread(bar)) <= far*scale {
 			continue
 		}
-		strange++
+		outside++
 		price, hedge := b.market.Legs(bar)
 		if b.market.Hedge != nil && math.Abs(hedge-c.Ratio*price-c.Centre) <= far*scale {
 			mendedBySwap++
 		}
 	}
-	if strange == 0 {
+	if outside == 0 {
 		return nil
 	}
-	notes := []string{fmt.Sprintf("On %s the spread is over %d of its training scales (%.4g) from its training centre (%.6g), where the policies have little experience.",
-		english.Plural(strange, "new bar", ""), far, scale, c.Centre)}
+	notes := []string{fmt.Sprintf("On %s the spread is over %d of its training scales (%.4g) from its training centre (%.6g), "+
+		"where the policies have little experience.", english.Plural(outside, "new bar", ""), far, scale, c.Centre)}
 	if 2*mendedBySwap > len(b.known) {
 		notes = append(notes, "The legs look swapped: the other way round, the spread lies where it did in training.")
 	}

@@ -1,6 +1,7 @@
 package backtest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,13 +15,12 @@ import (
 	"github.com/shoal-rl/shoal/study"
 	"github.com/shoal-rl/shoal/study/internal/walkforward"
 	"github.com/shoal-rl/shoal/study/internal/work"
-	"github.com/shoal-rl/shoal/study/results"
 )
 
 // Vote stands for the vote of all seeds, where one seed may be asked for.
 const Vote = -1
 
-// A Signal is one policy for use, on a history.
+// A Signal is one final policy, on a history.
 type Signal struct {
 	Agent  string
 	Voters int             // the seeds that have a say
@@ -54,11 +54,14 @@ func (b *Backtest) Signal(agent string, seed int) (*Signal, error) {
 		return nil, err
 	}
 	s.policies = slices.DeleteFunc(s.policies, func(t algos.Trained) bool { return !t.Finite })
-	if s.Voters = len(s.policies); s.Voters == 0 {
+	s.Voters = len(s.policies)
+	if s.Voters == 0 {
 		return nil, fmt.Errorf("%s diverged in training, in every seed that was asked for; choose another with --seed or --agent", agent)
 	}
-	if i := slices.IndexFunc(b.final.Run.Summary.Verdicts, func(v results.Verdict) bool { return v.Agent == agent && v.Market == b.final.Market }); i >= 0 {
-		s.Verdict = b.final.Run.Summary.Verdicts[i].Sentence
+	for _, v := range b.final.Run.Summary.Verdicts {
+		if v.Agent == agent && v.Market == b.final.Market {
+			s.Verdict = cmp.Or(s.Verdict, v.Sentence) // that of the first test
+		}
 	}
 	return s, nil
 }

@@ -74,11 +74,12 @@ func asksForPrices(o study.Override) bool {
 	return strings.EqualFold(o.Key, "env.kind") && o.Value == "prices"
 }
 
-// renewFeatures points at the user's own files of features. The folder's copies end where the training did.
+// renewFeatures has p read the user's own files of features. The folder's copies end where the training did.
 func (b *Backtest) renewFeatures(p *history.Prices, files []string) error {
 	copies := p.FeatureFiles()
 	if len(files) > 0 && len(files) != len(copies) {
-		return fmt.Errorf("--feature is given %d times, and the policies were trained with %d files of features; give one for each, in the config's order", len(files), len(copies))
+		return fmt.Errorf("--feature is given %d times, and the policies were trained with %d files of features; "+
+			"give one for each, in the config's order", len(files), len(copies))
 	}
 	p.MoveFeatures(func(file string) string {
 		if len(files) == 0 {
@@ -89,6 +90,7 @@ func (b *Backtest) renewFeatures(p *history.Prices, files []string) error {
 	return nil
 }
 
+// readHistory reads the target's files, and checks that the policies can trade them.
 func (b *Backtest) readHistory() error {
 	h, err := b.prices.Read()
 	if err != nil {
@@ -96,17 +98,21 @@ func (b *Backtest) readHistory() error {
 	}
 	spec := b.final.Trained.Env.Spec()
 	calibration := history.Calibration{
-		Ratio: b.prices.HedgeRatio, Centre: b.setting("mean"), Sizes: envs.Sizes{Spread: spec.Features[envs.Spread].Scale, Change: cmp.Or(spec.RewardScale, 1)},
+		Ratio: b.prices.HedgeRatio, Centre: b.setting("mean"),
+		Sizes: envs.Sizes{Spread: spec.Features[envs.Spread].Scale, Change: cmp.Or(spec.RewardScale, 1)},
 	}
 	own := b.own
 	b.known = make([]bool, h.Len())
-	switch pair := h.Hedge != nil; {
+	pair := h.Hedge != nil
+	switch {
 	case !spec.Market:
 		return errors.New("the policies were not trained on a market, so they cannot trade a price file")
 	case own == nil && pair && calibration.Ratio == 0:
-		return errors.New("the policies were trained on a simulated spread, and know no hedge ratio; give one with --set env.hedge_ratio=RATIO")
+		return errors.New("the policies were trained on a simulated spread, and know no hedge ratio; " +
+			"give one with --set env.hedge_ratio=RATIO")
 	case own == nil:
-		b.Notes = append(b.Notes, "The policies were trained on a simulated market. If its keys were fitted to these dates, no score here is out of sample; train_on: fitted avoids that.")
+		b.Notes = append(b.Notes, "The policies were trained on a simulated market. "+
+			"If its keys were fitted to these dates, no score here is out of sample; train_on: fitted avoids that.")
 	case pair && own.Hedge == "":
 		return errors.New("the policies were trained on one file, and cannot trade a pair; leave out the hedge")
 	case !pair && own.Hedge != "":
@@ -129,7 +135,7 @@ func (b *Backtest) readHistory() error {
 			here, there)
 	}
 	b.market = b.prices.Market(calibration, h.Len())
-	b.Notes = append(b.Notes, b.strangeness()...)
+	b.Notes = append(b.Notes, b.outOfRange()...)
 	return nil
 }
 

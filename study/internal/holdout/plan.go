@@ -37,7 +37,10 @@ func (p *plan) Jobs(agent, point int, tuned bool) (fresh []work.Job) {
 	jobOn := func(label string, examples supervised.Task) *job {
 		key := p.keys.Job(a.Name, label, a.Model, task)
 		if p.jobs[key] == nil {
-			p.jobs[key] = &job{key: key, model: a.Model, task: examples, validating: label != "", scores: results.NewScores(metrics(), p.study.Seeds)}
+			p.jobs[key] = &job{
+				key: key, model: a.Model, task: examples, validating: label != "",
+				scores: results.NewScores(metrics(), p.study.Seeds),
+			}
 			fresh = append(fresh, p.jobs[key])
 		}
 		return p.jobs[key]

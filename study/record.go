@@ -1,7 +1,6 @@
 package study
 
 import (
-	"runtime/debug"
 	"slices"
 
 	"github.com/shoal-rl/shoal/envs"
@@ -10,23 +9,8 @@ import (
 	"github.com/shoal-rl/shoal/study/results"
 )
 
-const modulePath = "github.com/shoal-rl/shoal"
-
-// Version is the version of shoal in this binary, as the Go tool recorded it.
-// It is "(devel)" after go run, which records none.
-func Version() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, m := range append(info.Deps, &info.Main) {
-			if m.Path == modulePath && m.Version != "" {
-				return m.Version
-			}
-		}
-	}
-	return "(devel)"
-}
-
-// layout is the part of the record that is known before any work.
-func (c *Config) layout() results.Record {
+// newRecord returns the part of the record that is known before any work.
+func (c *Config) newRecord() results.Record {
 	r := results.Record{
 		Program: results.Program, Format: results.Format, Version: Version(),
 		Name: c.Name, Seeds: c.Seeds,
@@ -44,13 +28,14 @@ func (c *Config) layout() results.Record {
 	markets := map[string]int{}
 	for i := range c.points() {
 		var point results.Point
-		for axis, place := range places(i, r.Axes, func(a results.Axis) int { return len(a.Values) }) {
-			point.Values = append(point.Values, r.Axes[axis].Values[place])
+		for axis, index := range indexes(i, r.Axes, func(a results.Axis) int { return len(a.Values) }) {
+			point.Values = append(point.Values, r.Axes[axis].Values[index])
 		}
 		r.Points = append(r.Points, point)
 		label := r.Label(i, "")
 		if _, ok := markets[label]; !ok {
-			markets[label], r.Markets = len(r.Markets), append(r.Markets, results.Market{Label: label})
+			markets[label] = len(r.Markets)
+			r.Markets = append(r.Markets, results.Market{Label: label})
 		}
 		r.Points[i].Market = markets[label]
 	}
