@@ -157,6 +157,9 @@ type Trade struct {
 	Closing graph.Expr
 }
 
+// PnL is what the trade earns when the price moves, net of its cost.
+func (t Trade) PnL(move graph.Expr) graph.Expr { return t.Position.Mul(move).Sub(t.Cost) }
+
 // Noise draws one fresh random number for each episode. Each draw within a
 // Reset or a Step needs a name of its own.
 type Noise interface {

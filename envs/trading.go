@@ -124,7 +124,7 @@ func (t *Trading) Trade(s State, action graph.Expr, tick Tick) Transition {
 		trade.Closing = t.costOf(position.Abs(), price.Add(tick.Move))
 	}
 	after := book{append([]graph.Expr{tick.Seen}, before.seen[:t.past()]...), position, wait, tick.Hidden}
-	return Transition{Next: after.state(), Reward: position.Mul(tick.Move).Sub(trade.Cost), Trade: trade}
+	return Transition{Next: after.state(), Reward: trade.PnL(tick.Move), Trade: trade}
 }
 
 // costOf is what a change of position of that size pays at a price.

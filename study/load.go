@@ -195,7 +195,8 @@ func decodeEnv(parent *settings.Section, base envs.Env) (envs.Env, error) {
 
 func (c *Config) newAgent(kind string) (a Agent, err error) {
 	if _, other := supervised.Models.New(kind); other == nil {
-		return a, fmt.Errorf("%s learns from examples and does not trade; give the study data in place of env, as in data: {signal: 1}", kind)
+		return a, fmt.Errorf("%s learns from examples and does not trade; "+
+			"give the study data in place of env, as in data: {signal: 1}", kind)
 	}
 	a.Algorithm, err = algos.New(kind, c.Env)
 	return a, err

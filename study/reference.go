@@ -56,7 +56,7 @@ func KindGroups() []KeyGroup {
 	add("agents.NAME, kind %s", algos.Kinds.List())
 	addBaselines := func(title string, baselines []envs.Baseline) {
 		for _, b := range baselines {
-			groups = append(groups, KeyGroup{Title: "agents.NAME, kind " + b.Name + title, Summary: b.Summary, Keys: settings.Keys(b.Keys), Kind: b.Name})
+			groups = append(groups, KeyGroup{"agents.NAME, kind " + b.Name + title, b.Summary, settings.Keys(b.Keys), b.Name})
 		}
 	}
 	addBaselines("", envs.Baselines(nil))

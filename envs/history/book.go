@@ -53,17 +53,17 @@ type Entry struct {
 	PnL      float64 // since the bar before, net of Cost
 }
 
-// A Trader returns the position to order at a bar, given the last one that it ordered.
-type Trader func(bar int, last int8) int8
+// A Strategy returns the position to order at a bar, given the last one that it ordered.
+type Strategy func(bar int, last int8) int8
 
 // Book trades the bars of a fold, each of which it yields with its entry. It starts flat,
 // and with no order waiting. If closed, it sells out at the last bar.
-func (m *Market) Book(f Fold, trader Trader, closed bool) iter.Seq2[int, Entry] {
+func (m *Market) Book(f Fold, strategy Strategy, closed bool) iter.Seq2[int, Entry] {
 	return func(yield func(int, Entry) bool) {
 		var last Entry
 		waiting := make([]int8, m.Delay+1)
 		for bar := f.Start; bar < f.End; bar++ {
-			e := Entry{Order: trader(bar, last.Order)}
+			e := Entry{Order: strategy(bar, last.Order)}
 			waiting[(bar+m.Delay)%len(waiting)] = e.Order
 			if !closed || bar < f.End-1 {
 				e.Position = waiting[bar%len(waiting)]

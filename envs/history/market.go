@@ -23,11 +23,11 @@ const (
 	ordered
 )
 
-func (m *Market) view() *envs.Trading { return &envs.Trading{Window: m.Window, Episode: m.episode} }
+func (m *Market) trading() *envs.Trading { return &envs.Trading{Window: m.Window, Episode: m.episode} }
 
 // Spec implements [envs.Env]. The features follow the window.
 func (m *Market) Spec() envs.Spec {
-	spec := m.view().Market(m.Calibration.Sizes)
+	spec := m.trading().Market(m.Calibration.Sizes)
 	spec.State = []string{atBar: "bar", ordered: "position"}
 	for _, f := range m.Calibration.Features {
 		spec.Features = append(spec.Features, envs.Feature{Name: f.Name, Scale: f.Scale})
@@ -54,13 +54,13 @@ func (m *Market) Step(s envs.State, action graph.Expr, _ envs.Noise) envs.Transi
 	traded := position.Sub(s[ordered]).Abs()
 	cost := traded.Mul(atFill(m.fee))
 	if m.Borrow > 0 {
-		long, short := atFill(func(bar int) float64 { return m.borrowCost(bar, 1) }), atFill(func(bar int) float64 { return m.borrowCost(bar, -1) })
+		long := atFill(func(bar int) float64 { return m.borrowCost(bar, 1) })
+		short := atFill(func(bar int) float64 { return m.borrowCost(bar, -1) })
 		cost = cost.Add(position.Gt(0).Select(long, short).Mul(position.Abs()))
 	}
-	t := envs.Transition{
-		Next: envs.State{bar.Add(1), position}, Reward: position.Mul(m.Gain(bar)).Sub(cost),
-		Trade: envs.Trade{Price: atFill(m.Spread).Add(graph.Input("centre", m.Calibration.Centre)), Position: position, Traded: traded, Cost: cost},
-	}
+	price := atFill(m.Spread).Add(graph.Input("centre", m.Calibration.Centre))
+	trade := envs.Trade{Price: price, Position: position, Traded: traded, Cost: cost}
+	t := envs.Transition{Next: envs.State{bar.Add(1), position}, Reward: trade.PnL(m.Gain(bar)), Trade: trade}
 	if m.episode > 0 {
 		t.Truncated = bar.Add(1).Ge(m.decisions())
 	}
@@ -76,16 +76,18 @@ func (m *Market) atFill(bar graph.Expr, value func(bar int) float64) graph.Expr 
 
 // Observe implements [envs.Env]. Before the first bar the price had not moved.
 func (m *Market) Observe(s envs.State) envs.Observation {
-	b, bar := s[atBar].Block(), s[atBar].Int()
-	spread, spreads := table(b, m.Len(), m.Spread), make([]graph.Expr, m.Window+1)
+	b := s[atBar].Block()
+	bar := s[atBar].Int()
+	spread := table(b, m.Len(), m.Spread)
+	spreads := make([]graph.Expr, m.Window+1)
 	for lag := range spreads {
 		spreads[lag] = spread.At(bar.Sub(lag))
 	}
-	seen := slices.Clip(m.view().Show(spreads, s[ordered]))
+	obs := slices.Clip(m.trading().Show(spreads, s[ordered]))
 	for i := range m.Features {
-		seen = append(seen, table(b, m.Len(), func(bar int) float64 { return m.Feature(i, bar) }).At(bar))
+		obs = append(obs, table(b, m.Len(), func(bar int) float64 { return m.Feature(i, bar) }).At(bar))
 	}
-	return seen
+	return obs
 }
 
 // Feature is what the agent sees of one of the user's features.

@@ -13,6 +13,7 @@ import (
 	"github.com/shoal-rl/shoal/study/results"
 )
 
+// A plan has one training job for each agent at each point, with a trial for each test.
 type plan struct {
 	study      *protocol.Study
 	keys       protocol.Keys
@@ -62,26 +63,27 @@ func episodic(s *protocol.Study) bool {
 
 // Jobs implements [protocol.Plan].
 func (p *plan) Jobs(agent, point int, tuned bool) (fresh []work.Job) {
-	c := p.study.Points[point]
+	at := p.study.Points[point]
 	key := training.Key(p.study, p.keys, agent, point, "")
 	if p.jobs[key] == nil {
 		p.jobs[key] = &training.Job{
-			Key: key, Algorithm: c.Agents[agent].Algorithm, Env: c.Env, Seeds: p.study.Seeds, Scoring: p.scoring, Solver: p.solver(c.Env),
+			Key: key, Algorithm: at.Agents[agent].Algorithm, Env: at.Env, Seeds: p.study.Seeds,
+			Scoring: p.scoring, Solver: p.solver(at.Env),
 			CurvePoints: p.study.Curves.Points, CurveSteps: p.study.Curves.Steps, Drawn: p.study.Extras.DrawnSeeds,
 		}
 		fresh = append(fresh, p.jobs[key])
 	}
-	t := candidate{agent: agent, point: point, job: p.jobs[key]}
-	for i, test := range c.Tests {
-		trial := p.trial(t.job, test.Name, test.Env, test.Steps)
+	c := candidate{agent: agent, point: point, job: p.jobs[key]}
+	for i, test := range at.Tests {
+		trial := p.trial(c.job, test.Name, test.Env, test.Steps)
 		trial.Solver = p.solver(test.Env)
 		trial.Drawn = i == 0
-		t.tests = append(t.tests, trial)
+		c.tests = append(c.tests, trial)
 	}
 	if tuned {
-		t.validation = p.trial(t.job, training.ValidationPath, c.Env, p.study.Validation.Steps)
+		c.validation = p.trial(c.job, training.ValidationPath, at.Env, p.study.Validation.Steps)
 	}
-	p.candidates = append(p.candidates, t)
+	p.candidates = append(p.candidates, c)
 	return fresh
 }
 
@@ -96,8 +98,11 @@ func (p *plan) trial(job *training.Job, path string, env envs.Env, steps int) *t
 
 // solver returns nil if env has none, or the study does not want it.
 func (p *plan) solver(env envs.Env) *training.Solver {
+	if !p.study.Extras.Exact {
+		return nil
+	}
 	key := p.keys.Of(env)
-	if _, ok := p.solvers[key]; !ok && p.study.Extras.Exact {
+	if _, ok := p.solvers[key]; !ok {
 		p.solvers[key] = training.NewSolver(env)
 	}
 	return p.solvers[key]
@@ -105,14 +110,17 @@ func (p *plan) solver(env envs.Env) *training.Solver {
 
 // Judge implements [protocol.Plan].
 func (p *plan) Judge(run *results.Run) {
-	c, record := p.study.Points[0], &run.Record
-	record.Task, record.Metrics, record.CurveMetrics = results.Trading, p.metrics, p.scoring.CurveMetrics()
-	for _, test := range c.Tests {
+	at, record := p.study.Points[0], &run.Record
+	record.Task = results.Trading
+	record.Metrics = p.metrics
+	record.CurveMetrics = p.scoring.CurveMetrics()
+	for _, test := range at.Tests {
 		record.Tests = append(record.Tests, test.Name)
 	}
 	design := verdict.Design{
 		Entries:   map[string][]verdict.Entry{},
-		Baselines: c.FirstOf(envs.Rivals(c.Env)...),
+		Baselines: at.FirstOf(envs.Rivals(at.Env)...),
+		Pairs:     p.study.Compare,
 		Profit:    p.scoring.Profit(),
 		Sharpe:    p.scoring.OfReward(envs.Ratio),
 	}
@@ -128,46 +136,49 @@ func (p *plan) Judge(run *results.Run) {
 	for _, trial := range p.trials {
 		trial.Scores.Derive(p.metrics)
 	}
-	for _, t := range p.candidates {
-		name := c.Agents[t.agent].Name
-		t.collect(run, name)
-		design.Entries[name] = append(design.Entries[name], t.entry())
+	for _, c := range p.candidates {
+		name := at.Agents[c.agent].Name
+		c.collect(run, name)
+		design.Entries[name] = append(design.Entries[name], c.entry())
 	}
-	design.Pairs = p.study.Compare
 	verdict.Summarise(run, design)
 }
 
-func (t candidate) collect(run *results.Run, name string) {
+func (c candidate) collect(run *results.Run, name string) {
 	record := &run.Record
-	if t.point == 0 {
-		record.Agents[t.agent].Parameters, record.Agents[t.agent].Steps = t.job.Parameters, t.job.Steps
+	if c.point == 0 {
+		record.Agents[c.agent].Parameters, record.Agents[c.agent].Steps = c.job.Parameters, c.job.Steps
 	}
-	for _, trial := range t.tests {
+	for _, trial := range c.tests {
 		s := trial.Scores
-		s.Agent, s.Point, s.Test = name, t.point, trial.Path
+		s.Agent, s.Point, s.Test = name, c.point, trial.Path
 		run.Scores = append(run.Scores, s)
 	}
-	if curve := t.job.Curve; curve != nil {
-		run.Curves = append(run.Curves, results.Curve{Agent: name, Point: t.point, Steps: curve.Steps, Values: curve.Values})
-		record.Curves = append(record.Curves, results.CurveShape{Agent: name, Point: t.point, Steps: curve.Steps, Metrics: t.job.CurveMetrics})
-		for _, metric := range t.job.CurveMetrics {
+	if curve := c.job.Curve; curve != nil {
+		run.Curves = append(run.Curves, results.Curve{Agent: name, Point: c.point, Steps: curve.Steps, Values: curve.Values})
+		record.Curves = append(record.Curves, results.CurveShape{
+			Agent: name, Point: c.point, Steps: curve.Steps, Metrics: c.job.CurveMetrics,
+		})
+		for _, metric := range c.job.CurveMetrics {
 			record.CurveMetrics = training.WithMetric(record.CurveMetrics, training.Diagnosis(metric, metric))
 		}
 	}
-	if pictures := slices.Concat(t.job.Pictures, t.tests[0].Pictures); pictures != nil {
+	if pictures := slices.Concat(c.job.Pictures, c.tests[0].Pictures); pictures != nil {
 		run.Pictures = append(run.Pictures, results.AgentPictures{
-			Agent: name, Market: record.Points[t.point].Market, Point: t.point, Pictures: pictures,
+			Agent: name, Market: record.Points[c.point].Market, Point: c.point, Pictures: pictures,
 		})
 	}
 }
 
-func (t candidate) entry() verdict.Entry {
-	table, ok := t.job.Algorithm.(*algos.Tabular)
-	e := verdict.Entry{Objective: t.job.Scoring.Objective(t.job.Algorithm).Name, Parameters: t.job.Parameters, Conditional: ok && table.Path == "shared"}
-	e.Steps = t.job.Steps
-	if t.validation != nil {
-		e.Validation = t.validation.Scores.Values[e.Objective]
-		e.ValidationSharpe = t.validation.Scores.Values[t.job.Scoring.OfReward(envs.Ratio)]
+func (c candidate) entry() verdict.Entry {
+	table, ok := c.job.Algorithm.(*algos.Tabular)
+	e := verdict.Entry{
+		Objective: c.job.Scoring.Objective(c.job.Algorithm).Name, Parameters: c.job.Parameters, Steps: c.job.Steps,
+		Conditional: ok && table.Path == "shared",
+	}
+	if c.validation != nil {
+		e.Validation = c.validation.Scores.Values[e.Objective]
+		e.ValidationSharpe = c.validation.Scores.Values[c.job.Scoring.OfReward(envs.Ratio)]
 	}
 	return e
 }

@@ -36,23 +36,25 @@ func (b *Backtest) Validate(s *protocol.Study, point int) error {
 }
 
 // job asks an agent's policies for their responses at every bar.
-func (b *Backtest) job(a protocol.Agent, seeds int, follow func(seed int, responses []byte)) *training.Job {
+func (b *Backtest) job(a protocol.Agent, seeds int, take func(seed int, responses []byte)) *training.Job {
 	return &training.Job{
 		Key: a.Name, Algorithm: a.Algorithm, Env: b.TrainedOn, Seeds: seeds,
-		Trials: []*training.Trial{{Key: a.Name, Env: b.Market, Steps: b.Market.Len(), Follow: follow, Varied: envs.Position}},
+		Trials: askEveryBar(a.Name, "", b.Market, take),
 	}
 }
 
 // Vote trades the majority of some policies from flat at the first bar, and leaves its last position open.
-func (b *Backtest) Vote(ctx context.Context, a protocol.Agent, voters []algos.Trained, o work.Options) (iter.Seq2[int, history.Entry], error) {
+func (b *Backtest) Vote(
+	ctx context.Context, a protocol.Agent, voters []algos.Trained, o work.Options,
+) (iter.Seq2[int, history.Entry], error) {
 	whole := history.Fold{End: b.Market.Len()}
-	part := NewPart(b.Market, len(voters), 0, nil, []history.Fold{whole})
-	job := b.job(a, len(voters), part.Follow)
+	e := newEnsemble(b.Market, len(voters), 0, nil, []history.Fold{whole})
+	job := b.job(a, len(voters), e.add)
 	job.Given = voters
 	if _, err := work.Run(ctx, []work.Agent{{Name: a.Name, Jobs: []work.Job{job}}}, o); err != nil {
 		return nil, err
 	}
-	return b.Market.Book(whole, Majority(part), false), nil
+	return b.Market.Book(whole, e.strategy(vote), false), nil
 }
 
 // Plan implements [protocol.Protocol].
@@ -64,7 +66,7 @@ type backtestPlan struct {
 	*Backtest
 	study        *protocol.Study
 	jobs         []*training.Job
-	unseen, seen []*Part // by agent; the second is only there to list the bars that were trained on
+	unseen, seen []*ensemble // by agent; the second is only there to list the bars that were trained on
 }
 
 // Jobs implements [protocol.Plan].
@@ -80,11 +82,11 @@ func (p *backtestPlan) Jobs(agent, _ int, _ bool) []work.Job {
 	if own, ok := p.TrainedOn.(*history.Prices); ok {
 		trainBars = own.History().Len()
 	}
-	unseen := NewPart(p.Market, p.study.Seeds, trainBars, inside, outside)
-	seen := NewPart(p.Market, p.study.Seeds, trainBars, nil, inside)
+	unseen := newEnsemble(p.Market, p.study.Seeds, trainBars, inside, outside)
+	seen := newEnsemble(p.Market, p.study.Seeds, trainBars, nil, inside)
 	job := p.job(p.study.Points[0].Agents[agent], p.study.Seeds, func(seed int, responses []byte) {
-		unseen.Follow(seed, responses)
-		seen.Follow(seed, responses)
+		unseen.add(seed, responses)
+		seen.add(seed, responses)
 	})
 	p.unseen = append(p.unseen, unseen)
 	p.seen = append(p.seen, seen)
@@ -95,16 +97,19 @@ func (p *backtestPlan) Jobs(agent, _ int, _ bool) []work.Job {
 // Judge implements [protocol.Plan].
 func (p *backtestPlan) Judge(run *results.Run) {
 	run.Record.Tests = []string{results.Unseen, results.InSample}
-	book := newWalkBook(p.study, run, p.Market.Calibration)
+	found := newCollector(p.study, run, p.Market.Calibration)
 	for agent, job := range p.jobs {
-		run.Record.Agents[agent].Parameters, run.Record.Agents[agent].Steps = job.Parameters, job.Steps
-		book.list(agent, 0, results.InSample, book.record(0, p.seen[agent]))
-		unseen := p.unseen[agent : agent+1]
-		book.enter(agent, 0, choice{parts: unseen}, unseen).Steps = job.Steps
+		a := &run.Record.Agents[agent]
+		a.Parameters, a.Steps = job.Parameters, job.Steps
+		found.listed = append(found.listed, listing{found.trackRecord(0, p.seen[agent]), a.Name, results.InSample, 0})
+		only := &choice{ensembles: []*ensemble{p.unseen[agent]}}
+		found.addToMarket(agent, 0, only)
+		entry := found.addPoint(agent, 0, only, only.ensembles)
+		entry.Steps = job.Steps
 	}
-	walk := &book.design.History.Walks[0]
+	walk := &found.design.History.Walks[0]
 	walk.Terms = append(walk.Terms, p.describeInSample())
-	verdict.Summarise(run, book.design)
+	verdict.Summarise(run, found.design)
 
 	if unseen := p.Market.Len() - p.InSample.Len(); unseen < history.MinTested {
 		run.Summary.Verdicts = nil

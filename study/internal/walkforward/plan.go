@@ -17,75 +17,81 @@ import (
 
 // A plan trains each agent once for each fold of a price history, and once on all of it.
 type plan struct {
-	study   *protocol.Study
-	keys    protocol.Keys
-	scoring training.Scoring
-	walkers [][]walker // by agent, then point
+	study      *protocol.Study
+	keys       protocol.Keys
+	scoring    training.Scoring
+	candidates [][]candidate // by agent, then point
 
-	jobs  map[string]*training.Job // by key, as are the parts
-	parts map[string]*Part
+	jobs      map[string]*training.Job // by key
+	ensembles map[string]*ensemble     // by the key of their job
 }
 
-// A walker is one agent at one point.
-type walker struct {
-	use   *training.Job
-	folds []*Part
+// A candidate is one agent at one point of the grid.
+type candidate struct {
+	final *training.Job // on the whole history
+	folds []*ensemble
 	// validations has one for each fold, and then one for the whole history, if the agent is tuned.
-	validations []*Part
+	validations []*ensemble
 }
 
 // Plan implements [protocol.Protocol].
 func (Protocol) Plan(s *protocol.Study, keys protocol.Keys) protocol.Plan {
-	c := s.Points[0]
+	first := s.Points[0]
 	return &plan{
-		study: s, keys: keys, scoring: c.Env.Spec().AllMetrics(false), walkers: make([][]walker, len(c.Agents)),
-		jobs: map[string]*training.Job{}, parts: map[string]*Part{},
+		study: s, keys: keys, scoring: first.Env.Spec().AllMetrics(false), candidates: make([][]candidate, len(first.Agents)),
+		jobs: map[string]*training.Job{}, ensembles: map[string]*ensemble{},
 	}
 }
 
 // Jobs implements [protocol.Plan].
 func (p *plan) Jobs(agent, point int, tuned bool) (fresh []work.Job) {
-	c, seeds := p.study.Points[point], p.study.Seeds
-	prices := pricesOf(c)
-	job := func(label string, bars int) *training.Job {
+	a := p.study.Points[point].Agents[agent]
+	prices := pricesOf(p.study.Points[point])
+	trainOn := func(label string, bars int) *training.Job {
 		key := training.Key(p.study, p.keys, agent, point, label)
 		if p.jobs[key] == nil {
 			p.jobs[key] = &training.Job{
-				Key: key, Metadata: trainedOn(prices, bars), Algorithm: c.Agents[agent].Algorithm, Env: prices.Training(bars), Seeds: seeds, Scoring: p.scoring,
+				Key: key, Metadata: trainedOn(prices, bars),
+				Algorithm: a.Algorithm, Env: prices.Training(bars), Seeds: p.study.Seeds, Scoring: p.scoring,
 			}
 			fresh = append(fresh, p.jobs[key])
 		}
 		return p.jobs[key]
 	}
-	part := func(label string, fold history.Fold) *Part {
-		j := job(label, fold.Start)
-		if p.parts[j.Key] == nil {
+	testOn := func(label string, fold history.Fold) *ensemble {
+		job := trainOn(label, fold.Start)
+		if p.ensembles[job.Key] == nil {
 			market := prices.Market(prices.Calibrate(fold.Start), fold.End)
-			p.parts[j.Key] = NewPart(market, seeds, fold.Start, []history.Fold{{End: fold.Start}}, []history.Fold{fold})
-			j.Trials = []*training.Trial{{Key: p.keys.Of(j.Key, fold.End), Path: label, Env: market, Steps: fold.End, Follow: p.parts[j.Key].Follow, Varied: envs.Position}}
+			e := newEnsemble(market, p.study.Seeds, fold.Start, []history.Fold{{End: fold.Start}}, []history.Fold{fold})
+			job.Trials = askEveryBar(p.keys.Of(job.Key, fold.End), label, market, e.add)
+			p.ensembles[job.Key] = e
 		}
-		return p.parts[j.Key]
+		return p.ensembles[job.Key]
 	}
 
-	var w walker
+	var c candidate
 	validate := func(label string, bars int) {
 		if tuned {
-			w.validations = append(w.validations, part(label+" validation", prices.Validated(bars)))
+			c.validations = append(c.validations, testOn(label+" validation", prices.Validated(bars)))
 		}
 	}
-	bars := prices.History().Len()
 	for i, fold := range prices.Walk() {
 		label := fmt.Sprint("fold ", i+1)
-		w.folds = append(w.folds, part(label, fold))
+		c.folds = append(c.folds, testOn(label, fold))
 		validate(label, fold.Start)
 	}
-	validate(AllData, bars)
-	w.use = job(AllData, bars)
-	if !slices.Contains(benchmarks, c.Agents[agent].Kind()) {
-		w.use.Drawn = p.study.Extras.DrawnSeeds
+	validate(allData, prices.History().Len())
+	c.final = trainOn(allData, prices.History().Len())
+	if !slices.Contains(benchmarks, a.Kind()) {
+		c.final.Drawn = p.study.Extras.DrawnSeeds
 	}
-	p.walkers[agent] = append(p.walkers[agent], w)
+	p.candidates[agent] = append(p.candidates[agent], c)
 	return fresh
+}
+
+// askEveryBar is the one trial of a job on a history. It hands over each seed's responses at every bar.
+func askEveryBar(key, label string, m *history.Market, take func(seed int, responses []byte)) []*training.Trial {
+	return []*training.Trial{{Key: key, Path: label, Env: m, Steps: m.Len(), Follow: take, Varied: envs.Position}}
 }
 
 // trainedOn is what a file of policies says of the bars that they were fitted to.
@@ -95,7 +101,7 @@ func trainedOn(prices *history.Prices, bars int) map[string]string {
 	for i, f := range c.Features {
 		centres[i] = f.Centre
 	}
-	list, _ := json.Marshal(centres) // which are finite
+	list, _ := json.Marshal(centres) // finite numbers cannot fail
 	return map[string]string{
 		"trained_from": h.Date(0), "trained_to": h.Date(bars - 1), "feature_centres": string(list),
 		"hedge_ratio": strconv.FormatFloat(c.Ratio, 'g', -1, 64), "spread_centre": strconv.FormatFloat(c.Centre, 'g', -1, 64),
@@ -105,60 +111,54 @@ func trainedOn(prices *history.Prices, bars int) map[string]string {
 // Judge implements [protocol.Plan].
 func (p *plan) Judge(run *results.Run) {
 	record := &run.Record
-	record.Tests, record.CurveMetrics = []string{results.WalkForward, results.InSample}, p.scoring.CurveMetrics()
-	for _, a := range record.Agents {
-		if record.Tuned(a.Name) {
-			record.Tests = append(record.Tests[:2], results.FixedPoint)
-		}
+	record.CurveMetrics = p.scoring.CurveMetrics()
+	record.Tests = []string{results.WalkForward, results.InSample}
+	if slices.ContainsFunc(record.Agents, func(a results.Agent) bool { return record.Tuned(a.Name) }) {
+		record.Tests = append(record.Tests, results.FixedPoint)
 	}
-	book := newWalkBook(p.study, run, pricesOf(p.study.Points[0]).Calibrate(pricesOf(p.study.Points[0]).History().Len()))
-	for agent, walkers := range p.walkers {
-		name := record.Agents[agent].Name
-		record.Agents[agent].Parameters, record.Agents[agent].Steps = walkers[0].use.Parameters, walkers[0].use.Steps
-		chosen := make([]choice, len(record.Markets))
-		for point, w := range walkers {
+	prices := pricesOf(p.study.Points[0])
+	found := newCollector(p.study, run, prices.Calibrate(prices.History().Len()))
+	for agent, candidates := range p.candidates {
+		a := &record.Agents[agent]
+		a.Parameters, a.Steps = candidates[0].final.Parameters, candidates[0].final.Steps
+		chosen := make([]*choice, len(record.Markets))
+		for point, c := range candidates {
 			market := record.Points[point].Market
-			if chosen[market].parts == nil {
-				chosen[market] = p.choose(book, agent, market)
+			if chosen[market] == nil {
+				chosen[market] = p.choose(found, agent, point)
+				found.addToMarket(agent, point, chosen[market])
 			}
-			entry := book.enter(agent, point, chosen[market], w.folds)
-			if w.validations != nil {
-				entry.Validation = book.validation(agent, point, w.validations[len(w.folds)])
+			entry := found.addPoint(agent, point, chosen[market], c.folds)
+			entry.Parameters, entry.Steps = c.final.Parameters, c.final.Steps
+			if c.validations != nil {
+				entry.Validation = found.validation(agent, point, c.validations[len(c.folds)])
 			}
-			entry.Parameters, entry.Steps = w.use.Parameters, w.use.Steps
-			if maps := w.use.Pictures; maps != nil {
-				run.Pictures = append(run.Pictures, results.AgentPictures{Agent: name, Market: market, Point: point, Pictures: maps})
+			if pictures := c.final.Pictures; pictures != nil {
+				run.Pictures = append(run.Pictures, results.AgentPictures{Agent: a.Name, Market: market, Point: point, Pictures: pictures})
 			}
 		}
 	}
-	verdict.Summarise(run, book.design)
+	verdict.Summarise(run, found.design)
 }
 
-// A choice is the part that stands for an agent in each fold, with its values of the grid if it is tuned.
-type choice struct {
-	parts  []*Part
-	labels []string
-}
-
-// choose goes by each fold's own validation, which ends before the fold starts.
-func (p *plan) choose(book *walkBook, agent, market int) (c choice) {
-	record, walkers := &book.run.Record, p.walkers[agent]
-	var points []int
-	for point := range walkers {
-		if record.Points[point].Market == market {
-			points = append(points, point)
+// choose picks an agent's point for each fold of the market that starts at a point. It goes by the
+// fold's own validation, which ends before the fold starts.
+func (p *plan) choose(found *collector, agent, first int) *choice {
+	record, candidates := &found.run.Record, p.candidates[agent]
+	if candidates[first].validations == nil {
+		return &choice{ensembles: candidates[first].folds}
+	}
+	chosen := &choice{}
+	for fold := range candidates[first].folds {
+		var tried []results.Candidate
+		for point, c := range candidates {
+			if record.Points[point].Market == record.Points[first].Market {
+				tried = append(tried, verdict.Candidate(point, found.validation(agent, point, c.validations[fold])))
+			}
 		}
+		best := verdict.Best(tried)
+		chosen.ensembles = append(chosen.ensembles, candidates[best].folds[fold])
+		chosen.labels = append(chosen.labels, record.Label(best, record.Agents[agent].Name))
 	}
-	if walkers[points[0]].validations == nil {
-		return choice{parts: walkers[points[0]].folds}
-	}
-	for fold := range walkers[points[0]].folds {
-		candidates := make([]results.Candidate, len(points))
-		for i, point := range points {
-			candidates[i] = verdict.Candidate(point, book.validation(agent, point, walkers[point].validations[fold]))
-		}
-		best := verdict.Best(candidates)
-		c.parts, c.labels = append(c.parts, walkers[best].folds[fold]), append(c.labels, record.Label(best, record.Agents[agent].Name))
-	}
-	return c
+	return chosen
 }

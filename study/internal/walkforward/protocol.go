@@ -10,8 +10,8 @@ import (
 	"github.com/shoal-rl/shoal/study/internal/training"
 )
 
-// AllData labels the final policies, which train on the whole history. Those of the folds are labelled "fold 1" and so on.
-const AllData = "all"
+// allData labels the final policies, which train on the whole history. Those of the folds are labelled "fold 1" and so on.
+const allData = "all"
 
 // baselines are the kinds of agent that every study on prices has. Those that are benchmarks get no verdict.
 var (
@@ -43,7 +43,7 @@ func (Protocol) Rules() protocol.Rules {
 			"curves":     leaveOut + "scores by fold take the place of curves",
 		},
 		Baselines:  baselines,
-		FinalLabel: AllData,
+		FinalLabel: allData,
 	}
 }
 

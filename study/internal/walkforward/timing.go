@@ -10,26 +10,25 @@ import (
 	"github.com/shoal-rl/shoal/report/verdict"
 )
 
-// Timing measures each seed for the test of an edge. A seed that failed has nil.
-func (r Record) Timing() []*verdict.Timing {
-	t := r.tape()
-	timings := make([]*verdict.Timing, r.seeds())
+// seedTimings measures each seed for the test of an edge. A seed that failed has nil.
+func (r trackRecord) seedTimings() []*verdict.Timing {
+	path := r.pricePath()
+	timings := make([]*verdict.Timing, r.seeds)
 	for seed := range timings {
-		if !r.Failed(seed) {
-			timings[seed] = t.timing(Seed(seed))
+		if !r.failed(seed) {
+			timings[seed] = r.timing(path, seed)
 		}
 	}
 	return timings
 }
 
-// VoteTiming is [Record.Timing] for the vote of the seeds.
-func (r Record) VoteTiming() []*verdict.Timing {
-	return []*verdict.Timing{r.tape().timing(Majority)}
+// voteTiming is seedTimings for the vote.
+func (r trackRecord) voteTiming() []*verdict.Timing {
+	return []*verdict.Timing{r.timing(r.pricePath(), vote)}
 }
 
-// A tape is what the market did at each bar of a record, whoever traded it.
-type tape struct {
-	Record
+// A pricePath is what the market did at each bar of a track record, whoever traded it.
+type pricePath struct {
 	// tradable is false at the start of a fold, before any order can have been filled.
 	tradable []bool
 	moves    []float64 // since the bar before
@@ -37,66 +36,61 @@ type tape struct {
 	jumps    []bool
 }
 
-func (r Record) tape() tape {
-	t := tape{Record: r}
-	for _, part := range r.Parts {
-		m := part.Market
-		for _, fold := range part.Unseen {
-			for bar := fold.Start; bar < fold.End; bar++ {
-				var move, value float64
-				tradable := bar > fold.Start+m.Delay
-				if tradable {
-					move, value = m.Move(bar-1), m.Gross(bar-1)
-				}
-				t.tradable = append(t.tradable, tradable)
-				t.moves = append(t.moves, move)
-				t.values = append(t.values, value)
+func (r trackRecord) pricePath() (p pricePath) {
+	for _, f := range r.folds {
+		for bar := f.Start; bar < f.End; bar++ {
+			var move, value float64
+			tradable := bar > f.Start+f.market.Delay
+			if tradable {
+				move = f.market.Move(bar - 1)
+				value = f.market.Gross(bar - 1)
 			}
+			p.tradable = append(p.tradable, tradable)
+			p.moves = append(p.moves, move)
+			p.values = append(p.values, value)
 		}
 	}
-	t.jumps = stats.Jumps(t.moves)
-	return t
+	p.jumps = stats.Jumps(p.moves)
+	return p
 }
 
-func (t tape) timing(who Trading) *verdict.Timing {
-	held := make([]float64, 0, len(t.moves)) // over the move that ends at each bar
-	pnl := make([]float64, 0, len(t.moves))
-	var position float64
-	for _, e := range t.Entries(who) {
-		held = append(held, position)
-		pnl = append(pnl, e.PnL)
-		position = float64(e.Position)
+func (r trackRecord) timing(p pricePath, seed int) *verdict.Timing {
+	held := make([]float64, r.bars+1) // over the move that ends at each bar
+	pnl := make([]float64, r.bars)
+	for at, entry := range r.entries(seed) {
+		held[at.index+1] = float64(entry.Position)
+		pnl[at.index] = entry.PnL
 	}
 	return &verdict.Timing{
-		AllBars:      t.gains(held, pnl, func(int) bool { return false }),
-		WithoutJumps: t.gains(held, pnl, func(bar int) bool { return t.jumps[bar] }),
+		AllBars:      p.gains(held, pnl, func(int) bool { return false }),
+		WithoutJumps: p.gains(held, pnl, func(bar int) bool { return p.jumps[bar] }),
 		WithoutBest:  withoutBest(pnl),
 	}
 }
 
-// gains sums a trader's P&L by block of time. The moves of the bars that are skipped
+// gains sums a strategy's P&L by block of time. The moves of the bars that are skipped
 // count for nobody, but their costs are still paid.
-func (t tape) gains(held, pnl []float64, skipped func(bar int) bool) verdict.Gains {
+func (p pricePath) gains(held, pnl []float64, skipped func(bar int) bool) verdict.Gains {
 	bars := len(pnl)
 	blocks := stats.Blocks(bars)
 	profit := make([]float64, blocks)
 	market := make([]float64, blocks)
 	var byTime, byValue weightedMean
-	for bar, move := range t.moves {
-		block := sliceOf(bar, bars) / slicesInBlock
+	for bar, move := range p.moves {
+		block := periodOf(bar, bars) / periodsInBlock
 		profit[block] += pnl[bar]
 		if skipped(bar) {
 			profit[block] -= held[bar] * move
-		} else if t.tradable[bar] {
+		} else if p.tradable[bar] {
 			market[block] += move
 			byTime.add(held[bar], 1)
-			byValue.add(held[bar], t.values[bar])
+			byValue.add(held[bar], p.values[bar])
 		}
 	}
 	floats.Scale(float64(blocks)/float64(bars), profit)
 	floats.Scale(float64(blocks)/float64(bars), market)
 
-	// A price may drift by so much a bar, or by a share of its value. A trader that times
+	// A price may drift by so much a bar, or by a share of its value. A strategy that times
 	// nothing earns the drift on its mean position by time in the one case, and by value
 	// in the other. The passive holding is whichever earned more.
 	position := max(byTime.mean(), byValue.mean())

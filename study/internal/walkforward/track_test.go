@@ -15,15 +15,15 @@ import (
 )
 
 // record has one fold with no delay and no costs, in which each seed gives one response throughout.
-func record(values []float64, responses ...[]byte) Record {
+func record(values []float64, responses ...[]byte) trackRecord {
 	series := &prices.Series{Values: values, Times: make([]int64, len(values))}
-	part := NewPart(&history.Market{History: &history.History{Price: series}}, len(responses), 0, nil, []history.Fold{{End: len(values)}})
+	e := newEnsemble(&history.Market{History: &history.History{Price: series}}, len(responses), 0, nil, []history.Fold{{End: len(values)}})
 	for seed, response := range responses {
 		if response != nil {
-			part.Follow(seed, slices.Repeat(response, len(values)))
+			e.add(seed, slices.Repeat(response, len(values)))
 		}
 	}
-	return Record{Scale{Metrics(1), 100}, []*Part{part}}
+	return newTrackRecord(100, newScorer(100).columns(1), e)
 }
 
 // always is the response that orders these positions from short, flat and long.
@@ -35,22 +35,22 @@ func TestTheVoteNeedsAMajorityAndAsksFromItsOwnPosition(t *testing.T) {
 	// From flat two of three go long. From long each has another answer, so the vote goes flat.
 	r := record([]float64{1, 2, 4, 8, 16}, always(0, 1, 1), always(0, 1, -1), nil, always(0, -1, 0))
 	var held []int8
-	for _, e := range r.Entries(Majority) {
+	for _, e := range r.entries(vote) {
 		held = append(held, e.Position)
 	}
 	if want := []int8{1, 0, 1, 0, 0}; !slices.Equal(held, want) {
 		t.Errorf("the vote holds %v; want %v", held, want)
 	}
-	if s := r.Score(); s.Scores.Status[2] != results.Diverged || s.Panels[envs.SharpeRatio][2] != nil || s.Scores.Values[envs.MeanPnL][0] != 3 {
-		t.Errorf("the seeds have %+v", s.Scores)
+	if s := r.score(); s.unseen.Status[2] != results.Diverged || s.panels[envs.SharpeRatio][2] != nil || s.unseen.Values[envs.MeanPnL][0] != 3 {
+		t.Errorf("the seeds have %+v", s.unseen)
 	}
 }
 
 func TestFiguresByHand(t *testing.T) {
 	// The P&L is 0, −6, 2 and 8, on gross values of 4, 2, 0 and 8.
-	got := record([]float64{4, -2, 0, 8}, always(1, 1, 1)).Trade(Seed(0)).Figures
+	got := record([]float64{4, -2, 0, 8}, always(1, 1, 1)).performance(0).values
 	for name, want := range map[string]float64{
-		envs.MeanPnL: 1, deviation: 5, envs.SharpeRatio: 2, grossReturn: 100 * 4.0 / 14, "turnover": 0.5, "time_in_market": 0.75, "max_drawdown": 6,
+		envs.MeanPnL: 1, "pnl_deviation": 5, envs.SharpeRatio: 2, grossReturn: 100 * 4.0 / 14, "turnover": 0.5, "time_in_market": 0.75, "max_drawdown": 6,
 	} {
 		if math.Abs(got[name]-want) > 1e-12 {
 			t.Errorf("%s is %v; want %v", name, got[name], want)
@@ -65,11 +65,11 @@ func TestBlocksHaveTheMeanAndTheErrorOfAScore(t *testing.T) {
 	for bar := range values {
 		values[bar] += float64(bar)
 	}
-	result := record(values, always(1, 1, 1)).Trade(Seed(0))
+	result := record(values, always(1, 1, 1)).performance(0)
 	for name, want := range map[string]float64{envs.MeanPnL: math.Sqrt(1.0 / bars), envs.SharpeRatio: 10 * math.Sqrt(1.5/bars)} {
-		mean, sd := stat.MeanStdDev(result.Blocks[name], nil)
-		if stdErr := sd / math.Sqrt(200); math.Abs(mean-result.Figures[name]) > 1e-9 || math.Abs(stdErr/want-1) > 0.12 {
-			t.Errorf("%s is %v; its blocks have the mean %v and the error %v, which should be %v", name, result.Figures[name], mean, stdErr, want)
+		mean, sd := stat.MeanStdDev(result.blocks[name], nil)
+		if stdErr := sd / math.Sqrt(200); math.Abs(mean-result.values[name]) > 1e-9 || math.Abs(stdErr/want-1) > 0.12 {
+			t.Errorf("%s is %v; its blocks have the mean %v and the error %v, which should be %v", name, result.values[name], mean, stdErr, want)
 		}
 	}
 }
@@ -83,7 +83,7 @@ func TestTimingByHand(t *testing.T) {
 			values[bar] += 49
 		}
 	}
-	timings := record(values, always(1, 1, 1), always(0, 1, 0), nil).Timing()
+	timings := record(values, always(1, 1, 1), always(0, 1, 0), nil).seedTimings()
 	long, swing := timings[0], timings[1]
 	total := func(blocks []float64) float64 { return stat.Mean(blocks, nil) * float64(len(values)) }
 	for name, c := range map[string]struct{ got, want float64 }{
@@ -108,7 +108,7 @@ func TestTimingByHand(t *testing.T) {
 func TestTurningLongInARisingMarketGainsNothingOverAPassiveHolding(t *testing.T) {
 	// The price doubles at each bar, so the trader, who is long only for the last two, has 12/15 of the value.
 	doubling := []float64{1, 2, 4, 8}
-	market := tape{tradable: slices.Repeat([]bool{true}, 4), moves: doubling, values: doubling}
+	market := pricePath{tradable: slices.Repeat([]bool{true}, 4), moves: doubling, values: doubling}
 	gains := market.gains([]float64{0, 0, 1, 1}, []float64{0, 0, 4, 8}, func(int) bool { return false })
 	if over := stat.Mean(gains.OverPassive, nil); gains.Position != 0.8 || math.Abs(over) > 1e-12 {
 		t.Errorf("it gains %v over a holding of %v; want 0 over 0.8", over, gains.Position)
