@@ -18,15 +18,20 @@ var scoreLabels = map[string]string{MeanPnL: "daily P&L", SharpeRatio: "Sharpe r
 
 func marketMetrics(s Spec, episodic bool) []Metric {
 	metrics := []Metric{
-		{Name: MeanPnL, Label: scoreLabels[MeanPnL], Role: Score, Decimals: 4, Profit: true},
-		{Name: SharpeRatio, Label: scoreLabels[SharpeRatio], Role: Score, Statistic: Ratio, Scale: s.Annualiser(), Decimals: 3},
-		{Name: "exact_pnl", Label: "exact daily P&L", Role: Exact, Of: MeanPnL, Decimals: 5},
-		{Name: "exact_sharpe", Label: "exact Sharpe ratio", Role: Exact, Of: SharpeRatio, Decimals: 4},
+		{Name: MeanPnL, Label: scoreLabels[MeanPnL], Unit: "price units", Role: Score, Decimals: 4, Profit: true},
+		{
+			Name: SharpeRatio, Label: scoreLabels[SharpeRatio], Unit: "annualised", Role: Score,
+			Statistic: Ratio, Scale: s.Annualiser(), Decimals: 3,
+		},
+		{Name: "exact_pnl", Label: "exact daily P&L", Unit: "price units", Role: Exact, Of: MeanPnL, Decimals: 5},
+		{Name: "exact_sharpe", Label: "exact Sharpe ratio", Unit: "annualised", Role: Exact, Of: SharpeRatio, Decimals: 4},
 		{Name: "exact_pnl_share", Label: "share of the best P&L", Role: Share, Of: MeanPnL, Decimals: 3},
 		{Name: "exact_sharpe_share", Label: "share of the best Sharpe ratio", Role: Share, Of: SharpeRatio, Decimals: 3},
 	}
 	if episodic {
-		metrics = append(metrics, Metric{Name: "episode_return", Label: "P&L an episode", Role: Score, Over: EpisodeSum, Decimals: 2, TestsOnly: true})
+		metrics = append(metrics, Metric{
+			Name: "episode_return", Label: "P&L an episode", Role: Score, Over: EpisodeSum, Decimals: 2, TestsOnly: true,
+		})
 	}
 	return append(metrics, []Metric{
 		{Name: "turnover", Label: "turnover a day", Of: "traded", Decimals: 3},

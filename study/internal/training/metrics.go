@@ -79,9 +79,14 @@ func (s Scoring) Metrics() []results.Metric {
 // CurveMetrics describes the columns of curves.csv. It has those of all the built-in
 // learners, so that a seed's rows do not depend on the other agents.
 func (s Scoring) CurveMetrics() []results.Metric {
-	metrics := append(s.onCurves().Metrics(),
-		Diagnosis("loss", "loss"), Diagnosis("value_loss", "critic's loss"), Diagnosis("entropy", "entropy"),
-		Diagnosis("kl", "KL of an update"), Diagnosis("value", "estimated value"), Diagnosis("epsilon", "exploration"))
+	metrics := s.onCurves().Metrics()
+	for _, m := range []struct{ name, label, unit string }{
+		{"loss", "loss", ""}, {"value_loss", "critic's loss", ""}, {"entropy", "entropy", "nats"},
+		{"kl", "KL of an update", "nats"}, {"value", "estimated value", ""}, {"epsilon", "exploration", ""},
+	} {
+		metrics = append(metrics, Diagnosis(m.name, m.label))
+		metrics[len(metrics)-1].Unit = m.unit
+	}
 	if s.OfReward(envs.Ratio) != "" {
 		metrics = append(metrics, Diagnosis("risk_aversion", "risk aversion"))
 	}
