@@ -11,13 +11,12 @@ import (
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
-	_ "github.com/shoal-rl/shoal/envs/builtin" // registers the kinds
+	"github.com/shoal-rl/shoal/envs/builtin"
 	"github.com/shoal-rl/shoal/internal/settings"
 	"github.com/shoal-rl/shoal/supervised"
 )
 
 const (
-	defaultEnv   = "ou"
 	defaultTask  = "regression"
 	defaultTests = "[{name: same}]"
 )
@@ -175,7 +174,7 @@ func decodeEnv(parent *settings.Section, base envs.Env) (envs.Env, error) {
 	if err != nil {
 		return nil, err
 	}
-	baseKind := defaultEnv
+	baseKind := builtin.Default
 	if base != nil {
 		baseKind = envs.Kinds.NameOf(base)
 	}

@@ -38,7 +38,6 @@ func OpenFinalPolicies(dir string, market int) (*FinalPolicies, error) {
 	return &FinalPolicies{Saved: saved, Run: run, Market: market, Trained: saved.Config.At(run.PointOf("", market))}, nil
 }
 
-// marketAt checks a choice among a run's markets, which may be −1 if there is just one.
 func marketAt(record *results.Record, market int) (int, error) {
 	if market >= 0 && market < len(record.Markets) || market == -1 && len(record.Markets) == 1 {
 		return max(market, 0), nil

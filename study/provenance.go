@@ -53,7 +53,8 @@ func recordProvenance(r *results.Record, outcomes []work.Outcome, log []logEntry
 			return cmp.Or(cmp.Compare(a.Device, b.Device), cmp.Compare(a.Version, b.Version))
 		})
 		for _, maker := range makers {
-			a.ComputedBy = append(a.ComputedBy, results.Source{Device: maker.Device, Version: maker.Version, Seeds: ranges(o.Makers[maker])})
+			source := results.Source{Device: maker.Device, Version: maker.Version, Seeds: ranges(o.Makers[maker])}
+			a.ComputedBy = append(a.ComputedBy, source)
 			devices = append(devices, maker.Devices()...)
 		}
 	}

@@ -9,3 +9,6 @@ import (
 	_ "github.com/shoal-rl/shoal/envs/history"
 	_ "github.com/shoal-rl/shoal/envs/spread"
 )
+
+// Default is the kind of environment of a config that names none.
+const Default = "ou"

@@ -73,8 +73,8 @@ func (s Schedule) checkFolds(bars, delay int) error {
 		return fmt.Errorf("delay: %d bars leave nothing to learn from in the first training part; "+
 			"allowed: a shorter delay, or a higher train_bars", delay)
 	case first.Len() < shortest(delay):
-		return fmt.Errorf("delay: no order is filled in a test part of %d bars; allowed: a shorter delay, fewer folds or a higher test_bars",
-			first.Len())
+		return fmt.Errorf("delay: no order is filled in a test part of %d bars; "+
+			"allowed: a shorter delay, fewer folds or a higher test_bars", first.Len())
 	}
 	return nil
 }

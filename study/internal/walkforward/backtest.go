@@ -29,8 +29,8 @@ type Backtest struct {
 // Validate implements [protocol.Protocol].
 func (b *Backtest) Validate(s *protocol.Study, point int) error {
 	if bars := b.Market.Len(); bars < b.Market.Delay+2 {
-		return fmt.Errorf("env.delay: no order is filled and held within the file's %d bars; allowed: a longer file, or a delay of up to %d",
-			bars, bars-2)
+		return fmt.Errorf("env.delay: no order is filled and held within the file's %d bars; "+
+			"allowed: a longer file, or a delay of up to %d", bars, bars-2)
 	}
 	return checkSize(s, point)
 }

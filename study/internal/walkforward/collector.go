@@ -25,7 +25,7 @@ type collector struct {
 
 // A listing is one agent's rows of bars.csv.
 type listing struct {
-	trackRecord
+	*trackRecord
 	agent, test string
 	point       int
 }
@@ -65,7 +65,7 @@ func (c *collector) bars(yield func(results.Bar) bool) {
 	}
 }
 
-func (c *collector) trackRecord(point int, ensembles ...*ensemble) trackRecord {
+func (c *collector) trackRecord(point int, ensembles ...*ensemble) *trackRecord {
 	barsPerYear, _ := pricesOf(c.study.Points[point]).Year()
 	return newTrackRecord(barsPerYear, c.run.Record.Metrics, ensembles...)
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // rows lists the bars for bars.csv, as the vote traded them and with the means over the seeds.
-func (r trackRecord) rows(yield func(results.Bar) bool) {
+func (r *trackRecord) rows(yield func(results.Bar) bool) {
 	positions := make([]float64, r.bars)
 	profits := make([]float64, r.bars)
 	seeds := 0.0
@@ -42,7 +42,7 @@ func (r trackRecord) rows(yield func(results.Bar) bool) {
 }
 
 // scoreVote scores the vote of the seeds. Each of its panels has one row.
-func (r trackRecord) scoreVote() (*results.Vote, map[string]stats.Panel) {
+func (r *trackRecord) scoreVote() (*results.Vote, map[string]stats.Panel) {
 	p := r.performance(vote)
 	v := &results.Vote{Values: map[string]results.Number{}}
 	for name, value := range p.values {
@@ -59,7 +59,7 @@ func (r trackRecord) scoreVote() (*results.Vote, map[string]stats.Panel) {
 }
 
 // foldScores has each fold's mean Sharpe ratios, over the seeds that did not fail in it.
-func (r trackRecord) foldScores() (scores []results.FoldScore) {
+func (r *trackRecord) foldScores() (scores []results.FoldScore) {
 	for _, f := range r.folds {
 		var seen, unseen weightedMean
 		for seed, responses := range f.responses {
@@ -72,13 +72,15 @@ func (r trackRecord) foldScores() (scores []results.FoldScore) {
 			}
 		}
 		// The mean of no seeds is NaN.
-		scores = append(scores, results.FoldScore{InSample: number(seen.sum / seen.weight), OutOfSample: number(unseen.sum / unseen.weight)})
+		scores = append(scores, results.FoldScore{
+			InSample: number(seen.sum / seen.weight), OutOfSample: number(unseen.sum / unseen.weight),
+		})
 	}
 	return scores
 }
 
 // describe returns a market's folds, its terms, and the date at which each period ends.
-func (r trackRecord) describe(market int, p *history.Prices) results.Walk {
+func (r *trackRecord) describe(market int, p *history.Prices) results.Walk {
 	w := results.Walk{Market: market, BarsPerYear: r.barsPerYear, Terms: terms(p), Pair: p.Hedge != ""}
 	index := 0
 	for _, f := range r.folds {

@@ -21,16 +21,19 @@ type tally struct {
 }
 
 func (t *tally) add(e history.Entry, gross float64) {
+	t.bars++
+	t.pnl += e.PnL
+	t.squares += e.PnL * e.PnL
+	t.traded += e.Traded
+	t.costs += e.Cost
+	t.exposed += math.Abs(float64(e.Position))
+	t.gross += gross
 	t.drawdown = max(0, t.drawdown-e.PnL)
-	t.pool(&tally{
-		bars: 1, pnl: e.PnL, squares: e.PnL * e.PnL,
-		traded: e.Traded, costs: e.Cost, exposed: math.Abs(float64(e.Position)),
-		gross: gross, deepest: t.drawdown,
-	})
+	t.deepest = max(t.deepest, t.drawdown)
 }
 
 // pool adds other bars. No drawdown runs from these into those.
-func (t *tally) pool(other *tally) {
+func (t *tally) pool(other tally) {
 	t.bars += other.bars
 	t.pnl += other.pnl
 	t.squares += other.squares

@@ -11,7 +11,7 @@ import (
 )
 
 // seedTimings measures each seed for the test of an edge. A seed that failed has nil.
-func (r trackRecord) seedTimings() []*verdict.Timing {
+func (r *trackRecord) seedTimings() []*verdict.Timing {
 	path := r.pricePath()
 	timings := make([]*verdict.Timing, r.seeds)
 	for seed := range timings {
@@ -23,7 +23,7 @@ func (r trackRecord) seedTimings() []*verdict.Timing {
 }
 
 // voteTiming is seedTimings for the vote.
-func (r trackRecord) voteTiming() []*verdict.Timing {
+func (r *trackRecord) voteTiming() []*verdict.Timing {
 	return []*verdict.Timing{r.timing(r.pricePath(), vote)}
 }
 
@@ -36,7 +36,7 @@ type pricePath struct {
 	jumps    []bool
 }
 
-func (r trackRecord) pricePath() (p pricePath) {
+func (r *trackRecord) pricePath() (p pricePath) {
 	for _, f := range r.folds {
 		for bar := f.Start; bar < f.End; bar++ {
 			var move, value float64
@@ -54,7 +54,7 @@ func (r trackRecord) pricePath() (p pricePath) {
 	return p
 }
 
-func (r trackRecord) timing(p pricePath, seed int) *verdict.Timing {
+func (r *trackRecord) timing(p pricePath, seed int) *verdict.Timing {
 	held := make([]float64, r.bars+1) // over the move that ends at each bar
 	pnl := make([]float64, r.bars)
 	for at, entry := range r.entries(seed) {
@@ -77,7 +77,7 @@ func (p pricePath) gains(held, pnl []float64, skipped func(bar int) bool) verdic
 	market := make([]float64, blocks)
 	var byTime, byValue weightedMean
 	for bar, move := range p.moves {
-		block := periodOf(bar, bars) / periodsInBlock
+		block := bar * blocks / bars
 		profit[block] += pnl[bar]
 		if skipped(bar) {
 			profit[block] -= held[bar] * move

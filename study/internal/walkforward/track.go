@@ -16,6 +16,7 @@ type trackRecord struct {
 	ensembles []*ensemble
 	folds     []fold
 	bars      int
+	blocks    int // of time, on which intervals rest
 	seeds     int
 }
 
@@ -26,14 +27,15 @@ type fold struct {
 	number int // from 1
 }
 
-func newTrackRecord(barsPerYear float64, metrics []results.Metric, ensembles ...*ensemble) trackRecord {
-	r := trackRecord{scorer: newScorer(barsPerYear), metrics: metrics, ensembles: ensembles, seeds: len(ensembles[0].responses)}
+func newTrackRecord(barsPerYear float64, metrics []results.Metric, ensembles ...*ensemble) *trackRecord {
+	r := &trackRecord{scorer: newScorer(barsPerYear), metrics: metrics, ensembles: ensembles, seeds: len(ensembles[0].responses)}
 	for _, e := range ensembles {
 		for _, unseen := range e.unseen {
 			r.folds = append(r.folds, fold{unseen, e, len(r.folds) + 1})
 			r.bars += unseen.Len()
 		}
 	}
+	r.blocks = stats.Blocks(r.bars)
 	return r
 }
 
@@ -45,7 +47,7 @@ type place struct {
 }
 
 // entries books every bar, as a seed or the vote trades it.
-func (r trackRecord) entries(seed int) iter.Seq2[place, history.Entry] {
+func (r *trackRecord) entries(seed int) iter.Seq2[place, history.Entry] {
 	return func(yield func(place, history.Entry) bool) {
 		index := 0
 		for i, f := range r.folds {
@@ -60,18 +62,17 @@ func (r trackRecord) entries(seed int) iter.Seq2[place, history.Entry] {
 }
 
 // failed reports whether a seed failed in any training.
-func (r trackRecord) failed(seed int) bool {
+func (r *trackRecord) failed(seed int) bool {
 	return slices.ContainsFunc(r.ensembles, func(e *ensemble) bool { return e.responses[seed] == nil })
 }
 
-// periodsInBlock makes a curve of equity finer than the blocks of time, on which intervals rest.
+// periodsInBlock makes a curve of equity finer than the blocks of time.
 const periodsInBlock = 3
 
-// periodOf says which period the bar at an index lies in.
-func periodOf(index, bars int) int { return index * periodsInBlock * stats.Blocks(bars) / bars }
-
-func (r trackRecord) endsPeriod(index int) bool {
-	return periodOf(index+1, r.bars) > periodOf(index, r.bars)
+// endsPeriod reports whether the bar at an index is the last of its period.
+func (r *trackRecord) endsPeriod(index int) bool {
+	periods := periodsInBlock * r.blocks
+	return (index+1)*periods/r.bars > index*periods/r.bars
 }
 
 // A performance is what one seed, or the vote, made of a track record.
@@ -81,13 +82,13 @@ type performance struct {
 	equity []float64            // at the end of each period
 }
 
-func (r trackRecord) performance(seed int) (p performance) {
+func (r *trackRecord) performance(seed int) (p performance) {
 	var whole tally
-	blocks := make([]tally, stats.Blocks(r.bars))
+	blocks := make([]tally, r.blocks)
 	for at, entry := range r.entries(seed) {
 		gross := at.fold.market.Gross(at.bar)
 		whole.add(entry, gross)
-		blocks[periodOf(at.index, r.bars)/periodsInBlock].add(entry, gross)
+		blocks[at.index*r.blocks/r.bars].add(entry, gross)
 		if r.endsPeriod(at.index) {
 			p.equity = append(p.equity, whole.pnl)
 		}
@@ -110,7 +111,7 @@ type seedScores struct {
 }
 
 // score scores every seed. Values are missing where there are no such bars.
-func (r trackRecord) score() seedScores {
+func (r *trackRecord) score() seedScores {
 	s := seedScores{
 		unseen: results.NewScores(r.metrics, r.seeds), inSample: results.NewScores(r.metrics, r.seeds),
 		panels: map[string]stats.Panel{},
@@ -127,7 +128,7 @@ func (r trackRecord) score() seedScores {
 		}
 		var seen tally
 		for _, e := range r.ensembles {
-			seen.pool(&e.inSample[seed])
+			seen.pool(e.inSample[seed])
 		}
 		if seen.bars > 0 {
 			fill(s.inSample, seed, r.values(seen))

@@ -15,7 +15,7 @@ import (
 )
 
 // record has one fold with no delay and no costs, in which each seed gives one response throughout.
-func record(values []float64, responses ...[]byte) trackRecord {
+func record(values []float64, responses ...[]byte) *trackRecord {
 	series := &prices.Series{Values: values, Times: make([]int64, len(values))}
 	e := newEnsemble(&history.Market{History: &history.History{Price: series}}, len(responses), 0, nil, []history.Fold{{End: len(values)}})
 	for seed, response := range responses {
