@@ -76,10 +76,7 @@ func buildBlock(m *Module, build func(b *Block)) (steps []ir.Step, err error) {
 
 // finish lowers the part of the graph that some writes need, as the next step.
 func (b *Block) finish(writes []write) *ir.Block {
-	w, err := newWalk(b, writes)
-	if err != nil {
-		panic(mistake{err})
-	}
+	w := newWalk(b, writes)
 	lowered := w.lower()
 	b.module.walks[lowered] = w
 	b.steps = append(b.steps, ir.Step{Block: lowered})
@@ -90,20 +87,23 @@ func (b *Block) finish(writes []write) *ir.Block {
 // here, or if the block has none, the line that called this package.
 func failf(format string, args ...any) {
 	_, here, _, _ := runtime.Caller(0)
-	site, callers := "", make([]uintptr, 64)
+	site := ""
+	callers := make([]uintptr, 64)
 	frames := runtime.CallersFrames(callers[:runtime.Callers(2, callers)])
 	for more := true; more; {
 		var f runtime.Frame
-		if f, more = frames.Next(); strings.HasSuffix(f.Function, "/graph.buildBlock") {
+		f, more = frames.Next()
+		if strings.HasSuffix(f.Function, "/graph.buildBlock") {
 			break
 		}
 		test := strings.HasSuffix(f.File, "_test.go")
 		if path.Dir(f.File) == path.Dir(here) && !test || strings.Contains(f.File, "gorgonia.org/") {
 			continue
 		}
-		theirs := test || !strings.HasPrefix(f.File, path.Dir(path.Dir(here))+"/")
-		if theirs || site == "" {
-			site, more = fmt.Sprintf("%s:%d: ", path.Base(f.File), f.Line), more && !theirs
+		isUsers := test || !strings.HasPrefix(f.File, path.Dir(path.Dir(here))+"/")
+		if isUsers || site == "" {
+			site = fmt.Sprintf("%s:%d: ", path.Base(f.File), f.Line)
+			more = more && !isUsers
 		}
 	}
 	panic(mistake{fmt.Errorf("%s%w", site, fmt.Errorf(format, args...))})
@@ -120,11 +120,10 @@ func (b *Block) leaf(name string, t ir.Type, shape []int, l leaf) Expr {
 	if err := checkShape(shape); err != nil {
 		failf("%w", err)
 	}
-	options := []gorgonia.NodeConsOpt{
+	node := gorgonia.NewUniqueNode(
 		gorgonia.In(b.graph), gorgonia.WithType(nodeType(t, shape)), gorgonia.WithShape(shape...),
 		gorgonia.WithName(fmt.Sprintf("%v %s %v%v", l.op, name, t, shape)),
-	}
-	node := gorgonia.NewUniqueNode(options...)
+	)
 	b.leaves[node] = &l
 	return Expr{b, node}
 }

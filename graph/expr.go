@@ -86,15 +86,14 @@ func (x Expr) Type() ir.Type {
 	return ir.Float
 }
 
-// align broadcasts operands to one shape, which it returns. Scalars stay scalars.
-func align(operands ...*Expr) []int {
-	var shape []int
+// align broadcasts the operands to one shape in place, and returns that shape. Scalars stay scalars.
+func align(operands []Expr) (shape []int) {
 	for _, x := range operands {
 		shape = commonShape(shape, x.Shape())
 	}
-	for _, x := range operands {
+	for i, x := range operands {
 		if len(x.Shape()) > 0 {
-			*x = x.Broadcast(shape...)
+			operands[i] = x.Broadcast(shape...)
 		}
 	}
 	return shape
@@ -102,12 +101,8 @@ func align(operands ...*Expr) []int {
 
 // mapOp is an element-wise operation on args, which it aligns.
 func mapOp(fn ir.Fn, args []Expr) op {
-	pointers := make([]*Expr, len(args))
-	for i := range args {
-		pointers[i] = &args[i]
-	}
 	return op{
-		name: fn.String(), result: fn.Result(args[len(args)-1].Type()), shape: align(pointers...),
+		name: fn.String(), result: fn.Result(args[len(args)-1].Type()), shape: align(args),
 		do: func(out []uint32, args [][]uint32) {
 			for i := range out {
 				var w [4]uint32
@@ -135,12 +130,12 @@ type binaryOp func(x, y *gorgonia.Node) (*gorgonia.Node, error)
 
 // binary applies Gorgonia's operation to floats, and intFn to integers.
 func (x Expr) binary(operand Operand, floatOp binaryOp, intFn ir.Fn) Expr {
-	y := x.block.operand(operand, x.Type())
+	args := []Expr{x, x.block.operand(operand, x.Type())}
 	if x.Type() == ir.Int {
-		return mapped(intFn, x, y)
+		return mapped(intFn, args...)
 	}
-	align(&x, &y)
-	return x.block.Wrap(floatOp(x.node, y.node))
+	align(args)
+	return x.block.Wrap(floatOp(args[0].node, args[1].node))
 }
 
 // Add is x + y.

@@ -78,7 +78,8 @@ func checkGradient(op gorgonia.Op) error {
 
 // readOp returns the lowering of one of Gorgonia's own operations.
 func readOp(node *gorgonia.Node, args []*gorgonia.Node) (lowering, error) {
-	op, kind := node.Op(), kindOf(node.Op())
+	op := node.Op()
+	kind := kindOf(node.Op())
 	if remedy := remedies[kind]; remedy != "" {
 		return nil, fmt.Errorf("the operation %v is not reliable in Gorgonia; use %s", op, remedy)
 	}
@@ -154,10 +155,12 @@ var unaryOps = map[string]lowering{
 func lowerReduction(fn ir.Fn, shape, axes []int) lowering {
 	slices.Sort(axes)
 	return func(b *ir.Builder, args []*ir.Node) *ir.Node {
-		x, shape := args[0], shape
+		x := args[0]
+		shape := shape
 		for _, axis := range slices.Backward(axes) {
 			outer, length, inner := split(shape, axis)
-			x, shape = b.Reduce(fn, x, outer, length, inner), withDim(shape, axis)
+			x = b.Reduce(fn, x, outer, length, inner)
+			shape = withDim(shape, axis)
 		}
 		return x
 	}
@@ -166,12 +169,15 @@ func lowerReduction(fn ir.Fn, shape, axes []int) lowering {
 // lowerProduct reads descriptions such as "Aᵀ × B", where capitals are matrices.
 func lowerProduct(description string, x, y []int) lowering {
 	words := strings.Fields(description)
-	transX, transY := strings.HasSuffix(words[0], "ᵀ"), strings.HasSuffix(words[2], "ᵀ")
+	transX := strings.HasSuffix(words[0], "ᵀ")
+	transY := strings.HasSuffix(words[2], "ᵀ")
 	switch {
 	case words[1] == "⋅":
-		x, y = []int{1, ir.Size(x)}, []int{ir.Size(y), 1}
+		x = []int{1, ir.Size(x)}
+		y = []int{ir.Size(y), 1}
 	case words[1] == "⊗":
-		x, y = []int{ir.Size(x), 1}, []int{1, ir.Size(y)}
+		x = []int{ir.Size(x), 1}
+		y = []int{1, ir.Size(y)}
 	case words[2] == "b":
 		y = []int{ir.Size(y), 1}
 	}
@@ -218,7 +224,8 @@ func lowerSlice(op gorgonia.Op, shape []int) (lowering, error) {
 		return func(_ *ir.Builder, args []*ir.Node) *ir.Node { return args[len(args)-1] }, nil
 	}
 	outer, length, inner := split(shape, strings.Count(op.String(), ":, "))
-	start, end := bounds[0], min(bounds[1], length)
+	start := bounds[0]
+	end := min(bounds[1], length)
 	if length > longestSliced || bounds[2] > 1 {
 		return nil, fmt.Errorf("the slice %v of %v has a step, or is along more than %d positions; "+
 			"use Expr.Slice and graph.Concat", op, shape, longestSliced)

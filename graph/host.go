@@ -109,59 +109,60 @@ func (m *Module) script(name string, steps []ir.Step) []action {
 	return actions
 }
 
-// Serve makes a machine for the lowered module run the programs that call hosts,
-// which that form has only in pieces. Every executor's Load returns it.
+// Serve wraps a machine so that it also runs the programs that call hosts, which the
+// lowered module has only in pieces. Every executor's Load returns its result.
 func (m *Module) Serve(machine Machine) Machine {
 	if len(m.scripts) == 0 {
 		return machine
 	}
-	return servedMachine{machine, m.scripts}
+	return hostMachine{machine, m.scripts}
 }
 
-type servedMachine struct {
+type hostMachine struct {
 	Machine
 	scripts map[*Program][]action
 }
 
-func (m servedMachine) Start(worker int, seeds []int) (Session, error) {
+func (m hostMachine) Start(worker int, seeds []int) (Session, error) {
 	s, err := m.Machine.Start(worker, seeds)
 	if err != nil {
 		return nil, err
 	}
-	return &servedSession{s, m.scripts, slices.Clone(seeds), map[*Service]Host{}}, nil
+	return &hostSession{s, m.scripts, slices.Clone(seeds), map[*Service]Host{}}, nil
 }
 
-type servedSession struct {
+type hostSession struct {
 	Session
 	scripts map[*Program][]action
 	seeds   []int
 	hosts   map[*Service]Host
 }
 
-func (s *servedSession) Run(p *Program, times int) error {
+func (s *hostSession) Run(p *Program, times int) error {
 	script, ok := s.scripts[p]
 	if !ok {
 		return s.Session.Run(p, times)
 	}
 	for range times {
-		if err := s.play(script); err != nil {
+		if err := s.runScript(script); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *servedSession) play(actions []action) (err error) {
+func (s *hostSession) runScript(actions []action) (err error) {
 	for _, a := range actions {
 		switch {
 		case a.piece != nil:
 			err = s.Session.Run(a.piece, 1)
 		case a.call != nil:
-			err = s.exchange(a.call)
+			err = s.callHost(a.call)
 		default:
 			for pass := 0; pass < a.loop.Count && err == nil; pass++ {
-				if err = s.Write(a.loop.Counter, slices.Repeat([]uint32{uint32(a.loop.At(pass))}, len(s.seeds))); err == nil {
-					err = s.play(a.body)
+				err = s.Write(a.loop.Counter, slices.Repeat([]uint32{uint32(a.loop.At(pass))}, len(s.seeds)))
+				if err == nil {
+					err = s.runScript(a.body)
 				}
 			}
 		}
@@ -172,7 +173,7 @@ func (s *servedSession) play(actions []action) (err error) {
 	return nil
 }
 
-func (s *servedSession) exchange(c *call) error {
+func (s *hostSession) callHost(c *call) error {
 	if s.hosts[c.service] == nil {
 		host, err := c.service.open(s.seeds)
 		if err != nil {
@@ -202,7 +203,7 @@ func (s *servedSession) exchange(c *call) error {
 	return nil
 }
 
-func (s *servedSession) Close() (err error) {
+func (s *hostSession) Close() (err error) {
 	for _, host := range s.hosts {
 		err = errors.Join(err, host.Close())
 	}

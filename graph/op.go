@@ -37,7 +37,8 @@ func (b *Block) apply(o op, args ...Expr) Expr {
 	if err := checkShape(o.shape); err != nil {
 		failf("%s: %w", o.name, err)
 	}
-	o.block, o.arity = b, len(args)
+	o.block = b
+	o.arity = len(args)
 	nodes := make([]*gorgonia.Node, len(args))
 	for i, arg := range args {
 		nodes[i] = b.operand(arg, arg.Type()).node

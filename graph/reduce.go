@@ -25,7 +25,8 @@ func (x Expr) Sum(axes ...int) Expr {
 			start--
 		}
 		if start < end {
-			x, end = x.sumRun(start, end), start
+			x = x.sumRun(start, end)
+			end = start
 		}
 	}
 	return x
@@ -36,13 +37,17 @@ func (x Expr) Sum(axes ...int) Expr {
 func (x Expr) sumRun(start, end int) Expr {
 	shape := x.Shape()
 	result := slices.Concat(shape[:start], shape[end:])
-	outer, length, inner := ir.Size(shape[:start]), ir.Size(shape[start:end]), ir.Size(shape[end:])
+	outer := ir.Size(shape[:start])
+	length := ir.Size(shape[start:end])
+	inner := ir.Size(shape[end:])
 	if length == 1 {
 		return x.Reshape(result...)
 	}
-	folded, axis := []int{length}, 0
+	folded := []int{length}
+	axis := 0
 	if outer > 1 {
-		folded, axis = []int{outer, length}, 1
+		folded = []int{outer, length}
+		axis = 1
 	}
 	if inner > 1 {
 		folded = append(folded, inner)
@@ -119,7 +124,8 @@ func (x Expr) LogSoftmax() Expr {
 // applies to every row of x, whatever x's rank; otherwise x and y are batches
 // with the same leading axes.
 func (x Expr) MatMul(y Expr) Expr {
-	x, y = x.as(ir.Float), x.block.operand(y, ir.Float)
+	x = x.as(ir.Float)
+	y = x.block.operand(y, ir.Float)
 	k, n := y.Dim(-2), y.Dim(-1)
 	batch := y.Shape()[:y.axis(-2)]
 	if x.Dim(-1) != k || len(batch) > 0 && !slices.Equal(x.Shape()[:x.axis(-2)], batch) {
@@ -127,9 +133,7 @@ func (x Expr) MatMul(y Expr) Expr {
 	}
 	shape := withDim(x.Shape(), x.axis(-1), n)
 	if count := ir.Size(batch); count > 1 {
-		return x.block.batched(x.Reshape(count, -1, k), y.Reshape(count, k, n)).Reshape(shape...)
+		return x.block.Wrap(gorgonia.BatchedMatMul(x.Reshape(count, -1, k).node, y.Reshape(count, k, n).node)).Reshape(shape...)
 	}
 	return x.block.Wrap(gorgonia.Mul(x.Reshape(-1, k).node, y.Reshape(k, n).node)).Reshape(shape...)
 }
-
-func (b *Block) batched(x, y Expr) Expr { return b.Wrap(gorgonia.BatchedMatMul(x.node, y.node)) }

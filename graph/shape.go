@@ -133,9 +133,11 @@ func (x Expr) Transpose(axes ...int) Expr {
 		}
 		axes = append(axes, -1, -2)
 	}
-	to, back := make([]ir.Axis, len(from)), slices.Repeat([]int{-1}, len(from))
+	to := make([]ir.Axis, len(from))
+	back := slices.Repeat([]int{-1}, len(from))
 	for i, axis := range axes[:min(len(axes), len(from))] {
-		to[i], back[x.axis(axis)] = from[x.axis(axis)], i
+		to[i] = from[x.axis(axis)]
+		back[x.axis(axis)] = i
 	}
 	if len(axes) != len(from) || slices.Contains(back, -1) {
 		failf("%v is not an order of the axes of %v", axes, x.Shape())
@@ -146,7 +148,8 @@ func (x Expr) Transpose(axes ...int) Expr {
 // Slice keeps the positions from start up to, but not including, end along an axis.
 func (x Expr) Slice(axis, start, end int) Expr {
 	axis = x.axis(axis)
-	shape, axes := x.Shape(), rowMajor(x.Shape())
+	shape := x.Shape()
+	axes := rowMajor(x.Shape())
 	if start < 0 || end <= start || end > shape[axis] {
 		failf("%d:%d is not a range of axis %d of %v", start, end, axis, shape)
 	}
@@ -178,12 +181,15 @@ func Concat(axis int, parts ...Expr) Expr {
 		failf("there is nothing to join")
 	}
 	first := parts[0]
-	if axis = first.axis(axis); len(parts) == 1 {
+	axis = first.axis(axis)
+	if len(parts) == 1 {
 		return first
 	}
-	length, diff := 0, map[int]func(Expr) Expr{}
+	length := 0
+	diff := map[int]func(Expr) Expr{}
 	for i, part := range parts {
-		start, end := length, length+part.as(first.Type()).Dim(axis)
+		start := length
+		end := length + part.as(first.Type()).Dim(axis)
 		if !slices.Equal(withDim(part.Shape(), axis, 1), withDim(first.Shape(), axis, 1)) {
 			failf("the shapes %v and %v do not join along axis %d", first.Shape(), part.Shape(), axis)
 		}

@@ -33,51 +33,47 @@ type commit struct {
 	value, index int
 }
 
+// A walker makes a walk. It ends the building of the block if it meets a node that it cannot use.
 type walker struct {
 	walk
-	block *Block
-	seen  map[*gorgonia.Node]int
+	block  *Block
+	seen   map[*gorgonia.Node]int
+	target *Buffer // of the write being followed
 }
 
-func newWalk(b *Block, writes []write) (*walk, error) {
-	w := walker{block: b, seen: map[*gorgonia.Node]int{}}
+func newWalk(b *Block, writes []write) *walk {
 	for _, node := range b.graph.AllNodes() {
 		if node.Deriv() != nil && !b.differentiated[node] {
-			return nil, errors.New("gorgonia.Grad was called directly; use Block.Grad, which checks that its answer is right")
+			panic(mistake{errors.New("gorgonia.Grad was called directly; use Block.Grad, which checks that its answer is right")})
 		}
 	}
+	w := walker{block: b, seen: map[*gorgonia.Node]int{}}
 	for _, write := range writes {
-		c := commit{buffer: write.buffer, index: -1}
-		var err error
-		if c.value, err = w.visit(write.value); err == nil && write.index != nil {
-			c.index, err = w.visit(write.index)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("computing %q: %w", write.buffer.Name, err)
+		w.target = write.buffer
+		c := commit{buffer: write.buffer, value: w.visit(write.value), index: -1}
+		if write.index != nil {
+			c.index = w.visit(write.index)
 		}
 		w.writes = append(w.writes, c)
 	}
-	return &walk{w.visits, w.writes}, nil
+	return &walk{w.visits, w.writes}
 }
 
-func (w *walker) visit(node *gorgonia.Node) (int, error) {
+// visit adds a node after its arguments, and returns its position.
+func (w *walker) visit(node *gorgonia.Node) int {
 	if i, ok := w.seen[node]; ok {
-		return i, nil
+		return i
 	}
 	v, args, err := w.read(node)
 	if err != nil {
-		return 0, err
+		panic(mistake{fmt.Errorf("computing %q: %w", w.target.Name, err)})
 	}
 	for _, arg := range args {
-		i, err := w.visit(arg)
-		if err != nil {
-			return 0, err
-		}
-		v.args = append(v.args, i)
+		v.args = append(v.args, w.visit(arg))
 	}
 	w.seen[node] = len(w.visits)
 	w.visits = append(w.visits, v)
-	return w.seen[node], nil
+	return w.seen[node]
 }
 
 // read describes a node, and lists the arguments that it needs.
@@ -116,7 +112,8 @@ func (w *walk) lower() *ir.Block {
 		for j, arg := range v.args {
 			args[j] = nodes[arg]
 		}
-		if nodes[i] = v.lower(b, args); nodes[i].Size != ir.Size(v.shape) {
+		nodes[i] = v.lower(b, args)
+		if nodes[i].Size != ir.Size(v.shape) {
 			failf("Gorgonia gives %v the shape %v, but it has %d elements", v.op, v.shape, nodes[i].Size)
 		}
 	}

@@ -32,7 +32,8 @@ func (a *adam) state() []*graph.Buffer { return slices.Concat(a.first, a.second)
 // directions rearranges m̂/(√v̂ + ε) as (√c₂/c₁)·m/(√v + ε√c₂), with cᵢ = 1 − βᵢᵗ,
 // so that the bias corrections are computed once and not for every weight.
 func (a *adam) directions(gradients []graph.Expr, updates graph.Expr) ([]graph.Expr, graph.Expr) {
-	b, t := updates.Block(), updates.Float().Add(1)
+	b := updates.Block()
+	t := updates.Float().Add(1)
 	correction := func(beta float64) graph.Expr { return t.Mul(math.Log(beta)).Expm1().Neg() }
 	root := correction(beta2).Sqrt()
 

@@ -64,14 +64,15 @@ func (a Architecture) Check(inputs Inputs, outputs, rows int) error {
 		return fmt.Errorf("hidden: the network has %d parameters; allowed: up to %d", count, MaxParameters)
 	}
 	if rows*n.units > MaxActivations {
-		return fmt.Errorf("hidden: %d units on %d rows at once make %d values; allowed: up to %d", n.units, rows, rows*n.units, MaxActivations)
+		return fmt.Errorf("hidden: %d units on %d rows at once make %d values; allowed: up to %d",
+			n.units, rows, rows*n.units, MaxActivations)
 	}
 	if n.mixesRows() {
 		return fmt.Errorf("network: %s lets a row's features depend on other rows, which differ between training and a test; "+
 			"allowed: no sum, mean or slice along the first axis (Normalise works within a row)", a.kind())
 	}
 	for _, k := range settings.Keys(&a) {
-		if where := optional[k.Name]; where != "" && k.Value() != k.Default && !slices.Contains(n.heeded, k.Name) {
+		if where := optional[k.Name]; where != "" && k.Value() != k.Default && !slices.Contains(n.usedKeys, k.Name) {
 			return fmt.Errorf("%s: it would change nothing in this %s; allowed: leaving it out, or %s", k.Name, a.kind(), where)
 		}
 	}

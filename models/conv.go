@@ -5,7 +5,8 @@ import "github.com/shoal-rl/shoal/graph"
 // convolutional keeps the window's length through its layers, and reads out all of it.
 func convolutional(n *Net, x graph.Expr) graph.Expr {
 	x = n.Sequence(x)
-	kernel, steps := n.heed("kernel").Kernel, x.Dim(1)
+	kernel := n.use("kernel").Kernel
+	steps := x.Dim(1)
 	if kernel > steps {
 		n.Refuse("kernel", "%d is longer than the window; allowed: up to %d", kernel, steps)
 	}

@@ -15,16 +15,16 @@ func Constant(value float64) Init {
 	return func(s *graph.Steps, param *graph.Buffer) { s.Block(func(b *graph.Block) { b.Set(param, value) }) }
 }
 
-// laws draw a matrix of shape [inputs, outputs].
-var laws = map[string]func(s *graph.Steps, weight *graph.Buffer, gain float64){"he": He, "orthogonal": Orthogonal}
+// initialisers draw a matrix of shape [inputs, outputs].
+var initialisers = map[string]func(s *graph.Steps, weight *graph.Buffer, gain float64){"he": He, "orthogonal": Orthogonal}
 
-// random draws a matrix by the architecture's law. It panics if that is unknown.
+// random draws a matrix by the architecture's initialiser. It panics if that is unknown.
 func (a Architecture) random(gain float64) Init {
 	return func(s *graph.Steps, weight *graph.Buffer) {
-		if laws[a.Init] == nil {
+		if initialisers[a.Init] == nil {
 			panic(fmt.Sprintf("models: init %q is unknown", a.Init))
 		}
-		laws[a.Init](s, weight, gain)
+		initialisers[a.Init](s, weight, gain)
 	}
 }
 
@@ -51,10 +51,12 @@ func Orthogonal(s *graph.Steps, weight *graph.Buffer, gain float64) {
 	group := min(max(count/32, 1), 16)
 	s.Reverse((count+group-1)/group, func(pass *graph.Buffer) {
 		s.Block(func(b *graph.Block) {
-			w, axes := b.Get(weight), b.Iota(group).Add(b.Get(pass).Mul(group))
-			normals := mirrors(b.Random("init/"+weight.Name, b.Get(pass)), axes, max(rows, columns))
+			w := b.Get(weight)
+			axes := b.Iota(group).Add(b.Get(pass).Mul(group))
+			normals := householder(b.Random("init/"+weight.Name, b.Get(pass)), axes, max(rows, columns))
 			for i := group - 1; i >= 0; i-- {
-				if v := normals.Slice(0, i, i+1).Reshape(-1); rows <= columns {
+				v := normals.Slice(0, i, i+1).Reshape(-1)
+				if rows <= columns {
 					w = w.Sub(w.MatMul(v.Unsqueeze()).Mul(v))
 				} else {
 					w = w.Sub(v.Unsqueeze().Mul(w.Mul(v.Unsqueeze()).Sum(0)))
@@ -65,10 +67,11 @@ func Orthogonal(s *graph.Steps, weight *graph.Buffer, gain float64) {
 	})
 }
 
-// mirrors returns a row v for each axis, for which I − vvᵀ reflects that axis onto
+// householder returns a row v for each axis, for which I − vvᵀ reflects that axis onto
 // a random direction among it and the later ones, and leaves the earlier alone.
-func mirrors(draw graph.Draw, axes graph.Expr, n int) graph.Expr {
-	position, axis := axes.Block().Iota(n), axes.Unsqueeze()
+func householder(draw graph.Draw, axes graph.Expr, n int) graph.Expr {
+	position := axes.Block().Iota(n)
+	axis := axes.Unsqueeze()
 	squaredLength := func(x graph.Expr) graph.Expr { return x.Square().Sum(-1).Unsqueeze() }
 	x := position.Lt(axis).Select(0, draw.Normal(axes.Size(), n))
 	v := x.Sub(position.Eq(axis).Mul(squaredLength(x).Sqrt()))

@@ -33,7 +33,7 @@ func (n *Net) Stack(x graph.Expr, f func(name string, x graph.Expr, width int, g
 
 // skips reports whether hidden layer i is residual.
 func (n *Net) skips(i int) bool {
-	return i > 0 && n.Hidden[i] == n.Hidden[i-1] && n.heed("residual").Residual
+	return i > 0 && n.Hidden[i] == n.Hidden[i-1] && n.use("residual").Residual
 }
 
 // readout ends a sequence model, with one more layer of the last hidden width.

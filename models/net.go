@@ -14,24 +14,25 @@ type Net struct {
 	// Hidden is the config's list of widths.
 	Hidden []int
 
-	of      *trunk
+	trunk   *trunk
 	block   *graph.Block
 	dropout Dropout
-	sites   int // calls to Drop so far
+	drops   int // calls to Drop so far
 	tracing bool
 	asked   []parameter
 	trace
 }
 
 func (t *trunk) newNet(dropout Dropout) *Net {
-	return &Net{Hidden: slices.Clone(t.architecture.Hidden), of: t, dropout: dropout}
+	return &Net{Hidden: slices.Clone(t.architecture.Hidden), trunk: t, dropout: dropout}
 }
 
 func (n *Net) run(x graph.Expr) graph.Expr {
 	n.block = x.Block()
-	features := n.of.body(n, x)
+	features := n.trunk.body(n, x)
 	if shape := features.Shape(); len(shape) != 2 || shape[0] != x.Dim(0) {
-		n.Refuse("network", "%s turns inputs of shape %v into %v; allowed: a row of features for each row", n.of.architecture.kind(), x.Shape(), shape)
+		n.Refuse("network", "%s turns inputs of shape %v into %v; allowed: a row of features for each row",
+			n.trunk.architecture.kind(), x.Shape(), shape)
 	}
 	return features
 }
@@ -43,17 +44,17 @@ func (n *Net) Refuse(key, format string, args ...any) {
 	n.block.Failf("%w", n.err)
 }
 
-// heed notes that optional keys have a meaning in this body.
-func (n *Net) heed(keys ...string) Architecture {
-	n.heeded = append(n.heeded, keys...)
-	return n.of.architecture
+// use notes that this body reads some optional keys, and returns the settings.
+func (n *Net) use(keys ...string) Architecture {
+	n.usedKeys = append(n.usedKeys, keys...)
+	return n.trunk.architecture
 }
 
 // Param is a learnt array, named LAYER.PART. It starts as init leaves it, or as
 // zeros if that is nil. Ask for it once in a pass, and use the result as often as you like.
 func (n *Net) Param(name string, init Init, shape ...int) graph.Expr {
-	name = n.of.name + "." + name
-	known := n.of.params
+	name = n.trunk.name + "." + name
+	known := n.trunk.params
 	var p parameter
 	switch i := len(n.asked); {
 	case n.tracing:
@@ -61,7 +62,8 @@ func (n *Net) Param(name string, init Init, shape ...int) graph.Expr {
 	case i < len(known) && known[i].Name == name && slices.Equal(known[i].Shape, shape):
 		p = known[i]
 	default:
-		n.Refuse("network", "%s asks for %s%v, which it did not for one row; allowed: the same parameters, in the same order, in every pass", n.of.architecture.kind(), name, shape)
+		n.Refuse("network", "%s asks for %s%v, which it did not for one row; "+
+			"allowed: the same parameters, in the same order, in every pass", n.trunk.architecture.kind(), name, shape)
 	}
 	n.asked = append(n.asked, p)
 	return n.block.Get(p.Buffer)
@@ -70,12 +72,13 @@ func (n *Net) Param(name string, init Init, shape ...int) graph.Expr {
 // Weight is a learnt matrix, drawn by the config's init. A gain of √2 suits an
 // activation after it, and 1 keeps the scale of its inputs.
 func (n *Net) Weight(name string, inputs, outputs int, gain float64) graph.Expr {
-	return n.Param(name, n.of.architecture.random(gain), inputs, outputs)
+	return n.Param(name, n.trunk.architecture.random(gain), inputs, outputs)
 }
 
 // Linear declares NAME.weight and NAME.bias, and returns the map x·weight + bias.
 func (n *Net) Linear(name string, inputs, outputs int, gain float64) func(x graph.Expr) graph.Expr {
-	weight, bias := n.Weight(name+".weight", inputs, outputs, gain), n.Param(name+".bias", nil, outputs)
+	weight := n.Weight(name+".weight", inputs, outputs, gain)
+	bias := n.Param(name+".bias", nil, outputs)
 	return func(x graph.Expr) graph.Expr {
 		y := x.MatMul(weight).Add(bias)
 		n.units += y.Size()
@@ -99,9 +102,9 @@ func GELU(x graph.Expr) graph.Expr {
 
 // Activate applies the config's activation.
 func (n *Net) Activate(x graph.Expr) graph.Expr {
-	activation := activations[n.of.architecture.Activation]
+	activation := activations[n.trunk.architecture.Activation]
 	if activation == nil {
-		n.Refuse("activation", "%q is unknown", n.of.architecture.Activation)
+		n.Refuse("activation", "%q is unknown", n.trunk.architecture.Activation)
 	}
 	return activation(x)
 }
@@ -109,23 +112,26 @@ func (n *Net) Activate(x graph.Expr) graph.Expr {
 // Drop leaves units out at the config's rate in a training pass, and otherwise is x.
 // The first axis of x is the rows.
 func (n *Net) Drop(x graph.Expr) graph.Expr {
-	n.sites++
-	return n.dropout.apply(x, n.heed("dropout").Dropout, fmt.Sprintf("%s/dropout/%d", n.of.name, n.sites))
+	n.drops++
+	return n.dropout.apply(x, n.use("dropout").Dropout, fmt.Sprintf("%s/dropout/%d", n.trunk.name, n.drops))
 }
 
 // Sequence rearranges a body's inputs as [rows, steps, channels], the oldest step
 // first. Inputs that have no history, such as a position, are repeated at every
 // step. It refuses inputs that have no window.
 func (n *Net) Sequence(x graph.Expr) graph.Expr {
-	window := n.of.inputs.Window
+	window := n.trunk.inputs.Window
 	if len(window) < 2 {
-		n.Refuse("network", "%s reads a window of history, and there is none; allowed: a window of at least 2 steps, as in window: 16, or network: mlp", n.of.architecture.kind())
+		n.Refuse("network", "%s reads a window of history, and there is none; "+
+			"allowed: a window of at least 2 steps, as in window: 16, or network: mlp", n.trunk.architecture.kind())
 	}
 	if slices.ContainsFunc(window, func(step []int) bool { return len(step) != len(window[0]) }) {
-		n.Refuse("network", "the steps of the environment's window differ in size; allowed: the same features at every lag, or network: mlp")
+		n.Refuse("network", "the steps of the environment's window differ in size; "+
+			"allowed: the same features at every lag, or network: mlp")
 	}
 	var present []int
-	for column, timed := 0, slices.Concat(window...); column < x.Dim(1); column++ {
+	timed := slices.Concat(window...)
+	for column := range x.Dim(1) {
 		if !slices.Contains(timed, column) {
 			present = append(present, column)
 		}
@@ -143,7 +149,8 @@ func columns(x graph.Expr, order []int) graph.Expr {
 	start := 0
 	for i, column := range order {
 		if i+1 == len(order) || order[i+1] != column+1 {
-			runs, start = append(runs, x.Slice(1, order[start], column+1)), i+1
+			runs = append(runs, x.Slice(1, order[start], column+1))
+			start = i + 1
 		}
 	}
 	return graph.Concat(1, runs...)

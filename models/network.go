@@ -2,7 +2,6 @@ package models
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/shoal-rl/shoal/graph"
 )
@@ -45,32 +44,28 @@ type parameter struct {
 
 // A trace is what one pass through a body shows.
 type trace struct {
-	width  int      // of the features
-	units  int      // inputs and hidden values, for each row
-	heeded []string // the optional keys that made a difference
-	err    error
+	width    int      // of the features
+	units    int      // inputs and hidden values, for each row
+	usedKeys []string // the optional keys that made a difference
+	err      error
 }
 
-// newTrunk runs the body on one row, in a module of its own, and declares the
-// parameters that it asks for.
+// newTrunk runs the body on one row, and declares the parameters that it asks for.
 func (a Architecture) newTrunk(m *graph.Module, name string, inputs Inputs) *trunk {
 	t := &trunk{architecture: a, name: name, inputs: inputs}
 	var err error
 	if t.body, err = findBody(a.kind()); err != nil {
-		t.width, t.err = 1, fmt.Errorf("network: %w", err)
+		t.width = 1
+		t.err = fmt.Errorf("network: %w", err)
 		return t
 	}
-	scratch, n := graph.NewModule(), t.newNet(Dropout{})
-	n.tracing, n.width, n.units = true, 1, inputs.Width
-	scratch.Program(a.kind(), func(s *graph.Steps) {
-		s.Block(func(b *graph.Block) {
-			features := n.run(b.Get(scratch.Float("inputs", 1, inputs.Width)))
-			n.width = features.Dim(1)
-			b.Set(scratch.Float("features", 1, n.width), features)
-		})
+	n, err := t.dryRun(1, func(n *Net, features graph.Expr) {
+		n.width = features.Dim(1)
+		n.block.Set(n.block.Module().Float("features", 1, n.width), features)
 	})
-	if t.trace = n.trace; t.err == nil && scratch.Err() != nil {
-		t.err = fmt.Errorf("network: %w", scratch.Err())
+	t.trace = n.trace
+	if t.err == nil && err != nil {
+		t.err = fmt.Errorf("network: %w", err)
 	}
 	for _, p := range n.asked {
 		t.params = append(t.params, parameter{m.Float(p.Name, p.Shape...), p.init})
@@ -81,15 +76,21 @@ func (a Architecture) newTrunk(m *graph.Module, name string, inputs Inputs) *tru
 // mixesRows reports a body such as batch normalisation, which would show an example
 // the others of its batch, later ones included.
 func (t *trunk) mixesRows() (mixes bool) {
-	scratch, n := graph.NewModule(), t.newNet(Dropout{})
-	n.tracing = true
-	scratch.Program("probe", func(s *graph.Steps) {
-		s.Block(func(b *graph.Block) {
-			n.run(b.Get(scratch.Float("inputs", graph.ProbeRows, t.inputs.Width)))
-			mixes = b.MixesRows()
-		})
-	})
+	// Any error has been found on one row already.
+	_, _ = t.dryRun(graph.ProbeRows, func(n *Net, _ graph.Expr) { mixes = n.block.MixesRows() })
 	return mixes
+}
+
+// dryRun builds the body for some rows in a module of its own, and calls inspect within that block.
+func (t *trunk) dryRun(rows int, inspect func(n *Net, features graph.Expr)) (*Net, error) {
+	scratch := graph.NewModule()
+	n := t.newNet(Dropout{})
+	n.tracing = true
+	n.trace = trace{width: 1, units: t.inputs.Width}
+	scratch.Program(t.architecture.kind(), func(s *graph.Steps) {
+		s.Block(func(b *graph.Block) { inspect(n, n.run(b.Get(scratch.Float("inputs", rows, t.inputs.Width)))) })
+	})
+	return n, scratch.Err()
 }
 
 func (t *trunk) features(x graph.Expr, dropout Dropout) graph.Expr {
@@ -131,7 +132,7 @@ func (n *network) Params() []*graph.Buffer {
 	for _, p := range n.own {
 		params = append(params, p.Buffer)
 	}
-	return slices.Concat(params, []*graph.Buffer{n.weight, n.bias})
+	return append(params, n.weight, n.bias)
 }
 
 func (n *network) Initialise(s *graph.Steps, gain float64) {

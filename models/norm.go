@@ -12,7 +12,7 @@ func (n *Net) Normalise(name string, x graph.Expr) graph.Expr {
 }
 
 func (n *Net) normaliser(name string, width int) func(graph.Expr) graph.Expr {
-	if !n.of.architecture.LayerNorm {
+	if !n.trunk.architecture.LayerNorm {
 		return func(x graph.Expr) graph.Expr { return x }
 	}
 	return n.layerNorm(name, width)
@@ -20,10 +20,12 @@ func (n *Net) normaliser(name string, width int) func(graph.Expr) graph.Expr {
 
 func (n *Net) layerNorm(name string, width int) func(graph.Expr) graph.Expr {
 	const epsilon = 1e-5
-	if n.heed("layer_norm"); width == 1 {
+	n.use("layer_norm")
+	if width == 1 {
 		n.Refuse("hidden", "a single unit is always 0 once it is normalised; allowed: widths of at least 2")
 	}
-	scale, shift := n.Param(name+".scale", Constant(1), width), n.Param(name+".shift", nil, width)
+	scale := n.Param(name+".scale", Constant(1), width)
+	shift := n.Param(name+".shift", nil, width)
 	return func(x graph.Expr) graph.Expr {
 		centred := x.Sub(x.Mean(-1).Unsqueeze())
 		inverse := n.block.Float(1).Div(centred.Mul(centred).Mean(-1).Add(epsilon).Sqrt())

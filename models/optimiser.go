@@ -69,7 +69,8 @@ func (d *Descent) Buffers() []*graph.Buffer { return slices.Concat(d.params, d.m
 // Minimise takes one step down a scalar loss, and returns the new parameters.
 func (d *Descent) Minimise(loss graph.Expr) []graph.Expr {
 	b := loss.Block()
-	params, updates := Read(b, d.params), d.Updates(b)
+	params := Read(b, d.params)
+	updates := d.Updates(b)
 	gradients := b.Grad(loss, params...)
 	if d.settings.MaxGradNorm > 0 {
 		clip(gradients, d.settings.MaxGradNorm)

@@ -19,7 +19,8 @@ const maxCells = 512
 func recurrent(newCell cell) Body {
 	return func(n *Net, x graph.Expr) graph.Expr {
 		x = n.Sequence(x)
-		rows, steps := x.Dim(0), make([]graph.Expr, x.Dim(1))
+		rows := x.Dim(0)
+		steps := make([]graph.Expr, x.Dim(1))
 		if cells := len(steps) * len(n.Hidden); cells > maxCells {
 			n.Refuse("hidden", "%d layers over %d steps make %d cells; allowed: up to %d", len(n.Hidden), len(steps), cells, maxCells)
 		}
@@ -31,7 +32,8 @@ func recurrent(newCell cell) Body {
 			advance := newCell(n, name, steps[0].Dim(1), x.Block().Zeros(rows, width))
 			normalise := n.normaliser(name+".norm", width)
 			for t, input := range steps {
-				if steps[t] = n.Drop(normalise(advance(input))); n.skips(i) {
+				steps[t] = n.Drop(normalise(advance(input)))
+				if n.skips(i) {
 					steps[t] = steps[t].Add(input)
 				}
 			}
@@ -44,9 +46,9 @@ func recurrent(newCell cell) Body {
 // gradient no exponential.
 func gate(x graph.Expr) graph.Expr { return x.Mul(0.5).Tanh().Mul(0.5).Add(0.5) }
 
-// remember is added to the gate that keeps the state, so that at first the state
+// forgetBias is added to the gate that keeps the state, so that at first the state
 // lasts some steps (Jozefowicz et al., 2015).
-const remember = 1
+const forgetBias = 1
 
 // gru is the gated recurrent unit of Cho et al. (2014).
 func gru(n *Net, name string, inputs int, h graph.Expr) func(graph.Expr) graph.Expr {
@@ -54,7 +56,8 @@ func gru(n *Net, name string, inputs int, h graph.Expr) func(graph.Expr) graph.E
 	reset, update, candidate := linear("reset"), linear("update"), linear("candidate")
 	return func(x graph.Expr) graph.Expr {
 		xh := graph.Concat(1, x, h)
-		r, z := gate(reset(xh)), gate(update(xh).Add(remember))
+		r := gate(reset(xh))
+		z := gate(update(xh).Add(forgetBias))
 		fresh := candidate(graph.Concat(1, x, r.Mul(h))).Tanh()
 		h = fresh.Add(z.Mul(h.Sub(fresh)))
 		return h
@@ -63,11 +66,15 @@ func gru(n *Net, name string, inputs int, h graph.Expr) func(graph.Expr) graph.E
 
 // lstm is the long short-term memory with a forget gate of Gers et al. (2000).
 func lstm(n *Net, name string, inputs int, h graph.Expr) func(graph.Expr) graph.Expr {
-	linear, c := n.gates(name, inputs, h.Dim(1)), h
-	input, forget, candidate, output := linear("input"), linear("forget"), linear("candidate"), linear("output")
+	linear := n.gates(name, inputs, h.Dim(1))
+	c := h
+	input := linear("input")
+	forget := linear("forget")
+	candidate := linear("candidate")
+	output := linear("output")
 	return func(x graph.Expr) graph.Expr {
 		xh := graph.Concat(1, x, h)
-		c = gate(forget(xh).Add(remember)).Mul(c).Add(gate(input(xh)).Mul(candidate(xh).Tanh()))
+		c = gate(forget(xh).Add(forgetBias)).Mul(c).Add(gate(input(xh)).Mul(candidate(xh).Tanh()))
 		h = gate(output(xh)).Mul(c.Tanh())
 		return h
 	}

@@ -16,7 +16,9 @@ const widening = 2
 // window is in the past, so attention needs no mask.
 func transformer(n *Net, x graph.Expr) graph.Expr {
 	x = n.Sequence(x)
-	steps, width, heads := x.Dim(1), n.Hidden[0], n.heed("heads", "residual").Heads
+	steps := x.Dim(1)
+	width := n.Hidden[0]
+	heads := n.use("heads", "residual").Heads
 	if slices.Min(n.Hidden) != slices.Max(n.Hidden) {
 		n.Refuse("hidden", "a transformer's blocks have one width; allowed: equal entries, as in [%d, %[1]d]", width)
 	}
@@ -27,25 +29,25 @@ func transformer(n *Net, x graph.Expr) graph.Expr {
 	for i := range n.Hidden {
 		name := strconv.Itoa(i)
 		context := n.LayerNorm(name+".norm1", x)
-		asking := context
+		queries := context
 		if i == len(n.Hidden)-1 { // nothing reads this block's earlier steps
-			x, asking = x.Slice(1, steps-1, steps), asking.Slice(1, steps-1, steps)
+			x, queries = x.Slice(1, steps-1, steps), queries.Slice(1, steps-1, steps)
 		}
-		x = x.Add(n.Drop(attention(n, name, asking, context, heads)))
+		x = x.Add(n.Drop(attention(n, name, queries, context, heads)))
 		inner := n.Activate(n.Dense(name+".expand", n.LayerNorm(name+".norm2", x), widening*width, math.Sqrt2))
 		x = x.Add(n.Drop(n.Dense(name+".contract", inner, width, 1)))
 	}
 	return n.readout(n.LayerNorm("norm", x))
 }
 
-// attention is softmax(QKᵀ/√d)·V in each head, with queries from the steps that
-// are asking. Keys have no bias, since the softmax would cancel it.
-func attention(n *Net, name string, asking, context graph.Expr, heads int) graph.Expr {
+// attention is softmax(QKᵀ/√d)·V in each head, with queries from some of the
+// steps, and keys and values from all. Keys have no bias, since the softmax would cancel it.
+func attention(n *Net, name string, queries, context graph.Expr, heads int) graph.Expr {
 	rows, width := context.Dim(0), context.Dim(2)
 	depth := width / heads
 	split := func(x graph.Expr) graph.Expr { return x.Reshape(rows, -1, heads, depth).Transpose(0, 2, 1, 3) }
 
-	query := split(n.Dense(name+".query", asking, width, 1).Mul(1 / math.Sqrt(float64(depth))))
+	query := split(n.Dense(name+".query", queries, width, 1).Mul(1 / math.Sqrt(float64(depth))))
 	key := split(context.MatMul(n.Weight(name+".key.weight", width, width, 1)))
 	value := split(n.Dense(name+".value", context, width, 1))
 	weights := query.MatMul(key.Transpose()).Softmax()

@@ -109,7 +109,7 @@ func position(n *Node) int {
 	return slices.MaxFunc(n.Args, func(x, y *Node) int { return cmp.Compare(x.ID, y.ID) }).ID
 }
 
-// A family is a set of nodes that pass rows to each other.
+// A family is a connected set of nodes that pass rows to each other, and so share a row count.
 type family struct {
 	rows  int
 	nodes []*Node

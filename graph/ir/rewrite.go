@@ -51,10 +51,12 @@ func (b *Builder) fold(fn Fn, args []*Node) *Node {
 	)
 	literal := true
 	for i, arg := range args {
-		words[i], ids[i] = arg.Data[0], arg.ID
+		words[i] = arg.Data[0]
+		ids[i] = arg.ID
 		literal = literal && arg.isLiteral()
 	}
-	t, word := fn.Result(args[len(args)-1].Type), fn.Eval(words[0], words[1], words[2], words[3])
+	t := fn.Result(args[len(args)-1].Type)
+	word := fn.Eval(words[0], words[1], words[2], words[3])
 	if literal {
 		return b.Const(t, word)
 	}
@@ -138,6 +140,7 @@ func absorb(sum, product, other *Node) bool {
 	}
 	id := sum.ID
 	*sum = *product
-	sum.ID, sum.Args = id, []*Node{product.Args[0], product.Args[1], other}
+	sum.ID = id
+	sum.Args = []*Node{product.Args[0], product.Args[1], other}
 	return true
 }

@@ -156,7 +156,7 @@ func (t *table) findHeader(dateColumn int) {
 			case c == dateColumn && isDateName(name):
 				score = max(score, 2)
 			case c != dateColumn && rank(name) > 0:
-				named += 1
+				named++
 				score = 3
 			case c != dateColumn:
 				named++
