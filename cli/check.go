@@ -25,14 +25,14 @@ func newCheck() *cobra.Command {
 		Example: "  shoal check configs/ou.yaml --set env.episode=250",
 		Args:    oneStudy,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			config, err := load(cmd, args[0], overrides)
+			defer exitAtInterrupt(cmd.Context())()
+			config, err := study.Load(args[0], overrides...)
 			if err != nil {
 				return err
 			}
 			if config.Env == nil {
 				return fmt.Errorf("%s has no environment to check; allowed: a study with env, and not data", args[0])
 			}
-			defer exitAtInterrupt(cmd.Context())()
 			for key, env := range config.Environments() {
 				report, err := check.Env(cmd.Context(), env)
 				if err != nil {

@@ -34,11 +34,11 @@ func newDescribe() *cobra.Command {
 		Example: describeExamples,
 		Args:    oneStudy,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			config, err := load(cmd, args[0], overrides)
+			defer exitAtInterrupt(cmd.Context())()
+			config, err := study.Load(args[0], overrides...)
 			if err != nil {
 				return err
 			}
-			defer exitAtInterrupt(cmd.Context())()
 			agents, err := measure(config, wanted)
 			if err != nil {
 				return err

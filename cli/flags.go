@@ -93,13 +93,8 @@ func setFlag(word string, overrides *[]study.Override) funcFlag {
 	}}
 }
 
-// load reads a study. That may wait on another process, such as a Python that hangs.
-func load(cmd *cobra.Command, path string, overrides []study.Override) (*study.Config, error) {
-	defer exitAtInterrupt(cmd.Context())()
-	return study.Load(path, overrides...)
-}
-
 // exitAtInterrupt is for work that writes nothing, and so can end at any moment.
+// Even reading a study may wait on another process, such as a Python that hangs.
 func exitAtInterrupt(ctx context.Context) (finished func() bool) {
 	return context.AfterFunc(ctx, func() {
 		fmt.Fprintln(os.Stderr, "\nshoal: interrupted")

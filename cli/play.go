@@ -17,7 +17,6 @@ import (
 	"github.com/shoal-rl/shoal/envs/games"
 	"github.com/shoal-rl/shoal/study"
 	"github.com/shoal-rl/shoal/study/evaluation"
-	"github.com/shoal-rl/shoal/study/results"
 )
 
 type playFlags struct {
@@ -59,27 +58,19 @@ swap after each game.`,
 // open fills in the agent's name, and returns its policy in a game of self-play.
 func (f *playFlags) open(dir string) (*evaluation.Game, algos.Trained, error) {
 	refuse := func(err error) (*evaluation.Game, algos.Trained, error) { return nil, algos.Trained{}, err }
-	saved, err := study.Open(dir)
+	final, err := study.OpenFinalPolicies(dir, f.market)
 	if err != nil {
 		return refuse(err)
-	}
-	run, err := results.Read(dir)
-	if err != nil {
-		return refuse(err)
-	}
-	if markets := len(run.Record.Markets); f.market < 0 || f.market >= markets {
-		return refuse(fmt.Errorf("--market: %s has no setting %d; allowed: 0 to %d", dir, f.market, markets-1))
 	}
 	if f.agent == "" {
-		f.agent = defaultAgents(&run.Record)[0]
+		f.agent = defaultAgents(&final.Run.Record)[0]
 	}
-	point := run.PointOf(f.agent, f.market)
-	game, ok := saved.Config.At(point).Env.(*games.TicTacToe)
+	game, ok := final.Trained.Env.(*games.TicTacToe)
 	if !ok {
 		return refuse(fmt.Errorf("%s holds no game for two; "+
 			"allowed: a run on tictactoe, such as the study that shoal init tictactoe writes", dir))
 	}
-	agent, policies, err := saved.Final(f.agent, point, []int{f.seed})
+	agent, policies, err := final.Agent(f.agent, []int{f.seed})
 	if err != nil {
 		return refuse(err)
 	}

@@ -79,15 +79,12 @@ func readRuns(cmd *cobra.Command, dirs []string) ([]*results.Run, error) {
 			return nil, failure{err}
 		}
 		run, err := results.Read(dir)
-		if err == nil && merged {
-			fmt.Fprintln(log, "wrote", filepath.Join(dir, results.ResultsFile))
-			printRun(cmd, run)
-		}
-		if err == nil {
-			err = report.Check(run)
-		}
 		if err != nil {
 			return nil, err
+		}
+		if merged {
+			fmt.Fprintln(log, "wrote", filepath.Join(dir, results.ResultsFile))
+			printRun(cmd, run)
 		}
 		runs = append(runs, run)
 	}

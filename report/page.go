@@ -75,7 +75,7 @@ type listing struct {
 // runs give the same bytes.
 func Write(w io.Writer, runs ...*results.Run) error {
 	for _, r := range runs {
-		if err := Check(r); err != nil {
+		if err := checkPictures(r); err != nil {
 			return err
 		}
 	}

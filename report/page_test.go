@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/shoal-rl/shoal/figure"
 	"github.com/shoal-rl/shoal/report/internal/chart"
 	"github.com/shoal-rl/shoal/study/results"
 )
@@ -209,24 +210,17 @@ func TestRunsThatAreNotComparableSaySo(t *testing.T) {
 	}
 }
 
-func TestFilesThatDoNotFitAreRefused(t *testing.T) {
-	for i, c := range []struct {
-		file  string
-		spoil func(*results.Run)
-	}{
-		{"run.json", func(r *results.Run) { r.Record.Markets = nil }},
-		{"summary.json", func(r *results.Run) { r.Summary = results.Summary{} }},
-		{"summary.json", func(r *results.Run) { r.Summary.Seeds++ }},
-		{"summary.json", func(r *results.Run) { r.Summary.Cells[1].Agent = "other" }},
-		{"summary.json", func(r *results.Run) { r.Summary.Verdicts[0].Market = 3 }},
-		{"policies.json", func(r *results.Run) { r.Pictures[0].Pictures[0].Figures[1].Map.Rows[2].Choices[0] = 3 }},
-		{"policies.json", func(r *results.Run) { r.Pictures[0].Pictures[1].Figures[0].Panes[2].Lines[0].Y = nil }},
-		{"policies.json", func(r *results.Run) { r.Pictures[0].Pictures[0].Seeds = nil }},
+func TestAMalformedPictureIsRefusedByItsTitle(t *testing.T) {
+	for picture, spoil := range []func([]figure.Figure){
+		func(seeds []figure.Figure) { seeds[1].Map.Rows[2].Choices[0] = 3 },
+		func(seeds []figure.Figure) { seeds[0].Panes[2].Lines[0].Y = nil },
 	} {
 		r := usual().run()
-		c.spoil(r)
-		if err := Write(io.Discard, r); err == nil || !strings.Contains(err.Error(), c.file+" is damaged") {
-			t.Errorf("case %d: got %v; want an error that names %s", i, err, c.file)
+		p := r.Pictures[0].Pictures[picture]
+		spoil(p.Figures)
+		want := fmt.Sprintf("the picture %q of %s cannot be drawn", p.Title, r.Pictures[0].Agent)
+		if err := Write(io.Discard, r); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v; want %s", err, want)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/shoal-rl/shoal/figure"
 	"github.com/shoal-rl/shoal/study/results"
 )
 
@@ -109,4 +110,16 @@ func newPictureScales(pictures []agentPicture) *pictureScales {
 		}
 	}
 	return s
+}
+
+// checkPictures reports a malformed figure, since an environment's own code made those.
+func checkPictures(r *results.Run) error {
+	for _, agent := range r.Pictures {
+		for _, p := range agent.Pictures {
+			if err := figure.Check(p.Figures...); err != nil {
+				return fmt.Errorf("the picture %q of %s cannot be drawn: %w", p.Title, agent.Agent, err)
+			}
+		}
+	}
+	return nil
 }

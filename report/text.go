@@ -44,17 +44,17 @@ func floor(m results.Metric) float64 {
 
 // withUnit is a metric's label with its unit, for a table, whose cells have their own percent signs.
 func withUnit(m results.Metric) string {
-	if m.Unit == "" || isPercent(m) {
+	if isPercent(m) {
 		return m.Label
 	}
-	return m.Label + " (" + m.Unit + ")"
+	return m.Heading()
 }
 
 func axisLabel(m results.Metric) string {
 	if isPercent(m) {
 		return m.Label + " (%)"
 	}
-	return withUnit(m)
+	return m.Heading()
 }
 
 func float64s[N ~float32 | ~float64](values []N) []float64 {

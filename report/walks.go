@@ -150,20 +150,7 @@ func (r *run) inSampleHeadlines(verdict results.Verdict) []headline {
 	if len(r.Summary.Walks) == 0 {
 		return nil
 	}
-	m := r.Record.Metric("sharpe")
+	m := r.Record.Metric(results.FoldMetric)
 	cell := r.cells[cellKey{verdict.Agent, verdict.Point, results.InSample}]
 	return []headline{{number(m, cell.Spread(m.Name).Mean), "in sample"}}
-}
-
-func walksFit(r *results.Run) bool {
-	return all(r.Summary.Walks, func(w results.Walk) bool {
-		return within(w.Market, r.Record.Markets) && slices.Contains(r.Record.Tests, results.InSample) &&
-			len(w.Years) > 0 && len(w.Folds) > 0 && len(w.Folds[0].From) >= len("2006-01-02") &&
-			all(w.Agents, func(agent results.WalkAgent) bool {
-				e := agent.Equity
-				n := len(e.Median)
-				return len(e.Low) == n && len(e.High) == n && (n == 0 || n == len(w.Years)) &&
-					(agent.Vote == nil || len(agent.Vote.Equity) == len(w.Years))
-			})
-	})
 }

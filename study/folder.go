@@ -35,7 +35,7 @@ type Page func(w io.Writer, r *results.Run) error
 
 // A Folder is a run folder that this process writes one shard of.
 type Folder struct {
-	runner
+	*runner
 	manifest *manifest
 	created  bool
 	changed  []string // files that the finished results were computed from, and that have changed since
@@ -69,9 +69,9 @@ func PlanFolder(c *Config, shard Shard, notice func(string)) (*Folder, error) {
 	dir := c.Dir()
 	_, err := os.Stat(dir)
 	f := &Folder{created: errors.Is(err, fs.ErrNotExist)}
-	f.runner = runner{dir: store.Open(dir, notice), shard: shard, notice: notice}
+	folder := store.Open(dir, notice)
 
-	old, err := f.currentManifest()
+	old, err := currentManifest(folder)
 	if err != nil {
 		return nil, cmp.Or(c.Validate(), fmt.Errorf("%w; %s", err, chooseAnother))
 	}
@@ -83,14 +83,12 @@ func PlanFolder(c *Config, shard Shard, notice func(string)) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	keys, err := newJobKeys(c, old.Kinds)
-	if err != nil {
+	if f.runner, err = newRunner(c, old.Kinds, originals); err != nil {
 		return nil, err
 	}
-	keys.originals = originals
-	if err := f.prepare(c, keys); err != nil {
-		return nil, err
-	}
+	f.dir = folder
+	f.shard = shard
+	f.notice = notice
 	if err := f.nextManifest(old); err != nil {
 		return nil, err
 	}
@@ -113,32 +111,32 @@ const chooseAnother = "choose another folder with --out"
 
 // currentManifest returns the manifest of the study that the folder holds. It is empty if any study may begin
 // there. It is an error if the folder has files under a run's names that shoal did not write.
-func (f *Folder) currentManifest() (*manifest, error) {
-	m, err := readManifest(f.dir.Path)
+func currentManifest(dir *store.Dir) (*manifest, error) {
+	m, err := readManifest(dir.Path)
 	switch {
-	case err == nil && (m.Shards > 0 || f.dir.HasWork()):
+	case err == nil && (m.Shards > 0 || dir.HasWork()):
 		return m, nil
 	case err == nil:
 		return &manifest{}, nil
 	case errors.Is(err, results.ErrNewer):
 		return nil, err
 	case !errors.Is(err, ErrDamaged) && !errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("cannot write results to %s: %w", f.dir.Path, err)
+		return nil, fmt.Errorf("cannot write results to %s: %w", dir.Path, err)
 	}
-	_, err = results.ReadRecord(f.dir.Path)
+	_, err = results.ReadRecord(dir.Path)
 	if errors.Is(err, results.ErrNewer) {
 		return nil, err
 	}
-	if err == nil || f.dir.HasWork() {
+	if err == nil || dir.HasWork() {
 		return &manifest{}, nil
 	}
 	for _, name := range append(results.Names(), results.BarsFile, results.ReportFile, store.SumsFile, manifestFile) {
 		// Another shard may have written the manifest just now.
-		if _, err := os.Lstat(filepath.Join(f.dir.Path, name)); err == nil {
-			if m, err := readManifest(f.dir.Path); err == nil {
+		if _, err := os.Lstat(filepath.Join(dir.Path, name)); err == nil {
+			if m, err := readManifest(dir.Path); err == nil {
 				return m, nil
 			}
-			return nil, fmt.Errorf("%s holds a %s that is not from a shoal run", f.dir.Path, name)
+			return nil, fmt.Errorf("%s holds a %s that is not from a shoal run", dir.Path, name)
 		}
 	}
 	return &manifest{}, nil
@@ -146,7 +144,7 @@ func (f *Folder) currentManifest() (*manifest, error) {
 
 // nextManifest makes the manifest that is to replace the folder's old one. It is an error if the study cannot go on from that.
 func (f *Folder) nextManifest(old *manifest) error {
-	inputs := f.keys.inputs()
+	inputs := f.inputs()
 	f.manifest = &manifest{
 		Shards: f.shard.Count, Settings: f.run.Record.Settings, Kinds: f.keys.kinds,
 		Inputs: map[string]string{}, Superseded: old.Superseded, Config: f.run.Config,
@@ -208,7 +206,7 @@ func (f *Folder) Run(ctx context.Context, executor graph.Executor, progress Prog
 		}
 	}
 	// Another study may have come since the folder was opened.
-	old, err := f.currentManifest()
+	old, err := currentManifest(f.dir)
 	if err == nil {
 		err = f.nextManifest(old)
 	}
@@ -244,9 +242,7 @@ func (f *Folder) Failed() int { return f.failed }
 
 // Save writes the final files of a run, and sets its Dir. The page comes last, so
 // that nothing else is lost if it cannot be drawn. It may be nil.
-func (f *Folder) Save(r *results.Run, page Page) error { return f.save(r, page) }
-
-func (r *runner) save(run *results.Run, page Page) error {
+func (r *runner) Save(run *results.Run, page Page) error {
 	run.Dir = r.dir.Path
 	var files []store.File
 	for _, name := range results.Names() {

@@ -3,6 +3,7 @@ package study_test
 import (
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"testing"
@@ -58,7 +59,7 @@ func testFormat(t *testing.T, format int) {
 		if s := status(t, dir); old.Record.Format != format || !s.Merged || s.Damaged != nil {
 			t.Errorf("%s has the format %d and the status %+v", name, old.Record.Format, s)
 		}
-		if name == "pictures" && (len(old.Pictures) != 1 || report.Check(old) != nil) {
+		if name == "pictures" && (len(old.Pictures) != 1 || report.Write(io.Discard, old) != nil) {
 			t.Errorf("its pictures are %+v", old.Pictures)
 		}
 		e := meddle(1)

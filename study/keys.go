@@ -24,7 +24,6 @@ import (
 type jobKeys struct {
 	precision graph.Precision
 	sums      map[string]string // of the files that the study reads, by path
-	originals map[string]string // where each of a folder's copies that the study reads came from
 	byContent *strings.Replacer // puts the checksum of a file in place of its path
 	// kinds has the keys that each kind had when the folder first met it. A key that
 	// a later version adds counts only away from its implied value, so saved work stays valid.
@@ -57,15 +56,6 @@ func newJobKeys(c *Config, kinds map[string][]string) (*jobKeys, error) {
 	return k, nil
 }
 
-// inputs returns the checksum of each file that the study reads, by the path that the user gave.
-func (k *jobKeys) inputs() map[string]string {
-	inputs := map[string]string{}
-	for path, sum := range k.sums {
-		inputs[cmp.Or(k.originals[path], path)] = sum
-	}
-	return inputs
-}
-
 // replacer swaps paths within values. It swaps their quoted forms too, since a list quotes its entries.
 func replacer(with map[string]string) *strings.Replacer {
 	quote := func(text string) string { return strings.Trim(strconv.Quote(text), `"`) }
@@ -95,21 +85,12 @@ func kindOf(s any) string {
 // values returns those keys of a struct that go into a hash; see kinds.
 func (k *jobKeys) values(s any) map[string]string {
 	values, known := map[string]string{}, k.kinds[kindOf(s)]
-	for _, key := range settings.Keys(s) {
-		if known == nil || slices.Contains(known, key.Name) || key.Value() != impliedValues(s)[key.Name] {
-			values[key.Name] = k.byContent.Replace(key.Value())
+	for name, value := range settings.Values(s) {
+		if known == nil || slices.Contains(known, name) || value != impliedValues(s)[name] {
+			values[name] = k.byContent.Replace(value)
 		}
 	}
 	return values
-}
-
-func defaultsOf(s any) []Key {
-	fresh := settings.Clone(s)
-	for _, key := range settings.Keys(fresh) {
-		key.Clear()
-	}
-	settings.SetDefaults(fresh)
-	return settings.Keys(fresh)
 }
 
 // text writes the parts of a key as JSON.

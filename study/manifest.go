@@ -84,10 +84,10 @@ func (m *manifest) write(dir *store.Dir) error {
 
 // load reads a config that the folder saved. Its files are the folder's copies with those
 // checksums, and no SHOAL_* variable has a say.
-func (m *manifest) load(dir, config string, inputs map[string]string) (*Config, *jobKeys, error) {
+func (m *manifest) load(dir, config string, inputs map[string]string) (*runner, error) {
 	c, err := decodeSaved(filepath.Join(dir, results.ConfigFile), config)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	c.Place.Out = dir
 
@@ -95,25 +95,20 @@ func (m *manifest) load(dir, config string, inputs map[string]string) (*Config, 
 	for _, path := range c.files() {
 		kept, err := verifiedCopy(dir, path, inputs[path])
 		if err != nil {
-			return nil, nil, fmt.Errorf("%w; run the study again to restore it", err)
+			return nil, fmt.Errorf("%w; run the study again to restore it", err)
 		}
 		copies[path] = kept
 		originals[kept] = path
 	}
 	if c, err = c.moveFiles(copies); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	s := c.study()
 	s.ReadOnly = true
 	if err := c.validate(s); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	keys, err := newJobKeys(c, m.Kinds)
-	if err != nil {
-		return nil, nil, err
-	}
-	keys.originals = originals
-	return c, keys, nil
+	return newRunner(c, m.Kinds, originals)
 }
 
 func decodeSaved(file, config string) (*Config, error) {

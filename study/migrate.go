@@ -16,27 +16,32 @@ import (
 	"github.com/shoal-rl/shoal/supervised"
 )
 
-func migrationOf(key string) (migration, bool) {
-	i := slices.IndexFunc(migrations, func(m migration) bool { return m.key == key })
-	if i < 0 {
-		return migration{}, false
+// migrationsOf lists the migrations of those keys that a struct of settings has.
+func migrationsOf(s any) (found []migration) {
+	values := settings.Values(s)
+	for _, m := range migrations {
+		if _, has := values[m.key]; has && m.owns(s) {
+			found = append(found, m)
+		}
 	}
-	return migrations[i], true
+	return found
 }
 
-// migrationAt is migrationOf for a full key, such as tests.calm.env.free_close.
+// migrationAt returns the migration of a full key, such as tests.calm.env.free_close.
 func migrationAt(fullKey string) (migration, bool) {
-	return migrationOf(fullKey[strings.LastIndex(fullKey, ".")+1:])
+	for _, m := range migrations {
+		if strings.HasSuffix(fullKey, "."+m.key) {
+			return m, true
+		}
+	}
+	return migration{}, false
 }
 
 // impliedValues returns, for each key of a struct, the value that a folder stands for if it lacks the key.
 func impliedValues(s any) map[string]string {
-	implied := map[string]string{}
-	for _, key := range defaultsOf(s) {
-		implied[key.Name] = key.Value()
-		if m, ok := migrationOf(key.Name); ok && m.owns(s) {
-			implied[key.Name] = m.old
-		}
+	implied := settings.Defaults(s)
+	for _, m := range migrationsOf(s) {
+		implied[m.key] = m.old
 	}
 	return implied
 }
@@ -55,13 +60,8 @@ func migrateConfig(node *yaml.Node, under string) {
 		written[pair[0].Value] = pair[1].Value
 		migrateConfig(pair[1], pair[0].Value)
 	}
-	s := newOfKind(under, written["kind"])
-	if s == nil {
-		return
-	}
-	for _, key := range settings.Keys(s) {
-		_, given := written[key.Name]
-		if m, ok := migrationOf(key.Name); ok && m.owns(s) && !given {
+	for _, m := range migrationsOf(newOfKind(under, written["kind"])) {
+		if _, given := written[m.key]; !given {
 			mapping{node}.add(m.key, settings.Node(m.old))
 		}
 	}
@@ -163,20 +163,16 @@ func lacks(known map[string][]string, s any, key string) bool {
 // leaves it at a default that gives the same answers as the old value.
 func (m migration) canKeep(c *Config, known map[string][]string) (found bool) {
 	for s := range c.allSections {
-		if !m.owns(s.settings) || !lacks(known, s.settings, m.key) {
+		value, has := settings.Values(s.settings)[m.key]
+		if !has || value == m.old || !m.owns(s.settings) || !lacks(known, s.settings, m.key) {
 			continue
 		}
-		for i, key := range settings.Keys(s.settings) {
-			if key.Name != m.key || key.Value() == m.old {
-				continue
-			}
-			swept := slices.ContainsFunc(c.Grid, func(a Axis) bool { return a.Key == s.path+"."+m.key })
-			chosen := swept || key.Value() != defaultsOf(s.settings)[i].Value()
-			if chosen || m.matters == nil || m.matters(s.settings) {
-				return false
-			}
-			found = true
+		swept := slices.ContainsFunc(c.Grid, func(a Axis) bool { return a.Key == s.path+"."+m.key })
+		chosen := swept || value != settings.Defaults(s.settings)[m.key]
+		if chosen || m.matters(s.settings) {
+			return false
 		}
+		found = true
 	}
 	return found
 }

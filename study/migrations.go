@@ -10,7 +10,7 @@ type migration struct {
 	// owns reports whether a key of that name in these settings is shoal's, and not a user's own.
 	owns func(settings any) bool
 	// matters reports whether the default would give other answers with these settings.
-	// Where it does not, an old study goes on with the old value. Nil stands for always.
+	// Where it does not, an old study goes on with the old value.
 	matters func(settings any) bool
 }
 

@@ -27,10 +27,7 @@ func (r *runner) newLogEntry(executor graph.Executor, outcomes []work.Outcome) l
 	e := logEntry{time.Now().UTC(), executor.Name(), executor.Workers(), Version(), map[string]results.Times{}}
 	for i, o := range outcomes {
 		if o.Computed > 0 {
-			e.Agents[r.config.Agents[i].Name] = results.Times{
-				CompileSeconds: o.Compiling.Seconds(), TrainSeconds: o.Training.Seconds(),
-				CheckpointSeconds: o.Saving.Seconds(), TestSeconds: o.Testing.Seconds(),
-			}
+			e.Agents[r.config.Agents[i].Name] = o.Times
 		}
 	}
 	return e

@@ -32,7 +32,7 @@ func Announce(c *Config, shards int, notice func(sentence string)) error {
 	if errors.Is(err, ErrDamaged) || f.dir.Running() != nil {
 		return nil // only the process that holds the lock may replace such a manifest
 	}
-	old, err := f.currentManifest()
+	old, err := currentManifest(f.dir)
 	if err != nil {
 		return err
 	}

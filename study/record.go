@@ -1,7 +1,7 @@
 package study
 
 import (
-	"slices"
+	"strings"
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/internal/settings"
@@ -47,10 +47,10 @@ func (c *Config) newRecord() results.Record {
 func (c *Config) tunedOver(key string) string {
 	for _, a := range c.Agents {
 		s := agentSection(a)
-		has := func(settingsOf any) bool {
-			return slices.ContainsFunc(settings.Keys(settingsOf), func(k Key) bool { return s.path+"."+k.Name == key })
-		}
-		if has(s.settings) && !has(&envs.Utility{}) {
+		name, within := strings.CutPrefix(key, s.path+".")
+		_, isOwn := settings.Values(s.settings)[name]
+		_, setsObjective := settings.Values(&envs.Utility{})[name]
+		if within && isOwn && !setsObjective {
 			return a.Name
 		}
 	}

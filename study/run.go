@@ -25,12 +25,8 @@ func Run(ctx context.Context, c *Config, executor graph.Executor, progress Progr
 	if err := cmp.Or(c.Validate(), c.checkExecutor(executor)); err != nil {
 		return nil, err
 	}
-	keys, err := newJobKeys(c, nil)
+	r, err := newRunner(c, nil, nil)
 	if err != nil {
-		return nil, err
-	}
-	var r runner
-	if err := r.prepare(c, keys); err != nil {
 		return nil, err
 	}
 	return r.compute(ctx, executor, progress)
@@ -42,27 +38,38 @@ type runner struct {
 	shard  Shard
 	notice func(string) // may be nil
 
-	config *Config
-	keys   *jobKeys
-	run    *results.Run // what is known of the results before any work
-	failed int          // seeds, once for each training
+	config    *Config
+	keys      *jobKeys
+	originals map[string]string // where each of the folder's copies that the study reads came from
+	run       *results.Run      // what is known of the results before any work
+	failed    int               // seeds, once for each training
 }
 
-// prepare sets the study that the runner works on.
-func (r *runner) prepare(c *Config, keys *jobKeys) error {
-	// The saved config names the user's files, and not the folder's copies.
-	saved, err := c.moveFiles(keys.originals)
+// newRunner is for a valid study. Kinds and originals are those of its run folder, if it has one.
+func newRunner(c *Config, kinds map[string][]string, originals map[string]string) (*runner, error) {
+	keys, err := newJobKeys(c, kinds)
 	if err != nil {
-		return err
+		return nil, err
+	}
+	// The saved config names the user's files, and not the folder's copies.
+	saved, err := c.moveFiles(originals)
+	if err != nil {
+		return nil, err
 	}
 	var text strings.Builder
-	if err := saved.WriteYAML(&text); err != nil {
-		return err
+	err = saved.WriteYAML(&text)
+	run := &results.Run{Record: c.newRecord(), Config: text.String()}
+	run.Record.Settings = keys.settings(c)
+	return &runner{config: c, keys: keys, originals: originals, run: run}, err
+}
+
+// inputs returns the checksum of each file that the study reads, by the path that the user gave.
+func (r *runner) inputs() map[string]string {
+	inputs := map[string]string{}
+	for path, sum := range r.keys.sums {
+		inputs[cmp.Or(r.originals[path], path)] = sum
 	}
-	r.config, r.keys = c, keys
-	r.run = &results.Run{Record: c.newRecord(), Config: text.String()}
-	r.run.Record.Settings = keys.settings(c)
-	return nil
+	return inputs
 }
 
 func (r *runner) plan() (protocol.Plan, []work.Agent) {

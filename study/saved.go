@@ -20,8 +20,9 @@ type Saved struct {
 	// Config is the study as it ran. Its files are the folder's own copies.
 	Config *Config
 
-	dir  string
-	keys *jobKeys
+	dir       string
+	keys      *jobKeys
+	originals map[string]string // see [Saved.Original]
 }
 
 // Open opens a finished run from any working directory, and writes nothing.
@@ -46,11 +47,11 @@ func Open(dir string) (*Saved, error) {
 	inputs := maps.Clone(m.Inputs)
 	maps.Copy(inputs, m.supersededIn(record.Settings))
 
-	s := &Saved{dir: dir}
-	if s.Config, s.keys, err = m.load(dir, string(config), inputs); err != nil {
+	r, err := m.load(dir, string(config), inputs)
+	if err != nil {
 		return nil, err
 	}
-	return s, nil
+	return &Saved{Config: r.config, dir: dir, keys: r.keys, originals: r.originals}, nil
 }
 
 // openManifest is readManifest with a remedy for each error.
@@ -144,7 +145,7 @@ func (s *Saved) checkHasPolicies() error {
 }
 
 // Original returns the path from which the folder's copy of a file came.
-func (s *Saved) Original(kept string) string { return s.keys.originals[kept] }
+func (s *Saved) Original(kept string) string { return s.originals[kept] }
 
 // AllSeeds lists the run's seeds.
 func (s *Saved) AllSeeds() (seeds []int) {

@@ -73,14 +73,11 @@ func (m *manifest) inspect(ctx context.Context, dir *store.Dir) (*Status, error)
 
 // resume returns a runner for the manifest's own study.
 func (m *manifest) resume(dir *store.Dir) (*runner, error) {
-	c, keys, err := m.load(dir.Path, m.Config, m.Inputs)
+	r, err := m.load(dir.Path, m.Config, m.Inputs)
 	if err != nil {
 		return nil, err
 	}
-	r := &runner{dir: dir}
-	if err := r.prepare(c, keys); err != nil {
-		return nil, err
-	}
+	r.dir = dir
 	r.run.Config = m.Config
 	return r, nil
 }
@@ -166,5 +163,5 @@ func Merge(ctx context.Context, dir string, executor graph.Executor, notice func
 	if err != nil {
 		return false, err
 	}
-	return true, r.save(run, nil)
+	return true, r.Save(run, nil)
 }

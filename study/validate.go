@@ -104,14 +104,12 @@ func (c *Config) checkKeys() error {
 	if len(c.Agents) == 0 {
 		return errors.New("agents: the list is empty; allowed: at least one agent")
 	}
-	if err := c.checkAgentNames(); err != nil {
-		return err
-	}
-	tests := names{}
+	var tests []string
 	for _, t := range c.Tests {
-		if err := tests.add("tests", t.Name); err != nil {
-			return err
-		}
+		tests = append(tests, t.Name)
+	}
+	if err := cmp.Or(c.checkAgentNames(), checkNames("tests", tests)); err != nil {
+		return err
 	}
 	for _, s := range c.sections() {
 		if s.settings == nil {
@@ -124,27 +122,20 @@ func (c *Config) checkKeys() error {
 	return nil
 }
 
-func (c *Config) checkAgentNames() error {
-	agents := names{}
-	for _, a := range c.Agents {
-		if err := agents.add("agents", a.Name); err != nil {
-			return err
+func (c *Config) checkAgentNames() error { return checkNames("agents", c.agentNames()) }
+
+// checkNames checks the names in a list, which must differ in more than case.
+func checkNames(list string, names []string) error {
+	used := map[string]bool{}
+	for _, name := range names {
+		if err := checkName(name); err != nil {
+			return fmt.Errorf("%s: name: %w", list, err)
 		}
+		if used[strings.ToLower(name)] {
+			return fmt.Errorf("%s.%s: duplicate name; give each entry of %s a name of its own", list, name, list)
+		}
+		used[strings.ToLower(name)] = true
 	}
-	return nil
-}
-
-// names are those that a list has used, in lower case.
-type names map[string]bool
-
-func (n names) add(list, name string) error {
-	if err := checkName(name); err != nil {
-		return fmt.Errorf("%s: name: %w", list, err)
-	}
-	if n[strings.ToLower(name)] {
-		return fmt.Errorf("%s.%s: duplicate name; give each entry of %s a name of its own", list, name, list)
-	}
-	n[strings.ToLower(name)] = true
 	return nil
 }
 

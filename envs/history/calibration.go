@@ -39,7 +39,7 @@ func (k Calibrator) Fit(h *History, ratio float64) Calibration {
 	}
 	spread := h.spread(c.Ratio)
 	levels := k.usable(spread)
-	moves := k.usable(changes(spread)[1:])
+	moves := k.usable(stats.Moves(spread))
 
 	// What moves less than this is rounding, and a price that stands still needs a scale too.
 	least := cmp.Or(1e-9*floats.Norm(k.usable(h.Price.Values), math.Inf(1)), 1)

@@ -1,10 +1,9 @@
 package history
 
 import (
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/shoal-rl/shoal/internal/prices"
 	"github.com/shoal-rl/shoal/internal/reversion"
+	"github.com/shoal-rl/shoal/internal/stats"
 )
 
 // A History is prices and features on the same bars.
@@ -49,8 +48,4 @@ func (h *History) spread(ratio float64) []float64 {
 }
 
 // changes has each value less the one before it, and 0 for the first.
-func changes(values []float64) []float64 {
-	steps := make([]float64, len(values))
-	floats.SubTo(steps[1:], values[1:], values[:len(values)-1])
-	return steps
-}
+func changes(values []float64) []float64 { return append([]float64{0}, stats.Moves(values)...) }

@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/shoal-rl/shoal/internal/stats"
 )
 
 // barOrders are the orders in which exchanges write a bar: most; Coinbase; Bitfinex and KuCoin.
@@ -53,12 +54,8 @@ func (t *table) closeOfBars(columns []int, values [][]float64) (int, bool) {
 		if 10*violations <= len(t.sample) {
 			// A fifth column that moves with the close may be the adjusted close.
 			adjusted := len(columns) == 5 || len(columns) == 6
-			return columns[bar.close], !adjusted || !(stat.Correlation(moves(values[4]), moves(values[bar.close]), nil) > 0.9)
+			return columns[bar.close], !adjusted || !(stat.Correlation(stats.Moves(values[4]), stats.Moves(values[bar.close]), nil) > 0.9)
 		}
 	}
 	return 0, false
-}
-
-func moves(x []float64) []float64 {
-	return floats.SubTo(make([]float64, len(x)-1), x[1:], x[:len(x)-1])
 }

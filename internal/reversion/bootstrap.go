@@ -6,6 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/shoal-rl/shoal/internal/stats"
 )
 
 const (
@@ -18,10 +20,10 @@ const (
 // takes y's own steps with random signs (a wild bootstrap), and is hedged with the real x, if any.
 func bootstrap(statistic float64, y, x []float64) float64 {
 	stride := (len(y)-1)/maxSteps + 1
-	steps := changes(standardised(y))
+	steps := stats.Moves(standardised(y))
 	if x != nil {
 		x = standardised(x)
-		steps = Spread(steps, changes(x), Hedge(steps, changes(x)))
+		steps = Spread(steps, stats.Moves(x), Hedge(steps, stats.Moves(x)))
 		x = standardised(every(stride, x))
 	}
 	floats.AddConst(-stat.Mean(steps, nil), steps)

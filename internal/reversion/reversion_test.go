@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/shoal-rl/shoal/internal/stats"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
@@ -140,7 +141,7 @@ func TestAStillPriceWithSpikesDoesNotRevert(t *testing.T) {
 func TestTrueReversionSurvivesFatTails(t *testing.T) {
 	random, found := rand.New(rand.NewPCG(4, 4)), 0
 	for range 40 {
-		x := changes(testutil.Walk(random, 1001, 0.001, 3))
+		x := stats.Moves(testutil.Walk(random, 1001, 0.001, 3))
 		for bar := 1; bar < len(x); bar++ {
 			x[bar] += 0.96 * x[bar-1]
 		}

@@ -80,10 +80,6 @@ func Cointegration(y, x []float64) Test {
 	return t
 }
 
-func changes(x []float64) []float64 {
-	return floats.SubTo(make([]float64, len(x)-1), x[1:], x[:len(x)-1])
-}
-
 func standardised(x []float64) []float64 {
 	mean, deviation := stat.MeanStdDev(x, nil)
 	z := make([]float64, len(x))
@@ -107,7 +103,7 @@ func dickeyFuller(x []float64, constant bool) Test {
 			lags, best = k, criterion
 		}
 	}
-	jumps, largest := findJumps(changes(x))
+	jumps, largest := findJumps(stats.Moves(x))
 	t := Test{Lags: lags, Jumps: len(jumps), LargestJump: largest + 1}
 	t.Statistic, _ = newRegression(x, lags, constant, nil).fit(lags)
 	// Jumps shift a spread's mean, so the rest need a constant of their own.
@@ -139,7 +135,7 @@ type regression struct {
 
 // newRegression has a row for each change but those that are left out.
 func newRegression(x []float64, lags int, constant bool, leftOut []int) regression {
-	d := changes(x)
+	d := stats.Moves(x)
 	level := lags + 1
 	column := func(i int) []float64 {
 		if i == level {

@@ -47,6 +47,15 @@ func Keys(structs ...any) []Key {
 	return keys
 }
 
+// Values returns the present value of each key of a struct, by its name.
+func Values(s any) map[string]string {
+	values := map[string]string{}
+	for _, k := range Keys(s) {
+		values[k.Name] = k.Value()
+	}
+	return values
+}
+
 // isInline is true for a field of type any that points to a further struct of keys, or is nil.
 func isInline(f reflect.StructField) bool { return f.Tag.Get("keys") == "inline" }
 
@@ -118,8 +127,15 @@ func (k Key) Value() string {
 	}
 }
 
-// Clear gives the key its zero value.
-func (k Key) Clear() { k.field.SetZero() }
+// Defaults is like [Values], for a struct in which no key has been set.
+func Defaults(s any) map[string]string {
+	fresh := Clone(s)
+	for _, k := range Keys(fresh) {
+		k.field.SetZero()
+	}
+	SetDefaults(fresh)
+	return Values(fresh)
+}
 
 // SetDefaults gives every key of the structs its default, where it has one.
 func SetDefaults(structs ...any) {

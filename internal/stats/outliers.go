@@ -3,6 +3,8 @@ package stats
 import (
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // JumpSize is the number of typical moves beyond which a move is a jump.
@@ -54,4 +56,9 @@ func Fences(values []float64) (low, high float64) {
 func Inliers(values []float64) []float64 {
 	low, high := Fences(values)
 	return slices.DeleteFunc(slices.Clone(values), func(x float64) bool { return x < low || x > high })
+}
+
+// Moves returns each value less the one before it, and so has one fewer.
+func Moves(values []float64) []float64 {
+	return floats.SubTo(make([]float64, len(values)-1), values[1:], values[:len(values)-1])
 }

@@ -124,7 +124,7 @@ func (p *printer) conductTable() {
 	}
 	var headings []string
 	for _, m := range metrics {
-		headings = append(headings, heading(m))
+		headings = append(headings, m.Heading())
 	}
 	p.lineTable("Means over seeds", headings, func(c *results.Cell) (row []string) {
 		for _, m := range metrics {

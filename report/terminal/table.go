@@ -30,17 +30,9 @@ func (p *printer) table(title string, labels int, rows [][]string) {
 	fmt.Fprintln(p)
 }
 
-// heading is a metric's label, with its unit if it has one.
-func heading(m results.Metric) string {
-	if m.Unit == "" {
-		return m.Label
-	}
-	return m.Label + " (" + m.Unit + ")"
-}
-
 // title is a metric's heading as the start of a sentence.
 func title(m results.Metric) string {
-	text := heading(m)
+	text := m.Heading()
 	_, size := utf8.DecodeRuneInString(text)
 	return strings.ToUpper(text[:size]) + text[size:]
 }

@@ -28,12 +28,8 @@ type Target struct {
 }
 
 // setting returns a number among the keys of the training market, or 0 if it has no such key.
-func (b *Backtest) setting(name string) (value float64) {
-	for _, key := range settings.Keys(b.final.Trained.Env) {
-		if key.Name == name {
-			value, _ = strconv.ParseFloat(key.Value(), 64)
-		}
-	}
+func (b *Backtest) setting(name string) float64 {
+	value, _ := strconv.ParseFloat(settings.Values(b.final.Trained.Env)[name], 64)
 	return value
 }
 

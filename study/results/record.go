@@ -73,6 +73,14 @@ type Metric struct {
 	Utility *Utility `json:"utility,omitempty"`
 }
 
+// Heading is the metric's label, with its unit if it has one.
+func (m Metric) Heading() string {
+	if m.Unit == "" {
+		return m.Label
+	}
+	return m.Label + " (" + m.Unit + ")"
+}
+
 // A Utility is the mean of r − RiskAversion·r², from the metrics that hold the
 // mean and the deviation of r.
 type Utility struct {

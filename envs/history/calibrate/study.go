@@ -9,7 +9,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/internal/settings"
 )
 
@@ -56,11 +55,10 @@ func (r *Result) Study(path string) (text string, err error) {
 			return "", err
 		}
 	}
-	var defaults history.Prices
-	settings.SetDefaults(&defaults)
+	defaults := settings.Defaults(&env)
 	keys := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{settings.Text("kind"), settings.Text("prices")}}
-	for i, key := range settings.Keys(&env) {
-		if key.Value() != settings.Keys(&defaults)[i].Value() || key.Name == "cost_bps" || key.Name == "delay" {
+	for _, key := range settings.Keys(&env) {
+		if key.Value() != defaults[key.Name] || key.Name == "cost_bps" || key.Name == "delay" {
 			keys.Content = append(keys.Content, settings.Text(key.Name), key.Node())
 		}
 	}

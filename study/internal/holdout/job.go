@@ -83,19 +83,23 @@ func (j *job) Train(ctx context.Context, w *work.Wave) ([]store.Row, error) {
 	rows := make([]store.Row, len(wave))
 	for i, t := range wave {
 		s := supervised.ScoreOf(t)
-		rows[i] = store.Row{Seed: w.Seeds[i], Words: [][]uint32{{store.Word(results.Round(s.R2))}, {store.Word(results.Round(s.TrainR2))}}}
+		rows[i] = store.Row{Seed: w.Seeds[i], Words: [][]uint32{words(s.R2), words(s.TrainR2)}}
 		if j.panel != nil {
-			words := make([]uint32, len(s.Blocks))
-			for block, score := range s.Blocks {
-				words[block] = store.Word(results.Round(score))
-			}
-			rows[i].Words = append(rows[i].Words, words)
+			rows[i].Words = append(rows[i].Words, words(s.Blocks...))
 		}
 		if !s.Finite {
 			rows[i].Status = uint32(results.Diverged)
 		}
 	}
 	return rows, err
+}
+
+// words is how a row keeps some scores.
+func words(scores ...float64) (kept []uint32) {
+	for _, score := range scores {
+		kept = append(kept, store.Word(results.Round(score)))
+	}
+	return kept
 }
 
 // Trained implements [work.Job].

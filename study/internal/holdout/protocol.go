@@ -56,7 +56,7 @@ func (Protocol) EditAxes(s *protocol.Study, axes []results.Axis) []results.Axis 
 		key := "data." + column
 		if i := slices.IndexFunc(axes, func(a results.Axis) bool { return a.Key == key }); i >= 0 {
 			axes[i].Column = column
-		} else if value := settingOf(s.Points[0].Data, column); value != "" {
+		} else if value, ok := settings.Values(s.Points[0].Data)[column]; ok {
 			axes = slices.Insert(axes, 0, results.Axis{Key: key, Values: []string{value}, Column: column})
 		}
 	}
@@ -64,19 +64,9 @@ func (Protocol) EditAxes(s *protocol.Study, axes []results.Axis) []results.Axis 
 	// With examples: 0 a history gives all that it has, and the column has their number.
 	examples := &axes[slices.IndexFunc(axes, func(a results.Axis) bool { return a.Column == results.ExamplesColumn })]
 	if all := slices.Index(examples.Values, "0"); all >= 0 {
-		point := slices.IndexFunc(s.Points, func(p protocol.Point) bool { return settingOf(p.Data, examples.Column) == "0" })
+		point := slices.IndexFunc(s.Points, func(p protocol.Point) bool { return settings.Values(p.Data)[examples.Column] == "0" })
 		examples.Values = slices.Clone(examples.Values)
 		examples.Values[all] = strconv.Itoa(s.Points[point].Data.Spec().Examples)
 	}
 	return axes
-}
-
-// settingOf returns the value of a task's key, or "" if it has no such key.
-func settingOf(task supervised.Task, name string) string {
-	for _, key := range settings.Keys(task) {
-		if key.Name == name {
-			return key.Value()
-		}
-	}
-	return ""
 }

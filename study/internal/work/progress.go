@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/shoal-rl/shoal/study/internal/store"
+	"github.com/shoal-rl/shoal/study/results"
 )
 
 // An Agent is the jobs that progress and times are reported for together.
@@ -14,15 +15,9 @@ type Agent struct {
 	Jobs []Job
 }
 
-// A Cost is the time that an agent took, on the worker that spent longest on each
-// part. Training includes Saving, which is its checkpoints.
-type Cost struct {
-	Compiling, Training, Saving, Testing time.Duration
-}
-
 // An Outcome is what a run did for one agent. Seeds count once for each job.
 type Outcome struct {
-	Cost
+	results.Times
 	Computed int // seeds that needed any work
 	Failed   int // seeds, in this run or an earlier one
 	// Makers has the seeds that each device and version computed, in this run or an earlier one.
@@ -82,7 +77,10 @@ func (p *progress) addMakers(makers map[store.Maker][]bool) {
 }
 
 func (p *progress) outcome() Outcome {
-	p.Cost = Cost{p.compiling.total, slices.Max(p.training), slices.Max(p.saving), slices.Max(p.testing)}
+	p.CompileSeconds = p.compiling.total.Seconds()
+	p.TrainSeconds = slices.Max(p.training).Seconds()
+	p.CheckpointSeconds = slices.Max(p.saving).Seconds()
+	p.TestSeconds = slices.Max(p.testing).Seconds()
 	return p.Outcome
 }
 
