@@ -18,13 +18,22 @@ func drawn(seed int, build func(b bench) graph.Expr) []float64 {
 	return widen(must(evaluate(cpu.New(1), seed, build)))
 }
 
+func studentT(dof float64) func(graph.Draw, ...int) graph.Expr {
+	return func(d graph.Draw, shape ...int) graph.Expr { return d.StudentT(graph.Input("dof", dof), shape...) }
+}
+
 func TestDrawsFollowTheirDistributions(t *testing.T) {
 	for name, c := range map[string]struct {
 		cdf  func(float64) float64
 		draw func(graph.Draw, ...int) graph.Expr
 	}{
-		"uniform": {distuv.UnitUniform.CDF, graph.Draw.Uniform},
-		"normal":  {distuv.UnitNormal.CDF, graph.Draw.Normal},
+		"uniform":     {distuv.UnitUniform.CDF, graph.Draw.Uniform},
+		"normal":      {distuv.UnitNormal.CDF, graph.Draw.Normal},
+		"exponential": {distuv.Exponential{Rate: 1}.CDF, graph.Draw.Exponential},
+		"t(0.4)":      {distuv.StudentsT{Sigma: 1, Nu: 0.4}.CDF, studentT(0.4)},
+		"t(1)":        {distuv.StudentsT{Sigma: 1, Nu: 1}.CDF, studentT(1)},
+		"t(3.5)":      {distuv.StudentsT{Sigma: 1, Nu: 3.5}.CDF, studentT(3.5)},
+		"t(30)":       {distuv.StudentsT{Sigma: 1, Nu: 30}.CDF, studentT(30)},
 	} {
 		x := drawn(1, func(b bench) graph.Expr { return c.draw(b.Random("x", 0), draws) })
 		slices.Sort(x)

@@ -81,6 +81,8 @@ var expressions = map[string]func(x, y graph.Expr) graph.Expr{
 	"transposed": func(x, y graph.Expr) graph.Expr { return x.MatMul(y.Transpose()).MatMul(y).Transpose().MatMul(x) },
 	"batched":    func(x, y graph.Expr) graph.Expr { return x.Reshape(2, 3, 2).MatMul(y.Reshape(2, 2, 3)).Softmax() },
 	"lookup":     func(x, y graph.Expr) graph.Expr { return x.At(y.Column(0).Mul(4).Int()) },
+	"erf":        func(x, y graph.Expr) graph.Expr { return x.Mul(3).Erf().Add(y.Erf()) },
+	"power":      func(x, y graph.Expr) graph.Expr { return x.ReLU().Pow(y.Abs()).Add(y.Pow(3)) },
 	"argmax":     func(x, y graph.Expr) graph.Expr { return x.Pick(y.Floor().Argmax()) },
 }
 

@@ -22,7 +22,8 @@ func comparison(predicate U8) mapBody {
 	return func(s isa, x []vec) vec { return s.truth(s.compare(predicate, x[0], x[1])) }
 }
 
-const signBit = 1 << 31
+// The bits of special floats.
+const signBit, smallestNormal, infinity, nan = 1 << 31, 0x00800000, 0x7f800000, 0x7fc00000
 
 // maps has the functions that are worth a kernel. The others run in plain Go.
 var maps = map[ir.Fn]mapBody{
@@ -37,6 +38,7 @@ var maps = map[ir.Fn]mapBody{
 	ir.Exp:   func(s isa, x []vec) vec { return s.exp(x[0]) },
 	ir.Log:   func(s isa, x []vec) vec { return s.log(x[0]) },
 	ir.Tanh:  func(s isa, x []vec) vec { return s.tanh(x[0]) },
+	ir.Pow:   isa.pow,
 	ir.Sign: func(s isa, x []vec) vec {
 		return s.sub(s.truth(s.compare(less, s.float(0), x[0])), s.truth(s.compare(less, x[0], s.float(0))))
 	},
@@ -149,17 +151,22 @@ func (s isa) exp(x vec) vec {
 	return s.where(normal, y)
 }
 
+// splitExponent writes a positive x as 2ⁿ·m, with m from √½ to √2.
+func (s isa) splitExponent(x vec) (n, m vec) {
+	n = s.op(VPSRAD, s.op(VPSUBD, x, s.float(math.Sqrt2/2)), U8(23))
+	m = s.op(VPSUBD, x, s.op(VPSLLD, n, U8(23)))
+	return s.unary(VCVTDQ2PS, n), m
+}
+
 // positiveLog writes x as 2ⁿ·m with m near 1, and sums the series of 2·atanh((m−1)/(m+1)).
 func (s isa) positiveLog(x vec) vec {
-	n := s.op(VPSRAD, s.op(VPSUBD, x, s.float(math.Sqrt2/2)), U8(23))
-	m := s.op(VPSUBD, x, s.op(VPSLLD, n, U8(23)))
+	n, m := s.splitExponent(x)
 	t := s.op(VDIVPS, s.sub(m, s.float(1)), s.add(m, s.float(1)))
 	series := s.mul(t, s.horner(s.mul(t, t), 2.0/9, 2.0/7, 2.0/5, 2.0/3, 2))
-	return s.mulAdd(s.unary(VCVTDQ2PS, n), s.float(math.Ln2), series)
+	return s.mulAdd(n, s.float(math.Ln2), series)
 }
 
 func (s isa) log(x vec) vec {
-	const smallestNormal, infinity, nan = 0x00800000, 0x7f800000, 0x7fc00000
 	y := s.choose(s.compare(less, x, s.word(infinity)), s.positiveLog(x), x)
 	y = s.choose(s.compare(less, x, s.word(smallestNormal)), s.word(signBit|infinity), y)
 	return s.choose(s.compare(less, x, s.float(0)), s.word(nan), y)

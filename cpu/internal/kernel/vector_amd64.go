@@ -11,6 +11,7 @@ func withAVX2(s *Set) *Set {
 	s.Map[4] = divAVX2
 	s.Map[5] = minAVX2
 	s.Map[6] = maxAVX2
+	s.Map[7] = powAVX2
 	s.Map[8] = negAVX2
 	s.Map[9] = absAVX2
 	s.Map[10] = signAVX2
@@ -64,6 +65,7 @@ func withAVX512(s *Set) *Set {
 	s.Map[4] = divAVX512
 	s.Map[5] = minAVX512
 	s.Map[6] = maxAVX512
+	s.Map[7] = powAVX512
 	s.Map[8] = negAVX512
 	s.Map[9] = absAVX512
 	s.Map[10] = signAVX512
@@ -127,6 +129,9 @@ func minAVX2(c *Call, tile int)
 
 //go:noescape
 func maxAVX2(c *Call, tile int)
+
+//go:noescape
+func powAVX2(c *Call, tile int)
 
 //go:noescape
 func negAVX2(c *Call, tile int)
@@ -277,6 +282,9 @@ func minAVX512(c *Call, tile int)
 
 //go:noescape
 func maxAVX512(c *Call, tile int)
+
+//go:noescape
+func powAVX512(c *Call, tile int)
 
 //go:noescape
 func negAVX512(c *Call, tile int)

@@ -19,6 +19,8 @@ func functionCases() []Case {
 			Case{fmt.Sprint("exact functions of ", n), 0, 0, func(k *Kit) { exactFunctions(k, n) }},
 			Case{fmt.Sprint("rounded functions of ", n), 2e-6, 1e-30, func(k *Kit) { roundedFunctions(k, n) }},
 			Case{fmt.Sprint("bounded functions of ", n), 2e-6, 1, func(k *Kit) { boundedFunctions(k, n) }},
+			Case{fmt.Sprint("powers and erf of ", n), 2e-6, 1e-30, func(k *Kit) { powersAndErf(k, n) }},
+			Case{fmt.Sprint("distributions of ", n), 2e-5, 1, func(k *Kit) { distributions(k, n) }},
 		)
 	}
 	return cases
@@ -85,5 +87,29 @@ func boundedFunctions(k *Kit, n int) {
 		k.keep("softplus", x.Mul(8).Softplus())
 		k.keep("power", b.Wrap(gorgonia.Pow(x.Abs().Add(0.5).Node(), y.Node())))
 		k.keep("normal", b.Random("normal", 0).Normal(n))
+	})
+}
+
+// powersAndErf are accurate relative to their result, and so are their gradients.
+func powersAndErf(k *Kit, n int) {
+	xs, ys := k.floats(awkward(1), n), k.floats(awkward(len(specials)), n)
+	exponents, small := k.normal(1, n), k.normal(0.5, n)
+	positive := k.floats(func(r *rand.Rand, i int) float64 { return float64(i%9) * math.Exp(5*r.NormFloat64()) }, n)
+	k.block(func(b *graph.Block) {
+		x, y, e, s, p := b.Get(xs), b.Get(ys), b.Get(exponents), b.Get(small), b.Get(positive)
+		k.keep("power", x.Pow(y), x.Pow(y.Floor()), p.Pow(e), p.Pow(0.5), p.Pow(graph.Input("exponent", 1.6)))
+		k.keep("erf", x.Erf(), s.Erf(), p.Erf())
+		k.keep("gradient", b.Grad(p.Pow(e.Abs()).Add(s.Mul(1.5).Erf()).Sum(), p, e, s)...)
+	})
+}
+
+// distributions are several functions deep. Student's t magnifies their rounding in its tails.
+func distributions(k *Kit, n int) {
+	means := k.floats(func(r *rand.Rand, i int) float64 { return float64(i%5) * math.Exp(4*r.Float64()-2) }, n)
+	k.block(func(b *graph.Block) {
+		mean := b.Get(means)
+		k.keep("exponential", b.Random("exponential", 0).Exponential(n))
+		k.keep("student", b.Random("student", 0).StudentT(graph.Input("dof", 3.5), n))
+		k.keep("poisson", b.Random("few", 0).Poisson(mean.Mul(0.01), 0.3), b.Random("many", 0).Poisson(mean, 30))
 	})
 }
