@@ -23,7 +23,7 @@ type A2C struct {
 // Check implements [Algorithm].
 func (a *A2C) Check(env envs.Env) error {
 	spec := a.Windowed(env).Spec()
-	return cmp.Or(a.checkRollout(spec, 1), a.CheckReward(env), a.CheckNetwork(env, a.size(), a.iterations()))
+	return cmp.Or(a.checkRollout(spec, 1), a.CheckReward(), a.CheckNetwork(env, a.size(), a.iterations()))
 }
 
 // Plan implements [Algorithm].

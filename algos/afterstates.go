@@ -59,7 +59,7 @@ type move struct {
 }
 
 func (v *move) record(spec envs.Spec) record {
-	return append(v.link.record(), &v.best).observation(&v.board, spec)
+	return v.link.record().with(&v.best).observation(&v.board, spec)
 }
 
 func (a Afterstates) newMatch(m *graph.Module, env envs.Env, value boardValue, games, stretch int) *match {

@@ -26,7 +26,6 @@ func TestPairingsThatMakeNoSense(t *testing.T) {
 		{testutil.With(func(d *DQN) { d.Window = 2 }), ticTacToe("perfect", true), "window: in self-play"},
 		{&ValueNetwork{}, game, "kind: value-network plays board games"},
 		{&Baseline{"optimal", testutil.With(func(*envs.Utility) {})}, sine(func(s *spread.Sine) { s.Impact = 0.1 }), "kind: optimal solves the sine market only with no costs"},
-		{testutil.With(func(a *A2C) { a.Reward = envs.Sharpe }), game, "reward: sharpe needs a market"},
 		{testutil.With(func(d *DQN) { d.RiskAversion = 1 }), limited(0), "risk_aversion: the reward pnl does not use it"},
 		{testutil.With(func(*Tabular) {}), sine(func(*spread.Sine) {}), "bands: 7 bands on 33 features make a table of over 1048576 rows; allowed: fewer bands, an env.window of 0 or 1, or a"},
 		{testutil.With(func(a *Tabular) { a.Lambda = 0.5 }), ticTacToe("perfect", false), "kind: 9 discrete features make a table of over 16384 rows; allowed: lambda 0, or a network"},

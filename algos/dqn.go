@@ -38,10 +38,10 @@ func (d *DQN) Check(env envs.Env) error {
 	if d.Replay < d.Envs {
 		return fmt.Errorf("replay: %d does not hold one step of every environment; allowed: at least envs (%d)", d.Replay, d.Envs)
 	}
-	if most := maxReplay / len(new(transition).record(d.Windowed(env).Spec())); min(d.Replay, d.Steps) > most {
+	if most := maxReplay / new(transition).record(d.Windowed(env).Spec()).size(); min(d.Replay, d.Steps) > most {
 		return fmt.Errorf("replay: %d transitions of this environment take over 2 GiB for each seed; allowed: up to %d", d.Replay, most)
 	}
-	return cmp.Or(d.CheckReward(env), d.CheckNetwork(env, max(d.Envs, d.Batch), iterations(d.Steps, d.Envs)*d.Updates))
+	return cmp.Or(d.CheckReward(), d.CheckNetwork(env, max(d.Envs, d.Batch), iterations(d.Steps, d.Envs)*d.Updates))
 }
 
 // dqn is the settings with the buffers of one module.
@@ -107,9 +107,9 @@ type transition struct {
 }
 
 func (t *transition) record(spec envs.Spec) record {
-	r := record{&t.action, &t.reward}.observation(&t.obs, spec).observation(&t.next, spec)
+	r := record{}.action(&t.action, spec).with(&t.reward).observation(&t.obs, spec).observation(&t.next, spec)
 	if spec.Terminates {
-		r = append(r, &t.terminated)
+		r = r.with(&t.terminated)
 	}
 	return r
 }

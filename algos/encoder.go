@@ -22,14 +22,18 @@ type Encoder struct {
 // Width is the number of inputs that a network gets.
 func (e Encoder) Width() int { return e.Layout().Width }
 
+// columns is the number of inputs that one number of a feature becomes.
+func (e Encoder) columns(f envs.Feature) int {
+	if f.Levels > 0 && !f.Unordered {
+		return 1
+	}
+	return max(1, e.levels(f))
+}
+
 // Layout describes a network's inputs.
 func (e Encoder) Layout() (inputs models.Inputs) {
-	for _, f := range e.Features {
-		columns := 1
-		if f.Levels == 0 {
-			columns = max(1, e.Bands)
-		}
-		for range columns {
+	for _, f := range envs.Columns(e.Features) {
+		for range e.columns(f) {
 			if f.Windowed {
 				for len(inputs.Window) <= f.Lag {
 					inputs.Window = append(inputs.Window, nil)
@@ -43,30 +47,30 @@ func (e Encoder) Layout() (inputs models.Inputs) {
 	return inputs
 }
 
-// Inputs returns a row of Width inputs for each episode. A discrete feature is
-// given as it is, and a continuous one scaled, or as its band in one-hot form.
+// Inputs returns a row of Width inputs for each episode. A discrete feature is given as it is,
+// or one-hot if it is unordered. A continuous one is scaled, or is given as its band, one-hot.
 func (e Encoder) Inputs(obs envs.Observation) graph.Expr {
-	columns := make([]graph.Expr, len(e.Features))
+	parts := make([]graph.Expr, len(e.Features))
 	for i, f := range e.Features {
-		switch x := obs[i]; {
-		case f.Levels > 0:
-			columns[i] = x.Unsqueeze()
-		case e.Bands > 0:
-			columns[i] = f.Band(x, e.Bands).Int().OneHot(e.Bands)
-		case f.Centre != 0:
-			x = x.Sub(graph.Input("centre of "+f.Name, f.Centre))
-			fallthrough
-		default:
-			columns[i] = x.Mul(graph.Input("1 / scale of "+f.Name, 1/f.Scale)).Unsqueeze()
+		x := obs[i]
+		switch {
+		case f.Unordered || f.Levels == 0 && e.Bands > 0:
+			x = e.level(f, x).Int().OneHot(e.levels(f))
+		case f.Levels == 0:
+			if f.Centre != 0 {
+				x = x.Sub(graph.Input("centre of "+f.Name, f.Centre))
+			}
+			x = x.Mul(graph.Input("1 / scale of "+f.Name, 1/f.Scale))
 		}
+		parts[i] = x.Reshape(x.Dim(0), -1)
 	}
-	return graph.Concat(-1, columns...)
+	return graph.Concat(-1, parts...)
 }
 
 // States is the number of rows that a table needs, up to math.MaxInt32.
 func (e Encoder) States() int {
 	states := 1
-	for _, f := range e.Features {
+	for _, f := range envs.Columns(e.Features) {
 		states = min(states*e.levels(f), math.MaxInt32)
 	}
 	return states
@@ -75,17 +79,23 @@ func (e Encoder) States() int {
 // State returns each episode's row of a table, the last feature running fastest.
 func (e Encoder) State(obs envs.Observation) graph.Expr {
 	var state graph.Expr
-	for i, f := range e.Features {
-		level := obs[i].Sub(f.Lowest)
-		if f.Levels == 0 {
-			level = f.Band(obs[i], e.Bands)
-		}
+	columns := envs.Flatten(e.Features, obs)
+	for i, f := range envs.Columns(e.Features) {
+		level := e.level(f, columns[i])
 		if i > 0 {
 			level = state.Mul(e.levels(f)).Add(level)
 		}
 		state = level
 	}
 	return state.Int()
+}
+
+// level counts from 0 through a feature's levels or bands, as a float.
+func (e Encoder) level(f envs.Feature, x graph.Expr) graph.Expr {
+	if f.Levels > 0 {
+		return x.Sub(f.Lowest)
+	}
+	return f.Band(x, e.Bands)
 }
 
 func (e Encoder) levels(f envs.Feature) int {

@@ -18,7 +18,7 @@ type link struct {
 	explored graph.Expr
 }
 
-func (l *link) record() record { return record{&l.reward, &l.ended, &l.explored} }
+func (l *link) record() record { return record{}.with(&l.reward, &l.ended, &l.explored) }
 
 func newLookahead(m *graph.Module, n, slots, episodes int, gamma float64, p *shaper) *lookahead {
 	return &lookahead{n, slots, episodes, gamma, p, newMemory(m, "links", slots, episodes, new(link).record())}

@@ -12,30 +12,57 @@ type memory struct{ buffer *graph.Buffer }
 
 // A record names the fields of a transition, in the order in which they are
 // stored. The same record serves to write them and to read them back.
-type record []*graph.Expr
+type record []field
+
+// A field is one float for each episode, or with a width a row of them.
+type field struct {
+	value *graph.Expr
+	width int
+}
+
+// with adds fields of one float.
+func (r record) with(values ...*graph.Expr) record {
+	for _, value := range values {
+		r = append(r, field{value: value})
+	}
+	return r
+}
+
+// action adds an action of the environment's kind, as floats.
+func (r record) action(value *graph.Expr, spec envs.Spec) record {
+	return append(r, field{value, max(len(spec.Choices), len(spec.Controls))})
+}
 
 // observation adds the features of an observation, making room for them if need be.
 func (r record) observation(obs *envs.Observation, spec envs.Spec) record {
 	if *obs == nil {
 		*obs = make(envs.Observation, len(spec.Features))
 	}
-	for i := range *obs {
-		r = append(r, &(*obs)[i])
+	for i, f := range spec.Features {
+		r = append(r, field{&(*obs)[i], f.Width})
 	}
 	return r
 }
 
-func newMemory(m *graph.Module, name string, slots, episodes int, r record) memory {
-	return memory{m.Float(name, slots, episodes, len(r))}
+// size is the number of floats in a transition.
+func (r record) size() (floats int) {
+	for _, f := range r {
+		floats += max(1, f.width)
+	}
+	return floats
 }
 
-// write stores a float vector for each field in a slot.
+func newMemory(m *graph.Module, name string, slots, episodes int, r record) memory {
+	return memory{m.Float(name, slots, episodes, r.size())}
+}
+
+// write stores the fields in a slot.
 func (m memory) write(slot graph.Expr, r record) {
-	columns := make([]graph.Expr, len(r))
-	for i, field := range r {
-		columns[i] = *field
+	parts := make([]graph.Expr, len(r))
+	for i, f := range r {
+		parts[i] = f.value.Reshape(-1, max(1, f.width))
 	}
-	slot.Block().SetAt(m.buffer, slot, graph.Stack(columns...))
+	slot.Block().SetAt(m.buffer, slot, graph.Concat(1, parts...))
 }
 
 // read fills the fields from a slot.
@@ -43,11 +70,17 @@ func (m memory) read(slot graph.Expr, r record) { r.fill(slot.Block().Get(m.buff
 
 // gather fills the fields from transitions, which count through the slots in order.
 func (m memory) gather(transitions graph.Expr, r record) {
-	r.fill(transitions.Block().Get(m.buffer).Reshape(-1, len(r)).At(transitions))
+	r.fill(transitions.Block().Get(m.buffer).Reshape(-1, r.size()).At(transitions))
 }
 
 func (r record) fill(rows graph.Expr) {
-	for i, field := range r {
-		*field = rows.Column(i)
+	at := 0
+	for _, f := range r {
+		if f.width == 0 {
+			*f.value = rows.Column(at)
+		} else {
+			*f.value = rows.Slice(-1, at, at+f.width)
+		}
+		at += max(1, f.width)
 	}
 }

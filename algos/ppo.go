@@ -25,7 +25,7 @@ type PPO struct {
 func (p *PPO) Check(env envs.Env) error {
 	spec := p.Windowed(env).Spec()
 	rows := p.size() / p.Minibatches
-	err := cmp.Or(p.checkRollout(spec, p.Minibatches), p.CheckReward(env), p.CheckNetwork(env, max(p.Envs, rows), p.updates()))
+	err := cmp.Or(p.checkRollout(spec, p.Minibatches), p.CheckReward(), p.CheckNetwork(env, max(p.Envs, rows), p.updates()))
 	if err == nil && rows == 1 {
 		return fmt.Errorf("minibatches: each has one row, whose advantage standardises to 0, so %w; "+
 			"allowed: envs × horizon (%d) of at least twice minibatches (%d)", ErrLearnsNothing, p.size(), p.Minibatches)

@@ -42,7 +42,7 @@ func (p *Reinforce) Check(env envs.Env) error {
 	if p.SharedTrunk && !p.Baseline {
 		return errors.New("shared_trunk: there is no critic to share it with; add baseline: true, or leave it out")
 	}
-	return cmp.Or(r.checkRollout(spec, 1), p.CheckReward(env), p.CheckNetwork(env, r.size(), r.iterations()))
+	return cmp.Or(r.checkRollout(spec, 1), p.CheckReward(), p.CheckNetwork(env, r.size(), r.iterations()))
 }
 
 // Plan implements [Algorithm].

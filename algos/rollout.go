@@ -35,7 +35,7 @@ func (r Rollouts) iterations() int { return iterations(r.Steps, r.size()) }
 
 // checkRollout is for a learner that splits each rollout into minibatches.
 func (r Rollouts) checkRollout(spec envs.Spec, minibatches int) error {
-	if values := len(new(experience).record(spec, true)); r.size() > maxRollout/values {
+	if values := new(experience).record(spec, true).size(); r.size() > maxRollout/values {
 		return fmt.Errorf("horizon: envs × horizon is %d, and each step keeps %d numbers; allowed: up to %d steps, or 2²⁷ numbers",
 			r.size(), values, maxRollout/values)
 	}
@@ -103,12 +103,12 @@ type experience struct {
 }
 
 func (e *experience) record(spec envs.Spec, drops bool) record {
-	r := record{&e.action, &e.logp, &e.value, &e.reward}.observation(&e.obs, spec)
+	r := record{}.action(&e.action, spec).with(&e.logp, &e.value, &e.reward).observation(&e.obs, spec)
 	if spec.Ends() {
-		r = append(r, &e.ended, &e.finalValue)
+		r = r.with(&e.ended, &e.finalValue)
 	}
 	if drops {
-		r = append(r, &e.dropout.Keys)
+		r = r.with(&e.dropout.Keys)
 	}
 	return r
 }

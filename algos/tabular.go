@@ -45,7 +45,7 @@ func (t *Tabular) Check(env envs.Env) error {
 	if t.Lambda > 0 && t.NStep > 1 {
 		return errors.New("n_step: traces already mix returns of every length; allowed: n_step above 1 or lambda above 0, not both")
 	}
-	err := t.CheckReward(env)
+	err := t.CheckReward()
 	if err == nil && t.Steps < t.NStep {
 		return fmt.Errorf("n_step: no target is complete within the training, so %w; allowed: up to steps (%d)", ErrLearnsNothing, t.Steps)
 	}
@@ -129,7 +129,7 @@ type visit struct {
 	link
 }
 
-func (v *visit) record() record { return record{&v.state, &v.action, &v.future} }
+func (v *visit) record() record { return record{}.with(&v.state, &v.action, &v.future) }
 
 func (a *tabular) iterate(s *graph.Steps) {
 	s.Block(func(b *graph.Block) {

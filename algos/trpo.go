@@ -36,7 +36,7 @@ func (p *TRPO) Check(env envs.Env) error {
 	if p.size() == 1 {
 		return errors.New("horizon: one advantage cannot be standardised; allowed: envs × horizon of at least 2")
 	}
-	return cmp.Or(p.checkRollout(spec, p.Minibatches), p.CheckReward(env), p.CheckNetwork(env, p.size(), p.updates()))
+	return cmp.Or(p.checkRollout(spec, p.Minibatches), p.CheckReward(), p.CheckNetwork(env, p.size(), p.updates()))
 }
 
 func (p *TRPO) updates() int { return p.iterations() * p.Epochs * p.Minibatches }

@@ -2,6 +2,7 @@ package envs
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/shoal-rl/shoal/graph"
@@ -15,6 +16,8 @@ type Baseline struct {
 	Keys any
 	// Check, unless nil, refuses what the baseline cannot do. Its error starts with a key and a colon.
 	Check func() error
+	// Always adds it to every study of the environment that does not list it, if it passes its Check there.
+	Always bool
 	// Unranked keeps other agents from being compared with it, unless the config asks for that.
 	Unranked bool
 
@@ -51,6 +54,17 @@ func OwnBaselines(env Env) []Baseline {
 	return nil
 }
 
+func checkBaselines(path string, env Env) error {
+	var names []string
+	for _, b := range OwnBaselines(env) {
+		if b.Name == "" || slices.Contains(names, b.Name) || (b.Act == nil) == (b.Sample == nil) {
+			return fmt.Errorf("%s: the baseline %q of %T needs a Name of its own, and either Act or Sample", path, b.Name, env)
+		}
+		names = append(names, b.Name)
+	}
+	return nil
+}
+
 // Rivals lists the kinds of agent that a study compares all others with, if it has them.
 func Rivals(env Env) (kinds []string) {
 	for _, baseline := range OwnBaselines(env) {
@@ -74,13 +88,7 @@ func random(env Env) Baseline {
 			}
 			return nil
 		},
-		Sample: func(obs Observation, draw graph.Draw) graph.Expr {
-			spec := env.Spec()
-			if spec.Legal != nil {
-				return draw.Categorical(spec.Legal(obs))
-			}
-			return draw.Below(spec.Actions, obs[0].Dim(0))
-		},
+		Sample: func(obs Observation, draw graph.Draw) graph.Expr { return env.Spec().randomAction(obs, draw) },
 	}
 }
 

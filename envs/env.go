@@ -13,12 +13,13 @@ import (
 var Kinds settings.Kinds[Env]
 
 // An Env describes an environment. Every expression is a vector with one entry
-// for each episode; a scalar stands for the same value in all of them.
+// for each episode; a scalar stands for the same value in all of them. Where the
+// Spec gives an entry a width, it is a matrix with a row of that width for each episode.
 type Env interface {
 	Spec() Spec
 	// Reset returns the state in which an episode starts.
 	Reset(b *graph.Block, noise Noise, use Use) State
-	// Step applies an action, an integer from 0 to Spec().Actions−1.
+	// Step applies an action, of the kind that the Spec declares.
 	Step(s State, action graph.Expr, noise Noise) Transition
 	// Observe returns what the agent sees of a state.
 	Observe(s State) Observation
@@ -26,9 +27,14 @@ type Env interface {
 
 // A Spec holds the facts about an environment that fix the shapes of programs.
 type Spec struct {
-	State    []string  // the name of each entry of a State
-	Features []Feature // one for each entry of an Observation
-	Actions  int
+	State    []string       // the name of each entry of a State
+	Widths   map[string]int // of those entries that have a row for each episode
+	Features []Feature      // one for each entry of an Observation
+
+	// An environment has one of three kinds of action.
+	Actions  int       // one integer for each episode, from 0 to Actions−1
+	Choices  []int     // a row of integers, each from 0 to its number of choices less 1
+	Controls []Control // a row of floats, each within its range
 
 	// Market says that the agent is short, flat or long, that rewards are P&L, and that each
 	// Transition has a Trade. It stands for the metrics, baselines and pictures of such a market.
@@ -109,11 +115,12 @@ func (s Spec) Discount(gamma float64) float64 {
 	return gamma
 }
 
-// Matches reports whether a policy for one environment can act in the other.
+// Matches reports whether a policy for one environment can act in the other. The ranges
+// of their Controls may differ: the policy keeps its own, and the environment clips.
 func (s Spec) Matches(other Spec) bool {
-	return s.Market == other.Market && s.Actions == other.Actions && slices.EqualFunc(s.Features, other.Features, func(a, b Feature) bool {
-		return a.Name == b.Name && a.Levels == b.Levels
-	})
+	alike := func(a, b Feature) bool { return a.Name == b.Name && a.Levels == b.Levels && a.Width == b.Width }
+	return s.Market == other.Market && slices.EqualFunc(s.Features, other.Features, alike) &&
+		s.Actions == other.Actions && slices.Equal(s.Choices, other.Choices) && slices.Equal(s.ActionNames(), other.ActionNames())
 }
 
 type (
@@ -121,7 +128,8 @@ type (
 	State []graph.Expr
 	// An Observation holds float vectors, in the order of Spec.Features.
 	Observation []graph.Expr
-	// Info holds named float vectors that describe a step, for metrics and pictures. No agent sees it.
+	// Info holds named floats that describe a step, for metrics, pictures and traces. No agent sees it.
+	// An entry may have a row for each episode, but then no metric can measure it.
 	Info map[string]graph.Expr
 )
 
@@ -160,16 +168,6 @@ type Trade struct {
 // PnL is what the trade earns when the price moves, net of its cost.
 func (t Trade) PnL(move graph.Expr) graph.Expr { return t.Position.Mul(move).Sub(t.Cost) }
 
-// Noise draws one fresh random number for each episode. Each draw within a
-// Reset or a Step needs a name of its own.
-type Noise interface {
-	Normal(name string) graph.Expr
-	Uniform(name string) graph.Expr
-	// Steps is no draw, but the number of steps taken so far over all episodes, as a
-	// float scalar. By it an environment can change while an agent trains.
-	Steps() graph.Expr
-}
-
 // A Use says what episodes are for, since tests may start from a fixed state.
 type Use int
 
@@ -180,3 +178,20 @@ const (
 	SharedTraining
 	Testing
 )
+
+// Defaults are the values that some keys of a study take on one environment, unless the config sets them.
+// A field that is 0 changes nothing.
+type Defaults struct {
+	// Gamma is the learners' discount. It is 1 where the objective is the plain sum over an episode of fixed length.
+	Gamma float64
+	// TestSteps is the length of a test and of a validation, for an objective that needs long ones.
+	TestSteps int
+}
+
+// DefaultsOf returns what an environment's optional method Defaults does. That may be called before Check.
+func DefaultsOf(env Env) Defaults {
+	if env, ok := env.(interface{ Defaults() Defaults }); ok {
+		return env.Defaults()
+	}
+	return Defaults{}
+}

@@ -62,11 +62,11 @@ func thresholdMarks(optima []Optimum, action int) (marks []figure.Mark) {
 }
 
 func drawTrading(paths []Path) figure.Figure {
-	var days, profits []float32
+	var profits []float32
+	days := paths[0].Steps()
 	total := 0.0
-	for day, pnl := range paths[0].Reward {
+	for _, pnl := range paths[0].Reward {
 		total += float64(pnl)
-		days = append(days, float32(day))
 		profits = append(profits, float32(total))
 	}
 	var ticks []figure.Mark

@@ -1,6 +1,11 @@
 package envs
 
-import "slices"
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+)
 
 // A Metric is one figure that a test gives for each seed. It becomes a column of
 // results.csv, and appears in the terminal and in the report.
@@ -43,8 +48,12 @@ const (
 	EachStep      Samples = iota // the value at every step
 	Drawdown                     // at every step, how far the value's running sum lies below its peak in the episode
 	EpisodeSum                   // the sum over each episode
+	EpisodeEnd                   // the value at each episode's last step
 	EpisodeLength                // the number of steps in each episode
 )
+
+// ByEpisode reports whether there is one sample for each episode, and not for each step.
+func (s Samples) ByEpisode() bool { return s >= EpisodeSum }
 
 // OnPaths reports whether the metric is measured on a test's paths, and not solved for.
 func (m Metric) OnPaths() bool { return m.Role != Exact && m.Role != Share }
@@ -83,3 +92,54 @@ var (
 		{Name: "loss_rate", Label: "loss rate", Of: "lost", Over: EpisodeSum, Decimals: 4},
 	}
 )
+
+// RewardMetrics lists what it takes to judge an agent on a utility: statistics of each step's reward.
+func RewardMetrics(u Utility) []Metric {
+	switch u.Reward {
+	case Sharpe:
+		return []Metric{{Name: "reward_sharpe", Label: "Sharpe ratio of a step", Role: Score, Statistic: Ratio, Decimals: 3, TestsOnly: true}}
+	case MeanVariance:
+		return []Metric{
+			{Name: meanReward.Name, Label: meanReward.Label, Decimals: 4},
+			{Name: "reward_deviation", Label: "deviation of the reward", Statistic: Deviation, Decimals: 3},
+		}
+	}
+	return nil
+}
+
+var (
+	metricName = regexp.MustCompile(`^[a-z][a-z0-9_]{0,63}$`)
+	// takenNames are the other columns of results.csv and curves.csv.
+	takenNames = []string{
+		"agent", "seed", "test", "status", "step", "point",
+		"loss", "value_loss", "entropy", "kl", "value", "epsilon", "risk_aversion",
+	}
+)
+
+func (s Spec) checkMetrics() error {
+	all := s.AllMetrics(true)
+	for i, m := range all {
+		named := func(name string) int {
+			return slices.IndexFunc(all, func(other Metric) bool { return other.Name == name })
+		}
+		var err error
+		switch {
+		case !metricName.MatchString(m.Name):
+			err = errors.New("allowed: a Name of up to 64 small letters, digits and underscores, which starts with a letter")
+		case named(m.Name) < i || slices.Contains(takenNames, m.Name):
+			err = errors.New("the results have such a column already; give it another Name")
+		case !m.OnPaths() && (named(m.Of) < 0 || all[named(m.Of)].Role != Score):
+			err = fmt.Errorf("it is Of %q; allowed: the Name of a score", m.Of)
+		case m.OnPaths() && m.Role != Score && m.Role != "":
+			err = fmt.Errorf("its Role is %q; allowed: envs.Score, Exact, Share or none", m.Role)
+		case m.Over < EachStep || m.Over > EpisodeLength:
+			err = errors.New("its Over is none of the constants of envs.Samples")
+		default:
+			err = m.Statistic.check()
+		}
+		if err != nil {
+			return fmt.Errorf("the metric %q: %w", m.Name, err)
+		}
+	}
+	return nil
+}

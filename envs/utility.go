@@ -46,10 +46,7 @@ func (u Utility) Value(mean, deviation float64) float64 {
 func (u Utility) Averse() bool { return u.Reward == MeanVariance || u.Reward == Sharpe }
 
 // CheckReward refuses a risk aversion that the reward would ignore.
-func (u Utility) CheckReward(env Env) error {
-	if u.Averse() && !env.Spec().Market {
-		return fmt.Errorf("reward: %s needs a market; allowed here: pnl, which is the environment's own reward", u.Reward)
-	}
+func (u Utility) CheckReward() error {
 	var standard Utility
 	settings.SetDefaults(&standard)
 	if u.Reward != MeanVariance && u.RiskAversion != standard.RiskAversion {

@@ -1,8 +1,10 @@
 package envs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -32,13 +34,19 @@ func Validate(path string, env Env) error {
 	if err := spec.check(); err != nil {
 		return fmt.Errorf("%s: the Spec of %T: %w", path, env, err)
 	}
-	return nil
+	return checkBaselines(path, env)
 }
 
 func (s Spec) check() error {
+	if err := cmp.Or(s.checkActions(), s.checkMetrics(), s.checkPictures()); err != nil {
+		return err
+	}
+	for name, width := range s.Widths {
+		if width < 1 || !slices.Contains(s.State, name) {
+			return fmt.Errorf("the Widths give %s a width of %d; allowed: 1 or more, for an entry of State", name, width)
+		}
+	}
 	switch {
-	case s.Actions < 2:
-		return fmt.Errorf("there are %d Actions; allowed: at least 2", s.Actions)
 	case len(s.Features) == 0:
 		return errors.New("there are no Features; allowed: one for each number that the agent sees")
 	case len(slices.Compact(slices.Sorted(slices.Values(s.State)))) != len(s.State):
@@ -51,6 +59,9 @@ func (s Spec) check() error {
 		return errors.New("a Market has 3 Actions, and its first Features are the spread and a position with Lowest −1 and Levels 3; embed envs.Trading, or leave Market false")
 	}
 	for i, f := range s.Features {
+		if f.Width < 0 || f.Unordered && f.Levels == 0 {
+			return fmt.Errorf("feature %d (%s) has a negative Width, or is Unordered and has no Levels", i, f.Name)
+		}
 		if f.Levels < 0 || f.Levels == 0 && (!positive(f.Scale) || math.IsNaN(f.Centre) || math.IsInf(f.Centre, 0)) {
 			return fmt.Errorf("feature %d (%s) has Centre %g, Scale %g and Levels %d; give it a finite Centre and its typical size as Scale, or Levels if it is discrete",
 				i, f.Name, f.Centre, f.Scale, f.Levels)
@@ -88,18 +99,29 @@ func (v *Vector) checkTransition(b *graph.Block, t Transition) {
 			b.Failf("Step sets %s, which nothing would heed; set %s", part.name, part.condition)
 		}
 		if isSet(part.value) || part.needed {
-			v.checkValue(b, part.name+" from Step", part.value)
+			v.checkValue(b, part.name+" from Step", part.value, 0)
 		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.Info)) {
+		width := 0
+		if x := t.Info[name]; isSet(x) && len(x.Shape()) == 2 {
+			width = x.Dim(1)
+		}
+		v.checkValue(b, fmt.Sprintf("Info[%q] from Step", name), t.Info[name], width)
 	}
 }
 
-func (v *Vector) checkValue(b *graph.Block, what string, x graph.Expr) {
+func (v *Vector) checkValue(b *graph.Block, what string, x graph.Expr, width int) {
 	switch {
 	case !isSet(x):
 		b.Failf("%s is not set; give it an expression, such as b.Float(0)", what)
 	case x.Type() != ir.Float:
 		b.Failf("%s is an integer; convert it with Float", what)
-	case len(x.Shape()) > 1 || x.Size() != 1 && x.Size() != v.size:
-		b.Failf("%s has the shape %v; allowed: one number for each episode, [%d], or a scalar, so make each further number an entry of its own", what, x.Shape(), v.size)
+	case len(x.Shape()) == 0:
+	case width > 0 && (len(x.Shape()) != 2 || x.Dim(1) != width || x.Dim(0) != 1 && x.Dim(0) != v.size):
+		b.Failf("%s has the shape %v; allowed: a row for each episode, [%d %d], one row for all, or a scalar", what, x.Shape(), v.size, width)
+	case width == 0 && (len(x.Shape()) > 1 || x.Size() != 1 && x.Size() != v.size):
+		b.Failf("%s has the shape %v; allowed: one number for each episode, [%d], or a scalar, unless the Spec gives it a width",
+			what, x.Shape(), v.size)
 	}
 }

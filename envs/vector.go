@@ -30,7 +30,7 @@ func NewVector(m *graph.Module, name string, env Env, size int, use Use) *Vector
 	v := &Vector{env: env, spec: env.Spec(), name: name, size: size, use: use}
 	v.clock = m.Int(name + ".clock")
 	for _, entry := range v.spec.State {
-		v.state = append(v.state, m.Float(name+".state."+entry, size))
+		v.state = append(v.state, m.Float(name+".state."+entry, shapeOf(size, v.spec.Widths[entry])...))
 	}
 	if v.spec.Limit > 0 {
 		v.age = m.Int(name+".age", size)
@@ -99,9 +99,10 @@ func (v *Vector) Observe(b *graph.Block) Observation { return v.observe(b, v.get
 
 // Step acts in every episode. The new state is there from the next block on.
 func (v *Vector) Step(b *graph.Block, action graph.Expr) Step {
-	t := v.env.Step(v.get(b), action, noise{v, b, "step"})
+	v.checkAction(action)
+	t := v.env.Step(v.get(b), v.spec.Bounded(action), v.noise(b, "step"))
 	v.checkTransition(b, t)
-	next := State(v.vectors(b, "Step", "Spec.State", t.Next, len(v.state)))
+	next := v.spreadState(b, "Step", t.Next)
 	step := Step{
 		Reward:     t.Reward.Broadcast(v.size),
 		Next:       v.observe(b, next),
@@ -124,7 +125,11 @@ func (v *Vector) Step(b *graph.Block, action graph.Expr) Step {
 	}
 	if v.spec.Ends() {
 		for i, fresh := range v.start(b, restart) {
-			next[i] = step.Ended().Select(fresh, next[i])
+			ended := step.Ended()
+			if len(fresh.Shape()) > 1 {
+				ended = ended.Unsqueeze()
+			}
+			next[i] = ended.Select(fresh, next[i])
 		}
 	}
 	v.set(b, next)
@@ -144,7 +149,19 @@ func (v *Vector) last(b *graph.Block) graph.Expr {
 const restart = "restart"
 
 func (v *Vector) start(b *graph.Block, purpose string) State {
-	return v.vectors(b, "Reset", "Spec.State", v.env.Reset(b, noise{v, b, purpose}, v.use.seen()), len(v.state))
+	return v.spreadState(b, "Reset", v.env.Reset(b, v.noise(b, purpose), v.use.seen()))
+}
+
+func (v *Vector) noise(b *graph.Block, purpose string) Noise {
+	return noise{vector: v, block: b, purpose: purpose}
+}
+
+func (v *Vector) spreadState(b *graph.Block, method string, s State) State {
+	widths := make([]int, len(v.state))
+	for i, name := range v.spec.State {
+		widths[i] = v.spec.Widths[name]
+	}
+	return v.spread(b, method, "Spec.State", s, widths)
 }
 
 // seen is the use that an environment is told.
@@ -156,18 +173,22 @@ func (u Use) seen() Use {
 }
 
 func (v *Vector) observe(b *graph.Block, s State) Observation {
-	return v.vectors(b, "Observe", "Spec.Features", v.env.Observe(s), len(v.spec.Features))
+	widths := make([]int, len(v.spec.Features))
+	for i, f := range v.spec.Features {
+		widths[i] = f.Width
+	}
+	return v.spread(b, "Observe", "Spec.Features", v.env.Observe(s), widths)
 }
 
-// vectors copies what a method returned, with scalars spread over the episodes.
-func (v *Vector) vectors(b *graph.Block, method, list string, values []graph.Expr, want int) []graph.Expr {
-	if len(values) != want {
-		b.Failf("%s gives %d entries, but %s has %d; return one for each, in that order", method, len(values), list, want)
+// spread copies what a method returned, with scalars spread over the episodes.
+func (v *Vector) spread(b *graph.Block, method, list string, values []graph.Expr, widths []int) []graph.Expr {
+	if len(values) != len(widths) {
+		b.Failf("%s gives %d entries, but %s has %d; return one for each, in that order", method, len(values), list, len(widths))
 	}
 	spread := make([]graph.Expr, len(values))
 	for i, value := range values {
-		v.checkValue(b, fmt.Sprintf("entry %d from %s", i, method), value)
-		spread[i] = value.Broadcast(v.size)
+		v.checkValue(b, fmt.Sprintf("entry %d from %s", i, method), value, widths[i])
+		spread[i] = value.Broadcast(shapeOf(v.size, widths[i])...)
 	}
 	return spread
 }
@@ -184,23 +205,4 @@ func (v *Vector) set(b *graph.Block, s State) {
 	for i, buffer := range v.state {
 		b.Set(buffer, s[i])
 	}
-}
-
-type noise struct {
-	vector  *Vector
-	block   *graph.Block
-	purpose string
-}
-
-func (n noise) Normal(name string) graph.Expr  { return n.draw(name).Normal(n.vector.size) }
-func (n noise) Uniform(name string) graph.Expr { return n.draw(name).Uniform(n.vector.size) }
-
-func (n noise) Steps() graph.Expr { return n.vector.Clock(n.block).Float().Mul(n.vector.size) }
-
-func (n noise) draw(name string) graph.Draw {
-	draw := n.block.Random(n.vector.name+"/"+n.purpose+"/"+name, n.vector.Clock(n.block))
-	if n.vector.use == SharedTraining {
-		return draw.Shared()
-	}
-	return draw
 }

@@ -16,7 +16,7 @@ const maxWindow = 4096
 
 // Check refuses a window that does not suit an environment.
 func (w Window) Check(spec Spec) error {
-	switch features := len(spec.Features); {
+	switch features := len(Columns(spec.Features)); {
 	case w == 0:
 	case slices.ContainsFunc(spec.Features, func(f Feature) bool { return f.Windowed }):
 		return errors.New("window: the environment shows a window already; " +
@@ -48,16 +48,16 @@ func (w Window) Filter(spec Spec) *Filter {
 		return nil
 	}
 	steps := int(w)
-	kept, position := splitPosition(spec, spec.Features)
+	kept, position := splitPosition(spec, Columns(spec.Features))
 	return &Filter{
 		Size:  steps*len(kept) + len(position),
 		Steps: steps,
 		Start: func(obs Observation) State {
-			latest, held := splitPosition(spec, obs)
+			latest, held := splitPosition(spec, Flatten(spec.Features, obs))
 			return slices.Concat(slices.Repeat(latest, steps), held)
 		},
 		Update: func(memory State, obs Observation) State {
-			latest, held := splitPosition(spec, obs)
+			latest, held := splitPosition(spec, Flatten(spec.Features, obs))
 			return slices.Concat(memory[len(kept):steps*len(kept)], latest, held)
 		},
 	}
@@ -75,7 +75,7 @@ type windowed struct{ filtered }
 
 func (w windowed) Spec() Spec {
 	spec, inner := w.filtered.Spec(), w.inner.Spec()
-	kept, position := splitPosition(inner, inner.Features)
+	kept, position := splitPosition(inner, Columns(inner.Features))
 	spec.Features = nil
 	for lag := w.Steps - 1; lag >= 0; lag-- {
 		for _, f := range kept {
@@ -86,7 +86,9 @@ func (w windowed) Spec() Spec {
 	}
 	spec.Features = append(spec.Features, position...)
 	if inner.Legal != nil {
-		spec.Legal = func(obs Observation) graph.Expr { return inner.Legal(obs[len(obs)-len(inner.Features):]) }
+		spec.Legal = func(obs Observation) graph.Expr {
+			return inner.Legal(Unflatten(inner.Features, obs[len(obs)-len(kept):]))
+		}
 	}
 	return spec
 }

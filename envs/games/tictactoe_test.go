@@ -8,6 +8,7 @@ import (
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/internal/testing/agenttest"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
@@ -86,7 +87,7 @@ func everyMove(t *testing.T, worth map[board]float32) (boards []board, squares [
 func move(t *testing.T, game *TicTacToe, boards []board, squares []float32, u float64) [][]float32 {
 	return compute(t, boards, func(marks graph.Expr) graph.Expr {
 		b := marks.Block()
-		noise := testutil.Scripted{Value: b.Float(u).Broadcast(len(boards))}
+		noise := agenttest.Scripted{Value: b.Float(u).Broadcast(len(boards))}
 		state := game.Reset(b, noise, envs.Training)
 		state[0] = BoardNumber(marks)
 		step := game.Step(state, b.Const(squares, len(squares)).Int(), noise)

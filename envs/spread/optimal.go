@@ -22,7 +22,7 @@ func optimal(env envs.Env, utility *envs.Utility) envs.Baseline {
 			if env.Spec().Delay > 0 {
 				return errors.New("kind: optimal solves markets with no delay only")
 			}
-			return utility.CheckReward(env)
+			return utility.CheckReward()
 		},
 	}
 }

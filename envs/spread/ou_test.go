@@ -6,6 +6,7 @@ import (
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/internal/testing/agenttest"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
@@ -13,7 +14,7 @@ func TestOUStepByHand(t *testing.T) {
 	market := NewOU(0.9, 0.05)
 	got := testutil.Eval(t, func(b *graph.Block) graph.Expr {
 		// From a long at x = 2, go short, flat and long. The shock is 0.5, so x' is 2.3.
-		step := market.Step(envs.State{b.Float(2), b.Float(1)}, b.Iota(3), testutil.Scripted{Value: b.Float(0.5)})
+		step := market.Step(envs.State{b.Float(2), b.Float(1)}, b.Iota(3), agenttest.Scripted{Value: b.Float(0.5)})
 		return graph.Concat(0, step.Next[envs.Spread].Reshape(1), step.Next[envs.Position], step.Reward)
 	})
 	testutil.Near(t, "spread, positions and rewards", got, 1e-6, 2.3, -1, 0, 1, -0.3-0.1, -0.05, 0.3)
@@ -24,7 +25,7 @@ func TestRoundTripAtAConstantPriceLosesExactlyItsCosts(t *testing.T) {
 	got := testutil.Eval(t, func(b *graph.Block) graph.Expr {
 		state, rewards := envs.State{b.Float(37.3), b.Float(0)}, []graph.Expr{}
 		for _, action := range []int{envs.Long, envs.Long, envs.Short, envs.Flat, envs.Flat} {
-			step := market.Step(state, b.Int(action), testutil.Scripted{Value: b.Float(0)})
+			step := market.Step(state, b.Int(action), agenttest.Scripted{Value: b.Float(0)})
 			state, rewards = step.Next, append(rewards, step.Reward)
 		}
 		return graph.Stack(rewards...)

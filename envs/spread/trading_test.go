@@ -6,6 +6,7 @@ import (
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/internal/testing/agenttest"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
@@ -13,7 +14,7 @@ import (
 // rewards, and then the last observation.
 func play(t *testing.T, env envs.Env, actions ...int) []float32 {
 	return testutil.Eval(t, func(b *graph.Block) graph.Expr {
-		noise, rewards := testutil.Scripted{Value: b.Float(1)}, []graph.Expr{}
+		noise, rewards := agenttest.Scripted{Value: b.Float(1)}, []graph.Expr{}
 		state := env.Reset(b, noise, envs.Testing)
 		for _, action := range actions {
 			step := env.Step(state, b.Int(action), noise)

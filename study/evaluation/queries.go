@@ -27,14 +27,15 @@ func NewQueries(policy algos.Policy, env envs.Env) *Queries {
 	if q.actor.Filter != nil || q.actor.Random {
 		return nil
 	}
-	q.observations = q.Module.Float("observations", queryRows, len(q.spec.Features))
-	q.actions = q.Module.Float("actions", queryRows)
+	columns := make([]graph.Expr, len(envs.Columns(q.spec.Features)))
+	q.observations = q.Module.Float("observations", queryRows, len(columns))
+	q.actions = q.Module.Float("actions", queryRows, q.spec.ActionWidth())
 	q.answer = q.program("answer", func(b *graph.Block) {
-		obs := make(envs.Observation, len(q.spec.Features))
-		for i := range obs {
-			obs[i] = b.Get(q.observations).Column(i)
+		for i := range columns {
+			columns[i] = b.Get(q.observations).Column(i)
 		}
-		b.Set(q.actions, q.actor.Act(obs).Float())
+		action := q.actor.Act(envs.Unflatten(q.spec.Features, columns))
+		b.Set(q.actions, q.spec.ActionRows(q.spec.Bounded(action)))
 	})
 	return q
 }

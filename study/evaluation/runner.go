@@ -119,12 +119,13 @@ func newRollout(policy algos.Policy, env envs.Env, name string, paths, steps int
 
 // onStep declares what is kept of each step. Last is 1 at the path's last step. That step,
 // like one that ends an episode, also pays whatever the environment charges for stopping.
-func (r *rollout) onStep(keep func(action graph.Expr, step envs.Step, last graph.Expr)) {
+func (r *rollout) onStep(keep func(obs envs.Observation, action graph.Expr, step envs.Step, last graph.Expr)) {
 	r.step = r.program("step", func(b *graph.Block) {
-		action := r.actor.Act(r.vector.Observe(b))
+		obs := r.vector.Observe(b)
+		action := r.actor.Act(obs)
 		step := r.vector.Step(b, action)
 		last := r.vector.Clock(b).Eq(r.steps - 1)
-		keep(action, step.Close(step.Ended().Max(last)), last)
+		keep(obs, action, step.Close(step.Ended().Max(last)), last)
 	})
 }
 

@@ -1,10 +1,8 @@
 package evaluation
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"math"
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
@@ -21,18 +19,55 @@ type Test struct {
 // maxPaths is the most episodes that one seed's test runs side by side.
 const maxPaths = 256
 
+// maxSamples is the most samples that one seed's test keeps for a statistic that needs them all.
+const maxSamples = 1 << 20
+
+// A layout is how a test plays its steps.
+type layout struct {
+	paths, steps int
+	episodes     int // over all paths; 0 for one path of a fixed length
+	terminates   bool
+}
+
+func layoutOf(spec envs.Spec, steps int) layout {
+	l := layout{paths: 1, steps: steps, episodes: spec.Episodes(steps), terminates: spec.Terminates}
+	if l.episodes > 0 {
+		l.paths = min(l.episodes, maxPaths)
+		l.steps = l.samples(envs.EpisodeSum) * spec.Limit
+	}
+	return l
+}
+
+// samples is the most samples that one path can have.
+func (l layout) samples(over envs.Samples) int {
+	switch {
+	case over.ByEpisode() && l.episodes > 0:
+		return (l.episodes-1)/l.paths + 1
+	case over.ByEpisode() && !l.terminates:
+		return 1
+	}
+	return l.steps
+}
+
+// CheckSteps refuses a test that is too long for one of the environment's metrics.
+func CheckSteps(spec envs.Spec, steps int) error {
+	l := layoutOf(spec, steps)
+	for _, m := range spec.Metrics {
+		if samples := l.samples(m.Over) * l.paths; m.Statistic.NeedsSamples() && samples > maxSamples {
+			return fmt.Errorf("the metric %s would keep %d samples of each seed; allowed: fewer steps, for up to %d samples", m.Name, samples, maxSamples)
+		}
+	}
+	return nil
+}
+
 // NewTest builds a test of about so many steps; see [envs.Spec.Episodes]. Its name chooses its paths.
 func NewTest(policy algos.Policy, env envs.Env, metrics []envs.Metric, name string, steps int) *Test {
-	spec, paths := env.Spec(), 1
-	episodes := spec.Episodes(steps)
-	if episodes > 0 {
-		paths = min(episodes, maxPaths)
-		steps = ((episodes-1)/paths + 1) * spec.Limit
-	}
-	t := &Test{rollout: newRollout(policy, env, name, paths, steps)}
-	t.tallies = newTallies(t.Module, spec, metrics, paths, episodes)
-	t.actions = newActionCheck(t.Module, spec, paths)
-	t.onStep(func(action graph.Expr, step envs.Step, last graph.Expr) {
+	spec := env.Spec()
+	l := layoutOf(spec, steps)
+	t := &Test{rollout: newRollout(policy, env, name, l.paths, l.steps)}
+	t.tallies = newTallies(t.Module, metrics, l)
+	t.actions = newActionCheck(t.Module, spec, l.paths)
+	t.onStep(func(_ envs.Observation, action graph.Expr, step envs.Step, last graph.Expr) {
 		t.actions.note(action)
 		t.tallies.add(step, last)
 	})
@@ -48,36 +83,3 @@ func (t *Test) Run(ctx context.Context, wave Wave) (values [][]float64, err erro
 	})
 	return values, err
 }
-
-// An actionCheck finds a policy that takes an action which the environment lacks.
-// The environment itself would carry such an action out without complaint.
-type actionCheck struct {
-	actions int
-	wrong   *graph.Buffer // for each path, the latest such action, or 0
-}
-
-func newActionCheck(m *graph.Module, spec envs.Spec, paths int) *actionCheck {
-	return &actionCheck{spec.Actions, m.Float("wrong", paths)}
-}
-
-// note takes all the actions of one block.
-func (c *actionCheck) note(actions ...graph.Expr) {
-	b := actions[0].Block()
-	wrong := b.Get(c.wrong)
-	for _, action := range actions {
-		taken := action.Float()
-		wrong = taken.Eq(taken.Floor().Max(0).Min(c.actions-1)).Select(wrong, taken)
-	}
-	b.Set(c.wrong, wrong)
-}
-
-// verify fails the session if one of the seeds that count took a wrong action.
-func (c *actionCheck) verify(s *session, counts func(seed int) bool) {
-	for i, action := range s.Floats(c.wrong) {
-		if action != 0 && counts(i/c.wrong.Size()) {
-			s.Err = cmp.Or(s.Err, fmt.Errorf("the policy took the action %g; allowed: a whole number from 0 to %d", action, c.actions-1))
-		}
-	}
-}
-
-func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

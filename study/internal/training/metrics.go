@@ -13,6 +13,16 @@ import (
 // A Scoring is the metrics that one study has.
 type Scoring []envs.Metric
 
+// With adds the metrics that it takes to judge an agent on its utility, unless there are such metrics already.
+func (s Scoring) With(a algos.Algorithm) Scoring {
+	for _, m := range envs.RewardMetrics(algos.UtilityOf(a)) {
+		if s.OfReward(m.Statistic) == "" {
+			s = append(slices.Clip(s), m)
+		}
+	}
+	return s
+}
+
 // definedBy returns the same metrics as an environment defines them. A test or
 // a point of a grid may have keys of its own that they depend on, such as the length of a year.
 func (s Scoring) definedBy(env envs.Env) Scoring {

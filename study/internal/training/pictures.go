@@ -28,10 +28,7 @@ func (j *Job) drawsPolicies() bool {
 
 func (j *Job) loadRecorders(l *work.Loader) {
 	for _, t := range j.Trials {
-		var paths, steps int
-		for _, picture := range t.Env.Spec().AllPictures() {
-			paths, steps = max(paths, picture.Paths), max(steps, picture.Steps)
-		}
+		paths, steps := t.Env.Spec().PictureSize()
 		if t.Drawn && j.Drawn > 0 && paths > 0 {
 			r := evaluation.NewRecording(j.plan.Policy, t.Env, t.Path, paths, min(t.Steps, steps))
 			j.recorders = append(j.recorders, recorder{r, l.Load(r.Module), t})
@@ -74,12 +71,17 @@ func (r recorder) draw(ctx context.Context, worker int, seeds []algos.Trained) e
 		return err
 	}
 	for _, picture := range t.Env.Spec().AllPictures() {
-		if picture.OfPaths != nil {
-			t.Pictures = append(t.Pictures, results.Picture{
-				Title: picture.Title, Caption: picture.Caption, Test: t.Path,
-				Seeds: []int{seed}, Figures: []figure.Figure{picture.OfPaths(paths[:picture.Paths])},
-			})
+		if picture.OfPaths == nil {
+			continue
 		}
+		var shown []envs.Path
+		for _, path := range paths[:picture.Paths] {
+			shown = append(shown, path.First(picture.Steps))
+		}
+		t.Pictures = append(t.Pictures, results.Picture{
+			Title: picture.Title, Caption: picture.Caption, Test: t.Path,
+			Seeds: []int{seed}, Figures: []figure.Figure{picture.OfPaths(shown)},
+		})
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 
 	"github.com/shoal-rl/shoal/algos"
+	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/study/internal/store"
 	"github.com/shoal-rl/shoal/study/results"
 )
@@ -40,7 +41,7 @@ func (j *Job) policySchema() *store.Schema {
 		s.Fields = append(s.Fields, store.Field{Name: "curve." + name, Shape: []int{len(j.Curve.Steps)}})
 	}
 	var names []string
-	for _, f := range j.Env.Spec().Features {
+	for _, f := range envs.Columns(j.Env.Spec().Features) {
 		if names = append(names, f.Name); f.Levels > 0 {
 			f.Centre, f.Scale = 0, 1 // a network is given it as it is
 		}
