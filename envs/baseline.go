@@ -16,7 +16,8 @@ type Baseline struct {
 	Keys any
 	// Check, unless nil, refuses what the baseline cannot do. Its error starts with a key and a colon.
 	Check func() error
-	// Always adds it to every study of the environment that does not list it, if it passes its Check there.
+	// Always adds it to every study of the environment that does not list it, if it passes its Check
+	// there. The environment's own Check then runs as the config is read, so it should be quick.
 	Always bool
 	// Unranked keeps other agents from being compared with it, unless the config asks for that.
 	Unranked bool

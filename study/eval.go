@@ -37,10 +37,10 @@ func (f *FinalPolicies) Eval(test Test) (*Eval, error) {
 	if err := settings.Check("", &test); err != nil {
 		return nil, err
 	}
-	if simulated.CheckDelay("env", f.Trained.Env, "", 0) != nil {
+	if simulated.CheckLength("env", f.Trained.Env, "", 0) != nil {
 		return e, nil // the run's own episodes were too short, and can be tested as they were
 	}
-	return e, simulated.CheckDelay("env", test.Env, "--steps", test.Steps)
+	return e, simulated.CheckLength("env", test.Env, "--steps", test.Steps)
 }
 
 // EvalBy is [FinalPolicies.Eval] for the packages below this one that bring a protocol of their own.
@@ -50,7 +50,7 @@ func (f *FinalPolicies) EvalBy(p protocol.Protocol, env envs.Env) (*Eval, error)
 		return nil, err
 	}
 	c := e.config
-	return e, cmp.Or(c.addBaselines(), p.Validate(c.study(), 0), c.checkAgentNames())
+	return e, cmp.Or(c.addBaselines(c.protocol().Rules().Baselines), p.Validate(c.study(), 0), c.checkAgentNames())
 }
 
 func (f *FinalPolicies) newEval(env envs.Env, p protocol.Protocol) (*Eval, error) {

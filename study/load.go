@@ -54,7 +54,11 @@ func decode(file string, r io.Reader, overrides []Override) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	return decodeGrid(source, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
+	c, err := decodeGrid(source, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
+	if err != nil {
+		return nil, err
+	}
+	return c, c.addDeclaredBaselines()
 }
 
 func validated(c *Config, err error) (*Config, error) {
@@ -99,7 +103,7 @@ func (c *Config) decodeWithEnv(root *settings.Section) (err error) {
 	if c.Agents, err = decodeAgents(root, c.newAgent); err != nil {
 		return err
 	}
-	if err := c.addBaselines(); err != nil {
+	if err := c.addBaselines(c.protocol().Rules().Baselines); err != nil {
 		return err
 	}
 	if refused := c.protocol().Rules().Refused; refused != nil {
@@ -114,6 +118,8 @@ func (c *Config) decodeWithEnv(root *settings.Section) (err error) {
 	if c.Tests, err = decodeTests(root, c.Env); err != nil {
 		return err
 	}
+	settings.SetDefaults(&c.Curves, &c.Validation)
+	c.Validation.Steps = cmp.Or(envs.DefaultsOf(c.Env).TestSteps, c.Validation.Steps)
 	return cmp.Or(decodeChild(root, "curves", &c.Curves), decodeChild(root, "validation", &c.Validation))
 }
 
@@ -144,7 +150,6 @@ func decodeChild(parent *settings.Section, key string, into any) error {
 	if err != nil {
 		return err
 	}
-	settings.SetDefaults(into)
 	return section.Decode(nil, into)
 }
 
@@ -197,24 +202,13 @@ func (c *Config) newAgent(kind string) (a Agent, err error) {
 		return a, fmt.Errorf("%s learns from examples and does not trade; "+
 			"give the study data in place of env, as in data: {signal: 1}", kind)
 	}
-	a.Algorithm, err = algos.New(kind, c.Env)
-	return a, err
-}
-
-// addBaselines puts those agents first that the protocol requires and the study lacks.
-func (c *Config) addBaselines() error {
-	for _, kind := range slices.Backward(c.protocol().Rules().Baselines) {
-		if len(c.point().FirstOf(kind)) > 0 {
-			continue
-		}
-		baseline, err := c.newAgent(kind)
-		if err != nil {
-			return err
-		}
-		baseline.Name = kind
-		c.Agents = slices.Insert(c.Agents, 0, baseline)
+	if a.Algorithm, err = algos.New(kind, c.Env); err != nil {
+		return a, err
 	}
-	return nil
+	if _, fixed := a.Algorithm.(*algos.Baseline); !fixed {
+		err = setDefault(a.Algorithm, "gamma", envs.DefaultsOf(c.Env).Gamma)
+	}
+	return a, err
 }
 
 func newModel(kind string) (a Agent, err error) {
@@ -258,6 +252,7 @@ func decodeTests(root *settings.Section, training envs.Env) ([]Test, error) {
 	for i, entry := range entries {
 		t := &tests[i]
 		settings.SetDefaults(t)
+		t.Steps = cmp.Or(envs.DefaultsOf(training).TestSteps, t.Steps)
 		if t.Name, err = decodeName(entry, ""); err != nil {
 			return nil, err
 		}
@@ -280,4 +275,14 @@ func decodeName(entry *settings.Section, fallback string) (string, error) {
 		return "", entry.Errorf("name", "%w", err)
 	}
 	return name, nil
+}
+
+// setDefault gives a key the value that an environment asks for, unless that is 0 or there is no such key.
+func setDefault(keys any, name string, value float64) error {
+	for _, key := range settings.Keys(keys) {
+		if key.Name == name && value != 0 {
+			return key.Set(fmt.Sprint(value))
+		}
+	}
+	return nil
 }

@@ -18,6 +18,7 @@ type plan struct {
 	study      *protocol.Study
 	keys       protocol.Keys
 	scoring    training.Scoring
+	standard   []string // the metrics that the environment has without declaring any
 	metrics    []results.Metric
 	candidates []candidate // by agent, then point
 
@@ -37,9 +38,19 @@ type candidate struct {
 // Plan implements [protocol.Protocol].
 func (Protocol) Plan(s *protocol.Study, keys protocol.Keys) protocol.Plan {
 	scoring := training.Scoring(s.Points[0].Env.Spec().AllMetrics(episodic(s)))
+	for _, point := range s.Points {
+		for _, a := range point.Agents {
+			scoring = scoring.With(a.Algorithm)
+		}
+	}
 	p := &plan{
 		study: s, keys: keys, scoring: scoring, metrics: scoring.Metrics(),
 		jobs: map[string]*training.Job{}, trials: map[string]*training.Trial{}, solvers: map[string]*training.Solver{},
+	}
+	bare := s.Points[0].Env.Spec()
+	bare.Metrics = nil
+	for _, m := range bare.AllMetrics(episodic(s)) {
+		p.standard = append(p.standard, m.Name)
 	}
 	for _, point := range s.Points {
 		for _, a := range point.Agents {
@@ -88,7 +99,14 @@ func (p *plan) Jobs(agent, point int, tuned bool) (fresh []work.Job) {
 }
 
 func (p *plan) trial(job *training.Job, path string, env envs.Env, steps int) *training.Trial {
-	key := p.keys.Of(job.Key, path, steps, env)
+	// A test is run again if it lacks a metric that the environment or another agent's utility has since added.
+	parts := []any{job.Key, path, steps, env}
+	for _, m := range p.scoring {
+		if !slices.Contains(p.standard, m.Name) {
+			parts = append(parts, m.Name)
+		}
+	}
+	key := p.keys.Of(parts...)
 	if p.trials[key] == nil {
 		p.trials[key] = &training.Trial{Key: key, Path: path, Env: env, Steps: steps, Scores: results.NewScores(p.metrics, p.study.Seeds)}
 		job.Trials = append(job.Trials, p.trials[key])
@@ -130,7 +148,7 @@ func (p *plan) Judge(run *results.Run) {
 	for i, point := range p.study.Points {
 		spec, steps := point.Env.Spec(), p.study.Validation.Steps
 		played := cmp.Or(spec.Episodes(steps)*spec.Limit, steps)
-		design.Validations = append(design.Validations, verdict.Path{Steps: played, Annualiser: spec.Annualiser()})
+		design.Validations = append(design.Validations, verdict.Path{Steps: played, Annualiser: p.scoring.SharpeScale(point.Env)})
 		record.Markets[record.Points[i].Market].Optima = p.solver(point.Env).Optima()
 	}
 	for _, trial := range p.trials {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/study/evaluation"
 	"github.com/shoal-rl/shoal/study/internal/protocol"
 	"github.com/shoal-rl/shoal/study/internal/training"
 )
@@ -42,11 +43,11 @@ func (Protocol) Validate(s *protocol.Study, point int) error {
 		return nil
 	}
 	errs := []error{
-		CheckDelay("env", p.Env, "validation.steps", s.Validation.Steps),
-		CheckDelay("env", p.Env, "curves.steps", s.Curves.Steps),
+		CheckLength("env", p.Env, "validation.steps", s.Validation.Steps),
+		CheckLength("env", p.Env, "curves.steps", s.Curves.Steps),
 	}
 	for _, t := range p.Tests {
-		errs = append(errs, CheckDelay("tests."+t.Name+".env", t.Env, "tests."+t.Name+".steps", t.Steps))
+		errs = append(errs, CheckLength("tests."+t.Name+".env", t.Env, "tests."+t.Name+".steps", t.Steps))
 	}
 	return cmp.Or(errs...)
 }
@@ -67,9 +68,9 @@ func checkTest(path string, env, trainedOn envs.Env) error {
 	return nil
 }
 
-// CheckDelay refuses episodes that end before their first action takes effect, and likewise a path
-// of some steps, unless those are 0.
-func CheckDelay(path string, env envs.Env, stepsKey string, steps int) error {
+// CheckLength refuses episodes that end before their first action takes effect, and likewise a path
+// of some steps, unless those are 0. It also refuses a path that is too long for the metrics.
+func CheckLength(path string, env envs.Env, stepsKey string, steps int) error {
 	spec := env.Spec()
 	if spec.Limit > 0 && spec.Delay >= spec.Limit {
 		return fmt.Errorf("%s.delay: with %d, no order is filled within an episode of %d steps; allowed: a delay below the episode",
@@ -78,6 +79,9 @@ func CheckDelay(path string, env envs.Env, stepsKey string, steps int) error {
 	if steps > 0 && spec.Delay >= steps {
 		return fmt.Errorf("%s: with a delay of %d, no order is filled within %d steps; allowed: more steps than the delay",
 			stepsKey, spec.Delay, steps)
+	}
+	if err := evaluation.CheckSteps(spec, steps); err != nil {
+		return fmt.Errorf("%s: %w", stepsKey, err)
 	}
 	return nil
 }

@@ -71,6 +71,14 @@ func (s Scoring) OfReward(statistic envs.Statistic) string {
 	return s.onPaths().filter(func(m envs.Metric) bool { return m.Of == "" && m.Over == envs.EachStep && m.Statistic == statistic }).first()
 }
 
+// SharpeScale is what the Sharpe ratio of one step is multiplied by in an environment.
+func (s Scoring) SharpeScale(env envs.Env) float64 {
+	if at := slices.Index(s.names(), s.OfReward(envs.Ratio)); at >= 0 {
+		return cmp.Or(s.definedBy(env)[at].Scale, 1)
+	}
+	return 1
+}
+
 // Metrics describes the columns of results.csv.
 func (s Scoring) Metrics() []results.Metric {
 	metrics := make([]results.Metric, len(s))
