@@ -26,6 +26,7 @@ type DQN struct {
 	Dueling      bool    `key:"dueling" default:"false" help:"Split the network's output into a state's value and each action's advantage."`
 	NStep        int     `key:"n_step" default:"1" range:"[1, 64]" unit:"steps" help:"Rewards in a target, before the target network stands in for the rest. It stops early at an exploring action."`
 
+	Discretisation
 	envs.Utility
 	Deep `defaults:"activation=relu rate=0.002 max_grad_norm=10"`
 }
@@ -34,7 +35,9 @@ type DQN struct {
 const maxReplay = 1 << 29
 
 // Check implements [Algorithm].
-func (d *DQN) Check(env envs.Env) error {
+func (d *DQN) Check(env envs.Env) error { return d.checkDiscrete(env, d.check) }
+
+func (d *DQN) check(env envs.Env) error {
 	if d.Replay < d.Envs {
 		return fmt.Errorf("replay: %d does not hold one step of every environment; allowed: at least envs (%d)", d.Replay, d.Envs)
 	}
@@ -83,7 +86,9 @@ func (a *dqn) network(m *graph.Module, name string) models.Network {
 }
 
 // Plan implements [Algorithm].
-func (d *DQN) Plan(env envs.Env) Plan {
+func (d *DQN) Plan(env envs.Env) Plan { return d.planDiscrete(env, d.plan) }
+
+func (d *DQN) plan(env envs.Env) Plan {
 	m := graph.NewModule()
 	a := newDQN(m, d, env)
 	return Plan{d.greedyBy(env, a.network), NewTraining(m, Learner{

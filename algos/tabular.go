@@ -25,22 +25,31 @@ type Tabular struct {
 	Lambda       float64 `key:"lambda" default:"0" range:"[0, 1]" help:"Decay of the eligibility traces: 0 is the one-step update, and 1 the Monte Carlo return."`
 	Path         string  `key:"path" default:"fresh" oneof:"fresh shared" help:"Whether each seed trains on its own path, or all on one and differ only in exploration."`
 
+	Discretisation
 	envs.Utility
 }
 
 const (
 	maxStates       = 1 << 20
 	maxTracedStates = 1 << 14 // since every step then visits every row
+	actionsAtLimit  = 16      // the most joint actions in a table of either size
 )
 
 // Check implements [Algorithm].
-func (t *Tabular) Check(env envs.Env) error {
+func (t *Tabular) Check(env envs.Env) error { return t.checkDiscrete(env, t.check) }
+
+func (t *Tabular) check(env envs.Env) error {
 	spec, limit := env.Spec(), maxStates
 	if t.Lambda > 0 {
 		limit = maxTracedStates
 	}
-	if (Encoder{spec.Features, t.Bands}).States() > limit {
+	states := Encoder{spec.Features, t.Bands}.States()
+	if states > limit {
 		return t.tooLarge(spec, limit)
+	}
+	if _, joint := env.(*jointActions); joint && states*spec.Actions > limit*actionsAtLimit {
+		return fmt.Errorf("levels: %d joint actions in %d rows make a table of over %d values; "+
+			"allowed: fewer levels or bands, or a network such as dqn", spec.Actions, states, limit*actionsAtLimit)
 	}
 	if t.Lambda > 0 && t.NStep > 1 {
 		return errors.New("n_step: traces already mix returns of every length; allowed: n_step above 1 or lambda above 0, not both")
@@ -87,7 +96,9 @@ type tabular struct {
 }
 
 // Plan implements [Algorithm].
-func (t *Tabular) Plan(env envs.Env) Plan {
+func (t *Tabular) Plan(env envs.Env) Plan { return t.planDiscrete(env, t.plan) }
+
+func (t *Tabular) plan(env envs.Env) Plan {
 	spec := env.Spec()
 	encoder := Encoder{spec.Features, t.Bands}
 	policy := func(m *graph.Module) Actor {
