@@ -23,7 +23,7 @@ type A2C struct {
 // Check implements [Algorithm].
 func (a *A2C) Check(env envs.Env) error {
 	spec := a.Windowed(env).Spec()
-	return cmp.Or(a.checkRollout(spec, 1), a.CheckReward(), a.CheckNetwork(env, a.size(), a.iterations()))
+	return cmp.Or(a.checkRollout(spec, 1), a.CheckReward(), a.checkActor(env, a.RealActions, a.size(), a.iterations()))
 }
 
 // Plan implements [Algorithm].
@@ -31,7 +31,7 @@ func (a *A2C) Plan(env envs.Env) Plan {
 	m := graph.NewModule()
 	r := newRollout(m, env, a.Rollouts, a.Utility, &a.Deep)
 	// Advantages are not standardised: a rollout may be a single step.
-	return Plan{a.Greedy(env), r.oneUpdate(m, a.Optimiser, func(old experience) graph.Expr {
+	return Plan{a.modal(env, a.RealActions), r.oneUpdate(m, a.Optimiser, func(old experience) graph.Expr {
 		valueLoss := r.valueError(old).Mul(graph.Input("value weight", a.ValueWeight))
 		return r.gain(old, old.advantage).Sub(valueLoss).Mean().Neg()
 	})}
@@ -39,8 +39,8 @@ func (a *A2C) Plan(env envs.Env) Plan {
 
 // gain is log π(a | s)·weight + c·entropy for each step, whose gradient is the policy gradient.
 func (r *rollout) gain(old experience, weight graph.Expr) graph.Expr {
-	logp := r.logPolicy(old)
-	return logp.Pick(old.action.Int()).Mul(weight).Add(r.entropyBonus(logp))
+	policy := r.policy(old)
+	return policy.LogProb(old.action).Mul(weight).Add(r.entropyBonus(policy))
 }
 
 // oneUpdate is the training that takes one step down a loss on each whole rollout.

@@ -28,35 +28,70 @@ func (d *Deep) Windowed(env envs.Env) envs.Env { return envs.Window(d.Window).Wr
 // Encoder makes the inputs of the network, for the Spec that [Deep.Windowed] gives.
 func (d *Deep) Encoder(spec envs.Spec) Encoder { return Encoder{spec.Features, d.Bands} }
 
-// Greedy is the policy that takes the action with the network's largest output.
-func (d *Deep) Greedy(env envs.Env) Policy {
-	spec, architecture := d.Windowed(env).Spec(), d.Architecture
-	inputs := d.Encoder(spec).Layout()
-	return d.greedyBy(env, func(m *graph.Module, name string) models.Network {
-		return architecture.New(m, name, inputs, spec.Actions)
-	})
+// Greedy is the policy that takes the action with the network's largest output. For other
+// kinds of action it takes the mode of a [models.MultiCategorical] or a [models.Gaussian].
+func (d *Deep) Greedy(env envs.Env) Policy { return d.modal(env, RealActions{Deviation: 1}) }
+
+// modal is the policy that takes the mode of an actor's distribution.
+func (d *Deep) modal(env envs.Env, keys RealActions) Policy {
+	h := head{env.Spec(), keys}
+	architecture, inputs := d.Architecture, d.Encoder(d.Windowed(env).Spec()).Layout()
+	declare := func(m *graph.Module, name string) models.Network {
+		return architecture.New(m, name, inputs, h.outputs())
+	}
+	return d.networkPolicy(env, declare, h.mode)
 }
 
+// greedyBy is [Deep.Greedy] for a network of action values that the learner declares itself.
 func (d *Deep) greedyBy(env envs.Env, declare func(m *graph.Module, name string) models.Network) Policy {
-	spec := env.Spec()
-	encoder, filter := d.Encoder(d.Windowed(env).Spec()), envs.Window(d.Window).Filter(spec)
+	return d.networkPolicy(env, declare, head{spec: env.Spec()}.mode)
+}
+
+// networkPolicy is the policy that chooses its action from a network's outputs.
+func (d *Deep) networkPolicy(
+	env envs.Env,
+	declare func(m *graph.Module, name string) models.Network,
+	choose func(obs envs.Observation, outputs graph.Expr) graph.Expr,
+) Policy {
+	encoder := d.Encoder(d.Windowed(env).Spec())
+	filter := envs.Window(d.Window).Filter(env.Spec())
 	return func(m *graph.Module) Actor {
 		network := declare(m, "policy")
 		return Actor{Weights: network.Params(), Filter: filter, Act: func(obs envs.Observation) graph.Expr {
 			// A window of the agent's own follows the environment's features, and stands for them.
-			return masked(spec, obs, network.Forward(encoder.Inputs(obs[len(obs)-len(encoder.Features):]))).Argmax()
+			seen := obs[len(obs)-len(encoder.Features):]
+			return choose(obs, network.Forward(encoder.Inputs(seen)))
 		}}
 	}
 }
 
-// CheckNetwork checks the window and the network, given the most rows in one
-// pass through it and the run's number of updates.
+// CheckNetwork checks the window and a network with one output for each discrete action, given
+// the most rows in one pass through it and the run's number of updates. It refuses other kinds of action.
 func (d *Deep) CheckNetwork(env envs.Env, rows, updates int) error {
+	spec := env.Spec()
+	if spec.Actions == 0 {
+		given := "real numbers"
+		if spec.Choices != nil {
+			given = "several choices at once"
+		}
+		return fmt.Errorf("kind: this learner picks one of a list of actions, and the environment takes %s; "+
+			"allowed here: a learner such as ppo", given)
+	}
+	return d.checkOutputs(env, spec.Actions, rows, updates)
+}
+
+// checkOutputs is [Deep.CheckNetwork] for any kind of action, and any number of outputs.
+func (d *Deep) checkOutputs(env envs.Env, outputs, rows, updates int) error {
 	if err := cmp.Or(checkUpdates(updates), envs.Window(d.Window).Check(env.Spec())); err != nil {
 		return err
 	}
-	spec := d.Windowed(env).Spec()
-	return d.Check(d.Encoder(spec).Layout(), spec.Actions, rows)
+	return d.Check(d.Encoder(d.Windowed(env).Spec()).Layout(), outputs, rows)
+}
+
+// checkActor checks the keys of a network that gives a distribution of actions.
+func (d *Deep) checkActor(env envs.Env, keys RealActions, rows, updates int) error {
+	h := head{env.Spec(), keys}
+	return cmp.Or(keys.checkActions(h.spec), d.checkOutputs(env, h.outputs(), rows, updates))
 }
 
 func checkUpdates(updates int) error {

@@ -61,23 +61,16 @@ func TestReinforceUpdatesOnceAnEpisode(t *testing.T) {
 	}
 }
 
-// divergence is the mean KL divergence between rows of three log-probabilities.
-func divergence(old, now []float32) float64 {
-	sum := 0.0
-	for i := range old {
-		sum += math.Exp(float64(old[i])) * float64(old[i]-now[i])
-	}
-	return sum / float64(len(old)/3)
-}
-
-// startTRPO has a program that stores the actor's present log-probabilities as "now".
-func startTRPO(t *testing.T, p *TRPO, seed int) (testutil.Session, *Training, func() []float32) {
+// startTRPO also returns a function that gives the mean KL divergence of the latest step.
+func startTRPO(t *testing.T, p *TRPO, env envs.Env, seed int) (testutil.Session, *Training, func() float64) {
 	m := graph.NewModule()
-	a := newTRPO(m, p, limited(20))
+	a := newTRPO(m, p, env)
 	training := a.rollout.training(m, a.iterate, nil, a.measure)
-	now := testutil.Output(m, "now", func(b *graph.Block) graph.Expr { return a.rollout.logPolicy(a.rollout.all(b)) })
+	program := testutil.Output(m, "divergence", func(b *graph.Block) graph.Expr {
+		return a.oldPolicy(b).KL(a.rollout.policy(a.rollout.all(b))).Mean()
+	})
 	r := testutil.Start(t, cpu.New(1), m, seed).Run(training.Start, 1)
-	return r, training, func() []float32 { return r.Run(now, 1).Get("now") }
+	return r, training, func() float64 { return float64(r.Run(program, 1).Get("divergence")[0]) }
 }
 
 func TestTRPOStepsRespectTheBound(t *testing.T) {
@@ -85,12 +78,13 @@ func TestTRPOStepsRespectTheBound(t *testing.T) {
 	for _, bound := range []float64{0.001, 0.3} {
 		var taken, refused, longest float64
 		for seed := range 3 {
-			r, training, now := startTRPO(t, testutil.With(func(p *TRPO) {
+			r, training, divergence := startTRPO(t, testutil.With(func(p *TRPO) {
 				p.Envs, p.MaxKL, p.CGDamping, p.Backtracks, p.Schedule = 8, bound, 1e-3, 2, "constant"
-			}), seed)
+			}), limited(20), seed)
 			for range 40 {
 				before := r.Get("actor.1.weight")
-				kl := divergence(r.Run(training.Iterate, 1).Get("logp"), now())
+				r.Run(training.Iterate, 1)
+				kl := divergence()
 				if longest = max(longest, kl); r.Get("accepted")[0] == 1 {
 					taken++
 				} else if refused++; !slices.Equal(before, r.Get("actor.1.weight")) {
@@ -108,15 +102,16 @@ func TestTRPOStepsRespectTheBound(t *testing.T) {
 func TestTRPOCurvatureIsThatOfTheDivergence(t *testing.T) {
 	const bound = 1e-4
 	for _, activation := range []string{"tanh", "relu"} {
-		r, training, now := startTRPO(t, testutil.With(func(p *TRPO) {
+		r, training, divergence := startTRPO(t, testutil.With(func(p *TRPO) {
 			p.Envs, p.MaxKL, p.CGDamping, p.CGIterations, p.Schedule, p.Activation = 8, bound, 1e-6, 3, "constant", activation
-		}), 0)
+		}), limited(20), 0)
 		// A last layer of ordinary size gives the earlier ones their part in the curvature.
 		last := r.Get("actor.2.weight")
 		for i := range last {
 			last[i] *= 100
 		}
-		share := divergence(r.Set("actor.2.weight", last...).Run(training.Iterate, 1).Get("logp"), now()) / bound
+		r.Set("actor.2.weight", last...).Run(training.Iterate, 1)
+		share := divergence() / bound
 		if math.Abs(share-1) > 0.02 && math.Abs(share/(backtrackRatio*backtrackRatio)-1) > 0.02 {
 			t.Errorf("with %s the step has %v of its bound", activation, share)
 		}

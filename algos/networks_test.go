@@ -99,7 +99,7 @@ func TestDropoutLeavesProbabilityRatiosAtOne(t *testing.T) {
 		drift := testutil.Output(m, "drift", func(b *graph.Block) graph.Expr {
 			old := r.minibatch(b.Int(0), 1, b.Int(1), 2)
 			whole := experience{obs: old.obs}
-			mean := func(e experience) graph.Expr { return r.logPolicy(e).Pick(old.action.Int()).Sub(old.logp).Abs().Mean() }
+			mean := func(e experience) graph.Expr { return r.policy(e).LogProb(old.action).Sub(old.logp).Abs().Mean() }
 			return graph.Stack(mean(old), mean(whole))
 		})
 		if got := testutil.Start(t, cpu.New(1), m, 0).Run(collect, 1).Run(drift, 1).Get("drift"); got[0] > 1e-6 || got[1] < 0.1 {

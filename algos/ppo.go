@@ -25,7 +25,7 @@ type PPO struct {
 func (p *PPO) Check(env envs.Env) error {
 	spec := p.Windowed(env).Spec()
 	rows := p.size() / p.Minibatches
-	err := cmp.Or(p.checkRollout(spec, p.Minibatches), p.CheckReward(), p.CheckNetwork(env, max(p.Envs, rows), p.updates()))
+	err := cmp.Or(p.checkRollout(spec, p.Minibatches), p.CheckReward(), p.checkActor(env, p.RealActions, max(p.Envs, rows), p.updates()))
 	if err == nil && rows == 1 {
 		return fmt.Errorf("minibatches: each has one row, whose advantage standardises to 0, so %w; "+
 			"allowed: envs × horizon (%d) of at least twice minibatches (%d)", ErrLearnsNothing, p.size(), p.Minibatches)
@@ -51,7 +51,7 @@ func newPPO(m *graph.Module, p *PPO, env envs.Env) *ppo {
 func (p *PPO) Plan(env envs.Env) Plan {
 	m := graph.NewModule()
 	a := newPPO(m, p, env)
-	return Plan{p.Greedy(env), a.rollout.training(m, a.iterate, a.optimiser.Buffers(), a.measure)}
+	return Plan{p.modal(env, p.RealActions), a.rollout.training(m, a.iterate, a.optimiser.Buffers(), a.measure)}
 }
 
 // iterate is one pass through the paper's Algorithm 1.
@@ -72,13 +72,13 @@ func (a *ppo) iterate(s *graph.Steps) {
 //
 //	E[min(r·A, clip(r, 1 − ε, 1 + ε)·A) − c₁(V − V_target)² + c₂·entropy]
 func (a *ppo) loss(old experience) graph.Expr {
-	logp := a.rollout.logPolicy(old)
-	ratio := logp.Pick(old.action.Int()).Sub(old.logp).Exp()
+	policy := a.rollout.policy(old)
+	ratio := policy.LogProb(old.action).Sub(old.logp).Exp()
 	advantage := standardise(old.advantage)
 	clipped := ratio.Clip(graph.Input("1 − clip", 1-a.Clip), graph.Input("1 + clip", 1+a.Clip))
 	surrogate := ratio.Mul(advantage).Min(clipped.Mul(advantage))
 	valueLoss := a.rollout.valueError(old).Mul(graph.Input("value weight", a.ValueWeight))
-	return surrogate.Sub(valueLoss).Add(a.rollout.entropyBonus(logp)).Mean().Neg()
+	return surrogate.Sub(valueLoss).Add(a.rollout.entropyBonus(policy)).Mean().Neg()
 }
 
 func (a *ppo) measure(b *graph.Block) []Metric {

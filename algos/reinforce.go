@@ -19,6 +19,7 @@ type Reinforce struct {
 	Baseline bool    `key:"baseline" default:"false" help:"Learn each state's value and take it from the return, which lowers the variance. It also stands in for returns that are cut short."`
 
 	Critic
+	RealActions
 	envs.Utility
 	Deep `defaults:"activation=tanh rate=0.003"`
 }
@@ -29,7 +30,10 @@ func (p *Reinforce) rollouts(spec envs.Spec) Rollouts {
 	if spec.Limit == 0 || spec.Limit > longest {
 		spec.Limit = endless
 	}
-	return Rollouts{Steps: p.Steps, Envs: p.Envs, Horizon: cmp.Or(p.Horizon, spec.Limit), Gamma: p.Gamma, Lambda: 1, Entropy: p.Entropy, Critic: p.Critic}
+	return Rollouts{
+		Steps: p.Steps, Envs: p.Envs, Horizon: cmp.Or(p.Horizon, spec.Limit),
+		Gamma: p.Gamma, Lambda: 1, Entropy: p.Entropy, Critic: p.Critic, RealActions: p.RealActions,
+	}
 }
 
 // Check implements [Algorithm].
@@ -42,7 +46,7 @@ func (p *Reinforce) Check(env envs.Env) error {
 	if p.SharedTrunk && !p.Baseline {
 		return errors.New("shared_trunk: there is no critic to share it with; add baseline: true, or leave it out")
 	}
-	return cmp.Or(r.checkRollout(spec, 1), p.CheckReward(), p.CheckNetwork(env, r.size(), r.iterations()))
+	return cmp.Or(r.checkRollout(spec, 1), p.CheckReward(), p.checkActor(env, p.RealActions, r.size(), r.iterations()))
 }
 
 // Plan implements [Algorithm].
@@ -52,7 +56,7 @@ func (p *Reinforce) Plan(env envs.Env) Plan {
 	if !p.Baseline {
 		r.net.Critic = nil
 	}
-	return Plan{p.Greedy(env), r.oneUpdate(m, p.Optimiser, func(old experience) graph.Expr {
+	return Plan{p.modal(env, p.RealActions), r.oneUpdate(m, p.Optimiser, func(old experience) graph.Expr {
 		loss := r.gain(old, standardise(old.advantage)).Neg()
 		if p.Baseline {
 			loss = loss.Add(r.valueError(old).Mul(0.5))

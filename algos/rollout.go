@@ -20,6 +20,7 @@ type Rollouts struct {
 	RiskEntropy float64 `key:"risk_entropy" default:"0.3" range:"[0, 100]" help:"Further weight of the entropy while the reward is averse to risk, which falls to 0 over the first half of the run. It keeps the safe action, such as not trading, among the choices."`
 
 	Critic
+	RealActions
 }
 
 // Critic holds the keys of a learnt value of states.
@@ -51,6 +52,7 @@ type rollout struct {
 	Rollouts
 	spec    envs.Spec
 	encoder Encoder
+	head    head
 	net     models.ActorCritic
 	vector  *envs.Vector
 	shaper  *shaper
@@ -65,9 +67,10 @@ type rollout struct {
 func newRollout(m *graph.Module, env envs.Env, r Rollouts, u envs.Utility, d *Deep) *rollout {
 	env = d.Windowed(env)
 	spec := env.Spec()
+	h := head{spec, r.RealActions}
 	return &rollout{
-		Rollouts: r, spec: spec, encoder: d.Encoder(spec), drops: d.Dropout > 0,
-		net:            models.NewActorCritic(m, d.Architecture, d.Encoder(spec).Layout(), spec.Actions, r.SharedTrunk),
+		Rollouts: r, spec: spec, encoder: d.Encoder(spec), head: h, drops: d.Dropout > 0,
+		net:            models.NewActorCritic(m, d.Architecture, d.Encoder(spec).Layout(), h.outputs(), r.SharedTrunk),
 		vector:         envs.NewVector(m, "train", env, r.Envs, envs.Training),
 		shaper:         newShaper(m, u, spec, r.Envs, r.iterations()*r.Horizon),
 		steps:          newMemory(m, "rollout", r.Horizon, r.Envs, new(experience).record(spec, d.Dropout > 0)),
@@ -118,13 +121,12 @@ func (r *rollout) value(obs envs.Observation) graph.Expr {
 	return r.net.Value(r.encoder.Inputs(obs), models.Dropout{})
 }
 
-func (r *rollout) logPolicy(e experience) graph.Expr {
-	logp := r.net.LogPolicy(r.encoder.Inputs(e.obs), e.dropout)
-	if r.spec.Legal == nil {
-		return logp
-	}
-	return masked(r.spec, e.obs, logp).LogSoftmax()
+// outputs are the actor's, with the dropout that each step had.
+func (r *rollout) outputs(e experience) graph.Expr {
+	return r.net.Actor.Train(r.encoder.Inputs(e.obs), e.dropout)
 }
+
+func (r *rollout) policy(e experience) models.Distribution { return r.head.policy(e.obs, r.outputs(e)) }
 
 // valueError is the square of the critic's distance from each λ-return.
 func (r *rollout) valueError(old experience) graph.Expr {
@@ -139,12 +141,12 @@ func (r *rollout) collect(s *graph.Steps) {
 			if r.drops {
 				e.dropout.Keys = models.DropoutKeys(b.Random("dropout", r.vector.Clock(b)), r.Envs)
 			}
-			logp := r.logPolicy(e)
-			action := b.Random("action", r.vector.Clock(b)).Categorical(logp.Exp())
-			step := r.vector.Step(b, action)
+			policy := r.policy(e)
+			sample := policy.Sample(b.Random("action", r.vector.Clock(b)))
+			step := r.vector.Step(b, r.head.action(sample))
 			r.shaper.observe(step.Reward, b.Zeros(r.Envs))
 
-			e.action, e.logp = action.Float(), logp.Pick(action)
+			e.action, e.logp = sample.Float(), policy.LogProb(sample)
 			e.value, e.reward = r.value(e.obs), step.Reward
 			e.ended, e.finalValue = step.Ended(), b.Zeros(r.Envs)
 			// After a real ending nothing is left to earn. A time limit only stops
@@ -215,32 +217,30 @@ func (r *rollout) sample(b *graph.Block) experience {
 // measure compares the networks, as the update left them, with the latest rollout.
 func (r *rollout) measure(b *graph.Block) []Metric {
 	old := r.sample(b)
-	logp := r.logPolicy(old)
+	policy := r.policy(old)
 	// This estimate of the KL divergence is unbiased, and never negative.
-	logRatio := logp.Pick(old.action.Int()).Sub(old.logp)
-	metrics := []Metric{{"entropy", entropy(logp).Mean()}, {"kl", logRatio.Expm1().Sub(logRatio).Mean()}}
+	logRatio := policy.LogProb(old.action).Sub(old.logp)
+	metrics := []Metric{{"entropy", policy.Entropy().Mean()}, {"kl", logRatio.Expm1().Sub(logRatio).Mean()}}
 	if r.net.Critic != nil {
 		metrics = append(metrics, Metric{"value_loss", r.valueError(old).Mean()})
 	}
 	return r.shaper.measure(b, metrics...)
 }
 
-// entropyBonus is the weighted entropy of each row of log-probabilities.
+// entropyBonus is the weighted entropy of each row of the policy.
 //
 // A new policy soon stops trying the safe action, such as not trading, because it earns
 // nothing. A policy that shuns risk needs that action later, so it explores for longer.
-func (r *rollout) entropyBonus(logp graph.Expr) graph.Expr {
-	b := logp.Block()
+func (r *rollout) entropyBonus(policy models.Distribution) graph.Expr {
+	entropy := policy.Entropy()
+	b := entropy.Block()
 	weight := b.Input("entropy", r.Entropy)
 	if !r.shaper.Averse() {
-		return entropy(logp).Mul(weight)
+		return entropy.Mul(weight)
 	}
 	extra := ramp("risk entropy", r.vector.Clock(b), r.RiskEntropy, 0, r.iterations()*r.Horizon/2)
-	return entropy(logp).Mul(r.shaper.aversion(b).Gt(0).Select(extra, 0).Add(weight))
+	return entropy.Mul(r.shaper.aversion(b).Gt(0).Select(extra, 0).Add(weight))
 }
-
-// entropy is that of each row of log-probabilities.
-func entropy(logp graph.Expr) graph.Expr { return logp.Exp().Mul(logp).Sum(-1).Neg() }
 
 // standardise gives x mean 0 and deviation 1. One value, or equal ones, give zeros.
 func standardise(x graph.Expr) graph.Expr {

@@ -36,7 +36,7 @@ func (p *TRPO) Check(env envs.Env) error {
 	if p.size() == 1 {
 		return errors.New("horizon: one advantage cannot be standardised; allowed: envs × horizon of at least 2")
 	}
-	return cmp.Or(p.checkRollout(spec, p.Minibatches), p.CheckReward(), p.CheckNetwork(env, p.size(), p.updates()))
+	return cmp.Or(p.checkRollout(spec, p.Minibatches), p.CheckReward(), p.checkActor(env, p.RealActions, p.size(), p.updates()))
 }
 
 func (p *TRPO) updates() int { return p.iterations() * p.Epochs * p.Minibatches }
@@ -50,9 +50,9 @@ type trpo struct {
 	natural *conjugate
 
 	// These describe the policy before the step, on the whole rollout.
-	old                  []*graph.Buffer
-	inputs, logp, before *graph.Buffer
-	// Fisher products pass through these, which have the shape of logp.
+	old                     []*graph.Buffer
+	inputs, outputs, before *graph.Buffer
+	// Fisher products pass through these, which have the shape of the outputs.
 	probe, change *graph.Buffer
 	// The line search's result: 1 if a step was taken, and that step's KL divergence and gain.
 	accepted, kl, gain *graph.Buffer
@@ -60,13 +60,23 @@ type trpo struct {
 
 func newTRPO(m *graph.Module, p *TRPO, env envs.Env) *trpo {
 	r := newRollout(m, env, p.Rollouts, p.Utility, &p.Deep)
-	rows, actor := p.size(), r.net.Actor.Params()
+	rows, outputs := p.size(), r.head.outputs()
+	actor := r.net.Actor.Params()
 	return &trpo{
-		TRPO: p, rollout: r, actor: actor, natural: newConjugate(m, actor), old: like(m, actor, "old"),
-		critic: p.Optimiser.New(m, "critic", r.net.Critic.Params(), p.updates()),
-		inputs: m.Float("inputs", rows, r.encoder.Width()), logp: m.Float("logp", rows, r.spec.Actions), before: m.Float("before"),
-		probe: m.Float("probe", rows, r.spec.Actions), change: m.Float("change", rows, r.spec.Actions),
-		accepted: m.Float("accepted"), kl: m.Float("kl"), gain: m.Float("gain"),
+		TRPO:     p,
+		rollout:  r,
+		actor:    actor,
+		natural:  newConjugate(m, actor),
+		old:      like(m, actor, "old"),
+		critic:   p.Optimiser.New(m, "critic", r.net.Critic.Params(), p.updates()),
+		inputs:   m.Float("inputs", rows, r.encoder.Width()),
+		outputs:  m.Float("logp", rows, outputs), // the name that checkpoints know it by
+		before:   m.Float("before"),
+		probe:    m.Float("probe", rows, outputs),
+		change:   m.Float("change", rows, outputs),
+		accepted: m.Float("accepted"),
+		kl:       m.Float("kl"),
+		gain:     m.Float("gain"),
 	}
 }
 
@@ -76,7 +86,7 @@ func (p *TRPO) Plan(env envs.Env) Plan {
 	a := newTRPO(m, p, env)
 	// A line search never accepts NaN, so a broken actor would show only in its step.
 	learnt := slices.Concat(a.actor, a.natural.x, a.critic.Buffers())
-	return Plan{p.Greedy(env), a.rollout.training(m, a.iterate, learnt, a.measure)}
+	return Plan{p.modal(env, p.RealActions), a.rollout.training(m, a.iterate, learnt, a.measure)}
 }
 
 // iterate collects a rollout, solves F·x = g for the natural gradient, goes
@@ -101,35 +111,33 @@ func (a *trpo) iterate(s *graph.Steps) {
 }
 
 // surrogate is E[π(a | s)/π_old(a | s)·A + c·entropy].
-func (a *trpo) surrogate(old experience, logp graph.Expr) graph.Expr {
-	ratio := logp.Pick(old.action.Int()).Sub(old.logp).Exp()
-	return ratio.Mul(standardise(old.advantage)).Add(a.rollout.entropyBonus(logp)).Mean()
+func (a *trpo) surrogate(old experience, policy models.Distribution) graph.Expr {
+	ratio := policy.LogProb(old.action).Sub(old.logp).Exp()
+	return ratio.Mul(standardise(old.advantage)).Add(a.rollout.entropyBonus(policy)).Mean()
 }
 
 // differentiate notes the policy as it is, and its surrogate's gradient g.
 func (a *trpo) differentiate(b *graph.Block) {
 	old, params := a.rollout.all(b), models.Read(b, a.actor)
-	logp := a.rollout.logPolicy(old)
-	surrogate := a.surrogate(old, logp)
+	surrogate := a.surrogate(old, a.rollout.policy(old))
 	a.natural.start(b.Grad(surrogate, params...))
 	write(a.old, params)
 	b.Set(a.inputs, a.rollout.encoder.Inputs(old.obs))
-	b.Set(a.logp, logp)
+	b.Set(a.outputs, a.rollout.outputs(old))
 	b.Set(a.before, surrogate)
 	b.Set(a.accepted, 0)
 	b.Set(a.kl, 0)
 	b.Set(a.gain, 0)
 }
 
-// The Fisher matrix is F = JᵀMJ, where J is the Jacobian of the logits and
-// M = diag(π) − ππᵀ for each row. pushForward stores MJv, and pullBack gives Jᵀ of that.
+// The Fisher matrix is F = JᵀMJ, where J is the Jacobian of the actor's outputs and M the
+// distribution's own Fisher matrix for each row. pushForward stores MJv, and pullBack gives Jᵀ of that.
 //
 // Jᵀu is linear in u, so the gradient of v·Jᵀu by u is Jv, whatever the probe u holds.
 func (a *trpo) pushForward(b *graph.Block) {
 	u := b.Get(a.probe)
 	jv := b.Grad(dot(a.transposed(u), models.Read(b, a.natural.direction)), u)[0]
-	p := b.Get(a.logp).Exp()
-	b.Set(a.change, p.Mul(jv.Sub(p.Mul(jv).Sum(-1).Unsqueeze())).Div(a.size()))
+	b.Set(a.change, a.oldPolicy(b).Fisher(jv).Div(a.size()))
 }
 
 func (a *trpo) pullBack(b *graph.Block) []graph.Expr { return a.transposed(b.Get(a.change)) }
@@ -137,11 +145,16 @@ func (a *trpo) pullBack(b *graph.Block) []graph.Expr { return a.transposed(b.Get
 // transposed is Jᵀu.
 func (a *trpo) transposed(u graph.Expr) []graph.Expr {
 	b := u.Block()
-	return b.Grad(a.logits(b).Mul(u).Sum(), models.Read(b, a.actor)...)
+	return b.Grad(a.newOutputs(b).Mul(u).Sum(), models.Read(b, a.actor)...)
 }
 
-// logits are the actor's outputs on the whole rollout.
-func (a *trpo) logits(b *graph.Block) graph.Expr {
+// oldPolicy is the policy before the step, on the whole rollout.
+func (a *trpo) oldPolicy(b *graph.Block) models.Distribution {
+	return a.rollout.head.policy(a.rollout.all(b).obs, b.Get(a.outputs))
+}
+
+// newOutputs are the actor's present outputs on the whole rollout, with illegal actions masked.
+func (a *trpo) newOutputs(b *graph.Block) graph.Expr {
 	old := a.rollout.all(b)
 	return masked(a.rollout.spec, old.obs, a.rollout.net.Actor.Train(b.Get(a.inputs), old.dropout))
 }
@@ -162,9 +175,9 @@ func (a *trpo) search(s *graph.Steps) {
 			unlessAccepted(b, addScaled(models.Read(b, a.old), length, models.Read(b, a.natural.x)))
 		})
 		s.Block(func(b *graph.Block) {
-			old, logp := b.Get(a.logp), a.logits(b).LogSoftmax()
-			kl := old.Exp().Mul(old.Sub(logp)).Sum(-1).Mean()
-			gain := a.surrogate(a.rollout.all(b), logp).Sub(b.Get(a.before))
+			policy := a.rollout.head.distribution(a.newOutputs(b))
+			kl := a.oldPolicy(b).KL(policy).Mean()
+			gain := a.surrogate(a.rollout.all(b), policy).Sub(b.Get(a.before))
 			good := kl.Le(a.bound(b)).Mul(gain.Gt(0))
 			models.Copy(good, []*graph.Buffer{a.accepted, a.kl, a.gain}, []graph.Expr{good, kl, gain})
 		})

@@ -25,7 +25,7 @@ func (q QNetwork) Initialise(s *graph.Steps) {
 // Refresh sets the target's parameters to the given ones, if the scalar due is not 0.
 func (q QNetwork) Refresh(due graph.Expr, params []graph.Expr) { Copy(due, q.Target.Params(), params) }
 
-// An ActorCritic is a policy's logits and a state's value.
+// An ActorCritic gives the outputs that a policy's [Distribution] is made from, and a state's value.
 // If Critic is nil, every state is worth 0.
 type ActorCritic struct {
 	Actor, Critic Network
@@ -34,8 +34,8 @@ type ActorCritic struct {
 // NewActorCritic declares the networks actor and critic. If they share a trunk, the
 // hidden layers are among the actor's parameters, and the critic has just its last
 // layer. Equal nodes of a block merge, so the trunk is computed once for both.
-func NewActorCritic(m *graph.Module, a Architecture, inputs Inputs, actions int, shareTrunk bool) ActorCritic {
-	actor := a.declare(m, "actor", inputs, actions)
+func NewActorCritic(m *graph.Module, a Architecture, inputs Inputs, outputs int, shareTrunk bool) ActorCritic {
+	actor := a.declare(m, "actor", inputs, outputs)
 	if shareTrunk {
 		return ActorCritic{actor, actor.head(m, "critic", 1)}
 	}
@@ -49,11 +49,6 @@ func (ac ActorCritic) Initialise(s *graph.Steps) {
 	if ac.Critic != nil {
 		ac.Critic.Initialise(s, 1)
 	}
-}
-
-// LogPolicy is the logarithm of each action's probability, for each row.
-func (ac ActorCritic) LogPolicy(x graph.Expr, dropout Dropout) graph.Expr {
-	return ac.Actor.Train(x, dropout).LogSoftmax()
 }
 
 // Value is one number for each row.

@@ -15,9 +15,9 @@ import (
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
-// gymnasiumSteps reads what testdata/cartpole.py wrote with Gymnasium.
-func gymnasiumSteps(t *testing.T) (rows [][]float64) {
-	text, err := os.ReadFile("testdata/cartpole.csv")
+// gymnasiumSteps reads what a script in testdata wrote with Gymnasium.
+func gymnasiumSteps(t *testing.T, file string) (rows [][]float64) {
+	text, err := os.ReadFile(file)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,7 +39,7 @@ func gymnasiumSteps(t *testing.T) (rows [][]float64) {
 
 // A balanced pole doubles any rounding error every few steps, so each step starts from Gymnasium's state.
 func TestCartPoleStepsAsGymnasiumDoes(t *testing.T) {
-	rows := gymnasiumSteps(t)
+	rows := gymnasiumSteps(t, "testdata/cartpole.csv")
 	for _, executor := range []graph.Executor{graph.Reference(1), cpu.New(1)} {
 		m, env := graph.NewModule(), testutil.With(func(*CartPole) {})
 		v, action := envs.NewVector(m, "v", env, 1, envs.Testing), m.Float("action", 1)

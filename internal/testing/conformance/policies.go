@@ -51,7 +51,8 @@ func policyGradient(k *Kit, a models.Architecture, rows int) {
 	k.block(func(b *graph.Block) {
 		x := b.Get(inputs)
 		dropout := models.Dropout{Keys: models.DropoutKeys(b.Random("dropout", 0), rows)}
-		loss := net.Value(x, dropout).Square().Sub(net.LogPolicy(x, dropout).Pick(b.Get(actions))).Mean()
+		logp := models.NewCategorical(net.Actor.Train(x, dropout)).LogProb(b.Get(actions))
+		loss := net.Value(x, dropout).Square().Sub(logp).Mean()
 		k.keepGradients(loss, net.Params())
 	})
 }
