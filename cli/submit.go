@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shoal-rl/shoal/cuda"
-	"github.com/shoal-rl/shoal/internal/slurm"
 	"github.com/shoal-rl/shoal/study"
+	"github.com/shoal-rl/shoal/study/slurm"
 )
 
 const submitHelp = `Submit a study to Slurm as a job array of shards, with a job that merges them into

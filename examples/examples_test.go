@@ -104,3 +104,22 @@ func TestAlgorithm(t *testing.T) {
 	p.reaches("online-q", "exact_pnl_share", 0.9, 1)
 	p.reaches("online-q", "mean_pnl", 0.07, 0.11, "--set", "agents.online-q.window=2", "--set", "agents.online-q.network=gru", "--set", "agents.online-q.hidden=[8]")
 }
+
+func TestStorage(t *testing.T) {
+	p := build(t, "storage")
+	p.prints("Buys in the morning", "list", "timer")
+	p.prints("env: no mistake", "check", "study.yaml")
+	out := p.TempDir()
+	p.prints("ppo beats timer on profit a day", "run", "study.yaml", "--seeds", "3", "--out", out)
+	for file, wants := range map[string][]string{
+		results.ResultsFile: {"agent,seed,test,status,profit,bad_days\n"},
+		results.ReportFile:  {"profit a day (€)", "profit on the worst 5% of days (€)", "beats timer", "Three days", "price (€)"},
+	} {
+		text := string(must(os.ReadFile(filepath.Join(out, file)))(t))
+		for _, want := range wants {
+			if !strings.Contains(text, want) {
+				t.Errorf("%s lacks %q", file, want)
+			}
+		}
+	}
+}

@@ -129,6 +129,9 @@ func (r *run) headlines(verdict results.Verdict) []headline {
 			all = append(all, headline{number(m, s.Median), strings.TrimPrefix(m.Label, "share ") + " (median)"})
 		}
 	}
+	if closed := verdict.GapClosed; closed != nil {
+		all = append(all, headline{percent(closed.Median), "of the gap from " + closed.From + " to the optimum (median)"})
+	}
 	return append(all, r.inSampleHeadlines(verdict)...)
 }
 

@@ -27,10 +27,13 @@ func (a *analysis) agentVerdicts() {
 	}
 	onPaths := a.group(decisive)
 	exact := a.group(func(c results.Comparison) bool { return a.record.Metric(c.Metric).Role == results.Exact })
-	for i, v := range a.summary.Verdicts {
+	for i := range a.summary.Verdicts {
+		v := &a.summary.Verdicts[i]
 		key := subject{v.Agent, v.Market, v.Test}
-		a.summary.Verdicts[i].Sentence = a.sentence(v, onPaths[key], exact[key])
+		gap := a.closeGap(v)
+		v.Sentence = a.sentence(*v, onPaths[key], exact[key], gap)
 	}
+	a.noteUnknownOptima()
 }
 
 // findEdges compares every agent with never trading. Beating a baseline is not
@@ -47,7 +50,7 @@ func (a *analysis) findEdges() {
 	}
 }
 
-func (a *analysis) sentence(v results.Verdict, comparisons, exact []results.Comparison) string {
+func (a *analysis) sentence(v results.Verdict, comparisons, exact []results.Comparison, gap string) string {
 	cell := a.cell(v.Agent, v.Point, v.Test)
 	if cell.OK == 0 {
 		return v.Agent + allFailed
@@ -78,7 +81,7 @@ func (a *analysis) sentence(v results.Verdict, comparisons, exact []results.Comp
 	if len(settled) > 0 {
 		sentences = slices.Insert(sentences, 1, "With no path noise, it "+list(settled)+".")
 	}
-	sentences = append(sentences, a.budgetSentence(comparisons))
+	sentences = append(sentences, gap, a.budgetSentence(comparisons))
 	sentences = append(sentences, failures(cell.Failed, a.record.Seeds, "seeds"))
 	if s := a.summary.SelectionOf(v.Agent, v.Market); s != nil {
 		sentences = append(sentences, choice(s, v.Test))

@@ -22,6 +22,8 @@ type Design struct {
 	Profit string
 	// Sharpe is the metric that holds a Sharpe ratio, if there is one.
 	Sharpe string
+	// Gap, unless nil, has each verdict say how near the agent came to the optimum.
+	Gap *Gap
 	// Validations describes the validation paths of a study with a Sharpe ratio, by point.
 	Validations []Path
 	// Leaks are the features of a price history that were likely made from later prices.

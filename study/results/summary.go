@@ -33,9 +33,19 @@ type Verdict struct {
 	// history it is the outcome of EdgeTest. Only Better is an edge.
 	Edge     Outcome   `json:"edge,omitempty"`
 	EdgeTest *EdgeTest `json:"edge_test,omitempty"`
+	// GapClosed is set where an optimum is known, and is clearly ahead of the classic baseline.
+	GapClosed *GapClosed `json:"gap_closed,omitempty"`
 	// Leaks names the agent's features that are likely leaks. With any, no score of it can be trusted.
 	Leaks    []string `json:"leaks,omitempty"`
 	Sentence string   `json:"sentence"` // the verdict in words; it names the agent, but not the market or the test
+}
+
+// GapClosed describes, over seeds, the share that an agent closed of the gap from a baseline to
+// the optimum. It is 0 at the baseline's score, and 1 at the optimum.
+type GapClosed struct {
+	From  string `json:"from"`  // the baseline
+	Exact bool   `json:"exact"` // whether the agent was scored with no path noise
+	Statistics
 }
 
 // A Cell describes one agent at one point in one test.

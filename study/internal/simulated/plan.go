@@ -139,6 +139,7 @@ func (p *plan) Judge(run *results.Run) {
 		Entries:   map[string][]verdict.Entry{},
 		Baselines: at.FirstOf(envs.Rivals(at.Env)...),
 		Pairs:     p.study.Compare,
+		Gap:       p.gap(),
 		Profit:    p.scoring.Profit(),
 		Sharpe:    p.scoring.OfReward(envs.Ratio),
 	}
