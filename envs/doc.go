@@ -1,4 +1,5 @@
-// Package envs holds markets and games, as graphs that run on every executor.
+// Package envs is the contract of markets and games, which are graphs that run on
+// every executor. Each family of them is a package below this one.
 //
 // An [Env] only describes: how an episode starts, what one step does, and what
 // the agent sees. It owns no buffers and counts no steps. A [Vector] turns it
@@ -9,7 +10,11 @@
 // [Spec] of the environment that it trained on, and keeps that encoding in
 // every test.
 //
+// An environment also declares what is measured, compared and drawn: see [Metric],
+// [Baseline] and [Picture]. No other package needs to know of it.
+//
 // A new environment is a struct whose tagged fields are its keys, the four
-// methods of Env, and one entry in [Kinds]. The probes are small environments
+// methods of Env, and one entry in [Kinds].
+// The probes are small environments
 // with exact answers, for testing algorithms.
 package envs
