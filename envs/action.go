@@ -12,6 +12,8 @@ import (
 type Control struct {
 	Name      string
 	Low, High float64
+	// An open end only bounds the search of learners. The environment takes any finite value beyond it, as from a formula.
+	OpenBelow, OpenAbove bool
 }
 
 // ActionNames names each number of an action.
@@ -85,7 +87,7 @@ func (s Spec) controlRanges(b *graph.Block) (middle, half graph.Expr) {
 	return b.Const(middles, len(middles)), b.Const(halves, len(halves))
 }
 
-// Bounded clips real actions to their ranges, and leaves discrete ones as they are.
+// Bounded clips real actions at the closed ends of their ranges, and leaves discrete ones as they are.
 // An environment is only ever given bounded actions.
 func (s Spec) Bounded(action graph.Expr) graph.Expr {
 	if s.Controls == nil {
@@ -93,6 +95,14 @@ func (s Spec) Bounded(action graph.Expr) graph.Expr {
 	}
 	b := action.Block()
 	low, high := s.ActionBounds()
+	for i, c := range s.Controls {
+		if c.OpenBelow {
+			low[i] = -math.MaxFloat32
+		}
+		if c.OpenAbove {
+			high[i] = math.MaxFloat32
+		}
+	}
 	return action.Clip(b.Const(low, len(low)), b.Const(high, len(high)))
 }
 

@@ -4,9 +4,11 @@ package builtin
 import (
 	// Each registers its kinds.
 	_ "github.com/shoal-rl/shoal/envs/control"
+	_ "github.com/shoal-rl/shoal/envs/execution"
 	_ "github.com/shoal-rl/shoal/envs/games"
 	_ "github.com/shoal-rl/shoal/envs/gymnasium"
 	_ "github.com/shoal-rl/shoal/envs/history"
+	_ "github.com/shoal-rl/shoal/envs/making"
 	_ "github.com/shoal-rl/shoal/envs/spread"
 )
 
