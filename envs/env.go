@@ -123,6 +123,21 @@ func (s Spec) Matches(other Spec) bool {
 		s.Actions == other.Actions && slices.Equal(s.Choices, other.Choices) && slices.Equal(s.ActionNames(), other.ActionNames())
 }
 
+// An Adaptable environment has keys that add features. As a test, it shows the features of the
+// training environment whatever its own keys are, so that a policy can meet what its model left out.
+type Adaptable interface {
+	// TestOf names the environment that the policies were trained in, which may be of any kind.
+	TestOf(trained Env)
+}
+
+// Adapt prepares an environment to test policies from another, and reports whether they can act in it.
+func Adapt(env, trained Env) bool {
+	if env, ok := env.(Adaptable); ok {
+		env.TestOf(trained)
+	}
+	return env.Spec().Matches(trained.Spec())
+}
+
 type (
 	// A State holds float vectors, in the order of Spec.State.
 	State []graph.Expr

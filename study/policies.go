@@ -56,10 +56,10 @@ func (f *FinalPolicies) Agent(name string, seeds []int) (Agent, []algos.Trained,
 
 // CheckEnv reports an environment whose observations or actions are not those that the policies know.
 func (f *FinalPolicies) CheckEnv(env envs.Env) error {
-	spec, own := env.Spec(), f.Trained.Env.Spec()
-	if spec.Matches(own) {
+	if envs.Adapt(env, f.Trained.Env) {
 		return nil
 	}
+	spec, own := env.Spec(), f.Trained.Env.Spec()
 	return fmt.Errorf("env: it shows %s, and the policies were trained on %s; "+
 		"allowed: an environment that shows the same things, with the same actions",
 		featureNames(spec.Features), featureNames(own.Features))

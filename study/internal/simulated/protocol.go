@@ -62,7 +62,7 @@ func checkTest(path string, env, trainedOn envs.Env) error {
 	if err := envs.Validate(path, env); err != nil {
 		return err
 	}
-	if !env.Spec().Matches(trainedOn.Spec()) {
+	if !envs.Adapt(env, trainedOn) {
 		return fmt.Errorf("%s: its observations or actions differ from env's; allowed: an environment that shows the same things", path)
 	}
 	return nil
