@@ -7,8 +7,10 @@ import (
 	_ "github.com/shoal-rl/shoal/envs/execution"
 	_ "github.com/shoal-rl/shoal/envs/games"
 	_ "github.com/shoal-rl/shoal/envs/gymnasium"
+	_ "github.com/shoal-rl/shoal/envs/hedging"
 	_ "github.com/shoal-rl/shoal/envs/history"
 	_ "github.com/shoal-rl/shoal/envs/making"
+	_ "github.com/shoal-rl/shoal/envs/portfolio"
 	_ "github.com/shoal-rl/shoal/envs/spread"
 )
 
