@@ -2,7 +2,6 @@ package algos
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
@@ -31,20 +30,18 @@ type DQN struct {
 	Deep `defaults:"activation=relu rate=0.002 max_grad_norm=10"`
 }
 
-// maxReplay is the most values that a replay stores.
-const maxReplay = 1 << 29
+func (d *DQN) replaySettings() replaySettings {
+	return replaySettings{capacity: d.Replay, steps: d.Steps, envs: d.Envs, nStep: d.NStep, gamma: d.Gamma, utility: d.Utility}
+}
 
 // Check implements [Algorithm].
 func (d *DQN) Check(env envs.Env) error { return d.checkDiscrete(env, d.check) }
 
 func (d *DQN) check(env envs.Env) error {
-	if d.Replay < d.Envs {
-		return fmt.Errorf("replay: %d does not hold one step of every environment; allowed: at least envs (%d)", d.Replay, d.Envs)
-	}
-	if most := maxReplay / new(transition).record(d.Windowed(env).Spec()).size(); min(d.Replay, d.Steps) > most {
-		return fmt.Errorf("replay: %d transitions of this environment take over 2 GiB for each seed; allowed: up to %d", d.Replay, most)
-	}
-	return cmp.Or(d.CheckReward(), d.CheckNetwork(env, max(d.Envs, d.Batch), iterations(d.Steps, d.Envs)*d.Updates))
+	return cmp.Or(
+		d.replaySettings().check(d.Windowed(env).Spec()),
+		d.CheckNetwork(env, max(d.Envs, d.Batch), iterations(d.Steps, d.Envs)*d.Updates),
+	)
 }
 
 // dqn is the settings with the buffers of one module.
@@ -55,26 +52,19 @@ type dqn struct {
 	vector  *envs.Vector
 	q       models.QNetwork
 	descent *models.Descent
-	replay  memory
-	shaper  *shaper
-	ahead   *lookahead // nil for one-step targets
+	replay  *replay
 
-	iterations, slots int
+	iterations int
 }
 
 func newDQN(m *graph.Module, d *DQN, env envs.Env) *dqn {
 	env = d.Windowed(env)
 	spec := env.Spec()
 	a := &dqn{DQN: d, spec: spec, encoder: d.Encoder(spec), iterations: iterations(d.Steps, d.Envs)}
-	a.slots = min(d.Replay/d.Envs, a.iterations)
 	a.vector = envs.NewVector(m, "train", env, d.Envs, envs.Training)
 	a.q = models.NewQNetwork(m, a.network)
 	a.descent = d.Optimiser.New(m, "q", a.q.Online.Params(), a.iterations*d.Updates)
-	a.replay = newMemory(m, "replay", a.slots, d.Envs, new(transition).record(spec))
-	a.shaper = newShaper(m, d.Utility, spec, d.Envs, a.iterations)
-	if d.NStep > 1 {
-		a.ahead = newLookahead(m, d.NStep, a.slots, d.Envs, spec.Discount(d.Gamma), a.shaper)
-	}
+	a.replay = newReplay(m, d.replaySettings(), spec, a.vector)
 	return a
 }
 
@@ -105,20 +95,6 @@ func (d *DQN) plan(env envs.Env) Plan {
 	})}
 }
 
-type transition struct {
-	obs, next                  envs.Observation
-	action, reward, terminated graph.Expr
-	discount                   graph.Expr // of the worth of next; set in a sample
-}
-
-func (t *transition) record(spec envs.Spec) record {
-	r := record{}.action(&t.action, spec).with(&t.reward).observation(&t.obs, spec).observation(&t.next, spec)
-	if spec.Terminates {
-		r = r.with(&t.terminated)
-	}
-	return r
-}
-
 func (a *dqn) values(network models.Network, obs envs.Observation) graph.Expr {
 	return masked(a.spec, obs, network.Forward(a.encoder.Inputs(obs)))
 }
@@ -128,48 +104,26 @@ func (a *dqn) act(b *graph.Block) {
 	clock, obs := a.vector.Clock(b), a.vector.Observe(b)
 	values := a.values(a.q.Online, obs)
 	action := epsilonGreedy(a.spec, values, a.epsilon(clock), b.Random("explore", clock))
-	step := a.vector.Step(b, action)
-	a.shaper.observe(step.Reward, explored(values, action))
-
-	t := transition{obs: obs, next: step.Next, action: action.Float(), reward: step.Reward, terminated: step.Terminated}
-	a.replay.write(clock.Mod(a.slots), t.record(a.spec))
-	if a.ahead != nil {
-		a.ahead.write(clock, link{step.Reward, step.Ended(), explored(values, action)})
-	}
+	a.replay.remember(obs, action, a.vector.Step(b, action), explored(values, action))
 }
 
 func (a *dqn) epsilon(clock graph.Expr) graph.Expr {
 	return ramp("epsilon", clock, a.EpsilonStart, a.EpsilonEnd, int(a.EpsilonDecay*float64(a.iterations)))
 }
 
-// sample draws transitions uniformly, with replacement. Each leaps up to n steps.
-func (a *dqn) sample(b *graph.Block, purpose string, rows int) (t transition) {
-	clock := a.vector.Clock(b)
-	first := b.Random(purpose, a.descent.Updates(b)).Below(clock.Min(a.slots).Mul(a.Envs), rows)
-	a.replay.gather(first, t.record(a.spec))
-	t.reward = a.shaper.of(t.reward)
-	t.discount = b.Input("gamma", a.spec.Discount(a.Gamma))
-	if a.ahead != nil {
-		var last transition
-		span := a.ahead.from(first, clock)
-		a.replay.gather(span.last, last.record(a.spec))
-		t.reward, t.discount = span.reward, span.discount
-		t.next, t.terminated = last.next, last.terminated
-	}
-	return t
-}
-
 // learn makes one update.
 func (a *dqn) learn(b *graph.Block) {
-	params := a.descent.Minimise(a.loss(a.sample(b, "sample", a.Batch), models.Dropout{Step: a.descent.Updates(b)}))
-	a.q.Refresh(a.descent.Updates(b).Mod(a.TargetEvery).Eq(0), params)
+	updates := a.descent.Updates(b)
+	t := a.replay.sample(b, b.Random("sample", updates), a.Batch)
+	params := a.descent.Minimise(a.loss(t, models.Dropout{Step: updates}))
+	a.q.Refresh(updates.Mod(a.TargetEvery).Eq(0), params)
 }
 
 func (a *dqn) measure(b *graph.Block) []Metric {
-	t := a.sample(b, "measure", measuredRows)
+	t := a.replay.sample(b, b.Random("measure", a.descent.Updates(b)), measuredRows)
 	value := a.values(a.q.Online, t.obs).MaxLast().Mean()
 	loss := a.loss(t, models.Dropout{})
-	return a.shaper.measure(b, Metric{"loss", loss}, Metric{"value", value}, Metric{"epsilon", a.epsilon(a.vector.Clock(b))})
+	return a.replay.shaper.measure(b, Metric{"loss", loss}, Metric{"value", value}, Metric{"epsilon", a.epsilon(a.vector.Clock(b))})
 }
 
 // loss is half the mean squared error. Huber's loss would learn something nearer
@@ -181,11 +135,7 @@ func (a *dqn) loss(t transition, dropout models.Dropout) graph.Expr {
 	if a.Double {
 		future = values.Pick(a.values(a.q.Online, t.next).Argmax())
 	}
-	// Only a real ending stops the future. After a time limit it is still there.
-	if a.spec.Terminates {
-		future = t.terminated.Select(0, future)
-	}
-	target := t.reward.Add(future.Mul(t.discount)).StopGrad()
+	target := t.target(a.spec, future)
 	value := a.q.Online.Train(a.encoder.Inputs(t.obs), dropout).Pick(t.action.Int())
 	return value.Sub(target).Square().Mean().Mul(0.5)
 }

@@ -71,6 +71,11 @@ var otherStudies = map[string]string{
 	"cartpole": `{env: {kind: cartpole}, agents: [
   {kind: a2c, steps: 256, envs: 4, horizon: 16, hidden: [8]},
   {name: traces, kind: tabular, steps: 100, bands: 2, update: sarsa, lambda: 0.8}]}`,
+	"off-policy": `{env: {kind: pendulum, episode: 6}, agents: [
+  {kind: sac, steps: 32, envs: 4, batch: 8, n_step: 2, hidden: [8]},
+  {kind: td3, steps: 32, envs: 4, batch: 8, warmup: 0.3, hidden: [8]},
+  {kind: dqn, steps: 32, envs: 4, batch: 8, levels: 3, hidden: [8]},
+  {kind: tabular, steps: 100, bands: 2, levels: 3}]}`,
 	"self-play": `{env: {kind: tictactoe, self_play: true}, agents: [
   {kind: value-table, steps: 180},
   {kind: trpo, steps: 64, envs: 4, horizon: 8, cg_iterations: 2, backtracks: 2, epochs: 1, minibatches: 2, hidden: [8]}]}`,

@@ -22,6 +22,9 @@ var swept = []string{
 	  {kind: trpo, hidden: [4], max_kl: 0.02, cg_damping: 0.2}]}`,
 	`{env: {kind: sine, window: 2, k: 0.01, amplitude: 0.5, damping: 0.1, momentum_noise: 0.1, price_noise: 0.2}, agents: [
 	  {kind: optimal}, {kind: reinforce, hidden: [4], gamma: 0.9, entropy: 0.1}]}`,
+	`{env: {kind: pendulum}, agents: [
+	  {kind: sac, hidden: [4], gamma: 0.9, tau: 0.1, temperature: 0.5, target_entropy: 0.5},
+	  {kind: td3, hidden: [4], tau: 0.1, warmup: 0.1, noise: 0.3, target_noise: 0.2, target_noise_clip: 0.4}]}`,
 	`{env: {kind: tictactoe}, agents: [{kind: value-table, alpha: 0.1, gamma: 0.9, lambda: 0.5, epsilon: 0.3, epsilon_end: 0.1}]}`,
 }
 
