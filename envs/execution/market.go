@@ -74,21 +74,20 @@ func (m *Market) shown() []int {
 
 // Spec implements [envs.Env].
 func (m *Market) Spec() envs.Spec {
-	c, steps := m.costs(), float64(m.Episode)
-	evenPressure := 1 / (1 + steps*(1-c.resilience)) // about what even sales build up
 	features := []envs.Feature{
 		left:     {Name: "left", Centre: 0.4, Scale: 0.3},
 		clock:    {Name: "time", Centre: 0.5, Scale: 0.25},
 		signal:   {Name: "signal", Scale: 1},
-		pressure: {Name: "pressure", Centre: evenPressure, Scale: evenPressure},
+		pressure: {Name: "pressure", Centre: m.evenPressure(), Scale: m.evenPressure()},
 	}
 	spec := envs.Spec{
 		State:       []string{"left", "clock", "signal", "pressure"},
 		Controls:    []envs.Control{{Name: "urgency", Low: -3, High: 3, OpenBelow: true, OpenAbove: true}},
-		RewardScale: max(c.typical(m.Episode), 1e-12),
+		RewardScale: max(m.costs().typical(m.Episode), 1e-12),
 		Terminates:  true,
 		Limit:       m.Episode,
 		Metrics:     m.metrics(),
+		Pictures:    m.pictures(),
 	}
 	for _, entry := range m.shown() {
 		spec.Features = append(spec.Features, features[entry])
@@ -96,12 +95,15 @@ func (m *Market) Spec() envs.Spec {
 	if m.checkSolvable() == nil {
 		spec.Optima = m.optima
 	}
+	if m.hasExactScores() {
+		spec.Exact = m.exact
+	}
 	return spec
 }
 
 func (m *Market) metrics() []envs.Metric {
 	const money = "price units"
-	points := 1e4 / (m.Shares * m.Price)
+	points := m.basisPoints()
 	metrics := []envs.Metric{
 		{Name: "objective", Label: "objective", Unit: money, Role: envs.Score, Of: "expected"},
 		{Name: "shortfall", Label: "shortfall", Unit: "bp", Of: "expected-shortfall", Scale: points, Decimals: 1},
@@ -112,8 +114,17 @@ func (m *Market) metrics() []envs.Metric {
 	for i := range metrics {
 		metrics[i].Over = envs.EpisodeSum
 	}
+	if m.hasExactScores() {
+		metrics = append(metrics, envs.Metric{Name: "exact_objective", Label: "exact objective", Unit: money, Role: envs.Exact, Of: "objective"})
+	}
 	return metrics
 }
+
+// basisPoints turns a cost into basis points of the order's value.
+func (m *Market) basisPoints() float64 { return 1e4 / (m.Shares * m.Price) }
+
+// evenPressure is about what even sales build up.
+func (m *Market) evenPressure() float64 { return 1 / (1 + float64(m.Episode)*(1-m.costs().resilience)) }
 
 // tau is the length of a step, in days.
 func (m *Market) tau() float64 { return m.Days / float64(m.Episode) }

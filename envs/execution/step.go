@@ -51,7 +51,10 @@ func (m *Market) Step(s envs.State, action graph.Expr, noise envs.Noise) envs.Tr
 		Next:       envs.State{kept, s[clock].Add(1), m.nextSignal(s[signal], noise), pressed},
 		Reward:     reward,
 		Terminated: last,
-		Info:       envs.Info{"expected": objective, "expected-shortfall": expected, "shortfall": shortfall, "penalty": penalty, "sold": sold, "kept": kept},
+		Info: envs.Info{
+			"expected": objective, "expected-shortfall": expected,
+			"shortfall": shortfall, "penalty": penalty, "sold": sold, "kept": kept,
+		},
 	}
 }
 

@@ -3,7 +3,6 @@ package making
 import (
 	"fmt"
 	"math"
-	"sync"
 
 	"github.com/shoal-rl/shoal/envs"
 )
@@ -81,16 +80,16 @@ func (m *Market) Spec() envs.Spec {
 		Terminates:  true,
 		Limit:       m.Episode,
 		Metrics:     m.metrics(),
+		Pictures:    m.pictures(),
 	}
 	if m.showsFlow() {
 		for _, name := range spec.State[bidFlow:] {
 			spec.Features = append(spec.Features, envs.Feature{Name: name, Centre: m.Arrivals, Scale: m.flowDeviation()})
 		}
 	}
-	solution := sync.OnceValue(m.solve)
 	if m.checkSolvable() == nil {
 		spec.Exact = m.exact
-		spec.Optima = func() []envs.Optimum { return []envs.Optimum{{Metric: "objective", Value: solution().value}} }
+		spec.Optima = func() []envs.Optimum { return []envs.Optimum{{Metric: "objective", Value: m.solve().value}} }
 	}
 	return spec
 }

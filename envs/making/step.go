@@ -27,12 +27,12 @@ func (m *Market) Step(s envs.State, action graph.Expr, noise envs.Noise) envs.Tr
 	q := s[inventory]
 	buy := m.quote(action.Column(bid), q.Lt(m.Limit), s[bidFlow], noise.Uniform("bid"))
 	sell := m.quote(action.Column(ask), q.Gt(-m.Limit), s[askFlow], noise.Uniform("ask"))
-	bought := buy.filled.Sub(sell.filled)
-	held := q.Add(bought)
+	net := buy.filled.Sub(sell.filled)
+	held := q.Add(net)
 
 	adverse := graph.Input("adverse", m.Adverse)
 	shock := noise.Normal("mid").Mul(graph.Input("step volatility", m.Volatility/math.Sqrt(float64(m.Episode))))
-	move := shock.Sub(bought.Mul(adverse))
+	move := shock.Sub(net.Mul(adverse))
 	pnl := buy.filled.Mul(buy.depth).Add(sell.filled.Mul(sell.depth)).Add(held.Mul(move))
 
 	last := s[clock].Ge(m.Episode - 1)
@@ -41,8 +41,8 @@ func (m *Market) Step(s envs.State, action graph.Expr, noise envs.Noise) envs.Tr
 	penalty := held.Square().Mul(rate)
 
 	// The mean of pnl − penalty over this step's draws has the same sum on average, with far less noise.
-	drift := buy.chance.Sub(sell.chance)                                          // E[bought]
-	square := buy.chance.Add(sell.chance).Sub(buy.chance.Mul(sell.chance).Mul(2)) // E[bought²]
+	drift := buy.chance.Sub(sell.chance)                                          // E[net]
+	square := buy.chance.Add(sell.chance).Sub(buy.chance.Mul(sell.chance).Mul(2)) // E[net²]
 	income := buy.chance.Mul(buy.depth).Add(sell.chance.Mul(sell.depth))
 	selection := q.Mul(drift).Add(square).Mul(adverse)
 	expected := income.Sub(selection).Sub(q.Square().Add(q.Mul(drift).Mul(2)).Add(square).Mul(rate))
@@ -56,7 +56,10 @@ func (m *Market) Step(s envs.State, action graph.Expr, noise envs.Noise) envs.Tr
 		Next:       envs.State{held, s[clock].Add(1), buy.nextFlow, sell.nextFlow},
 		Reward:     reward,
 		Terminated: last,
-		Info:       envs.Info{"expected": expected, "pnl": pnl, "penalty": penalty, "held": held, "fills": buy.filled.Add(sell.filled)},
+		Info: envs.Info{
+			"expected": expected, "pnl": pnl, "penalty": penalty, "held": held,
+			"bought": buy.filled, "sold": sell.filled, "fills": buy.filled.Add(sell.filled),
+		},
 	}
 }
 
