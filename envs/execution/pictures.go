@@ -70,7 +70,9 @@ func (m *Market) drawShortfall(paths []envs.Path) figure.Figure {
 		}
 		shortfalls = append(shortfalls, total*m.basisPoints())
 	}
-	return figure.Figure{X: "shortfall (bp)", Panes: []figure.Pane{{Y: "share of episodes", Lines: []figure.Line{HIST}}}}
+	width := max(m.costs().shock*math.Sqrt(float64(m.Episode))*m.basisPoints()/10, 0.01)
+	pane := figure.Pane{Y: "share of episodes (%)", Lines: []figure.Line{figure.Histogram(shortfalls, width)}}
+	return figure.Figure{X: "shortfall (bp)", Panes: []figure.Pane{pane}}
 }
 
 func (m *Market) drawResponse(query envs.Query) figure.Figure {

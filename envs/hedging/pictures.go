@@ -85,7 +85,7 @@ func (m *Market) drawHistogram(paths []envs.Path) figure.Figure {
 	slices.Sort(totals)
 	pane := figure.Pane{Y: "share of episodes (%)"}
 	if len(totals) > 0 && !floats.HasNaN(totals) {
-		bars := histogram(totals, m.dailyMove()/8)
+		bars := figure.Histogram(totals, m.dailyMove()/8)
 		tail := float32(envs.Shortfall(m.Tail).Of(envs.Tally{Sorted: totals}))
 		pane.Lines = []figure.Line{bars, {
 			Label: fmt.Sprintf("mean of the worst %g%%", float32(100*m.Tail)), Style: figure.Reference,
@@ -93,24 +93,6 @@ func (m *Market) drawHistogram(paths []envs.Path) figure.Figure {
 		}}
 	}
 	return figure.Figure{X: "final P&L (price units)", Panes: []figure.Pane{pane}}
-}
-
-// histogram gives every agent bins of the same width, unless that would take too many.
-func histogram(sorted []float64, width float64) figure.Line {
-	const maxBins = 120
-	outliers := len(sorted) / 1000
-	low, high := sorted[outliers], sorted[len(sorted)-1-outliers]
-	width = max(width, (high-low)/maxBins)
-	low = width * math.Floor(low/width)
-	bars := figure.Line{Style: figure.Bars}
-	for i := range max(2, int((high-low)/width)+1) {
-		bars.X = append(bars.X, float32(low+(float64(i)+0.5)*width))
-	}
-	bars.Y = make([]float32, len(bars.X))
-	for _, x := range sorted {
-		bars.Y[int(min(max((x-low)/width, 0), float64(len(bars.Y)-1)))] += 100 / float32(len(sorted))
-	}
-	return bars
 }
 
 func drawEpisode(paths []envs.Path) figure.Figure {
