@@ -1,6 +1,7 @@
 package hedging
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -21,23 +22,35 @@ const day = 1.0 / 250
 type Market struct {
 	Option
 	Stock
-	Cost           float64 `key:"cost" default:"0.002" range:"[0, 0.5]" help:"Cost of a trade, as a share of its value."`
-	SeesVolatility bool    `key:"sees_volatility" default:"false" help:"Whether the agent is shown the day's volatility, which moves if vol_of_vol is above 0."`
+	Cost float64 `key:"cost" default:"0.002" range:"[0, 0.5]" help:"Cost of a trade, as a share of its value."`
 	Risk
+
+	trained *Market // nil unless this market tests policies from another
 }
 
-// The entries of a state. The wealth is there only if the objective needs it.
+// The entries of a state.
 const (
 	logPrice = iota // ln(S/strike)
 	daysLeft
 	hedge
 	variance
-	wealth
+	wealth // the P&L so far, with the option at its Black–Scholes value
 )
 
-// moneyness is the first feature, ln(S/strike)/√(years left). The next two are daysLeft and hedge.
-// No feature depends on a model, so a policy that is tested on a changed market is told nothing of the change.
-const moneyness = 0
+// The first features. The volatility follows where it moves, and the wealth where the objective needs it.
+const (
+	moneyness = iota // ln(S/strike)/√(years left)
+	_                // daysLeft, as in a state
+	offset           // the hedge less the Black–Scholes delta; the action is the next hedge's
+)
+
+const volatilityFeature, wealthFeature = "volatility", "wealth"
+
+// TestOf implements [envs.Adaptable].
+func (m *Market) TestOf(trained envs.Env) { m.trained, _ = trained.(*Market) }
+
+// model is the market that the agent believes in. Its volatility gives the delta, so a test does not tell a policy what has changed.
+func (m *Market) model() *Market { return cmp.Or(m.trained, m) }
 
 // Check implements [envs.Checker].
 func (m *Market) Check() error {
@@ -55,27 +68,26 @@ func (m *Market) Defaults() envs.Defaults { return envs.Defaults{Gamma: 1, TestS
 
 // Spec implements [envs.Env].
 func (m *Market) Spec() envs.Spec {
-	days, low := float64(m.Days), m.lowestHedge()
+	days, reach := float64(m.Days), m.offsetReach()
 	spec := envs.Spec{
-		State: []string{"log-price", "days-left", "hedge", "variance"},
+		State: []string{"log-price", "days-left", "hedge", "variance", "wealth"},
 		Features: []envs.Feature{
-			{Name: m.Right + "-moneyness", Scale: m.Volatility}, // so that a call's policy is refused for a put
+			{Name: "moneyness", Scale: m.Volatility},
 			{Name: "days-left", Centre: (days + 1) / 2, Scale: days / 3},
-			{Name: "hedge", Centre: low + 0.5, Scale: 0.25},
+			{Name: "hedge-less-delta", Scale: reach / 3},
 		},
-		Controls:    []envs.Control{{Name: "hedge", Low: low, High: low + 1}},
+		Controls:    []envs.Control{{Name: "next-hedge-less-delta", Low: -reach, High: reach, OpenBelow: true, OpenAbove: true}},
 		RewardScale: m.rewardScale(),
 		Terminates:  true,
 		Limit:       m.Days,
 		Metrics:     m.metrics(),
 		Pictures:    m.pictures(),
 	}
-	if m.SeesVolatility {
-		spec.Features = append(spec.Features, envs.Feature{Name: "volatility", Centre: m.Volatility, Scale: m.Volatility / 4})
+	if m.model().VolOfVol > 0 {
+		spec.Features = append(spec.Features, envs.Feature{Name: volatilityFeature, Centre: m.Volatility, Scale: m.Volatility / 4})
 	}
-	if m.Objective == shortfall {
-		spec.State = append(spec.State, "wealth")
-		spec.Features = append(spec.Features, envs.Feature{Name: "wealth", Centre: -m.lossThreshold() / 2, Scale: m.lossThreshold()})
+	if m.model().Objective == shortfall {
+		spec.Features = append(spec.Features, envs.Feature{Name: wealthFeature, Centre: -m.lossThreshold() / 2, Scale: m.lossThreshold()})
 	}
 	if m.checkSolved() == nil {
 		spec.Optima = m.optima
@@ -86,76 +98,67 @@ func (m *Market) Spec() envs.Spec {
 
 // Reset starts at the spot, with no hedge.
 func (m *Market) Reset(b *graph.Block, _ envs.Noise, _ envs.Use) envs.State {
-	s := envs.State{
+	return envs.State{
 		logPrice: b.Input("ln(spot/strike)", math.Log(m.Spot/m.Strike)),
 		daysLeft: b.Float(float64(m.Days)),
 		hedge:    b.Float(0),
 		variance: b.Input("variance", m.Volatility*m.Volatility),
+		wealth:   b.Float(0),
 	}
-	if m.Objective == shortfall {
-		s = append(s, b.Float(0))
-	}
-	return s
 }
 
-// Step implements [envs.Env].
+// Step implements [envs.Env]. The hedge stays within the range of the option's deltas.
 func (m *Market) Step(s envs.State, action graph.Expr, noise envs.Noise) envs.Transition {
-	held := action.Column(0)
+	today := m.blackScholes(s[logPrice], s[daysLeft])
+	held := today.delta().Add(action.Column(0)).Clip(m.lowestHedge(), m.lowestHedge()+1)
 	logReturn, nextVariance := m.move(s[variance], noise)
-	next := envs.State{s[logPrice].Add(logReturn), s[daysLeft].Sub(1), held, nextVariance}
-	expired := next[daysLeft].Le(0)
+	tomorrow := m.blackScholes(s[logPrice].Add(logReturn), s[daysLeft].Sub(1))
+	expired := s[daysLeft].Le(1)
 
 	price := m.price(s[logPrice])
 	traded := held.Sub(s[hedge]).Abs()
 	cost := traded.Mul(price).Mul(graph.Input("cost", m.Cost))
 	gain := held.Mul(price).Mul(logReturn.Expm1())
-	paid := expired.Select(m.payoff(next[logPrice]), 0)
+	payoff := m.payoff(tomorrow.logPrice)
+	pnl := gain.Sub(cost).Sub(expired.Select(payoff, 0))
 
-	// What the hedge misses of the day's change in the option's value. Its sum differs from the P&L before costs by a constant.
-	miss := gain.Sub(m.value(next).Sub(m.value(s)))
+	// The miss is the hedge's gain less the option's. Over an episode, misses less costs are the P&L plus a constant premium.
+	miss := gain.Sub(expired.Select(payoff, tomorrow.value()).Sub(today.value()))
+	next := envs.State{tomorrow.logPrice, s[daysLeft].Sub(1), held, nextVariance, s[wealth].Add(miss).Sub(cost)}
 	reward := m.meanVarianceReward(miss, cost)
 	if m.Objective == shortfall {
-		next = append(next, s[wealth].Add(miss).Sub(cost))
 		reward = m.shortfallReward(s[wealth], next[wealth])
 	}
-	delta := m.blackScholes(m.Observe(s)).delta()
 	return envs.Transition{
 		Next: next, Reward: reward, Terminated: expired,
-		Info: envs.Info{"pnl": gain.Sub(cost).Sub(paid), "cost": cost, "traded": traded, "stock": price, "delta": delta},
+		Info: envs.Info{"pnl": pnl, "cost": cost, "traded": traded, "stock": price, "delta": today.delta(), "hedge": held},
 	}
 }
 
 // Observe implements [envs.Env].
 func (m *Market) Observe(s envs.State) envs.Observation {
-	obs := envs.Observation{s[logPrice].Div(yearsLeft(s[daysLeft]).Sqrt()), s[daysLeft], s[hedge]}
-	if m.SeesVolatility {
+	delta := m.blackScholes(s[logPrice], s[daysLeft]).delta()
+	obs := envs.Observation{s[logPrice].Div(rootYears(s[daysLeft])), s[daysLeft], s[hedge].Sub(delta)}
+	if m.model().VolOfVol > 0 {
 		obs = append(obs, deviationOf(s[variance]))
 	}
-	if m.Objective == shortfall {
+	if m.model().Objective == shortfall {
 		obs = append(obs, s[wealth])
 	}
 	return obs
 }
 
-// yearsLeft counts at least one day, so that formulas stay finite at the expiry.
-func yearsLeft(days graph.Expr) graph.Expr { return days.Max(1).Mul(day) }
+// seen applies Black and Scholes's formulas to an observation.
+func (m *Market) seen(obs envs.Observation) blackScholes {
+	return m.blackScholes(obs[moneyness].Mul(rootYears(obs[daysLeft])), obs[daysLeft])
+}
+
+// offsetReach is how far from the delta learners look: a few widths of the baseline band, on the first day and at the money.
+func (m *Market) offsetReach() float64 {
+	gamma := 1 / (m.dailyMove() * math.Sqrt(2*math.Pi*float64(m.Days)))
+	width := math.Cbrt(1.5 * m.Cost * m.Spot * gamma * gamma / m.RiskAversion)
+	return min(max(4*width, 0.25), 1)
+}
 
 // dailyMove is the deviation of the first day's change in price, without jumps.
 func (m *Market) dailyMove() float64 { return m.Spot * m.Volatility * math.Sqrt(day) }
-
-func (m *Market) metrics() []envs.Metric {
-	objective, tail := m.statistic(), envs.Shortfall(m.Tail)
-	sum := envs.EpisodeSum
-	return []envs.Metric{
-		{Name: "objective", Label: "objective", Unit: money, Role: envs.Score, Of: "pnl", Over: sum, Statistic: objective, Decimals: 3},
-		{Name: "exact_objective", Label: "exact objective", Unit: money, Role: envs.Exact, Of: "objective", Decimals: 4},
-		{Name: "price", Label: "price to ask", Unit: money, Of: "pnl", Over: sum, Statistic: objective, Scale: -1, Decimals: 3},
-		{Name: "pnl", Label: "mean P&L", Unit: money, Of: "pnl", Over: sum, Decimals: 3},
-		{Name: "pnl_deviation", Label: "deviation of P&L", Unit: money, Of: "pnl", Over: sum, Statistic: envs.Deviation, Decimals: 3},
-		{Name: "expected_shortfall", Label: "expected shortfall", Unit: money, Of: "pnl", Over: sum, Statistic: tail, Scale: -1, Decimals: 3},
-		{Name: "costs", Label: "costs", Unit: money, Of: "cost", Over: sum, Decimals: 3},
-		{Name: "turnover", Label: "turnover", Unit: "shares an option", Of: "traded", Over: sum, Decimals: 2},
-	}
-}
-
-const money = "price units"

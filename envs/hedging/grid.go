@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // Wealth drops out of the exponential objective. So the price that a policy must
@@ -26,11 +27,9 @@ type grid struct {
 // reach is the number of deviations, of a day's return and of the whole life's, that the grid covers.
 const reach = 6.5
 
+// grid is good to about four digits. The kinks that call for close prices matter less over many days.
 func (m *Market) grid() *grid {
-	if m.Days > 60 {
-		return m.gridOf(2, 41) // the kinks that call for a finer one matter less over many days
-	}
-	return m.gridOf(4, 41)
+	return m.gridOf(min(int(36/math.Sqrt(float64(m.Days))), 16), 41)
 }
 
 func (m *Market) gridOf(perMove, hedges int) *grid {
@@ -51,18 +50,22 @@ func (g *grid) induct(choose chooser) float64 {
 	ask, tomorrow := g.table(), g.table()
 	hold, next := make([]float64, len(g.hedges)), make([]float64, len(g.hedges))
 	for days := 1; days <= g.Days; days++ {
-		ask, tomorrow = tomorrow, ask
+		for node, asks := range ask {
+			for i := range asks {
+				tomorrow[node][i] = math.Exp(g.RiskAversion * asks[i])
+			}
+		}
 		moves := g.moves(days)
 		for node, logPrice := range g.logPrices {
 			g.hold(hold, node, moves, tomorrow)
 			choose(days, node, hold, next)
+			cost := g.Cost * g.stock(logPrice)
 			for i, held := range g.hedges {
-				ask[node][i] = g.Cost*g.stock(logPrice)*math.Abs(next[i]-held) + g.interpolate(hold, next[i])
+				ask[node][i] = cost*math.Abs(next[i]-held) + g.interpolate(hold, next[i])
 			}
 		}
 	}
-	start := len(g.logPrices) / 2
-	return g.intrinsic(g.stock(g.logPrices[start])) + g.interpolate(ask[start], 0)
+	return g.intrinsic(g.Spot) + g.interpolate(ask[len(ask)/2], 0)
 }
 
 func (g *grid) table() [][]float64 {
@@ -81,49 +84,51 @@ func (g *grid) intrinsic(stock float64) float64 {
 
 // A move is one outcome of a day.
 type move struct {
-	nodes          int     // by which the price moves on the grid
-	change         float64 // ΔS/S
-	logProbability float64
+	nodes       int     // by which the price moves on the grid
+	change      float64 // ΔS/S
+	probability float64
 }
 
 // moves lists a day's outcomes, for the trapezoid rule.
 func (g *grid) moves(daysLeft int) (moves []move) {
 	parts := 1
 	if daysLeft == 1 {
-		parts = 8 // for the payoff's kink; tomorrow's ask is then 0 between the nodes too
+		parts = 4 // for the payoff's kink; tomorrow's ask is then 0 between the nodes too
 	}
-	// Aversion gives large moves more weight than their probability does.
-	side := int((reach + g.tilt()/2) * float64(g.perMove*parts))
+	side := int(g.dailyReach() * float64(g.perMove*parts))
 	deviation := g.Volatility * math.Sqrt(day)
-	var logDensities []float64
+	total := 0.0
 	for i := -side; i <= side; i++ {
 		logReturn := float64(i) * g.spacing / float64(parts)
-		shock := logReturn/deviation + deviation/2
-		moves = append(moves, move{i / parts, math.Expm1(logReturn), -shock * shock / 2})
-		logDensities = append(logDensities, -shock*shock/2)
+		density := distuv.UnitNormal.Prob(logReturn/deviation + deviation/2)
+		moves = append(moves, move{i / parts, math.Expm1(logReturn), density})
+		total += density
 	}
-	total := floats.LogSumExp(logDensities)
 	for i := range moves {
-		moves[i].logProbability -= total
+		moves[i].probability /= total
 	}
 	return moves
 }
 
-// tilt is the aversion, in units of a day's move.
-func (m *Market) tilt() float64 { return m.RiskAversion * m.dailyMove() }
+// dailyReach is the largest move, in deviations. Aversion gives large moves more weight than their probability does.
+func (m *Market) dailyReach() float64 { return reach + m.RiskAversion*m.dailyMove()/2 }
 
-// hold computes the recursion's second line at one price. Beyond the grid, tomorrow's ask stays as at its edge.
+// hold computes the recursion's second line at one price. Tomorrow has exp(a·ask), which beyond the grid stays as at its edge.
 func (g *grid) hold(hold []float64, node int, moves []move, tomorrow [][]float64) {
-	stock := g.stock(g.logPrices[node])
-	exponents := make([]float64, len(moves))
-	for i, held := range g.hedges {
-		for j, move := range moves {
-			change := stock * move.change
-			then := tomorrow[min(max(node+move.nodes, 0), len(tomorrow)-1)]
-			loss := g.intrinsic(stock+change) - g.intrinsic(stock) - held*change + then[i]
-			exponents[j] = move.logProbability + g.RiskAversion*loss
+	stock, a := g.stock(g.logPrices[node]), g.RiskAversion
+	clear(hold)
+	for _, move := range moves {
+		change := stock * move.change
+		// From each hedge to the next, a move's weight changes by the same factor.
+		weight := move.probability * math.Exp(a*(g.intrinsic(stock+change)-g.intrinsic(stock)-g.hedges[0]*change))
+		factor := math.Exp(-a * change / float64(len(hold)-1))
+		for i, later := range tomorrow[min(max(node+move.nodes, 0), len(tomorrow)-1)] {
+			hold[i] += weight * later
+			weight *= factor
 		}
-		hold[i] = floats.LogSumExp(exponents) / g.RiskAversion
+	}
+	for i, mean := range hold {
+		hold[i] = math.Log(mean) / a
 	}
 }
 

@@ -3,7 +3,6 @@ package hedging
 import (
 	"math"
 
-	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
 )
 
@@ -33,11 +32,6 @@ func (o Option) payoff(logPrice graph.Expr) graph.Expr {
 	return excess.ReLU().Add(excess.Mul(o.lowestHedge()))
 }
 
-// value is the option's Black–Scholes value in a state, and its payoff at the expiry.
-func (m *Market) value(s envs.State) graph.Expr {
-	return s[daysLeft].Le(0).Select(m.payoff(s[logPrice]), m.blackScholes(m.Observe(s)).value())
-}
-
 // blackScholes holds the terms of Black and Scholes's formulas, with no interest.
 type blackScholes struct {
 	Option
@@ -46,13 +40,13 @@ type blackScholes struct {
 	d1        graph.Expr
 }
 
-// blackScholes applies the market's own strike and volatility to an observation.
-func (m *Market) blackScholes(obs envs.Observation) blackScholes {
-	rootYears := yearsLeft(obs[daysLeft]).Sqrt()
-	volatility := graph.Input("volatility", m.Volatility)
-	deviation := rootYears.Mul(volatility)
-	return blackScholes{m.Option, obs[moneyness].Mul(rootYears), deviation, obs[moneyness].Div(volatility).Add(deviation.Mul(0.5))}
+func (m *Market) blackScholes(logPrice, daysLeft graph.Expr) blackScholes {
+	deviation := rootYears(daysLeft).Mul(graph.Input("model's volatility", m.model().Volatility))
+	return blackScholes{m.Option, logPrice, deviation, logPrice.Div(deviation).Add(deviation.Mul(0.5))}
 }
+
+// rootYears is √τ. It counts at least one day, so that formulas stay finite at the expiry.
+func rootYears(daysLeft graph.Expr) graph.Expr { return daysLeft.Max(1).Mul(day).Sqrt() }
 
 func (f blackScholes) delta() graph.Expr { return normalCDF(f.d1).Add(f.lowestHedge()) }
 

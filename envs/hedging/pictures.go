@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/figure"
@@ -40,12 +39,11 @@ func (m *Market) drawBand(q envs.Query) figure.Figure {
 	const shown = 2.5 // deviations on either side of the strike
 	days := (m.Days + 1) / 2
 	deviation := m.Volatility * math.Sqrt(float64(days)*day)
-	lessDelta := func(logPrices []float64, hedges []float32) (line figure.Line) {
+	edge := func(logPrices []float64, offsets []float32) (line figure.Line) {
 		for i, x := range logPrices {
 			if math.Abs(x) <= shown*deviation {
-				delta := distuv.UnitNormal.CDF(x/deviation+deviation/2) + m.lowestHedge()
 				line.X = append(line.X, float32(m.Strike*math.Exp(x)))
-				line.Y = append(line.Y, hedges[i]-float32(delta))
+				line.Y = append(line.Y, offsets[i])
 			}
 		}
 		return line
@@ -53,12 +51,16 @@ func (m *Market) drawBand(q envs.Query) figure.Figure {
 	var lines []figure.Line
 	logPrices := floats.Span(make([]float64, 121), -shown*deviation, shown*deviation)
 	for _, held := range []float64{m.lowestHedge(), m.lowestHedge() + 1} {
-		lines = append(lines, lessDelta(logPrices, m.ask(q, days, logPrices, []float64{held})))
+		next := m.ask(q, days, logPrices, []float64{held})
+		for i, x := range logPrices {
+			next[i] -= float32(m.delta(m.Volatility, x, days))
+		}
+		lines = append(lines, edge(logPrices, next))
 	}
 	if m.checkSolved() == nil {
 		s := m.solved()
-		for _, edges := range [][]float32{s.lower, s.upper} {
-			line := lessDelta(s.logPrices, edges[(days-1)*len(s.logPrices):])
+		for _, offsets := range [][]float32{s.lower, s.upper} {
+			line := edge(s.logPrices, offsets[(days-1)*len(s.logPrices):])
 			line.Label = "optimal band"
 			line.Style = figure.Reference
 			lines = append(lines, line)
@@ -101,7 +103,7 @@ func drawEpisode(paths []envs.Path) figure.Figure {
 	return figure.Figure{X: "day", Panes: []figure.Pane{
 		{Y: "stock price", Lines: []figure.Line{{X: days, Y: path.Info["stock"], Style: figure.Context}}},
 		{Y: "hedge (shares)", Lines: []figure.Line{
-			{X: days, Y: path.Action["hedge"], Style: figure.Steps},
+			{X: days, Y: path.Info["hedge"], Style: figure.Steps},
 			{Label: "Black–Scholes delta", X: days, Y: path.Info["delta"], Style: figure.Reference},
 		}},
 	}}

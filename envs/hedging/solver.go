@@ -2,7 +2,6 @@ package hedging
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"sync"
 
@@ -10,12 +9,6 @@ import (
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
-)
-
-// Beyond these the exponential objective rests on moves that are too rare for the grid, or for any test.
-const (
-	maxTilt      = 13
-	maxDeviation = 0.5 // of the log price over the option's life
 )
 
 // checkSolved names a key that puts the market beyond the [grid].
@@ -27,19 +20,25 @@ func (m *Market) checkSolved() error {
 		return errors.New("kind: optimal is solved for a jump_rate of 0 only")
 	case m.Objective == shortfall:
 		return errors.New("kind: optimal is solved for the exponential objective only")
-	case m.tilt() > maxTilt:
-		return fmt.Errorf("kind: at this spot and volatility, optimal is solved for a risk_aversion of up to %.3g", maxTilt/m.dailyMove())
-	case m.Volatility*math.Sqrt(float64(m.Days)*day) > maxDeviation:
-		return fmt.Errorf("kind: for this episode, optimal is solved for a volatility of up to %.3g", maxDeviation/math.Sqrt(float64(m.Days)*day))
+	case m.largestExponent() > 300:
+		return errors.New("kind: optimal is not solved for so large a risk_aversion, at this spot, volatility, episode and cost; " +
+			"the objective then rests on moves that are too rare for any test")
 	}
 	return nil
+}
+
+// largestExponent is the aversion times the most that one day can lose on the grid. Its exponential must leave room in a float64.
+func (m *Market) largestExponent() float64 {
+	deviation := m.Volatility * math.Sqrt(day)
+	highest := m.Spot * math.Exp(reach*deviation*math.Sqrt(float64(m.Days)))
+	return m.RiskAversion * highest * (math.Expm1(m.dailyReach()*deviation) + 2*m.Cost)
 }
 
 // A solution is the optimal policy: it trades to the nearer edge of a band, and not at all within it.
 type solution struct {
 	*grid
 	price        float64
-	lower, upper []float32 // the edges at each of the grid's prices, for one day left, then for two, and so on
+	lower, upper []float32 // the edges less the delta, at each of the grid's prices, for one day left, then for two, and so on
 }
 
 // solutions holds a func() *solution for each Market, since baselines, optima and pictures all need one.
@@ -47,17 +46,19 @@ var solutions sync.Map
 
 func (m *Market) solved() *solution {
 	keys := *m
+	keys.trained = nil
 	solve, _ := solutions.LoadOrStore(keys, sync.OnceValue(func() *solution { return keys.grid().solve() }))
 	return solve.(func() *solution)()
 }
 
 func (g *grid) solve() *solution {
 	s := &solution{grid: g}
-	s.price = g.induct(func(_, node int, hold, next []float64) {
+	s.price = g.induct(func(days, node int, hold, next []float64) {
 		cost := g.Cost * g.stock(g.logPrices[node])
 		lower, upper := g.cheapest(hold, cost), g.cheapest(hold, -cost)
-		s.lower = append(s.lower, float32(lower))
-		s.upper = append(s.upper, float32(upper))
+		delta := g.delta(g.Volatility, g.logPrices[node], days)
+		s.lower = append(s.lower, float32(lower-delta))
+		s.upper = append(s.upper, float32(upper-delta))
 		for i, held := range g.hedges {
 			next[i] = min(max(held, lower), upper)
 		}
@@ -80,8 +81,7 @@ func (g *grid) cheapest(hold []float64, cost float64) float64 {
 // act interpolates the band's edges between the grid's prices.
 func (s *solution) act(obs envs.Observation) graph.Expr {
 	nodes := len(s.logPrices)
-	logPrice := obs[moneyness].Mul(yearsLeft(obs[daysLeft]).Sqrt())
-	at := logPrice.Sub(s.logPrices[0]).Div(s.spacing).Clip(0, nodes-1)
+	at := s.seen(obs).logPrice.Sub(s.logPrices[0]).Div(s.spacing).Clip(0, nodes-1)
 	below := at.Floor().Min(nodes - 2)
 	index := obs[daysLeft].Clip(1, s.Days).Sub(1).Mul(nodes).Add(below).Int()
 	edge := func(values []float32) graph.Expr {
@@ -89,45 +89,10 @@ func (s *solution) act(obs envs.Observation) graph.Expr {
 		left, right := table.At(index), table.At(index.Add(1))
 		return left.Add(right.Sub(left).Mul(at.Sub(below)))
 	}
-	return obs[hedge].Clip(edge(s.lower), edge(s.upper)).Unsqueeze()
+	return obs[offset].Clip(edge(s.lower), edge(s.upper)).Unsqueeze()
 }
 
 // optima is [envs.Spec.Optima].
 func (m *Market) optima() []envs.Optimum {
 	return []envs.Optimum{{Metric: "objective", Value: -m.solved().price, Policy: "trade to the edge of a no-trade band"}}
-}
-
-// exact asks the policy for its hedge in every state of the grid, and scores those answers.
-func (g *grid) exact(q envs.Query) func() []float64 {
-	answers := make([][]float32, g.Days+1)
-	for days := 1; days <= g.Days; days++ {
-		answers[days] = g.ask(q, days, g.logPrices, g.hedges)
-	}
-	return func() []float64 {
-		price := g.induct(func(days, node int, _, next []float64) {
-			for i := range next {
-				next[i] = float64(answers[days][node*len(next)+i])
-			}
-		})
-		return []float64{-price}
-	}
-}
-
-// ask returns a policy's next hedge from each of some hedges, at each of some values
-// of ln(S/strike) in turn. The volatility is the first day's, and the wealth is 0.
-func (m *Market) ask(q envs.Query, days int, logPrices, hedges []float64) []float32 {
-	obs := make([]float32, len(q.Trained.Features))
-	obs[daysLeft] = float32(days)
-	if m.SeesVolatility {
-		obs[hedge+1] = float32(m.Volatility)
-	}
-	observations := make([]float32, 0, len(logPrices)*len(hedges)*len(obs))
-	for _, logPrice := range logPrices {
-		obs[moneyness] = float32(logPrice / math.Sqrt(float64(days)*day))
-		for _, held := range hedges {
-			obs[hedge] = float32(held)
-			observations = append(observations, obs...)
-		}
-	}
-	return q.Ask(observations)
 }
