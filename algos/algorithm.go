@@ -23,6 +23,7 @@ func init() {
 	Kinds.Register("trpo", "Trust region policy optimisation: natural gradient steps within a KL bound.", &TRPO{})
 	Kinds.Register("sac", "For real actions: soft actor-critic, with twin critics and a tuned temperature.", &SAC{})
 	Kinds.Register("td3", "For real actions: a deterministic actor, with twin critics and delayed updates.", &TD3{})
+	Kinds.Register("pathwise", "For real actions: the objective's own gradient, taken through the simulator.", &Pathwise{})
 	Kinds.Register("value-table", "For board games: a table of what each board is worth to the side that has just moved.", &ValueTable{})
 	Kinds.Register("value-network", "For board games: a network fitted to what each board turned out to be worth.", &ValueNetwork{})
 }

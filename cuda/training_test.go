@@ -76,6 +76,9 @@ var otherStudies = map[string]string{
   {kind: td3, steps: 32, envs: 4, batch: 8, warmup: 0.3, hidden: [8]},
   {kind: dqn, steps: 32, envs: 4, batch: 8, levels: 3, hidden: [8]},
   {kind: tabular, steps: 100, bands: 2, levels: 3}]}`,
+	"pathwise": `{env: {kind: execution, episode: 4, signal: 0.5}, agents: [
+  {kind: pathwise, steps: 96, envs: 8, hidden: [8]},
+  {name: stretches, kind: pathwise, steps: 72, envs: 8, horizon: 3, reward: sharpe, dropout: 0.1, hidden: [8]}]}`,
 	"self-play": `{env: {kind: tictactoe, self_play: true}, agents: [
   {kind: value-table, steps: 180},
   {kind: trpo, steps: 64, envs: 4, horizon: 8, cg_iterations: 2, backtracks: 2, epochs: 1, minibatches: 2, hidden: [8]}]}`,

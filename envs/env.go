@@ -90,6 +90,9 @@ type Afterstates struct {
 	Count  int
 }
 
+// IsGraph reports whether the environment's steps are a graph, and not plain Go or another process.
+func (s Spec) IsGraph() bool { return s.plain == nil }
+
 // Ends reports whether an episode can end in either way.
 func (s Spec) Ends() bool { return s.Terminates || s.Limit > 0 }
 

@@ -88,19 +88,35 @@ func (s Step) Close(where graph.Expr) Step {
 	return s
 }
 
-// Reset starts the first episodes.
-func (v *Vector) Reset(b *graph.Block) { v.set(b, v.start(b, "start")) }
+// Reset starts new episodes everywhere. The clock runs on, so they differ from earlier ones.
+func (v *Vector) Reset(b *graph.Block) {
+	v.set(b, v.start(b, "start"))
+	if v.age != nil {
+		b.Set(v.age, 0)
+	}
+}
 
 // Clock is the number of steps taken before this block, an integer scalar.
 func (v *Vector) Clock(b *graph.Block) graph.Expr { return b.Get(v.clock) }
 
 // Observe returns what the agent sees at the start of the block.
-func (v *Vector) Observe(b *graph.Block) Observation { return v.observe(b, v.get(b)) }
+func (v *Vector) Observe(b *graph.Block) Observation { return v.observe(b, v.State(b)) }
 
 // Step acts in every episode. The new state is there from the next block on.
 func (v *Vector) Step(b *graph.Block, action graph.Expr) Step {
+	step, next := v.Try(b, action)
+	v.set(b, next)
+	b.Set(v.clock, v.Clock(b).Add(1))
+	if v.age != nil {
+		b.Set(v.age, step.Ended().Select(0, b.Get(v.age).Add(1)))
+	}
+	return step
+}
+
+// Try returns what [Vector.Step] would, and the state that it would leave. It changes nothing.
+func (v *Vector) Try(b *graph.Block, action graph.Expr) (Step, State) {
 	v.checkAction(action)
-	t := v.env.Step(v.get(b), v.spec.Bounded(action), v.noise(b, "step"))
+	t := v.env.Step(v.State(b), v.spec.Bounded(action), v.noise(b, "step"))
 	v.checkTransition(b, t)
 	next := v.spreadState(b, "Step", t.Next)
 	step := Step{
@@ -121,7 +137,6 @@ func (v *Vector) Step(b *graph.Block, action graph.Expr) Step {
 			cut = cut.Max(t.Truncated)
 		}
 		step.Truncated = step.Terminated.Select(0, cut)
-		b.Set(v.age, step.Ended().Select(0, b.Get(v.age).Add(1)))
 	}
 	if v.spec.Ends() {
 		for i, fresh := range v.start(b, restart) {
@@ -132,9 +147,7 @@ func (v *Vector) Step(b *graph.Block, action graph.Expr) Step {
 			next[i] = ended.Select(fresh, next[i])
 		}
 	}
-	v.set(b, next)
-	b.Set(v.clock, v.Clock(b).Add(1))
-	return step
+	return step, next
 }
 
 // last is 1 where this block's step reaches the time limit.
@@ -193,7 +206,8 @@ func (v *Vector) spread(b *graph.Block, method, list string, values []graph.Expr
 	return spread
 }
 
-func (v *Vector) get(b *graph.Block) State {
+// State is that of every episode at the start of the block.
+func (v *Vector) State(b *graph.Block) State {
 	s := make(State, len(v.state))
 	for i, buffer := range v.state {
 		s[i] = b.Get(buffer)

@@ -31,6 +31,7 @@ type Block struct {
 	// differentiated holds the nodes that Grad has been through.
 	differentiated map[*gorgonia.Node]bool
 	writes         []write
+	redraws        bool // see [Block.Redraw]
 	// steps is what the block has become: one for each call of a host, and one for its writes.
 	steps []ir.Step
 }

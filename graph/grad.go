@@ -51,6 +51,43 @@ func (b *Block) Grad(loss Expr, params ...Expr) []Expr {
 	return result
 }
 
+// GradOrZero is [Block.Grad] for parameters on which the loss need not depend. Their gradients are zeros.
+func (b *Block) GradOrZero(loss Expr, params ...Expr) []Expr {
+	nodes := make(gorgonia.Nodes, len(params))
+	for i, p := range params {
+		nodes[i] = p.Node()
+	}
+	path := map[*gorgonia.Node]bool{}
+	b.findPath(loss.Node(), nodes, path)
+
+	var found []Expr
+	if reached := slices.DeleteFunc(slices.Clone(params), func(p Expr) bool { return !path[p.node] }); len(reached) > 0 {
+		found = b.Grad(loss, reached...)
+	}
+	gradients := make([]Expr, len(params))
+	for i, p := range params {
+		gradients[i] = b.Zeros(p.Shape()...)
+		if path[p.node] {
+			gradients[i], found = found[0], found[1:]
+		}
+	}
+	return gradients
+}
+
+// GradTo is x, but its gradient goes to y, of the same shape, after edit has changed it.
+// The name tells it from other edits between the same two expressions.
+func (x Expr) GradTo(y Expr, name string, edit func(grad Expr) Expr) Expr {
+	if !slices.Equal(x.Shape(), y.Shape()) {
+		failf("a gradient of the shape %v cannot go to the shape %v", x.Shape(), y.Shape())
+	}
+	return x.block.apply(op{
+		name: "gradient to " + name, result: ir.Float, shape: x.Shape(),
+		do:    func(out []uint32, args [][]uint32) { copy(out, args[0]) },
+		lower: lowerIdentity,
+		diff:  map[int]func(Expr) Expr{1: edit},
+	}, x.as(ir.Float), y.as(ir.Float))
+}
+
 // findPath records, for each node under node, whether a gradient flows through
 // it to one of params.
 func (b *Block) findPath(node *gorgonia.Node, params gorgonia.Nodes, path map[*gorgonia.Node]bool) bool {

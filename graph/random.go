@@ -36,11 +36,14 @@ func (d Draw) Shared() Draw {
 	return d
 }
 
+// Redraw lets the block use the purposes of earlier blocks, and so draw their numbers again.
+func (b *Block) Redraw() { b.redraws = true }
+
 // bits draws words.
 func (d Draw) bits(shape []int) Expr {
 	b := d.block
 	key := purposeKey(d.purpose)
-	if other, taken := b.module.purposes[key]; taken {
+	if other, taken := b.module.purposes[key]; taken && !(b.redraws && other == d.purpose) {
 		failf("the random purpose %q gives the same numbers as the earlier %q; name each draw differently", d.purpose, other)
 	}
 	b.module.purposes[key] = d.purpose

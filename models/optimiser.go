@@ -69,9 +69,13 @@ func (d *Descent) Buffers() []*graph.Buffer { return slices.Concat(d.params, d.m
 // Minimise takes one step down a scalar loss, and returns the new parameters.
 func (d *Descent) Minimise(loss graph.Expr) []graph.Expr {
 	b := loss.Block()
-	params := Read(b, d.params)
-	updates := d.Updates(b)
-	gradients := b.Grad(loss, params...)
+	return d.Descend(b.Grad(loss, Read(b, d.params)...))
+}
+
+// Descend is [Descent.Minimise] given the loss's gradient by each parameter.
+func (d *Descent) Descend(gradients []graph.Expr) []graph.Expr {
+	b := gradients[0].Block()
+	params, updates := Read(b, d.params), d.Updates(b)
 	if d.settings.MaxGradNorm > 0 {
 		clip(gradients, d.settings.MaxGradNorm)
 	}
