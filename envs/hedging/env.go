@@ -34,7 +34,7 @@ const (
 	daysLeft
 	hedge
 	variance
-	wealth // the P&L so far, with the option at its Black–Scholes value
+	wealth // the P&L so far, with the option at its Black–Scholes value; kept for the shortfall only
 )
 
 // The first features. The volatility follows where it moves, and the wealth where the objective needs it.
@@ -124,7 +124,10 @@ func (m *Market) Step(s envs.State, action graph.Expr, noise envs.Noise) envs.Tr
 
 	// The miss is the hedge's gain less the option's. Over an episode, misses less costs are the P&L plus a constant premium.
 	miss := gain.Sub(expired.Select(payoff, tomorrow.value()).Sub(today.value()))
-	next := envs.State{tomorrow.logPrice, s[daysLeft].Sub(1), held, nextVariance, s[wealth].Add(miss).Sub(cost)}
+	next := envs.State{tomorrow.logPrice, s[daysLeft].Sub(1), held, nextVariance, s[wealth]}
+	if m.Objective == shortfall || m.model().Objective == shortfall {
+		next[wealth] = s[wealth].Add(miss).Sub(cost)
+	}
 	reward := m.meanVarianceReward(miss, cost)
 	if m.Objective == shortfall {
 		reward = m.shortfallReward(s[wealth], next[wealth])

@@ -29,7 +29,7 @@ const reach = 6.5
 
 // grid is good to about four digits. The kinks that call for close prices matter less over many days.
 func (m *Market) grid() *grid {
-	return m.gridOf(min(int(36/math.Sqrt(float64(m.Days))), 16), 41)
+	return m.gridOf(min(max(int(24/math.Sqrt(float64(m.Days))), 2), 12), 81)
 }
 
 func (m *Market) gridOf(perMove, hedges int) *grid {

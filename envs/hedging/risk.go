@@ -28,7 +28,7 @@ func (r Risk) statistic() envs.Statistic {
 
 // Neither objective is a mean, so a learner that maximises a sum of rewards is given one of two that stand for it.
 
-// meanVarianceReward is a day's part of the certainty equivalent, to second order in the P&L.
+// meanVarianceReward is a day's part of the certainty equivalent, to second order in the P&L and with the days taken as unrelated.
 // The miss itself is left out, since no policy changes its mean.
 func (m *Market) meanVarianceReward(miss, cost graph.Expr) graph.Expr {
 	return miss.Square().Mul(graph.Input("−risk_aversion/2", -m.RiskAversion/2)).Sub(cost)

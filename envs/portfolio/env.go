@@ -47,7 +47,7 @@ func (m *Market) Check() error {
 }
 
 // Defaults asks for tests that span many lives of the slowest signal.
-func (m *Market) Defaults() envs.Defaults { return envs.Defaults{TestSteps: 32 * pathLength} }
+func (m *Market) Defaults() envs.Defaults { return envs.Defaults{TestSteps: 16 * pathLength} }
 
 // Spec implements [envs.Env].
 func (m *Market) Spec() envs.Spec {

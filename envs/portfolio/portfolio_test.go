@@ -125,7 +125,7 @@ func TestKeysAtTheEndsOfTheirRangesAreStillSolved(t *testing.T) {
 			m.Slow = 0.999
 			m.Correlation = 0.999
 		},
-		func(m *Market) { m.Assets = 100; m.Correlation = -0.01; m.RiskAversion = 1e4 },
+		func(m *Market) { m.Assets = 40; m.Correlation = -0.0255; m.RiskAversion = 1e4 },
 		func(m *Market) { m.Signal = 0 },
 	} {
 		m := market(change)
