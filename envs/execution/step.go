@@ -42,7 +42,9 @@ func (m *Market) Step(s envs.State, action graph.Expr, noise envs.Noise) envs.Tr
 	expected := impact.Sub(kept.Sub(m.scheduled(later)).Mul(drift))
 	objective := expected.Add(penalty).Neg()
 
-	reward := objective
+	// Valuing what is left at the cost of selling it evenly adds a constant to the
+	// episode's sum, and tells a learner at once whether a sale was better than TWAP's.
+	reward := objective.Add(c.evenly(s[left], later.Add(1))).Sub(c.evenly(kept, later.Max(1)))
 	if m.Feedback == "realised" {
 		reward = shortfall.Add(penalty).Neg()
 	}
@@ -70,6 +72,15 @@ func (c costs) impact(sold, kept, pressure graph.Expr) graph.Expr {
 		each = each.Add(pressure.Add(sold.Div(2)).Mul(graph.Input("transient", c.transient)))
 	}
 	return sold.Mul(each)
+}
+
+// evenly is the cost of selling x in equal parts over some steps, without the transient impact.
+func (c costs) evenly(x, steps graph.Expr) graph.Expr {
+	each := x.Div(steps)
+	meanKept := x.Sub(each).Div(2)
+	squares := meanKept.Mul(x).Mul(steps.Mul(2).Sub(1)).Div(3) // the sum of the squares of what is kept
+	c.transient = 0
+	return c.impact(each, meanKept, graph.Expr{}).Mul(steps).Add(squares.Mul(graph.Input("risk", c.risk)))
 }
 
 func (m *Market) nextSignal(z graph.Expr, noise envs.Noise) graph.Expr {
