@@ -34,6 +34,7 @@ type cell struct {
 
 // exact carries the law of the state forwards, and sums the expected costs. A policy
 // that sees no signal has one path, and so one cell, and its score is exact to rounding.
+// With a signal, it is good to five digits for a smooth policy, and to three for one that jumps between levels.
 func (m *Market) exact(query envs.Query) func() []float64 {
 	c, chain := m.costs(), m.signalChain()
 	var cells []cell

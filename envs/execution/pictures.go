@@ -48,11 +48,10 @@ func (m *Market) drawSchedules(paths []envs.Path) figure.Figure {
 		add(path.Info["kept"], figure.Line{})
 	}
 	var classic []float32
-	for step := range m.Episode {
-		// sinh(κ·later)/sinh(κ·Episode), which would overflow as it stands
-		kappa, later := m.kappa(), float64(m.Episode-1-step)
-		ratio := math.Expm1(-2*kappa*later) / math.Expm1(-2*kappa*float64(m.Episode))
-		classic = append(classic, float32(math.Exp(-kappa*float64(step+1))*ratio))
+	kept := 1.0
+	for _, r := range m.almgrenChriss() {
+		kept -= r.left * kept
+		classic = append(classic, float32(kept))
 	}
 	add(classic, figure.Line{Label: "Almgren and Chriss", Style: figure.Reference})
 	return figure.Figure{X: "day", Panes: []figure.Pane{holdings, sales}}

@@ -91,21 +91,11 @@ func (m *Market) nextSignal(z graph.Expr, noise envs.Noise) graph.Expr {
 // news is the deviation of what a step adds to the signal.
 func (m *Market) news() float64 { return math.Sqrt(1 - m.Persistence*m.Persistence) }
 
-// kappa is the rate, for each step, at which Almgren and Chriss's holdings decay. Their model has
-// only linear impact that is gone by the next step, and where that costs nothing they sell at once.
-func (m *Market) kappa() float64 {
-	const slowest, fastest = 1e-6, 30
-	c := m.costs()
-	curvature := c.temporary - c.permanent/2
-	if curvature <= 0 {
-		return fastest
-	}
-	return min(max(math.Acosh(1+c.risk/(2*curvature)), slowest), fastest)
-}
-
-// scheduled is the share of the order that Almgren and Chriss hold with some steps to go: sinh(κ·steps)/sinh(κ·Episode).
+// scheduled is about what Almgren and Chriss hold with some steps to go: sinh(κ·steps)/sinh(κ·Episode).
 func (m *Market) scheduled(steps graph.Expr) graph.Expr {
-	kappa := graph.Input("kappa", m.kappa())
-	whole := graph.Input("whole schedule", math.Expm1(-2*m.kappa()*float64(m.Episode)))
-	return steps.Sub(m.Episode).Mul(kappa).Exp().Mul(steps.Mul(kappa).Mul(-2).Expm1()).Div(whole)
+	all := float64(m.Episode)
+	kappa := max(m.kappa(), 0.1/all) // or else the difference below would lose its digits
+	rate := graph.Input("kappa", kappa)
+	sinh := steps.Sub(all).Mul(rate).Exp().Sub(steps.Add(all).Mul(rate).Neg().Exp())
+	return sinh.Div(graph.Input("whole schedule", -math.Expm1(-2*kappa*all)))
 }
