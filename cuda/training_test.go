@@ -68,6 +68,10 @@ var otherStudies = map[string]string{
 	"prices": `{env: {kind: prices, file: pair-asset.csv, hedge: pair-hedge.csv, features: [Close], window: 2, borrow: 0.1, episode: 20}, agents: [
   {kind: tabular, steps: 100, bands: 2},
   {kind: ppo, steps: 128, envs: 4, horizon: 16, epochs: 1, hidden: [8]}]}`,
+	"making": `{env: {kind: market-making, episode: 10, arrivals: 7, limit: 2, adverse: 0.1, clustering: 0.5}, agents: [
+  {kind: ppo, steps: 128, envs: 4, horizon: 16, epochs: 1, hidden: [8]}]}`,
+	"execution": `{env: {kind: execution, episode: 5, signal: 0.5, transient: 1e-6, square_root: 0.001}, agents: [
+  {kind: ppo, steps: 128, envs: 4, horizon: 16, epochs: 1, hidden: [8]}]}`,
 	"cartpole": `{env: {kind: cartpole}, agents: [
   {kind: a2c, steps: 256, envs: 4, horizon: 16, hidden: [8]},
   {name: traces, kind: tabular, steps: 100, bands: 2, update: sarsa, lambda: 0.8}]}`,

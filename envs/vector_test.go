@@ -92,3 +92,11 @@ func TestShocksDependOnSeedAndName(t *testing.T) {
 		t.Error("a shared path differs between seeds")
 	}
 }
+
+func TestOnlyTheClosedEndsOfAControlClip(t *testing.T) {
+	spec := envs.Spec{Controls: []envs.Control{{High: 1}, {High: 1, OpenBelow: true}, {High: 1, OpenAbove: true}}}
+	got := testutil.Eval(t, func(b *graph.Block) graph.Expr {
+		return spec.Bounded(b.Const([]float32{-5, -5, -5, 5, 5, 5}, 2, 3))
+	})
+	testutil.Near(t, "the actions", got, 0, 0, -5, 0, 1, 1, 5)
+}

@@ -27,7 +27,7 @@ type Market struct {
 	HalfLife     float64 `key:"half_life" default:"0.5" range:"[1e-6, 1e4]" unit:"days" help:"Time in which half of the transient impact decays."`
 	Signal       float64 `key:"signal" default:"0" range:"[-1e6, 1e6]" unit:"price units" help:"Drift of the price in a day, for each unit of a signal of variance 1. Unless this is 0, the agent sees the signal."`
 	Persistence  float64 `key:"persistence" default:"0.8" range:"[0, 1)" help:"Share of the signal that is left after a step."`
-	Feedback     string  `key:"feedback" default:"expected" oneof:"expected realised" help:"Whether learners pay a step's cost without the price's noise, or with it. The best policy is the same."`
+	Feedback     string  `key:"feedback" default:"expected" oneof:"expected realised" help:"Whether learners are paid what a sale saves on average against selling evenly, or pay what the step happened to cost. The best policy is the same."`
 
 	trained *Market // nil unless the market tests policies from another
 }

@@ -15,7 +15,9 @@ type stoikovKeys struct {
 // Baselines implements [envs.Benchmarked].
 func (m *Market) Baselines() []envs.Baseline {
 	keys := new(stoikovKeys)
-	solution := sync.OnceValue(m.solve)
+	steady := m.unclustered()
+	solution := sync.OnceValue(steady.solve)
+	best := func(obs envs.Observation) graph.Expr { return m.lookUp(solution().depths, obs) }
 	return []envs.Baseline{{
 		Name:    "stoikov",
 		Summary: "Quotes by Avellaneda and Stoikov's formula, which leans against the inventory by more when more time is left.",
@@ -29,12 +31,17 @@ func (m *Market) Baselines() []envs.Baseline {
 			return obs[inventory].Block().Input("depth", 1/m.Decay).Broadcast(obs[inventory].Dim(0), 2)
 		},
 	}, {
+		Name:    "unclustered",
+		Summary: "The quotes that would be best if orders came at their mean rate, and did not cluster.",
+		Check:   steady.checkSolvable,
+		Act:     best,
+	}, {
 		Name:     "optimal",
 		Summary:  "The best quotes on the training market, by backward induction over the step and the inventory.",
 		Check:    m.checkSolvable,
 		Always:   true,
 		Unranked: true,
-		Act:      func(obs envs.Observation) graph.Expr { return m.lookUp(solution().depths, obs) },
+		Act:      best,
 	}}
 }
 

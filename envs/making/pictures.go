@@ -12,8 +12,7 @@ import (
 const drawnSteps = 2000
 
 func (m *Market) pictures() []envs.Picture {
-	steady := *m
-	steady.Clustering = 0
+	steady := m.unclustered()
 	best := sync.OnceValue(steady.solve)
 	pictures := []envs.Picture{{
 		Title: "Quotes against inventory",

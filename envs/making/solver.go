@@ -23,6 +23,13 @@ func (m *Market) checkSolvable() error {
 	return nil
 }
 
+// unclustered is the nearest market that has no more state than the step and the inventory.
+func (m *Market) unclustered() *Market {
+	steady := *m
+	steady.Clustering = 0
+	return &steady
+}
+
 // A choice is what is at stake at one step and inventory, apart from the depths earned.
 // It is linear in each side's chance of a fill.
 type choice struct {
