@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 
 	"github.com/shoal-rl/shoal/graph"
 )
@@ -122,6 +123,20 @@ func (s Spec) randomAction(obs Observation, draw graph.Draw) graph.Expr {
 	_, high := s.ActionBounds()
 	last := u.Block().Const(high, len(high))
 	return u.Mul(last.Add(1)).Min(last).Int()
+}
+
+// RandomRow draws an action in Go, as a row of numbers, with equal probability and with no regard to what is legal.
+func (s Spec) RandomRow(random *rand.Rand) []float32 {
+	row, high := s.ActionBounds()
+	for i, low := range row {
+		if s.Controls == nil {
+			row[i] = float32(random.IntN(int(high[i]) + 1))
+		} else {
+			u := random.Float32()
+			row[i] = (1-u)*low + u*high[i]
+		}
+	}
+	return row
 }
 
 // maxActionWidth is the most numbers in an action.

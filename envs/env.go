@@ -65,6 +65,8 @@ type Spec struct {
 	// Afterstates, unless nil, lets the value learners play the game.
 	Afterstates *Afterstates
 
+	// Info names the entries of an [Outcome]'s Info, in an environment that is plain Go.
+	Info []string
 	// Metrics and Pictures come after those that Market and Contest stand for.
 	Metrics  []Metric
 	Pictures []Picture

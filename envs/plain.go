@@ -2,14 +2,15 @@ package envs
 
 import (
 	"errors"
-	"io"
+	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/shoal-rl/shoal/graph"
 )
 
 // Plain makes an [Env] of Go code over slices. Embed it, and write just Spec, which
-// returns the result of [Plain.Simulate] or [Plain.SimulateBatch].
+// returns the result of [Plain.Simulate], [Plain.SimulateRows] or [Plain.SimulateBatch].
 //
 // Every executor and algorithm can use such an environment, at the cost of a copy
 // each way in every step. Its state is in no buffer, so it cannot be saved.
@@ -30,14 +31,24 @@ type Simulator interface {
 	Step(action int, random *rand.Rand) (Outcome, error)
 }
 
+// A RowSimulator is a [Simulator] whose action is a row of numbers.
+type RowSimulator interface {
+	Reset(random *rand.Rand, use Use) ([]float32, error)
+	// Step gets a number for each of Spec.Controls, within its range, or a whole
+	// number for each of Spec.Choices. The slice is valid until Step returns.
+	Step(action []float32, random *rand.Rand) (Outcome, error)
+}
+
 // An Outcome is the result of one step of one episode.
 type Outcome struct {
-	// Seen has a number for each of Spec.Features. At an ending it is the final observation.
+	// Seen has a number for each of the [Columns] of Spec.Features. At an ending it is the final observation.
 	Seen   []float32
 	Reward float64
 	// Terminated is a real ending, and needs Spec.Terminates. Truncated cuts an episode
 	// short before Spec.Limit, which it needs. Shoal applies that limit itself.
 	Terminated, Truncated bool
+	// Info has a number for each name in Spec.Info.
+	Info []float64
 	// The rest are for a market, and mean what they do in a [Trade].
 	Price, Position, Traded, Cost float64
 	// Closing, if left at 0, is taken to cost as much for each unit as the episode's latest trade did.
@@ -57,9 +68,10 @@ type Batch interface {
 
 // A Move is one episode's part of a [Batch]'s step.
 type Move struct {
-	Action int
-	Last   bool   // the time limit ends the episode with this step
-	Seed   uint64 // of the next episode, should this one end
+	Action int       // where the Spec has Actions
+	Last   bool      // the time limit ends the episode with this step
+	Seed   uint64    // of the next episode, should this one end
+	Row    []float32 // an action of any kind, as a [RowSimulator] gets it
 }
 
 // A Result is what came of a [Move].
@@ -70,106 +82,62 @@ type Result struct {
 
 // plain is how a Spec carries its Go code, through any environments that wrap it.
 type plain struct {
-	features  []Feature
+	spec      Spec // as the Go code declared it; a wrapper may change the features or the actions
 	freeClose bool
+	takesInt  bool // whether it is a Simulator, which cannot be given a row
 	open      func(use Use) (Batch, error)
 }
 
 // Simulate completes a Spec, whose State it fills in, with a function that makes
 // one simulator for each episode that runs side by side.
 func (p Plain) Simulate(spec Spec, create func() Simulator) Spec {
+	spec = p.SimulateRows(spec, func() RowSimulator { return singleAction{create()} })
+	spec.plain.takesInt = true
+	return spec
+}
+
+// SimulateRows is [Plain.Simulate] for a Spec with Choices or Controls.
+func (p Plain) SimulateRows(spec Spec, create func() RowSimulator) Spec {
 	return p.SimulateBatch(spec, func(use Use) (Batch, error) { return &simulators{create: create, use: use}, nil })
 }
 
-// SimulateBatch is [Plain.Simulate] with a function that opens a [Batch].
+// SimulateBatch is [Plain.Simulate] with a function that opens a [Batch], for any kind of action.
 func (p Plain) SimulateBatch(spec Spec, open func(use Use) (Batch, error)) Spec {
-	spec.State = stateNames(len(spec.Features))
-	spec.plain = &plain{features: spec.Features, freeClose: p.FreeClose, open: open}
+	spec.State = make([]string, len(spec.Features))
+	spec.Widths = map[string]int{}
+	for i, f := range spec.Features {
+		spec.State[i] = fmt.Sprint("seen", i)
+		if f.Width > 0 {
+			spec.Widths[spec.State[i]] = f.Width
+		}
+	}
+	spec.plain = &plain{spec: spec, freeClose: p.FreeClose, open: open}
 	return spec
+}
+
+func (s Spec) checkPlain() error {
+	switch {
+	case s.plain == nil && s.Info != nil:
+		return errors.New("only plain Go lists its Info in the Spec; in a graph, set Transition.Info alone")
+	case slices.Contains(s.Info, "") || hasRepeats(s.Info):
+		return fmt.Errorf("the Info has the names %q; give each entry a name of its own", s.Info)
+	case s.plain != nil && s.plain.takesInt && s.plain.spec.Actions == 0:
+		return errors.New("a Simulator takes one integer, and Choices and Controls are rows; write a RowSimulator, and call SimulateRows")
+	}
+	return nil
 }
 
 func (Plain) isPlain() {}
 
 // Reset implements [Env].
 func (Plain) Reset(b *graph.Block, n Noise, _ Use) State {
-	return linkOf(b, n).reset(b, n.(noise).purpose)
+	return clientOf(b, n).reset(b, n.(noise).purpose)
 }
 
 // Step implements [Env].
 func (Plain) Step(_ State, action graph.Expr, n Noise) Transition {
-	return linkOf(action.Block(), n).step(action)
+	return clientOf(action.Block(), n).step(action)
 }
 
 // Observe implements [Env]. On the device, the state is just the latest observation.
 func (Plain) Observe(s State) Observation { return Observation(s) }
-
-// simulators is a batch of them.
-type simulators struct {
-	create  func() Simulator
-	use     Use
-	players []*player
-	results []Result
-}
-
-// A player has a simulator's randomness. Each step gets a stream of its own, so that
-// agents still meet the same shocks after one of them has caused more draws.
-type player struct {
-	Simulator
-	episode, step rand.PCG
-	random        *rand.Rand
-}
-
-func (p *player) stream() *rand.Rand {
-	p.step.Seed(p.episode.Uint64(), p.episode.Uint64())
-	return p.random
-}
-
-func (p *player) start(seed uint64, use Use) ([]float32, error) {
-	p.episode.Seed(seed, ^seed)
-	return p.Reset(p.stream(), use)
-}
-
-func (s *simulators) Reset(seeds []uint64) (first [][]float32, err error) {
-	for len(s.players) < len(seeds) {
-		p := &player{Simulator: s.create()}
-		p.random = rand.New(&p.step)
-		s.players, s.results = append(s.players, p), append(s.results, Result{})
-	}
-	for i, seed := range seeds {
-		seen, err := s.players[i].start(seed, s.use)
-		if err != nil {
-			return nil, err
-		}
-		first = append(first, append([]float32(nil), seen...))
-	}
-	return first, nil
-}
-
-func (s *simulators) Step(moves []Move) ([]Result, error) {
-	for i, move := range moves {
-		p, r := s.players[i], &s.results[i]
-		outcome, err := p.Step(move.Action, p.stream())
-		if err != nil {
-			return nil, err
-		}
-		// The reset may reuse the slice that holds the final observation.
-		outcome.Seen = append(r.Seen[:0], outcome.Seen...)
-		if r.Outcome = outcome; move.Last || outcome.Terminated || outcome.Truncated {
-			first, err := p.start(move.Seed, s.use)
-			if err != nil {
-				return nil, err
-			}
-			r.First = append(r.First[:0], first...)
-		}
-	}
-	return s.results[:len(moves)], nil
-}
-
-func (s *simulators) Close() (err error) {
-	for _, p := range s.players {
-		if closer, ok := p.Simulator.(io.Closer); ok {
-			err = errors.Join(err, closer.Close())
-		}
-	}
-	return err
-}

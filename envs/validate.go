@@ -29,7 +29,7 @@ func Validate(path string, env Env) error {
 	}
 	spec := env.Spec()
 	if _, ok := env.(interface{ isPlain() }); ok && spec.plain == nil {
-		return fmt.Errorf("%s: %T embeds envs.Plain, so its Spec must return the result of Simulate or SimulateBatch", path, env)
+		return fmt.Errorf("%s: %T embeds envs.Plain, so its Spec must return the result of Simulate, SimulateRows or SimulateBatch", path, env)
 	}
 	if err := spec.check(); err != nil {
 		return fmt.Errorf("%s: the Spec of %T: %w", path, env, err)
@@ -38,7 +38,7 @@ func Validate(path string, env Env) error {
 }
 
 func (s Spec) check() error {
-	if err := cmp.Or(s.checkActions(), s.checkMetrics(), s.checkPictures()); err != nil {
+	if err := cmp.Or(s.checkActions(), s.checkMetrics(), s.checkPictures(), s.checkPlain()); err != nil {
 		return err
 	}
 	for name, width := range s.Widths {
@@ -49,7 +49,7 @@ func (s Spec) check() error {
 	switch {
 	case len(s.Features) == 0:
 		return errors.New("there are no Features; allowed: one for each number that the agent sees")
-	case len(slices.Compact(slices.Sorted(slices.Values(s.State)))) != len(s.State):
+	case hasRepeats(s.State):
 		return errors.New("two entries of State have one name; give each its own")
 	case s.Limit < 0 || s.Limit > math.MaxInt32:
 		return fmt.Errorf("the Limit is %d; allowed: from 0, for none, to %d", s.Limit, math.MaxInt32)
@@ -68,6 +68,10 @@ func (s Spec) check() error {
 		}
 	}
 	return nil
+}
+
+func hasRepeats(names []string) bool {
+	return len(slices.Compact(slices.Sorted(slices.Values(names)))) != len(names)
 }
 
 func positive(x float64) bool { return x > 0 && x <= math.MaxFloat64 }

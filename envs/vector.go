@@ -16,10 +16,10 @@ type Vector struct {
 	size int
 	use  Use
 
-	state []*graph.Buffer
-	clock *graph.Buffer // steps taken
-	age   *graph.Buffer // steps taken in each episode; nil without a time limit
-	link  *link         // nil unless the environment is plain Go
+	state  []*graph.Buffer
+	clock  *graph.Buffer // steps taken
+	age    *graph.Buffer // steps taken in each episode; nil without a time limit
+	client *client       // nil unless the environment is plain Go
 }
 
 // NewVector declares the buffers of size episodes. The name prefixes those
@@ -36,7 +36,7 @@ func NewVector(m *graph.Module, name string, env Env, size int, use Use) *Vector
 		v.age = m.Int(name+".age", size)
 	}
 	if v.spec.plain != nil {
-		v.link = v.connect(m)
+		v.client = newClient(m, v)
 	}
 	return v
 }

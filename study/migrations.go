@@ -14,14 +14,23 @@ type migration struct {
 	matters func(settings any) bool
 }
 
-// migrations has the keys that format 2 added.
+// migrations has the keys that formats 2 and 3 added.
 var migrations = []migration{
 	{key: "free_close", old: "true", owns: isEnv, matters: tradesInEpisodes},
 	{key: "reader", old: "first", owns: readsPrices, matters: readsOtherBars},
 	{key: "bad_prices", old: "keep", owns: readsPrices, matters: readsOtherBars},
 	{key: "splits", old: "keep", owns: readsPrices, matters: readsOtherBars},
 	{key: "scaling", old: "plain", owns: readsPrices, matters: hasOutliers},
+	{key: "one_hot", old: "true", owns: hasOneHotKey, matters: never},
 }
+
+func hasOneHotKey(s any) bool {
+	_, ok := s.(interface{ ShowsOneHot() bool })
+	return ok
+}
+
+// never is for a key that changes how a task is shown to agents, and not the task or what its scores mean.
+func never(any) bool { return false }
 
 func isEnv(s any) bool {
 	_, ok := s.(envs.Env)

@@ -4,16 +4,27 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
 	"github.com/shoal-rl/shoal/envs"
 )
 
-// spaces are an environment's own sizes and time limit.
+// spaces are those parts of an [envs.Spec] that an environment declares.
 type spaces struct {
-	Features, Actions int
-	Limit             int // 0 if it has none
+	Features []envs.Feature // with no more than their levels
+	Actions  int
+	Choices  []int
+	Controls []envs.Control
+	Limit    int // 0 if it has none
+}
+
+func (s spaces) spec() envs.Spec {
+	return envs.Spec{
+		Features: slices.Clone(s.Features), Actions: s.Actions, Choices: s.Choices, Controls: s.Controls,
+		Terminates: true, Limit: s.Limit,
+	}
 }
 
 // A batch is an [envs.Batch] in a process of its own.
@@ -73,10 +84,10 @@ func (b *batch) put(words ...uint64) {
 func (b *batch) Reset(seeds []uint64) ([][]float32, error) {
 	b.request = b.request[:0]
 	b.put(seeds...)
-	if err := b.exchange('r', len(seeds)*b.Features); err != nil {
+	if err := b.exchange('r', len(seeds)*len(b.Features)); err != nil {
 		return nil, err
 	}
-	return slices.Collect(slices.Chunk(b.numbers, b.Features)), nil
+	return slices.Collect(slices.Chunk(b.numbers, len(b.Features))), nil
 }
 
 func (b *batch) Step(moves []envs.Move) ([]envs.Result, error) {
@@ -86,13 +97,16 @@ func (b *batch) Step(moves []envs.Move) ([]envs.Result, error) {
 		if m.Last {
 			last = 1
 		}
-		b.put(uint64(m.Action), last, m.Seed)
+		b.put(last, m.Seed)
+		for _, x := range m.Row {
+			b.put(uint64(math.Float32bits(x)))
+		}
 	}
-	first := 3 + b.Features
-	if err := b.exchange('s', len(moves)*(first+b.Features)); err != nil {
+	first := 3 + len(b.Features)
+	if err := b.exchange('s', len(moves)*(first+len(b.Features))); err != nil {
 		return nil, err
 	}
-	for row := range slices.Chunk(b.numbers, first+b.Features) {
+	for row := range slices.Chunk(b.numbers, first+len(b.Features)) {
 		outcome := envs.Outcome{Reward: float64(row[0]), Terminated: row[1] != 0, Truncated: row[2] != 0, Seen: row[3:first]}
 		b.results = append(b.results, envs.Result{Outcome: outcome, First: row[first:]})
 	}

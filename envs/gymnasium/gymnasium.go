@@ -1,5 +1,5 @@
-// Package gymnasium adds the kind of environment gymnasium: any of Gymnasium's that
-// has discrete actions and a fixed count of observed numbers.
+// Package gymnasium adds the kind of environment gymnasium: any of Gymnasium's that has
+// Discrete, MultiDiscrete or Box actions, and a fixed count of observed numbers.
 //
 // Python subprocesses serve it over pipes, with one message for each step of all the
 // episodes that a session runs side by side. Nothing else in shoal needs Python.
@@ -15,7 +15,7 @@ import (
 )
 
 func init() {
-	envs.Kinds.Register("gymnasium", "A Gymnasium environment with discrete actions, served by Python.", &Env{})
+	envs.Kinds.Register("gymnasium", "A Gymnasium environment, served by Python.", &Env{})
 }
 
 // Env is the settings of one environment.
@@ -24,6 +24,8 @@ type Env struct {
 	Options     json.RawMessage `key:"options" default:"{}" help:"Keyword arguments for gymnasium.make, as in {enable_wind: true}."`
 	Episode     int             `key:"episode" default:"0" range:"[0, 1e7]" unit:"steps" help:"Time limit of an episode; 0 keeps the environment's own."`
 	Standardise bool            `key:"standardise" default:"true" help:"Let learners scale observations and rewards by their sizes in random play; otherwise they take them as they are."`
+	ActionBound float64         `key:"action_bound" default:"0" range:"[0, 1e30)" help:"Largest size of a Box action, on any side where it has no bound of its own; 0 refuses such actions."`
+	OneHot      bool            `key:"one_hot" default:"false" help:"Show a discrete observation as a flag for each of its values, and not as one feature with levels. A network gets the same inputs either way, but a table needs the levels."`
 	Timeout     float64         `key:"timeout" default:"60" range:"[0.1, 86400]" unit:"seconds" help:"How long Python may take to start, or to answer one message."`
 
 	envs.Plain `omit:"free_close"`
@@ -31,7 +33,9 @@ type Env struct {
 
 // arguments reach Python as data.
 func (e *Env) arguments() ([]byte, error) {
-	arguments, err := json.Marshal(map[string]any{"id": e.ID, "options": e.Options, "episode": e.Episode})
+	arguments, err := json.Marshal(map[string]any{
+		"id": e.ID, "options": e.Options, "episode": e.Episode, "action_bound": e.ActionBound, "one_hot": e.OneHot,
+	})
 	if err != nil {
 		return nil, fmt.Errorf("options: %w", err)
 	}
@@ -56,11 +60,14 @@ func (e *Env) Spec() envs.Spec {
 	})
 }
 
+// ShowsOneHot tells a run folder that the key one_hot is shoal's, and not a user's own.
+func (e *Env) ShowsOneHot() bool { return e.OneHot }
+
 // specs has an envs.Spec for each Python and settings that have been asked about.
 var specs sync.Map
 
 func (e *Env) describe() (envs.Spec, error) {
-	key := fmt.Sprintf("%q %q %s %d %t", python(), e.ID, e.Options, e.Episode, e.Standardise)
+	key := fmt.Sprintf("%q %#v", python(), *e)
 	if spec, ok := specs.Load(key); ok {
 		return spec.(envs.Spec), nil
 	}

@@ -17,6 +17,9 @@ import (
 // every program, so pictures are out of reach.
 const MaxFeatures = 512
 
+// maxLevel is the largest size of a discrete observation, all of whose values float32 must tell apart.
+const maxLevel = 1 << 24
+
 const (
 	sampleSteps = 2000  // of random play
 	longestWait = 20000 // steps, for the first ending of an environment with no time limit
@@ -34,8 +37,11 @@ type sample struct {
 // measure finds what Gymnasium does not declare: the typical sizes of an environment's
 // numbers, which its bounds seldom tell, and the length of its episodes if it has no limit.
 func (e *Env) measure(b *batch) (envs.Spec, error) {
-	if b.Features < 1 || b.Features > MaxFeatures {
-		return envs.Spec{}, fmt.Errorf("id: an observation of %s has %d numbers; allowed: from 1 to %d", e.ID, b.Features, MaxFeatures)
+	if n := len(b.Features); n < 1 || n > MaxFeatures {
+		return envs.Spec{}, fmt.Errorf("id: an observation of %s has %d numbers; allowed: from 1 to %d", e.ID, n, MaxFeatures)
+	}
+	if slices.ContainsFunc(b.Features, func(f envs.Feature) bool { return max(-f.Lowest, f.Lowest+f.Levels) > maxLevel }) {
+		return envs.Spec{}, fmt.Errorf("id: a discrete observation of %s has too many values; allowed: those within ±%d", e.ID, maxLevel)
 	}
 	s, err := play(b)
 	if err != nil {
@@ -48,16 +54,20 @@ func (e *Env) measure(b *batch) (envs.Spec, error) {
 		return envs.Spec{}, fmt.Errorf("id: in random play, %s gave an observation or a reward that is not finite; %s",
 			e.ID, envs.FiniteRemedy)
 	}
-	spec := envs.Spec{Actions: b.Actions, Terminates: true, Limit: cmp.Or(b.Limit, max(leastLimit, 2*s.longest))}
+	spec := b.spec()
+	spec.Limit = cmp.Or(b.Limit, max(leastLimit, 2*s.longest))
 	for i, values := range s.features {
-		f := envs.Feature{Name: fmt.Sprint("x", i), Scale: 1}
+		f := &spec.Features[i]
+		f.Name = fmt.Sprint("x", i)
+		f.Scale = 1
+		f.Unordered = f.Levels > 0
 		// A flag that is seldom raised would become huge.
-		if e.Standardise && slices.ContainsFunc(values, func(x float64) bool { return x != 0 && x != 1 }) {
+		isFlag := !slices.ContainsFunc(values, func(x float64) bool { return x != 0 && x != 1 })
+		if e.Standardise && f.Levels == 0 && !isFlag {
 			mean, deviation := stat.PopMeanStdDev(values, nil)
 			f.Centre = mean
 			f.Scale = cmp.Or(deviation, 1)
 		}
-		spec.Features = append(spec.Features, f)
 	}
 	if e.Standardise {
 		spec.RewardScale = floats.Norm(s.rewards, 2) / math.Sqrt(float64(len(s.rewards)))
@@ -66,13 +76,14 @@ func (e *Env) measure(b *batch) (envs.Spec, error) {
 }
 
 func play(b *batch) (sample, error) {
-	s := sample{features: make([][]float64, b.Features)}
+	s := sample{features: make([][]float64, len(b.Features))}
+	spec := b.spec()
 	random := rand.New(rand.NewPCG(0, 0))
 	if _, err := b.Reset([]uint64{random.Uint64()}); err != nil {
 		return s, err
 	}
 	for step, age := 0, 1; step < sampleSteps || b.Limit == 0 && s.longest == 0 && step < longestWait; step, age = step+1, age+1 {
-		results, err := b.Step([]envs.Move{{Action: random.IntN(b.Actions), Seed: random.Uint64()}})
+		results, err := b.Step([]envs.Move{{Row: spec.RandomRow(random), Seed: random.Uint64()}})
 		if err != nil {
 			return s, err
 		}

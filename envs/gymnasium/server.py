@@ -3,9 +3,9 @@
 A message is a one-byte tag, a four-byte length and a payload, all little-endian. Each request gets one reply.
 
     request   payload                                  reply
-    o(pen)    JSON: the arguments of gymnasium.make    JSON: the sizes and the time limit
+    o(pen)    JSON: the keys of the config             JSON: the spaces and the time limit
     r(eset)   a uint32 seed for each episode           float32 observations
-    s(tep)    uint32 action, last and seed for each    float32 reward, terminated, truncated, observation, first one
+    s(tep)    uint32 last and seed, float32 action     float32 reward, terminated, truncated, observation, first one
     c(lose)   nothing                                  nothing
 
 A reply's tag is k, or with a text u (a package is unavailable) or e (any other error).
@@ -21,11 +21,13 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 HEADER = struct.Struct("<cI")
 GREETING = b"\nshoal serves gymnasium\n"
 STEP = ("observation", "reward", "terminated", "truncated", "info")
+NO_BOUND = 1e30  # many environments write the largest float for a bound that they lack
 
 
 class Refusal(Exception):
@@ -55,13 +57,12 @@ class Batch:
             self.options["max_episode_steps"] = arguments["episode"]
         self.envs = [self.make()]
 
-        actions, self.space = self.envs[0].action_space, self.envs[0].observation_space
-        if not isinstance(actions, gymnasium.spaces.Discrete):
-            raise Refusal(f"id: {self.id} has the actions {actions}; allowed: an environment with Discrete actions")
+        self.action_space, self.space = self.envs[0].action_space, self.envs[0].observation_space
+        self.actions = self.describe_actions(arguments["action_bound"])
         if not self.space.is_np_flattenable:
             raise Refusal(f"id: {self.id} has the observations {self.space}; allowed: a fixed count of numbers")
-        self.lowest, self.actions = int(actions.start), int(actions.n)
-        self.features: int = gymnasium.spaces.flatdim(self.space)
+        self.one_hot: bool = arguments["one_hot"]
+        self.features = list(self.describe_features(self.space))
 
     def make(self) -> Any:
         try:
@@ -76,14 +77,73 @@ class Batch:
 
     def facts(self) -> bytes:
         limit = self.envs[0].spec.max_episode_steps or 0
-        return json.dumps({"features": self.features, "actions": self.actions, "limit": limit}).encode()
+        return json.dumps({"features": self.features, "limit": limit, **self.actions}).encode()
+
+    def describe_actions(self, bound: float) -> dict[str, Any]:
+        """Returns the Actions, Choices or Controls of shoal's Spec. The bound stands in for any that a Box lacks."""
+        space, spaces, np = self.action_space, self.gym.spaces, self.np
+        if isinstance(space, spaces.Discrete):
+            return {"actions": int(space.n)}
+        if isinstance(space, spaces.MultiDiscrete):
+            return {"choices": space.nvec.ravel().tolist()}
+        if not isinstance(space, spaces.Box):
+            raise Refusal(f"id: {self.id} has the actions {space}; allowed: Discrete, MultiDiscrete or Box actions")
+        low, high = space.low.astype(float), space.high.astype(float)
+        has_low, has_high = space.bounded_below & (low > -NO_BOUND), space.bounded_above & (high < NO_BOUND)
+        if not bound and not np.all(has_low & has_high):
+            raise Refusal(
+                f"action_bound: {self.id} has the unbounded actions {space}, and learners need a range; "
+                "give the largest size of an action, as in action_bound: 10"
+            )
+        ranges = zip(np.where(has_low, low, -bound).flat, np.where(has_high, high, bound).flat, strict=True)
+        return {"controls": [{"name": f"action-{i}", "low": a, "high": b} for i, (a, b) in enumerate(ranges, 1)]}
+
+    def action(self, numbers: list[float]) -> Any:
+        """Turns shoal's row of numbers, in which choices count from 0, into a member of the action space."""
+        space, np = self.action_space, self.np
+        if "actions" in self.actions:
+            return int(space.start) + int(numbers[0])
+        action = np.reshape(numbers, space.shape)
+        if "choices" in self.actions:
+            return np.asarray(space.start + action, space.dtype)
+        if space.dtype.kind != "f":
+            action = np.rint(action)
+        return np.asarray(np.clip(action, space.low, space.high), space.dtype)  # float32 may have rounded a bound
+
+    def describe_features(self, space: Any) -> Iterator[dict[str, int]]:
+        """Yields the Lowest and the Levels of each number that numbers() gives, or nothing of a continuous one."""
+        spaces = self.gym.spaces
+        if self.one_hot or not isinstance(space, (spaces.Discrete, spaces.MultiDiscrete, spaces.Tuple, spaces.Dict)):
+            yield from [{}] * spaces.flatdim(space)
+        elif isinstance(space, (spaces.Tuple, spaces.Dict)):
+            for key in keys(space):
+                yield from self.describe_features(space[key])
+        else:
+            counts = space.n if isinstance(space, spaces.Discrete) else space.nvec
+            for lowest, levels in zip(self.np.ravel(space.start), self.np.ravel(counts), strict=True):
+                yield {"lowest": int(lowest), "levels": int(levels)}
+
+    def numbers(self, space: Any, seen: Any) -> Any:
+        """Is gymnasium.spaces.flatten, but that a discrete value stays one number."""
+        spaces = self.gym.spaces
+        if self.one_hot or not isinstance(space, (spaces.Discrete, spaces.MultiDiscrete, spaces.Tuple, spaces.Dict)):
+            return spaces.flatten(space, seen)
+        if isinstance(space, (spaces.Tuple, spaces.Dict)):
+            return [x for key in keys(space) for x in self.numbers(space[key], seen[key])]
+        if isinstance(space, spaces.Discrete):
+            inside = space.start <= seen < space.start + space.n
+        else:
+            inside = self.np.all((space.start <= seen) & (seen < space.start + space.nvec))
+        if not inside:
+            raise ValueError(f"the observation {seen} is not in {space}")
+        return self.np.ravel(seen)
 
     def flatten(self, seen: Any) -> Any:
         if seen is None:
             raise ValueError("an observation is missing; return one from every step, the final one included")
-        flat = self.gym.spaces.flatten(self.space, seen)
-        if len(flat) != self.features:
-            raise ValueError(f"an observation has {len(flat)} numbers, but observation_space has {self.features}")
+        flat = self.numbers(self.space, seen)
+        if len(flat) != len(self.features):
+            raise ValueError(f"an observation has {len(flat)} numbers, but observation_space has {len(self.features)}")
         return flat
 
     def start(self, env: Any, seed: int) -> Any:
@@ -93,17 +153,18 @@ class Batch:
     def reset(self, payload: bytes) -> bytes:
         seeds = [seed for (seed,) in struct.iter_unpack("<I", payload)]
         self.envs += [self.make() for _ in range(len(seeds) - len(self.envs))]
-        rows = self.np.zeros((len(seeds), self.features), "<f4")
+        rows = self.np.zeros((len(seeds), len(self.features)), "<f4")
         for i, seed in enumerate(seeds):
             rows[i] = self.start(self.envs[i], seed)
         return rows.tobytes()
 
     def step(self, payload: bytes) -> bytes:
-        first = 3 + self.features
-        rows = self.np.zeros((len(self.envs), first + self.features), "<f4")
-        for i, (action, last, seed) in enumerate(struct.iter_unpack("<3I", payload)):
+        first = 3 + len(self.features)
+        rows = self.np.zeros((len(self.envs), first + len(self.features)), "<f4")
+        move = f"<2I{len(payload) // (4 * len(self.envs)) - 2}f"
+        for i, (last, seed, *action) in enumerate(struct.iter_unpack(move, payload)):
             env, row = self.envs[i], rows[i]
-            seen, reward, terminated, truncated, _ = parts(env.step(self.lowest + action), "step", STEP)
+            seen, reward, terminated, truncated, _ = parts(env.step(self.action(action)), "step", STEP)
             row[:3] = float(reward), bool(terminated), bool(truncated)
             row[3:first] = self.flatten(seen)
             if terminated or truncated or last:
@@ -114,6 +175,11 @@ class Batch:
         while self.envs:
             self.envs.pop().close()
         return b""
+
+
+def keys(space: Any) -> Any:
+    """Returns the keys of a Dict space, or the indices of a Tuple."""
+    return space.spaces if isinstance(space.spaces, dict) else range(len(space))
 
 
 def parts(result: Any, method: str, names: tuple[str, ...]) -> tuple[Any, ...]:
