@@ -11,8 +11,8 @@ import (
 
 const checkHelp = `Play a study's environment, and each other that its tests and its grid make, and look
 for the usual mistakes: wrong shapes, values that are not finite, randomness that ignores
-the seed, episodes that affect each other, and a missing final observation. Nothing is
-trained or written.
+the seed, episodes that affect each other, and a missing final observation. Its metrics,
+baselines, pictures and exact scores are tried too. Nothing is trained or written.
 
 Exit status: 0 no mistake was found, 1 one was, 2 bad input.`
 

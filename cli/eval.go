@@ -23,11 +23,15 @@ with no retraining. They keep their input scaling and their hedge ratio.
 
 On a file, bars with the dates or the prices that the policies trained on are scored
 apart, as in sample, and the verdict rests on the others. The file is read and traded as
-the run's own was, unless --set says otherwise.`
+the run's own was, unless --set says otherwise.
+
+On a simulated environment, --trace also writes the first of the episodes that are scored,
+with a row for each step. It is refused if it might take over 50 million cells.`
 
 const evalExamples = `  shoal eval runs/pair new-a.csv new-b.csv --out runs/pair-new
   shoal eval runs/ou --set env.phi=0.995 --set env.delay=1
-  shoal eval runs/pair --set env.kind=ou --set env.phi=0.9`
+  shoal eval runs/pair --set env.kind=ou --set env.phi=0.9
+  shoal eval runs/cartpole --trace steps.csv --trace-episodes 3`
 
 // targetFlags say where a finished run's policies are to act, and what computes them.
 type targetFlags struct {
@@ -69,50 +73,68 @@ func (f *targetFlags) compute(do func(graph.Executor) error) error {
 	return failed(errors.Join(do(device.executor), device.close()))
 }
 
+// evalFlags say what to test, and what to write.
+type evalFlags struct {
+	targetFlags
+	out, test string
+	steps     int
+	trace     traceFlags
+}
+
 func newEval() *cobra.Command {
-	var (
-		target    targetFlags
-		out, test string
-		steps     int
-	)
+	var f evalFlags
 	cmd := &cobra.Command{
 		Use:     "eval DIR [FILE [HEDGE]]",
 		Short:   "Test a run's policies on another file or market",
 		Long:    evalHelp,
 		Example: evalExamples,
 		Args:    takes(1, 3, "a run folder and up to two price files"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			opened, err := target.open(cmd, args)
-			if err != nil {
-				return err
-			}
-			eval, err := opened.Eval(test, steps)
-			if err != nil {
-				return err
-			}
-			if err := claimEvalFolder(out); err != nil {
-				return err
-			}
-			return target.compute(func(executor graph.Executor) error {
-				run, err := eval.Run(cmd.Context(), executor)
-				if err != nil {
-					return err
-				}
-				// Saving comes first, since a closed pipe on standard output ends the process.
-				err = saveEval(cmd.ErrOrStderr(), out, run)
-				fmt.Fprint(cmd.OutOrStdout(), terminal.Summary(run))
-				if err != nil || run.Failed() == 0 {
-					return err
-				}
-				return fmt.Errorf("seeds failed in %d rows", run.Failed())
-			})
-		},
+		RunE:    f.run,
 	}
-	target.add(cmd)
-	cmd.Flags().StringVar(&out, "out", "", "A `DIR` for results.csv, and on a file for bars.csv too. No file is ever replaced.")
-	cmd.Flags().StringVar(&test, "test", "eval", "The test's `NAME` on a simulated market. That of one of the run's tests gives its paths.")
-	cmd.Flags().IntVar(&steps, "steps", 10_000, "Length of each seed's path on a simulated market.")
+	f.add(cmd)
+	f.trace.add(cmd)
+	cmd.Flags().StringVar(&f.out, "out", "", "A `DIR` for results.csv, and on a file for bars.csv too. No file is ever replaced.")
+	cmd.Flags().StringVar(&f.test, "test", "eval", "The test's `NAME` on a simulated market. That of one of the run's tests gives its paths.")
+	addNumber(cmd, &f.steps, "steps",
+		"Length of each seed's test on a simulated market. The default is that of a study's tests there: 10000 for most.")
 	return cmd
+}
+
+func (f *evalFlags) run(cmd *cobra.Command, args []string) error {
+	opened, err := f.open(cmd, args)
+	if err != nil {
+		return err
+	}
+	if !cmd.Flags().Changed("steps") {
+		f.steps = study.DefaultTestSteps(opened.Env)
+	}
+	eval, err := opened.Eval(f.test, f.steps)
+	if err != nil {
+		return err
+	}
+	trace, err := f.trace.plan(cmd, eval, f.out)
+	if err != nil {
+		return err
+	}
+	if err := claimEvalFolder(f.out); err != nil {
+		return err
+	}
+	return f.compute(func(executor graph.Executor) error {
+		run, err := eval.Run(cmd.Context(), executor)
+		if err != nil {
+			return err
+		}
+		// Saving comes first, since a closed pipe on standard output ends the process.
+		err = saveEval(cmd.ErrOrStderr(), f.out, run)
+		if err == nil && trace != nil {
+			err = f.trace.save(cmd, trace, executor)
+		}
+		fmt.Fprint(cmd.OutOrStdout(), terminal.Summary(run))
+		if err != nil || run.Failed() == 0 {
+			return err
+		}
+		return fmt.Errorf("seeds failed in %d rows", run.Failed())
+	})
 }
 
 func claimEvalFolder(dir string) error {

@@ -136,6 +136,9 @@ func finish(cmd *cobra.Command, folder *study.Folder, run *results.Run) error {
 		return failure{fmt.Errorf("%w\n%s", err, resumeHint)}
 	case run.Failed() > 0:
 		return failure{fmt.Errorf("seeds failed in %d rows of %s, whose status column says why; a lower rate may help", run.Failed(), path)}
+	case run.Undrawn != nil:
+		return failure{fmt.Errorf("%s\nThe results are saved. Mend the picture, and the same command draws it with no more training",
+			strings.Join(run.Undrawn, "\n"))}
 	}
 	return nil
 }

@@ -45,6 +45,7 @@ type Path struct {
 	Obs, Action, Info map[string][]float32 // the observation is the one that was acted on
 	Reward            []float32
 	Ended             []float32 // 1 at an episode's last step
+	Terminated        []float32 // 1 where that is a real ending, and no time limit
 }
 
 // Steps numbers the path's steps from 0, for the horizontal axis of a figure.
@@ -57,16 +58,21 @@ func (p Path) Steps() []float32 {
 }
 
 // First returns the path's first steps, or all if it has fewer.
-func (p Path) First(steps int) Path {
-	steps = min(steps, len(p.Reward))
+func (p Path) First(steps int) Path { return p.Slice(0, min(steps, len(p.Reward))) }
+
+// Slice returns the path's steps from one up to another.
+func (p Path) Slice(from, to int) Path {
 	cut := func(series map[string][]float32) map[string][]float32 {
-		first := map[string][]float32{}
+		part := map[string][]float32{}
 		for name, values := range series {
-			first[name] = values[:steps]
+			part[name] = values[from:to]
 		}
-		return first
+		return part
 	}
-	return Path{Obs: cut(p.Obs), Action: cut(p.Action), Info: cut(p.Info), Reward: p.Reward[:steps], Ended: p.Ended[:steps]}
+	return Path{
+		Obs: cut(p.Obs), Action: cut(p.Action), Info: cut(p.Info),
+		Reward: p.Reward[from:to], Ended: p.Ended[from:to], Terminated: p.Terminated[from:to],
+	}
 }
 
 // AllPictures lists the declared pictures after those that Market stands for.

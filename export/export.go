@@ -24,13 +24,14 @@ type view func(b *graph.Block) []envs.Observation
 type adapter interface {
 	// inputs declares the inputs from which the latest observations are made.
 	inputs(steps int) view
-	// outputs declares the action, given the share of the seeds that chose each.
+	// outputs declares a discrete action, given the share of the seeds that chose each value.
 	outputs(shares string)
 	// whenInvalid says what the action is if an input is not finite.
 	whenInvalid() string
 }
 
-// Model is the vote of some seeds of a policy that was planned for env. The vote of one seed is that seed.
+// Model is the vote of some seeds of a policy that was planned for env, or the mean of their
+// real actions. For one seed either is just that seed.
 func Model(name string, policy algos.Policy, env envs.Env, seeds []algos.Trained) (*onnx.Model, error) {
 	model := onnx.New(name)
 	e := exporter{model.Translation(), graph.NewModule(), &guard{Model: model, fallback: model.Ints(0)}}
@@ -50,9 +51,10 @@ func Model(name string, policy algos.Policy, env envs.Env, seeds []algos.Trained
 	}
 	latest := adapter.inputs(steps)
 	remember, memory := e.memory(actor.Filter)
-	action := e.module.Int("export.action", 1)
+	spec := env.Spec()
+	action := e.module.Float("export.action", 1, spec.ActionWidth())
 	program := e.module.Program("act", func(s *graph.Steps) {
-		s.Block(func(b *graph.Block) { b.Set(action, actor.Act(remember(b, latest(b)))) })
+		s.Block(func(b *graph.Block) { b.Set(action, spec.ActionRows(actor.Act(remember(b, latest(b))))) })
 	})
 	if _, err := e.module.Lower(); err != nil {
 		return nil, err
@@ -64,10 +66,11 @@ func Model(name string, policy algos.Policy, env envs.Env, seeds []algos.Trained
 	if err != nil {
 		return nil, err
 	}
-	choices := env.Spec().Actions
-	shares := e.shares(e.guard.actions(stored[action]), choices)
-	adapter.outputs(shares)
-	e.Output("votes", "the share of the seeds that chose each action", shares, onnx.Float32, choices)
+	if spec.Controls != nil {
+		e.meanAction(spec, stored[action])
+	} else {
+		e.vote(spec, stored[action], adapter)
+	}
 	if memory != nil {
 		if stored[memory].Seeds > 1 {
 			return nil, errors.New("each seed has a memory of its own, so they cannot share one model; export one seed")
@@ -97,14 +100,4 @@ func columns(x graph.Expr) []graph.Expr {
 		all[i] = x.Column(i)
 	}
 	return all
-}
-
-// shares gives the share of the seeds that chose each action.
-func (e exporter) shares(actions onnx.Value, choices int) string {
-	each := make([]int, choices)
-	for i := range each {
-		each[i] = i
-	}
-	chosen := e.Cast(e.Op("Equal", actions.Name, e.Ints(each...)), onnx.Float32)
-	return e.Op("Div", e.Op("ReduceSum", chosen, e.Ints(0)), e.Float(float32(actions.Seeds)))
 }

@@ -21,8 +21,8 @@ const observationInput = "observation"
 
 // inputs takes what the environment shows, unscaled.
 func (g generic) inputs(steps int) view {
-	names := g.featureNames(g.spec.Features)
-	width := len(g.spec.Features)
+	names := g.featureNames(envs.Columns(g.spec.Features))
+	width := len(envs.Columns(g.spec.Features))
 	if steps > 1 {
 		g.Input(observationInput, fmt.Sprintf("the latest %d steps, oldest first, %s", steps, names), onnx.Float32, steps, width)
 	} else {
@@ -31,7 +31,7 @@ func (g generic) inputs(steps int) view {
 	buffer := g.feed(observationInput, steps*width)
 	return func(b *graph.Block) (obs []envs.Observation) {
 		for step := range slices.Chunk(columns(b.Get(buffer)), width) {
-			obs = append(obs, step)
+			obs = append(obs, envs.Unflatten(g.spec.Features, step))
 		}
 		return obs
 	}
@@ -39,7 +39,12 @@ func (g generic) inputs(steps int) view {
 
 // outputs takes the first of the actions that tie.
 func (g generic) outputs(shares string) {
-	g.Output("action", fmt.Sprint("from 0 to ", g.spec.Actions-1), g.OpWith("ArgMax", "axis", 2, shares), onnx.Int64)
+	action := g.OpWith("ArgMax", "axis", 2, shares)
+	if g.spec.Choices == nil {
+		g.Output("action", fmt.Sprint("from 0 to ", g.spec.Actions-1), action, onnx.Int64)
+		return
+	}
+	g.Output("action", fmt.Sprint("each from 0 to 1 less than ", g.spec.Choices), action, onnx.Int64, len(g.spec.Choices))
 }
 
 func (generic) whenInvalid() string { return "the action then means nothing" }
@@ -50,7 +55,11 @@ func (e exporter) featureNames(features []envs.Feature) string {
 	for _, f := range features {
 		names = append(names, f.Name)
 	}
-	text, _ := json.Marshal(names) // strings cannot fail
-	e.Metadata["features"] = string(text)
+	e.keepNames("features", names)
 	return "unscaled: " + strings.Join(names, ", ")
+}
+
+func (e exporter) keepNames(key string, names []string) {
+	text, _ := json.Marshal(names) // strings cannot fail
+	e.Metadata[key] = string(text)
 }

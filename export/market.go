@@ -27,8 +27,9 @@ type market struct{ generic }
 
 func (m market) inputs(steps int) view {
 	latest := m.generic.inputs(steps)
-	width := len(m.spec.Features)
-	if place := slices.IndexFunc(m.spec.Features, func(f envs.Feature) bool { return f.Name == "position" }); place >= 0 {
+	features := envs.Columns(m.spec.Features)
+	width := len(features)
+	if place := slices.IndexFunc(features, func(f envs.Feature) bool { return f.Name == "position" }); place >= 0 {
 		m.guard.keepPosition(observationInput, steps*width, (steps-1)*width+place)
 	}
 	return latest

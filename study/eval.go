@@ -43,6 +43,13 @@ func (f *FinalPolicies) Eval(test Test) (*Eval, error) {
 	return e, simulated.CheckLength("env", test.Env, "--steps", test.Steps)
 }
 
+// DefaultTestSteps is the length of a test on an environment, unless a config or a flag says otherwise.
+func DefaultTestSteps(env envs.Env) int {
+	var test Test
+	settings.SetDefaults(&test)
+	return cmp.Or(envs.DefaultsOf(env).TestSteps, test.Steps)
+}
+
 // EvalBy is [FinalPolicies.Eval] for the packages below this one that bring a protocol of their own.
 func (f *FinalPolicies) EvalBy(p protocol.Protocol, env envs.Env) (*Eval, error) {
 	e, err := f.newEval(env, p)

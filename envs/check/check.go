@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/internal/panics"
 )
 
 // A Report is what came of playing an environment in which no mistake was found.
@@ -34,22 +33,41 @@ const (
 //   - a value that is not finite, or outside a feature's levels, or a market that books no trades;
 //   - randomness that ignores the seed, state that outlasts an episode, or episodes that affect each other;
 //   - a final observation that is missing, stale or the next episode's first;
+//   - a metric, a baseline, a picture or an exact score that a study could not use;
 //   - a panic.
 func Env(ctx context.Context, env envs.Env) (report Report, err error) {
-	defer func() {
-		if r := recover(); r != nil {
-			err = fmt.Errorf("it panics at %s: %v", panicSite(), r)
+	err = panics.Catch(func() error {
+		if report, err = checkPlay(ctx, env); err != nil {
+			return err
 		}
-	}()
+		return checkDeclarations(ctx, env)
+	})
+	return report, err
+}
+
+// extremePaths is the number of paths on which [actInExtremes] does not act at random.
+const extremePaths = 4
+
+// actInExtremes has some paths keep to one action, and one jump between the bounds, since random actions seldom push a state far.
+func actInExtremes(path int, low, high, random float32) float32 {
+	bound := low
+	if random > middle(low, high) {
+		bound = high
+	}
+	return [...]float32{low, high, middle(low, high), bound, extremePaths: random}[min(path, extremePaths)]
+}
+
+// middle is rounded towards 0 where it becomes a discrete action.
+func middle(low, high float32) float32 { return low/2 + high/2 }
+
+func checkPlay(ctx context.Context, env envs.Env) (report Report, err error) {
 	if err := envs.Validate("env", env); err != nil {
 		return report, err
 	}
 	spec := env.Spec()
 	steps := min(max(2*spec.Limit, fewestSteps), mostSteps)
-	// Random actions seldom push a state far, so two paths each keep to one action.
-	training, err := play(ctx, env, paths, envs.Training, 0, game{steps, func(path, random int) int {
-		return []int{0, spec.Actions - 1, random}[min(path, 2)]
-	}})
+	features := envs.Columns(spec.Features)
+	training, err := play(ctx, env, paths, envs.Training, 0, game{steps, actInExtremes})
 	if err != nil {
 		return report, err
 	}
@@ -57,8 +75,8 @@ func Env(ctx context.Context, env envs.Env) (report Report, err error) {
 	if err != nil {
 		return report, fmt.Errorf("in a test of one episode at a time: %w", err)
 	}
-	all, random := slices.Concat(training[0], testing[0]), training[0][2:]
-	if err := checkValues(spec, all); err != nil {
+	all, random := slices.Concat(training[0], testing[0]), training[0][extremePaths:]
+	if err := checkValues(features, all); err != nil {
 		return report, err
 	}
 	if err := checkTrades(spec, random); err != nil {
@@ -70,7 +88,8 @@ func Env(ctx context.Context, env envs.Env) (report Report, err error) {
 		}
 	}
 	if mixesEpisodes(env) {
-		return report, errors.New("an episode depends on the others beside it, of which a test has fewer; take no sum, mean or slice over episodes")
+		return report, errors.New("an episode depends on the others beside it, of which a test has fewer; " +
+			"take no sum, mean or slice over episodes")
 	}
 	deterministic, err := checkSeeds(ctx, env)
 	if err != nil {
@@ -80,20 +99,27 @@ func Env(ctx context.Context, env envs.Env) (report Report, err error) {
 	if err := e.check(spec); err != nil {
 		return report, err
 	}
-	doubts := slices.Concat(e.doubts(spec), doubtScales(spec, random), doubtClosing(random))
+	doubts := slices.Concat(e.doubts(spec), doubtScales(features, random), doubtClosing(spec, random))
 	report = Report{Steps: len(all) * steps, Endings: len(e.last), Doubts: doubts}
 	if deterministic {
-		report.Doubts = append(report.Doubts, "two seeds trained on the same episodes; if the environment is meant to be random, "+drawRemedy)
+		report.Doubts = append(report.Doubts, "two seeds trained on the same episodes; "+
+			"if the environment is meant to be random, "+drawRemedy)
 	}
 	return report, nil
 }
 
-const drawRemedy = "draw only from the Noise or the *rand.Rand that Reset and Step are handed (in Python, from np_random after super().reset(seed=seed))"
+const drawRemedy = "draw only from the Noise or the *rand.Rand that Reset and Step are handed " +
+	"(in Python, from np_random after super().reset(seed=seed))"
 
 // checkRepeats plays one seed in ways that must not matter.
 func checkRepeats(ctx context.Context, env envs.Env, use envs.Use) error {
-	usual, actions := game{steps: comparedSteps}, env.Spec().Actions
-	others := game{comparedSteps, func(path, random int) int { return (random + min(path, 1)) % actions }}
+	usual := game{steps: comparedSteps}
+	others := game{comparedSteps, func(path int, _, high, random float32) float32 {
+		if path == 0 {
+			return random
+		}
+		return high
+	}}
 	first, err := play(ctx, env, paths, use, 0, usual, usual, others)
 	if err != nil {
 		return err
@@ -103,11 +129,14 @@ func checkRepeats(ctx context.Context, env envs.Env, use envs.Use) error {
 	case err != nil:
 		return err
 	case !same(first[0], afresh[0]):
-		return errors.New("one seed and the same actions gave different episodes; " + drawRemedy + ", and keep no state in the settings or the package")
+		return errors.New("one seed and the same actions gave different episodes; " + drawRemedy +
+			", and keep no state in the settings or the package")
 	case !same(first[0], first[1]):
-		return errors.New("an episode depends on those that its simulator played before; let Reset set all of the state, and " + drawRemedy)
+		return errors.New("an episode depends on those that its simulator played before; " +
+			"let Reset set all of the state, and " + drawRemedy)
 	case !same(first[0][:1], first[2][:1]):
-		return errors.New("an episode depends on the actions in the others beside it; give each simulator its own state, and in a graph take no sum or mean over episodes")
+		return errors.New("an episode depends on the actions in the others beside it; " +
+			"give each simulator its own state, and in a graph take no sum or mean over episodes")
 	}
 	return nil
 }
@@ -115,9 +144,12 @@ func checkRepeats(ctx context.Context, env envs.Env, use envs.Use) error {
 // mixesEpisodes finds what play cannot, where it is prices that are mixed: no action moves those.
 func mixesEpisodes(env envs.Env) (mixes bool) {
 	m := graph.NewModule()
-	world := envs.NewVector(m, "check", env, graph.ProbeRows, envs.Training)
+	spec := env.Spec()
+	vector := envs.NewVector(m, "check", env, graph.ProbeRows, envs.Training)
+	actions := m.Float("actions", graph.ProbeRows, spec.ActionWidth())
+	step := func(b *graph.Block) { vector.Step(b, spec.ActionOf(b.Get(actions))) }
 	m.Program("probe", func(s *graph.Steps) {
-		for _, build := range []func(*graph.Block){world.Reset, func(b *graph.Block) { world.Step(b, b.Iota(graph.ProbeRows)) }} {
+		for _, build := range []func(*graph.Block){vector.Reset, step} {
 			s.Block(func(b *graph.Block) {
 				build(b)
 				mixes = mixes || b.MixesRows()
@@ -141,21 +173,4 @@ func checkSeeds(ctx context.Context, env envs.Env) (deterministic bool, err erro
 	}
 	deterministic = alike(envs.Training)
 	return deterministic, err
-}
-
-// panicSite is the line outside Go's runtime that the panic being handled came from.
-func panicSite() string {
-	site, callers := "", make([]uintptr, 64)
-	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
-	// A panic may have been passed on, and the first one is the deepest.
-	for panicking, more := false, true; more; {
-		var frame runtime.Frame
-		frame, more = frames.Next()
-		if strings.HasPrefix(frame.Function, "runtime.") {
-			panicking = panicking || frame.Function == "runtime.gopanic"
-		} else if panicking {
-			site, panicking = fmt.Sprintf("%s:%d", frame.File, frame.Line), false
-		}
-	}
-	return site
 }

@@ -104,6 +104,9 @@ func (m *Model) Ints(values ...int) string { return m.constant(Int64, widen(valu
 // Doubles is a constant list of float64.
 func (m *Model) Doubles(values ...float64) string { return m.constant(Float64, values, len(values)) }
 
+// Floats is a constant list of float32.
+func (m *Model) Floats(values ...float32) string { return m.constant(Float32, values, len(values)) }
+
 // Float is a constant scalar.
 func (m *Model) Float(v float32) string { return m.constant(Float32, v) }
 

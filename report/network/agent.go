@@ -42,17 +42,14 @@ func Algorithm(algorithm algos.Algorithm, env envs.Env) (*Agent, error) {
 	plan := algorithm.Plan(env)
 	m := graph.NewModule()
 	actor := plan.Policy(m)
-	features := len(env.Spec().Features)
-	if actor.Filter != nil {
-		features += actor.Filter.Size
-	}
+	features := actor.Filter.Wrap(env).Spec().Features
+	columns := make([]graph.Expr, len(envs.Columns(features)))
 	a := &Agent{Parameters: models.Count(actor.Weights)}
-	err := a.decide(m, "observation", features, "action", func(x graph.Expr) graph.Expr {
-		obs := make(envs.Observation, features)
-		for i := range obs {
-			obs[i] = x.Column(i)
+	err := a.decide(m, "observation", len(columns), "action", func(x graph.Expr) graph.Expr {
+		for i := range columns {
+			columns[i] = x.Column(i)
 		}
-		return actor.Act(obs)
+		return actor.Act(envs.Unflatten(features, columns))
 	})
 	if err != nil || plan.Training == nil {
 		return a, err

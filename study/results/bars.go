@@ -31,7 +31,7 @@ func (r *Run) WriteBars(w io.Writer) error {
 		if err != nil {
 			return err
 		}
-		row := []string{asText(b.Agent), strconv.Itoa(b.Point), b.Test, strconv.Itoa(b.Fold), b.Date}
+		row := []string{AsText(b.Agent), strconv.Itoa(b.Point), b.Test, strconv.Itoa(b.Fold), b.Date}
 		position := float64(b.Position)
 		for _, x := range []float64{b.Price, b.Hedge, float64(b.Order), position, -b.Ratio * position, b.Cost, b.PnL, b.MeanPosition, b.MeanPnL} {
 			row = append(row, strconv.FormatFloat(x+0, 'g', 12, 64)) // adding 0 turns −0 into 0

@@ -14,6 +14,8 @@ type Run struct {
 	Curves   []Curve         // by agent, then point; none for agents that do not learn
 	Summary  Summary         // the statistics and the verdicts
 	Pictures []AgentPictures // by market, then agent
+	// Undrawn has a sentence for each picture whose code failed. [Read] finds them only among the summary's notes.
+	Undrawn []string
 	// Bars is nil unless agents traded a price history. [Read] leaves them in their file.
 	Bars iter.Seq[Bar]
 }

@@ -30,8 +30,8 @@ type column struct {
 }
 
 var (
-	agentColumn = column{name: "agent", text: func(r *row) string { return asText(r.agent) }}
-	testColumn  = column{name: "test", text: func(r *row) string { return asText(r.test) }}
+	agentColumn = column{name: "agent", text: func(r *row) string { return AsText(r.agent) }}
+	testColumn  = column{name: "test", text: func(r *row) string { return AsText(r.test) }}
 	seedColumn  = column{name: "seed", text: func(r *row) string { return strconv.Itoa(r.seed) }}
 	stepColumn  = column{name: "step", text: func(r *row) string { return strconv.Itoa(r.step) }}
 	pointColumn = column{name: "point", text: func(r *row) string { return strconv.Itoa(r.point) }}
@@ -73,7 +73,7 @@ func (rec *Record) axisColumns() (named, rest []column) {
 		value := func(r *row) string {
 			text := rec.Points[r.point].Values[i]
 			if _, err := strconv.ParseFloat(text, 64); err != nil {
-				return asText(text)
+				return AsText(text)
 			}
 			return text
 		}
@@ -181,8 +181,8 @@ func (t table) readRow(in *csv.Reader, r *row) error {
 	return nil
 }
 
-// asText keeps a spreadsheet from running a name as a formula.
-func asText(name string) string {
+// AsText keeps a spreadsheet from running a name as a formula.
+func AsText(name string) string {
 	if strings.IndexAny(name, "=+-@'") == 0 {
 		return "'" + name
 	}

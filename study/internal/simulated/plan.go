@@ -2,7 +2,9 @@ package simulated
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
@@ -161,6 +163,7 @@ func (p *plan) Judge(run *results.Run) {
 		design.Entries[name] = append(design.Entries[name], c.entry())
 	}
 	verdict.Summarise(run, design)
+	run.Summary.Notes = append(run.Summary.Notes, run.Undrawn...)
 }
 
 func (c candidate) collect(run *results.Run, name string) {
@@ -180,6 +183,12 @@ func (c candidate) collect(run *results.Run, name string) {
 		})
 		for _, metric := range c.job.CurveMetrics {
 			record.CurveMetrics = training.WithMetric(record.CurveMetrics, training.Diagnosis(metric, metric))
+		}
+	}
+	for _, undrawn := range c.job.Undrawn {
+		what := fmt.Sprintf("The picture %q of %s is left out: ", undrawn.Title, name)
+		if !slices.ContainsFunc(run.Undrawn, func(other string) bool { return strings.HasPrefix(other, what) }) {
+			run.Undrawn = append(run.Undrawn, what+undrawn.Err.Error()+".")
 		}
 	}
 	if pictures := slices.Concat(c.job.Pictures, c.tests[0].Pictures); pictures != nil {

@@ -43,6 +43,7 @@ type Job struct {
 	Curve             *results.Curve // nil for a baseline
 	CurveMetrics      []string
 	Pictures          []results.Picture // of the policies
+	Undrawn           []Undrawn
 	maps              results.Picture
 
 	*planned // until the job is finished
@@ -164,7 +165,7 @@ func (j *Job) Finish(ctx context.Context, worker int) error {
 		t.Solver.share(j.Scoring, t.Scores)
 	}
 	for _, r := range j.recorders {
-		if err := r.draw(ctx, worker, j.drawn); err != nil {
+		if err := j.drawPaths(ctx, worker, r); err != nil {
 			return err
 		}
 	}

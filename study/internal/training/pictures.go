@@ -1,11 +1,11 @@
 package training
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 
-	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/figure"
 	"github.com/shoal-rl/shoal/graph"
@@ -36,6 +36,12 @@ func (j *Job) loadRecorders(l *work.Loader) {
 	}
 }
 
+// An Undrawn picture is one whose code panicked or gave a malformed figure. That costs no result.
+type Undrawn struct {
+	Title string
+	Err   error
+}
+
 // drawPolicies draws each of the first few seeds that did not diverge.
 func (j *Job) drawPolicies(ctx context.Context, worker int) error {
 	for _, picture := range j.Env.Spec().AllPictures() {
@@ -43,9 +49,12 @@ func (j *Job) drawPolicies(ctx context.Context, worker int) error {
 			continue
 		}
 		figures := map[int]figure.Figure{}
+		var fault error
 		err := j.ask(ctx, worker, j.drawn, func(seed int, q envs.Query) {
 			q.Optima = j.Solver.solved()
-			figures[seed] = picture.OfPolicy(q)
+			f, err := evaluation.DrawPolicy(picture, q)
+			figures[seed] = f
+			fault = cmp.Or(fault, err)
 		})
 		if err != nil || len(figures) == 0 {
 			return err
@@ -54,19 +63,23 @@ func (j *Job) drawPolicies(ctx context.Context, worker int) error {
 		for _, seed := range drawn.Seeds {
 			drawn.Figures = append(drawn.Figures, figures[seed])
 		}
+		if err := cmp.Or(fault, figure.Check(drawn.Figures...)); err != nil {
+			j.Undrawn = append(j.Undrawn, Undrawn{picture.Title, err})
+			continue
+		}
 		j.Pictures = append(j.Pictures, drawn)
 	}
 	return nil
 }
 
-// draw draws the first of some seeds that did not fail in the trial.
-func (r recorder) draw(ctx context.Context, worker int, seeds []algos.Trained) error {
+// drawPaths draws the first of the drawn seeds that did not fail in a recorder's trial.
+func (j *Job) drawPaths(ctx context.Context, worker int, r recorder) error {
 	t := r.trial
-	seed := slices.Index(t.Scores.Status[:len(seeds)], results.OK)
+	seed := slices.Index(t.Scores.Status[:len(j.drawn)], results.OK)
 	if seed < 0 {
 		return nil
 	}
-	paths, err := r.Run(ctx, evaluation.Wave{Machine: r.machine, Worker: worker, Seeds: seeds[seed : seed+1]})
+	paths, err := r.Run(ctx, evaluation.Wave{Machine: r.machine, Worker: worker, Seeds: j.drawn[seed : seed+1]})
 	if err != nil {
 		return err
 	}
@@ -74,13 +87,13 @@ func (r recorder) draw(ctx context.Context, worker int, seeds []algos.Trained) e
 		if picture.OfPaths == nil {
 			continue
 		}
-		var shown []envs.Path
-		for _, path := range paths[:picture.Paths] {
-			shown = append(shown, path.First(picture.Steps))
+		f, err := evaluation.DrawPaths(picture, paths)
+		if err != nil {
+			j.Undrawn = append(j.Undrawn, Undrawn{picture.Title, err})
+			continue
 		}
 		t.Pictures = append(t.Pictures, results.Picture{
-			Title: picture.Title, Caption: picture.Caption, Test: t.Path,
-			Seeds: []int{seed}, Figures: []figure.Figure{picture.OfPaths(shown)},
+			Title: picture.Title, Caption: picture.Caption, Test: t.Path, Seeds: []int{seed}, Figures: []figure.Figure{f},
 		})
 	}
 	return nil
