@@ -219,7 +219,7 @@ func (s subject) compute(t *testing.T, seed int, in testutil.Tensors, f func(act
 func observations(spec envs.Spec, steps int) (flat []float64) {
 	random := rand.New(rand.NewPCG(2, 2))
 	for range inputs * steps {
-		for _, f := range spec.Features {
+		for _, f := range envs.Columns(spec.Features) {
 			if flat = append(flat, f.Centre+f.Scale*random.NormFloat64()); f.Levels > 0 {
 				flat[len(flat)-1] = float64(f.Lowest + random.IntN(f.Levels))
 			}

@@ -11,8 +11,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/envs/check"
+	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
@@ -28,6 +30,8 @@ func newEnv(id, options string) *Env {
 }
 
 func toy(habit string) *Env { return newEnv("toys:Toy-v0", fmt.Sprintf(`{"habit": %q}`, habit)) }
+
+func echo(space string) *Env { return newEnv("toys:Echo-v0", fmt.Sprintf(`{"space": %q}`, space)) }
 
 func opened(t *testing.T, e *Env) *batch {
 	t.Helper()
@@ -61,7 +65,7 @@ func TestAnEpisodeFollowsItsSeedWhateverTheEnvironmentPrints(t *testing.T) {
 	}
 	testutil.Near(t, "the first observations", slices.Concat(first...), 1e-7, 0, one, 0, two)
 	for age := 1; age <= 4; age++ {
-		results, err := b.Step([]envs.Move{{Action: 0, Seed: 2}, {Action: 1, Seed: 1}})
+		results, err := b.Step([]envs.Move{{Row: []float32{0}, Seed: 2}, {Row: []float32{1}, Seed: 1}})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -89,6 +93,58 @@ func TestTheSpecComesFromTheEnvironmentAndFromRandomPlay(t *testing.T) {
 	}
 }
 
+func TestAnActionArrivesAsAMemberOfItsSpace(t *testing.T) {
+	needPython(t)
+	for _, c := range []struct {
+		space, bounds string
+		row           []float32
+		arrives       []float64
+	}{
+		{"matrix", "[-0.1 0 2 3] [0.1 1 4 5]", []float32{0.1, 0.25, 2, 4.5}, []float64{0.1, 0.25, 2, 4.5}},
+		{"scalar", "[-2] [2]", []float32{-1.5}, []float64{-1.5}},
+		{"whole", "[-3 -3] [3 3]", []float32{-1.7, 2.9}, []float64{-2, 3}},
+		{"open", "[0 -7] [7 1]", []float32{7, -7}, []float64{7, -7}},
+		{"choices", "[0 0] [1 2]", []float32{0, 2}, []float64{-1, 12}},
+	} {
+		t.Run(c.space, func(t *testing.T) {
+			e := echo(c.space)
+			e.ActionBound = 7
+			b := opened(t, e)
+			if bounds := fmt.Sprint(b.spec().ActionBounds()); bounds != c.bounds || (b.Choices != nil) != (c.space == "choices") {
+				t.Errorf("the spaces are %+v; want the bounds %s", b.spaces, c.bounds)
+			}
+			_, err := b.Reset([]uint64{0, 1})
+			testutil.Must(t, err)
+			results, err := b.Step([]envs.Move{{Row: c.row}, {Row: c.row}})
+			testutil.Must(t, err)
+			testutil.Near(t, "the action", results[1].Seen, 1e-7, c.arrives...)
+		})
+	}
+}
+
+func TestANetworkSeesDiscreteObservationsAlikeAsLevelsAndOneHot(t *testing.T) {
+	needPython(t)
+	for oneHot, want := range map[bool][]float64{false: {0.5, 1, -2, 7}, true: {0.5, 0, 1, 1, 0, 0, 0, 0, 0, 1}} {
+		t.Run(fmt.Sprint(oneHot), func(t *testing.T) {
+			e := newEnv("toys:Mixed-v0", "{}")
+			e.OneHot = oneHot
+			e.Standardise = false
+			testutil.Must(t, envs.Validate("env", e))
+			first, err := opened(t, e).Reset([]uint64{0})
+			testutil.Must(t, err)
+			testutil.Near(t, "the observation", first[0], 0, want...)
+			inputs := testutil.Eval(t, func(b *graph.Block) graph.Expr {
+				var obs envs.Observation
+				for _, x := range first[0] {
+					obs = append(obs, b.Const([]float32{x}, 1))
+				}
+				return algos.Encoder{Features: e.Spec().Features}.Inputs(obs)
+			})
+			testutil.Near(t, "a network's inputs", inputs, 0, 0.5, 0, 1, 1, 0, 0, 0, 0, 0, 1)
+		})
+	}
+}
+
 func TestTheCheckerPassesCartPoleAndFindsAnUnseededToy(t *testing.T) {
 	needPython(t)
 	if report, err := check.Env(t.Context(), newEnv("CartPole-v1", "{}")); err != nil || len(report.Doubts) > 0 {
@@ -101,19 +157,21 @@ func TestTheCheckerPassesCartPoleAndFindsAnUnseededToy(t *testing.T) {
 func TestWhatCannotBeServedIsRefusedByItsKey(t *testing.T) {
 	needPython(t)
 	for e, want := range map[*Env]string{
-		newEnv("", "{}"):                    "^id: no value",
-		newEnv("CartPol-v1", "{}"):          "^id: .*CartPole.*allowed: a registered id",
-		newEnv("toys:Toy-v0", `{"hue": 1}`): "^options: .*'hue'",
-		newEnv("toys:Endless-v0", "{}"):     "^episode: .*episode: 1000",
-		toy("continuous"):                   "^id: .*Box.*allowed: .*Discrete actions",
-		toy("sequence"):                     "^id: .*allowed: a fixed count",
-		toy("picture"):                      "^id: .*7056 numbers; allowed: from 1 to 512",
-		toy("needs"):                        "^id: .*Box9D.*install it",
-		toy("old"):                          `^id: .*reset must return the tuple \(observation, info\)`,
-		toy("raises"):                       `^id: .*KeyError: 'no such price' \(.*toys.py:\d+\)`,
-		toy("blind"):                        "^id: .*observation is missing",
-		toy("nan"):                          "^id: .*not finite",
-		toy("dies"):                         `^kind: .* died \(exit status 7\)`,
+		newEnv("", "{}"):                       "^id: no value",
+		newEnv("CartPol-v1", "{}"):             "^id: .*CartPole.*allowed: a registered id",
+		newEnv("toys:Toy-v0", `{"hue": 1}`):    "^options: .*'hue'",
+		newEnv("toys:Endless-v0", "{}"):        "^episode: .*episode: 1000",
+		toy("flags"):                           "^id: .*MultiBinary.*allowed: .*Box actions",
+		echo("open"):                           "^action_bound: .*unbounded.*action_bound: 10",
+		newEnv("toys:Mixed-v0", `{"room": 8}`): `^id: .*8 is not in Discrete`,
+		toy("sequence"):                        "^id: .*allowed: a fixed count",
+		toy("picture"):                         "^id: .*7056 numbers; allowed: from 1 to 512",
+		toy("needs"):                           "^id: .*Box9D.*install it",
+		toy("old"):                             `^id: .*reset must return the tuple \(observation, info\)`,
+		toy("raises"):                          `^id: .*KeyError: 'no such price' \(.*toys.py:\d+\)`,
+		toy("blind"):                           "^id: .*observation is missing",
+		toy("nan"):                             "^id: .*not finite",
+		toy("dies"):                            `^kind: .* died \(exit status 7\)`,
 	} {
 		matches(t, e.Check(), want)
 	}
@@ -130,7 +188,7 @@ func TestAProcessThatHangsOrIsKilledIsAnError(t *testing.T) {
 		if b.timeout /= 300; habit == "" {
 			p.kill()
 		}
-		_, err := b.Step(make([]envs.Move, 1))
+		_, err := b.Step([]envs.Move{{Row: []float32{0}}})
 		if matches(t, err, want); p.cmd.ProcessState == nil {
 			t.Error("the process lives on")
 		}

@@ -1,4 +1,4 @@
-"""One small environment, with a habit to be chosen for each test."""
+"""Small environments, with a habit or a space to be chosen for each test."""
 
 import os
 import random
@@ -15,7 +15,7 @@ class Toy(gymnasium.Env[Any, Any]):
 
     def __init__(self, habit: str = "", at: int = 3) -> None:
         self.habit, self.at, self.age = habit, at, 0
-        self.action_space = spaces.Box(-1, 1) if habit == "continuous" else spaces.Discrete(2, start=5)
+        self.action_space = spaces.MultiBinary(2) if habit == "flags" else spaces.Discrete(2, start=5)
         self.observation_space = spaces.Box(0, 100, (2,))
         if habit == "picture":
             self.observation_space = spaces.Box(0, 1, (84, 84))
@@ -53,5 +53,47 @@ class Toy(gymnasium.Env[Any, Any]):
         return seen, reward, False, False, {}
 
 
+SPACES: dict[str, spaces.Space[Any]] = {
+    "matrix": spaces.Box(numpy.array([[-0.1, 0], [2, 3]]), numpy.array([[0.1, 1], [4, 5]]), dtype=numpy.float64),
+    "scalar": spaces.Box(-2, 2, ()),
+    "whole": spaces.Box(-3, 3, (2,), numpy.int8),
+    "open": spaces.Box(numpy.array([0, -numpy.finfo("f").max], "f"), numpy.array([numpy.inf, 1], "f")),
+    "choices": spaces.MultiDiscrete([[2, 3]], start=[[-1, 10]]),
+}
+
+
+class Echo(gymnasium.Env[Any, Any]):
+    """Shows its action, which must be a member of its space."""
+
+    def __init__(self, space: str) -> None:
+        self.action_space = SPACES[space]
+        self.observation_space = spaces.Box(-99, 99, self.action_space.shape)
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        return numpy.zeros(self.action_space.shape or ()), {}
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        assert action.dtype == self.action_space.dtype and self.action_space.contains(action), action
+        return action, 0, False, False, {}
+
+
+class Mixed(gymnasium.Env[Any, Any]):
+    """Shows one observation with discrete and continuous parts."""
+
+    def __init__(self, room: int = 7) -> None:
+        self.action_space = spaces.Discrete(2)
+        parts = spaces.Tuple([spaces.Box(0, 1), spaces.MultiDiscrete([2, 4], start=[0, -2])])
+        self.observation_space = spaces.Dict({"room": spaces.Discrete(3, start=5), "also": parts})
+        self.seen = {"room": room, "also": ([0.5], [1, -2])}
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        return self.seen, {}
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        return self.seen, 0, False, False, {}
+
+
+gymnasium.register("Echo-v0", "toys:Echo", max_episode_steps=4)
+gymnasium.register("Mixed-v0", "toys:Mixed", max_episode_steps=4)
 gymnasium.register("Toy-v0", "toys:Toy", max_episode_steps=4)
 gymnasium.register("Endless-v0", "toys:Toy")
