@@ -79,7 +79,15 @@ func TestRealActionsAreTheMeanOfTheSeedsInTheirOwnUnits(t *testing.T) {
 		{desk{}, "kind: formula", 1, 2},
 		{desk{}, "kind: ppo, hidden: [8]", 1, 3},
 		{desk{}, "kind: trpo, hidden: [8], window: 2", 2, 1},
+		{desk{}, "kind: sac, hidden: [8]", 1, 2},
+		{desk{}, "kind: td3, hidden: [8]", 1, 1},
+		{desk{}, "kind: dqn, hidden: [8], levels: 5", 1, 3},
+		{desk{}, "kind: tabular, bands: 3, levels: 5", 1, 3},
 		{configured(t, newEnv, "kind: pendulum"), "kind: energy", 1, 1},
+		{configured(t, newEnv, "kind: portfolio"), "kind: pathwise, hidden: [8]", 1, 2},
+		{configured(t, newEnv, "kind: hedging"), "kind: optimal", 1, 1},
+		{configured(t, newEnv, "kind: execution"), "kind: optimal", 1, 1},
+		{configured(t, newEnv, "kind: market-making"), "kind: optimal", 1, 1},
 	}
 	var calls []testutil.Call
 	var want [][][]float64

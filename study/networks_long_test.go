@@ -52,3 +52,11 @@ func TestPPOLandsTheLunarLander(t *testing.T) {
 		t.Error("want 200")
 	}
 }
+
+func TestATableCrossesTheFrozenLake(t *testing.T) {
+	testutil.Python(t, "gymnasium")
+	score := distribution(run(t, shipped(t, "frozenlake", "curves.points=0"), 2), "tabular", "episode_return")
+	if t.Logf("the median seed succeeds in %.3f of episodes, and the worst in %.3f", score.Median, score.Min); !(score.Median >= 0.7) {
+		t.Error("want 0.7")
+	}
+}
