@@ -95,7 +95,13 @@ func (s Spec) Bounded(action graph.Expr) graph.Expr {
 		return action
 	}
 	b := action.Block()
-	low, high := s.ActionBounds()
+	low, high := s.ActionLimits()
+	return action.Clip(b.Const(low, len(low)), b.Const(high, len(high)))
+}
+
+// ActionLimits is [Spec.ActionBounds] with the largest floats at the open ends of ranges.
+func (s Spec) ActionLimits() (low, high []float32) {
+	low, high = s.ActionBounds()
 	for i, c := range s.Controls {
 		if c.OpenBelow {
 			low[i] = -math.MaxFloat32
@@ -104,7 +110,7 @@ func (s Spec) Bounded(action graph.Expr) graph.Expr {
 			high[i] = math.MaxFloat32
 		}
 	}
-	return action.Clip(b.Const(low, len(low)), b.Const(high, len(high)))
+	return low, high
 }
 
 // randomAction draws any legal action with equal probability.

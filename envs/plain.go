@@ -34,7 +34,7 @@ type Simulator interface {
 // A RowSimulator is a [Simulator] whose action is a row of numbers.
 type RowSimulator interface {
 	Reset(random *rand.Rand, use Use) ([]float32, error)
-	// Step gets a number for each of Spec.Controls, within its range, or a whole
+	// Step gets a number for each of Spec.Controls, clipped as [Spec.Bounded] does, or a whole
 	// number for each of Spec.Choices. The slice is valid until Step returns.
 	Step(action []float32, random *rand.Rand) (Outcome, error)
 }

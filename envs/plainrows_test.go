@@ -57,8 +57,9 @@ func (e *echoer) Step(a []float32, _ *rand.Rand) (envs.Outcome, error) {
 }
 
 func TestPlainGoTakesRowsOfActionsAndGivesRowsAndInfo(t *testing.T) {
+	open := envs.Control{Name: "a", Low: -1, High: 1.5, OpenAbove: true}
 	// The policy adds 1 and 3 to its latest action, and so goes beyond the second range.
-	for env, first := range map[*echo]float64{newEcho(nil, echoControls...): 1.5, newEcho([]int{3, 6}): 2} {
+	for env, first := range map[*echo]float64{newEcho(nil, echoControls...): 1.5, newEcho(nil, open, echoControls[1]): 2, newEcho([]int{3, 6}): 2} {
 		testutil.Must(t, envs.Validate("env", env))
 		agent := agenttest.Fixed(env, func(obs envs.Observation) graph.Expr {
 			return env.Spec().ActionOf(obs[0].Add(obs[0].Block().Const([]float32{1, 3}, 2)))

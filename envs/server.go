@@ -16,7 +16,8 @@ type server struct {
 	seeds      []int
 	valueNames []string
 	features   []Feature // one for each observed number
-	low, high  []float32 // of an action
+	low, high  []float32 // the limits of an action
+	standIn    []float32 // for an action that is NaN
 
 	moves  []Move // for each path, seed after seed
 	paths  []pathState
@@ -37,7 +38,8 @@ func openServer(v *Vector, seeds []int) (*server, error) {
 		return nil, err
 	}
 	s := &server{Batch: batch, vector: v, seeds: seeds, valueNames: p.valueNames(), features: Columns(p.spec.Features)}
-	s.low, s.high = p.spec.ActionBounds()
+	s.low, s.high = p.spec.ActionLimits()
+	s.standIn, _ = p.spec.ActionBounds()
 	s.moves = make([]Move, len(seeds)*v.size)
 	for i := range s.moves {
 		s.moves[i].Row = make([]float32, len(s.low))
@@ -113,7 +115,7 @@ func (s *server) step(moves, rows []float32) error {
 	return nil
 }
 
-// readMove lets no action outside its bounds reach the environment. A policy that has diverged may
+// readMove lets no action beyond its limits reach the environment. A policy that has diverged may
 // give NaN. The lowest action then stands in, and the step's reward becomes NaN, which fails that seed alone.
 func (s *server) readMove(path int, row []float32) {
 	move := &s.moves[path]
@@ -121,7 +123,7 @@ func (s *server) readMove(path int, row []float32) {
 	for i := range move.Row {
 		move.Row[i] = min(max(row[i], s.low[i]), s.high[i])
 		if !finite(move.Row[i]) {
-			move.Row[i] = s.low[i]
+			move.Row[i] = s.standIn[i]
 			s.paths[path].nanAction = true
 		}
 	}

@@ -27,9 +27,9 @@ func (e exporter) vote(spec envs.Spec, actions onnx.Value, a adapter) {
 	e.Output("votes", "the share of the seeds that chose each action", shares, onnx.Float32, shape...)
 }
 
-// meanAction declares the outputs of real actions. As in an environment, each seed's is clipped to its range.
+// meanAction declares the outputs of real actions. As in an environment, each seed's is clipped at the closed ends of its range.
 func (e exporter) meanAction(spec envs.Spec, actions onnx.Value) {
-	low, high := spec.ActionBounds()
+	low, high := spec.ActionLimits()
 	clip := func(x string) string { return e.Op("Min", e.Op("Max", x, e.Floats(low...)), e.Floats(high...)) }
 
 	// A finite input may still overflow within a policy.
@@ -42,7 +42,14 @@ func (e exporter) meanAction(spec envs.Spec, actions onnx.Value) {
 
 	var ranges []string
 	for _, c := range spec.Controls {
-		ranges = append(ranges, fmt.Sprintf("%s from %g to %g", c.Name, float32(c.Low), float32(c.High)))
+		text := c.Name
+		if !c.OpenBelow {
+			text += fmt.Sprint(" from ", float32(c.Low))
+		}
+		if !c.OpenAbove {
+			text += fmt.Sprint(" up to ", float32(c.High))
+		}
+		ranges = append(ranges, text)
 	}
 	e.keepNames("actions", spec.ActionNames())
 	e.Output("action", strings.Join(ranges, ", "), mean, onnx.Float32, len(low))

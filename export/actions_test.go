@@ -35,7 +35,7 @@ func (d desk) Spec() envs.Spec {
 		State:    []string{"prices", "day"}, Widths: map[string]int{"prices": 3}, Choices: d.choices, Limit: 10,
 	}
 	if d.choices == nil {
-		spec.Controls = []envs.Control{{Name: "bid", Low: 0.1, High: 0.7}, {Name: "size", Low: -30, High: 50}}
+		spec.Controls = []envs.Control{{Name: "bid", Low: 0.1, High: 0.7}, {Name: "size", Low: -30, High: 50, OpenBelow: true}}
 	}
 	return spec
 }
@@ -101,15 +101,16 @@ func TestRealActionsAreTheMeanOfTheSeedsInTheirOwnUnits(t *testing.T) {
 		if len(got["action"]) != inputs*len(low) || len(slices.Compact(slices.Sorted(slices.Values(got["action"])))) < 20 {
 			t.Fatalf("%s gives %d numbers, or too few that differ", cases[i].agent, len(got["action"]))
 		}
+		least, most := cases[i].env.Spec().ActionLimits()
 		for at, action := range got["action"] {
-			low, high := float64(low[at%len(low)]), float64(high[at%len(low)])
+			k := at % len(low)
 			mean, variance := stat.PopMeanVariance(across(want[i], at), nil)
 			deviation := math.Sqrt(max(0, variance))
 			if len(want[i]) == 1 {
 				deviation = 0
 			}
 			miss := max(math.Abs(action-mean), math.Abs(got["deviation"][at]-deviation))
-			if !(miss <= 1e-4*(high-low)) || action < low || action > high {
+			if !(miss <= 1e-4*float64(high[k]-low[k])) || float32(action) < least[k] || float32(action) > most[k] {
 				t.Errorf("%s: number %d is %v ± %v in onnxruntime, and %v ± %v in shoal",
 					cases[i].agent, at, action, got["deviation"][at], mean, deviation)
 				break

@@ -158,7 +158,7 @@ func onCPU(m *graph.Module, run func(evaluation.Wave) error) error {
 
 // checkActions finds NaN, and a discrete action that the environment lacks. Real ones have been clipped.
 func (t *tryout) checkActions(names []string, recorded []envs.Path) error {
-	low, high := t.spec.ActionBounds()
+	low, high := t.spec.ActionLimits()
 	for _, path := range recorded {
 		for i, name := range names {
 			step := slices.IndexFunc(path.Action[name], func(x float32) bool { return !(low[i] <= x && x <= high[i]) })

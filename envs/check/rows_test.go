@@ -21,7 +21,7 @@ type mixer struct {
 func (m mixer) Spec() envs.Spec {
 	spec := envs.Spec{
 		State: []string{"x"}, Widths: map[string]int{"x": 2}, Features: []envs.Feature{{Name: "x", Width: 2, Scale: 1}}, Limit: 20,
-		Controls: []envs.Control{{Name: "a", Low: 0, High: 2}, {Name: "b", Low: 0, High: 2}},
+		Controls: []envs.Control{{Name: "a", Low: 0, High: 2}, {Name: "b", Low: 0, High: 2, OpenAbove: true}},
 		Metrics: []envs.Metric{
 			{Name: "size", Of: "size", Role: envs.Score},
 			{Name: "exact_size", Of: "size", Role: envs.Exact},
@@ -77,7 +77,7 @@ func (m mixer) Baselines() []envs.Baseline {
 		switch m.mistake {
 		case "narrow":
 			action = action.Column(0)
-		case "beyond":
+		case "beyond": // which controls allow
 			action = action.Add(1)
 		case "NaN action":
 			action = obs[0].Sqrt()
@@ -124,6 +124,7 @@ func (m mixer) exact(q envs.Query) func() []float64 {
 func TestEachMistakeInRowsAndDeclarationsIsNamed(t *testing.T) {
 	for env, want := range map[mixer]string{
 		{}:                                 "^$",
+		{mistake: "beyond"}:                "^$",
 		{choices: true}:                    "^$",
 		{mistake: "low"}:                   "step 1, Reward is -Inf",
 		{mistake: "high"}:                  `step 1, Info\["row"\] is -Inf`,

@@ -138,7 +138,9 @@ func TestLowerPackagesImportNothingAboveThem(t *testing.T) {
 			for _, spec := range file.Imports {
 				imported, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), module)
 				top, _, _ := strings.Cut(imported, "/")
-				if ours && slices.Contains(forbidden, top) && !strings.HasPrefix(path, "internal/testing/") {
+				// The aids to tests stand above all, and so does the checker, which tries an environment as a study would.
+				exempt := strings.HasPrefix(path, "internal/testing/") || strings.HasPrefix(path, "envs/check/")
+				if ours && slices.Contains(forbidden, top) && !exempt {
 					t.Errorf("%s imports %s", path, imported)
 				}
 			}
