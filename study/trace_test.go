@@ -3,6 +3,7 @@ package study_test
 import (
 	"encoding/csv"
 	"fmt"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -157,7 +158,7 @@ func TestABrokenPictureIsNamedAndCostsNoResult(t *testing.T) {
 			t.Errorf("the notes lack %s: %s", want, notes)
 		}
 	}
-	if pictures := saved.Pictures[0].Pictures; len(pictures) != 1 || pictures[0].Title != "Sound" || report.Check(saved) != nil {
+	if pictures := saved.Pictures[0].Pictures; len(pictures) != 1 || pictures[0].Title != "Sound" || report.Write(io.Discard, saved) != nil {
 		t.Errorf("the pictures are %+v", pictures)
 	}
 	if sound := linesOf(t, run(t, parse(t, text), 1).WriteScores); strings.TrimSpace(read(t, dir, results.ResultsFile)) != strings.Join(sound, "\n") {
