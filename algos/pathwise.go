@@ -20,7 +20,7 @@ type Pathwise struct {
 	Shortcut bool `key:"shortcut" default:"true" help:"Add a linear map of the inputs to the network's outputs."`
 
 	envs.Utility
-	Deep `defaults:"hidden=[32,32] activation=tanh rate=0.01 max_grad_norm=10"`
+	Deep `defaults:"hidden=[32,32] activation=relu rate=0.01 max_grad_norm=10"`
 }
 
 const (
