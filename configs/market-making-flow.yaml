@@ -10,7 +10,7 @@ agents:
   - {kind: sac}
 tests:
   - {name: same}
-  # The learners expect bursts and adverse moves, and meet neither.
+  # Neither bursts nor adverse moves, which is the only market that stoikov knows.
   - {name: plain, env: {clustering: 0, adverse: 0}}
   # Fills are far more costly than anyone has allowed for.
   - {name: toxic, env: {adverse: 1.5}}

@@ -11,7 +11,7 @@ import (
 func (m *Market) pictures() []envs.Picture {
 	pictures := []envs.Picture{{
 		Title: "Schedules",
-		Caption: "The shares left and each step's sale, in a few test episodes. Almgren and Chriss's schedule is the best " +
+		Caption: "The shares left and each step's sale, as parts of the order, in a few test episodes. Almgren and Chriss's schedule is the best " +
 			"where there is no signal and all impact is linear, and either permanent or gone by the next step.",
 		OfPaths: m.drawSchedules, Paths: 3, Steps: m.Episode,
 	}, {
@@ -31,7 +31,7 @@ func (m *Market) pictures() []envs.Picture {
 }
 
 func (m *Market) drawSchedules(paths []envs.Path) figure.Figure {
-	holdings, sales := figure.Pane{Y: "shares left (% of order)"}, figure.Pane{Y: "sale (% of order)"}
+	holdings, sales := figure.Pane{Y: "left (%)"}, figure.Pane{Y: "sold (%)"}
 	add := func(kept []float32, line figure.Line) {
 		held, sold := line, line
 		held.X, held.Y = figure.Values{0}, figure.Values{100}

@@ -16,7 +16,7 @@ func (m *Market) pictures() []envs.Picture {
 	best := sync.OnceValue(steady.solve)
 	pictures := []envs.Picture{{
 		Title: "Quotes against inventory",
-		Caption: "The depths from the mid, halfway through the episode. A dealer who is long bids further away and asks nearer, " +
+		Caption: "The depths from the mid, in price units, halfway through the episode. A dealer who is long bids further away and asks nearer, " +
 			"so that the next fill is more likely a sale.",
 		OfPolicy: func(query envs.Query) figure.Figure {
 			quotes := m.drawQuotes(query)
@@ -31,7 +31,7 @@ func (m *Market) pictures() []envs.Picture {
 		OfPaths: m.drawInventories, Paths: 3, Steps: min(m.Episode, drawnSteps),
 	}, {
 		Title: "Fills and P&L",
-		Caption: "One test episode for each seed: the units bought and sold so far, the P&L with the inventory valued at the mid, " +
+		Caption: "One test episode: the units bought and sold so far, the P&L with the inventory valued at the mid, " +
 			"and the penalty, which the objective takes from it.",
 		OfPaths: m.drawAccounts, Paths: 1, Steps: min(m.Episode, drawnSteps),
 	}}
@@ -47,7 +47,7 @@ func (m *Market) pictures() []envs.Picture {
 
 // depthPanes draws the answers to a query that has one observation for each x.
 func depthPanes(x figure.Values, depths []float32) []figure.Pane {
-	panes := []figure.Pane{bid: {Y: "bid depth (price units)"}, ask: {Y: "ask depth (price units)"}}
+	panes := []figure.Pane{bid: {Y: "bid depth"}, ask: {Y: "ask depth"}}
 	for side := range panes {
 		line := figure.Line{X: x}
 		for i := range x {
@@ -98,7 +98,7 @@ func (m *Market) drawFlow(query envs.Query) figure.Figure {
 		flows = append(flows, flow)
 		observations = append(observations, obs...)
 	}
-	return figure.Figure{X: "sell orders (an episode)", Panes: depthPanes(flows, query.Ask(observations))}
+	return figure.Figure{X: "rate of sell orders (for each episode)", Panes: depthPanes(flows, query.Ask(observations))}
 }
 
 // overTime puts each step's value at that step's end, after a 0 at the start.
