@@ -15,9 +15,9 @@ type OffPolicy struct {
 	Envs    int     `key:"envs" default:"0" range:"[0, 65536]" help:"Environments that step side by side. With 0 there is one for every 20,000 steps, so that a longer run has more data and as many updates."`
 	Updates int     `key:"updates" default:"1" range:"[1, 1024]" help:"Updates of the critics for each step of all the environments."`
 	Batch   int     `key:"batch" default:"128" range:"[1, 65536]" unit:"transitions" help:"Size of the sample in one update."`
-	Replay  int     `key:"replay" default:"1000000" range:"[1, 5e7]" unit:"transitions" help:"How many of the latest transitions are kept. A shorter run takes only the memory that it needs."`
+	Replay  int     `key:"replay" default:"100000" range:"[1, 5e7]" unit:"transitions" help:"How many of the latest transitions are kept. A shorter run takes only the memory that it needs."`
 	Gamma   float64 `key:"gamma" default:"0.99" range:"[0, 1]" help:"Discount for each step."`
-	NStep   int     `key:"n_step" default:"1" range:"[1, 64]" unit:"steps" help:"Rewards in a target, before the target critics stand in for the rest. It is not corrected for the older policy that earned them."`
+	NStep   int     `key:"n_step" default:"2" range:"[1, 64]" unit:"steps" help:"Rewards in a target, before the target critics stand in for the rest. It is not corrected for the older policy that earned them."`
 	Tau     float64 `key:"tau" default:"0.02" range:"(0, 1]" help:"Share of the way by which a target network moves towards its online one, after each update of that one."`
 
 	envs.Utility

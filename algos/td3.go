@@ -11,11 +11,11 @@ import (
 // TD3 is the twin delayed deep deterministic policy gradient (Fujimoto et al., 2018).
 // Its noises are measured on actions that run from −1 to 1.
 type TD3 struct {
-	OffPolicy `defaults:"hidden=[32,32] rate=0.003"`
+	OffPolicy `defaults:"hidden=[32,32] activation=gelu rate=0.003"`
 
 	Delay           int     `key:"delay" default:"2" range:"[1, 64]" unit:"updates" help:"Updates of the critics for each one of the actor."`
 	Warmup          float64 `key:"warmup" default:"0.05" range:"[0, 1]" help:"Share of the run, at its start, in which actions are uniformly random."`
-	Noise           float64 `key:"noise" default:"0.1" range:"[0, 2]" help:"Deviation of the normal noise that explores after the warm-up, on actions from −1 to 1."`
+	Noise           float64 `key:"noise" default:"0.2" range:"[0, 2]" help:"Deviation of the normal noise that explores after the warm-up, on actions from −1 to 1."`
 	TargetNoise     float64 `key:"target_noise" default:"0.2" range:"[0, 2]" help:"Deviation of the normal noise on the next action in a target, which smooths the critics."`
 	TargetNoiseClip float64 `key:"target_noise_clip" default:"0.5" range:"[0, 2]" help:"Largest size of that noise."`
 }
