@@ -129,7 +129,7 @@ func TestTwinCriticsFindTheProbesValues(t *testing.T) {
 		"final observation":                  {&envs.LatchProbe{}, []float32{0, 1}, []float64{probeGamma * forever, forever}},
 		"real ending":                        {&envs.CountdownProbe{Length: 3}, []float32{1, 2, 3}, []float64{1, 1.8, 2.44}},
 	} {
-		for _, keys := range []string{"kind: sac, temperature: 1e-6", "kind: td3", "kind: td3, n_step: 4"} {
+		for _, keys := range []string{"kind: sac, temperature: 1e-6", "kind: td3, n_step: 1", "kind: td3, n_step: 4"} {
 			t.Run(probe+"/"+keys, func(t *testing.T) {
 				const small = ", steps: 3000, batch: 32, gamma: 0.8, tau: 0.1, rate: 0.01, hidden: [8], activation: tanh"
 				training := checkedPlan(t, keys+small, withDial{c.env}).Training

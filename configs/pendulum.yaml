@@ -6,6 +6,9 @@ agents:
   - {kind: energy}
   - {kind: random}
   - {kind: ppo}
+  # These learn from a replay, and need far fewer steps.
+  - {kind: sac, steps: 20000}
+  - {kind: td3, steps: 20000}
 tests:
   # Two hundred episodes.
   - {name: same, steps: 40000}

@@ -46,8 +46,12 @@ func (m *Market) Check() error {
 	return nil
 }
 
-// Defaults asks for tests that span many lives of the slowest signal.
-func (m *Market) Defaults() envs.Defaults { return envs.Defaults{TestSteps: 16 * pathLength} }
+// Defaults asks for tests that span many lives of the slowest signal. Its discount looks ahead for four times
+// as long as a trade takes to complete, and at least 10 steps. A longer view adds noise and next to nothing else.
+func (m *Market) Defaults() envs.Defaults {
+	horizon := max(10, math.Round(4/m.optimal().rate))
+	return envs.Defaults{Gamma: 1 - 1/horizon, TestSteps: 16 * pathLength}
+}
 
 // Spec implements [envs.Env].
 func (m *Market) Spec() envs.Spec {
