@@ -94,7 +94,8 @@ func newEval() *cobra.Command {
 	f.add(cmd)
 	f.trace.add(cmd)
 	cmd.Flags().StringVar(&f.out, "out", "", "A `DIR` for results.csv, and on a file for bars.csv too. No file is ever replaced.")
-	cmd.Flags().StringVar(&f.test, "test", "eval", "The test's `NAME` on a simulated market. That of one of the run's tests gives its paths.")
+	cmd.Flags().StringVar(&f.test, "test", "eval",
+		"The test's `NAME` on a simulated market. That of one of the run's tests gives its paths.")
 	addNumber(cmd, &f.steps, "steps",
 		"Length of each seed's test on a simulated market. The default is that of a study's tests there: 10000 for most.")
 	return cmd

@@ -11,6 +11,7 @@ import (
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/internal/settings"
 	"github.com/shoal-rl/shoal/internal/testing/agenttest"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/study/evaluation"
@@ -69,6 +70,16 @@ func TestPlainGoTakesRowsOfActionsAndGivesRowsAndInfo(t *testing.T) {
 		testutil.Near(t, "the age", path.Obs["age"], 0, 0, 1, 0)
 		testutil.Near(t, "the rewards", path.Reward, 0, 4, first+5, 4)
 		testutil.Near(t, "the products", path.Info["product"], 0, 3, first*5, 3)
+	}
+}
+
+func TestALearnerOfLevelsWithAWindowPlaysPlainGo(t *testing.T) {
+	env := newEcho(nil, echoControls...)
+	dqn := new(algos.DQN)
+	settings.SetDefaults(dqn)
+	dqn.Steps, dqn.Levels, dqn.Window, dqn.Hidden = 2000, 2, 2, []int{8}
+	if got := agenttest.Train(t, dqn, env).Measure(t, env, 2)["episode_return"]; got != 2*(1.5+5) {
+		t.Errorf("it earns %v, and not the two highest levels twice", got)
 	}
 }
 

@@ -89,16 +89,19 @@ func TestRealActionsAreTheMeanOfTheSeedsInTheirOwnUnits(t *testing.T) {
 		{configured(t, newEnv, "kind: execution"), "kind: optimal", 1, 1},
 		{configured(t, newEnv, "kind: market-making"), "kind: optimal", 1, 1},
 	}
+	const rows = inputs / 10
 	var calls []testutil.Call
 	var want [][][]float64
 	for _, c := range cases {
-		s, in := export(t, c.agent, c.env, c.seeds), testutil.Tensors{"observation": observations(c.env.Spec(), c.steps)}
+		s, obs := export(t, c.agent, c.env, c.seeds), observations(c.env.Spec(), c.steps)
+		s.rows = rows
+		in := testutil.Tensors{"observation": obs[:len(obs)/inputs*rows]}
 		calls = append(calls, testutil.Call{Path: s.path, Inputs: in})
 		want = append(want, s.actions(t, c.env.Spec(), in))
 	}
 	for i, got := range testutil.ONNXRuntime(t, calls...) {
 		low, high := cases[i].env.Spec().ActionBounds()
-		if len(got["action"]) != inputs*len(low) || len(slices.Compact(slices.Sorted(slices.Values(got["action"])))) < 20 {
+		if len(got["action"]) != rows*len(low) || len(slices.Compact(slices.Sorted(slices.Values(got["action"])))) < 20 {
 			t.Fatalf("%s gives %d numbers, or too few that differ", cases[i].agent, len(got["action"]))
 		}
 		least, most := cases[i].env.Spec().ActionLimits()

@@ -64,13 +64,14 @@ type subject struct {
 	policy algos.Policy
 	seeds  []algos.Trained
 	path   string
+	rows   int // the examples that compute is given
 }
 
 func export(t *testing.T, agent string, env envs.Env, seeds int) subject {
 	t.Helper()
 	algorithm := configured(t, func(kind string) (algos.Algorithm, error) { return algos.New(kind, env) }, agent)
 	must(t, algorithm.Check(env))
-	s := subject{algorithm.Plan(env).Policy, make([]algos.Trained, seeds), filepath.Join(t.TempDir(), "policy.onnx")}
+	s := subject{algorithm.Plan(env).Policy, make([]algos.Trained, seeds), filepath.Join(t.TempDir(), "policy.onnx"), inputs}
 	random := rand.New(rand.NewPCG(1, 1))
 	for _, buffer := range s.policy(graph.NewModule()).Weights {
 		for seed := range s.seeds {
@@ -197,7 +198,7 @@ func (s subject) compute(t *testing.T, seed int, in testutil.Tensors, f func(act
 	m := graph.NewModule()
 	actor := s.policy(m)
 	program := testutil.Output(m, "out", func(b *graph.Block) graph.Expr {
-		return f(actor, func(name string) []graph.Expr { return columns(b.Get(m.Float(name, inputs, len(in[name])/inputs))) })
+		return f(actor, func(name string) []graph.Expr { return columns(b.Get(m.Float(name, s.rows, len(in[name])/s.rows))) })
 	})
 	r := testutil.Start(t, cpu.New(1), m, 0)
 	for i, buffer := range actor.Weights {

@@ -36,7 +36,8 @@ type tracedAgent struct {
 func (e *Eval) Trace(seeds, episodes int) (*Trace, error) {
 	switch {
 	case len(e.config.Tests) == 0:
-		return nil, fmt.Errorf("--trace is for simulated environments; on a price file %s is the trace, so give --out DIR", results.BarsFile)
+		return nil, fmt.Errorf("--trace is for simulated environments; on a price file %s is the trace, so give --out DIR",
+			results.BarsFile)
 	case seeds < 1:
 		return nil, fmt.Errorf("--trace-seeds: it is %d; allowed: 1 or more", seeds)
 	case episodes < 1:

@@ -163,7 +163,8 @@ func (t *tryout) checkActions(names []string, recorded []envs.Path) error {
 		for i, name := range names {
 			step := slices.IndexFunc(path.Action[name], func(x float32) bool { return !(low[i] <= x && x <= high[i]) })
 			if step >= 0 {
-				return fmt.Errorf("at step %d, its %s is %g; allowed: from %g to %g", step+1, name, path.Action[name][step], low[i], high[i])
+				return fmt.Errorf("at step %d, its %s is %g; allowed: from %g to %g",
+					step+1, name, path.Action[name][step], low[i], high[i])
 			}
 		}
 	}
@@ -203,7 +204,8 @@ func (t *tryout) scoreExactly(q envs.Query) error {
 	err := panics.Catch(func() error {
 		scores := t.spec.Exact(q)()
 		if len(scores) != len(metrics) || slices.ContainsFunc(scores, func(x float64) bool { return math.IsInf(x, 0) }) {
-			return fmt.Errorf("it gives %v; allowed: a finite value or NaN for each of the %d metrics whose Role is Exact", scores, len(metrics))
+			return fmt.Errorf("it gives %v; allowed: a finite value or NaN for each of the %d metrics whose Role is Exact",
+				scores, len(metrics))
 		}
 		return nil
 	})

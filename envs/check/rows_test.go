@@ -1,12 +1,12 @@
-package check_test
+package check
 
 import (
+	"fmt"
 	"math"
 	"regexp"
 	"testing"
 
 	"github.com/shoal-rl/shoal/envs"
-	"github.com/shoal-rl/shoal/envs/check"
 	"github.com/shoal-rl/shoal/figure"
 	"github.com/shoal-rl/shoal/graph"
 )
@@ -121,20 +121,28 @@ func (m mixer) exact(q envs.Query) func() []float64 {
 	}
 }
 
-func TestEachMistakeInRowsAndDeclarationsIsNamed(t *testing.T) {
+func TestEachMistakeInRowsIsNamed(t *testing.T) {
 	for env, want := range map[mixer]string{
-		{}:                                 "^$",
-		{mistake: "beyond"}:                "^$",
-		{choices: true}:                    "^$",
-		{mistake: "low"}:                   "step 1, Reward is -Inf",
-		{mistake: "high"}:                  `step 1, Info\["row"\] is -Inf`,
-		{mistake: "middle"}:                `step 1, Info\["size"\] is -Inf`,
-		{mistake: "corner"}:                "Reward is -Inf",
-		{mistake: "second column"}:         `feature 1 \(x-2\) is NaN`,
-		{mistake: "mean"}:                  "depends on the actions in the others",
-		{mistake: "no Of"}:                 `metric size is Of "sighs", .* has \["row" "size"\]`,
-		{mistake: "Of a row"}:              `metric size is Of "row", which is a row`,
-		{mistake: "narrow"}:                `baseline lean: .*shape \[11\]; allowed here: \[11 2\]`,
+		{}:                         "^<nil>$",
+		{choices: true}:            "^<nil>$",
+		{mistake: "low"}:           "step 1, Reward is -Inf",
+		{mistake: "high"}:          `step 1, Info\["row"\] is -Inf`,
+		{mistake: "middle"}:        `step 1, Info\["size"\] is -Inf`,
+		{mistake: "corner"}:        "Reward is -Inf",
+		{mistake: "second column"}: `feature 1 \(x-2\) is NaN`,
+		{mistake: "mean"}:          "depends on the actions in the others",
+		{mistake: "no Of"}:         `metric size is Of "sighs", .* has \["row" "size"\]`,
+		{mistake: "Of a row"}:      `metric size is Of "row", which is a row`,
+		{mistake: "narrow"}:        `baseline lean: .*shape \[11\]; allowed here: \[11 2\]`,
+	} {
+		_, err := Env(t.Context(), env)
+		matches(t, env, err, want)
+	}
+}
+
+func TestEachMistakeInDeclarationsIsNamed(t *testing.T) {
+	for env, want := range map[mixer]string{
+		{mistake: "beyond"}:                "^<nil>$",
 		{mistake: "type"}:                  "baseline lean: .*convert it with Float",
 		{mistake: "type", choices: true}:   "baseline lean: .*convert it with Int",
 		{mistake: "beyond", choices: true}: "baseline lean: .*is 3; allowed: from 0 to 2",
@@ -148,12 +156,13 @@ func TestEachMistakeInRowsAndDeclarationsIsNamed(t *testing.T) {
 		{mistake: "exact panics"}:          `Spec.Exact: it panics at .*rows_test.go:\d+`,
 		{mistake: "optimum"}:               `Spec.Optima: .*"sighs"`,
 	} {
-		got := ""
-		if _, err := check.Env(t.Context(), env); err != nil {
-			got = err.Error()
-		}
-		if !regexp.MustCompile(want).MatchString(got) {
-			t.Errorf("%+v gives %q; want %s", env, got, want)
-		}
+		matches(t, env, checkDeclarations(t.Context(), env), want)
+	}
+}
+
+func matches(t *testing.T, env mixer, err error, want string) {
+	t.Helper()
+	if !regexp.MustCompile(want).MatchString(fmt.Sprint(err)) {
+		t.Errorf("%+v gives %v; want %s", env, err, want)
 	}
 }

@@ -44,7 +44,8 @@ func checkObservation(features []envs.Feature, obs []float32) error {
 		}
 		highest := f.Lowest + f.Levels - 1
 		if f.Levels > 0 && (x != math.Floor(x) || x < float64(f.Lowest) || x > float64(highest)) {
-			return fmt.Errorf("feature %d (%s) is %g, but its Lowest and Levels allow whole numbers from %d to %d, in a final observation too",
+			return fmt.Errorf("feature %d (%s) is %g, but its Lowest and Levels allow whole numbers from %d to %d, "+
+				"in a final observation too",
 				i, f.Name, x, f.Lowest, highest)
 		}
 	}
