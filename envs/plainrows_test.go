@@ -77,7 +77,9 @@ func TestALearnerOfLevelsWithAWindowPlaysPlainGo(t *testing.T) {
 	env := newEcho(nil, echoControls...)
 	dqn := new(algos.DQN)
 	settings.SetDefaults(dqn)
-	dqn.Steps, dqn.Levels, dqn.Window, dqn.Hidden = 2000, 2, 2, []int{8}
+	dqn.Steps = 40_000
+	dqn.Levels = 2
+	dqn.Window = 2
 	if got := agenttest.Train(t, dqn, env).Measure(t, env, 2)["episode_return"]; got != 2*(1.5+5) {
 		t.Errorf("it earns %v, and not the two highest levels twice", got)
 	}
