@@ -6,6 +6,7 @@ env: {kind: hedging}
 agents:
   - {kind: delta}
   - {kind: band}
-  - {kind: tabular}
+  # As many steps as ppo has, and a slow table, since the rewards are noisy.
+  - {kind: tabular, steps: 2000000, alpha: 0.02}
   - {kind: ppo}
   - {kind: pathwise}
