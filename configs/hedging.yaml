@@ -6,7 +6,7 @@ env: {kind: hedging}
 agents:
   - {kind: delta}
   - {kind: band}
-  # As many steps as ppo has, and a slow table, since the rewards are noisy.
-  - {kind: tabular, steps: 2000000, alpha: 0.02}
+  # The default 40,000 steps are too few to fill this table.
+  - {kind: tabular, steps: 500000, alpha: 0.05}
   - {kind: ppo}
   - {kind: pathwise}

@@ -83,7 +83,7 @@ var otherStudies = map[string]string{
 	"pathwise": `{env: {kind: execution, episode: 4, signal: 0.5}, agents: [
   {kind: pathwise, steps: 96, envs: 8, hidden: [8]},
   {name: stretches, kind: pathwise, steps: 72, envs: 8, horizon: 3, reward: sharpe, dropout: 0.1, hidden: [8]}]}`,
-	"hedging": `{env: {kind: hedging, episode: 4, vol_of_vol: 0.5, jump_rate: 25}, agents: [
+	"hedging": `{env: {kind: hedging, episode: 4, vol_of_vol: 0.5, jump_rate: 25, risk_aversion: 2}, agents: [
   {kind: pathwise, steps: 64, envs: 8, hidden: [8]}]}`,
 	"portfolio": `{env: {kind: portfolio, assets: 3, leverage: 2, proportional_cost: 0.01}, agents: [
   {kind: pathwise, steps: 64, envs: 4, horizon: 8, hidden: [8]}]}`,

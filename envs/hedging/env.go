@@ -34,7 +34,8 @@ const (
 	daysLeft
 	hedge
 	variance
-	wealth // the P&L so far, with the option at its Black–Scholes value; kept for the shortfall only
+	wealth   // the P&L so far, with the option at its Black–Scholes value; kept for the shortfall only
+	stressed // 1 in training; there only if [Market.stressesTraining]
 )
 
 // The first features. The volatility follows where it moves, and the wealth where the objective needs it.
@@ -68,7 +69,8 @@ func (m *Market) Defaults() envs.Defaults { return envs.Defaults{Gamma: 1, TestS
 
 // Spec implements [envs.Env].
 func (m *Market) Spec() envs.Spec {
-	days, reach := float64(m.Days), m.offsetReach()
+	days := float64(m.Days)
+	reach := min(4*m.bandWidth(), 1) // how far from the delta learners look
 	spec := envs.Spec{
 		State: []string{"log-price", "days-left", "hedge", "variance", "wealth"},
 		Features: []envs.Feature{
@@ -89,6 +91,9 @@ func (m *Market) Spec() envs.Spec {
 	if m.model().Objective == shortfall {
 		spec.Features = append(spec.Features, envs.Feature{Name: wealthFeature, Centre: -m.lossThreshold() / 2, Scale: m.lossThreshold()})
 	}
+	if m.stressesTraining() {
+		spec.State = append(spec.State, "stressed")
+	}
 	if m.checkSolved() == nil {
 		spec.Optima = m.optima
 		spec.Exact = func(q envs.Query) func() []float64 { return m.grid().exact(q) }
@@ -97,21 +102,29 @@ func (m *Market) Spec() envs.Spec {
 }
 
 // Reset starts at the spot, with no hedge.
-func (m *Market) Reset(b *graph.Block, _ envs.Noise, _ envs.Use) envs.State {
-	return envs.State{
+func (m *Market) Reset(b *graph.Block, _ envs.Noise, use envs.Use) envs.State {
+	s := envs.State{
 		logPrice: b.Input("ln(spot/strike)", math.Log(m.Spot/m.Strike)),
 		daysLeft: b.Float(float64(m.Days)),
 		hedge:    b.Float(0),
 		variance: b.Input("variance", m.Volatility*m.Volatility),
 		wealth:   b.Float(0),
 	}
+	switch {
+	case !m.stressesTraining():
+		return s
+	case use == envs.Testing:
+		return append(s, b.Float(0))
+	}
+	return append(s, b.Float(1))
 }
 
 // Step implements [envs.Env]. The hedge stays within the range of the option's deltas.
 func (m *Market) Step(s envs.State, action graph.Expr, noise envs.Noise) envs.Transition {
 	today := m.blackScholes(s[logPrice], s[daysLeft])
 	held := today.delta().Add(action.Column(0)).Clip(m.lowestHedge(), m.lowestHedge()+1)
-	logReturn, nextVariance := m.move(s[variance], noise)
+	shock, logWeight := m.shock(s, noise)
+	logReturn, nextVariance := m.move(s[variance], shock, noise)
 	tomorrow := m.blackScholes(s[logPrice].Add(logReturn), s[daysLeft].Sub(1))
 	expired := s[daysLeft].Le(1)
 
@@ -124,17 +137,20 @@ func (m *Market) Step(s envs.State, action graph.Expr, noise envs.Noise) envs.Tr
 
 	// The miss is the hedge's gain less the option's. Over an episode, misses less costs are the P&L plus a constant premium.
 	miss := gain.Sub(expired.Select(payoff, tomorrow.value()).Sub(today.value()))
-	next := envs.State{tomorrow.logPrice, s[daysLeft].Sub(1), held, nextVariance, s[wealth]}
+	next := append(envs.State{tomorrow.logPrice, s[daysLeft].Sub(1), held, nextVariance}, s[wealth:]...)
 	if m.Objective == shortfall || m.model().Objective == shortfall {
 		next[wealth] = s[wealth].Add(miss).Sub(cost)
 	}
-	reward := m.meanVarianceReward(miss, cost)
+	reward := m.meanVarianceReward(miss, cost, logWeight)
 	if m.Objective == shortfall {
 		reward = m.shortfallReward(s[wealth], next[wealth])
 	}
 	return envs.Transition{
 		Next: next, Reward: reward, Terminated: expired,
-		Info: envs.Info{"pnl": pnl, "cost": cost, "traded": traded, "stock": price, "delta": today.delta(), "hedge": held},
+		Info: envs.Info{
+			"pnl": pnl, "cost": cost, "traded": traded, "stock": price, "delta": today.delta(), "hedge": held,
+			"objective": pnl.Sub(logWeight.Div(graph.Input("risk_aversion", m.RiskAversion))), // so that exp(−a·W) carries the weights
+		},
 	}
 }
 
@@ -156,11 +172,10 @@ func (m *Market) seen(obs envs.Observation) blackScholes {
 	return m.blackScholes(obs[moneyness].Mul(rootYears(obs[daysLeft])), obs[daysLeft])
 }
 
-// offsetReach is how far from the delta learners look: a few widths of the baseline band, on the first day and at the money.
-func (m *Market) offsetReach() float64 {
+// bandWidth is the half-width of the baseline band on the first day and at the money, or a floor for markets with little cost.
+func (m *Market) bandWidth() float64 {
 	gamma := 1 / (m.dailyMove() * math.Sqrt(2*math.Pi*float64(m.Days)))
-	width := math.Cbrt(1.5 * m.Cost * m.Spot * gamma * gamma / m.RiskAversion)
-	return min(max(4*width, 0.25), 1)
+	return max(math.Cbrt(1.5*m.Cost*m.Spot*gamma*gamma/m.RiskAversion), 1.0/16)
 }
 
 // dailyMove is the deviation of the first day's change in price, without jumps.

@@ -90,6 +90,23 @@ func TestTheShortfallRewardsSumToTheLossBeyondTheThreshold(t *testing.T) {
 	}
 }
 
+// inTraining is a market whose tests are played as training is.
+type inTraining struct{ *Market }
+
+func (m inTraining) Reset(b *graph.Block, noise envs.Noise, _ envs.Use) envs.State {
+	return m.Market.Reset(b, noise, envs.Training)
+}
+
+func TestStressedTrainingSeesTheExactObjective(t *testing.T) {
+	m := market(func(m *Market) { m.RiskAversion = 5; m.Days = 4 })
+	agent := agenttest.Of(t, "optimal", m)
+	near(t, "the objective in training", agent.Measure(t, inTraining{m}, 400_000)["objective"], -m.solved().price, 0.01)
+
+	calm := market(func(m *Market) { m.Days = 4 })
+	want := agenttest.Of(t, "delta", calm).Measure(t, calm, 1000)["pnl_deviation"]
+	near(t, "the deviation in a test", agenttest.Of(t, "delta", m).Measure(t, m, 1000)["pnl_deviation"], want, 1e-6)
+}
+
 func TestATestShowsTheFeaturesOfTheTrainingMarket(t *testing.T) {
 	plain := func(*Market) {}
 	changed := func(m *Market) { m.VolOfVol = 1; m.JumpRate = 5; m.Objective = shortfall; m.Right = "put" }

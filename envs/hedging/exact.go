@@ -54,9 +54,13 @@ func (m *Market) ask(q envs.Query, days int, logPrices, hedges []float64) []floa
 	}
 	next := q.Ask(observations)
 	for i, action := range next {
-		next[i] = float32(min(max(deltas[i/len(hedges)]+float64(action), m.lowestHedge()), m.lowestHedge()+1))
+		next[i] = float32(m.allowed(deltas[i/len(hedges)] + float64(action)))
 	}
 	return next
+}
+
+func (o Option) allowed(hedge float64) float64 {
+	return min(max(hedge, o.lowestHedge()), o.lowestHedge()+1)
 }
 
 // delta places a state of the grid among a policy's observations, which are relative to the Black–Scholes delta.

@@ -111,7 +111,7 @@ func (g *grid) moves(daysLeft int) (moves []move) {
 }
 
 // dailyReach is the largest move, in deviations. Aversion gives large moves more weight than their probability does.
-func (m *Market) dailyReach() float64 { return reach + m.RiskAversion*m.dailyMove()/2 }
+func (m *Market) dailyReach() float64 { return reach + m.tilt()/2 }
 
 // hold computes the recursion's second line at one price. Tomorrow has exp(a·ask), which beyond the grid stays as at its edge.
 func (g *grid) hold(hold []float64, node int, moves []move, tomorrow [][]float64) {

@@ -16,7 +16,7 @@ func (m *Market) pictures() []envs.Picture {
 	return []envs.Picture{
 		{
 			Title: "The no-trade band",
-			Caption: "The hedge that the agent moves to, less the Black–Scholes delta, from the lowest hedge and from the highest. " +
+			Caption: "The hedge that the agent moves to, less the Black–Scholes delta, from well below the delta and from well above it. " +
 				"A policy with a band buys up to the lower line, sells down to the upper one, and does not trade between them.",
 			OfPolicy: m.drawBand,
 		},
@@ -49,11 +49,12 @@ func (m *Market) drawBand(q envs.Query) figure.Figure {
 		return line
 	}
 	var lines []figure.Line
-	logPrices := floats.Span(make([]float64, 121), -shown*deviation, shown*deviation)
-	for _, held := range []float64{m.lowestHedge(), m.lowestHedge() + 1} {
-		next := m.ask(q, days, logPrices, []float64{held})
-		for i, x := range logPrices {
-			next[i] -= float32(m.delta(m.Volatility, x, days))
+	logPrices := floats.Span(make([]float64, 61), -shown*deviation, shown*deviation)
+	for _, from := range []float64{-2 * m.bandWidth(), 2 * m.bandWidth()} {
+		var next []float32
+		for _, x := range logPrices {
+			delta := m.delta(m.Volatility, x, days)
+			next = append(next, m.ask(q, days, []float64{x}, []float64{m.allowed(delta + from)})[0]-float32(delta))
 		}
 		lines = append(lines, edge(logPrices, next))
 	}

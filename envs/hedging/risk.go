@@ -30,8 +30,8 @@ func (r Risk) statistic() envs.Statistic {
 
 // meanVarianceReward is a day's part of the certainty equivalent, to second order in the P&L and with the days taken as unrelated.
 // The miss itself is left out, since no policy changes its mean.
-func (m *Market) meanVarianceReward(miss, cost graph.Expr) graph.Expr {
-	return miss.Square().Mul(graph.Input("−risk_aversion/2", -m.RiskAversion/2)).Sub(cost)
+func (m *Market) meanVarianceReward(miss, cost, logWeight graph.Expr) graph.Expr {
+	return miss.Square().Mul(logWeight.Exp()).Mul(graph.Input("−risk_aversion/2", -m.RiskAversion/2)).Sub(cost)
 }
 
 // shortfallReward sums to −(loss − v)⁺/tail over an episode. The mean of that, less v, is a

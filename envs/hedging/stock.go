@@ -22,9 +22,8 @@ type Stock struct {
 	JumpDeviation float64 `key:"jump_deviation" default:"0.03" range:"[0, 0.25]" help:"Deviation of a jump in the log price."`
 }
 
-// move draws one day's log return, and the next day's variance.
-func (s Stock) move(variance graph.Expr, noise envs.Noise) (logReturn, nextVariance graph.Expr) {
-	shock := noise.Normal("price")
+// move draws one day's log return and the next day's variance, given the price's normal shock.
+func (s Stock) move(variance, shock graph.Expr, noise envs.Noise) (logReturn, nextVariance graph.Expr) {
 	deviation := deviationOf(variance).Mul(math.Sqrt(day))
 	logReturn = deviation.Mul(shock).Sub(deviation.Square().Mul(0.5))
 	if s.JumpRate > 0 {
