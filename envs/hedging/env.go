@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	envs.Kinds.Register("hedging", "A sold option, hedged daily at a cost; the objective is minus the price that the seller must ask.", &Market{})
+	envs.Kinds.Register("hedging", "A sold option, hedged daily at a cost, so that its seller can ask the lowest price.", &Market{})
 }
 
 // day is the length of a step, in years.

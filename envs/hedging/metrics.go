@@ -11,7 +11,10 @@ func (m *Market) metrics() []envs.Metric {
 		{Name: "price", Label: "price to ask", Unit: money, Of: "pnl", Over: sum, Statistic: risk, Scale: -1, Decimals: 3},
 		{Name: "pnl", Label: "mean P&L", Unit: money, Of: "pnl", Over: sum, Decimals: 3},
 		{Name: "pnl_deviation", Label: "deviation of P&L", Unit: money, Of: "pnl", Over: sum, Statistic: envs.Deviation, Decimals: 3},
-		{Name: "expected_shortfall", Label: "expected shortfall", Unit: money, Of: "pnl", Over: sum, Statistic: tail, Scale: -1, Decimals: 3},
+		{
+			Name: "expected_shortfall", Label: "expected shortfall", Unit: money,
+			Of: "pnl", Over: sum, Statistic: tail, Scale: -1, Decimals: 3,
+		},
 		{Name: "costs", Label: "costs", Unit: money, Of: "cost", Over: sum, Decimals: 3},
 		{Name: "turnover", Label: "turnover", Unit: "shares an option", Of: "traded", Over: sum, Decimals: 2},
 	}

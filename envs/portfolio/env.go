@@ -9,7 +9,7 @@ import (
 )
 
 func init() {
-	envs.Kinds.Register("portfolio", "Correlated assets with fast and slow signals, traded at a cost for the best risk-adjusted return.", &Market{})
+	envs.Kinds.Register("portfolio", "Correlated assets with fast and slow signals, traded at a cost and charged for risk.", &Market{})
 }
 
 // A Market is the investor's problem. The agent sees the signals z and its holdings h, and picks h′. With Δ = h′ − h it earns

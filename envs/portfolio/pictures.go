@@ -12,8 +12,9 @@ func (m *Market) pictures() []envs.Picture {
 	return []envs.Picture{
 		{
 			Title: "Holdings against their aim",
-			Caption: "The start of one test path, for the assets with the fastest and the slowest signal. The aim is Gârleanu and Pedersen's: " +
-				"with no limits and no proportional cost, the optimum trades a fixed share of the way towards it in every step.",
+			Caption: "The start of one test path, for the assets with the fastest and the slowest signal. " +
+				"The aim is Gârleanu and Pedersen's: with no limits and no proportional cost, " +
+				"the optimum trades a fixed share of the way towards it in every step.",
 			OfPaths: m.drawHoldings, Paths: 1, Steps: 100,
 		},
 		{
