@@ -40,7 +40,8 @@ func (o *OffPolicy) replaySettings() replaySettings {
 func (o *OffPolicy) check(kind string, env envs.Env, outputs int) error {
 	controls := len(env.Spec().Controls)
 	if controls == 0 {
-		return fmt.Errorf("kind: %s chooses real numbers, and this environment's actions are discrete; allowed: a learner such as dqn or ppo", kind)
+		return fmt.Errorf("kind: %s chooses real numbers, and this environment's actions are discrete; "+
+			"allowed: a learner such as dqn or ppo", kind)
 	}
 	rows, updates := max(o.environments(), o.Batch), iterations(o.Steps, o.environments())*o.Updates
 	if err := o.checkOutputs(env, outputs*controls, rows, updates); err != nil {
