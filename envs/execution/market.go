@@ -107,7 +107,10 @@ func (m *Market) metrics() []envs.Metric {
 	metrics := []envs.Metric{
 		{Name: "objective", Label: "objective", Unit: money, Role: envs.Score, Of: "expected"},
 		{Name: "shortfall", Label: "shortfall", Unit: "bp", Of: "expected-shortfall", Scale: points, Decimals: 1},
-		{Name: "shortfall_deviation", Label: "deviation of shortfall", Unit: "bp", Of: "shortfall", Statistic: envs.Deviation, Scale: points, Decimals: 1},
+		{
+			Name: "shortfall_deviation", Label: "deviation of shortfall", Unit: "bp",
+			Of: "shortfall", Statistic: envs.Deviation, Scale: points, Decimals: 1,
+		},
 		{Name: "risk_penalty", Label: "risk penalty", Unit: "bp", Of: "penalty", Scale: points, Decimals: 1},
 		{Name: "days_held", Label: "mean wait of a share", Unit: "days", Of: "kept", Scale: m.tau(), Decimals: 2},
 	}

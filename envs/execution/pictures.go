@@ -11,8 +11,8 @@ import (
 func (m *Market) pictures() []envs.Picture {
 	pictures := []envs.Picture{{
 		Title: "Schedules",
-		Caption: "The shares left and each step's sale, as parts of the order, in a few test episodes. Almgren and Chriss's schedule is the best " +
-			"where there is no signal and all impact is linear, and either permanent or gone by the next step.",
+		Caption: "The shares left and each step's sale, as parts of the order, in a few test episodes. Almgren and Chriss's schedule " +
+			"is the best where there is no signal and all impact is linear, and either permanent or gone by the next step.",
 		OfPaths: m.drawSchedules, Paths: 3, Steps: m.Episode,
 	}, {
 		Title: "Shortfall",
@@ -22,8 +22,9 @@ func (m *Market) pictures() []envs.Picture {
 	}}
 	if m.shows(signal) && m.Episode > 1 {
 		pictures = append(pictures, envs.Picture{
-			Title:    "Sales against the signal",
-			Caption:  "The sale a quarter of the way to the deadline, with half of the order left. Where the price is expected to rise, waiting pays.",
+			Title: "Sales against the signal",
+			Caption: "The sale a quarter of the way to the deadline, with half of the order left. " +
+				"Where the price is expected to rise, waiting pays.",
 			OfPolicy: m.drawResponse,
 		})
 	}

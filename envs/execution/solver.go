@@ -13,12 +13,12 @@ import (
 func (m *Market) checkSolvable() error {
 	c := m.costs()
 	if c.root > 0 && m.Signal != 0 {
-		return errors.New("kind: no optimum is known with both env.square_root and env.signal; allowed: one of them at 0")
+		return errors.New("kind: no optimum is known with both env.square_root and env.signal")
 	}
 	// The least curvature of each impact, over all schedules.
 	transient := c.transient / 2 * (1 - c.resilience) / (1 + c.resilience)
 	if c.temporary+transient+c.root*3/8 <= c.permanent/2*(1+1e-9) {
-		return errors.New("kind: the cost is not convex in the sales, so no optimum is solved; allowed: a larger env.temporary, or a smaller env.permanent")
+		return errors.New("kind: no optimum is solved, since env.permanent is too large beside env.temporary for the cost to be convex")
 	}
 	return nil
 }

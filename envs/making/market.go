@@ -102,7 +102,10 @@ func (m *Market) metrics() []envs.Metric {
 		{Name: "pnl_deviation", Label: "deviation of P&L", Unit: money, Of: "pnl", Over: envs.EpisodeSum, Statistic: envs.Deviation, Decimals: 2},
 		{Name: "penalty", Label: "inventory penalty", Unit: money, Of: "penalty", Over: envs.EpisodeSum, Decimals: 2},
 		{Name: "fills", Label: "fills an episode", Of: "fills", Over: envs.EpisodeSum, Decimals: 1},
-		{Name: "inventory_deviation", Label: "deviation of last inventory", Of: "held", Over: envs.EpisodeEnd, Statistic: envs.Deviation, Decimals: 2},
+		{
+			Name: "inventory_deviation", Label: "deviation of last inventory",
+			Of: "held", Over: envs.EpisodeEnd, Statistic: envs.Deviation, Decimals: 2,
+		},
 	}
 	if m.checkSolvable() == nil {
 		exact := envs.Metric{Name: "exact_objective", Label: "exact objective", Unit: money, Role: envs.Exact, Of: "objective", Decimals: 2}

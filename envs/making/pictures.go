@@ -16,8 +16,8 @@ func (m *Market) pictures() []envs.Picture {
 	best := sync.OnceValue(steady.solve)
 	pictures := []envs.Picture{{
 		Title: "Quotes against inventory",
-		Caption: "The depths from the mid, in price units, halfway through the episode. A dealer who is long bids further away and asks nearer, " +
-			"so that the next fill is more likely a sale.",
+		Caption: "The depths from the mid, in price units, halfway through the episode. A dealer who is long bids further away " +
+			"and asks nearer, so that the next fill is more likely a sale.",
 		OfPolicy: func(query envs.Query) figure.Figure {
 			quotes := m.drawQuotes(query)
 			if steady.checkSolvable() == nil {

@@ -15,10 +15,10 @@ func (m *Market) inventories() int { return 2*m.Limit + 1 }
 
 func (m *Market) checkSolvable() error {
 	if m.Clustering > 0 {
-		return errors.New("kind: no optimum is known with env.clustering; allowed: a clustering of 0")
+		return errors.New("kind: no optimum is known where env.clustering is above 0")
 	}
 	if states := m.Episode * m.inventories(); states > maxStates {
-		return fmt.Errorf("kind: env.episode and env.limit make %d states to solve; allowed: up to %d", states, maxStates)
+		return fmt.Errorf("kind: env.episode and env.limit make %d states, and at most %d are solved", states, maxStates)
 	}
 	return nil
 }
