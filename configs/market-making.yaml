@@ -5,7 +5,7 @@ seeds: 10
 env: {kind: market-making}
 agents:
   - {kind: stoikov}
-  - {kind: constant}
+  - {kind: fixed-depth}
   - {kind: tabular}
   - {kind: dqn}
   - {kind: ppo}

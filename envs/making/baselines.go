@@ -25,7 +25,7 @@ func (m *Market) Baselines() []envs.Baseline {
 		Always:  true,
 		Act:     func(obs envs.Observation) graph.Expr { return m.stoikov(obs, keys.Gamma) },
 	}, {
-		Name:    "constant",
+		Name:    "fixed-depth",
 		Summary: "Quotes both sides at the depth 1/decay, which earns most, whatever the inventory.",
 		Act: func(obs envs.Observation) graph.Expr {
 			return obs[inventory].Block().Input("depth", 1/m.Decay).Broadcast(obs[inventory].Dim(0), 2)

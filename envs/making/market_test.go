@@ -26,7 +26,7 @@ func near(t *testing.T, what string, got, want, tolerance float64) {
 
 func TestExactScoresMatchTheReference(t *testing.T) {
 	m := plain()
-	for kind, want := range map[string]float64{"optimal": 64.1426, "stoikov": 62.0921, "constant": 23.9147} {
+	for kind, want := range map[string]float64{"optimal": 64.1426, "stoikov": 62.0921, "fixed-depth": 23.9147} {
 		near(t, kind, agenttest.Of(t, kind, m).Exact(t, m)[0], want, 1e-4)
 	}
 	near(t, "the optimum", m.Spec().Optima()[0].Value, 64.1426, 1e-4)
@@ -47,7 +47,7 @@ func small(m *Market) {
 
 func TestPathsAgreeWithExactScoresAtTheLimitAndWithAdverseMoves(t *testing.T) {
 	m := testutil.With(small)
-	for _, kind := range []string{"optimal", "constant"} {
+	for _, kind := range []string{"optimal", "fixed-depth"} {
 		agent := agenttest.Of(t, kind, m)
 		got, want := agent.Measure(t, m, 20_000*m.Episode), agent.Exact(t, m)[0]
 		near(t, kind+"'s objective", got["objective"], want, 0.04)
@@ -88,7 +88,7 @@ func TestNoQuotesBeatTheBest(t *testing.T) {
 func TestClusteredArrivalsKeepTheirMeanRate(t *testing.T) {
 	m := testutil.With(func(m *Market) { m.Arrivals, m.Clustering = 60, 0.8 })
 	var flows []float64
-	for _, path := range agenttest.Of(t, "constant", m).Record(t, m, 400, m.Episode) {
+	for _, path := range agenttest.Of(t, "fixed-depth", m).Record(t, m, 400, m.Episode) {
 		for _, flow := range path.Obs["bid-flow"][m.Episode/2:] {
 			flows = append(flows, float64(flow))
 		}
