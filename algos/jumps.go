@@ -35,7 +35,7 @@ func checkContinuous(env envs.Env, o objective) (err error) {
 	if err := p.module.Err(); err != nil {
 		return fmt.Errorf("kind: pathwise cannot differentiate this environment: %w", err)
 	}
-	if !ir.ReachesSwitch(p.dial, p.play.Steps) {
+	if !ir.NewFlow(ir.Blocks(p.play.Steps)).ReachesSwitch(p.dial) {
 		return nil
 	}
 	machine, err := cpu.New(1).Load(p.module)

@@ -27,7 +27,9 @@ type stretch struct {
 	counted *graph.Buffer // [steps, episodes]: 1 where that counts; nil unless firstOnly
 	over    *graph.Buffer // [episodes]: 1 once an episode has ended; nil unless firstOnly
 
-	// The gradient of the loss by values, by the state that follows a step, and by params.
+	// moved lists the entries of the state that depend on params and feed the values. Others, such as a price, need no gradient.
+	moved []int
+	// The gradient of the loss by values, by those entries after a step, and by params.
 	byValues          *graph.Buffer
 	byState, byParams []*graph.Buffer
 }
@@ -43,17 +45,13 @@ func newStretch(m *graph.Module, env envs.Env, o objective, params []*graph.Buff
 		r.over = m.Float("stretch.over", episodes)
 	}
 	r.byValues = m.Float("gradient.values", steps, episodes)
-	spec := env.Spec()
-	for _, name := range spec.State {
-		r.byState = append(r.byState, m.Float("gradient.state."+name, episodes, max(1, spec.Widths[name])))
-	}
 	for _, p := range params {
 		r.byParams = append(r.byParams, m.Float("gradient."+p.Name, p.Shape...))
 	}
 	return r
 }
 
-// forward plays the steps.
+// forward plays the steps. A module declares it once, and before backward.
 func (r *stretch) forward(s *graph.Steps) {
 	if r.firstOnly {
 		s.Block(func(b *graph.Block) { b.Set(r.over, 0) })
@@ -69,6 +67,13 @@ func (r *stretch) forward(s *graph.Steps) {
 			}
 		})
 	})
+	m, state := s.Module(), r.vector.State()
+	for entry, moved := range m.Flow().Between(r.params, r.values, state) {
+		if moved {
+			r.moved = append(r.moved, entry)
+			r.byState = append(r.byState, m.Float("gradient."+state[entry].Name, state[entry].Shape...))
+		}
+	}
 }
 
 // countedValues returns the values of the latest steps, with 0 for those that do not count.
@@ -102,15 +107,17 @@ func (r *stretch) stepBack(b *graph.Block, t graph.Expr) {
 	b.Redraw()
 	step, next := r.vector.Try(b, r.policy(r.vector.Observe(b)))
 	loss := r.objective.value(step).Mul(b.Get(r.byValues).At(t)).Sum()
-	for i, x := range next {
-		loss = loss.Add(x.Mul(b.Get(r.byState[i]).Reshape(x.Shape()...)).Sum())
+	var state []graph.Expr
+	for i, entry := range r.moved {
+		loss = loss.Add(next[entry].Mul(b.Get(r.byState[i])).Sum())
+		state = append(state, b.Get(r.vector.State()[entry]))
 	}
 
-	gradients := b.GradOrZero(loss, slices.Concat(r.vector.State(b), models.Read(b, r.params))...)
+	gradients := b.GradOrZero(loss, slices.Concat(state, models.Read(b, r.params))...)
 	for i, buffer := range r.byState {
-		b.Set(buffer, gradients[i].Flush().Reshape(buffer.Shape...))
+		b.Set(buffer, gradients[i].Flush())
 	}
 	for i, buffer := range r.byParams {
-		b.Set(buffer, b.Get(buffer).Add(gradients[len(next)+i]))
+		b.Set(buffer, b.Get(buffer).Add(gradients[len(state)+i]))
 	}
 }

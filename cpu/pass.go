@@ -44,7 +44,7 @@ func (p *pass) compile() {
 func (p *pass) node(n *ir.Node) {
 	switch n.Op {
 	case ir.Map:
-		p.live[n] = p.mapNode(n, p.kernels.Map[n.Fn], n.Args)
+		p.live[n] = p.mapNode(n, p.mapKernel(n), n.Args)
 	case ir.View:
 		p.live[n] = p.view(n)
 	case ir.Concat:
@@ -68,6 +68,15 @@ func (p *pass) node(n *ir.Node) {
 	default:
 		panic("cpu: no kernel for " + n.String())
 	}
+}
+
+// mapKernel is the kernel of a map. The expm1 of a scalar is rounded exactly, which costs
+// next to nothing: Adam's bias correction is one, and its last bit reaches every weight.
+func (p *pass) mapKernel(n *ir.Node) kernel.Func {
+	if n.Fn == ir.Expm1 && n.Size == 1 {
+		return kernel.ByDefinition(n.Fn)
+	}
+	return p.kernels.Map[n.Fn]
 }
 
 // consume frees what a node was the last to need.

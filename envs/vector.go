@@ -100,7 +100,7 @@ func (v *Vector) Reset(b *graph.Block) {
 func (v *Vector) Clock(b *graph.Block) graph.Expr { return b.Get(v.clock) }
 
 // Observe returns what the agent sees at the start of the block.
-func (v *Vector) Observe(b *graph.Block) Observation { return v.observe(b, v.State(b)) }
+func (v *Vector) Observe(b *graph.Block) Observation { return v.observe(b, v.get(b)) }
 
 // Step acts in every episode. The new state is there from the next block on.
 func (v *Vector) Step(b *graph.Block, action graph.Expr) Step {
@@ -116,7 +116,7 @@ func (v *Vector) Step(b *graph.Block, action graph.Expr) Step {
 // Try returns what [Vector.Step] would, and the state that it would leave. It changes nothing.
 func (v *Vector) Try(b *graph.Block, action graph.Expr) (Step, State) {
 	v.checkAction(action)
-	t := v.env.Step(v.State(b), v.spec.Bounded(action), v.noise(b, "step"))
+	t := v.env.Step(v.get(b), v.spec.Bounded(action), v.noise(b, "step"))
 	v.checkTransition(b, t)
 	next := v.spreadState(b, "Step", t.Next)
 	step := Step{
@@ -206,8 +206,10 @@ func (v *Vector) spread(b *graph.Block, method, list string, values []graph.Expr
 	return spread
 }
 
-// State is that of every episode at the start of the block.
-func (v *Vector) State(b *graph.Block) State {
+// State returns the buffers that hold the state, in the order of Spec.State.
+func (v *Vector) State() []*graph.Buffer { return v.state }
+
+func (v *Vector) get(b *graph.Block) State {
 	s := make(State, len(v.state))
 	for i, buffer := range v.state {
 		s[i] = b.Get(buffer)

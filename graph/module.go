@@ -3,6 +3,7 @@ package graph
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"sync"
@@ -96,6 +97,9 @@ func (m *Module) State() []*Buffer {
 // Buffers lists the buffers in the order of their declaration. They are all the
 // state that a seed has.
 func (m *Module) Buffers() []*Buffer { return slices.Clone(m.lowered.Buffers) }
+
+// Flow says which buffers feed which, in the blocks that have been built so far.
+func (m *Module) Flow() ir.Flow { return ir.NewFlow(slices.Collect(maps.Keys(m.walks))) }
 
 // Buffer returns the buffer of that name, or nil.
 func (m *Module) Buffer(name string) *Buffer {

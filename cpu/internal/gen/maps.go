@@ -36,6 +36,7 @@ var maps = map[ir.Fn]mapBody{
 	ir.Floor: func(s isa, x []vec) vec { return s.round(x[0], down) },
 	ir.Sqrt:  func(s isa, x []vec) vec { return s.unary(VSQRTPS, x[0]) },
 	ir.Exp:   func(s isa, x []vec) vec { return s.exp(x[0]) },
+	ir.Expm1: func(s isa, x []vec) vec { return s.expm1(x[0]) },
 	ir.Log:   func(s isa, x []vec) vec { return s.log(x[0]) },
 	ir.Tanh:  func(s isa, x []vec) vec { return s.tanh(x[0]) },
 	ir.Pow:   isa.pow,
@@ -149,6 +150,12 @@ func (s isa) exp(x vec) vec {
 		y = s.mul(y, s.op(VPSLLD, s.op(VPADDD, exponent, s.word(127)), U8(23)))
 	}
 	return s.where(normal, y)
+}
+
+// expm1 sums the series itself near 0, where subtracting 1 would lose digits.
+func (s isa) expm1(x vec) vec {
+	series := s.mul(x, s.horner(x, 1.0/5040, 1.0/720, 1.0/120, 1.0/24, 1.0/6, 1.0/2, 1))
+	return s.choose(s.compare(less, s.abs(x), s.float(math.Ln2/2)), series, s.sub(s.exp(x), s.float(1)))
 }
 
 // splitExponent writes a positive x as 2ⁿ·m, with m from √½ to √2.

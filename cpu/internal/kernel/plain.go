@@ -12,7 +12,7 @@ func plain() *Set {
 		Lanewise: lanewise, Transpose: transpose, Dots: dots, Splat: splat, Gather: gather,
 	}
 	for fn := range ir.NumFns {
-		s.Map[fn] = byDefinition(fn)
+		s.Map[fn] = ByDefinition(fn)
 	}
 	for fn, f := range common {
 		s.Map[fn] = byVector(f)
@@ -20,8 +20,8 @@ func plain() *Set {
 	return s
 }
 
-// byDefinition maps with the function's definition, a word at a time.
-func byDefinition(fn ir.Fn) Func {
+// ByDefinition maps with the function's definition, a word at a time.
+func ByDefinition(fn ir.Fn) Func {
 	arity := fn.Arity()
 	return func(c *Call, tile int) {
 		args := [...]*Operand{&c.A, &c.B, &c.C, &c.D}

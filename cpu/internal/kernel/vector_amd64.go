@@ -18,6 +18,7 @@ func withAVX2(s *Set) *Set {
 	s.Map[11] = floorAVX2
 	s.Map[12] = sqrtAVX2
 	s.Map[13] = expAVX2
+	s.Map[14] = expm1AVX2
 	s.Map[15] = logAVX2
 	s.Map[17] = tanhAVX2
 	s.Map[20] = flushAVX2
@@ -72,6 +73,7 @@ func withAVX512(s *Set) *Set {
 	s.Map[11] = floorAVX512
 	s.Map[12] = sqrtAVX512
 	s.Map[13] = expAVX512
+	s.Map[14] = expm1AVX512
 	s.Map[15] = logAVX512
 	s.Map[17] = tanhAVX512
 	s.Map[20] = flushAVX512
@@ -150,6 +152,9 @@ func sqrtAVX2(c *Call, tile int)
 
 //go:noescape
 func expAVX2(c *Call, tile int)
+
+//go:noescape
+func expm1AVX2(c *Call, tile int)
 
 //go:noescape
 func logAVX2(c *Call, tile int)
@@ -303,6 +308,9 @@ func sqrtAVX512(c *Call, tile int)
 
 //go:noescape
 func expAVX512(c *Call, tile int)
+
+//go:noescape
+func expm1AVX512(c *Call, tile int)
 
 //go:noescape
 func logAVX512(c *Call, tile int)

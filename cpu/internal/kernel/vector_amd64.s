@@ -1099,6 +1099,172 @@ loop28:
 	VZEROUPPER
 	RET
 
+// func expm1AVX2(c *byte, tile int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·expm1AVX2(SB), NOSPLIT, $0-16
+	MOVQ    c+0(FP), AX
+	MOVLQSX 16(AX), CX
+	SHLQ    $0x02, CX
+	IMULQ   tile+8(FP), CX
+	ADDQ    8(AX), CX
+	MOVLQSX 92(AX), DX
+	SHLQ    $0x02, DX
+	XORQ    BX, BX
+	MOVLQSX 32(AX), SI
+	SHLQ    $0x02, SI
+	IMULQ   tile+8(FP), SI
+	ADDQ    24(AX), SI
+	MOVLQSX 36(AX), AX
+	SHLQ    $0x02, AX
+
+loop30:
+	MOVQ         BX, DI
+	ANDQ         AX, DI
+	VMOVUPS      (SI)(DI*1), Y0
+	VBROADCASTSS k39500d01<>+0(SB), Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS k3ab60b61<>+0(SB), Y2
+	VFMADD213PS  Y2, Y0, Y1
+	VBROADCASTSS k3c088889<>+0(SB), Y2
+	VFMADD213PS  Y2, Y0, Y1
+	VBROADCASTSS k3d2aaaab<>+0(SB), Y2
+	VFMADD213PS  Y2, Y0, Y1
+	VBROADCASTSS k3e2aaaab<>+0(SB), Y2
+	VFMADD213PS  Y2, Y0, Y1
+	VBROADCASTSS k3f000000<>+0(SB), Y2
+	VFMADD213PS  Y2, Y0, Y1
+	VBROADCASTSS k3f800000<>+0(SB), Y2
+	VFMADD213PS  Y2, Y0, Y1
+	VMULPS       Y1, Y0, Y1
+	VBROADCASTSS k7fffffff<>+0(SB), Y2
+	VANDPS       Y2, Y0, Y2
+	VBROADCASTSS k3eb17218<>+0(SB), Y3
+	VCMPPS       $0x01, Y3, Y2, Y2
+	VBROADCASTSS kc2ae999a<>+0(SB), Y3
+	VCMPPS       $0x05, Y3, Y0, Y3
+	VBROADCASTSS k42b20000<>+0(SB), Y4
+	VBROADCASTSS kc2ae999a<>+0(SB), Y5
+	VMAXPS       Y0, Y5, Y0
+	VMINPS       Y0, Y4, Y0
+	VBROADCASTSS k3fb8aa3b<>+0(SB), Y4
+	VMULPS       Y4, Y0, Y4
+	VROUNDPS     $0x08, Y4, Y4
+	VBROADCASTSS kb95e8083<>+0(SB), Y5
+	VBROADCASTSS k3f318000<>+0(SB), Y6
+	VMOVUPS      Y4, Y7
+	VFNMADD213PS Y0, Y6, Y7
+	VMOVUPS      Y4, Y0
+	VFNMADD213PS Y7, Y5, Y0
+	VBROADCASTSS k39500d01<>+0(SB), Y5
+	VMOVUPS      Y5, Y5
+	VBROADCASTSS k3ab60b61<>+0(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VBROADCASTSS k3c088889<>+0(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VBROADCASTSS k3d2aaaab<>+0(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VBROADCASTSS k3e2aaaab<>+0(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VBROADCASTSS k3f000000<>+0(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VBROADCASTSS k3f800000<>+0(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VBROADCASTSS k3f800000<>+0(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VCVTTPS2DQ   Y4, Y0
+	VPSRAD       $0x01, Y0, Y4
+	VPSUBD       Y4, Y0, Y0
+	VBROADCASTSS k0000007f<>+0(SB), Y6
+	VPADDD       Y6, Y4, Y4
+	VPSLLD       $0x17, Y4, Y4
+	VMULPS       Y4, Y5, Y4
+	VBROADCASTSS k0000007f<>+0(SB), Y5
+	VPADDD       Y5, Y0, Y0
+	VPSLLD       $0x17, Y0, Y0
+	VMULPS       Y0, Y4, Y0
+	VANDPS       Y0, Y3, Y0
+	VBROADCASTSS k3f800000<>+0(SB), Y3
+	VSUBPS       Y3, Y0, Y0
+	VBLENDVPS    Y2, Y1, Y0, Y0
+	VMOVUPS      Y0, (CX)(BX*1)
+	MOVQ         BX, DI
+	ANDQ         AX, DI
+	VMOVUPS      32(SI)(DI*1), Y0
+	VBROADCASTSS k39500d01<>+0(SB), Y1
+	VMOVUPS      Y1, Y1
+	VBROADCASTSS k3ab60b61<>+0(SB), Y2
+	VFMADD213PS  Y2, Y0, Y1
+	VBROADCASTSS k3c088889<>+0(SB), Y2
+	VFMADD213PS  Y2, Y0, Y1
+	VBROADCASTSS k3d2aaaab<>+0(SB), Y2
+	VFMADD213PS  Y2, Y0, Y1
+	VBROADCASTSS k3e2aaaab<>+0(SB), Y2
+	VFMADD213PS  Y2, Y0, Y1
+	VBROADCASTSS k3f000000<>+0(SB), Y2
+	VFMADD213PS  Y2, Y0, Y1
+	VBROADCASTSS k3f800000<>+0(SB), Y2
+	VFMADD213PS  Y2, Y0, Y1
+	VMULPS       Y1, Y0, Y1
+	VBROADCASTSS k7fffffff<>+0(SB), Y2
+	VANDPS       Y2, Y0, Y2
+	VBROADCASTSS k3eb17218<>+0(SB), Y3
+	VCMPPS       $0x01, Y3, Y2, Y2
+	VBROADCASTSS kc2ae999a<>+0(SB), Y3
+	VCMPPS       $0x05, Y3, Y0, Y3
+	VBROADCASTSS k42b20000<>+0(SB), Y4
+	VBROADCASTSS kc2ae999a<>+0(SB), Y5
+	VMAXPS       Y0, Y5, Y0
+	VMINPS       Y0, Y4, Y0
+	VBROADCASTSS k3fb8aa3b<>+0(SB), Y4
+	VMULPS       Y4, Y0, Y4
+	VROUNDPS     $0x08, Y4, Y4
+	VBROADCASTSS kb95e8083<>+0(SB), Y5
+	VBROADCASTSS k3f318000<>+0(SB), Y6
+	VMOVUPS      Y4, Y7
+	VFNMADD213PS Y0, Y6, Y7
+	VMOVUPS      Y4, Y0
+	VFNMADD213PS Y7, Y5, Y0
+	VBROADCASTSS k39500d01<>+0(SB), Y5
+	VMOVUPS      Y5, Y5
+	VBROADCASTSS k3ab60b61<>+0(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VBROADCASTSS k3c088889<>+0(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VBROADCASTSS k3d2aaaab<>+0(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VBROADCASTSS k3e2aaaab<>+0(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VBROADCASTSS k3f000000<>+0(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VBROADCASTSS k3f800000<>+0(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VBROADCASTSS k3f800000<>+0(SB), Y6
+	VFMADD213PS  Y6, Y0, Y5
+	VCVTTPS2DQ   Y4, Y0
+	VPSRAD       $0x01, Y0, Y4
+	VPSUBD       Y4, Y0, Y0
+	VBROADCASTSS k0000007f<>+0(SB), Y6
+	VPADDD       Y6, Y4, Y4
+	VPSLLD       $0x17, Y4, Y4
+	VMULPS       Y4, Y5, Y4
+	VBROADCASTSS k0000007f<>+0(SB), Y5
+	VPADDD       Y5, Y0, Y0
+	VPSLLD       $0x17, Y0, Y0
+	VMULPS       Y0, Y4, Y0
+	VANDPS       Y0, Y3, Y0
+	VBROADCASTSS k3f800000<>+0(SB), Y3
+	VSUBPS       Y3, Y0, Y0
+	VBLENDVPS    Y2, Y1, Y0, Y0
+	VMOVUPS      Y0, 32(CX)(BX*1)
+	ADDQ         $0x40, BX
+	CMPQ         BX, DX
+	JL           loop30
+	VZEROUPPER
+	RET
+
+DATA k3eb17218<>+0(SB)/4, $0x3eb17218
+GLOBL k3eb17218<>(SB), RODATA|NOPTR, $4
+
 // func logAVX2(c *byte, tile int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·logAVX2(SB), NOSPLIT, $0-16
@@ -1117,7 +1283,7 @@ TEXT ·logAVX2(SB), NOSPLIT, $0-16
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
 
-loop30:
+loop32:
 	MOVQ         BX, DI
 	ANDQ         AX, DI
 	VMOVUPS      (SI)(DI*1), Y0
@@ -1202,7 +1368,7 @@ loop30:
 	VMOVUPS      Y0, 32(CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop30
+	JL           loop32
 	VZEROUPPER
 	RET
 
@@ -1224,7 +1390,7 @@ TEXT ·tanhAVX2(SB), NOSPLIT, $0-16
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
 
-loop32:
+loop34:
 	MOVQ         BX, DI
 	ANDQ         AX, DI
 	VMOVUPS      (SI)(DI*1), Y0
@@ -1293,7 +1459,7 @@ loop32:
 	VMOVUPS      Y0, 32(CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop32
+	JL           loop34
 	VZEROUPPER
 	RET
 
@@ -1354,7 +1520,7 @@ TEXT ·flushAVX2(SB), NOSPLIT, $0-16
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
 
-loop34:
+loop36:
 	MOVQ         BX, DI
 	ANDQ         AX, DI
 	VMOVUPS      (SI)(DI*1), Y0
@@ -1375,7 +1541,7 @@ loop34:
 	VMOVUPS      Y0, 32(CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop34
+	JL           loop36
 	VZEROUPPER
 	RET
 
@@ -1406,57 +1572,6 @@ TEXT ·lessAVX2(SB), NOSPLIT, $0-16
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
 
-loop36:
-	MOVQ         BX, R9
-	ANDQ         DI, R9
-	VMOVUPS      (SI)(R9*1), Y0
-	MOVQ         BX, R9
-	ANDQ         AX, R9
-	VMOVUPS      (R8)(R9*1), Y1
-	VCMPPS       $0x01, Y1, Y0, Y0
-	VBROADCASTSS k3f800000<>+0(SB), Y1
-	VANDPS       Y1, Y0, Y0
-	VMOVUPS      Y0, (CX)(BX*1)
-	MOVQ         BX, R9
-	ANDQ         DI, R9
-	VMOVUPS      32(SI)(R9*1), Y0
-	MOVQ         BX, R9
-	ANDQ         AX, R9
-	VMOVUPS      32(R8)(R9*1), Y1
-	VCMPPS       $0x01, Y1, Y0, Y0
-	VBROADCASTSS k3f800000<>+0(SB), Y1
-	VANDPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 32(CX)(BX*1)
-	ADDQ         $0x40, BX
-	CMPQ         BX, DX
-	JL           loop36
-	VZEROUPPER
-	RET
-
-// func lesseqAVX2(c *byte, tile int)
-// Requires: AVX
-TEXT ·lesseqAVX2(SB), NOSPLIT, $0-16
-	MOVQ    c+0(FP), AX
-	MOVLQSX 16(AX), CX
-	SHLQ    $0x02, CX
-	IMULQ   tile+8(FP), CX
-	ADDQ    8(AX), CX
-	MOVLQSX 92(AX), DX
-	SHLQ    $0x02, DX
-	XORQ    BX, BX
-	MOVLQSX 32(AX), SI
-	SHLQ    $0x02, SI
-	IMULQ   tile+8(FP), SI
-	ADDQ    24(AX), SI
-	MOVLQSX 36(AX), DI
-	SHLQ    $0x02, DI
-	MOVLQSX 48(AX), R8
-	SHLQ    $0x02, R8
-	IMULQ   tile+8(FP), R8
-	ADDQ    40(AX), R8
-	MOVLQSX 52(AX), AX
-	SHLQ    $0x02, AX
-
 loop38:
 	MOVQ         BX, R9
 	ANDQ         DI, R9
@@ -1464,7 +1579,7 @@ loop38:
 	MOVQ         BX, R9
 	ANDQ         AX, R9
 	VMOVUPS      (R8)(R9*1), Y1
-	VCMPPS       $0x02, Y1, Y0, Y0
+	VCMPPS       $0x01, Y1, Y0, Y0
 	VBROADCASTSS k3f800000<>+0(SB), Y1
 	VANDPS       Y1, Y0, Y0
 	VMOVUPS      Y0, (CX)(BX*1)
@@ -1474,7 +1589,7 @@ loop38:
 	MOVQ         BX, R9
 	ANDQ         AX, R9
 	VMOVUPS      32(R8)(R9*1), Y1
-	VCMPPS       $0x02, Y1, Y0, Y0
+	VCMPPS       $0x01, Y1, Y0, Y0
 	VBROADCASTSS k3f800000<>+0(SB), Y1
 	VANDPS       Y1, Y0, Y0
 	VMOVUPS      Y0, 32(CX)(BX*1)
@@ -1484,9 +1599,9 @@ loop38:
 	VZEROUPPER
 	RET
 
-// func equalAVX2(c *byte, tile int)
+// func lesseqAVX2(c *byte, tile int)
 // Requires: AVX
-TEXT ·equalAVX2(SB), NOSPLIT, $0-16
+TEXT ·lesseqAVX2(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -1515,7 +1630,7 @@ loop40:
 	MOVQ         BX, R9
 	ANDQ         AX, R9
 	VMOVUPS      (R8)(R9*1), Y1
-	VCMPPS       $0x00, Y1, Y0, Y0
+	VCMPPS       $0x02, Y1, Y0, Y0
 	VBROADCASTSS k3f800000<>+0(SB), Y1
 	VANDPS       Y1, Y0, Y0
 	VMOVUPS      Y0, (CX)(BX*1)
@@ -1525,7 +1640,7 @@ loop40:
 	MOVQ         BX, R9
 	ANDQ         AX, R9
 	VMOVUPS      32(R8)(R9*1), Y1
-	VCMPPS       $0x00, Y1, Y0, Y0
+	VCMPPS       $0x02, Y1, Y0, Y0
 	VBROADCASTSS k3f800000<>+0(SB), Y1
 	VANDPS       Y1, Y0, Y0
 	VMOVUPS      Y0, 32(CX)(BX*1)
@@ -1535,9 +1650,9 @@ loop40:
 	VZEROUPPER
 	RET
 
-// func notequalAVX2(c *byte, tile int)
+// func equalAVX2(c *byte, tile int)
 // Requires: AVX
-TEXT ·notequalAVX2(SB), NOSPLIT, $0-16
+TEXT ·equalAVX2(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -1566,6 +1681,57 @@ loop42:
 	MOVQ         BX, R9
 	ANDQ         AX, R9
 	VMOVUPS      (R8)(R9*1), Y1
+	VCMPPS       $0x00, Y1, Y0, Y0
+	VBROADCASTSS k3f800000<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	VMOVUPS      Y0, (CX)(BX*1)
+	MOVQ         BX, R9
+	ANDQ         DI, R9
+	VMOVUPS      32(SI)(R9*1), Y0
+	MOVQ         BX, R9
+	ANDQ         AX, R9
+	VMOVUPS      32(R8)(R9*1), Y1
+	VCMPPS       $0x00, Y1, Y0, Y0
+	VBROADCASTSS k3f800000<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 32(CX)(BX*1)
+	ADDQ         $0x40, BX
+	CMPQ         BX, DX
+	JL           loop42
+	VZEROUPPER
+	RET
+
+// func notequalAVX2(c *byte, tile int)
+// Requires: AVX
+TEXT ·notequalAVX2(SB), NOSPLIT, $0-16
+	MOVQ    c+0(FP), AX
+	MOVLQSX 16(AX), CX
+	SHLQ    $0x02, CX
+	IMULQ   tile+8(FP), CX
+	ADDQ    8(AX), CX
+	MOVLQSX 92(AX), DX
+	SHLQ    $0x02, DX
+	XORQ    BX, BX
+	MOVLQSX 32(AX), SI
+	SHLQ    $0x02, SI
+	IMULQ   tile+8(FP), SI
+	ADDQ    24(AX), SI
+	MOVLQSX 36(AX), DI
+	SHLQ    $0x02, DI
+	MOVLQSX 48(AX), R8
+	SHLQ    $0x02, R8
+	IMULQ   tile+8(FP), R8
+	ADDQ    40(AX), R8
+	MOVLQSX 52(AX), AX
+	SHLQ    $0x02, AX
+
+loop44:
+	MOVQ         BX, R9
+	ANDQ         DI, R9
+	VMOVUPS      (SI)(R9*1), Y0
+	MOVQ         BX, R9
+	ANDQ         AX, R9
+	VMOVUPS      (R8)(R9*1), Y1
 	VCMPPS       $0x04, Y1, Y0, Y0
 	VBROADCASTSS k3f800000<>+0(SB), Y1
 	VANDPS       Y1, Y0, Y0
@@ -1582,7 +1748,7 @@ loop42:
 	VMOVUPS      Y0, 32(CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop42
+	JL           loop44
 	VZEROUPPER
 	RET
 
@@ -1616,7 +1782,7 @@ TEXT ·selectAVX2(SB), NOSPLIT, $0-16
 	MOVLQSX 68(AX), AX
 	SHLQ    $0x02, AX
 
-loop44:
+loop46:
 	MOVQ         BX, R11
 	ANDQ         DI, R11
 	VMOVUPS      (SI)(R11*1), Y0
@@ -1645,7 +1811,7 @@ loop44:
 	VMOVUPS      Y0, 32(CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop44
+	JL           loop46
 	VZEROUPPER
 	RET
 
@@ -1679,7 +1845,7 @@ TEXT ·muladdAVX2(SB), NOSPLIT, $0-16
 	MOVLQSX 68(AX), AX
 	SHLQ    $0x02, AX
 
-loop46:
+loop48:
 	MOVQ        BX, R11
 	ANDQ        DI, R11
 	VMOVUPS     (SI)(R11*1), Y0
@@ -1706,7 +1872,7 @@ loop46:
 	VMOVUPS     Y0, 32(CX)(BX*1)
 	ADDQ        $0x40, BX
 	CMPQ        BX, DX
-	JL          loop46
+	JL          loop48
 	VZEROUPPER
 	RET
 
@@ -1740,7 +1906,7 @@ TEXT ·mulsubAVX2(SB), NOSPLIT, $0-16
 	MOVLQSX 68(AX), AX
 	SHLQ    $0x02, AX
 
-loop48:
+loop50:
 	MOVQ         BX, R11
 	ANDQ         DI, R11
 	VMOVUPS      (SI)(R11*1), Y0
@@ -1767,7 +1933,7 @@ loop48:
 	VMOVUPS      Y0, 32(CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop48
+	JL           loop50
 	VZEROUPPER
 	RET
 
@@ -1789,7 +1955,7 @@ TEXT ·reluAVX2(SB), NOSPLIT, $0-16
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
 
-loop50:
+loop52:
 	MOVQ         BX, DI
 	ANDQ         AX, DI
 	VMOVUPS      (SI)(DI*1), Y0
@@ -1804,64 +1970,13 @@ loop50:
 	VMOVUPS      Y0, 32(CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop50
+	JL           loop52
 	VZEROUPPER
 	RET
 
 // func relugradAVX2(c *byte, tile int)
 // Requires: AVX
 TEXT ·relugradAVX2(SB), NOSPLIT, $0-16
-	MOVQ    c+0(FP), AX
-	MOVLQSX 16(AX), CX
-	SHLQ    $0x02, CX
-	IMULQ   tile+8(FP), CX
-	ADDQ    8(AX), CX
-	MOVLQSX 92(AX), DX
-	SHLQ    $0x02, DX
-	XORQ    BX, BX
-	MOVLQSX 32(AX), SI
-	SHLQ    $0x02, SI
-	IMULQ   tile+8(FP), SI
-	ADDQ    24(AX), SI
-	MOVLQSX 36(AX), DI
-	SHLQ    $0x02, DI
-	MOVLQSX 48(AX), R8
-	SHLQ    $0x02, R8
-	IMULQ   tile+8(FP), R8
-	ADDQ    40(AX), R8
-	MOVLQSX 52(AX), AX
-	SHLQ    $0x02, AX
-
-loop52:
-	MOVQ         BX, R9
-	ANDQ         DI, R9
-	VMOVUPS      (SI)(R9*1), Y0
-	MOVQ         BX, R9
-	ANDQ         AX, R9
-	VMOVUPS      (R8)(R9*1), Y1
-	VBROADCASTSS k00000000<>+0(SB), Y2
-	VCMPPS       $0x06, Y2, Y0, Y0
-	VANDPS       Y1, Y0, Y0
-	VMOVUPS      Y0, (CX)(BX*1)
-	MOVQ         BX, R9
-	ANDQ         DI, R9
-	VMOVUPS      32(SI)(R9*1), Y0
-	MOVQ         BX, R9
-	ANDQ         AX, R9
-	VMOVUPS      32(R8)(R9*1), Y1
-	VBROADCASTSS k00000000<>+0(SB), Y2
-	VCMPPS       $0x06, Y2, Y0, Y0
-	VANDPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 32(CX)(BX*1)
-	ADDQ         $0x40, BX
-	CMPQ         BX, DX
-	JL           loop52
-	VZEROUPPER
-	RET
-
-// func tanhgradAVX2(c *byte, tile int)
-// Requires: AVX, FMA3
-TEXT ·tanhgradAVX2(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -1890,10 +2005,9 @@ loop54:
 	MOVQ         BX, R9
 	ANDQ         AX, R9
 	VMOVUPS      (R8)(R9*1), Y1
-	VBROADCASTSS k3f800000<>+0(SB), Y2
-	VMOVUPS      Y0, Y3
-	VFNMADD213PS Y2, Y0, Y3
-	VMULPS       Y1, Y3, Y0
+	VBROADCASTSS k00000000<>+0(SB), Y2
+	VCMPPS       $0x06, Y2, Y0, Y0
+	VANDPS       Y1, Y0, Y0
 	VMOVUPS      Y0, (CX)(BX*1)
 	MOVQ         BX, R9
 	ANDQ         DI, R9
@@ -1901,10 +2015,9 @@ loop54:
 	MOVQ         BX, R9
 	ANDQ         AX, R9
 	VMOVUPS      32(R8)(R9*1), Y1
-	VBROADCASTSS k3f800000<>+0(SB), Y2
-	VMOVUPS      Y0, Y3
-	VFNMADD213PS Y2, Y0, Y3
-	VMULPS       Y1, Y3, Y0
+	VBROADCASTSS k00000000<>+0(SB), Y2
+	VCMPPS       $0x06, Y2, Y0, Y0
+	VANDPS       Y1, Y0, Y0
 	VMOVUPS      Y0, 32(CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
@@ -1912,9 +2025,9 @@ loop54:
 	VZEROUPPER
 	RET
 
-// func intaddAVX2(c *byte, tile int)
-// Requires: AVX, AVX2
-TEXT ·intaddAVX2(SB), NOSPLIT, $0-16
+// func tanhgradAVX2(c *byte, tile int)
+// Requires: AVX, FMA3
+TEXT ·tanhgradAVX2(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -1937,31 +2050,37 @@ TEXT ·intaddAVX2(SB), NOSPLIT, $0-16
 	SHLQ    $0x02, AX
 
 loop56:
-	MOVQ    BX, R9
-	ANDQ    DI, R9
-	VMOVUPS (SI)(R9*1), Y0
-	MOVQ    BX, R9
-	ANDQ    AX, R9
-	VMOVUPS (R8)(R9*1), Y1
-	VPADDD  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(BX*1)
-	MOVQ    BX, R9
-	ANDQ    DI, R9
-	VMOVUPS 32(SI)(R9*1), Y0
-	MOVQ    BX, R9
-	ANDQ    AX, R9
-	VMOVUPS 32(R8)(R9*1), Y1
-	VPADDD  Y1, Y0, Y0
-	VMOVUPS Y0, 32(CX)(BX*1)
-	ADDQ    $0x40, BX
-	CMPQ    BX, DX
-	JL      loop56
+	MOVQ         BX, R9
+	ANDQ         DI, R9
+	VMOVUPS      (SI)(R9*1), Y0
+	MOVQ         BX, R9
+	ANDQ         AX, R9
+	VMOVUPS      (R8)(R9*1), Y1
+	VBROADCASTSS k3f800000<>+0(SB), Y2
+	VMOVUPS      Y0, Y3
+	VFNMADD213PS Y2, Y0, Y3
+	VMULPS       Y1, Y3, Y0
+	VMOVUPS      Y0, (CX)(BX*1)
+	MOVQ         BX, R9
+	ANDQ         DI, R9
+	VMOVUPS      32(SI)(R9*1), Y0
+	MOVQ         BX, R9
+	ANDQ         AX, R9
+	VMOVUPS      32(R8)(R9*1), Y1
+	VBROADCASTSS k3f800000<>+0(SB), Y2
+	VMOVUPS      Y0, Y3
+	VFNMADD213PS Y2, Y0, Y3
+	VMULPS       Y1, Y3, Y0
+	VMOVUPS      Y0, 32(CX)(BX*1)
+	ADDQ         $0x40, BX
+	CMPQ         BX, DX
+	JL           loop56
 	VZEROUPPER
 	RET
 
-// func intsubAVX2(c *byte, tile int)
+// func intaddAVX2(c *byte, tile int)
 // Requires: AVX, AVX2
-TEXT ·intsubAVX2(SB), NOSPLIT, $0-16
+TEXT ·intaddAVX2(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -1990,7 +2109,7 @@ loop58:
 	MOVQ    BX, R9
 	ANDQ    AX, R9
 	VMOVUPS (R8)(R9*1), Y1
-	VPSUBD  Y1, Y0, Y0
+	VPADDD  Y1, Y0, Y0
 	VMOVUPS Y0, (CX)(BX*1)
 	MOVQ    BX, R9
 	ANDQ    DI, R9
@@ -1998,7 +2117,7 @@ loop58:
 	MOVQ    BX, R9
 	ANDQ    AX, R9
 	VMOVUPS 32(R8)(R9*1), Y1
-	VPSUBD  Y1, Y0, Y0
+	VPADDD  Y1, Y0, Y0
 	VMOVUPS Y0, 32(CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
@@ -2006,9 +2125,9 @@ loop58:
 	VZEROUPPER
 	RET
 
-// func intmulAVX2(c *byte, tile int)
+// func intsubAVX2(c *byte, tile int)
 // Requires: AVX, AVX2
-TEXT ·intmulAVX2(SB), NOSPLIT, $0-16
+TEXT ·intsubAVX2(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -2037,7 +2156,7 @@ loop60:
 	MOVQ    BX, R9
 	ANDQ    AX, R9
 	VMOVUPS (R8)(R9*1), Y1
-	VPMULLD Y1, Y0, Y0
+	VPSUBD  Y1, Y0, Y0
 	VMOVUPS Y0, (CX)(BX*1)
 	MOVQ    BX, R9
 	ANDQ    DI, R9
@@ -2045,7 +2164,7 @@ loop60:
 	MOVQ    BX, R9
 	ANDQ    AX, R9
 	VMOVUPS 32(R8)(R9*1), Y1
-	VPMULLD Y1, Y0, Y0
+	VPSUBD  Y1, Y0, Y0
 	VMOVUPS Y0, 32(CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
@@ -2053,9 +2172,9 @@ loop60:
 	VZEROUPPER
 	RET
 
-// func intminAVX2(c *byte, tile int)
+// func intmulAVX2(c *byte, tile int)
 // Requires: AVX, AVX2
-TEXT ·intminAVX2(SB), NOSPLIT, $0-16
+TEXT ·intmulAVX2(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -2084,7 +2203,7 @@ loop62:
 	MOVQ    BX, R9
 	ANDQ    AX, R9
 	VMOVUPS (R8)(R9*1), Y1
-	VPMINSD Y1, Y0, Y0
+	VPMULLD Y1, Y0, Y0
 	VMOVUPS Y0, (CX)(BX*1)
 	MOVQ    BX, R9
 	ANDQ    DI, R9
@@ -2092,7 +2211,7 @@ loop62:
 	MOVQ    BX, R9
 	ANDQ    AX, R9
 	VMOVUPS 32(R8)(R9*1), Y1
-	VPMINSD Y1, Y0, Y0
+	VPMULLD Y1, Y0, Y0
 	VMOVUPS Y0, 32(CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
@@ -2100,9 +2219,9 @@ loop62:
 	VZEROUPPER
 	RET
 
-// func intmaxAVX2(c *byte, tile int)
+// func intminAVX2(c *byte, tile int)
 // Requires: AVX, AVX2
-TEXT ·intmaxAVX2(SB), NOSPLIT, $0-16
+TEXT ·intminAVX2(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -2131,7 +2250,7 @@ loop64:
 	MOVQ    BX, R9
 	ANDQ    AX, R9
 	VMOVUPS (R8)(R9*1), Y1
-	VPMAXSD Y1, Y0, Y0
+	VPMINSD Y1, Y0, Y0
 	VMOVUPS Y0, (CX)(BX*1)
 	MOVQ    BX, R9
 	ANDQ    DI, R9
@@ -2139,7 +2258,7 @@ loop64:
 	MOVQ    BX, R9
 	ANDQ    AX, R9
 	VMOVUPS 32(R8)(R9*1), Y1
-	VPMAXSD Y1, Y0, Y0
+	VPMINSD Y1, Y0, Y0
 	VMOVUPS Y0, 32(CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
@@ -2147,9 +2266,9 @@ loop64:
 	VZEROUPPER
 	RET
 
-// func intlessAVX2(c *byte, tile int)
+// func intmaxAVX2(c *byte, tile int)
 // Requires: AVX, AVX2
-TEXT ·intlessAVX2(SB), NOSPLIT, $0-16
+TEXT ·intmaxAVX2(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -2172,35 +2291,31 @@ TEXT ·intlessAVX2(SB), NOSPLIT, $0-16
 	SHLQ    $0x02, AX
 
 loop66:
-	MOVQ         BX, R9
-	ANDQ         DI, R9
-	VMOVUPS      (SI)(R9*1), Y0
-	MOVQ         BX, R9
-	ANDQ         AX, R9
-	VMOVUPS      (R8)(R9*1), Y1
-	VPCMPGTD     Y0, Y1, Y0
-	VBROADCASTSS k3f800000<>+0(SB), Y1
-	VANDPS       Y1, Y0, Y0
-	VMOVUPS      Y0, (CX)(BX*1)
-	MOVQ         BX, R9
-	ANDQ         DI, R9
-	VMOVUPS      32(SI)(R9*1), Y0
-	MOVQ         BX, R9
-	ANDQ         AX, R9
-	VMOVUPS      32(R8)(R9*1), Y1
-	VPCMPGTD     Y0, Y1, Y0
-	VBROADCASTSS k3f800000<>+0(SB), Y1
-	VANDPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 32(CX)(BX*1)
-	ADDQ         $0x40, BX
-	CMPQ         BX, DX
-	JL           loop66
+	MOVQ    BX, R9
+	ANDQ    DI, R9
+	VMOVUPS (SI)(R9*1), Y0
+	MOVQ    BX, R9
+	ANDQ    AX, R9
+	VMOVUPS (R8)(R9*1), Y1
+	VPMAXSD Y1, Y0, Y0
+	VMOVUPS Y0, (CX)(BX*1)
+	MOVQ    BX, R9
+	ANDQ    DI, R9
+	VMOVUPS 32(SI)(R9*1), Y0
+	MOVQ    BX, R9
+	ANDQ    AX, R9
+	VMOVUPS 32(R8)(R9*1), Y1
+	VPMAXSD Y1, Y0, Y0
+	VMOVUPS Y0, 32(CX)(BX*1)
+	ADDQ    $0x40, BX
+	CMPQ    BX, DX
+	JL      loop66
 	VZEROUPPER
 	RET
 
-// func intequalAVX2(c *byte, tile int)
+// func intlessAVX2(c *byte, tile int)
 // Requires: AVX, AVX2
-TEXT ·intequalAVX2(SB), NOSPLIT, $0-16
+TEXT ·intlessAVX2(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -2229,6 +2344,57 @@ loop68:
 	MOVQ         BX, R9
 	ANDQ         AX, R9
 	VMOVUPS      (R8)(R9*1), Y1
+	VPCMPGTD     Y0, Y1, Y0
+	VBROADCASTSS k3f800000<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	VMOVUPS      Y0, (CX)(BX*1)
+	MOVQ         BX, R9
+	ANDQ         DI, R9
+	VMOVUPS      32(SI)(R9*1), Y0
+	MOVQ         BX, R9
+	ANDQ         AX, R9
+	VMOVUPS      32(R8)(R9*1), Y1
+	VPCMPGTD     Y0, Y1, Y0
+	VBROADCASTSS k3f800000<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 32(CX)(BX*1)
+	ADDQ         $0x40, BX
+	CMPQ         BX, DX
+	JL           loop68
+	VZEROUPPER
+	RET
+
+// func intequalAVX2(c *byte, tile int)
+// Requires: AVX, AVX2
+TEXT ·intequalAVX2(SB), NOSPLIT, $0-16
+	MOVQ    c+0(FP), AX
+	MOVLQSX 16(AX), CX
+	SHLQ    $0x02, CX
+	IMULQ   tile+8(FP), CX
+	ADDQ    8(AX), CX
+	MOVLQSX 92(AX), DX
+	SHLQ    $0x02, DX
+	XORQ    BX, BX
+	MOVLQSX 32(AX), SI
+	SHLQ    $0x02, SI
+	IMULQ   tile+8(FP), SI
+	ADDQ    24(AX), SI
+	MOVLQSX 36(AX), DI
+	SHLQ    $0x02, DI
+	MOVLQSX 48(AX), R8
+	SHLQ    $0x02, R8
+	IMULQ   tile+8(FP), R8
+	ADDQ    40(AX), R8
+	MOVLQSX 52(AX), AX
+	SHLQ    $0x02, AX
+
+loop70:
+	MOVQ         BX, R9
+	ANDQ         DI, R9
+	VMOVUPS      (SI)(R9*1), Y0
+	MOVQ         BX, R9
+	ANDQ         AX, R9
+	VMOVUPS      (R8)(R9*1), Y1
 	VPCMPEQD     Y1, Y0, Y0
 	VBROADCASTSS k3f800000<>+0(SB), Y1
 	VANDPS       Y1, Y0, Y0
@@ -2245,7 +2411,7 @@ loop68:
 	VMOVUPS      Y0, 32(CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop68
+	JL           loop70
 	VZEROUPPER
 	RET
 
@@ -2267,7 +2433,7 @@ TEXT ·tofloatAVX2(SB), NOSPLIT, $0-16
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
 
-loop70:
+loop72:
 	MOVQ      BX, DI
 	ANDQ      AX, DI
 	VMOVUPS   (SI)(DI*1), Y0
@@ -2280,7 +2446,7 @@ loop70:
 	VMOVUPS   Y0, 32(CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop70
+	JL        loop72
 	VZEROUPPER
 	RET
 
@@ -2302,7 +2468,7 @@ TEXT ·tointAVX2(SB), NOSPLIT, $0-16
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
 
-loop72:
+loop74:
 	MOVQ         BX, DI
 	ANDQ         AX, DI
 	VMOVUPS      (SI)(DI*1), Y0
@@ -2323,7 +2489,7 @@ loop72:
 	VMOVUPS      Y0, 32(CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop72
+	JL           loop74
 	VZEROUPPER
 	RET
 
@@ -2369,7 +2535,7 @@ TEXT ·threefryAVX2(SB), NOSPLIT, $0-16
 	MOVLQSX 84(AX), AX
 	SHLQ    $0x02, AX
 
-loop74:
+loop76:
 	MOVQ         BX, R13
 	ANDQ         DI, R13
 	VMOVUPS      (SI)(R13*1), Y0
@@ -2634,7 +2800,7 @@ loop74:
 	VMOVUPS      Y0, 32(CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop74
+	JL           loop76
 	VZEROUPPER
 	RET
 
@@ -2671,7 +2837,7 @@ TEXT ·uniformAVX2(SB), NOSPLIT, $0-16
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
 
-loop76:
+loop78:
 	MOVQ         BX, DI
 	ANDQ         AX, DI
 	VMOVUPS      (SI)(DI*1), Y0
@@ -2690,7 +2856,7 @@ loop76:
 	VMOVUPS      Y0, 32(CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop76
+	JL           loop78
 	VZEROUPPER
 	RET
 
@@ -2715,7 +2881,7 @@ TEXT ·normalAVX2(SB), NOSPLIT, $0-16
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
 
-loop78:
+loop80:
 	MOVQ         BX, DI
 	ANDQ         AX, DI
 	VMOVUPS      (SI)(DI*1), Y0
@@ -2898,7 +3064,7 @@ loop78:
 	VMOVUPS      Y0, 32(CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop78
+	JL           loop80
 	VZEROUPPER
 	RET
 
@@ -2998,7 +3164,7 @@ TEXT ·belowAVX2(SB), NOSPLIT, $0-16
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
 
-loop80:
+loop82:
 	MOVQ     BX, R9
 	ANDQ     DI, R9
 	VMOVUPS  (SI)(R9*1), Y0
@@ -3031,7 +3197,7 @@ loop80:
 	VMOVUPS  Y0, 32(CX)(BX*1)
 	ADDQ     $0x40, BX
 	CMPQ     BX, DX
-	JL       loop80
+	JL       loop82
 	VZEROUPPER
 	RET
 
@@ -3065,7 +3231,7 @@ TEXT ·permuteAVX2(SB), NOSPLIT, $0-16
 	MOVLQSX 68(AX), AX
 	SHLQ    $0x02, AX
 
-loop82:
+loop84:
 	MOVQ         BX, R11
 	ANDQ         DI, R11
 	VMOVUPS      (SI)(R11*1), Y0
@@ -3111,7 +3277,7 @@ loop82:
 	VPSRLVD      Y5, Y4, Y7
 	VPSRLVD      Y6, Y4, Y4
 
-walk83:
+walk85:
 	VANDPS       Y7, Y0, Y8
 	VXORPS       Y1, Y8, Y9
 	VBROADCASTSS k85ebca6b<>+0(SB), Y10
@@ -3247,7 +3413,7 @@ walk83:
 	VBROADCASTSS k00000000<>+0(SB), Y8
 	VPCMPGTD     Y8, Y3, Y3
 	VTESTPS      Y3, Y3
-	JNZ          walk83
+	JNZ          walk85
 	VMOVUPS      Y0, (CX)(BX*1)
 	MOVQ         BX, R11
 	ANDQ         DI, R11
@@ -3294,7 +3460,7 @@ walk83:
 	VPSRLVD      Y5, Y4, Y7
 	VPSRLVD      Y6, Y4, Y4
 
-walk84:
+walk86:
 	VANDPS       Y7, Y0, Y8
 	VXORPS       Y1, Y8, Y9
 	VBROADCASTSS k85ebca6b<>+0(SB), Y10
@@ -3430,11 +3596,11 @@ walk84:
 	VBROADCASTSS k00000000<>+0(SB), Y8
 	VPCMPGTD     Y8, Y3, Y3
 	VTESTPS      Y3, Y3
-	JNZ          walk84
+	JNZ          walk86
 	VMOVUPS      Y0, 32(CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop82
+	JL           loop84
 	VZEROUPPER
 	RET
 
@@ -3489,7 +3655,7 @@ TEXT ·chain0AVX2(SB), NOSPLIT, $0-16
 	MOVLQSX 84(AX), AX
 	SHLQ    $0x02, AX
 
-loop86:
+loop88:
 	MOVQ         BX, R13
 	ANDQ         DI, R13
 	VMOVUPS      (SI)(R13*1), Y0
@@ -3536,7 +3702,7 @@ loop86:
 	VMOVUPS      Y0, 32(CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop86
+	JL           loop88
 	VZEROUPPER
 	RET
 
@@ -3576,7 +3742,7 @@ TEXT ·chain1AVX2(SB), NOSPLIT, $0-16
 	MOVLQSX 84(AX), AX
 	SHLQ    $0x02, AX
 
-loop88:
+loop90:
 	MOVQ         BX, R13
 	ANDQ         DI, R13
 	VMOVUPS      (SI)(R13*1), Y0
@@ -3621,7 +3787,7 @@ loop88:
 	VMOVUPS      Y0, 32(CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop88
+	JL           loop90
 	VZEROUPPER
 	RET
 
@@ -3655,7 +3821,7 @@ TEXT ·chain2AVX2(SB), NOSPLIT, $0-16
 	MOVLQSX 68(AX), AX
 	SHLQ    $0x02, AX
 
-loop90:
+loop92:
 	MOVQ    BX, R11
 	ANDQ    DI, R11
 	VMOVUPS (SI)(R11*1), Y0
@@ -3684,7 +3850,7 @@ loop90:
 	VMOVUPS Y0, 32(CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop90
+	JL      loop92
 	VZEROUPPER
 	RET
 
@@ -3694,13 +3860,13 @@ TEXT ·product16AVX2(SB), NOSPLIT, $48-16
 	MOVQ    c+0(FP), AX
 	MOVBQZX 124(AX), CX
 	CMPQ    CX, $0x03
-	JNE     settled91
+	JNE     settled93
 	MOVQ    $0x00000002, CX
 	CMPQ    tile+8(FP), $0x00
-	JNE     settled91
+	JNE     settled93
 	MOVQ    $0x00000000, CX
 
-settled91:
+settled93:
 	MOVQ    CX, (SP)
 	MOVLQSX 88(AX), CX
 	MOVQ    CX, 8(SP)
@@ -3736,11 +3902,11 @@ settled91:
 	SHLQ    $0x02, DI
 	MOVQ    DI, 40(SP)
 
-block92:
+block94:
 	CMPQ    8(SP), $0x00000006
-	JL      done93
+	JL      done95
 	CMPB    (SP), $0x02
-	JNE     case95
+	JNE     case97
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -3761,11 +3927,11 @@ block92:
 	ADDQ    DI, R8
 	VMOVUPS (R8), Y10
 	VMOVUPS 32(R8), Y11
-	JMP     chosen94
+	JMP     chosen96
 
-case95:
+case97:
 	CMPB         (SP), $0x01
-	JNE          case96
+	JNE          case98
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Y0
 	VBROADCASTSS (DI), Y1
@@ -3780,9 +3946,9 @@ case95:
 	VBROADCASTSS 20(DI), Y10
 	VBROADCASTSS 20(DI), Y11
 	ADDQ         $0x18, 16(SP)
-	JMP          chosen94
+	JMP          chosen96
 
-case96:
+case98:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -3796,7 +3962,7 @@ case96:
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
 
-chosen94:
+chosen96:
 	MOVQ    DX, DI
 	MOVQ    DI, R8
 	LEAQ    (R8)(BX*2), R8
@@ -3804,7 +3970,7 @@ chosen94:
 	MOVQ    24(SP), R9
 	MOVLQSX 96(AX), R10
 
-loop97:
+loop99:
 	VMOVUPS      (R9), Y12
 	VMOVUPS      32(R9), Y13
 	VBROADCASTSS (DI), Y14
@@ -3829,11 +3995,11 @@ loop97:
 	ADDQ         SI, R8
 	ADDQ         40(SP), R9
 	SUBQ         $0x00000001, R10
-	JG           loop97
+	JG           loop99
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case99
+	JNE          case101
 	VBROADCASTSS k3f800000<>+0(SB), Y12
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -3890,11 +4056,11 @@ loop97:
 	VFNMADD213PS Y12, Y0, Y0
 	VMULPS       Y11, Y0, Y0
 	VMOVUPS      Y0, 32(R9)
-	JMP          chosen98
+	JMP          chosen100
 
-case99:
+case101:
 	CMPB         125(AX), $0x02
-	JNE          case100
+	JNE          case102
 	VBROADCASTSS k00000000<>+0(SB), Y12
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -3951,11 +4117,11 @@ case99:
 	VCMPPS       $0x06, Y12, Y0, Y0
 	VANDPS       Y11, Y0, Y0
 	VMOVUPS      Y0, 32(R9)
-	JMP          chosen98
+	JMP          chosen100
 
-case100:
+case102:
 	CMPB         125(AX), $0x01
-	JNE          case101
+	JNE          case103
 	VBROADCASTSS k00000000<>+0(SB), Y12
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -3988,9 +4154,9 @@ case100:
 	VMOVUPS      Y0, (R8)
 	VMAXPS       Y11, Y12, Y0
 	VMOVUPS      Y0, 32(R8)
-	JMP          chosen98
+	JMP          chosen100
 
-case101:
+case103:
 	MOVQ    CX, R8
 	VMOVUPS Y0, (R8)
 	VMOVUPS Y1, 32(R8)
@@ -4010,20 +4176,20 @@ case101:
 	VMOVUPS Y10, (R8)
 	VMOVUPS Y11, 32(R8)
 
-chosen98:
+chosen100:
 	LEAQ (CX)(DI*4), CX
 	LEAQ (CX)(DI*2), CX
 	LEAQ (DX)(BX*4), DX
 	LEAQ (DX)(BX*2), DX
 	SUBQ $0x00000006, 8(SP)
-	JMP  block92
+	JMP  block94
 
-done93:
-block102:
+done95:
+block104:
 	CMPQ    8(SP), $0x00000004
-	JL      done103
+	JL      done105
 	CMPB    (SP), $0x02
-	JNE     case105
+	JNE     case107
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -4038,11 +4204,11 @@ block102:
 	ADDQ    DI, R8
 	VMOVUPS (R8), Y6
 	VMOVUPS 32(R8), Y7
-	JMP     chosen104
+	JMP     chosen106
 
-case105:
+case107:
 	CMPB         (SP), $0x01
-	JNE          case106
+	JNE          case108
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Y0
 	VBROADCASTSS (DI), Y1
@@ -4053,9 +4219,9 @@ case105:
 	VBROADCASTSS 12(DI), Y6
 	VBROADCASTSS 12(DI), Y7
 	ADDQ         $0x10, 16(SP)
-	JMP          chosen104
+	JMP          chosen106
 
-case106:
+case108:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -4065,7 +4231,7 @@ case106:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 
-chosen104:
+chosen106:
 	MOVQ    DX, DI
 	MOVQ    DI, R8
 	LEAQ    (R8)(BX*2), R8
@@ -4073,7 +4239,7 @@ chosen104:
 	MOVQ    24(SP), R9
 	MOVLQSX 96(AX), R10
 
-loop107:
+loop109:
 	VMOVUPS      (R9), Y8
 	VMOVUPS      32(R9), Y9
 	VBROADCASTSS (DI), Y10
@@ -4092,11 +4258,11 @@ loop107:
 	ADDQ         SI, R8
 	ADDQ         40(SP), R9
 	SUBQ         $0x00000001, R10
-	JG           loop107
+	JG           loop109
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case109
+	JNE          case111
 	VBROADCASTSS k3f800000<>+0(SB), Y8
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -4135,11 +4301,11 @@ loop107:
 	VFNMADD213PS Y8, Y0, Y0
 	VMULPS       Y7, Y0, Y0
 	VMOVUPS      Y0, 32(R9)
-	JMP          chosen108
+	JMP          chosen110
 
-case109:
+case111:
 	CMPB         125(AX), $0x02
-	JNE          case110
+	JNE          case112
 	VBROADCASTSS k00000000<>+0(SB), Y8
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -4178,11 +4344,11 @@ case109:
 	VCMPPS       $0x06, Y8, Y0, Y0
 	VANDPS       Y7, Y0, Y0
 	VMOVUPS      Y0, 32(R9)
-	JMP          chosen108
+	JMP          chosen110
 
-case110:
+case112:
 	CMPB         125(AX), $0x01
-	JNE          case111
+	JNE          case113
 	VBROADCASTSS k00000000<>+0(SB), Y8
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -4205,9 +4371,9 @@ case110:
 	VMOVUPS      Y0, (R8)
 	VMAXPS       Y7, Y8, Y0
 	VMOVUPS      Y0, 32(R8)
-	JMP          chosen108
+	JMP          chosen110
 
-case111:
+case113:
 	MOVQ    CX, R8
 	VMOVUPS Y0, (R8)
 	VMOVUPS Y1, 32(R8)
@@ -4221,18 +4387,18 @@ case111:
 	VMOVUPS Y6, (R8)
 	VMOVUPS Y7, 32(R8)
 
-chosen108:
+chosen110:
 	LEAQ (CX)(DI*4), CX
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x00000004, 8(SP)
-	JMP  block102
+	JMP  block104
 
-done103:
-block112:
+done105:
+block114:
 	CMPQ    8(SP), $0x00000003
-	JL      done113
+	JL      done115
 	CMPB    (SP), $0x02
-	JNE     case115
+	JNE     case117
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -4244,11 +4410,11 @@ block112:
 	ADDQ    DI, R8
 	VMOVUPS (R8), Y4
 	VMOVUPS 32(R8), Y5
-	JMP     chosen114
+	JMP     chosen116
 
-case115:
+case117:
 	CMPB         (SP), $0x01
-	JNE          case116
+	JNE          case118
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Y0
 	VBROADCASTSS (DI), Y1
@@ -4257,9 +4423,9 @@ case115:
 	VBROADCASTSS 8(DI), Y4
 	VBROADCASTSS 8(DI), Y5
 	ADDQ         $0x0c, 16(SP)
-	JMP          chosen114
+	JMP          chosen116
 
-case116:
+case118:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -4267,12 +4433,12 @@ case116:
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
 
-chosen114:
+chosen116:
 	MOVQ    DX, DI
 	MOVQ    24(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop117:
+loop119:
 	VMOVUPS      (R8), Y6
 	VMOVUPS      32(R8), Y7
 	VBROADCASTSS (DI), Y8
@@ -4287,11 +4453,11 @@ loop117:
 	ADDQ         SI, DI
 	ADDQ         40(SP), R8
 	SUBQ         $0x00000001, R9
-	JG           loop117
+	JG           loop119
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case119
+	JNE          case121
 	VBROADCASTSS k3f800000<>+0(SB), Y6
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -4321,11 +4487,11 @@ loop117:
 	VFNMADD213PS Y6, Y0, Y0
 	VMULPS       Y5, Y0, Y0
 	VMOVUPS      Y0, 32(R9)
-	JMP          chosen118
+	JMP          chosen120
 
-case119:
+case121:
 	CMPB         125(AX), $0x02
-	JNE          case120
+	JNE          case122
 	VBROADCASTSS k00000000<>+0(SB), Y6
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -4355,11 +4521,11 @@ case119:
 	VCMPPS       $0x06, Y6, Y0, Y0
 	VANDPS       Y5, Y0, Y0
 	VMOVUPS      Y0, 32(R9)
-	JMP          chosen118
+	JMP          chosen120
 
-case120:
+case122:
 	CMPB         125(AX), $0x01
-	JNE          case121
+	JNE          case123
 	VBROADCASTSS k00000000<>+0(SB), Y6
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -4377,9 +4543,9 @@ case120:
 	VMOVUPS      Y0, (R8)
 	VMAXPS       Y5, Y6, Y0
 	VMOVUPS      Y0, 32(R8)
-	JMP          chosen118
+	JMP          chosen120
 
-case121:
+case123:
 	MOVQ    CX, R8
 	VMOVUPS Y0, (R8)
 	VMOVUPS Y1, 32(R8)
@@ -4390,46 +4556,46 @@ case121:
 	VMOVUPS Y4, (R8)
 	VMOVUPS Y5, 32(R8)
 
-chosen118:
+chosen120:
 	LEAQ (CX)(DI*2), CX
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(BX*2), DX
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x00000003, 8(SP)
-	JMP  block112
+	JMP  block114
 
-done113:
-block122:
+done115:
+block124:
 	CMPQ    8(SP), $0x00000001
-	JL      done123
+	JL      done125
 	CMPB    (SP), $0x02
-	JNE     case125
+	JNE     case127
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, DI
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
-	JMP     chosen124
+	JMP     chosen126
 
-case125:
+case127:
 	CMPB         (SP), $0x01
-	JNE          case126
+	JNE          case128
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Y0
 	VBROADCASTSS (DI), Y1
 	ADDQ         $0x04, 16(SP)
-	JMP          chosen124
+	JMP          chosen126
 
-case126:
+case128:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 
-chosen124:
+chosen126:
 	MOVQ    DX, DI
 	MOVQ    24(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop127:
+loop129:
 	VMOVUPS      (R8), Y2
 	VMOVUPS      32(R8), Y3
 	VBROADCASTSS (DI), Y4
@@ -4438,11 +4604,11 @@ loop127:
 	ADDQ         SI, DI
 	ADDQ         40(SP), R8
 	SUBQ         $0x00000001, R9
-	JG           loop127
+	JG           loop129
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case129
+	JNE          case131
 	VBROADCASTSS k3f800000<>+0(SB), Y2
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -4454,11 +4620,11 @@ loop127:
 	VFNMADD213PS Y2, Y0, Y0
 	VMULPS       Y1, Y0, Y0
 	VMOVUPS      Y0, 32(R9)
-	JMP          chosen128
+	JMP          chosen130
 
-case129:
+case131:
 	CMPB         125(AX), $0x02
-	JNE          case130
+	JNE          case132
 	VBROADCASTSS k00000000<>+0(SB), Y2
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -4470,11 +4636,11 @@ case129:
 	VCMPPS       $0x06, Y2, Y0, Y0
 	VANDPS       Y1, Y0, Y0
 	VMOVUPS      Y0, 32(R9)
-	JMP          chosen128
+	JMP          chosen130
 
-case130:
+case132:
 	CMPB         125(AX), $0x01
-	JNE          case131
+	JNE          case133
 	VBROADCASTSS k00000000<>+0(SB), Y2
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -4482,20 +4648,20 @@ case130:
 	VMOVUPS      Y0, (R8)
 	VMAXPS       Y1, Y2, Y0
 	VMOVUPS      Y0, 32(R8)
-	JMP          chosen128
+	JMP          chosen130
 
-case131:
+case133:
 	MOVQ    CX, R8
 	VMOVUPS Y0, (R8)
 	VMOVUPS Y1, 32(R8)
 
-chosen128:
+chosen130:
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x00000001, 8(SP)
-	JMP  block122
+	JMP  block124
 
-done123:
+done125:
 	VZEROUPPER
 	RET
 
@@ -4530,15 +4696,15 @@ TEXT ·lanewiseAVX2(SB), NOSPLIT, $48-16
 	MOVLQSX 88(AX), SI
 	MOVQ    SI, 32(SP)
 
-loop132:
+loop134:
 	MOVQ    8(SP), SI
 	MOVQ    (SP), DI
 	MOVLQSX 92(AX), R8
 	MOVQ    R8, 40(SP)
 
-block133:
+block135:
 	CMPQ    40(SP), $0x00000004
-	JL      done134
+	JL      done136
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -4554,7 +4720,7 @@ block133:
 	MOVQ    16(SP), R10
 	MOVLQSX 96(AX), R11
 
-loop135:
+loop137:
 	VMOVUPS     (R10), Y8
 	VFMADD231PS (R8), Y8, Y0
 	VFMADD231PS (R8)(BX*1), Y8, Y2
@@ -4569,7 +4735,7 @@ loop135:
 	ADDQ        DX, R9
 	ADDQ        24(SP), R10
 	SUBQ        $0x00000001, R11
-	JG          loop135
+	JG          loop137
 	MOVQ        DI, R8
 	VMOVUPS     Y0, (R8)
 	VMOVUPS     Y1, 32(R8)
@@ -4585,19 +4751,19 @@ loop135:
 	LEAQ        (DI)(CX*4), DI
 	LEAQ        (SI)(BX*4), SI
 	SUBQ        $0x00000004, 40(SP)
-	JMP         block133
+	JMP         block135
 
-done134:
-block136:
+done136:
+block138:
 	CMPQ    40(SP), $0x00000001
-	JL      done137
+	JL      done139
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	MOVQ    SI, R8
 	MOVQ    16(SP), R9
 	MOVLQSX 96(AX), R10
 
-loop138:
+loop140:
 	VMOVUPS     (R9), Y2
 	VFMADD231PS (R8), Y2, Y0
 	VMOVUPS     32(R9), Y2
@@ -4605,16 +4771,16 @@ loop138:
 	ADDQ        DX, R8
 	ADDQ        24(SP), R9
 	SUBQ        $0x00000001, R10
-	JG          loop138
+	JG          loop140
 	MOVQ        DI, R8
 	VMOVUPS     Y0, (R8)
 	VMOVUPS     Y1, 32(R8)
 	LEAQ        (DI)(CX*1), DI
 	LEAQ        (SI)(BX*1), SI
 	SUBQ        $0x00000001, 40(SP)
-	JMP         block136
+	JMP         block138
 
-done137:
+done139:
 	MOVLQSX 116(AX), SI
 	SHLQ    $0x02, SI
 	ADDQ    SI, (SP)
@@ -4622,7 +4788,7 @@ done137:
 	SHLQ    $0x02, SI
 	ADDQ    SI, 16(SP)
 	SUBQ    $0x00000001, 32(SP)
-	JG      loop132
+	JG      loop134
 	VZEROUPPER
 	RET
 
@@ -4632,13 +4798,13 @@ TEXT ·dotsAVX2(SB), NOSPLIT, $48-16
 	MOVQ    c+0(FP), AX
 	MOVBQZX 124(AX), CX
 	CMPQ    CX, $0x03
-	JNE     settled139
+	JNE     settled141
 	MOVQ    $0x00000002, CX
 	CMPQ    tile+8(FP), $0x00
-	JNE     settled139
+	JNE     settled141
 	MOVQ    $0x00000000, CX
 
-settled139:
+settled141:
 	MOVQ    CX, (SP)
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -4664,14 +4830,14 @@ settled139:
 	MOVLQSX 88(AX), SI
 	MOVQ    SI, 32(SP)
 
-loop140:
+loop142:
 	MOVQ    8(SP), SI
 	MOVLQSX 92(AX), DI
 	MOVQ    DI, 40(SP)
 
-block141:
+block143:
 	CMPQ    40(SP), $0x00000008
-	JL      done142
+	JL      done144
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -4687,7 +4853,7 @@ block141:
 	MOVQ    16(SP), R9
 	MOVLQSX 96(AX), R10
 
-loop143:
+loop145:
 	VMOVUPS     (R9), Y8
 	VFMADD231PS (DI), Y8, Y0
 	VFMADD231PS (R8)(BX*1), Y8, Y2
@@ -4702,7 +4868,7 @@ loop143:
 	ADDQ        DX, R8
 	ADDQ        24(SP), R9
 	SUBQ        $0x00000001, R10
-	JG          loop143
+	JG          loop145
 	VADDPS      Y1, Y0, Y0
 	VADDPS      Y3, Y2, Y1
 	VADDPS      Y5, Y4, Y2
@@ -4725,7 +4891,7 @@ loop143:
 	MOVQ        16(SP), R10
 	MOVLQSX     96(AX), R11
 
-loop144:
+loop146:
 	VMOVUPS     (R10), Y12
 	VFMADD231PS (DI)(BX*2), Y12, Y4
 	VFMADD231PS (R9), Y12, Y6
@@ -4741,7 +4907,7 @@ loop144:
 	ADDQ        DX, R9
 	ADDQ        24(SP), R10
 	SUBQ        $0x00000001, R11
-	JG          loop144
+	JG          loop146
 	VADDPS      Y5, Y4, Y4
 	VADDPS      Y7, Y6, Y5
 	VADDPS      Y9, Y8, Y6
@@ -4768,34 +4934,34 @@ loop144:
 	VSHUFPS     $0xdd, Y1, Y0, Y0
 	VADDPS      Y0, Y2, Y0
 	CMPB        (SP), $0x02
-	JNE         case146
+	JNE         case148
 	VADDPS      (CX), Y0, Y0
-	JMP         chosen145
+	JMP         chosen147
 
-case146:
+case148:
 	CMPB (SP), $0x01
-	JNE  case147
-	JMP  chosen145
+	JNE  case149
+	JMP  chosen147
 
-case147:
-chosen145:
+case149:
+chosen147:
 	VMOVUPS Y0, (CX)
 	ADDQ    $0x20, CX
 	LEAQ    (SI)(BX*8), SI
 	SUBQ    $0x00000008, 40(SP)
-	JMP     block141
+	JMP     block143
 
-done142:
-block148:
+done144:
+block150:
 	CMPQ    40(SP), $0x00000001
-	JL      done149
+	JL      done151
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	MOVQ    SI, DI
 	MOVQ    16(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop150:
+loop152:
 	VMOVUPS     (R8), Y2
 	VFMADD231PS (DI), Y2, Y0
 	VMOVUPS     32(R8), Y2
@@ -4803,7 +4969,7 @@ loop150:
 	ADDQ        DX, DI
 	ADDQ        24(SP), R8
 	SUBQ        $0x00000001, R9
-	JG          loop150
+	JG          loop152
 	VADDPS      Y1, Y0, Y0
 	VPERM2F128  $0x20, Y0, Y0, Y1
 	VPERM2F128  $0x31, Y0, Y0, Y2
@@ -4818,29 +4984,29 @@ loop150:
 	VSHUFPS     $0xdd, Y0, Y0, Y0
 	VADDPS      Y0, Y1, Y0
 	CMPB        (SP), $0x02
-	JNE         case152
+	JNE         case154
 	VADDSS      (CX), X0, X0
-	JMP         chosen151
+	JMP         chosen153
 
-case152:
+case154:
 	CMPB (SP), $0x01
-	JNE  case153
-	JMP  chosen151
+	JNE  case155
+	JMP  chosen153
 
-case153:
-chosen151:
+case155:
+chosen153:
 	VMOVSS X0, (CX)
 	ADDQ   $0x04, CX
 	LEAQ   (SI)(BX*1), SI
 	SUBQ   $0x00000001, 40(SP)
-	JMP    block148
+	JMP    block150
 
-done149:
+done151:
 	MOVLQSX 100(AX), SI
 	SHLQ    $0x02, SI
 	ADDQ    SI, 16(SP)
 	SUBQ    $0x00000001, 32(SP)
-	JG      loop140
+	JG      loop142
 	VZEROUPPER
 	RET
 
@@ -4862,20 +5028,20 @@ TEXT ·splatAVX2(SB), NOSPLIT, $0-16
 	ADDQ    56(AX), BX
 	MOVLQSX 88(AX), SI
 
-loop154:
+loop156:
 	MOVLQSX      (BX), DI
 	VBROADCASTSS (DX)(DI*4), Y0
 	MOVLQSX      92(AX), DI
 	SHLQ         $0x02, DI
 
-loop155:
+loop157:
 	VMOVUPS Y0, (CX)
 	ADDQ    $0x20, CX
 	SUBQ    $0x00000020, DI
-	JG      loop155
+	JG      loop157
 	ADDQ    $0x04, BX
 	SUBQ    $0x00000001, SI
-	JG      loop154
+	JG      loop156
 	VZEROUPPER
 	RET
 
@@ -4928,14 +5094,14 @@ TEXT ·gatherAVX2(SB), NOSPLIT, $16-16
 	MOVLQSX      120(AX), R8
 	MOVQ         R8, (SP)
 
-loop156:
+loop158:
 	VPMULLD lanes<>+0(SB), Y2, Y5
 	XORQ    R8, R8
 	MOVLQSX 92(AX), R9
 	SHLQ    $0x02, R9
 	MOVQ    R9, 8(SP)
 
-loop157:
+loop159:
 	VPMAXSD (BX)(R8*1), Y3, Y6
 	VPMINSD Y0, Y6, Y6
 	VPMULLD Y1, Y6, Y6
@@ -4944,7 +5110,7 @@ loop157:
 	MOVQ    CX, R10
 	MOVLQSX 88(AX), R11
 
-loop158:
+loop160:
 	VMOVUPS    Y6, Y7
 	VPCMPEQD   Y6, Y6, Y8
 	VPGATHERDD Y8, (R9)(Y6*4), Y7
@@ -4952,17 +5118,17 @@ loop158:
 	ADDQ       DI, R9
 	ADDQ       SI, R10
 	SUBQ       $0x00000001, R11
-	JG         loop158
+	JG         loop160
 	VPADDD     Y4, Y5, Y5
 	ADDQ       $0x20, R8
 	SUBQ       $0x00000020, 8(SP)
-	JG         loop157
+	JG         loop159
 	ADDQ       SI, BX
 	MOVLQSX    88(AX), R8
 	IMULQ      SI, R8
 	ADDQ       R8, CX
 	SUBQ       $0x00000001, (SP)
-	JG         loop156
+	JG         loop158
 	VZEROUPPER
 	RET
 
@@ -4988,7 +5154,7 @@ TEXT ·burnAVX2(SB), NOSPLIT, $0-16
 	VXORPS       Y11, Y11, Y11
 	MOVLQSX      96(AX), AX
 
-loop159:
+loop161:
 	VFMADD231PS Y12, Y12, Y0
 	VFMADD231PS Y12, Y12, Y1
 	VFMADD231PS Y12, Y12, Y2
@@ -5014,7 +5180,7 @@ loop159:
 	VFMADD231PS Y12, Y12, Y10
 	VFMADD231PS Y12, Y12, Y11
 	SUBQ        $0x00000001, AX
-	JG          loop159
+	JG          loop161
 	VZEROUPPER
 	RET
 
@@ -5039,7 +5205,7 @@ TEXT ·transposeAVX2(SB), NOSPLIT, $0-16
 	SHLQ    $0x02, SI
 	MOVLQSX 88(AX), DI
 
-loop160:
+loop162:
 	MOVQ    DX, R8
 	MOVQ    R8, R9
 	LEAQ    (R9)(BX*2), R9
@@ -5050,7 +5216,7 @@ loop160:
 	MOVQ    CX, R11
 	MOVLQSX 92(AX), R12
 
-loop161:
+loop163:
 	VMOVUPS     (R8), X0
 	VINSERTF128 $0x01, (R9)(BX*1), Y0, Y0
 	VMOVUPS     (R8)(BX*1), X1
@@ -5103,11 +5269,11 @@ loop161:
 	ADDQ        $0x20, R9
 	ADDQ        $0x20, R10
 	SUBQ        $0x00000008, R12
-	JG          loop161
+	JG          loop163
 	LEAQ        (DX)(BX*8), DX
 	ADDQ        $0x20, CX
 	SUBQ        $0x00000008, DI
-	JG          loop160
+	JG          loop162
 	VZEROUPPER
 	RET
 
@@ -5128,55 +5294,12 @@ TEXT ·copyAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants162
-
-loop163:
-	MOVQ    BX, DI
-	ANDQ    AX, DI
-	VMOVUPS (SI)(DI*1), Z0
-	VMOVUPS Z0, (CX)(BX*1)
-	ADDQ    $0x40, BX
-	CMPQ    BX, DX
-	JL      loop163
-	VZEROUPPER
-	RET
-
-constants162:
-	JMP loop163
-
-// func addAVX512(c *byte, tile int)
-// Requires: AVX, AVX512F
-TEXT ·addAVX512(SB), NOSPLIT, $0-16
-	MOVQ    c+0(FP), AX
-	MOVLQSX 16(AX), CX
-	SHLQ    $0x02, CX
-	IMULQ   tile+8(FP), CX
-	ADDQ    8(AX), CX
-	MOVLQSX 92(AX), DX
-	SHLQ    $0x02, DX
-	XORQ    BX, BX
-	MOVLQSX 32(AX), SI
-	SHLQ    $0x02, SI
-	IMULQ   tile+8(FP), SI
-	ADDQ    24(AX), SI
-	MOVLQSX 36(AX), DI
-	SHLQ    $0x02, DI
-	MOVLQSX 48(AX), R8
-	SHLQ    $0x02, R8
-	IMULQ   tile+8(FP), R8
-	ADDQ    40(AX), R8
-	MOVLQSX 52(AX), AX
-	SHLQ    $0x02, AX
 	JMP     constants164
 
 loop165:
-	MOVQ    BX, R9
-	ANDQ    DI, R9
-	VMOVUPS (SI)(R9*1), Z0
-	MOVQ    BX, R9
-	ANDQ    AX, R9
-	VMOVUPS (R8)(R9*1), Z1
-	VADDPS  Z1, Z0, Z0
+	MOVQ    BX, DI
+	ANDQ    AX, DI
+	VMOVUPS (SI)(DI*1), Z0
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
@@ -5187,9 +5310,9 @@ loop165:
 constants164:
 	JMP loop165
 
-// func subAVX512(c *byte, tile int)
+// func addAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
-TEXT ·subAVX512(SB), NOSPLIT, $0-16
+TEXT ·addAVX512(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -5219,7 +5342,7 @@ loop167:
 	MOVQ    BX, R9
 	ANDQ    AX, R9
 	VMOVUPS (R8)(R9*1), Z1
-	VSUBPS  Z1, Z0, Z0
+	VADDPS  Z1, Z0, Z0
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
@@ -5230,9 +5353,9 @@ loop167:
 constants166:
 	JMP loop167
 
-// func mulAVX512(c *byte, tile int)
+// func subAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
-TEXT ·mulAVX512(SB), NOSPLIT, $0-16
+TEXT ·subAVX512(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -5262,7 +5385,7 @@ loop169:
 	MOVQ    BX, R9
 	ANDQ    AX, R9
 	VMOVUPS (R8)(R9*1), Z1
-	VMULPS  Z1, Z0, Z0
+	VSUBPS  Z1, Z0, Z0
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
@@ -5273,9 +5396,9 @@ loop169:
 constants168:
 	JMP loop169
 
-// func divAVX512(c *byte, tile int)
+// func mulAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
-TEXT ·divAVX512(SB), NOSPLIT, $0-16
+TEXT ·mulAVX512(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -5305,7 +5428,7 @@ loop171:
 	MOVQ    BX, R9
 	ANDQ    AX, R9
 	VMOVUPS (R8)(R9*1), Z1
-	VDIVPS  Z1, Z0, Z0
+	VMULPS  Z1, Z0, Z0
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
@@ -5316,9 +5439,9 @@ loop171:
 constants170:
 	JMP loop171
 
-// func minAVX512(c *byte, tile int)
+// func divAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
-TEXT ·minAVX512(SB), NOSPLIT, $0-16
+TEXT ·divAVX512(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -5348,7 +5471,7 @@ loop173:
 	MOVQ    BX, R9
 	ANDQ    AX, R9
 	VMOVUPS (R8)(R9*1), Z1
-	VMINPS  Z0, Z1, Z0
+	VDIVPS  Z1, Z0, Z0
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
@@ -5359,9 +5482,9 @@ loop173:
 constants172:
 	JMP loop173
 
-// func maxAVX512(c *byte, tile int)
+// func minAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
-TEXT ·maxAVX512(SB), NOSPLIT, $0-16
+TEXT ·minAVX512(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -5391,7 +5514,7 @@ loop175:
 	MOVQ    BX, R9
 	ANDQ    AX, R9
 	VMOVUPS (R8)(R9*1), Z1
-	VMAXPS  Z0, Z1, Z0
+	VMINPS  Z0, Z1, Z0
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
@@ -5401,6 +5524,49 @@ loop175:
 
 constants174:
 	JMP loop175
+
+// func maxAVX512(c *byte, tile int)
+// Requires: AVX, AVX512F
+TEXT ·maxAVX512(SB), NOSPLIT, $0-16
+	MOVQ    c+0(FP), AX
+	MOVLQSX 16(AX), CX
+	SHLQ    $0x02, CX
+	IMULQ   tile+8(FP), CX
+	ADDQ    8(AX), CX
+	MOVLQSX 92(AX), DX
+	SHLQ    $0x02, DX
+	XORQ    BX, BX
+	MOVLQSX 32(AX), SI
+	SHLQ    $0x02, SI
+	IMULQ   tile+8(FP), SI
+	ADDQ    24(AX), SI
+	MOVLQSX 36(AX), DI
+	SHLQ    $0x02, DI
+	MOVLQSX 48(AX), R8
+	SHLQ    $0x02, R8
+	IMULQ   tile+8(FP), R8
+	ADDQ    40(AX), R8
+	MOVLQSX 52(AX), AX
+	SHLQ    $0x02, AX
+	JMP     constants176
+
+loop177:
+	MOVQ    BX, R9
+	ANDQ    DI, R9
+	VMOVUPS (SI)(R9*1), Z0
+	MOVQ    BX, R9
+	ANDQ    AX, R9
+	VMOVUPS (R8)(R9*1), Z1
+	VMAXPS  Z0, Z1, Z0
+	VMOVUPS Z0, (CX)(BX*1)
+	ADDQ    $0x40, BX
+	CMPQ    BX, DX
+	JL      loop177
+	VZEROUPPER
+	RET
+
+constants176:
+	JMP loop177
 
 // func powAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -5425,9 +5591,9 @@ TEXT ·powAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants176
+	JMP     constants178
 
-loop177:
+loop179:
 	MOVQ         BX, R9
 	ANDQ         DI, R9
 	VMOVUPS      (SI)(R9*1), Z0
@@ -5605,51 +5771,16 @@ loop177:
 	VMOVUPS      Z7, (CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop177
-	VZEROUPPER
-	RET
-
-constants176:
-	JMP loop177
-
-// func negAVX512(c *byte, tile int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·negAVX512(SB), NOSPLIT, $0-16
-	MOVQ    c+0(FP), AX
-	MOVLQSX 16(AX), CX
-	SHLQ    $0x02, CX
-	IMULQ   tile+8(FP), CX
-	ADDQ    8(AX), CX
-	MOVLQSX 92(AX), DX
-	SHLQ    $0x02, DX
-	XORQ    BX, BX
-	MOVLQSX 32(AX), SI
-	SHLQ    $0x02, SI
-	IMULQ   tile+8(FP), SI
-	ADDQ    24(AX), SI
-	MOVLQSX 36(AX), AX
-	SHLQ    $0x02, AX
-	JMP     constants178
-
-loop179:
-	MOVQ    BX, DI
-	ANDQ    AX, DI
-	VMOVUPS (SI)(DI*1), Z0
-	VXORPS  Z1, Z0, Z0
-	VMOVUPS Z0, (CX)(BX*1)
-	ADDQ    $0x40, BX
-	CMPQ    BX, DX
-	JL      loop179
+	JL           loop179
 	VZEROUPPER
 	RET
 
 constants178:
-	VBROADCASTSS k80000000<>+0(SB), Z1
-	JMP          loop179
+	JMP loop179
 
-// func absAVX512(c *byte, tile int)
+// func negAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·absAVX512(SB), NOSPLIT, $0-16
+TEXT ·negAVX512(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -5670,7 +5801,7 @@ loop181:
 	MOVQ    BX, DI
 	ANDQ    AX, DI
 	VMOVUPS (SI)(DI*1), Z0
-	VANDPS  Z1, Z0, Z0
+	VXORPS  Z1, Z0, Z0
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
@@ -5679,8 +5810,43 @@ loop181:
 	RET
 
 constants180:
-	VBROADCASTSS k7fffffff<>+0(SB), Z1
+	VBROADCASTSS k80000000<>+0(SB), Z1
 	JMP          loop181
+
+// func absAVX512(c *byte, tile int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·absAVX512(SB), NOSPLIT, $0-16
+	MOVQ    c+0(FP), AX
+	MOVLQSX 16(AX), CX
+	SHLQ    $0x02, CX
+	IMULQ   tile+8(FP), CX
+	ADDQ    8(AX), CX
+	MOVLQSX 92(AX), DX
+	SHLQ    $0x02, DX
+	XORQ    BX, BX
+	MOVLQSX 32(AX), SI
+	SHLQ    $0x02, SI
+	IMULQ   tile+8(FP), SI
+	ADDQ    24(AX), SI
+	MOVLQSX 36(AX), AX
+	SHLQ    $0x02, AX
+	JMP     constants182
+
+loop183:
+	MOVQ    BX, DI
+	ANDQ    AX, DI
+	VMOVUPS (SI)(DI*1), Z0
+	VANDPS  Z1, Z0, Z0
+	VMOVUPS Z0, (CX)(BX*1)
+	ADDQ    $0x40, BX
+	CMPQ    BX, DX
+	JL      loop183
+	VZEROUPPER
+	RET
+
+constants182:
+	VBROADCASTSS k7fffffff<>+0(SB), Z1
+	JMP          loop183
 
 // func signAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5699,9 +5865,9 @@ TEXT ·signAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants182
+	JMP     constants184
 
-loop183:
+loop185:
 	MOVQ      BX, DI
 	ANDQ      AX, DI
 	VMOVUPS   (SI)(DI*1), Z0
@@ -5713,14 +5879,14 @@ loop183:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop183
+	JL        loop185
 	VZEROUPPER
 	RET
 
-constants182:
+constants184:
 	VBROADCASTSS k00000000<>+0(SB), Z1
 	VBROADCASTSS k3f800000<>+0(SB), Z2
-	JMP          loop183
+	JMP          loop185
 
 // func floorAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5739,9 +5905,9 @@ TEXT ·floorAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants184
+	JMP     constants186
 
-loop185:
+loop187:
 	MOVQ        BX, DI
 	ANDQ        AX, DI
 	VMOVUPS     (SI)(DI*1), Z0
@@ -5749,12 +5915,12 @@ loop185:
 	VMOVUPS     Z0, (CX)(BX*1)
 	ADDQ        $0x40, BX
 	CMPQ        BX, DX
-	JL          loop185
+	JL          loop187
 	VZEROUPPER
 	RET
 
-constants184:
-	JMP loop185
+constants186:
+	JMP loop187
 
 // func sqrtAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5773,9 +5939,9 @@ TEXT ·sqrtAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants186
+	JMP     constants188
 
-loop187:
+loop189:
 	MOVQ    BX, DI
 	ANDQ    AX, DI
 	VMOVUPS (SI)(DI*1), Z0
@@ -5783,12 +5949,12 @@ loop187:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop187
+	JL      loop189
 	VZEROUPPER
 	RET
 
-constants186:
-	JMP loop187
+constants188:
+	JMP loop189
 
 // func expAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5807,9 +5973,9 @@ TEXT ·expAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants188
+	JMP     constants190
 
-loop189:
+loop191:
 	MOVQ         BX, DI
 	ANDQ         AX, DI
 	VMOVUPS      (SI)(DI*1), Z0
@@ -5843,11 +6009,11 @@ loop189:
 	VMOVUPS      Z0, (CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop189
+	JL           loop191
 	VZEROUPPER
 	RET
 
-constants188:
+constants190:
 	VBROADCASTSS kc2ae999a<>+0(SB), Z1
 	VBROADCASTSS k42b20000<>+0(SB), Z2
 	VBROADCASTSS k3fb8aa3b<>+0(SB), Z3
@@ -5861,7 +6027,94 @@ constants188:
 	VBROADCASTSS k3f000000<>+0(SB), Z11
 	VBROADCASTSS k3f800000<>+0(SB), Z12
 	VBROADCASTSS k0000007f<>+0(SB), Z13
-	JMP          loop189
+	JMP          loop191
+
+// func expm1AVX512(c *byte, tile int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·expm1AVX512(SB), NOSPLIT, $0-16
+	MOVQ    c+0(FP), AX
+	MOVLQSX 16(AX), CX
+	SHLQ    $0x02, CX
+	IMULQ   tile+8(FP), CX
+	ADDQ    8(AX), CX
+	MOVLQSX 92(AX), DX
+	SHLQ    $0x02, DX
+	XORQ    BX, BX
+	MOVLQSX 32(AX), SI
+	SHLQ    $0x02, SI
+	IMULQ   tile+8(FP), SI
+	ADDQ    24(AX), SI
+	MOVLQSX 36(AX), AX
+	SHLQ    $0x02, AX
+	JMP     constants192
+
+loop193:
+	MOVQ         BX, DI
+	ANDQ         AX, DI
+	VMOVUPS      (SI)(DI*1), Z0
+	VMOVUPS      Z1, Z2
+	VFMADD213PS  Z3, Z0, Z2
+	VFMADD213PS  Z4, Z0, Z2
+	VFMADD213PS  Z5, Z0, Z2
+	VFMADD213PS  Z6, Z0, Z2
+	VFMADD213PS  Z7, Z0, Z2
+	VFMADD213PS  Z8, Z0, Z2
+	VMULPS       Z2, Z0, Z2
+	VANDPS       Z9, Z0, Z18
+	VCMPPS       $0x01, Z10, Z18, K1
+	VCMPPS       $0x05, Z11, Z0, K2
+	VMAXPS       Z0, Z11, Z0
+	VMINPS       Z0, Z12, Z0
+	VMULPS       Z13, Z0, Z18
+	VRNDSCALEPS  $0x08, Z18, Z18
+	VMOVUPS      Z18, Z19
+	VFNMADD213PS Z0, Z15, Z19
+	VMOVUPS      Z18, Z0
+	VFNMADD213PS Z19, Z14, Z0
+	VMOVUPS      Z1, Z19
+	VFMADD213PS  Z3, Z0, Z19
+	VFMADD213PS  Z4, Z0, Z19
+	VFMADD213PS  Z5, Z0, Z19
+	VFMADD213PS  Z6, Z0, Z19
+	VFMADD213PS  Z7, Z0, Z19
+	VFMADD213PS  Z8, Z0, Z19
+	VFMADD213PS  Z8, Z0, Z19
+	VCVTTPS2DQ   Z18, Z0
+	VPSRAD       $0x01, Z0, Z18
+	VPSUBD       Z18, Z0, Z0
+	VPADDD       Z16, Z18, Z18
+	VPSLLD       $0x17, Z18, Z18
+	VMULPS       Z18, Z19, Z18
+	VPADDD       Z16, Z0, Z0
+	VPSLLD       $0x17, Z0, Z0
+	VMULPS       Z0, Z18, Z0
+	VMOVUPS.Z    Z0, K2, Z0
+	VSUBPS       Z8, Z0, Z0
+	VBLENDMPS    Z2, Z0, K1, Z17
+	VMOVUPS      Z17, (CX)(BX*1)
+	ADDQ         $0x40, BX
+	CMPQ         BX, DX
+	JL           loop193
+	VZEROUPPER
+	RET
+
+constants192:
+	VBROADCASTSS k39500d01<>+0(SB), Z1
+	VBROADCASTSS k3ab60b61<>+0(SB), Z3
+	VBROADCASTSS k3c088889<>+0(SB), Z4
+	VBROADCASTSS k3d2aaaab<>+0(SB), Z5
+	VBROADCASTSS k3e2aaaab<>+0(SB), Z6
+	VBROADCASTSS k3f000000<>+0(SB), Z7
+	VBROADCASTSS k3f800000<>+0(SB), Z8
+	VBROADCASTSS k7fffffff<>+0(SB), Z9
+	VBROADCASTSS k3eb17218<>+0(SB), Z10
+	VBROADCASTSS kc2ae999a<>+0(SB), Z11
+	VBROADCASTSS k42b20000<>+0(SB), Z12
+	VBROADCASTSS k3fb8aa3b<>+0(SB), Z13
+	VBROADCASTSS kb95e8083<>+0(SB), Z14
+	VBROADCASTSS k3f318000<>+0(SB), Z15
+	VBROADCASTSS k0000007f<>+0(SB), Z16
+	JMP          loop193
 
 // func logAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5880,9 +6133,9 @@ TEXT ·logAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants190
+	JMP     constants194
 
-loop191:
+loop195:
 	MOVQ        BX, DI
 	ANDQ        AX, DI
 	VMOVUPS     (SI)(DI*1), Z0
@@ -5912,11 +6165,11 @@ loop191:
 	VMOVUPS     Z17, (CX)(BX*1)
 	ADDQ        $0x40, BX
 	CMPQ        BX, DX
-	JL          loop191
+	JL          loop195
 	VZEROUPPER
 	RET
 
-constants190:
+constants194:
 	VBROADCASTSS k7f800000<>+0(SB), Z1
 	VBROADCASTSS k3f3504f3<>+0(SB), Z2
 	VBROADCASTSS k3f800000<>+0(SB), Z4
@@ -5930,7 +6183,7 @@ constants190:
 	VBROADCASTSS kff800000<>+0(SB), Z13
 	VBROADCASTSS k00000000<>+0(SB), Z15
 	VBROADCASTSS k7fc00000<>+0(SB), Z16
-	JMP          loop191
+	JMP          loop195
 
 // func tanhAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5949,9 +6202,9 @@ TEXT ·tanhAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants192
+	JMP     constants196
 
-loop193:
+loop197:
 	MOVQ        BX, DI
 	ANDQ        AX, DI
 	VMOVUPS     (SI)(DI*1), Z0
@@ -5974,11 +6227,11 @@ loop193:
 	VMOVUPS     Z0, (CX)(BX*1)
 	ADDQ        $0x40, BX
 	CMPQ        BX, DX
-	JL          loop193
+	JL          loop197
 	VZEROUPPER
 	RET
 
-constants192:
+constants196:
 	VBROADCASTSS k40fcf84f<>+0(SB), Z1
 	VBROADCASTSS kc0fcf84f<>+0(SB), Z2
 	VBROADCASTSS ka59f25c0<>+0(SB), Z3
@@ -5992,7 +6245,7 @@ constants192:
 	VBROADCASTSS k38f895d6<>+0(SB), Z11
 	VBROADCASTSS k3b14aa05<>+0(SB), Z12
 	VBROADCASTSS k3ba059dd<>+0(SB), Z13
-	JMP          loop193
+	JMP          loop197
 
 // func flushAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -6011,9 +6264,9 @@ TEXT ·flushAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants194
+	JMP     constants198
 
-loop195:
+loop199:
 	MOVQ      BX, DI
 	ANDQ      AX, DI
 	VMOVUPS   (SI)(DI*1), Z0
@@ -6023,108 +6276,18 @@ loop195:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop195
-	VZEROUPPER
-	RET
-
-constants194:
-	VBROADCASTSS k7fffffff<>+0(SB), Z1
-	VBROADCASTSS k0da24260<>+0(SB), Z3
-	JMP          loop195
-
-// func lessAVX512(c *byte, tile int)
-// Requires: AVX, AVX512F
-TEXT ·lessAVX512(SB), NOSPLIT, $0-16
-	MOVQ    c+0(FP), AX
-	MOVLQSX 16(AX), CX
-	SHLQ    $0x02, CX
-	IMULQ   tile+8(FP), CX
-	ADDQ    8(AX), CX
-	MOVLQSX 92(AX), DX
-	SHLQ    $0x02, DX
-	XORQ    BX, BX
-	MOVLQSX 32(AX), SI
-	SHLQ    $0x02, SI
-	IMULQ   tile+8(FP), SI
-	ADDQ    24(AX), SI
-	MOVLQSX 36(AX), DI
-	SHLQ    $0x02, DI
-	MOVLQSX 48(AX), R8
-	SHLQ    $0x02, R8
-	IMULQ   tile+8(FP), R8
-	ADDQ    40(AX), R8
-	MOVLQSX 52(AX), AX
-	SHLQ    $0x02, AX
-	JMP     constants196
-
-loop197:
-	MOVQ      BX, R9
-	ANDQ      DI, R9
-	VMOVUPS   (SI)(R9*1), Z0
-	MOVQ      BX, R9
-	ANDQ      AX, R9
-	VMOVUPS   (R8)(R9*1), Z1
-	VCMPPS    $0x01, Z1, Z0, K1
-	VMOVUPS.Z Z2, K1, Z0
-	VMOVUPS   Z0, (CX)(BX*1)
-	ADDQ      $0x40, BX
-	CMPQ      BX, DX
-	JL        loop197
-	VZEROUPPER
-	RET
-
-constants196:
-	VBROADCASTSS k3f800000<>+0(SB), Z2
-	JMP          loop197
-
-// func lesseqAVX512(c *byte, tile int)
-// Requires: AVX, AVX512F
-TEXT ·lesseqAVX512(SB), NOSPLIT, $0-16
-	MOVQ    c+0(FP), AX
-	MOVLQSX 16(AX), CX
-	SHLQ    $0x02, CX
-	IMULQ   tile+8(FP), CX
-	ADDQ    8(AX), CX
-	MOVLQSX 92(AX), DX
-	SHLQ    $0x02, DX
-	XORQ    BX, BX
-	MOVLQSX 32(AX), SI
-	SHLQ    $0x02, SI
-	IMULQ   tile+8(FP), SI
-	ADDQ    24(AX), SI
-	MOVLQSX 36(AX), DI
-	SHLQ    $0x02, DI
-	MOVLQSX 48(AX), R8
-	SHLQ    $0x02, R8
-	IMULQ   tile+8(FP), R8
-	ADDQ    40(AX), R8
-	MOVLQSX 52(AX), AX
-	SHLQ    $0x02, AX
-	JMP     constants198
-
-loop199:
-	MOVQ      BX, R9
-	ANDQ      DI, R9
-	VMOVUPS   (SI)(R9*1), Z0
-	MOVQ      BX, R9
-	ANDQ      AX, R9
-	VMOVUPS   (R8)(R9*1), Z1
-	VCMPPS    $0x02, Z1, Z0, K1
-	VMOVUPS.Z Z2, K1, Z0
-	VMOVUPS   Z0, (CX)(BX*1)
-	ADDQ      $0x40, BX
-	CMPQ      BX, DX
 	JL        loop199
 	VZEROUPPER
 	RET
 
 constants198:
-	VBROADCASTSS k3f800000<>+0(SB), Z2
+	VBROADCASTSS k7fffffff<>+0(SB), Z1
+	VBROADCASTSS k0da24260<>+0(SB), Z3
 	JMP          loop199
 
-// func equalAVX512(c *byte, tile int)
+// func lessAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
-TEXT ·equalAVX512(SB), NOSPLIT, $0-16
+TEXT ·lessAVX512(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -6154,7 +6317,7 @@ loop201:
 	MOVQ      BX, R9
 	ANDQ      AX, R9
 	VMOVUPS   (R8)(R9*1), Z1
-	VCMPPS    $0x00, Z1, Z0, K1
+	VCMPPS    $0x01, Z1, Z0, K1
 	VMOVUPS.Z Z2, K1, Z0
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
@@ -6167,9 +6330,9 @@ constants200:
 	VBROADCASTSS k3f800000<>+0(SB), Z2
 	JMP          loop201
 
-// func notequalAVX512(c *byte, tile int)
+// func lesseqAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
-TEXT ·notequalAVX512(SB), NOSPLIT, $0-16
+TEXT ·lesseqAVX512(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -6199,7 +6362,7 @@ loop203:
 	MOVQ      BX, R9
 	ANDQ      AX, R9
 	VMOVUPS   (R8)(R9*1), Z1
-	VCMPPS    $0x04, Z1, Z0, K1
+	VCMPPS    $0x02, Z1, Z0, K1
 	VMOVUPS.Z Z2, K1, Z0
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
@@ -6211,6 +6374,96 @@ loop203:
 constants202:
 	VBROADCASTSS k3f800000<>+0(SB), Z2
 	JMP          loop203
+
+// func equalAVX512(c *byte, tile int)
+// Requires: AVX, AVX512F
+TEXT ·equalAVX512(SB), NOSPLIT, $0-16
+	MOVQ    c+0(FP), AX
+	MOVLQSX 16(AX), CX
+	SHLQ    $0x02, CX
+	IMULQ   tile+8(FP), CX
+	ADDQ    8(AX), CX
+	MOVLQSX 92(AX), DX
+	SHLQ    $0x02, DX
+	XORQ    BX, BX
+	MOVLQSX 32(AX), SI
+	SHLQ    $0x02, SI
+	IMULQ   tile+8(FP), SI
+	ADDQ    24(AX), SI
+	MOVLQSX 36(AX), DI
+	SHLQ    $0x02, DI
+	MOVLQSX 48(AX), R8
+	SHLQ    $0x02, R8
+	IMULQ   tile+8(FP), R8
+	ADDQ    40(AX), R8
+	MOVLQSX 52(AX), AX
+	SHLQ    $0x02, AX
+	JMP     constants204
+
+loop205:
+	MOVQ      BX, R9
+	ANDQ      DI, R9
+	VMOVUPS   (SI)(R9*1), Z0
+	MOVQ      BX, R9
+	ANDQ      AX, R9
+	VMOVUPS   (R8)(R9*1), Z1
+	VCMPPS    $0x00, Z1, Z0, K1
+	VMOVUPS.Z Z2, K1, Z0
+	VMOVUPS   Z0, (CX)(BX*1)
+	ADDQ      $0x40, BX
+	CMPQ      BX, DX
+	JL        loop205
+	VZEROUPPER
+	RET
+
+constants204:
+	VBROADCASTSS k3f800000<>+0(SB), Z2
+	JMP          loop205
+
+// func notequalAVX512(c *byte, tile int)
+// Requires: AVX, AVX512F
+TEXT ·notequalAVX512(SB), NOSPLIT, $0-16
+	MOVQ    c+0(FP), AX
+	MOVLQSX 16(AX), CX
+	SHLQ    $0x02, CX
+	IMULQ   tile+8(FP), CX
+	ADDQ    8(AX), CX
+	MOVLQSX 92(AX), DX
+	SHLQ    $0x02, DX
+	XORQ    BX, BX
+	MOVLQSX 32(AX), SI
+	SHLQ    $0x02, SI
+	IMULQ   tile+8(FP), SI
+	ADDQ    24(AX), SI
+	MOVLQSX 36(AX), DI
+	SHLQ    $0x02, DI
+	MOVLQSX 48(AX), R8
+	SHLQ    $0x02, R8
+	IMULQ   tile+8(FP), R8
+	ADDQ    40(AX), R8
+	MOVLQSX 52(AX), AX
+	SHLQ    $0x02, AX
+	JMP     constants206
+
+loop207:
+	MOVQ      BX, R9
+	ANDQ      DI, R9
+	VMOVUPS   (SI)(R9*1), Z0
+	MOVQ      BX, R9
+	ANDQ      AX, R9
+	VMOVUPS   (R8)(R9*1), Z1
+	VCMPPS    $0x04, Z1, Z0, K1
+	VMOVUPS.Z Z2, K1, Z0
+	VMOVUPS   Z0, (CX)(BX*1)
+	ADDQ      $0x40, BX
+	CMPQ      BX, DX
+	JL        loop207
+	VZEROUPPER
+	RET
+
+constants206:
+	VBROADCASTSS k3f800000<>+0(SB), Z2
+	JMP          loop207
 
 // func selectAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6241,9 +6494,9 @@ TEXT ·selectAVX512(SB), NOSPLIT, $0-16
 	ADDQ    56(AX), R10
 	MOVLQSX 68(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants204
+	JMP     constants208
 
-loop205:
+loop209:
 	MOVQ      BX, R11
 	ANDQ      DI, R11
 	VMOVUPS   (SI)(R11*1), Z0
@@ -6258,13 +6511,13 @@ loop205:
 	VMOVUPS   Z4, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop205
+	JL        loop209
 	VZEROUPPER
 	RET
 
-constants204:
+constants208:
 	VBROADCASTSS k00000000<>+0(SB), Z3
-	JMP          loop205
+	JMP          loop209
 
 // func muladdAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6295,9 +6548,9 @@ TEXT ·muladdAVX512(SB), NOSPLIT, $0-16
 	ADDQ    56(AX), R10
 	MOVLQSX 68(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants206
+	JMP     constants210
 
-loop207:
+loop211:
 	MOVQ        BX, R11
 	ANDQ        DI, R11
 	VMOVUPS     (SI)(R11*1), Z0
@@ -6312,12 +6565,12 @@ loop207:
 	VMOVUPS     Z0, (CX)(BX*1)
 	ADDQ        $0x40, BX
 	CMPQ        BX, DX
-	JL          loop207
+	JL          loop211
 	VZEROUPPER
 	RET
 
-constants206:
-	JMP loop207
+constants210:
+	JMP loop211
 
 // func mulsubAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6348,9 +6601,9 @@ TEXT ·mulsubAVX512(SB), NOSPLIT, $0-16
 	ADDQ    56(AX), R10
 	MOVLQSX 68(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants208
+	JMP     constants212
 
-loop209:
+loop213:
 	MOVQ         BX, R11
 	ANDQ         DI, R11
 	VMOVUPS      (SI)(R11*1), Z0
@@ -6365,12 +6618,12 @@ loop209:
 	VMOVUPS      Z0, (CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop209
+	JL           loop213
 	VZEROUPPER
 	RET
 
-constants208:
-	JMP loop209
+constants212:
+	JMP loop213
 
 // func reluAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6389,9 +6642,9 @@ TEXT ·reluAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants210
+	JMP     constants214
 
-loop211:
+loop215:
 	MOVQ    BX, DI
 	ANDQ    AX, DI
 	VMOVUPS (SI)(DI*1), Z0
@@ -6399,13 +6652,13 @@ loop211:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop211
+	JL      loop215
 	VZEROUPPER
 	RET
 
-constants210:
+constants214:
 	VBROADCASTSS k00000000<>+0(SB), Z1
-	JMP          loop211
+	JMP          loop215
 
 // func relugradAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6430,9 +6683,9 @@ TEXT ·relugradAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants212
+	JMP     constants216
 
-loop213:
+loop217:
 	MOVQ      BX, R9
 	ANDQ      DI, R9
 	VMOVUPS   (SI)(R9*1), Z0
@@ -6444,13 +6697,13 @@ loop213:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop213
+	JL        loop217
 	VZEROUPPER
 	RET
 
-constants212:
+constants216:
 	VBROADCASTSS k00000000<>+0(SB), Z2
-	JMP          loop213
+	JMP          loop217
 
 // func tanhgradAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6475,9 +6728,9 @@ TEXT ·tanhgradAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants214
+	JMP     constants218
 
-loop215:
+loop219:
 	MOVQ         BX, R9
 	ANDQ         DI, R9
 	VMOVUPS      (SI)(R9*1), Z0
@@ -6490,103 +6743,17 @@ loop215:
 	VMOVUPS      Z0, (CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop215
-	VZEROUPPER
-	RET
-
-constants214:
-	VBROADCASTSS k3f800000<>+0(SB), Z2
-	JMP          loop215
-
-// func intaddAVX512(c *byte, tile int)
-// Requires: AVX, AVX512F
-TEXT ·intaddAVX512(SB), NOSPLIT, $0-16
-	MOVQ    c+0(FP), AX
-	MOVLQSX 16(AX), CX
-	SHLQ    $0x02, CX
-	IMULQ   tile+8(FP), CX
-	ADDQ    8(AX), CX
-	MOVLQSX 92(AX), DX
-	SHLQ    $0x02, DX
-	XORQ    BX, BX
-	MOVLQSX 32(AX), SI
-	SHLQ    $0x02, SI
-	IMULQ   tile+8(FP), SI
-	ADDQ    24(AX), SI
-	MOVLQSX 36(AX), DI
-	SHLQ    $0x02, DI
-	MOVLQSX 48(AX), R8
-	SHLQ    $0x02, R8
-	IMULQ   tile+8(FP), R8
-	ADDQ    40(AX), R8
-	MOVLQSX 52(AX), AX
-	SHLQ    $0x02, AX
-	JMP     constants216
-
-loop217:
-	MOVQ    BX, R9
-	ANDQ    DI, R9
-	VMOVUPS (SI)(R9*1), Z0
-	MOVQ    BX, R9
-	ANDQ    AX, R9
-	VMOVUPS (R8)(R9*1), Z1
-	VPADDD  Z1, Z0, Z0
-	VMOVUPS Z0, (CX)(BX*1)
-	ADDQ    $0x40, BX
-	CMPQ    BX, DX
-	JL      loop217
-	VZEROUPPER
-	RET
-
-constants216:
-	JMP loop217
-
-// func intsubAVX512(c *byte, tile int)
-// Requires: AVX, AVX512F
-TEXT ·intsubAVX512(SB), NOSPLIT, $0-16
-	MOVQ    c+0(FP), AX
-	MOVLQSX 16(AX), CX
-	SHLQ    $0x02, CX
-	IMULQ   tile+8(FP), CX
-	ADDQ    8(AX), CX
-	MOVLQSX 92(AX), DX
-	SHLQ    $0x02, DX
-	XORQ    BX, BX
-	MOVLQSX 32(AX), SI
-	SHLQ    $0x02, SI
-	IMULQ   tile+8(FP), SI
-	ADDQ    24(AX), SI
-	MOVLQSX 36(AX), DI
-	SHLQ    $0x02, DI
-	MOVLQSX 48(AX), R8
-	SHLQ    $0x02, R8
-	IMULQ   tile+8(FP), R8
-	ADDQ    40(AX), R8
-	MOVLQSX 52(AX), AX
-	SHLQ    $0x02, AX
-	JMP     constants218
-
-loop219:
-	MOVQ    BX, R9
-	ANDQ    DI, R9
-	VMOVUPS (SI)(R9*1), Z0
-	MOVQ    BX, R9
-	ANDQ    AX, R9
-	VMOVUPS (R8)(R9*1), Z1
-	VPSUBD  Z1, Z0, Z0
-	VMOVUPS Z0, (CX)(BX*1)
-	ADDQ    $0x40, BX
-	CMPQ    BX, DX
-	JL      loop219
+	JL           loop219
 	VZEROUPPER
 	RET
 
 constants218:
-	JMP loop219
+	VBROADCASTSS k3f800000<>+0(SB), Z2
+	JMP          loop219
 
-// func intmulAVX512(c *byte, tile int)
+// func intaddAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
-TEXT ·intmulAVX512(SB), NOSPLIT, $0-16
+TEXT ·intaddAVX512(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -6616,7 +6783,7 @@ loop221:
 	MOVQ    BX, R9
 	ANDQ    AX, R9
 	VMOVUPS (R8)(R9*1), Z1
-	VPMULLD Z1, Z0, Z0
+	VPADDD  Z1, Z0, Z0
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
@@ -6627,9 +6794,9 @@ loop221:
 constants220:
 	JMP loop221
 
-// func intminAVX512(c *byte, tile int)
+// func intsubAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
-TEXT ·intminAVX512(SB), NOSPLIT, $0-16
+TEXT ·intsubAVX512(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -6659,7 +6826,7 @@ loop223:
 	MOVQ    BX, R9
 	ANDQ    AX, R9
 	VMOVUPS (R8)(R9*1), Z1
-	VPMINSD Z1, Z0, Z0
+	VPSUBD  Z1, Z0, Z0
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
@@ -6670,9 +6837,9 @@ loop223:
 constants222:
 	JMP loop223
 
-// func intmaxAVX512(c *byte, tile int)
+// func intmulAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
-TEXT ·intmaxAVX512(SB), NOSPLIT, $0-16
+TEXT ·intmulAVX512(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -6702,7 +6869,7 @@ loop225:
 	MOVQ    BX, R9
 	ANDQ    AX, R9
 	VMOVUPS (R8)(R9*1), Z1
-	VPMAXSD Z1, Z0, Z0
+	VPMULLD Z1, Z0, Z0
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
@@ -6712,6 +6879,92 @@ loop225:
 
 constants224:
 	JMP loop225
+
+// func intminAVX512(c *byte, tile int)
+// Requires: AVX, AVX512F
+TEXT ·intminAVX512(SB), NOSPLIT, $0-16
+	MOVQ    c+0(FP), AX
+	MOVLQSX 16(AX), CX
+	SHLQ    $0x02, CX
+	IMULQ   tile+8(FP), CX
+	ADDQ    8(AX), CX
+	MOVLQSX 92(AX), DX
+	SHLQ    $0x02, DX
+	XORQ    BX, BX
+	MOVLQSX 32(AX), SI
+	SHLQ    $0x02, SI
+	IMULQ   tile+8(FP), SI
+	ADDQ    24(AX), SI
+	MOVLQSX 36(AX), DI
+	SHLQ    $0x02, DI
+	MOVLQSX 48(AX), R8
+	SHLQ    $0x02, R8
+	IMULQ   tile+8(FP), R8
+	ADDQ    40(AX), R8
+	MOVLQSX 52(AX), AX
+	SHLQ    $0x02, AX
+	JMP     constants226
+
+loop227:
+	MOVQ    BX, R9
+	ANDQ    DI, R9
+	VMOVUPS (SI)(R9*1), Z0
+	MOVQ    BX, R9
+	ANDQ    AX, R9
+	VMOVUPS (R8)(R9*1), Z1
+	VPMINSD Z1, Z0, Z0
+	VMOVUPS Z0, (CX)(BX*1)
+	ADDQ    $0x40, BX
+	CMPQ    BX, DX
+	JL      loop227
+	VZEROUPPER
+	RET
+
+constants226:
+	JMP loop227
+
+// func intmaxAVX512(c *byte, tile int)
+// Requires: AVX, AVX512F
+TEXT ·intmaxAVX512(SB), NOSPLIT, $0-16
+	MOVQ    c+0(FP), AX
+	MOVLQSX 16(AX), CX
+	SHLQ    $0x02, CX
+	IMULQ   tile+8(FP), CX
+	ADDQ    8(AX), CX
+	MOVLQSX 92(AX), DX
+	SHLQ    $0x02, DX
+	XORQ    BX, BX
+	MOVLQSX 32(AX), SI
+	SHLQ    $0x02, SI
+	IMULQ   tile+8(FP), SI
+	ADDQ    24(AX), SI
+	MOVLQSX 36(AX), DI
+	SHLQ    $0x02, DI
+	MOVLQSX 48(AX), R8
+	SHLQ    $0x02, R8
+	IMULQ   tile+8(FP), R8
+	ADDQ    40(AX), R8
+	MOVLQSX 52(AX), AX
+	SHLQ    $0x02, AX
+	JMP     constants228
+
+loop229:
+	MOVQ    BX, R9
+	ANDQ    DI, R9
+	VMOVUPS (SI)(R9*1), Z0
+	MOVQ    BX, R9
+	ANDQ    AX, R9
+	VMOVUPS (R8)(R9*1), Z1
+	VPMAXSD Z1, Z0, Z0
+	VMOVUPS Z0, (CX)(BX*1)
+	ADDQ    $0x40, BX
+	CMPQ    BX, DX
+	JL      loop229
+	VZEROUPPER
+	RET
+
+constants228:
+	JMP loop229
 
 // func intlessAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6736,9 +6989,9 @@ TEXT ·intlessAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants226
+	JMP     constants230
 
-loop227:
+loop231:
 	MOVQ      BX, R9
 	ANDQ      DI, R9
 	VMOVUPS   (SI)(R9*1), Z0
@@ -6750,13 +7003,13 @@ loop227:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop227
+	JL        loop231
 	VZEROUPPER
 	RET
 
-constants226:
+constants230:
 	VBROADCASTSS k3f800000<>+0(SB), Z2
-	JMP          loop227
+	JMP          loop231
 
 // func intequalAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6781,9 +7034,9 @@ TEXT ·intequalAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants228
+	JMP     constants232
 
-loop229:
+loop233:
 	MOVQ      BX, R9
 	ANDQ      DI, R9
 	VMOVUPS   (SI)(R9*1), Z0
@@ -6795,13 +7048,13 @@ loop229:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop229
+	JL        loop233
 	VZEROUPPER
 	RET
 
-constants228:
+constants232:
 	VBROADCASTSS k3f800000<>+0(SB), Z2
-	JMP          loop229
+	JMP          loop233
 
 // func tofloatAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6820,9 +7073,9 @@ TEXT ·tofloatAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants230
+	JMP     constants234
 
-loop231:
+loop235:
 	MOVQ      BX, DI
 	ANDQ      AX, DI
 	VMOVUPS   (SI)(DI*1), Z0
@@ -6830,12 +7083,12 @@ loop231:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop231
+	JL        loop235
 	VZEROUPPER
 	RET
 
-constants230:
-	JMP loop231
+constants234:
+	JMP loop235
 
 // func tointAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6854,9 +7107,9 @@ TEXT ·tointAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants232
+	JMP     constants236
 
-loop233:
+loop237:
 	MOVQ       BX, DI
 	ANDQ       AX, DI
 	VMOVUPS    (SI)(DI*1), Z0
@@ -6866,14 +7119,14 @@ loop233:
 	VMOVUPS    Z0, (CX)(BX*1)
 	ADDQ       $0x40, BX
 	CMPQ       BX, DX
-	JL         loop233
+	JL         loop237
 	VZEROUPPER
 	RET
 
-constants232:
+constants236:
 	VBROADCASTSS kceffffff<>+0(SB), Z1
 	VBROADCASTSS k4effffff<>+0(SB), Z2
-	JMP          loop233
+	JMP          loop237
 
 // func threefryAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -6910,9 +7163,9 @@ TEXT ·threefryAVX512(SB), NOSPLIT, $0-16
 	ADDQ    72(AX), R12
 	MOVLQSX 84(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants234
+	JMP     constants238
 
-loop235:
+loop239:
 	MOVQ    BX, R13
 	ANDQ    DI, R13
 	VMOVUPS (SI)(R13*1), Z0
@@ -7003,17 +7256,17 @@ loop235:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop235
+	JL      loop239
 	VZEROUPPER
 	RET
 
-constants234:
+constants238:
 	VBROADCASTSS k1bd11bda<>+0(SB), Z5
 	VBROADCASTSS k00000001<>+0(SB), Z6
 	VBROADCASTSS k00000002<>+0(SB), Z7
 	VBROADCASTSS k00000003<>+0(SB), Z8
 	VBROADCASTSS k00000004<>+0(SB), Z9
-	JMP          loop235
+	JMP          loop239
 
 // func uniformAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -7032,9 +7285,9 @@ TEXT ·uniformAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants236
+	JMP     constants240
 
-loop237:
+loop241:
 	MOVQ      BX, DI
 	ANDQ      AX, DI
 	VMOVUPS   (SI)(DI*1), Z0
@@ -7044,13 +7297,13 @@ loop237:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop237
+	JL        loop241
 	VZEROUPPER
 	RET
 
-constants236:
+constants240:
 	VBROADCASTSS k33800000<>+0(SB), Z1
-	JMP          loop237
+	JMP          loop241
 
 // func normalAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -7069,9 +7322,9 @@ TEXT ·normalAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants238
+	JMP     constants242
 
-loop239:
+loop243:
 	MOVQ         BX, DI
 	ANDQ         AX, DI
 	VMOVUPS      (SI)(DI*1), Z0
@@ -7142,11 +7395,11 @@ loop239:
 	VMOVUPS      Z0, (CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop239
+	JL           loop243
 	VZEROUPPER
 	RET
 
-constants238:
+constants242:
 	VBROADCASTSS k34800000<>+0(SB), Z1
 	VBROADCASTSS kbf7ffffe<>+0(SB), Z2
 	VBROADCASTSS k00000000<>+0(SB), Z3
@@ -7167,7 +7420,7 @@ constants238:
 	VBROADCASTSS kbaa45408<>+0(SB), Z18
 	VBROADCASTSS kbb88e4ef<>+0(SB), Z19
 	VBROADCASTSS k3e7c8f63<>+0(SB), Z20
-	JMP          loop239
+	JMP          loop243
 
 // func belowAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -7192,9 +7445,9 @@ TEXT ·belowAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants240
+	JMP     constants244
 
-loop241:
+loop245:
 	MOVQ     BX, R9
 	ANDQ     DI, R9
 	VMOVUPS  (SI)(R9*1), Z0
@@ -7212,12 +7465,12 @@ loop241:
 	VMOVUPS  Z0, (CX)(BX*1)
 	ADDQ     $0x40, BX
 	CMPQ     BX, DX
-	JL       loop241
+	JL       loop245
 	VZEROUPPER
 	RET
 
-constants240:
-	JMP loop241
+constants244:
+	JMP loop245
 
 // func permuteAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -7248,9 +7501,9 @@ TEXT ·permuteAVX512(SB), NOSPLIT, $0-16
 	ADDQ    56(AX), R10
 	MOVLQSX 68(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants242
+	JMP     constants246
 
-loop243:
+loop247:
 	MOVQ      BX, R11
 	ANDQ      DI, R11
 	VMOVUPS   (SI)(R11*1), Z0
@@ -7288,7 +7541,7 @@ loop243:
 	VPSRLVD   Z14, Z13, Z16
 	VPSRLVD   Z15, Z13, Z13
 
-walk244:
+walk248:
 	VANDPS    Z16, Z0, Z17
 	VXORPS    Z1, Z17, Z18
 	VPMULLD   Z9, Z18, Z18
@@ -7399,15 +7652,15 @@ walk244:
 	VMOVUPS.Z Z17, K1, Z17
 	VPCMPGTD  Z4, Z17, K1
 	KORTESTW  K1, K1
-	JNZ       walk244
+	JNZ       walk248
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop243
+	JL        loop247
 	VZEROUPPER
 	RET
 
-constants242:
+constants246:
 	VBROADCASTSS kffffffff<>+0(SB), Z3
 	VBROADCASTSS k00000000<>+0(SB), Z4
 	VBROADCASTSS k00000001<>+0(SB), Z5
@@ -7417,7 +7670,7 @@ constants242:
 	VBROADCASTSS k85ebca6b<>+0(SB), Z9
 	VBROADCASTSS kc2b2ae35<>+0(SB), Z10
 	VBROADCASTSS k9e3779b9<>+0(SB), Z11
-	JMP          loop243
+	JMP          loop247
 
 // func chain0AVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -7454,9 +7707,9 @@ TEXT ·chain0AVX512(SB), NOSPLIT, $0-16
 	ADDQ    72(AX), R12
 	MOVLQSX 84(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants245
+	JMP     constants249
 
-loop246:
+loop250:
 	MOVQ        BX, R13
 	ANDQ        DI, R13
 	VMOVUPS     (SI)(R13*1), Z0
@@ -7479,14 +7732,14 @@ loop246:
 	VMOVUPS     Z0, (CX)(BX*1)
 	ADDQ        $0x40, BX
 	CMPQ        BX, DX
-	JL          loop246
+	JL          loop250
 	VZEROUPPER
 	RET
 
-constants245:
+constants249:
 	VBROADCASTSS k7fffffff<>+0(SB), Z4
 	VBROADCASTSS k0da24260<>+0(SB), Z5
-	JMP          loop246
+	JMP          loop250
 
 // func chain1AVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -7523,9 +7776,9 @@ TEXT ·chain1AVX512(SB), NOSPLIT, $0-16
 	ADDQ    72(AX), R12
 	MOVLQSX 84(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants247
+	JMP     constants251
 
-loop248:
+loop252:
 	MOVQ        BX, R13
 	ANDQ        DI, R13
 	VMOVUPS     (SI)(R13*1), Z0
@@ -7547,14 +7800,14 @@ loop248:
 	VMOVUPS     Z0, (CX)(BX*1)
 	ADDQ        $0x40, BX
 	CMPQ        BX, DX
-	JL          loop248
+	JL          loop252
 	VZEROUPPER
 	RET
 
-constants247:
+constants251:
 	VBROADCASTSS k7fffffff<>+0(SB), Z4
 	VBROADCASTSS k0da24260<>+0(SB), Z5
-	JMP          loop248
+	JMP          loop252
 
 // func chain2AVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -7585,9 +7838,9 @@ TEXT ·chain2AVX512(SB), NOSPLIT, $0-16
 	ADDQ    56(AX), R10
 	MOVLQSX 68(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants249
+	JMP     constants253
 
-loop250:
+loop254:
 	MOVQ    BX, R11
 	ANDQ    DI, R11
 	VMOVUPS (SI)(R11*1), Z0
@@ -7603,12 +7856,12 @@ loop250:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop250
+	JL      loop254
 	VZEROUPPER
 	RET
 
-constants249:
-	JMP loop250
+constants253:
+	JMP loop254
 
 // func product64AVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -7616,13 +7869,13 @@ TEXT ·product64AVX512(SB), NOSPLIT, $48-16
 	MOVQ    c+0(FP), AX
 	MOVBQZX 124(AX), CX
 	CMPQ    CX, $0x03
-	JNE     settled251
+	JNE     settled255
 	MOVQ    $0x00000002, CX
 	CMPQ    tile+8(FP), $0x00
-	JNE     settled251
+	JNE     settled255
 	MOVQ    $0x00000000, CX
 
-settled251:
+settled255:
 	MOVQ    CX, (SP)
 	MOVLQSX 88(AX), CX
 	MOVQ    CX, 8(SP)
@@ -7658,11 +7911,11 @@ settled251:
 	SHLQ    $0x02, DI
 	MOVQ    DI, 40(SP)
 
-block252:
+block256:
 	CMPQ    8(SP), $0x00000006
-	JL      done253
+	JL      done257
 	CMPB    (SP), $0x02
-	JNE     case255
+	JNE     case259
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -7695,11 +7948,11 @@ block252:
 	VMOVUPS 64(R8), Z21
 	VMOVUPS 128(R8), Z22
 	VMOVUPS 192(R8), Z23
-	JMP     chosen254
+	JMP     chosen258
 
-case255:
+case259:
 	CMPB         (SP), $0x01
-	JNE          case256
+	JNE          case260
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS (DI), Z1
@@ -7726,9 +7979,9 @@ case255:
 	VBROADCASTSS 20(DI), Z22
 	VBROADCASTSS 20(DI), Z23
 	ADDQ         $0x18, 16(SP)
-	JMP          chosen254
+	JMP          chosen258
 
-case256:
+case260:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -7754,7 +8007,7 @@ case256:
 	VXORPS Z22, Z22, Z22
 	VXORPS Z23, Z23, Z23
 
-chosen254:
+chosen258:
 	MOVQ    DX, DI
 	MOVQ    DI, R8
 	LEAQ    (R8)(BX*2), R8
@@ -7762,7 +8015,7 @@ chosen254:
 	MOVQ    24(SP), R9
 	MOVLQSX 96(AX), R10
 
-loop257:
+loop261:
 	VMOVUPS      (R9), Z24
 	VMOVUPS      64(R9), Z25
 	VMOVUPS      128(R9), Z26
@@ -7801,11 +8054,11 @@ loop257:
 	ADDQ         SI, R8
 	ADDQ         40(SP), R9
 	SUBQ         $0x00000001, R10
-	JG           loop257
+	JG           loop261
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case259
+	JNE          case263
 	VBROADCASTSS k3f800000<>+0(SB), Z24
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -7910,11 +8163,11 @@ loop257:
 	VFNMADD213PS Z24, Z0, Z0
 	VMULPS       Z23, Z0, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen258
+	JMP          chosen262
 
-case259:
+case263:
 	CMPB         125(AX), $0x02
-	JNE          case260
+	JNE          case264
 	VBROADCASTSS k00000000<>+0(SB), Z24
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -8019,11 +8272,11 @@ case259:
 	VCMPPS       $0x06, Z24, Z0, K1
 	VMOVUPS.Z    Z23, K1, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen258
+	JMP          chosen262
 
-case260:
+case264:
 	CMPB         125(AX), $0x01
-	JNE          case261
+	JNE          case265
 	VBROADCASTSS k00000000<>+0(SB), Z24
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -8080,9 +8333,9 @@ case260:
 	VMOVUPS      Z0, 128(R8)
 	VMAXPS       Z23, Z24, Z0
 	VMOVUPS      Z0, 192(R8)
-	JMP          chosen258
+	JMP          chosen262
 
-case261:
+case265:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -8114,20 +8367,20 @@ case261:
 	VMOVUPS Z22, 128(R8)
 	VMOVUPS Z23, 192(R8)
 
-chosen258:
+chosen262:
 	LEAQ (CX)(DI*4), CX
 	LEAQ (CX)(DI*2), CX
 	LEAQ (DX)(BX*4), DX
 	LEAQ (DX)(BX*2), DX
 	SUBQ $0x00000006, 8(SP)
-	JMP  block252
+	JMP  block256
 
-done253:
-block262:
+done257:
+block266:
 	CMPQ    8(SP), $0x00000004
-	JL      done263
+	JL      done267
 	CMPB    (SP), $0x02
-	JNE     case265
+	JNE     case269
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -8150,11 +8403,11 @@ block262:
 	VMOVUPS 64(R8), Z13
 	VMOVUPS 128(R8), Z14
 	VMOVUPS 192(R8), Z15
-	JMP     chosen264
+	JMP     chosen268
 
-case265:
+case269:
 	CMPB         (SP), $0x01
-	JNE          case266
+	JNE          case270
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS (DI), Z1
@@ -8173,9 +8426,9 @@ case265:
 	VBROADCASTSS 12(DI), Z14
 	VBROADCASTSS 12(DI), Z15
 	ADDQ         $0x10, 16(SP)
-	JMP          chosen264
+	JMP          chosen268
 
-case266:
+case270:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -8193,7 +8446,7 @@ case266:
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
 
-chosen264:
+chosen268:
 	MOVQ    DX, DI
 	MOVQ    DI, R8
 	LEAQ    (R8)(BX*2), R8
@@ -8201,7 +8454,7 @@ chosen264:
 	MOVQ    24(SP), R9
 	MOVLQSX 96(AX), R10
 
-loop267:
+loop271:
 	VMOVUPS      (R9), Z16
 	VMOVUPS      64(R9), Z17
 	VMOVUPS      128(R9), Z18
@@ -8230,11 +8483,11 @@ loop267:
 	ADDQ         SI, R8
 	ADDQ         40(SP), R9
 	SUBQ         $0x00000001, R10
-	JG           loop267
+	JG           loop271
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case269
+	JNE          case273
 	VBROADCASTSS k3f800000<>+0(SB), Z16
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -8305,11 +8558,11 @@ loop267:
 	VFNMADD213PS Z16, Z0, Z0
 	VMULPS       Z15, Z0, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen268
+	JMP          chosen272
 
-case269:
+case273:
 	CMPB         125(AX), $0x02
-	JNE          case270
+	JNE          case274
 	VBROADCASTSS k00000000<>+0(SB), Z16
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -8380,11 +8633,11 @@ case269:
 	VCMPPS       $0x06, Z16, Z0, K1
 	VMOVUPS.Z    Z15, K1, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen268
+	JMP          chosen272
 
-case270:
+case274:
 	CMPB         125(AX), $0x01
-	JNE          case271
+	JNE          case275
 	VBROADCASTSS k00000000<>+0(SB), Z16
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -8423,9 +8676,9 @@ case270:
 	VMOVUPS      Z0, 128(R8)
 	VMAXPS       Z15, Z16, Z0
 	VMOVUPS      Z0, 192(R8)
-	JMP          chosen268
+	JMP          chosen272
 
-case271:
+case275:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -8447,18 +8700,18 @@ case271:
 	VMOVUPS Z14, 128(R8)
 	VMOVUPS Z15, 192(R8)
 
-chosen268:
+chosen272:
 	LEAQ (CX)(DI*4), CX
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x00000004, 8(SP)
-	JMP  block262
+	JMP  block266
 
-done263:
-block272:
+done267:
+block276:
 	CMPQ    8(SP), $0x00000003
-	JL      done273
+	JL      done277
 	CMPB    (SP), $0x02
-	JNE     case275
+	JNE     case279
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -8476,11 +8729,11 @@ block272:
 	VMOVUPS 64(R8), Z9
 	VMOVUPS 128(R8), Z10
 	VMOVUPS 192(R8), Z11
-	JMP     chosen274
+	JMP     chosen278
 
-case275:
+case279:
 	CMPB         (SP), $0x01
-	JNE          case276
+	JNE          case280
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS (DI), Z1
@@ -8495,9 +8748,9 @@ case275:
 	VBROADCASTSS 8(DI), Z10
 	VBROADCASTSS 8(DI), Z11
 	ADDQ         $0x0c, 16(SP)
-	JMP          chosen274
+	JMP          chosen278
 
-case276:
+case280:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -8511,12 +8764,12 @@ case276:
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
 
-chosen274:
+chosen278:
 	MOVQ    DX, DI
 	MOVQ    24(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop277:
+loop281:
 	VMOVUPS      (R8), Z12
 	VMOVUPS      64(R8), Z13
 	VMOVUPS      128(R8), Z14
@@ -8539,11 +8792,11 @@ loop277:
 	ADDQ         SI, DI
 	ADDQ         40(SP), R8
 	SUBQ         $0x00000001, R9
-	JG           loop277
+	JG           loop281
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case279
+	JNE          case283
 	VBROADCASTSS k3f800000<>+0(SB), Z12
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -8597,11 +8850,11 @@ loop277:
 	VFNMADD213PS Z12, Z0, Z0
 	VMULPS       Z11, Z0, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen278
+	JMP          chosen282
 
-case279:
+case283:
 	CMPB         125(AX), $0x02
-	JNE          case280
+	JNE          case284
 	VBROADCASTSS k00000000<>+0(SB), Z12
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -8655,11 +8908,11 @@ case279:
 	VCMPPS       $0x06, Z12, Z0, K1
 	VMOVUPS.Z    Z11, K1, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen278
+	JMP          chosen282
 
-case280:
+case284:
 	CMPB         125(AX), $0x01
-	JNE          case281
+	JNE          case285
 	VBROADCASTSS k00000000<>+0(SB), Z12
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -8689,9 +8942,9 @@ case280:
 	VMOVUPS      Z0, 128(R8)
 	VMAXPS       Z11, Z12, Z0
 	VMOVUPS      Z0, 192(R8)
-	JMP          chosen278
+	JMP          chosen282
 
-case281:
+case285:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -8708,20 +8961,20 @@ case281:
 	VMOVUPS Z10, 128(R8)
 	VMOVUPS Z11, 192(R8)
 
-chosen278:
+chosen282:
 	LEAQ (CX)(DI*2), CX
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(BX*2), DX
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x00000003, 8(SP)
-	JMP  block272
+	JMP  block276
 
-done273:
-block282:
+done277:
+block286:
 	CMPQ    8(SP), $0x00000001
-	JL      done283
+	JL      done287
 	CMPB    (SP), $0x02
-	JNE     case285
+	JNE     case289
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, DI
@@ -8729,31 +8982,31 @@ block282:
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 128(DI), Z2
 	VMOVUPS 192(DI), Z3
-	JMP     chosen284
+	JMP     chosen288
 
-case285:
+case289:
 	CMPB         (SP), $0x01
-	JNE          case286
+	JNE          case290
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS (DI), Z1
 	VBROADCASTSS (DI), Z2
 	VBROADCASTSS (DI), Z3
 	ADDQ         $0x04, 16(SP)
-	JMP          chosen284
+	JMP          chosen288
 
-case286:
+case290:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 
-chosen284:
+chosen288:
 	MOVQ    DX, DI
 	MOVQ    24(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop287:
+loop291:
 	VMOVUPS      (R8), Z4
 	VMOVUPS      64(R8), Z5
 	VMOVUPS      128(R8), Z6
@@ -8766,11 +9019,11 @@ loop287:
 	ADDQ         SI, DI
 	ADDQ         40(SP), R8
 	SUBQ         $0x00000001, R9
-	JG           loop287
+	JG           loop291
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case289
+	JNE          case293
 	VBROADCASTSS k3f800000<>+0(SB), Z4
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -8790,11 +9043,11 @@ loop287:
 	VFNMADD213PS Z4, Z0, Z0
 	VMULPS       Z3, Z0, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen288
+	JMP          chosen292
 
-case289:
+case293:
 	CMPB         125(AX), $0x02
-	JNE          case290
+	JNE          case294
 	VBROADCASTSS k00000000<>+0(SB), Z4
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -8814,11 +9067,11 @@ case289:
 	VCMPPS       $0x06, Z4, Z0, K1
 	VMOVUPS.Z    Z3, K1, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen288
+	JMP          chosen292
 
-case290:
+case294:
 	CMPB         125(AX), $0x01
-	JNE          case291
+	JNE          case295
 	VBROADCASTSS k00000000<>+0(SB), Z4
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -8830,22 +9083,22 @@ case290:
 	VMOVUPS      Z0, 128(R8)
 	VMAXPS       Z3, Z4, Z0
 	VMOVUPS      Z0, 192(R8)
-	JMP          chosen288
+	JMP          chosen292
 
-case291:
+case295:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
 	VMOVUPS Z2, 128(R8)
 	VMOVUPS Z3, 192(R8)
 
-chosen288:
+chosen292:
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x00000001, 8(SP)
-	JMP  block282
+	JMP  block286
 
-done283:
+done287:
 	VZEROUPPER
 	RET
 
@@ -8855,13 +9108,13 @@ TEXT ·product32AVX512(SB), NOSPLIT, $48-16
 	MOVQ    c+0(FP), AX
 	MOVBQZX 124(AX), CX
 	CMPQ    CX, $0x03
-	JNE     settled292
+	JNE     settled296
 	MOVQ    $0x00000002, CX
 	CMPQ    tile+8(FP), $0x00
-	JNE     settled292
+	JNE     settled296
 	MOVQ    $0x00000000, CX
 
-settled292:
+settled296:
 	MOVQ    CX, (SP)
 	MOVLQSX 88(AX), CX
 	MOVQ    CX, 8(SP)
@@ -8897,11 +9150,11 @@ settled292:
 	SHLQ    $0x02, DI
 	MOVQ    DI, 40(SP)
 
-block293:
+block297:
 	CMPQ    8(SP), $0x00000008
-	JL      done294
+	JL      done298
 	CMPB    (SP), $0x02
-	JNE     case296
+	JNE     case300
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -8928,11 +9181,11 @@ block293:
 	ADDQ    DI, R8
 	VMOVUPS (R8), Z14
 	VMOVUPS 64(R8), Z15
-	JMP     chosen295
+	JMP     chosen299
 
-case296:
+case300:
 	CMPB         (SP), $0x01
-	JNE          case297
+	JNE          case301
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS (DI), Z1
@@ -8951,9 +9204,9 @@ case296:
 	VBROADCASTSS 28(DI), Z14
 	VBROADCASTSS 28(DI), Z15
 	ADDQ         $0x20, 16(SP)
-	JMP          chosen295
+	JMP          chosen299
 
-case297:
+case301:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -8971,7 +9224,7 @@ case297:
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
 
-chosen295:
+chosen299:
 	MOVQ    DX, DI
 	MOVQ    DI, R8
 	LEAQ    (R8)(BX*2), R8
@@ -8982,7 +9235,7 @@ chosen295:
 	MOVQ    24(SP), R10
 	MOVLQSX 96(AX), R11
 
-loop298:
+loop302:
 	VMOVUPS      (R10), Z16
 	VMOVUPS      64(R10), Z17
 	VBROADCASTSS (DI), Z18
@@ -9014,11 +9267,11 @@ loop298:
 	ADDQ         SI, R9
 	ADDQ         40(SP), R10
 	SUBQ         $0x00000001, R11
-	JG           loop298
+	JG           loop302
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case300
+	JNE          case304
 	VBROADCASTSS k3f800000<>+0(SB), Z16
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9093,11 +9346,11 @@ loop298:
 	VFNMADD213PS Z16, Z0, Z0
 	VMULPS       Z15, Z0, Z0
 	VMOVUPS      Z0, 64(R9)
-	JMP          chosen299
+	JMP          chosen303
 
-case300:
+case304:
 	CMPB         125(AX), $0x02
-	JNE          case301
+	JNE          case305
 	VBROADCASTSS k00000000<>+0(SB), Z16
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9172,11 +9425,11 @@ case300:
 	VCMPPS       $0x06, Z16, Z0, K1
 	VMOVUPS.Z    Z15, K1, Z0
 	VMOVUPS      Z0, 64(R9)
-	JMP          chosen299
+	JMP          chosen303
 
-case301:
+case305:
 	CMPB         125(AX), $0x01
-	JNE          case302
+	JNE          case306
 	VBROADCASTSS k00000000<>+0(SB), Z16
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -9219,9 +9472,9 @@ case301:
 	VMOVUPS      Z0, (R8)
 	VMAXPS       Z15, Z16, Z0
 	VMOVUPS      Z0, 64(R8)
-	JMP          chosen299
+	JMP          chosen303
 
-case302:
+case306:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -9247,18 +9500,18 @@ case302:
 	VMOVUPS Z14, (R8)
 	VMOVUPS Z15, 64(R8)
 
-chosen299:
+chosen303:
 	LEAQ (CX)(DI*8), CX
 	LEAQ (DX)(BX*8), DX
 	SUBQ $0x00000008, 8(SP)
-	JMP  block293
+	JMP  block297
 
-done294:
-block303:
+done298:
+block307:
 	CMPQ    8(SP), $0x00000003
-	JL      done304
+	JL      done308
 	CMPB    (SP), $0x02
-	JNE     case306
+	JNE     case310
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -9270,11 +9523,11 @@ block303:
 	ADDQ    DI, R8
 	VMOVUPS (R8), Z4
 	VMOVUPS 64(R8), Z5
-	JMP     chosen305
+	JMP     chosen309
 
-case306:
+case310:
 	CMPB         (SP), $0x01
-	JNE          case307
+	JNE          case311
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS (DI), Z1
@@ -9283,9 +9536,9 @@ case306:
 	VBROADCASTSS 8(DI), Z4
 	VBROADCASTSS 8(DI), Z5
 	ADDQ         $0x0c, 16(SP)
-	JMP          chosen305
+	JMP          chosen309
 
-case307:
+case311:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -9293,12 +9546,12 @@ case307:
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
 
-chosen305:
+chosen309:
 	MOVQ    DX, DI
 	MOVQ    24(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop308:
+loop312:
 	VMOVUPS      (R8), Z6
 	VMOVUPS      64(R8), Z7
 	VBROADCASTSS (DI), Z8
@@ -9313,11 +9566,11 @@ loop308:
 	ADDQ         SI, DI
 	ADDQ         40(SP), R8
 	SUBQ         $0x00000001, R9
-	JG           loop308
+	JG           loop312
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case310
+	JNE          case314
 	VBROADCASTSS k3f800000<>+0(SB), Z6
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9347,11 +9600,11 @@ loop308:
 	VFNMADD213PS Z6, Z0, Z0
 	VMULPS       Z5, Z0, Z0
 	VMOVUPS      Z0, 64(R9)
-	JMP          chosen309
+	JMP          chosen313
 
-case310:
+case314:
 	CMPB         125(AX), $0x02
-	JNE          case311
+	JNE          case315
 	VBROADCASTSS k00000000<>+0(SB), Z6
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9381,11 +9634,11 @@ case310:
 	VCMPPS       $0x06, Z6, Z0, K1
 	VMOVUPS.Z    Z5, K1, Z0
 	VMOVUPS      Z0, 64(R9)
-	JMP          chosen309
+	JMP          chosen313
 
-case311:
+case315:
 	CMPB         125(AX), $0x01
-	JNE          case312
+	JNE          case316
 	VBROADCASTSS k00000000<>+0(SB), Z6
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -9403,9 +9656,9 @@ case311:
 	VMOVUPS      Z0, (R8)
 	VMAXPS       Z5, Z6, Z0
 	VMOVUPS      Z0, 64(R8)
-	JMP          chosen309
+	JMP          chosen313
 
-case312:
+case316:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -9416,46 +9669,46 @@ case312:
 	VMOVUPS Z4, (R8)
 	VMOVUPS Z5, 64(R8)
 
-chosen309:
+chosen313:
 	LEAQ (CX)(DI*2), CX
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(BX*2), DX
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x00000003, 8(SP)
-	JMP  block303
+	JMP  block307
 
-done304:
-block313:
+done308:
+block317:
 	CMPQ    8(SP), $0x00000001
-	JL      done314
+	JL      done318
 	CMPB    (SP), $0x02
-	JNE     case316
+	JNE     case320
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, DI
 	VMOVUPS (DI), Z0
 	VMOVUPS 64(DI), Z1
-	JMP     chosen315
+	JMP     chosen319
 
-case316:
+case320:
 	CMPB         (SP), $0x01
-	JNE          case317
+	JNE          case321
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS (DI), Z1
 	ADDQ         $0x04, 16(SP)
-	JMP          chosen315
+	JMP          chosen319
 
-case317:
+case321:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 
-chosen315:
+chosen319:
 	MOVQ    DX, DI
 	MOVQ    24(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop318:
+loop322:
 	VMOVUPS      (R8), Z2
 	VMOVUPS      64(R8), Z3
 	VBROADCASTSS (DI), Z4
@@ -9464,11 +9717,11 @@ loop318:
 	ADDQ         SI, DI
 	ADDQ         40(SP), R8
 	SUBQ         $0x00000001, R9
-	JG           loop318
+	JG           loop322
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case320
+	JNE          case324
 	VBROADCASTSS k3f800000<>+0(SB), Z2
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9480,11 +9733,11 @@ loop318:
 	VFNMADD213PS Z2, Z0, Z0
 	VMULPS       Z1, Z0, Z0
 	VMOVUPS      Z0, 64(R9)
-	JMP          chosen319
+	JMP          chosen323
 
-case320:
+case324:
 	CMPB         125(AX), $0x02
-	JNE          case321
+	JNE          case325
 	VBROADCASTSS k00000000<>+0(SB), Z2
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9496,11 +9749,11 @@ case320:
 	VCMPPS       $0x06, Z2, Z0, K1
 	VMOVUPS.Z    Z1, K1, Z0
 	VMOVUPS      Z0, 64(R9)
-	JMP          chosen319
+	JMP          chosen323
 
-case321:
+case325:
 	CMPB         125(AX), $0x01
-	JNE          case322
+	JNE          case326
 	VBROADCASTSS k00000000<>+0(SB), Z2
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -9508,20 +9761,20 @@ case321:
 	VMOVUPS      Z0, (R8)
 	VMAXPS       Z1, Z2, Z0
 	VMOVUPS      Z0, 64(R8)
-	JMP          chosen319
+	JMP          chosen323
 
-case322:
+case326:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
 
-chosen319:
+chosen323:
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x00000001, 8(SP)
-	JMP  block313
+	JMP  block317
 
-done314:
+done318:
 	VZEROUPPER
 	RET
 
@@ -9531,13 +9784,13 @@ TEXT ·product16AVX512(SB), NOSPLIT, $48-16
 	MOVQ    c+0(FP), AX
 	MOVBQZX 124(AX), CX
 	CMPQ    CX, $0x03
-	JNE     settled323
+	JNE     settled327
 	MOVQ    $0x00000002, CX
 	CMPQ    tile+8(FP), $0x00
-	JNE     settled323
+	JNE     settled327
 	MOVQ    $0x00000000, CX
 
-settled323:
+settled327:
 	MOVQ    CX, (SP)
 	MOVLQSX 88(AX), CX
 	MOVQ    CX, 8(SP)
@@ -9573,11 +9826,11 @@ settled323:
 	SHLQ    $0x02, DI
 	MOVQ    DI, 40(SP)
 
-block324:
+block328:
 	CMPQ    8(SP), $0x00000008
-	JL      done325
+	JL      done329
 	CMPB    (SP), $0x02
-	JNE     case327
+	JNE     case331
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -9596,11 +9849,11 @@ block324:
 	VMOVUPS (R8), Z6
 	ADDQ    DI, R8
 	VMOVUPS (R8), Z7
-	JMP     chosen326
+	JMP     chosen330
 
-case327:
+case331:
 	CMPB         (SP), $0x01
-	JNE          case328
+	JNE          case332
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS 4(DI), Z1
@@ -9611,9 +9864,9 @@ case327:
 	VBROADCASTSS 24(DI), Z6
 	VBROADCASTSS 28(DI), Z7
 	ADDQ         $0x20, 16(SP)
-	JMP          chosen326
+	JMP          chosen330
 
-case328:
+case332:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -9623,7 +9876,7 @@ case328:
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
 
-chosen326:
+chosen330:
 	MOVQ    DX, DI
 	MOVQ    DI, R8
 	LEAQ    (R8)(BX*2), R8
@@ -9634,7 +9887,7 @@ chosen326:
 	MOVQ    24(SP), R10
 	MOVLQSX 96(AX), R11
 
-loop329:
+loop333:
 	VMOVUPS      (R10), Z8
 	VBROADCASTSS (DI), Z9
 	VFMADD231PS  Z8, Z9, Z0
@@ -9657,11 +9910,11 @@ loop329:
 	ADDQ         SI, R9
 	ADDQ         40(SP), R10
 	SUBQ         $0x00000001, R11
-	JG           loop329
+	JG           loop333
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case331
+	JNE          case335
 	VBROADCASTSS k3f800000<>+0(SB), Z8
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9704,11 +9957,11 @@ loop329:
 	VFNMADD213PS Z8, Z0, Z0
 	VMULPS       Z7, Z0, Z0
 	VMOVUPS      Z0, (R9)
-	JMP          chosen330
+	JMP          chosen334
 
-case331:
+case335:
 	CMPB         125(AX), $0x02
-	JNE          case332
+	JNE          case336
 	VBROADCASTSS k00000000<>+0(SB), Z8
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9751,11 +10004,11 @@ case331:
 	VCMPPS       $0x06, Z8, Z0, K1
 	VMOVUPS.Z    Z7, K1, Z0
 	VMOVUPS      Z0, (R9)
-	JMP          chosen330
+	JMP          chosen334
 
-case332:
+case336:
 	CMPB         125(AX), $0x01
-	JNE          case333
+	JNE          case337
 	VBROADCASTSS k00000000<>+0(SB), Z8
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -9782,9 +10035,9 @@ case332:
 	ADDQ         DI, R8
 	VMAXPS       Z7, Z8, Z0
 	VMOVUPS      Z0, (R8)
-	JMP          chosen330
+	JMP          chosen334
 
-case333:
+case337:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	ADDQ    DI, R8
@@ -9802,18 +10055,18 @@ case333:
 	ADDQ    DI, R8
 	VMOVUPS Z7, (R8)
 
-chosen330:
+chosen334:
 	LEAQ (CX)(DI*8), CX
 	LEAQ (DX)(BX*8), DX
 	SUBQ $0x00000008, 8(SP)
-	JMP  block324
+	JMP  block328
 
-done325:
-block334:
+done329:
+block338:
 	CMPQ    8(SP), $0x00000003
-	JL      done335
+	JL      done339
 	CMPB    (SP), $0x02
-	JNE     case337
+	JNE     case341
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -9822,29 +10075,29 @@ block334:
 	VMOVUPS (R8), Z1
 	ADDQ    DI, R8
 	VMOVUPS (R8), Z2
-	JMP     chosen336
+	JMP     chosen340
 
-case337:
+case341:
 	CMPB         (SP), $0x01
-	JNE          case338
+	JNE          case342
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS 4(DI), Z1
 	VBROADCASTSS 8(DI), Z2
 	ADDQ         $0x0c, 16(SP)
-	JMP          chosen336
+	JMP          chosen340
 
-case338:
+case342:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 
-chosen336:
+chosen340:
 	MOVQ    DX, DI
 	MOVQ    24(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop339:
+loop343:
 	VMOVUPS      (R8), Z3
 	VBROADCASTSS (DI), Z4
 	VFMADD231PS  Z3, Z4, Z0
@@ -9855,11 +10108,11 @@ loop339:
 	ADDQ         SI, DI
 	ADDQ         40(SP), R8
 	SUBQ         $0x00000001, R9
-	JG           loop339
+	JG           loop343
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case341
+	JNE          case345
 	VBROADCASTSS k3f800000<>+0(SB), Z3
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9877,11 +10130,11 @@ loop339:
 	VFNMADD213PS Z3, Z0, Z0
 	VMULPS       Z2, Z0, Z0
 	VMOVUPS      Z0, (R9)
-	JMP          chosen340
+	JMP          chosen344
 
-case341:
+case345:
 	CMPB         125(AX), $0x02
-	JNE          case342
+	JNE          case346
 	VBROADCASTSS k00000000<>+0(SB), Z3
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9899,11 +10152,11 @@ case341:
 	VCMPPS       $0x06, Z3, Z0, K1
 	VMOVUPS.Z    Z2, K1, Z0
 	VMOVUPS      Z0, (R9)
-	JMP          chosen340
+	JMP          chosen344
 
-case342:
+case346:
 	CMPB         125(AX), $0x01
-	JNE          case343
+	JNE          case347
 	VBROADCASTSS k00000000<>+0(SB), Z3
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -9915,9 +10168,9 @@ case342:
 	ADDQ         DI, R8
 	VMAXPS       Z2, Z3, Z0
 	VMOVUPS      Z0, (R8)
-	JMP          chosen340
+	JMP          chosen344
 
-case343:
+case347:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	ADDQ    DI, R8
@@ -9925,54 +10178,54 @@ case343:
 	ADDQ    DI, R8
 	VMOVUPS Z2, (R8)
 
-chosen340:
+chosen344:
 	LEAQ (CX)(DI*2), CX
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(BX*2), DX
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x00000003, 8(SP)
-	JMP  block334
+	JMP  block338
 
-done335:
-block344:
+done339:
+block348:
 	CMPQ    8(SP), $0x00000001
-	JL      done345
+	JL      done349
 	CMPB    (SP), $0x02
-	JNE     case347
+	JNE     case351
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, DI
 	VMOVUPS (DI), Z0
-	JMP     chosen346
+	JMP     chosen350
 
-case347:
+case351:
 	CMPB         (SP), $0x01
-	JNE          case348
+	JNE          case352
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	ADDQ         $0x04, 16(SP)
-	JMP          chosen346
+	JMP          chosen350
 
-case348:
+case352:
 	VXORPS Z0, Z0, Z0
 
-chosen346:
+chosen350:
 	MOVQ    DX, DI
 	MOVQ    24(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop349:
+loop353:
 	VMOVUPS      (R8), Z1
 	VBROADCASTSS (DI), Z2
 	VFMADD231PS  Z1, Z2, Z0
 	ADDQ         SI, DI
 	ADDQ         40(SP), R8
 	SUBQ         $0x00000001, R9
-	JG           loop349
+	JG           loop353
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case351
+	JNE          case355
 	VBROADCASTSS k3f800000<>+0(SB), Z1
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9980,11 +10233,11 @@ loop349:
 	VFNMADD213PS Z1, Z2, Z2
 	VMULPS       Z0, Z2, Z0
 	VMOVUPS      Z0, (R9)
-	JMP          chosen350
+	JMP          chosen354
 
-case351:
+case355:
 	CMPB         125(AX), $0x02
-	JNE          case352
+	JNE          case356
 	VBROADCASTSS k00000000<>+0(SB), Z1
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9992,29 +10245,29 @@ case351:
 	VCMPPS       $0x06, Z1, Z2, K1
 	VMOVUPS.Z    Z0, K1, Z0
 	VMOVUPS      Z0, (R9)
-	JMP          chosen350
+	JMP          chosen354
 
-case352:
+case356:
 	CMPB         125(AX), $0x01
-	JNE          case353
+	JNE          case357
 	VBROADCASTSS k00000000<>+0(SB), Z1
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
 	VMAXPS       Z0, Z1, Z0
 	VMOVUPS      Z0, (R8)
-	JMP          chosen350
+	JMP          chosen354
 
-case353:
+case357:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 
-chosen350:
+chosen354:
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x00000001, 8(SP)
-	JMP  block344
+	JMP  block348
 
-done345:
+done349:
 	VZEROUPPER
 	RET
 
@@ -10049,15 +10302,15 @@ TEXT ·lanewiseAVX512(SB), NOSPLIT, $48-16
 	MOVLQSX 88(AX), SI
 	MOVQ    SI, 32(SP)
 
-loop354:
+loop358:
 	MOVQ    8(SP), SI
 	MOVQ    (SP), DI
 	MOVLQSX 92(AX), R8
 	MOVQ    R8, 40(SP)
 
-block355:
+block359:
 	CMPQ    40(SP), $0x00000008
-	JL      done356
+	JL      done360
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -10076,7 +10329,7 @@ block355:
 	MOVQ    16(SP), R11
 	MOVLQSX 96(AX), R12
 
-loop357:
+loop361:
 	VMOVUPS     (R11), Z8
 	VFMADD231PS (R8), Z8, Z0
 	VFMADD231PS (R8)(BX*1), Z8, Z1
@@ -10091,7 +10344,7 @@ loop357:
 	ADDQ        DX, R10
 	ADDQ        24(SP), R11
 	SUBQ        $0x00000001, R12
-	JG          loop357
+	JG          loop361
 	MOVQ        DI, R8
 	VMOVUPS     Z0, (R8)
 	ADDQ        CX, R8
@@ -10111,32 +10364,32 @@ loop357:
 	LEAQ        (DI)(CX*8), DI
 	LEAQ        (SI)(BX*8), SI
 	SUBQ        $0x00000008, 40(SP)
-	JMP         block355
+	JMP         block359
 
-done356:
-block358:
+done360:
+block362:
 	CMPQ    40(SP), $0x00000001
-	JL      done359
+	JL      done363
 	VXORPS  Z0, Z0, Z0
 	MOVQ    SI, R8
 	MOVQ    16(SP), R9
 	MOVLQSX 96(AX), R10
 
-loop360:
+loop364:
 	VMOVUPS     (R9), Z1
 	VFMADD231PS (R8), Z1, Z0
 	ADDQ        DX, R8
 	ADDQ        24(SP), R9
 	SUBQ        $0x00000001, R10
-	JG          loop360
+	JG          loop364
 	MOVQ        DI, R8
 	VMOVUPS     Z0, (R8)
 	LEAQ        (DI)(CX*1), DI
 	LEAQ        (SI)(BX*1), SI
 	SUBQ        $0x00000001, 40(SP)
-	JMP         block358
+	JMP         block362
 
-done359:
+done363:
 	MOVLQSX 116(AX), SI
 	SHLQ    $0x02, SI
 	ADDQ    SI, (SP)
@@ -10144,7 +10397,7 @@ done359:
 	SHLQ    $0x02, SI
 	ADDQ    SI, 16(SP)
 	SUBQ    $0x00000001, 32(SP)
-	JG      loop354
+	JG      loop358
 	VZEROUPPER
 	RET
 
@@ -10154,13 +10407,13 @@ TEXT ·dotsAVX512(SB), NOSPLIT, $48-16
 	MOVQ    c+0(FP), AX
 	MOVBQZX 124(AX), CX
 	CMPQ    CX, $0x03
-	JNE     settled361
+	JNE     settled365
 	MOVQ    $0x00000002, CX
 	CMPQ    tile+8(FP), $0x00
-	JNE     settled361
+	JNE     settled365
 	MOVQ    $0x00000000, CX
 
-settled361:
+settled365:
 	MOVQ    CX, (SP)
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -10186,14 +10439,14 @@ settled361:
 	MOVLQSX 88(AX), SI
 	MOVQ    SI, 32(SP)
 
-loop362:
+loop366:
 	MOVQ    8(SP), SI
 	MOVLQSX 92(AX), DI
 	MOVQ    DI, 40(SP)
 
-block363:
+block367:
 	CMPQ    40(SP), $0x00000008
-	JL      done364
+	JL      done368
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -10212,7 +10465,7 @@ block363:
 	MOVQ    16(SP), R10
 	MOVLQSX 96(AX), R11
 
-loop365:
+loop369:
 	VMOVUPS       (R10), Z8
 	VFMADD231PS   (DI), Z8, Z0
 	VFMADD231PS   (R8)(BX*1), Z8, Z1
@@ -10227,7 +10480,7 @@ loop365:
 	ADDQ          DX, R9
 	ADDQ          24(SP), R10
 	SUBQ          $0x00000001, R11
-	JG            loop365
+	JG            loop369
 	VEXTRACTF32X8 $0x01, Z0, Y8
 	VADDPS        Y8, Y0, Y0
 	VEXTRACTF32X8 $0x01, Z1, Y8
@@ -10266,39 +10519,39 @@ loop365:
 	VSHUFPS       $0xdd, Y1, Y0, Y0
 	VADDPS        Y0, Y2, Y0
 	CMPB          (SP), $0x02
-	JNE           case367
+	JNE           case371
 	VADDPS        (CX), Y0, Y0
-	JMP           chosen366
+	JMP           chosen370
 
-case367:
+case371:
 	CMPB (SP), $0x01
-	JNE  case368
-	JMP  chosen366
+	JNE  case372
+	JMP  chosen370
 
-case368:
-chosen366:
+case372:
+chosen370:
 	VMOVUPS Y0, (CX)
 	ADDQ    $0x20, CX
 	LEAQ    (SI)(BX*8), SI
 	SUBQ    $0x00000008, 40(SP)
-	JMP     block363
+	JMP     block367
 
-done364:
-block369:
+done368:
+block373:
 	CMPQ    40(SP), $0x00000001
-	JL      done370
+	JL      done374
 	VXORPS  Z0, Z0, Z0
 	MOVQ    SI, DI
 	MOVQ    16(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop371:
+loop375:
 	VMOVUPS       (R8), Z1
 	VFMADD231PS   (DI), Z1, Z0
 	ADDQ          DX, DI
 	ADDQ          24(SP), R8
 	SUBQ          $0x00000001, R9
-	JG            loop371
+	JG            loop375
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VPERM2F128    $0x20, Y0, Y0, Y1
@@ -10314,29 +10567,29 @@ loop371:
 	VSHUFPS       $0xdd, Y0, Y0, Y0
 	VADDPS        Y0, Y1, Y0
 	CMPB          (SP), $0x02
-	JNE           case373
+	JNE           case377
 	VADDSS        (CX), X0, X0
-	JMP           chosen372
+	JMP           chosen376
 
-case373:
+case377:
 	CMPB (SP), $0x01
-	JNE  case374
-	JMP  chosen372
+	JNE  case378
+	JMP  chosen376
 
-case374:
-chosen372:
+case378:
+chosen376:
 	VMOVSS X0, (CX)
 	ADDQ   $0x04, CX
 	LEAQ   (SI)(BX*1), SI
 	SUBQ   $0x00000001, 40(SP)
-	JMP    block369
+	JMP    block373
 
-done370:
+done374:
 	MOVLQSX 100(AX), SI
 	SHLQ    $0x02, SI
 	ADDQ    SI, 16(SP)
 	SUBQ    $0x00000001, 32(SP)
-	JG      loop362
+	JG      loop366
 	VZEROUPPER
 	RET
 
@@ -10358,20 +10611,20 @@ TEXT ·splatAVX512(SB), NOSPLIT, $0-16
 	ADDQ    56(AX), BX
 	MOVLQSX 88(AX), SI
 
-loop375:
+loop379:
 	MOVLQSX      (BX), DI
 	VBROADCASTSS (DX)(DI*4), Z0
 	MOVLQSX      92(AX), DI
 	SHLQ         $0x02, DI
 
-loop376:
+loop380:
 	VMOVUPS Z0, (CX)
 	ADDQ    $0x40, CX
 	SUBQ    $0x00000040, DI
-	JG      loop376
+	JG      loop380
 	ADDQ    $0x04, BX
 	SUBQ    $0x00000001, SI
-	JG      loop375
+	JG      loop379
 	VZEROUPPER
 	RET
 
@@ -10406,14 +10659,14 @@ TEXT ·gatherAVX512(SB), NOSPLIT, $16-16
 	MOVLQSX      120(AX), R8
 	MOVQ         R8, (SP)
 
-loop377:
+loop381:
 	VPMULLD lanes<>+0(SB), Z2, Z5
 	XORQ    R8, R8
 	MOVLQSX 92(AX), R9
 	SHLQ    $0x02, R9
 	MOVQ    R9, 8(SP)
 
-loop378:
+loop382:
 	VPMAXSD (BX)(R8*1), Z3, Z6
 	VPMINSD Z0, Z6, Z6
 	VPMULLD Z1, Z6, Z6
@@ -10422,7 +10675,7 @@ loop378:
 	MOVQ    CX, R10
 	MOVLQSX 88(AX), R11
 
-loop379:
+loop383:
 	VMOVUPS    Z6, Z7
 	VPCMPEQD   Z6, Z6, K1
 	VPGATHERDD (R9)(Z6*4), K1, Z7
@@ -10430,17 +10683,17 @@ loop379:
 	ADDQ       DI, R9
 	ADDQ       SI, R10
 	SUBQ       $0x00000001, R11
-	JG         loop379
+	JG         loop383
 	VPADDD     Z4, Z5, Z5
 	ADDQ       $0x40, R8
 	SUBQ       $0x00000040, 8(SP)
-	JG         loop378
+	JG         loop382
 	ADDQ       SI, BX
 	MOVLQSX    88(AX), R8
 	IMULQ      SI, R8
 	ADDQ       R8, CX
 	SUBQ       $0x00000001, (SP)
-	JG         loop377
+	JG         loop381
 	VZEROUPPER
 	RET
 
@@ -10466,7 +10719,7 @@ TEXT ·burnAVX512(SB), NOSPLIT, $0-16
 	VXORPS       Z11, Z11, Z11
 	MOVLQSX      96(AX), AX
 
-loop380:
+loop384:
 	VFMADD231PS Z12, Z12, Z0
 	VFMADD231PS Z12, Z12, Z1
 	VFMADD231PS Z12, Z12, Z2
@@ -10480,6 +10733,6 @@ loop380:
 	VFMADD231PS Z12, Z12, Z10
 	VFMADD231PS Z12, Z12, Z11
 	SUBQ        $0x00000001, AX
-	JG          loop380
+	JG          loop384
 	VZEROUPPER
 	RET

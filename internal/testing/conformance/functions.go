@@ -71,7 +71,7 @@ func roundedFunctions(k *Kit, n int) {
 		k.keep("arithmetic", x.Add(y), x.Sub(y), x.Mul(y), y.Div(p), x.Square(), p.Sqrt(), x.Sqrt())
 		// Gorgonia's exp, the reference, loses digits beyond ±20 and gives 0 for +Inf beyond 1e9.
 		power := x.Clip(-1e9, 1e9)
-		k.keep("exp", power.Exp(), y.Mul(2).Exp(), s.Expm1(), y.Expm1(), power.Sigmoid())
+		k.keep("exp", power.Exp(), y.Mul(2).Exp(), s.Expm1(), y.Expm1(), power.Expm1(), power.Sigmoid())
 		k.keep("log", x.Log(), p.Log(), p.Log1p(), s.Abs().Log1p())
 		k.keep("tanh", x.Tanh(), s.Tanh())
 	})
