@@ -14,13 +14,13 @@ import (
 // Pathwise holds the random numbers of some episodes fixed, and follows the gradient of their
 // objective through the simulator's own steps, as deep hedging does (Buehler et al., 2019).
 type Pathwise struct {
-	Steps    int  `key:"steps" default:"12000000" range:"[1, 2e9]" unit:"steps" help:"Environment steps for each seed, over all its environments; rounded to a multiple of envs × horizon."`
+	Steps    int  `key:"steps" default:"10000000" range:"[1, 2e9]" unit:"steps" help:"Environment steps for each seed, over all its environments; rounded to a multiple of envs × horizon."`
 	Envs     int  `key:"envs" default:"256" range:"[1, 65536]" help:"Episodes that step side by side, and from which one update is made."`
 	Horizon  int  `key:"horizon" default:"0" range:"[0, 65536]" unit:"steps" help:"Steps between updates, beyond which no gradient passes. 0 stands for a whole episode, or for 64 where episodes have no limit, or one above 256 that the objective lets be cut."`
 	Shortcut bool `key:"shortcut" default:"true" help:"Add a linear map of the inputs to the network's outputs."`
 
 	envs.Utility
-	Deep `defaults:"hidden=[32,32] activation=relu rate=0.01 max_grad_norm=10"`
+	Deep `defaults:"hidden=[32,32] activation=relu rate=0.01 max_grad_norm=100"`
 }
 
 const (

@@ -13,7 +13,7 @@ import (
 )
 
 // mockPeer answers as the peer would if it took 1,000 steps a second.
-const mockPeer = `echo "{\"device\": \"mock $JAX_PLATFORMS $1 $3 $7\", \"steps\": $5, \"steps_per_s\": 1000, \"pnl\": 0.05}"`
+const mockPeer = `echo "{\"device\": \"mock $JAX_PLATFORMS $1 $3 $7\", \"steps\": $5, \"steps_per_s\": 1000, \"score\": 0.05}"`
 
 func TestTheComparisonGivesBothSidesTheSameWork(t *testing.T) {
 	dir := t.TempDir()
@@ -39,6 +39,20 @@ func TestTheComparisonGivesBothSidesTheSameWork(t *testing.T) {
 	speed, _ := strconv.ParseFloat(figures[1], 64)
 	if ratio, _ := strconv.ParseFloat(figures[2], 64); ratio < speed/1000-0.01 || ratio > speed/1000+0.01 {
 		t.Errorf("%v steps a second against 1,000 gave the ratio %v", speed, ratio)
+	}
+}
+
+func TestAWorkloadIsItsLearnerAndItsEnvironmentsObjective(t *testing.T) {
+	workloads, err := options{configs: "../configs/bench", only: []string{"pathwise", "sac-64", "tabular"}}.workloads()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, w := range workloads {
+		got = append(got, fmt.Sprint(w.name(), " ", w.steps, " ", w.score))
+	}
+	if want := []string{"pathwise-32 2048000 objective", "sac-64 8000 episode_return", "tabular 40000 mean_pnl"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/shoal-rl/shoal/cpu"
 )
 
-const comparisonRow = "%-8s %6v  %-5s %12s %6s %8s %9s %9s %9s %6s %8s %7s\n"
+const comparisonRow = "%-12s %6v  %-5s %12s %6s %8s %9s %9s %9s %6s %8s %9s\n"
 
 // compare prints each workload's rows as soon as they are measured.
 func (o options) compare(ctx context.Context, out io.Writer, workloads []workload) error {
@@ -22,7 +22,7 @@ func (o options) compare(ctx context.Context, out io.Writer, workloads []workloa
 		fmt.Fprintf(out, "One core of %s, whose measured FMA peak is %.0f GFLOP/s.\n\n", e.Name(), peak/1e9)
 	}
 	fmt.Fprintf(out, comparisonRow, "work", "seeds", "", "steps/s", "ratio", "of peak",
-		"result s", "other s", "compile s", "rest", "peak MB", "P&L")
+		"result s", "other s", "compile s", "rest", "peak MB", "score")
 	var failures error
 	devices := map[string]string{}
 	for _, w := range workloads {
@@ -35,7 +35,7 @@ func (o options) compare(ctx context.Context, out io.Writer, workloads []workloa
 			devices[side] = m.Device
 			fmt.Fprintf(out, comparisonRow, w.name(), w.seeds, side, fixed(m.Speed, 0), ratio, share, fixed(m.wall, 1),
 				fixed(m.wall-m.Train, 1), fixed(m.Compile, 2), percent(1-(m.Compile+m.Train)/m.wall),
-				fixed(m.peakMegabytes, 0), fixed(m.PnL, 4))
+				fixed(m.peakMegabytes, 0), fixed(m.Score, 4))
 		}
 		if len(theirs) > 0 {
 			row("shoal", median(ours), fixed(median(ours).Speed/median(theirs).Speed, 2))
@@ -54,7 +54,7 @@ func (o options) compare(ctx context.Context, out io.Writer, workloads []workloa
 			if errors.Is(err, context.DeadlineExceeded) {
 				outcome = "not finished within the budget"
 			}
-			fmt.Fprintf(out, "%-8s %6d  %s\n", w.name(), w.seeds, outcome)
+			fmt.Fprintf(out, "%-12s %6d  %s\n", w.name(), w.seeds, outcome)
 			failures = errors.Join(failures, fmt.Errorf("%s at %d seeds: %w", w.name(), w.seeds, err))
 		}
 	}
@@ -68,8 +68,9 @@ result s  the whole process, compilation included; rest is its share outside com
 other s   all of that but training, so more than the start-up
 again     on a GPU, a second run that finds its kernels and the card's self-check in the cache
 peak MB   the host's resident memory
-P&L       mean daily profit of the greedy policies; the optimum is 0.0937. JAX tests every seed on
-          the same 32,000 days, which leaves about 0.006 of luck in its figure
+score     the final policies' objective: the daily P&L, of which the optimum is 0.0937; for sac the
+          pendulum's return; and for pathwise minus the price of a hedge, at best −2.646. JAX tests
+          every seed on the same paths, which leaves luck in its figure: about 0.006 in the P&L
 `
 
 // takeTurns alternates the two sides, so that a change in the machine's load falls on both.

@@ -22,17 +22,20 @@ func BenchmarkConfigs(b *testing.B) {
 		if err != nil {
 			b.Fatal(err)
 		}
+		name := strings.TrimSuffix(filepath.Base(path), ".yaml")
+		kind, _, _ := strings.Cut(name, "-")
 		for _, e := range cpu.All(1) {
 			kernels := strings.Trim(e.Name(), "cpu ()")
-			b.Run(strings.TrimSuffix(filepath.Base(path), ".yaml")+"/"+kernels, func(b *testing.B) {
+			b.Run(name+"/"+kernels, func(b *testing.B) {
 				var steps, seconds float64
 				for b.Loop() {
 					results, err := study.Run(b.Context(), config, e, nil)
 					if err != nil {
 						b.Fatal(err)
 					}
-					steps += float64(config.Seeds * results.Record.Agents[0].Steps)
-					seconds += results.Record.Agents[0].TrainSeconds
+					agent := recordOf(results, kind)
+					steps += float64(config.Seeds * agent.Steps)
+					seconds += agent.TrainSeconds
 				}
 				b.ReportMetric(steps/seconds, "steps/s")
 			})

@@ -31,7 +31,7 @@ type measurement struct {
 	Compile float64 `json:"compile_s"`
 	WarmUp  float64 `json:"warm_up_s"` // the peer's only
 	Train   float64 `json:"train_s"`
-	PnL     float64 // the mean over the seeds
+	Score   float64 // the environment's objective, as a mean over the seeds
 
 	wall, peakMegabytes float64
 	warm                *measurement // on a GPU, the same run with a full cache
@@ -114,13 +114,18 @@ func (o options) runShoalInto(ctx context.Context, out string, w workload, cores
 	if err != nil {
 		return m, err
 	}
-	agent := run.Record.Agents[0]
+	agent := recordOf(run, w.kind)
 	m.Device = run.Record.Device
 	m.Compile = agent.CompileSeconds
 	m.Train = agent.TrainSeconds
 	m.Speed = float64(agent.Steps*w.seeds) / m.Train
-	m.PnL = float64(run.Summary.Cells[0].Spread("mean_pnl").Mean)
+	m.Score = float64(run.Summary.CellOf(w.kind, 0, "same").Spread(w.score).Mean)
 	return m, nil
+}
+
+// recordOf finds a learner among the baselines that its environment may have added.
+func recordOf(run *results.Run, name string) results.AGENT {
+	return run.Record.Agents[slices.IndexFunc(run.Record.Agents, func(a results.AGENT) bool { return a.Name == name })]
 }
 
 func (o options) runPeer(ctx context.Context, w workload) (measurement, error) {

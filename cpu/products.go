@@ -9,6 +9,9 @@ import (
 func (p *pass) product(call kernel.Call, lanes int) {
 	at := 0
 	for _, k := range p.kernels.Products {
+		if k.MostOutputs > 0 && int(call.M) > k.MostOutputs {
+			continue
+		}
 		for ; at+k.Width <= lanes; at += k.Width {
 			strip := call
 			strip.Run = k.Run

@@ -35,6 +35,12 @@ tests:
   - {name: same, steps: 200}
 `
 
+// shortRealStudies are the same for the benchmarks whose actions are real.
+var shortRealStudies = []string{
+	`{env: {kind: pendulum}, agents: [{kind: sac, steps: 48, envs: 16, batch: 128, hidden: [64, 64], rate: 0.001}]}`,
+	`{env: {kind: hedging, episode: 5}, agents: [{kind: pathwise, steps: 3840, envs: 256, hidden: [32, 32], rate: 0.001}]}`,
+}
+
 // parseBesidePrices reads a study in a folder that has the shipped price files.
 // They come from the test binary itself, which the GPU bundle runs with no checkout.
 func parseBesidePrices(t *testing.T, text string) *study.Config {
@@ -98,6 +104,10 @@ func TestCardTrainsAsTheCPUDoes(t *testing.T) {
 	atBothPrecisions(t, func(t *testing.T, precision graph.Precision) {
 		e, c := open(t, precision, allShared), parseShortStudy()
 		trainAlike(t, e, c.Env, c.Agents[1:])
+		for _, text := range shortRealStudies {
+			c := must(study.Parse("short.yaml", strings.NewReader(text)))
+			trainAlike(t, e, c.Env, c.Agents)
+		}
 	})
 }
 

@@ -94,11 +94,15 @@ func repeat(n Op, step int, body func()) {
 
 // blocks covers n with the largest of sizes that fit. The last size is 1.
 func blocks(n Op, sizes []int, body func(size int)) {
-	for _, size := range sizes {
+	for i, size := range sizes {
 		top, done := label("block"), label("done")
 		Label(top)
 		CMPQ(n, U32(size))
 		JL(LabelRef(done))
+		if i == 0 && len(sizes) > 1 && 2*sizes[1] > size { // 8 is quicker as 4 + 4 than as 6 + 1 + 1
+			CMPQ(n, U32(2*sizes[1]))
+			JE(LabelRef(done))
+		}
 		body(size)
 		SUBQ(U32(size), n)
 		JMP(LabelRef(top))

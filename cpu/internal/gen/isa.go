@@ -21,9 +21,12 @@ type isa struct {
 }
 
 var (
-	avx2   = isa{name: "avx2", title: "AVX2", bytes: 32, products: []productShape{{16, []int{6, 4, 3, 1}}}}
+	avx2 = isa{name: "avx2", title: "AVX2", bytes: 32, products: []productShape{
+		// With one output, two registers of sums would leave the multipliers waiting.
+		{64, []int{1}, 2}, {16, []int{6, 4, 3, 1}, 0},
+	}}
 	avx512 = isa{name: "avx512", title: "AVX512", bytes: 64, products: []productShape{
-		{64, []int{6, 4, 3, 1}}, {32, []int{8, 3, 1}}, {16, []int{8, 3, 1}},
+		{64, []int{6, 4, 3, 1}, 0}, {32, []int{8, 3, 1}, 0}, {16, []int{8, 3, 1}, 0},
 	}}
 )
 

@@ -37,7 +37,7 @@ func main() {
 		}
 		fmt.Fprint(&sets, "}\ns.Products = []Product{")
 		for _, shape := range set.products {
-			fmt.Fprintf(&sets, "{%d, %s}, ", shape.width, set.productKernel(shape))
+			fmt.Fprintf(&sets, "{%d, %d, %s}, ", shape.width, shape.mostOutputs, set.productKernel(shape))
 		}
 		fmt.Fprintf(&sets, "}\ns.Lanewise = %s\ns.Dots = %s\ns.Splat = %s\n", set.lanewiseKernel(), set.dotsKernel(), set.splatKernel())
 		fmt.Fprintf(&sets, "s.Gather = %s\ns.Burn = %s\n", set.gatherKernel(), set.burnKernel())

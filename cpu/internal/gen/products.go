@@ -13,8 +13,9 @@ import (
 // A productShape is a product's width in lanes, and the numbers of outputs whose
 // sums it keeps in registers at once.
 type productShape struct {
-	width   int
-	heights []int
+	width       int
+	heights     []int
+	mostOutputs int // as in kernel.Product
 }
 
 // A grid is a block of sums in registers: one row for each output.
@@ -149,9 +150,12 @@ func (s isa) productKernel(shape productShape) string {
 
 		rows, b := newStrides(a, aRow, height), fetch(lanes)
 		repeat(c.count("K"), 1, func() {
-			inputs := make([]vec, len(g[0]))
+			inputs := make([]Op, len(g[0]))
 			for j := range inputs {
-				inputs[j] = s.load(Mem{Base: b, Disp: j * s.bytes})
+				inputs[j] = Mem{Base: b, Disp: j * s.bytes}
+				if height > 1 {
+					inputs[j] = s.load(inputs[j])
+				}
 			}
 			for i, sums := range g {
 				weight := s.broadcast(rows.row(i))

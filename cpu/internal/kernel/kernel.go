@@ -101,7 +101,9 @@ const BurnFLOPs = 2 * 12 * Lanes
 // the sum over k < K of the word A[i·AI + k·AK] times the lanes at B[k·BK].
 type Product struct {
 	Width int
-	Run   Func
+	// MostOutputs, unless 0, is the largest M for which it is quicker than a narrower one.
+	MostOutputs int
+	Run         Func
 }
 
 // Sets lists the sets that this processor can run, the fastest first and plain

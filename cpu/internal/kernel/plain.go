@@ -8,7 +8,7 @@ import (
 
 func plain() *Set {
 	s := &Set{
-		Name: "go", Products: []Product{{Lanes, product}},
+		Name: "go", Products: []Product{{Width: Lanes, Run: product}},
 		Lanewise: lanewise, Transpose: transpose, Dots: dots, Splat: splat, Gather: gather,
 	}
 	for fn := range ir.NumFns {

@@ -47,7 +47,7 @@ func withAVX2(s *Set) *Set {
 	s.Map[45] = belowAVX2
 	s.Map[46] = permuteAVX2
 	s.Chains = []Func{chain0AVX2, chain1AVX2, chain2AVX2}
-	s.Products = []Product{{16, product16AVX2}}
+	s.Products = []Product{{64, 2, product64AVX2}, {16, 0, product16AVX2}}
 	s.Lanewise = lanewiseAVX2
 	s.Dots = dotsAVX2
 	s.Splat = splatAVX2
@@ -102,7 +102,7 @@ func withAVX512(s *Set) *Set {
 	s.Map[45] = belowAVX512
 	s.Map[46] = permuteAVX512
 	s.Chains = []Func{chain0AVX512, chain1AVX512, chain2AVX512}
-	s.Products = []Product{{64, product64AVX512}, {32, product32AVX512}, {16, product16AVX512}}
+	s.Products = []Product{{64, 0, product64AVX512}, {32, 0, product32AVX512}, {16, 0, product16AVX512}}
 	s.Lanewise = lanewiseAVX512
 	s.Dots = dotsAVX512
 	s.Splat = splatAVX512
@@ -245,6 +245,9 @@ func chain1AVX2(c *Call, tile int)
 
 //go:noescape
 func chain2AVX2(c *Call, tile int)
+
+//go:noescape
+func product64AVX2(c *Call, tile int)
 
 //go:noescape
 func product16AVX2(c *Call, tile int)

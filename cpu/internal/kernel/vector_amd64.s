@@ -3854,9 +3854,9 @@ loop92:
 	VZEROUPPER
 	RET
 
-// func product16AVX2(c *byte, tile int)
+// func product64AVX2(c *byte, tile int)
 // Requires: AVX, FMA3
-TEXT ·product16AVX2(SB), NOSPLIT, $48-16
+TEXT ·product64AVX2(SB), NOSPLIT, $48-16
 	MOVQ    c+0(FP), AX
 	MOVBQZX 124(AX), CX
 	CMPQ    CX, $0x03
@@ -3903,10 +3903,248 @@ settled93:
 	MOVQ    DI, 40(SP)
 
 block94:
-	CMPQ    8(SP), $0x00000006
+	CMPQ    8(SP), $0x00000001
 	JL      done95
 	CMPB    (SP), $0x02
 	JNE     case97
+	MOVLQSX 116(AX), DI
+	SHLQ    $0x02, DI
+	MOVQ    CX, DI
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	VMOVUPS 96(DI), Y3
+	VMOVUPS 128(DI), Y4
+	VMOVUPS 160(DI), Y5
+	VMOVUPS 192(DI), Y6
+	VMOVUPS 224(DI), Y7
+	JMP     chosen96
+
+case97:
+	CMPB         (SP), $0x01
+	JNE          case98
+	MOVQ         16(SP), DI
+	VBROADCASTSS (DI), Y0
+	VBROADCASTSS (DI), Y1
+	VBROADCASTSS (DI), Y2
+	VBROADCASTSS (DI), Y3
+	VBROADCASTSS (DI), Y4
+	VBROADCASTSS (DI), Y5
+	VBROADCASTSS (DI), Y6
+	VBROADCASTSS (DI), Y7
+	ADDQ         $0x04, 16(SP)
+	JMP          chosen96
+
+case98:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+
+chosen96:
+	MOVQ    DX, DI
+	MOVQ    24(SP), R8
+	MOVLQSX 96(AX), R9
+
+loop99:
+	VBROADCASTSS (DI), Y8
+	VFMADD231PS  (R8), Y8, Y0
+	VFMADD231PS  32(R8), Y8, Y1
+	VFMADD231PS  64(R8), Y8, Y2
+	VFMADD231PS  96(R8), Y8, Y3
+	VFMADD231PS  128(R8), Y8, Y4
+	VFMADD231PS  160(R8), Y8, Y5
+	VFMADD231PS  192(R8), Y8, Y6
+	VFMADD231PS  224(R8), Y8, Y7
+	ADDQ         SI, DI
+	ADDQ         40(SP), R8
+	SUBQ         $0x00000001, R9
+	JG           loop99
+	MOVLQSX      116(AX), DI
+	SHLQ         $0x02, DI
+	CMPB         125(AX), $0x03
+	JNE          case101
+	VBROADCASTSS k3f800000<>+0(SB), Y8
+	MOVQ         32(SP), R8
+	MOVQ         CX, R9
+	VMOVUPS      (R9)(R8*1), Y9
+	VFNMADD213PS Y8, Y9, Y9
+	VMULPS       Y0, Y9, Y0
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      32(R9)(R8*1), Y0
+	VFNMADD213PS Y8, Y0, Y0
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 32(R9)
+	VMOVUPS      64(R9)(R8*1), Y0
+	VFNMADD213PS Y8, Y0, Y0
+	VMULPS       Y2, Y0, Y0
+	VMOVUPS      Y0, 64(R9)
+	VMOVUPS      96(R9)(R8*1), Y0
+	VFNMADD213PS Y8, Y0, Y0
+	VMULPS       Y3, Y0, Y0
+	VMOVUPS      Y0, 96(R9)
+	VMOVUPS      128(R9)(R8*1), Y0
+	VFNMADD213PS Y8, Y0, Y0
+	VMULPS       Y4, Y0, Y0
+	VMOVUPS      Y0, 128(R9)
+	VMOVUPS      160(R9)(R8*1), Y0
+	VFNMADD213PS Y8, Y0, Y0
+	VMULPS       Y5, Y0, Y0
+	VMOVUPS      Y0, 160(R9)
+	VMOVUPS      192(R9)(R8*1), Y0
+	VFNMADD213PS Y8, Y0, Y0
+	VMULPS       Y6, Y0, Y0
+	VMOVUPS      Y0, 192(R9)
+	VMOVUPS      224(R9)(R8*1), Y0
+	VFNMADD213PS Y8, Y0, Y0
+	VMULPS       Y7, Y0, Y0
+	VMOVUPS      Y0, 224(R9)
+	JMP          chosen100
+
+case101:
+	CMPB         125(AX), $0x02
+	JNE          case102
+	VBROADCASTSS k00000000<>+0(SB), Y8
+	MOVQ         32(SP), R8
+	MOVQ         CX, R9
+	VMOVUPS      (R9)(R8*1), Y9
+	VCMPPS       $0x06, Y8, Y9, Y9
+	VANDPS       Y0, Y9, Y0
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      32(R9)(R8*1), Y0
+	VCMPPS       $0x06, Y8, Y0, Y0
+	VANDPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 32(R9)
+	VMOVUPS      64(R9)(R8*1), Y0
+	VCMPPS       $0x06, Y8, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VMOVUPS      Y0, 64(R9)
+	VMOVUPS      96(R9)(R8*1), Y0
+	VCMPPS       $0x06, Y8, Y0, Y0
+	VANDPS       Y3, Y0, Y0
+	VMOVUPS      Y0, 96(R9)
+	VMOVUPS      128(R9)(R8*1), Y0
+	VCMPPS       $0x06, Y8, Y0, Y0
+	VANDPS       Y4, Y0, Y0
+	VMOVUPS      Y0, 128(R9)
+	VMOVUPS      160(R9)(R8*1), Y0
+	VCMPPS       $0x06, Y8, Y0, Y0
+	VANDPS       Y5, Y0, Y0
+	VMOVUPS      Y0, 160(R9)
+	VMOVUPS      192(R9)(R8*1), Y0
+	VCMPPS       $0x06, Y8, Y0, Y0
+	VANDPS       Y6, Y0, Y0
+	VMOVUPS      Y0, 192(R9)
+	VMOVUPS      224(R9)(R8*1), Y0
+	VCMPPS       $0x06, Y8, Y0, Y0
+	VANDPS       Y7, Y0, Y0
+	VMOVUPS      Y0, 224(R9)
+	JMP          chosen100
+
+case102:
+	CMPB         125(AX), $0x01
+	JNE          case103
+	VBROADCASTSS k00000000<>+0(SB), Y8
+	MOVQ         32(SP), R8
+	MOVQ         CX, R8
+	VMAXPS       Y0, Y8, Y0
+	VMOVUPS      Y0, (R8)
+	VMAXPS       Y1, Y8, Y0
+	VMOVUPS      Y0, 32(R8)
+	VMAXPS       Y2, Y8, Y0
+	VMOVUPS      Y0, 64(R8)
+	VMAXPS       Y3, Y8, Y0
+	VMOVUPS      Y0, 96(R8)
+	VMAXPS       Y4, Y8, Y0
+	VMOVUPS      Y0, 128(R8)
+	VMAXPS       Y5, Y8, Y0
+	VMOVUPS      Y0, 160(R8)
+	VMAXPS       Y6, Y8, Y0
+	VMOVUPS      Y0, 192(R8)
+	VMAXPS       Y7, Y8, Y0
+	VMOVUPS      Y0, 224(R8)
+	JMP          chosen100
+
+case103:
+	MOVQ    CX, R8
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	VMOVUPS Y2, 64(R8)
+	VMOVUPS Y3, 96(R8)
+	VMOVUPS Y4, 128(R8)
+	VMOVUPS Y5, 160(R8)
+	VMOVUPS Y6, 192(R8)
+	VMOVUPS Y7, 224(R8)
+
+chosen100:
+	LEAQ (CX)(DI*1), CX
+	LEAQ (DX)(BX*1), DX
+	SUBQ $0x00000001, 8(SP)
+	JMP  block94
+
+done95:
+	VZEROUPPER
+	RET
+
+// func product16AVX2(c *byte, tile int)
+// Requires: AVX, FMA3
+TEXT ·product16AVX2(SB), NOSPLIT, $48-16
+	MOVQ    c+0(FP), AX
+	MOVBQZX 124(AX), CX
+	CMPQ    CX, $0x03
+	JNE     settled104
+	MOVQ    $0x00000002, CX
+	CMPQ    tile+8(FP), $0x00
+	JNE     settled104
+	MOVQ    $0x00000000, CX
+
+settled104:
+	MOVQ    CX, (SP)
+	MOVLQSX 88(AX), CX
+	MOVQ    CX, 8(SP)
+	MOVLQSX 64(AX), CX
+	SHLQ    $0x02, CX
+	IMULQ   tile+8(FP), CX
+	ADDQ    56(AX), CX
+	MOVQ    CX, 16(SP)
+	MOVLQSX 48(AX), CX
+	SHLQ    $0x02, CX
+	IMULQ   tile+8(FP), CX
+	ADDQ    40(AX), CX
+	MOVQ    CX, 24(SP)
+	MOVLQSX 16(AX), CX
+	SHLQ    $0x02, CX
+	IMULQ   tile+8(FP), CX
+	ADDQ    8(AX), CX
+	MOVLQSX 32(AX), DX
+	SHLQ    $0x02, DX
+	IMULQ   tile+8(FP), DX
+	ADDQ    24(AX), DX
+	MOVLQSX 80(AX), BX
+	SHLQ    $0x02, BX
+	IMULQ   tile+8(FP), BX
+	ADDQ    72(AX), BX
+	SUBQ    CX, BX
+	MOVQ    BX, 32(SP)
+	MOVLQSX 100(AX), BX
+	SHLQ    $0x02, BX
+	MOVLQSX 104(AX), SI
+	SHLQ    $0x02, SI
+	MOVLQSX 112(AX), DI
+	SHLQ    $0x02, DI
+	MOVQ    DI, 40(SP)
+
+block105:
+	CMPQ    8(SP), $0x00000006
+	JL      done106
+	CMPQ    8(SP), $0x00000008
+	JE      done106
+	CMPB    (SP), $0x02
+	JNE     case108
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -3927,11 +4165,11 @@ block94:
 	ADDQ    DI, R8
 	VMOVUPS (R8), Y10
 	VMOVUPS 32(R8), Y11
-	JMP     chosen96
+	JMP     chosen107
 
-case97:
+case108:
 	CMPB         (SP), $0x01
-	JNE          case98
+	JNE          case109
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Y0
 	VBROADCASTSS (DI), Y1
@@ -3946,9 +4184,9 @@ case97:
 	VBROADCASTSS 20(DI), Y10
 	VBROADCASTSS 20(DI), Y11
 	ADDQ         $0x18, 16(SP)
-	JMP          chosen96
+	JMP          chosen107
 
-case98:
+case109:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -3962,7 +4200,7 @@ case98:
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
 
-chosen96:
+chosen107:
 	MOVQ    DX, DI
 	MOVQ    DI, R8
 	LEAQ    (R8)(BX*2), R8
@@ -3970,7 +4208,7 @@ chosen96:
 	MOVQ    24(SP), R9
 	MOVLQSX 96(AX), R10
 
-loop99:
+loop110:
 	VMOVUPS      (R9), Y12
 	VMOVUPS      32(R9), Y13
 	VBROADCASTSS (DI), Y14
@@ -3995,11 +4233,11 @@ loop99:
 	ADDQ         SI, R8
 	ADDQ         40(SP), R9
 	SUBQ         $0x00000001, R10
-	JG           loop99
+	JG           loop110
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case101
+	JNE          case112
 	VBROADCASTSS k3f800000<>+0(SB), Y12
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -4056,11 +4294,11 @@ loop99:
 	VFNMADD213PS Y12, Y0, Y0
 	VMULPS       Y11, Y0, Y0
 	VMOVUPS      Y0, 32(R9)
-	JMP          chosen100
+	JMP          chosen111
 
-case101:
+case112:
 	CMPB         125(AX), $0x02
-	JNE          case102
+	JNE          case113
 	VBROADCASTSS k00000000<>+0(SB), Y12
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -4117,11 +4355,11 @@ case101:
 	VCMPPS       $0x06, Y12, Y0, Y0
 	VANDPS       Y11, Y0, Y0
 	VMOVUPS      Y0, 32(R9)
-	JMP          chosen100
+	JMP          chosen111
 
-case102:
+case113:
 	CMPB         125(AX), $0x01
-	JNE          case103
+	JNE          case114
 	VBROADCASTSS k00000000<>+0(SB), Y12
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -4154,9 +4392,9 @@ case102:
 	VMOVUPS      Y0, (R8)
 	VMAXPS       Y11, Y12, Y0
 	VMOVUPS      Y0, 32(R8)
-	JMP          chosen100
+	JMP          chosen111
 
-case103:
+case114:
 	MOVQ    CX, R8
 	VMOVUPS Y0, (R8)
 	VMOVUPS Y1, 32(R8)
@@ -4176,20 +4414,20 @@ case103:
 	VMOVUPS Y10, (R8)
 	VMOVUPS Y11, 32(R8)
 
-chosen100:
+chosen111:
 	LEAQ (CX)(DI*4), CX
 	LEAQ (CX)(DI*2), CX
 	LEAQ (DX)(BX*4), DX
 	LEAQ (DX)(BX*2), DX
 	SUBQ $0x00000006, 8(SP)
-	JMP  block94
+	JMP  block105
 
-done95:
-block104:
+done106:
+block115:
 	CMPQ    8(SP), $0x00000004
-	JL      done105
+	JL      done116
 	CMPB    (SP), $0x02
-	JNE     case107
+	JNE     case118
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -4204,11 +4442,11 @@ block104:
 	ADDQ    DI, R8
 	VMOVUPS (R8), Y6
 	VMOVUPS 32(R8), Y7
-	JMP     chosen106
+	JMP     chosen117
 
-case107:
+case118:
 	CMPB         (SP), $0x01
-	JNE          case108
+	JNE          case119
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Y0
 	VBROADCASTSS (DI), Y1
@@ -4219,9 +4457,9 @@ case107:
 	VBROADCASTSS 12(DI), Y6
 	VBROADCASTSS 12(DI), Y7
 	ADDQ         $0x10, 16(SP)
-	JMP          chosen106
+	JMP          chosen117
 
-case108:
+case119:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -4231,7 +4469,7 @@ case108:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 
-chosen106:
+chosen117:
 	MOVQ    DX, DI
 	MOVQ    DI, R8
 	LEAQ    (R8)(BX*2), R8
@@ -4239,7 +4477,7 @@ chosen106:
 	MOVQ    24(SP), R9
 	MOVLQSX 96(AX), R10
 
-loop109:
+loop120:
 	VMOVUPS      (R9), Y8
 	VMOVUPS      32(R9), Y9
 	VBROADCASTSS (DI), Y10
@@ -4258,11 +4496,11 @@ loop109:
 	ADDQ         SI, R8
 	ADDQ         40(SP), R9
 	SUBQ         $0x00000001, R10
-	JG           loop109
+	JG           loop120
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case111
+	JNE          case122
 	VBROADCASTSS k3f800000<>+0(SB), Y8
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -4301,11 +4539,11 @@ loop109:
 	VFNMADD213PS Y8, Y0, Y0
 	VMULPS       Y7, Y0, Y0
 	VMOVUPS      Y0, 32(R9)
-	JMP          chosen110
+	JMP          chosen121
 
-case111:
+case122:
 	CMPB         125(AX), $0x02
-	JNE          case112
+	JNE          case123
 	VBROADCASTSS k00000000<>+0(SB), Y8
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -4344,11 +4582,11 @@ case111:
 	VCMPPS       $0x06, Y8, Y0, Y0
 	VANDPS       Y7, Y0, Y0
 	VMOVUPS      Y0, 32(R9)
-	JMP          chosen110
+	JMP          chosen121
 
-case112:
+case123:
 	CMPB         125(AX), $0x01
-	JNE          case113
+	JNE          case124
 	VBROADCASTSS k00000000<>+0(SB), Y8
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -4371,9 +4609,9 @@ case112:
 	VMOVUPS      Y0, (R8)
 	VMAXPS       Y7, Y8, Y0
 	VMOVUPS      Y0, 32(R8)
-	JMP          chosen110
+	JMP          chosen121
 
-case113:
+case124:
 	MOVQ    CX, R8
 	VMOVUPS Y0, (R8)
 	VMOVUPS Y1, 32(R8)
@@ -4387,18 +4625,18 @@ case113:
 	VMOVUPS Y6, (R8)
 	VMOVUPS Y7, 32(R8)
 
-chosen110:
+chosen121:
 	LEAQ (CX)(DI*4), CX
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x00000004, 8(SP)
-	JMP  block104
+	JMP  block115
 
-done105:
-block114:
+done116:
+block125:
 	CMPQ    8(SP), $0x00000003
-	JL      done115
+	JL      done126
 	CMPB    (SP), $0x02
-	JNE     case117
+	JNE     case128
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -4410,11 +4648,11 @@ block114:
 	ADDQ    DI, R8
 	VMOVUPS (R8), Y4
 	VMOVUPS 32(R8), Y5
-	JMP     chosen116
+	JMP     chosen127
 
-case117:
+case128:
 	CMPB         (SP), $0x01
-	JNE          case118
+	JNE          case129
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Y0
 	VBROADCASTSS (DI), Y1
@@ -4423,9 +4661,9 @@ case117:
 	VBROADCASTSS 8(DI), Y4
 	VBROADCASTSS 8(DI), Y5
 	ADDQ         $0x0c, 16(SP)
-	JMP          chosen116
+	JMP          chosen127
 
-case118:
+case129:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -4433,12 +4671,12 @@ case118:
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
 
-chosen116:
+chosen127:
 	MOVQ    DX, DI
 	MOVQ    24(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop119:
+loop130:
 	VMOVUPS      (R8), Y6
 	VMOVUPS      32(R8), Y7
 	VBROADCASTSS (DI), Y8
@@ -4453,11 +4691,11 @@ loop119:
 	ADDQ         SI, DI
 	ADDQ         40(SP), R8
 	SUBQ         $0x00000001, R9
-	JG           loop119
+	JG           loop130
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case121
+	JNE          case132
 	VBROADCASTSS k3f800000<>+0(SB), Y6
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -4487,11 +4725,11 @@ loop119:
 	VFNMADD213PS Y6, Y0, Y0
 	VMULPS       Y5, Y0, Y0
 	VMOVUPS      Y0, 32(R9)
-	JMP          chosen120
+	JMP          chosen131
 
-case121:
+case132:
 	CMPB         125(AX), $0x02
-	JNE          case122
+	JNE          case133
 	VBROADCASTSS k00000000<>+0(SB), Y6
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -4521,11 +4759,11 @@ case121:
 	VCMPPS       $0x06, Y6, Y0, Y0
 	VANDPS       Y5, Y0, Y0
 	VMOVUPS      Y0, 32(R9)
-	JMP          chosen120
+	JMP          chosen131
 
-case122:
+case133:
 	CMPB         125(AX), $0x01
-	JNE          case123
+	JNE          case134
 	VBROADCASTSS k00000000<>+0(SB), Y6
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -4543,9 +4781,9 @@ case122:
 	VMOVUPS      Y0, (R8)
 	VMAXPS       Y5, Y6, Y0
 	VMOVUPS      Y0, 32(R8)
-	JMP          chosen120
+	JMP          chosen131
 
-case123:
+case134:
 	MOVQ    CX, R8
 	VMOVUPS Y0, (R8)
 	VMOVUPS Y1, 32(R8)
@@ -4556,59 +4794,57 @@ case123:
 	VMOVUPS Y4, (R8)
 	VMOVUPS Y5, 32(R8)
 
-chosen120:
+chosen131:
 	LEAQ (CX)(DI*2), CX
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(BX*2), DX
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x00000003, 8(SP)
-	JMP  block114
+	JMP  block125
 
-done115:
-block124:
+done126:
+block135:
 	CMPQ    8(SP), $0x00000001
-	JL      done125
+	JL      done136
 	CMPB    (SP), $0x02
-	JNE     case127
+	JNE     case138
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, DI
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
-	JMP     chosen126
+	JMP     chosen137
 
-case127:
+case138:
 	CMPB         (SP), $0x01
-	JNE          case128
+	JNE          case139
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Y0
 	VBROADCASTSS (DI), Y1
 	ADDQ         $0x04, 16(SP)
-	JMP          chosen126
+	JMP          chosen137
 
-case128:
+case139:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 
-chosen126:
+chosen137:
 	MOVQ    DX, DI
 	MOVQ    24(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop129:
-	VMOVUPS      (R8), Y2
-	VMOVUPS      32(R8), Y3
-	VBROADCASTSS (DI), Y4
-	VFMADD231PS  Y2, Y4, Y0
-	VFMADD231PS  Y3, Y4, Y1
+loop140:
+	VBROADCASTSS (DI), Y2
+	VFMADD231PS  (R8), Y2, Y0
+	VFMADD231PS  32(R8), Y2, Y1
 	ADDQ         SI, DI
 	ADDQ         40(SP), R8
 	SUBQ         $0x00000001, R9
-	JG           loop129
+	JG           loop140
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case131
+	JNE          case142
 	VBROADCASTSS k3f800000<>+0(SB), Y2
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -4620,11 +4856,11 @@ loop129:
 	VFNMADD213PS Y2, Y0, Y0
 	VMULPS       Y1, Y0, Y0
 	VMOVUPS      Y0, 32(R9)
-	JMP          chosen130
+	JMP          chosen141
 
-case131:
+case142:
 	CMPB         125(AX), $0x02
-	JNE          case132
+	JNE          case143
 	VBROADCASTSS k00000000<>+0(SB), Y2
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -4636,11 +4872,11 @@ case131:
 	VCMPPS       $0x06, Y2, Y0, Y0
 	VANDPS       Y1, Y0, Y0
 	VMOVUPS      Y0, 32(R9)
-	JMP          chosen130
+	JMP          chosen141
 
-case132:
+case143:
 	CMPB         125(AX), $0x01
-	JNE          case133
+	JNE          case144
 	VBROADCASTSS k00000000<>+0(SB), Y2
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -4648,20 +4884,20 @@ case132:
 	VMOVUPS      Y0, (R8)
 	VMAXPS       Y1, Y2, Y0
 	VMOVUPS      Y0, 32(R8)
-	JMP          chosen130
+	JMP          chosen141
 
-case133:
+case144:
 	MOVQ    CX, R8
 	VMOVUPS Y0, (R8)
 	VMOVUPS Y1, 32(R8)
 
-chosen130:
+chosen141:
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x00000001, 8(SP)
-	JMP  block124
+	JMP  block135
 
-done125:
+done136:
 	VZEROUPPER
 	RET
 
@@ -4696,15 +4932,15 @@ TEXT ·lanewiseAVX2(SB), NOSPLIT, $48-16
 	MOVLQSX 88(AX), SI
 	MOVQ    SI, 32(SP)
 
-loop134:
+loop145:
 	MOVQ    8(SP), SI
 	MOVQ    (SP), DI
 	MOVLQSX 92(AX), R8
 	MOVQ    R8, 40(SP)
 
-block135:
+block146:
 	CMPQ    40(SP), $0x00000004
-	JL      done136
+	JL      done147
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -4720,7 +4956,7 @@ block135:
 	MOVQ    16(SP), R10
 	MOVLQSX 96(AX), R11
 
-loop137:
+loop148:
 	VMOVUPS     (R10), Y8
 	VFMADD231PS (R8), Y8, Y0
 	VFMADD231PS (R8)(BX*1), Y8, Y2
@@ -4735,7 +4971,7 @@ loop137:
 	ADDQ        DX, R9
 	ADDQ        24(SP), R10
 	SUBQ        $0x00000001, R11
-	JG          loop137
+	JG          loop148
 	MOVQ        DI, R8
 	VMOVUPS     Y0, (R8)
 	VMOVUPS     Y1, 32(R8)
@@ -4751,19 +4987,19 @@ loop137:
 	LEAQ        (DI)(CX*4), DI
 	LEAQ        (SI)(BX*4), SI
 	SUBQ        $0x00000004, 40(SP)
-	JMP         block135
+	JMP         block146
 
-done136:
-block138:
+done147:
+block149:
 	CMPQ    40(SP), $0x00000001
-	JL      done139
+	JL      done150
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	MOVQ    SI, R8
 	MOVQ    16(SP), R9
 	MOVLQSX 96(AX), R10
 
-loop140:
+loop151:
 	VMOVUPS     (R9), Y2
 	VFMADD231PS (R8), Y2, Y0
 	VMOVUPS     32(R9), Y2
@@ -4771,16 +5007,16 @@ loop140:
 	ADDQ        DX, R8
 	ADDQ        24(SP), R9
 	SUBQ        $0x00000001, R10
-	JG          loop140
+	JG          loop151
 	MOVQ        DI, R8
 	VMOVUPS     Y0, (R8)
 	VMOVUPS     Y1, 32(R8)
 	LEAQ        (DI)(CX*1), DI
 	LEAQ        (SI)(BX*1), SI
 	SUBQ        $0x00000001, 40(SP)
-	JMP         block138
+	JMP         block149
 
-done139:
+done150:
 	MOVLQSX 116(AX), SI
 	SHLQ    $0x02, SI
 	ADDQ    SI, (SP)
@@ -4788,7 +5024,7 @@ done139:
 	SHLQ    $0x02, SI
 	ADDQ    SI, 16(SP)
 	SUBQ    $0x00000001, 32(SP)
-	JG      loop134
+	JG      loop145
 	VZEROUPPER
 	RET
 
@@ -4798,13 +5034,13 @@ TEXT ·dotsAVX2(SB), NOSPLIT, $48-16
 	MOVQ    c+0(FP), AX
 	MOVBQZX 124(AX), CX
 	CMPQ    CX, $0x03
-	JNE     settled141
+	JNE     settled152
 	MOVQ    $0x00000002, CX
 	CMPQ    tile+8(FP), $0x00
-	JNE     settled141
+	JNE     settled152
 	MOVQ    $0x00000000, CX
 
-settled141:
+settled152:
 	MOVQ    CX, (SP)
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -4830,14 +5066,14 @@ settled141:
 	MOVLQSX 88(AX), SI
 	MOVQ    SI, 32(SP)
 
-loop142:
+loop153:
 	MOVQ    8(SP), SI
 	MOVLQSX 92(AX), DI
 	MOVQ    DI, 40(SP)
 
-block143:
+block154:
 	CMPQ    40(SP), $0x00000008
-	JL      done144
+	JL      done155
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -4853,7 +5089,7 @@ block143:
 	MOVQ    16(SP), R9
 	MOVLQSX 96(AX), R10
 
-loop145:
+loop156:
 	VMOVUPS     (R9), Y8
 	VFMADD231PS (DI), Y8, Y0
 	VFMADD231PS (R8)(BX*1), Y8, Y2
@@ -4868,7 +5104,7 @@ loop145:
 	ADDQ        DX, R8
 	ADDQ        24(SP), R9
 	SUBQ        $0x00000001, R10
-	JG          loop145
+	JG          loop156
 	VADDPS      Y1, Y0, Y0
 	VADDPS      Y3, Y2, Y1
 	VADDPS      Y5, Y4, Y2
@@ -4891,7 +5127,7 @@ loop145:
 	MOVQ        16(SP), R10
 	MOVLQSX     96(AX), R11
 
-loop146:
+loop157:
 	VMOVUPS     (R10), Y12
 	VFMADD231PS (DI)(BX*2), Y12, Y4
 	VFMADD231PS (R9), Y12, Y6
@@ -4907,7 +5143,7 @@ loop146:
 	ADDQ        DX, R9
 	ADDQ        24(SP), R10
 	SUBQ        $0x00000001, R11
-	JG          loop146
+	JG          loop157
 	VADDPS      Y5, Y4, Y4
 	VADDPS      Y7, Y6, Y5
 	VADDPS      Y9, Y8, Y6
@@ -4934,34 +5170,34 @@ loop146:
 	VSHUFPS     $0xdd, Y1, Y0, Y0
 	VADDPS      Y0, Y2, Y0
 	CMPB        (SP), $0x02
-	JNE         case148
+	JNE         case159
 	VADDPS      (CX), Y0, Y0
-	JMP         chosen147
+	JMP         chosen158
 
-case148:
+case159:
 	CMPB (SP), $0x01
-	JNE  case149
-	JMP  chosen147
+	JNE  case160
+	JMP  chosen158
 
-case149:
-chosen147:
+case160:
+chosen158:
 	VMOVUPS Y0, (CX)
 	ADDQ    $0x20, CX
 	LEAQ    (SI)(BX*8), SI
 	SUBQ    $0x00000008, 40(SP)
-	JMP     block143
+	JMP     block154
 
-done144:
-block150:
+done155:
+block161:
 	CMPQ    40(SP), $0x00000001
-	JL      done151
+	JL      done162
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	MOVQ    SI, DI
 	MOVQ    16(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop152:
+loop163:
 	VMOVUPS     (R8), Y2
 	VFMADD231PS (DI), Y2, Y0
 	VMOVUPS     32(R8), Y2
@@ -4969,7 +5205,7 @@ loop152:
 	ADDQ        DX, DI
 	ADDQ        24(SP), R8
 	SUBQ        $0x00000001, R9
-	JG          loop152
+	JG          loop163
 	VADDPS      Y1, Y0, Y0
 	VPERM2F128  $0x20, Y0, Y0, Y1
 	VPERM2F128  $0x31, Y0, Y0, Y2
@@ -4984,29 +5220,29 @@ loop152:
 	VSHUFPS     $0xdd, Y0, Y0, Y0
 	VADDPS      Y0, Y1, Y0
 	CMPB        (SP), $0x02
-	JNE         case154
+	JNE         case165
 	VADDSS      (CX), X0, X0
-	JMP         chosen153
+	JMP         chosen164
 
-case154:
+case165:
 	CMPB (SP), $0x01
-	JNE  case155
-	JMP  chosen153
+	JNE  case166
+	JMP  chosen164
 
-case155:
-chosen153:
+case166:
+chosen164:
 	VMOVSS X0, (CX)
 	ADDQ   $0x04, CX
 	LEAQ   (SI)(BX*1), SI
 	SUBQ   $0x00000001, 40(SP)
-	JMP    block150
+	JMP    block161
 
-done151:
+done162:
 	MOVLQSX 100(AX), SI
 	SHLQ    $0x02, SI
 	ADDQ    SI, 16(SP)
 	SUBQ    $0x00000001, 32(SP)
-	JG      loop142
+	JG      loop153
 	VZEROUPPER
 	RET
 
@@ -5028,20 +5264,20 @@ TEXT ·splatAVX2(SB), NOSPLIT, $0-16
 	ADDQ    56(AX), BX
 	MOVLQSX 88(AX), SI
 
-loop156:
+loop167:
 	MOVLQSX      (BX), DI
 	VBROADCASTSS (DX)(DI*4), Y0
 	MOVLQSX      92(AX), DI
 	SHLQ         $0x02, DI
 
-loop157:
+loop168:
 	VMOVUPS Y0, (CX)
 	ADDQ    $0x20, CX
 	SUBQ    $0x00000020, DI
-	JG      loop157
+	JG      loop168
 	ADDQ    $0x04, BX
 	SUBQ    $0x00000001, SI
-	JG      loop156
+	JG      loop167
 	VZEROUPPER
 	RET
 
@@ -5094,14 +5330,14 @@ TEXT ·gatherAVX2(SB), NOSPLIT, $16-16
 	MOVLQSX      120(AX), R8
 	MOVQ         R8, (SP)
 
-loop158:
+loop169:
 	VPMULLD lanes<>+0(SB), Y2, Y5
 	XORQ    R8, R8
 	MOVLQSX 92(AX), R9
 	SHLQ    $0x02, R9
 	MOVQ    R9, 8(SP)
 
-loop159:
+loop170:
 	VPMAXSD (BX)(R8*1), Y3, Y6
 	VPMINSD Y0, Y6, Y6
 	VPMULLD Y1, Y6, Y6
@@ -5110,7 +5346,7 @@ loop159:
 	MOVQ    CX, R10
 	MOVLQSX 88(AX), R11
 
-loop160:
+loop171:
 	VMOVUPS    Y6, Y7
 	VPCMPEQD   Y6, Y6, Y8
 	VPGATHERDD Y8, (R9)(Y6*4), Y7
@@ -5118,17 +5354,17 @@ loop160:
 	ADDQ       DI, R9
 	ADDQ       SI, R10
 	SUBQ       $0x00000001, R11
-	JG         loop160
+	JG         loop171
 	VPADDD     Y4, Y5, Y5
 	ADDQ       $0x20, R8
 	SUBQ       $0x00000020, 8(SP)
-	JG         loop159
+	JG         loop170
 	ADDQ       SI, BX
 	MOVLQSX    88(AX), R8
 	IMULQ      SI, R8
 	ADDQ       R8, CX
 	SUBQ       $0x00000001, (SP)
-	JG         loop158
+	JG         loop169
 	VZEROUPPER
 	RET
 
@@ -5154,7 +5390,7 @@ TEXT ·burnAVX2(SB), NOSPLIT, $0-16
 	VXORPS       Y11, Y11, Y11
 	MOVLQSX      96(AX), AX
 
-loop161:
+loop172:
 	VFMADD231PS Y12, Y12, Y0
 	VFMADD231PS Y12, Y12, Y1
 	VFMADD231PS Y12, Y12, Y2
@@ -5180,7 +5416,7 @@ loop161:
 	VFMADD231PS Y12, Y12, Y10
 	VFMADD231PS Y12, Y12, Y11
 	SUBQ        $0x00000001, AX
-	JG          loop161
+	JG          loop172
 	VZEROUPPER
 	RET
 
@@ -5205,7 +5441,7 @@ TEXT ·transposeAVX2(SB), NOSPLIT, $0-16
 	SHLQ    $0x02, SI
 	MOVLQSX 88(AX), DI
 
-loop162:
+loop173:
 	MOVQ    DX, R8
 	MOVQ    R8, R9
 	LEAQ    (R9)(BX*2), R9
@@ -5216,7 +5452,7 @@ loop162:
 	MOVQ    CX, R11
 	MOVLQSX 92(AX), R12
 
-loop163:
+loop174:
 	VMOVUPS     (R8), X0
 	VINSERTF128 $0x01, (R9)(BX*1), Y0, Y0
 	VMOVUPS     (R8)(BX*1), X1
@@ -5269,11 +5505,11 @@ loop163:
 	ADDQ        $0x20, R9
 	ADDQ        $0x20, R10
 	SUBQ        $0x00000008, R12
-	JG          loop163
+	JG          loop174
 	LEAQ        (DX)(BX*8), DX
 	ADDQ        $0x20, CX
 	SUBQ        $0x00000008, DI
-	JG          loop162
+	JG          loop173
 	VZEROUPPER
 	RET
 
@@ -5294,21 +5530,21 @@ TEXT ·copyAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants164
+	JMP     constants175
 
-loop165:
+loop176:
 	MOVQ    BX, DI
 	ANDQ    AX, DI
 	VMOVUPS (SI)(DI*1), Z0
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop165
+	JL      loop176
 	VZEROUPPER
 	RET
 
-constants164:
-	JMP loop165
+constants175:
+	JMP loop176
 
 // func addAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5333,9 +5569,9 @@ TEXT ·addAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants166
+	JMP     constants177
 
-loop167:
+loop178:
 	MOVQ    BX, R9
 	ANDQ    DI, R9
 	VMOVUPS (SI)(R9*1), Z0
@@ -5346,12 +5582,12 @@ loop167:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop167
+	JL      loop178
 	VZEROUPPER
 	RET
 
-constants166:
-	JMP loop167
+constants177:
+	JMP loop178
 
 // func subAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5376,9 +5612,9 @@ TEXT ·subAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants168
+	JMP     constants179
 
-loop169:
+loop180:
 	MOVQ    BX, R9
 	ANDQ    DI, R9
 	VMOVUPS (SI)(R9*1), Z0
@@ -5389,12 +5625,12 @@ loop169:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop169
+	JL      loop180
 	VZEROUPPER
 	RET
 
-constants168:
-	JMP loop169
+constants179:
+	JMP loop180
 
 // func mulAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5419,9 +5655,9 @@ TEXT ·mulAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants170
+	JMP     constants181
 
-loop171:
+loop182:
 	MOVQ    BX, R9
 	ANDQ    DI, R9
 	VMOVUPS (SI)(R9*1), Z0
@@ -5432,12 +5668,12 @@ loop171:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop171
+	JL      loop182
 	VZEROUPPER
 	RET
 
-constants170:
-	JMP loop171
+constants181:
+	JMP loop182
 
 // func divAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5462,9 +5698,9 @@ TEXT ·divAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants172
+	JMP     constants183
 
-loop173:
+loop184:
 	MOVQ    BX, R9
 	ANDQ    DI, R9
 	VMOVUPS (SI)(R9*1), Z0
@@ -5475,12 +5711,12 @@ loop173:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop173
+	JL      loop184
 	VZEROUPPER
 	RET
 
-constants172:
-	JMP loop173
+constants183:
+	JMP loop184
 
 // func minAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5505,9 +5741,9 @@ TEXT ·minAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants174
+	JMP     constants185
 
-loop175:
+loop186:
 	MOVQ    BX, R9
 	ANDQ    DI, R9
 	VMOVUPS (SI)(R9*1), Z0
@@ -5518,12 +5754,12 @@ loop175:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop175
+	JL      loop186
 	VZEROUPPER
 	RET
 
-constants174:
-	JMP loop175
+constants185:
+	JMP loop186
 
 // func maxAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5548,9 +5784,9 @@ TEXT ·maxAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants176
+	JMP     constants187
 
-loop177:
+loop188:
 	MOVQ    BX, R9
 	ANDQ    DI, R9
 	VMOVUPS (SI)(R9*1), Z0
@@ -5561,12 +5797,12 @@ loop177:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop177
+	JL      loop188
 	VZEROUPPER
 	RET
 
-constants176:
-	JMP loop177
+constants187:
+	JMP loop188
 
 // func powAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -5591,9 +5827,9 @@ TEXT ·powAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants178
+	JMP     constants189
 
-loop179:
+loop190:
 	MOVQ         BX, R9
 	ANDQ         DI, R9
 	VMOVUPS      (SI)(R9*1), Z0
@@ -5771,12 +6007,12 @@ loop179:
 	VMOVUPS      Z7, (CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop179
+	JL           loop190
 	VZEROUPPER
 	RET
 
-constants178:
-	JMP loop179
+constants189:
+	JMP loop190
 
 // func negAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -5795,9 +6031,9 @@ TEXT ·negAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants180
+	JMP     constants191
 
-loop181:
+loop192:
 	MOVQ    BX, DI
 	ANDQ    AX, DI
 	VMOVUPS (SI)(DI*1), Z0
@@ -5805,13 +6041,13 @@ loop181:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop181
+	JL      loop192
 	VZEROUPPER
 	RET
 
-constants180:
+constants191:
 	VBROADCASTSS k80000000<>+0(SB), Z1
-	JMP          loop181
+	JMP          loop192
 
 // func absAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -5830,9 +6066,9 @@ TEXT ·absAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants182
+	JMP     constants193
 
-loop183:
+loop194:
 	MOVQ    BX, DI
 	ANDQ    AX, DI
 	VMOVUPS (SI)(DI*1), Z0
@@ -5840,13 +6076,13 @@ loop183:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop183
+	JL      loop194
 	VZEROUPPER
 	RET
 
-constants182:
+constants193:
 	VBROADCASTSS k7fffffff<>+0(SB), Z1
-	JMP          loop183
+	JMP          loop194
 
 // func signAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5865,9 +6101,9 @@ TEXT ·signAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants184
+	JMP     constants195
 
-loop185:
+loop196:
 	MOVQ      BX, DI
 	ANDQ      AX, DI
 	VMOVUPS   (SI)(DI*1), Z0
@@ -5879,14 +6115,14 @@ loop185:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop185
+	JL        loop196
 	VZEROUPPER
 	RET
 
-constants184:
+constants195:
 	VBROADCASTSS k00000000<>+0(SB), Z1
 	VBROADCASTSS k3f800000<>+0(SB), Z2
-	JMP          loop185
+	JMP          loop196
 
 // func floorAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5905,9 +6141,9 @@ TEXT ·floorAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants186
+	JMP     constants197
 
-loop187:
+loop198:
 	MOVQ        BX, DI
 	ANDQ        AX, DI
 	VMOVUPS     (SI)(DI*1), Z0
@@ -5915,12 +6151,12 @@ loop187:
 	VMOVUPS     Z0, (CX)(BX*1)
 	ADDQ        $0x40, BX
 	CMPQ        BX, DX
-	JL          loop187
+	JL          loop198
 	VZEROUPPER
 	RET
 
-constants186:
-	JMP loop187
+constants197:
+	JMP loop198
 
 // func sqrtAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5939,9 +6175,9 @@ TEXT ·sqrtAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants188
+	JMP     constants199
 
-loop189:
+loop200:
 	MOVQ    BX, DI
 	ANDQ    AX, DI
 	VMOVUPS (SI)(DI*1), Z0
@@ -5949,12 +6185,12 @@ loop189:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop189
+	JL      loop200
 	VZEROUPPER
 	RET
 
-constants188:
-	JMP loop189
+constants199:
+	JMP loop200
 
 // func expAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -5973,9 +6209,9 @@ TEXT ·expAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants190
+	JMP     constants201
 
-loop191:
+loop202:
 	MOVQ         BX, DI
 	ANDQ         AX, DI
 	VMOVUPS      (SI)(DI*1), Z0
@@ -6009,11 +6245,11 @@ loop191:
 	VMOVUPS      Z0, (CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop191
+	JL           loop202
 	VZEROUPPER
 	RET
 
-constants190:
+constants201:
 	VBROADCASTSS kc2ae999a<>+0(SB), Z1
 	VBROADCASTSS k42b20000<>+0(SB), Z2
 	VBROADCASTSS k3fb8aa3b<>+0(SB), Z3
@@ -6027,7 +6263,7 @@ constants190:
 	VBROADCASTSS k3f000000<>+0(SB), Z11
 	VBROADCASTSS k3f800000<>+0(SB), Z12
 	VBROADCASTSS k0000007f<>+0(SB), Z13
-	JMP          loop191
+	JMP          loop202
 
 // func expm1AVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -6046,9 +6282,9 @@ TEXT ·expm1AVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants192
+	JMP     constants203
 
-loop193:
+loop204:
 	MOVQ         BX, DI
 	ANDQ         AX, DI
 	VMOVUPS      (SI)(DI*1), Z0
@@ -6094,11 +6330,11 @@ loop193:
 	VMOVUPS      Z17, (CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop193
+	JL           loop204
 	VZEROUPPER
 	RET
 
-constants192:
+constants203:
 	VBROADCASTSS k39500d01<>+0(SB), Z1
 	VBROADCASTSS k3ab60b61<>+0(SB), Z3
 	VBROADCASTSS k3c088889<>+0(SB), Z4
@@ -6114,7 +6350,7 @@ constants192:
 	VBROADCASTSS kb95e8083<>+0(SB), Z14
 	VBROADCASTSS k3f318000<>+0(SB), Z15
 	VBROADCASTSS k0000007f<>+0(SB), Z16
-	JMP          loop193
+	JMP          loop204
 
 // func logAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6133,9 +6369,9 @@ TEXT ·logAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants194
+	JMP     constants205
 
-loop195:
+loop206:
 	MOVQ        BX, DI
 	ANDQ        AX, DI
 	VMOVUPS     (SI)(DI*1), Z0
@@ -6165,11 +6401,11 @@ loop195:
 	VMOVUPS     Z17, (CX)(BX*1)
 	ADDQ        $0x40, BX
 	CMPQ        BX, DX
-	JL          loop195
+	JL          loop206
 	VZEROUPPER
 	RET
 
-constants194:
+constants205:
 	VBROADCASTSS k7f800000<>+0(SB), Z1
 	VBROADCASTSS k3f3504f3<>+0(SB), Z2
 	VBROADCASTSS k3f800000<>+0(SB), Z4
@@ -6183,7 +6419,7 @@ constants194:
 	VBROADCASTSS kff800000<>+0(SB), Z13
 	VBROADCASTSS k00000000<>+0(SB), Z15
 	VBROADCASTSS k7fc00000<>+0(SB), Z16
-	JMP          loop195
+	JMP          loop206
 
 // func tanhAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6202,9 +6438,9 @@ TEXT ·tanhAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants196
+	JMP     constants207
 
-loop197:
+loop208:
 	MOVQ        BX, DI
 	ANDQ        AX, DI
 	VMOVUPS     (SI)(DI*1), Z0
@@ -6227,11 +6463,11 @@ loop197:
 	VMOVUPS     Z0, (CX)(BX*1)
 	ADDQ        $0x40, BX
 	CMPQ        BX, DX
-	JL          loop197
+	JL          loop208
 	VZEROUPPER
 	RET
 
-constants196:
+constants207:
 	VBROADCASTSS k40fcf84f<>+0(SB), Z1
 	VBROADCASTSS kc0fcf84f<>+0(SB), Z2
 	VBROADCASTSS ka59f25c0<>+0(SB), Z3
@@ -6245,7 +6481,7 @@ constants196:
 	VBROADCASTSS k38f895d6<>+0(SB), Z11
 	VBROADCASTSS k3b14aa05<>+0(SB), Z12
 	VBROADCASTSS k3ba059dd<>+0(SB), Z13
-	JMP          loop197
+	JMP          loop208
 
 // func flushAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -6264,9 +6500,9 @@ TEXT ·flushAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants198
+	JMP     constants209
 
-loop199:
+loop210:
 	MOVQ      BX, DI
 	ANDQ      AX, DI
 	VMOVUPS   (SI)(DI*1), Z0
@@ -6276,14 +6512,14 @@ loop199:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop199
+	JL        loop210
 	VZEROUPPER
 	RET
 
-constants198:
+constants209:
 	VBROADCASTSS k7fffffff<>+0(SB), Z1
 	VBROADCASTSS k0da24260<>+0(SB), Z3
-	JMP          loop199
+	JMP          loop210
 
 // func lessAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6308,9 +6544,9 @@ TEXT ·lessAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants200
+	JMP     constants211
 
-loop201:
+loop212:
 	MOVQ      BX, R9
 	ANDQ      DI, R9
 	VMOVUPS   (SI)(R9*1), Z0
@@ -6322,13 +6558,13 @@ loop201:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop201
+	JL        loop212
 	VZEROUPPER
 	RET
 
-constants200:
+constants211:
 	VBROADCASTSS k3f800000<>+0(SB), Z2
-	JMP          loop201
+	JMP          loop212
 
 // func lesseqAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6353,9 +6589,9 @@ TEXT ·lesseqAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants202
+	JMP     constants213
 
-loop203:
+loop214:
 	MOVQ      BX, R9
 	ANDQ      DI, R9
 	VMOVUPS   (SI)(R9*1), Z0
@@ -6367,13 +6603,13 @@ loop203:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop203
+	JL        loop214
 	VZEROUPPER
 	RET
 
-constants202:
+constants213:
 	VBROADCASTSS k3f800000<>+0(SB), Z2
-	JMP          loop203
+	JMP          loop214
 
 // func equalAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6398,9 +6634,9 @@ TEXT ·equalAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants204
+	JMP     constants215
 
-loop205:
+loop216:
 	MOVQ      BX, R9
 	ANDQ      DI, R9
 	VMOVUPS   (SI)(R9*1), Z0
@@ -6412,13 +6648,13 @@ loop205:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop205
+	JL        loop216
 	VZEROUPPER
 	RET
 
-constants204:
+constants215:
 	VBROADCASTSS k3f800000<>+0(SB), Z2
-	JMP          loop205
+	JMP          loop216
 
 // func notequalAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6443,9 +6679,9 @@ TEXT ·notequalAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants206
+	JMP     constants217
 
-loop207:
+loop218:
 	MOVQ      BX, R9
 	ANDQ      DI, R9
 	VMOVUPS   (SI)(R9*1), Z0
@@ -6457,13 +6693,13 @@ loop207:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop207
+	JL        loop218
 	VZEROUPPER
 	RET
 
-constants206:
+constants217:
 	VBROADCASTSS k3f800000<>+0(SB), Z2
-	JMP          loop207
+	JMP          loop218
 
 // func selectAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6494,9 +6730,9 @@ TEXT ·selectAVX512(SB), NOSPLIT, $0-16
 	ADDQ    56(AX), R10
 	MOVLQSX 68(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants208
+	JMP     constants219
 
-loop209:
+loop220:
 	MOVQ      BX, R11
 	ANDQ      DI, R11
 	VMOVUPS   (SI)(R11*1), Z0
@@ -6511,13 +6747,13 @@ loop209:
 	VMOVUPS   Z4, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop209
+	JL        loop220
 	VZEROUPPER
 	RET
 
-constants208:
+constants219:
 	VBROADCASTSS k00000000<>+0(SB), Z3
-	JMP          loop209
+	JMP          loop220
 
 // func muladdAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6548,9 +6784,9 @@ TEXT ·muladdAVX512(SB), NOSPLIT, $0-16
 	ADDQ    56(AX), R10
 	MOVLQSX 68(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants210
+	JMP     constants221
 
-loop211:
+loop222:
 	MOVQ        BX, R11
 	ANDQ        DI, R11
 	VMOVUPS     (SI)(R11*1), Z0
@@ -6565,12 +6801,12 @@ loop211:
 	VMOVUPS     Z0, (CX)(BX*1)
 	ADDQ        $0x40, BX
 	CMPQ        BX, DX
-	JL          loop211
+	JL          loop222
 	VZEROUPPER
 	RET
 
-constants210:
-	JMP loop211
+constants221:
+	JMP loop222
 
 // func mulsubAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6601,9 +6837,9 @@ TEXT ·mulsubAVX512(SB), NOSPLIT, $0-16
 	ADDQ    56(AX), R10
 	MOVLQSX 68(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants212
+	JMP     constants223
 
-loop213:
+loop224:
 	MOVQ         BX, R11
 	ANDQ         DI, R11
 	VMOVUPS      (SI)(R11*1), Z0
@@ -6618,12 +6854,12 @@ loop213:
 	VMOVUPS      Z0, (CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop213
+	JL           loop224
 	VZEROUPPER
 	RET
 
-constants212:
-	JMP loop213
+constants223:
+	JMP loop224
 
 // func reluAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6642,9 +6878,9 @@ TEXT ·reluAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants214
+	JMP     constants225
 
-loop215:
+loop226:
 	MOVQ    BX, DI
 	ANDQ    AX, DI
 	VMOVUPS (SI)(DI*1), Z0
@@ -6652,13 +6888,13 @@ loop215:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop215
+	JL      loop226
 	VZEROUPPER
 	RET
 
-constants214:
+constants225:
 	VBROADCASTSS k00000000<>+0(SB), Z1
-	JMP          loop215
+	JMP          loop226
 
 // func relugradAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6683,9 +6919,9 @@ TEXT ·relugradAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants216
+	JMP     constants227
 
-loop217:
+loop228:
 	MOVQ      BX, R9
 	ANDQ      DI, R9
 	VMOVUPS   (SI)(R9*1), Z0
@@ -6697,13 +6933,13 @@ loop217:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop217
+	JL        loop228
 	VZEROUPPER
 	RET
 
-constants216:
+constants227:
 	VBROADCASTSS k00000000<>+0(SB), Z2
-	JMP          loop217
+	JMP          loop228
 
 // func tanhgradAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6728,9 +6964,9 @@ TEXT ·tanhgradAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants218
+	JMP     constants229
 
-loop219:
+loop230:
 	MOVQ         BX, R9
 	ANDQ         DI, R9
 	VMOVUPS      (SI)(R9*1), Z0
@@ -6743,13 +6979,13 @@ loop219:
 	VMOVUPS      Z0, (CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop219
+	JL           loop230
 	VZEROUPPER
 	RET
 
-constants218:
+constants229:
 	VBROADCASTSS k3f800000<>+0(SB), Z2
-	JMP          loop219
+	JMP          loop230
 
 // func intaddAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6774,9 +7010,9 @@ TEXT ·intaddAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants220
+	JMP     constants231
 
-loop221:
+loop232:
 	MOVQ    BX, R9
 	ANDQ    DI, R9
 	VMOVUPS (SI)(R9*1), Z0
@@ -6787,12 +7023,12 @@ loop221:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop221
+	JL      loop232
 	VZEROUPPER
 	RET
 
-constants220:
-	JMP loop221
+constants231:
+	JMP loop232
 
 // func intsubAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6817,9 +7053,9 @@ TEXT ·intsubAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants222
+	JMP     constants233
 
-loop223:
+loop234:
 	MOVQ    BX, R9
 	ANDQ    DI, R9
 	VMOVUPS (SI)(R9*1), Z0
@@ -6830,12 +7066,12 @@ loop223:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop223
+	JL      loop234
 	VZEROUPPER
 	RET
 
-constants222:
-	JMP loop223
+constants233:
+	JMP loop234
 
 // func intmulAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6860,9 +7096,9 @@ TEXT ·intmulAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants224
+	JMP     constants235
 
-loop225:
+loop236:
 	MOVQ    BX, R9
 	ANDQ    DI, R9
 	VMOVUPS (SI)(R9*1), Z0
@@ -6873,12 +7109,12 @@ loop225:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop225
+	JL      loop236
 	VZEROUPPER
 	RET
 
-constants224:
-	JMP loop225
+constants235:
+	JMP loop236
 
 // func intminAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6903,9 +7139,9 @@ TEXT ·intminAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants226
+	JMP     constants237
 
-loop227:
+loop238:
 	MOVQ    BX, R9
 	ANDQ    DI, R9
 	VMOVUPS (SI)(R9*1), Z0
@@ -6916,12 +7152,12 @@ loop227:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop227
+	JL      loop238
 	VZEROUPPER
 	RET
 
-constants226:
-	JMP loop227
+constants237:
+	JMP loop238
 
 // func intmaxAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6946,9 +7182,9 @@ TEXT ·intmaxAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants228
+	JMP     constants239
 
-loop229:
+loop240:
 	MOVQ    BX, R9
 	ANDQ    DI, R9
 	VMOVUPS (SI)(R9*1), Z0
@@ -6959,12 +7195,12 @@ loop229:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop229
+	JL      loop240
 	VZEROUPPER
 	RET
 
-constants228:
-	JMP loop229
+constants239:
+	JMP loop240
 
 // func intlessAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6989,9 +7225,9 @@ TEXT ·intlessAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants230
+	JMP     constants241
 
-loop231:
+loop242:
 	MOVQ      BX, R9
 	ANDQ      DI, R9
 	VMOVUPS   (SI)(R9*1), Z0
@@ -7003,13 +7239,13 @@ loop231:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop231
+	JL        loop242
 	VZEROUPPER
 	RET
 
-constants230:
+constants241:
 	VBROADCASTSS k3f800000<>+0(SB), Z2
-	JMP          loop231
+	JMP          loop242
 
 // func intequalAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -7034,9 +7270,9 @@ TEXT ·intequalAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants232
+	JMP     constants243
 
-loop233:
+loop244:
 	MOVQ      BX, R9
 	ANDQ      DI, R9
 	VMOVUPS   (SI)(R9*1), Z0
@@ -7048,13 +7284,13 @@ loop233:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop233
+	JL        loop244
 	VZEROUPPER
 	RET
 
-constants232:
+constants243:
 	VBROADCASTSS k3f800000<>+0(SB), Z2
-	JMP          loop233
+	JMP          loop244
 
 // func tofloatAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -7073,9 +7309,9 @@ TEXT ·tofloatAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants234
+	JMP     constants245
 
-loop235:
+loop246:
 	MOVQ      BX, DI
 	ANDQ      AX, DI
 	VMOVUPS   (SI)(DI*1), Z0
@@ -7083,12 +7319,12 @@ loop235:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop235
+	JL        loop246
 	VZEROUPPER
 	RET
 
-constants234:
-	JMP loop235
+constants245:
+	JMP loop246
 
 // func tointAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -7107,9 +7343,9 @@ TEXT ·tointAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants236
+	JMP     constants247
 
-loop237:
+loop248:
 	MOVQ       BX, DI
 	ANDQ       AX, DI
 	VMOVUPS    (SI)(DI*1), Z0
@@ -7119,14 +7355,14 @@ loop237:
 	VMOVUPS    Z0, (CX)(BX*1)
 	ADDQ       $0x40, BX
 	CMPQ       BX, DX
-	JL         loop237
+	JL         loop248
 	VZEROUPPER
 	RET
 
-constants236:
+constants247:
 	VBROADCASTSS kceffffff<>+0(SB), Z1
 	VBROADCASTSS k4effffff<>+0(SB), Z2
-	JMP          loop237
+	JMP          loop248
 
 // func threefryAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -7163,9 +7399,9 @@ TEXT ·threefryAVX512(SB), NOSPLIT, $0-16
 	ADDQ    72(AX), R12
 	MOVLQSX 84(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants238
+	JMP     constants249
 
-loop239:
+loop250:
 	MOVQ    BX, R13
 	ANDQ    DI, R13
 	VMOVUPS (SI)(R13*1), Z0
@@ -7256,17 +7492,17 @@ loop239:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop239
+	JL      loop250
 	VZEROUPPER
 	RET
 
-constants238:
+constants249:
 	VBROADCASTSS k1bd11bda<>+0(SB), Z5
 	VBROADCASTSS k00000001<>+0(SB), Z6
 	VBROADCASTSS k00000002<>+0(SB), Z7
 	VBROADCASTSS k00000003<>+0(SB), Z8
 	VBROADCASTSS k00000004<>+0(SB), Z9
-	JMP          loop239
+	JMP          loop250
 
 // func uniformAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -7285,9 +7521,9 @@ TEXT ·uniformAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants240
+	JMP     constants251
 
-loop241:
+loop252:
 	MOVQ      BX, DI
 	ANDQ      AX, DI
 	VMOVUPS   (SI)(DI*1), Z0
@@ -7297,13 +7533,13 @@ loop241:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop241
+	JL        loop252
 	VZEROUPPER
 	RET
 
-constants240:
+constants251:
 	VBROADCASTSS k33800000<>+0(SB), Z1
-	JMP          loop241
+	JMP          loop252
 
 // func normalAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -7322,9 +7558,9 @@ TEXT ·normalAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants242
+	JMP     constants253
 
-loop243:
+loop254:
 	MOVQ         BX, DI
 	ANDQ         AX, DI
 	VMOVUPS      (SI)(DI*1), Z0
@@ -7395,11 +7631,11 @@ loop243:
 	VMOVUPS      Z0, (CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop243
+	JL           loop254
 	VZEROUPPER
 	RET
 
-constants242:
+constants253:
 	VBROADCASTSS k34800000<>+0(SB), Z1
 	VBROADCASTSS kbf7ffffe<>+0(SB), Z2
 	VBROADCASTSS k00000000<>+0(SB), Z3
@@ -7420,7 +7656,7 @@ constants242:
 	VBROADCASTSS kbaa45408<>+0(SB), Z18
 	VBROADCASTSS kbb88e4ef<>+0(SB), Z19
 	VBROADCASTSS k3e7c8f63<>+0(SB), Z20
-	JMP          loop243
+	JMP          loop254
 
 // func belowAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -7445,9 +7681,9 @@ TEXT ·belowAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants244
+	JMP     constants255
 
-loop245:
+loop256:
 	MOVQ     BX, R9
 	ANDQ     DI, R9
 	VMOVUPS  (SI)(R9*1), Z0
@@ -7465,12 +7701,12 @@ loop245:
 	VMOVUPS  Z0, (CX)(BX*1)
 	ADDQ     $0x40, BX
 	CMPQ     BX, DX
-	JL       loop245
+	JL       loop256
 	VZEROUPPER
 	RET
 
-constants244:
-	JMP loop245
+constants255:
+	JMP loop256
 
 // func permuteAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -7501,9 +7737,9 @@ TEXT ·permuteAVX512(SB), NOSPLIT, $0-16
 	ADDQ    56(AX), R10
 	MOVLQSX 68(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants246
+	JMP     constants257
 
-loop247:
+loop258:
 	MOVQ      BX, R11
 	ANDQ      DI, R11
 	VMOVUPS   (SI)(R11*1), Z0
@@ -7541,7 +7777,7 @@ loop247:
 	VPSRLVD   Z14, Z13, Z16
 	VPSRLVD   Z15, Z13, Z13
 
-walk248:
+walk259:
 	VANDPS    Z16, Z0, Z17
 	VXORPS    Z1, Z17, Z18
 	VPMULLD   Z9, Z18, Z18
@@ -7652,15 +7888,15 @@ walk248:
 	VMOVUPS.Z Z17, K1, Z17
 	VPCMPGTD  Z4, Z17, K1
 	KORTESTW  K1, K1
-	JNZ       walk248
+	JNZ       walk259
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop247
+	JL        loop258
 	VZEROUPPER
 	RET
 
-constants246:
+constants257:
 	VBROADCASTSS kffffffff<>+0(SB), Z3
 	VBROADCASTSS k00000000<>+0(SB), Z4
 	VBROADCASTSS k00000001<>+0(SB), Z5
@@ -7670,7 +7906,7 @@ constants246:
 	VBROADCASTSS k85ebca6b<>+0(SB), Z9
 	VBROADCASTSS kc2b2ae35<>+0(SB), Z10
 	VBROADCASTSS k9e3779b9<>+0(SB), Z11
-	JMP          loop247
+	JMP          loop258
 
 // func chain0AVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -7707,9 +7943,9 @@ TEXT ·chain0AVX512(SB), NOSPLIT, $0-16
 	ADDQ    72(AX), R12
 	MOVLQSX 84(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants249
+	JMP     constants260
 
-loop250:
+loop261:
 	MOVQ        BX, R13
 	ANDQ        DI, R13
 	VMOVUPS     (SI)(R13*1), Z0
@@ -7732,14 +7968,14 @@ loop250:
 	VMOVUPS     Z0, (CX)(BX*1)
 	ADDQ        $0x40, BX
 	CMPQ        BX, DX
-	JL          loop250
+	JL          loop261
 	VZEROUPPER
 	RET
 
-constants249:
+constants260:
 	VBROADCASTSS k7fffffff<>+0(SB), Z4
 	VBROADCASTSS k0da24260<>+0(SB), Z5
-	JMP          loop250
+	JMP          loop261
 
 // func chain1AVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -7776,9 +8012,9 @@ TEXT ·chain1AVX512(SB), NOSPLIT, $0-16
 	ADDQ    72(AX), R12
 	MOVLQSX 84(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants251
+	JMP     constants262
 
-loop252:
+loop263:
 	MOVQ        BX, R13
 	ANDQ        DI, R13
 	VMOVUPS     (SI)(R13*1), Z0
@@ -7800,14 +8036,14 @@ loop252:
 	VMOVUPS     Z0, (CX)(BX*1)
 	ADDQ        $0x40, BX
 	CMPQ        BX, DX
-	JL          loop252
+	JL          loop263
 	VZEROUPPER
 	RET
 
-constants251:
+constants262:
 	VBROADCASTSS k7fffffff<>+0(SB), Z4
 	VBROADCASTSS k0da24260<>+0(SB), Z5
-	JMP          loop252
+	JMP          loop263
 
 // func chain2AVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -7838,9 +8074,9 @@ TEXT ·chain2AVX512(SB), NOSPLIT, $0-16
 	ADDQ    56(AX), R10
 	MOVLQSX 68(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants253
+	JMP     constants264
 
-loop254:
+loop265:
 	MOVQ    BX, R11
 	ANDQ    DI, R11
 	VMOVUPS (SI)(R11*1), Z0
@@ -7856,12 +8092,12 @@ loop254:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop254
+	JL      loop265
 	VZEROUPPER
 	RET
 
-constants253:
-	JMP loop254
+constants264:
+	JMP loop265
 
 // func product64AVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -7869,13 +8105,13 @@ TEXT ·product64AVX512(SB), NOSPLIT, $48-16
 	MOVQ    c+0(FP), AX
 	MOVBQZX 124(AX), CX
 	CMPQ    CX, $0x03
-	JNE     settled255
+	JNE     settled266
 	MOVQ    $0x00000002, CX
 	CMPQ    tile+8(FP), $0x00
-	JNE     settled255
+	JNE     settled266
 	MOVQ    $0x00000000, CX
 
-settled255:
+settled266:
 	MOVQ    CX, (SP)
 	MOVLQSX 88(AX), CX
 	MOVQ    CX, 8(SP)
@@ -7911,11 +8147,13 @@ settled255:
 	SHLQ    $0x02, DI
 	MOVQ    DI, 40(SP)
 
-block256:
+block267:
 	CMPQ    8(SP), $0x00000006
-	JL      done257
+	JL      done268
+	CMPQ    8(SP), $0x00000008
+	JE      done268
 	CMPB    (SP), $0x02
-	JNE     case259
+	JNE     case270
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -7948,11 +8186,11 @@ block256:
 	VMOVUPS 64(R8), Z21
 	VMOVUPS 128(R8), Z22
 	VMOVUPS 192(R8), Z23
-	JMP     chosen258
+	JMP     chosen269
 
-case259:
+case270:
 	CMPB         (SP), $0x01
-	JNE          case260
+	JNE          case271
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS (DI), Z1
@@ -7979,9 +8217,9 @@ case259:
 	VBROADCASTSS 20(DI), Z22
 	VBROADCASTSS 20(DI), Z23
 	ADDQ         $0x18, 16(SP)
-	JMP          chosen258
+	JMP          chosen269
 
-case260:
+case271:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -8007,7 +8245,7 @@ case260:
 	VXORPS Z22, Z22, Z22
 	VXORPS Z23, Z23, Z23
 
-chosen258:
+chosen269:
 	MOVQ    DX, DI
 	MOVQ    DI, R8
 	LEAQ    (R8)(BX*2), R8
@@ -8015,7 +8253,7 @@ chosen258:
 	MOVQ    24(SP), R9
 	MOVLQSX 96(AX), R10
 
-loop261:
+loop272:
 	VMOVUPS      (R9), Z24
 	VMOVUPS      64(R9), Z25
 	VMOVUPS      128(R9), Z26
@@ -8054,11 +8292,11 @@ loop261:
 	ADDQ         SI, R8
 	ADDQ         40(SP), R9
 	SUBQ         $0x00000001, R10
-	JG           loop261
+	JG           loop272
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case263
+	JNE          case274
 	VBROADCASTSS k3f800000<>+0(SB), Z24
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -8163,11 +8401,11 @@ loop261:
 	VFNMADD213PS Z24, Z0, Z0
 	VMULPS       Z23, Z0, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen262
+	JMP          chosen273
 
-case263:
+case274:
 	CMPB         125(AX), $0x02
-	JNE          case264
+	JNE          case275
 	VBROADCASTSS k00000000<>+0(SB), Z24
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -8272,11 +8510,11 @@ case263:
 	VCMPPS       $0x06, Z24, Z0, K1
 	VMOVUPS.Z    Z23, K1, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen262
+	JMP          chosen273
 
-case264:
+case275:
 	CMPB         125(AX), $0x01
-	JNE          case265
+	JNE          case276
 	VBROADCASTSS k00000000<>+0(SB), Z24
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -8333,9 +8571,9 @@ case264:
 	VMOVUPS      Z0, 128(R8)
 	VMAXPS       Z23, Z24, Z0
 	VMOVUPS      Z0, 192(R8)
-	JMP          chosen262
+	JMP          chosen273
 
-case265:
+case276:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -8367,20 +8605,20 @@ case265:
 	VMOVUPS Z22, 128(R8)
 	VMOVUPS Z23, 192(R8)
 
-chosen262:
+chosen273:
 	LEAQ (CX)(DI*4), CX
 	LEAQ (CX)(DI*2), CX
 	LEAQ (DX)(BX*4), DX
 	LEAQ (DX)(BX*2), DX
 	SUBQ $0x00000006, 8(SP)
-	JMP  block256
+	JMP  block267
 
-done257:
-block266:
+done268:
+block277:
 	CMPQ    8(SP), $0x00000004
-	JL      done267
+	JL      done278
 	CMPB    (SP), $0x02
-	JNE     case269
+	JNE     case280
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -8403,11 +8641,11 @@ block266:
 	VMOVUPS 64(R8), Z13
 	VMOVUPS 128(R8), Z14
 	VMOVUPS 192(R8), Z15
-	JMP     chosen268
+	JMP     chosen279
 
-case269:
+case280:
 	CMPB         (SP), $0x01
-	JNE          case270
+	JNE          case281
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS (DI), Z1
@@ -8426,9 +8664,9 @@ case269:
 	VBROADCASTSS 12(DI), Z14
 	VBROADCASTSS 12(DI), Z15
 	ADDQ         $0x10, 16(SP)
-	JMP          chosen268
+	JMP          chosen279
 
-case270:
+case281:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -8446,7 +8684,7 @@ case270:
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
 
-chosen268:
+chosen279:
 	MOVQ    DX, DI
 	MOVQ    DI, R8
 	LEAQ    (R8)(BX*2), R8
@@ -8454,7 +8692,7 @@ chosen268:
 	MOVQ    24(SP), R9
 	MOVLQSX 96(AX), R10
 
-loop271:
+loop282:
 	VMOVUPS      (R9), Z16
 	VMOVUPS      64(R9), Z17
 	VMOVUPS      128(R9), Z18
@@ -8483,11 +8721,11 @@ loop271:
 	ADDQ         SI, R8
 	ADDQ         40(SP), R9
 	SUBQ         $0x00000001, R10
-	JG           loop271
+	JG           loop282
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case273
+	JNE          case284
 	VBROADCASTSS k3f800000<>+0(SB), Z16
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -8558,11 +8796,11 @@ loop271:
 	VFNMADD213PS Z16, Z0, Z0
 	VMULPS       Z15, Z0, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen272
+	JMP          chosen283
 
-case273:
+case284:
 	CMPB         125(AX), $0x02
-	JNE          case274
+	JNE          case285
 	VBROADCASTSS k00000000<>+0(SB), Z16
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -8633,11 +8871,11 @@ case273:
 	VCMPPS       $0x06, Z16, Z0, K1
 	VMOVUPS.Z    Z15, K1, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen272
+	JMP          chosen283
 
-case274:
+case285:
 	CMPB         125(AX), $0x01
-	JNE          case275
+	JNE          case286
 	VBROADCASTSS k00000000<>+0(SB), Z16
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -8676,9 +8914,9 @@ case274:
 	VMOVUPS      Z0, 128(R8)
 	VMAXPS       Z15, Z16, Z0
 	VMOVUPS      Z0, 192(R8)
-	JMP          chosen272
+	JMP          chosen283
 
-case275:
+case286:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -8700,18 +8938,18 @@ case275:
 	VMOVUPS Z14, 128(R8)
 	VMOVUPS Z15, 192(R8)
 
-chosen272:
+chosen283:
 	LEAQ (CX)(DI*4), CX
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x00000004, 8(SP)
-	JMP  block266
+	JMP  block277
 
-done267:
-block276:
+done278:
+block287:
 	CMPQ    8(SP), $0x00000003
-	JL      done277
+	JL      done288
 	CMPB    (SP), $0x02
-	JNE     case279
+	JNE     case290
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -8729,11 +8967,11 @@ block276:
 	VMOVUPS 64(R8), Z9
 	VMOVUPS 128(R8), Z10
 	VMOVUPS 192(R8), Z11
-	JMP     chosen278
+	JMP     chosen289
 
-case279:
+case290:
 	CMPB         (SP), $0x01
-	JNE          case280
+	JNE          case291
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS (DI), Z1
@@ -8748,9 +8986,9 @@ case279:
 	VBROADCASTSS 8(DI), Z10
 	VBROADCASTSS 8(DI), Z11
 	ADDQ         $0x0c, 16(SP)
-	JMP          chosen278
+	JMP          chosen289
 
-case280:
+case291:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -8764,12 +9002,12 @@ case280:
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
 
-chosen278:
+chosen289:
 	MOVQ    DX, DI
 	MOVQ    24(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop281:
+loop292:
 	VMOVUPS      (R8), Z12
 	VMOVUPS      64(R8), Z13
 	VMOVUPS      128(R8), Z14
@@ -8792,11 +9030,11 @@ loop281:
 	ADDQ         SI, DI
 	ADDQ         40(SP), R8
 	SUBQ         $0x00000001, R9
-	JG           loop281
+	JG           loop292
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case283
+	JNE          case294
 	VBROADCASTSS k3f800000<>+0(SB), Z12
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -8850,11 +9088,11 @@ loop281:
 	VFNMADD213PS Z12, Z0, Z0
 	VMULPS       Z11, Z0, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen282
+	JMP          chosen293
 
-case283:
+case294:
 	CMPB         125(AX), $0x02
-	JNE          case284
+	JNE          case295
 	VBROADCASTSS k00000000<>+0(SB), Z12
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -8908,11 +9146,11 @@ case283:
 	VCMPPS       $0x06, Z12, Z0, K1
 	VMOVUPS.Z    Z11, K1, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen282
+	JMP          chosen293
 
-case284:
+case295:
 	CMPB         125(AX), $0x01
-	JNE          case285
+	JNE          case296
 	VBROADCASTSS k00000000<>+0(SB), Z12
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -8942,9 +9180,9 @@ case284:
 	VMOVUPS      Z0, 128(R8)
 	VMAXPS       Z11, Z12, Z0
 	VMOVUPS      Z0, 192(R8)
-	JMP          chosen282
+	JMP          chosen293
 
-case285:
+case296:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -8961,20 +9199,20 @@ case285:
 	VMOVUPS Z10, 128(R8)
 	VMOVUPS Z11, 192(R8)
 
-chosen282:
+chosen293:
 	LEAQ (CX)(DI*2), CX
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(BX*2), DX
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x00000003, 8(SP)
-	JMP  block276
+	JMP  block287
 
-done277:
-block286:
+done288:
+block297:
 	CMPQ    8(SP), $0x00000001
-	JL      done287
+	JL      done298
 	CMPB    (SP), $0x02
-	JNE     case289
+	JNE     case300
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, DI
@@ -8982,48 +9220,44 @@ block286:
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 128(DI), Z2
 	VMOVUPS 192(DI), Z3
-	JMP     chosen288
+	JMP     chosen299
 
-case289:
+case300:
 	CMPB         (SP), $0x01
-	JNE          case290
+	JNE          case301
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS (DI), Z1
 	VBROADCASTSS (DI), Z2
 	VBROADCASTSS (DI), Z3
 	ADDQ         $0x04, 16(SP)
-	JMP          chosen288
+	JMP          chosen299
 
-case290:
+case301:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 
-chosen288:
+chosen299:
 	MOVQ    DX, DI
 	MOVQ    24(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop291:
-	VMOVUPS      (R8), Z4
-	VMOVUPS      64(R8), Z5
-	VMOVUPS      128(R8), Z6
-	VMOVUPS      192(R8), Z7
-	VBROADCASTSS (DI), Z8
-	VFMADD231PS  Z4, Z8, Z0
-	VFMADD231PS  Z5, Z8, Z1
-	VFMADD231PS  Z6, Z8, Z2
-	VFMADD231PS  Z7, Z8, Z3
+loop302:
+	VBROADCASTSS (DI), Z4
+	VFMADD231PS  (R8), Z4, Z0
+	VFMADD231PS  64(R8), Z4, Z1
+	VFMADD231PS  128(R8), Z4, Z2
+	VFMADD231PS  192(R8), Z4, Z3
 	ADDQ         SI, DI
 	ADDQ         40(SP), R8
 	SUBQ         $0x00000001, R9
-	JG           loop291
+	JG           loop302
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case293
+	JNE          case304
 	VBROADCASTSS k3f800000<>+0(SB), Z4
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9043,11 +9277,11 @@ loop291:
 	VFNMADD213PS Z4, Z0, Z0
 	VMULPS       Z3, Z0, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen292
+	JMP          chosen303
 
-case293:
+case304:
 	CMPB         125(AX), $0x02
-	JNE          case294
+	JNE          case305
 	VBROADCASTSS k00000000<>+0(SB), Z4
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9067,11 +9301,11 @@ case293:
 	VCMPPS       $0x06, Z4, Z0, K1
 	VMOVUPS.Z    Z3, K1, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen292
+	JMP          chosen303
 
-case294:
+case305:
 	CMPB         125(AX), $0x01
-	JNE          case295
+	JNE          case306
 	VBROADCASTSS k00000000<>+0(SB), Z4
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -9083,22 +9317,22 @@ case294:
 	VMOVUPS      Z0, 128(R8)
 	VMAXPS       Z3, Z4, Z0
 	VMOVUPS      Z0, 192(R8)
-	JMP          chosen292
+	JMP          chosen303
 
-case295:
+case306:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
 	VMOVUPS Z2, 128(R8)
 	VMOVUPS Z3, 192(R8)
 
-chosen292:
+chosen303:
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x00000001, 8(SP)
-	JMP  block286
+	JMP  block297
 
-done287:
+done298:
 	VZEROUPPER
 	RET
 
@@ -9108,13 +9342,13 @@ TEXT ·product32AVX512(SB), NOSPLIT, $48-16
 	MOVQ    c+0(FP), AX
 	MOVBQZX 124(AX), CX
 	CMPQ    CX, $0x03
-	JNE     settled296
+	JNE     settled307
 	MOVQ    $0x00000002, CX
 	CMPQ    tile+8(FP), $0x00
-	JNE     settled296
+	JNE     settled307
 	MOVQ    $0x00000000, CX
 
-settled296:
+settled307:
 	MOVQ    CX, (SP)
 	MOVLQSX 88(AX), CX
 	MOVQ    CX, 8(SP)
@@ -9150,11 +9384,11 @@ settled296:
 	SHLQ    $0x02, DI
 	MOVQ    DI, 40(SP)
 
-block297:
+block308:
 	CMPQ    8(SP), $0x00000008
-	JL      done298
+	JL      done309
 	CMPB    (SP), $0x02
-	JNE     case300
+	JNE     case311
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -9181,11 +9415,11 @@ block297:
 	ADDQ    DI, R8
 	VMOVUPS (R8), Z14
 	VMOVUPS 64(R8), Z15
-	JMP     chosen299
+	JMP     chosen310
 
-case300:
+case311:
 	CMPB         (SP), $0x01
-	JNE          case301
+	JNE          case312
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS (DI), Z1
@@ -9204,9 +9438,9 @@ case300:
 	VBROADCASTSS 28(DI), Z14
 	VBROADCASTSS 28(DI), Z15
 	ADDQ         $0x20, 16(SP)
-	JMP          chosen299
+	JMP          chosen310
 
-case301:
+case312:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -9224,7 +9458,7 @@ case301:
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
 
-chosen299:
+chosen310:
 	MOVQ    DX, DI
 	MOVQ    DI, R8
 	LEAQ    (R8)(BX*2), R8
@@ -9235,7 +9469,7 @@ chosen299:
 	MOVQ    24(SP), R10
 	MOVLQSX 96(AX), R11
 
-loop302:
+loop313:
 	VMOVUPS      (R10), Z16
 	VMOVUPS      64(R10), Z17
 	VBROADCASTSS (DI), Z18
@@ -9267,11 +9501,11 @@ loop302:
 	ADDQ         SI, R9
 	ADDQ         40(SP), R10
 	SUBQ         $0x00000001, R11
-	JG           loop302
+	JG           loop313
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case304
+	JNE          case315
 	VBROADCASTSS k3f800000<>+0(SB), Z16
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9346,11 +9580,11 @@ loop302:
 	VFNMADD213PS Z16, Z0, Z0
 	VMULPS       Z15, Z0, Z0
 	VMOVUPS      Z0, 64(R9)
-	JMP          chosen303
+	JMP          chosen314
 
-case304:
+case315:
 	CMPB         125(AX), $0x02
-	JNE          case305
+	JNE          case316
 	VBROADCASTSS k00000000<>+0(SB), Z16
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9425,11 +9659,11 @@ case304:
 	VCMPPS       $0x06, Z16, Z0, K1
 	VMOVUPS.Z    Z15, K1, Z0
 	VMOVUPS      Z0, 64(R9)
-	JMP          chosen303
+	JMP          chosen314
 
-case305:
+case316:
 	CMPB         125(AX), $0x01
-	JNE          case306
+	JNE          case317
 	VBROADCASTSS k00000000<>+0(SB), Z16
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -9472,9 +9706,9 @@ case305:
 	VMOVUPS      Z0, (R8)
 	VMAXPS       Z15, Z16, Z0
 	VMOVUPS      Z0, 64(R8)
-	JMP          chosen303
+	JMP          chosen314
 
-case306:
+case317:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -9500,18 +9734,18 @@ case306:
 	VMOVUPS Z14, (R8)
 	VMOVUPS Z15, 64(R8)
 
-chosen303:
+chosen314:
 	LEAQ (CX)(DI*8), CX
 	LEAQ (DX)(BX*8), DX
 	SUBQ $0x00000008, 8(SP)
-	JMP  block297
+	JMP  block308
 
-done298:
-block307:
+done309:
+block318:
 	CMPQ    8(SP), $0x00000003
-	JL      done308
+	JL      done319
 	CMPB    (SP), $0x02
-	JNE     case310
+	JNE     case321
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -9523,11 +9757,11 @@ block307:
 	ADDQ    DI, R8
 	VMOVUPS (R8), Z4
 	VMOVUPS 64(R8), Z5
-	JMP     chosen309
+	JMP     chosen320
 
-case310:
+case321:
 	CMPB         (SP), $0x01
-	JNE          case311
+	JNE          case322
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS (DI), Z1
@@ -9536,9 +9770,9 @@ case310:
 	VBROADCASTSS 8(DI), Z4
 	VBROADCASTSS 8(DI), Z5
 	ADDQ         $0x0c, 16(SP)
-	JMP          chosen309
+	JMP          chosen320
 
-case311:
+case322:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -9546,12 +9780,12 @@ case311:
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
 
-chosen309:
+chosen320:
 	MOVQ    DX, DI
 	MOVQ    24(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop312:
+loop323:
 	VMOVUPS      (R8), Z6
 	VMOVUPS      64(R8), Z7
 	VBROADCASTSS (DI), Z8
@@ -9566,11 +9800,11 @@ loop312:
 	ADDQ         SI, DI
 	ADDQ         40(SP), R8
 	SUBQ         $0x00000001, R9
-	JG           loop312
+	JG           loop323
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case314
+	JNE          case325
 	VBROADCASTSS k3f800000<>+0(SB), Z6
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9600,11 +9834,11 @@ loop312:
 	VFNMADD213PS Z6, Z0, Z0
 	VMULPS       Z5, Z0, Z0
 	VMOVUPS      Z0, 64(R9)
-	JMP          chosen313
+	JMP          chosen324
 
-case314:
+case325:
 	CMPB         125(AX), $0x02
-	JNE          case315
+	JNE          case326
 	VBROADCASTSS k00000000<>+0(SB), Z6
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9634,11 +9868,11 @@ case314:
 	VCMPPS       $0x06, Z6, Z0, K1
 	VMOVUPS.Z    Z5, K1, Z0
 	VMOVUPS      Z0, 64(R9)
-	JMP          chosen313
+	JMP          chosen324
 
-case315:
+case326:
 	CMPB         125(AX), $0x01
-	JNE          case316
+	JNE          case327
 	VBROADCASTSS k00000000<>+0(SB), Z6
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -9656,9 +9890,9 @@ case315:
 	VMOVUPS      Z0, (R8)
 	VMAXPS       Z5, Z6, Z0
 	VMOVUPS      Z0, 64(R8)
-	JMP          chosen313
+	JMP          chosen324
 
-case316:
+case327:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -9669,59 +9903,57 @@ case316:
 	VMOVUPS Z4, (R8)
 	VMOVUPS Z5, 64(R8)
 
-chosen313:
+chosen324:
 	LEAQ (CX)(DI*2), CX
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(BX*2), DX
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x00000003, 8(SP)
-	JMP  block307
+	JMP  block318
 
-done308:
-block317:
+done319:
+block328:
 	CMPQ    8(SP), $0x00000001
-	JL      done318
+	JL      done329
 	CMPB    (SP), $0x02
-	JNE     case320
+	JNE     case331
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, DI
 	VMOVUPS (DI), Z0
 	VMOVUPS 64(DI), Z1
-	JMP     chosen319
+	JMP     chosen330
 
-case320:
+case331:
 	CMPB         (SP), $0x01
-	JNE          case321
+	JNE          case332
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS (DI), Z1
 	ADDQ         $0x04, 16(SP)
-	JMP          chosen319
+	JMP          chosen330
 
-case321:
+case332:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 
-chosen319:
+chosen330:
 	MOVQ    DX, DI
 	MOVQ    24(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop322:
-	VMOVUPS      (R8), Z2
-	VMOVUPS      64(R8), Z3
-	VBROADCASTSS (DI), Z4
-	VFMADD231PS  Z2, Z4, Z0
-	VFMADD231PS  Z3, Z4, Z1
+loop333:
+	VBROADCASTSS (DI), Z2
+	VFMADD231PS  (R8), Z2, Z0
+	VFMADD231PS  64(R8), Z2, Z1
 	ADDQ         SI, DI
 	ADDQ         40(SP), R8
 	SUBQ         $0x00000001, R9
-	JG           loop322
+	JG           loop333
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case324
+	JNE          case335
 	VBROADCASTSS k3f800000<>+0(SB), Z2
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9733,11 +9965,11 @@ loop322:
 	VFNMADD213PS Z2, Z0, Z0
 	VMULPS       Z1, Z0, Z0
 	VMOVUPS      Z0, 64(R9)
-	JMP          chosen323
+	JMP          chosen334
 
-case324:
+case335:
 	CMPB         125(AX), $0x02
-	JNE          case325
+	JNE          case336
 	VBROADCASTSS k00000000<>+0(SB), Z2
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9749,11 +9981,11 @@ case324:
 	VCMPPS       $0x06, Z2, Z0, K1
 	VMOVUPS.Z    Z1, K1, Z0
 	VMOVUPS      Z0, 64(R9)
-	JMP          chosen323
+	JMP          chosen334
 
-case325:
+case336:
 	CMPB         125(AX), $0x01
-	JNE          case326
+	JNE          case337
 	VBROADCASTSS k00000000<>+0(SB), Z2
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -9761,20 +9993,20 @@ case325:
 	VMOVUPS      Z0, (R8)
 	VMAXPS       Z1, Z2, Z0
 	VMOVUPS      Z0, 64(R8)
-	JMP          chosen323
+	JMP          chosen334
 
-case326:
+case337:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
 
-chosen323:
+chosen334:
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x00000001, 8(SP)
-	JMP  block317
+	JMP  block328
 
-done318:
+done329:
 	VZEROUPPER
 	RET
 
@@ -9784,13 +10016,13 @@ TEXT ·product16AVX512(SB), NOSPLIT, $48-16
 	MOVQ    c+0(FP), AX
 	MOVBQZX 124(AX), CX
 	CMPQ    CX, $0x03
-	JNE     settled327
+	JNE     settled338
 	MOVQ    $0x00000002, CX
 	CMPQ    tile+8(FP), $0x00
-	JNE     settled327
+	JNE     settled338
 	MOVQ    $0x00000000, CX
 
-settled327:
+settled338:
 	MOVQ    CX, (SP)
 	MOVLQSX 88(AX), CX
 	MOVQ    CX, 8(SP)
@@ -9826,11 +10058,11 @@ settled327:
 	SHLQ    $0x02, DI
 	MOVQ    DI, 40(SP)
 
-block328:
+block339:
 	CMPQ    8(SP), $0x00000008
-	JL      done329
+	JL      done340
 	CMPB    (SP), $0x02
-	JNE     case331
+	JNE     case342
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -9849,11 +10081,11 @@ block328:
 	VMOVUPS (R8), Z6
 	ADDQ    DI, R8
 	VMOVUPS (R8), Z7
-	JMP     chosen330
+	JMP     chosen341
 
-case331:
+case342:
 	CMPB         (SP), $0x01
-	JNE          case332
+	JNE          case343
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS 4(DI), Z1
@@ -9864,9 +10096,9 @@ case331:
 	VBROADCASTSS 24(DI), Z6
 	VBROADCASTSS 28(DI), Z7
 	ADDQ         $0x20, 16(SP)
-	JMP          chosen330
+	JMP          chosen341
 
-case332:
+case343:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -9876,7 +10108,7 @@ case332:
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
 
-chosen330:
+chosen341:
 	MOVQ    DX, DI
 	MOVQ    DI, R8
 	LEAQ    (R8)(BX*2), R8
@@ -9887,7 +10119,7 @@ chosen330:
 	MOVQ    24(SP), R10
 	MOVLQSX 96(AX), R11
 
-loop333:
+loop344:
 	VMOVUPS      (R10), Z8
 	VBROADCASTSS (DI), Z9
 	VFMADD231PS  Z8, Z9, Z0
@@ -9910,11 +10142,11 @@ loop333:
 	ADDQ         SI, R9
 	ADDQ         40(SP), R10
 	SUBQ         $0x00000001, R11
-	JG           loop333
+	JG           loop344
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case335
+	JNE          case346
 	VBROADCASTSS k3f800000<>+0(SB), Z8
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9957,11 +10189,11 @@ loop333:
 	VFNMADD213PS Z8, Z0, Z0
 	VMULPS       Z7, Z0, Z0
 	VMOVUPS      Z0, (R9)
-	JMP          chosen334
+	JMP          chosen345
 
-case335:
+case346:
 	CMPB         125(AX), $0x02
-	JNE          case336
+	JNE          case347
 	VBROADCASTSS k00000000<>+0(SB), Z8
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -10004,11 +10236,11 @@ case335:
 	VCMPPS       $0x06, Z8, Z0, K1
 	VMOVUPS.Z    Z7, K1, Z0
 	VMOVUPS      Z0, (R9)
-	JMP          chosen334
+	JMP          chosen345
 
-case336:
+case347:
 	CMPB         125(AX), $0x01
-	JNE          case337
+	JNE          case348
 	VBROADCASTSS k00000000<>+0(SB), Z8
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -10035,9 +10267,9 @@ case336:
 	ADDQ         DI, R8
 	VMAXPS       Z7, Z8, Z0
 	VMOVUPS      Z0, (R8)
-	JMP          chosen334
+	JMP          chosen345
 
-case337:
+case348:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	ADDQ    DI, R8
@@ -10055,18 +10287,18 @@ case337:
 	ADDQ    DI, R8
 	VMOVUPS Z7, (R8)
 
-chosen334:
+chosen345:
 	LEAQ (CX)(DI*8), CX
 	LEAQ (DX)(BX*8), DX
 	SUBQ $0x00000008, 8(SP)
-	JMP  block328
+	JMP  block339
 
-done329:
-block338:
+done340:
+block349:
 	CMPQ    8(SP), $0x00000003
-	JL      done339
+	JL      done350
 	CMPB    (SP), $0x02
-	JNE     case341
+	JNE     case352
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -10075,29 +10307,29 @@ block338:
 	VMOVUPS (R8), Z1
 	ADDQ    DI, R8
 	VMOVUPS (R8), Z2
-	JMP     chosen340
+	JMP     chosen351
 
-case341:
+case352:
 	CMPB         (SP), $0x01
-	JNE          case342
+	JNE          case353
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS 4(DI), Z1
 	VBROADCASTSS 8(DI), Z2
 	ADDQ         $0x0c, 16(SP)
-	JMP          chosen340
+	JMP          chosen351
 
-case342:
+case353:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 
-chosen340:
+chosen351:
 	MOVQ    DX, DI
 	MOVQ    24(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop343:
+loop354:
 	VMOVUPS      (R8), Z3
 	VBROADCASTSS (DI), Z4
 	VFMADD231PS  Z3, Z4, Z0
@@ -10108,11 +10340,11 @@ loop343:
 	ADDQ         SI, DI
 	ADDQ         40(SP), R8
 	SUBQ         $0x00000001, R9
-	JG           loop343
+	JG           loop354
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case345
+	JNE          case356
 	VBROADCASTSS k3f800000<>+0(SB), Z3
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -10130,11 +10362,11 @@ loop343:
 	VFNMADD213PS Z3, Z0, Z0
 	VMULPS       Z2, Z0, Z0
 	VMOVUPS      Z0, (R9)
-	JMP          chosen344
+	JMP          chosen355
 
-case345:
+case356:
 	CMPB         125(AX), $0x02
-	JNE          case346
+	JNE          case357
 	VBROADCASTSS k00000000<>+0(SB), Z3
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -10152,11 +10384,11 @@ case345:
 	VCMPPS       $0x06, Z3, Z0, K1
 	VMOVUPS.Z    Z2, K1, Z0
 	VMOVUPS      Z0, (R9)
-	JMP          chosen344
+	JMP          chosen355
 
-case346:
+case357:
 	CMPB         125(AX), $0x01
-	JNE          case347
+	JNE          case358
 	VBROADCASTSS k00000000<>+0(SB), Z3
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -10168,9 +10400,9 @@ case346:
 	ADDQ         DI, R8
 	VMAXPS       Z2, Z3, Z0
 	VMOVUPS      Z0, (R8)
-	JMP          chosen344
+	JMP          chosen355
 
-case347:
+case358:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	ADDQ    DI, R8
@@ -10178,54 +10410,53 @@ case347:
 	ADDQ    DI, R8
 	VMOVUPS Z2, (R8)
 
-chosen344:
+chosen355:
 	LEAQ (CX)(DI*2), CX
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(BX*2), DX
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x00000003, 8(SP)
-	JMP  block338
+	JMP  block349
 
-done339:
-block348:
+done350:
+block359:
 	CMPQ    8(SP), $0x00000001
-	JL      done349
+	JL      done360
 	CMPB    (SP), $0x02
-	JNE     case351
+	JNE     case362
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, DI
 	VMOVUPS (DI), Z0
-	JMP     chosen350
+	JMP     chosen361
 
-case351:
+case362:
 	CMPB         (SP), $0x01
-	JNE          case352
+	JNE          case363
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	ADDQ         $0x04, 16(SP)
-	JMP          chosen350
+	JMP          chosen361
 
-case352:
+case363:
 	VXORPS Z0, Z0, Z0
 
-chosen350:
+chosen361:
 	MOVQ    DX, DI
 	MOVQ    24(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop353:
-	VMOVUPS      (R8), Z1
-	VBROADCASTSS (DI), Z2
-	VFMADD231PS  Z1, Z2, Z0
+loop364:
+	VBROADCASTSS (DI), Z1
+	VFMADD231PS  (R8), Z1, Z0
 	ADDQ         SI, DI
 	ADDQ         40(SP), R8
 	SUBQ         $0x00000001, R9
-	JG           loop353
+	JG           loop364
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case355
+	JNE          case366
 	VBROADCASTSS k3f800000<>+0(SB), Z1
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -10233,11 +10464,11 @@ loop353:
 	VFNMADD213PS Z1, Z2, Z2
 	VMULPS       Z0, Z2, Z0
 	VMOVUPS      Z0, (R9)
-	JMP          chosen354
+	JMP          chosen365
 
-case355:
+case366:
 	CMPB         125(AX), $0x02
-	JNE          case356
+	JNE          case367
 	VBROADCASTSS k00000000<>+0(SB), Z1
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -10245,29 +10476,29 @@ case355:
 	VCMPPS       $0x06, Z1, Z2, K1
 	VMOVUPS.Z    Z0, K1, Z0
 	VMOVUPS      Z0, (R9)
-	JMP          chosen354
+	JMP          chosen365
 
-case356:
+case367:
 	CMPB         125(AX), $0x01
-	JNE          case357
+	JNE          case368
 	VBROADCASTSS k00000000<>+0(SB), Z1
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
 	VMAXPS       Z0, Z1, Z0
 	VMOVUPS      Z0, (R8)
-	JMP          chosen354
+	JMP          chosen365
 
-case357:
+case368:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 
-chosen354:
+chosen365:
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x00000001, 8(SP)
-	JMP  block348
+	JMP  block359
 
-done349:
+done360:
 	VZEROUPPER
 	RET
 
@@ -10302,15 +10533,15 @@ TEXT ·lanewiseAVX512(SB), NOSPLIT, $48-16
 	MOVLQSX 88(AX), SI
 	MOVQ    SI, 32(SP)
 
-loop358:
+loop369:
 	MOVQ    8(SP), SI
 	MOVQ    (SP), DI
 	MOVLQSX 92(AX), R8
 	MOVQ    R8, 40(SP)
 
-block359:
+block370:
 	CMPQ    40(SP), $0x00000008
-	JL      done360
+	JL      done371
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -10329,7 +10560,7 @@ block359:
 	MOVQ    16(SP), R11
 	MOVLQSX 96(AX), R12
 
-loop361:
+loop372:
 	VMOVUPS     (R11), Z8
 	VFMADD231PS (R8), Z8, Z0
 	VFMADD231PS (R8)(BX*1), Z8, Z1
@@ -10344,7 +10575,7 @@ loop361:
 	ADDQ        DX, R10
 	ADDQ        24(SP), R11
 	SUBQ        $0x00000001, R12
-	JG          loop361
+	JG          loop372
 	MOVQ        DI, R8
 	VMOVUPS     Z0, (R8)
 	ADDQ        CX, R8
@@ -10364,32 +10595,32 @@ loop361:
 	LEAQ        (DI)(CX*8), DI
 	LEAQ        (SI)(BX*8), SI
 	SUBQ        $0x00000008, 40(SP)
-	JMP         block359
+	JMP         block370
 
-done360:
-block362:
+done371:
+block373:
 	CMPQ    40(SP), $0x00000001
-	JL      done363
+	JL      done374
 	VXORPS  Z0, Z0, Z0
 	MOVQ    SI, R8
 	MOVQ    16(SP), R9
 	MOVLQSX 96(AX), R10
 
-loop364:
+loop375:
 	VMOVUPS     (R9), Z1
 	VFMADD231PS (R8), Z1, Z0
 	ADDQ        DX, R8
 	ADDQ        24(SP), R9
 	SUBQ        $0x00000001, R10
-	JG          loop364
+	JG          loop375
 	MOVQ        DI, R8
 	VMOVUPS     Z0, (R8)
 	LEAQ        (DI)(CX*1), DI
 	LEAQ        (SI)(BX*1), SI
 	SUBQ        $0x00000001, 40(SP)
-	JMP         block362
+	JMP         block373
 
-done363:
+done374:
 	MOVLQSX 116(AX), SI
 	SHLQ    $0x02, SI
 	ADDQ    SI, (SP)
@@ -10397,7 +10628,7 @@ done363:
 	SHLQ    $0x02, SI
 	ADDQ    SI, 16(SP)
 	SUBQ    $0x00000001, 32(SP)
-	JG      loop358
+	JG      loop369
 	VZEROUPPER
 	RET
 
@@ -10407,13 +10638,13 @@ TEXT ·dotsAVX512(SB), NOSPLIT, $48-16
 	MOVQ    c+0(FP), AX
 	MOVBQZX 124(AX), CX
 	CMPQ    CX, $0x03
-	JNE     settled365
+	JNE     settled376
 	MOVQ    $0x00000002, CX
 	CMPQ    tile+8(FP), $0x00
-	JNE     settled365
+	JNE     settled376
 	MOVQ    $0x00000000, CX
 
-settled365:
+settled376:
 	MOVQ    CX, (SP)
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -10439,14 +10670,14 @@ settled365:
 	MOVLQSX 88(AX), SI
 	MOVQ    SI, 32(SP)
 
-loop366:
+loop377:
 	MOVQ    8(SP), SI
 	MOVLQSX 92(AX), DI
 	MOVQ    DI, 40(SP)
 
-block367:
+block378:
 	CMPQ    40(SP), $0x00000008
-	JL      done368
+	JL      done379
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -10465,7 +10696,7 @@ block367:
 	MOVQ    16(SP), R10
 	MOVLQSX 96(AX), R11
 
-loop369:
+loop380:
 	VMOVUPS       (R10), Z8
 	VFMADD231PS   (DI), Z8, Z0
 	VFMADD231PS   (R8)(BX*1), Z8, Z1
@@ -10480,7 +10711,7 @@ loop369:
 	ADDQ          DX, R9
 	ADDQ          24(SP), R10
 	SUBQ          $0x00000001, R11
-	JG            loop369
+	JG            loop380
 	VEXTRACTF32X8 $0x01, Z0, Y8
 	VADDPS        Y8, Y0, Y0
 	VEXTRACTF32X8 $0x01, Z1, Y8
@@ -10519,39 +10750,39 @@ loop369:
 	VSHUFPS       $0xdd, Y1, Y0, Y0
 	VADDPS        Y0, Y2, Y0
 	CMPB          (SP), $0x02
-	JNE           case371
+	JNE           case382
 	VADDPS        (CX), Y0, Y0
-	JMP           chosen370
+	JMP           chosen381
 
-case371:
+case382:
 	CMPB (SP), $0x01
-	JNE  case372
-	JMP  chosen370
+	JNE  case383
+	JMP  chosen381
 
-case372:
-chosen370:
+case383:
+chosen381:
 	VMOVUPS Y0, (CX)
 	ADDQ    $0x20, CX
 	LEAQ    (SI)(BX*8), SI
 	SUBQ    $0x00000008, 40(SP)
-	JMP     block367
+	JMP     block378
 
-done368:
-block373:
+done379:
+block384:
 	CMPQ    40(SP), $0x00000001
-	JL      done374
+	JL      done385
 	VXORPS  Z0, Z0, Z0
 	MOVQ    SI, DI
 	MOVQ    16(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop375:
+loop386:
 	VMOVUPS       (R8), Z1
 	VFMADD231PS   (DI), Z1, Z0
 	ADDQ          DX, DI
 	ADDQ          24(SP), R8
 	SUBQ          $0x00000001, R9
-	JG            loop375
+	JG            loop386
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VPERM2F128    $0x20, Y0, Y0, Y1
@@ -10567,29 +10798,29 @@ loop375:
 	VSHUFPS       $0xdd, Y0, Y0, Y0
 	VADDPS        Y0, Y1, Y0
 	CMPB          (SP), $0x02
-	JNE           case377
+	JNE           case388
 	VADDSS        (CX), X0, X0
-	JMP           chosen376
+	JMP           chosen387
 
-case377:
+case388:
 	CMPB (SP), $0x01
-	JNE  case378
-	JMP  chosen376
+	JNE  case389
+	JMP  chosen387
 
-case378:
-chosen376:
+case389:
+chosen387:
 	VMOVSS X0, (CX)
 	ADDQ   $0x04, CX
 	LEAQ   (SI)(BX*1), SI
 	SUBQ   $0x00000001, 40(SP)
-	JMP    block373
+	JMP    block384
 
-done374:
+done385:
 	MOVLQSX 100(AX), SI
 	SHLQ    $0x02, SI
 	ADDQ    SI, 16(SP)
 	SUBQ    $0x00000001, 32(SP)
-	JG      loop366
+	JG      loop377
 	VZEROUPPER
 	RET
 
@@ -10611,20 +10842,20 @@ TEXT ·splatAVX512(SB), NOSPLIT, $0-16
 	ADDQ    56(AX), BX
 	MOVLQSX 88(AX), SI
 
-loop379:
+loop390:
 	MOVLQSX      (BX), DI
 	VBROADCASTSS (DX)(DI*4), Z0
 	MOVLQSX      92(AX), DI
 	SHLQ         $0x02, DI
 
-loop380:
+loop391:
 	VMOVUPS Z0, (CX)
 	ADDQ    $0x40, CX
 	SUBQ    $0x00000040, DI
-	JG      loop380
+	JG      loop391
 	ADDQ    $0x04, BX
 	SUBQ    $0x00000001, SI
-	JG      loop379
+	JG      loop390
 	VZEROUPPER
 	RET
 
@@ -10659,14 +10890,14 @@ TEXT ·gatherAVX512(SB), NOSPLIT, $16-16
 	MOVLQSX      120(AX), R8
 	MOVQ         R8, (SP)
 
-loop381:
+loop392:
 	VPMULLD lanes<>+0(SB), Z2, Z5
 	XORQ    R8, R8
 	MOVLQSX 92(AX), R9
 	SHLQ    $0x02, R9
 	MOVQ    R9, 8(SP)
 
-loop382:
+loop393:
 	VPMAXSD (BX)(R8*1), Z3, Z6
 	VPMINSD Z0, Z6, Z6
 	VPMULLD Z1, Z6, Z6
@@ -10675,7 +10906,7 @@ loop382:
 	MOVQ    CX, R10
 	MOVLQSX 88(AX), R11
 
-loop383:
+loop394:
 	VMOVUPS    Z6, Z7
 	VPCMPEQD   Z6, Z6, K1
 	VPGATHERDD (R9)(Z6*4), K1, Z7
@@ -10683,17 +10914,17 @@ loop383:
 	ADDQ       DI, R9
 	ADDQ       SI, R10
 	SUBQ       $0x00000001, R11
-	JG         loop383
+	JG         loop394
 	VPADDD     Z4, Z5, Z5
 	ADDQ       $0x40, R8
 	SUBQ       $0x00000040, 8(SP)
-	JG         loop382
+	JG         loop393
 	ADDQ       SI, BX
 	MOVLQSX    88(AX), R8
 	IMULQ      SI, R8
 	ADDQ       R8, CX
 	SUBQ       $0x00000001, (SP)
-	JG         loop381
+	JG         loop392
 	VZEROUPPER
 	RET
 
@@ -10719,7 +10950,7 @@ TEXT ·burnAVX512(SB), NOSPLIT, $0-16
 	VXORPS       Z11, Z11, Z11
 	MOVLQSX      96(AX), AX
 
-loop384:
+loop395:
 	VFMADD231PS Z12, Z12, Z0
 	VFMADD231PS Z12, Z12, Z1
 	VFMADD231PS Z12, Z12, Z2
@@ -10733,6 +10964,6 @@ loop384:
 	VFMADD231PS Z12, Z12, Z10
 	VFMADD231PS Z12, Z12, Z11
 	SUBQ        $0x00000001, AX
-	JG          loop384
+	JG          loop395
 	VZEROUPPER
 	RET
