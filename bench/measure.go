@@ -124,8 +124,8 @@ func (o options) runShoalInto(ctx context.Context, out string, w workload, cores
 }
 
 // recordOf finds a learner among the baselines that its environment may have added.
-func recordOf(run *results.Run, name string) results.AGENT {
-	return run.Record.Agents[slices.IndexFunc(run.Record.Agents, func(a results.AGENT) bool { return a.Name == name })]
+func recordOf(run *results.Run, name string) results.Agent {
+	return run.Record.Agents[slices.IndexFunc(run.Record.Agents, func(a results.Agent) bool { return a.Name == name })]
 }
 
 func (o options) runPeer(ctx context.Context, w workload) (measurement, error) {

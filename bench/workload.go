@@ -22,7 +22,7 @@ type workload struct {
 	width, seeds, steps int // width is 0 without a network
 	small               bool
 	training            *algos.Training
-	score string // the column of the environment's objective
+	score               string // the column of the environment's objective
 }
 
 func (w workload) name() string {

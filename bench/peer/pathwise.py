@@ -1,7 +1,6 @@
 """Deep hedging: the gradient of a sold call's certainty equivalent, taken through the simulator."""
 
 import math
-import os
 
 import jax
 import jax.numpy as jnp
@@ -57,10 +56,8 @@ class Pathwise:
             hedge = jnp.clip(delta + REACH * bounded(output), 0, 1)
             return hedge, hedge
 
-        # Computing a day again on the way back is quicker than keeping its activations.
-        if os.environ.get("R"):
-            decide = jax.checkpoint(decide, prevent_cse=False)
-        hedges = lax.scan(decide, jnp.zeros(shocks.shape[1]), (moneyness, time, delta), unroll=int(os.environ.get("U", 1)))[1]
+        # Unrolled, it is quicker than a loop that keeps its activations or computes them again.
+        hedges = lax.scan(decide, jnp.zeros(shocks.shape[1]), (moneyness, time, delta), unroll=True)[1]
         costs = COST * price[:-1] * jnp.abs(jnp.diff(hedges, axis=0, prepend=0.0))
         pnl = (hedges * jnp.diff(price, axis=0) - costs).sum(0) - jax.nn.relu(price[-1] - SPOT)
         return -(jax.nn.logsumexp(-AVERSION * pnl) - math.log(pnl.size)) / AVERSION

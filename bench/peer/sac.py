@@ -93,7 +93,9 @@ class SAC:
         pendulum = jax.tree.map(lambda fresh, going: jnp.where(ended, fresh, going), reset(starts), pendulum)
 
         stored = jnp.minimum((t + 1) * self.ENVS, self.capacity)
-        gradient = jax.grad(self.critic_loss)(critics, targets, policy, replay[(first * stored).astype(int)], next_noise)
+        gradient = jax.grad(self.critic_loss)(
+            critics, targets, policy, replay[(first * stored).astype(int)], next_noise
+        )
         critics, critic_moments = self.optimiser.update(critics, critic_moments, gradient)
         targets = jax.tree.map(lambda old, new: old + self.TAU * (new - old), targets, critics)
         gradient = jax.grad(self.policy_loss)(policy, critics, replay[(second * stored).astype(int), :3], noise)
