@@ -154,6 +154,10 @@ func paying(f func(action graph.Expr) graph.Expr) dial {
 	return dial{reward: func(action, _ graph.Expr, _ envs.Noise) graph.Expr { return f(action) }}
 }
 
+type plainDial struct{ envs.Plain }
+
+func (p plainDial) Spec() envs.Spec { return p.Simulate(dial{}.Spec(), nil) }
+
 func TestPathwiseReachesABoundAndReturnsFromBeyondIt(t *testing.T) {
 	for name, c := range map[string]struct {
 		env             dial
@@ -191,12 +195,15 @@ func TestPathwiseRefusesWhatHasNoUsefulGradient(t *testing.T) {
 		env  envs.Env
 		want string
 	}{
-		"discrete actions": {limited(10), "actions are discrete"},
-		"realised fills":   {dealer("realised"), jumps},
-		"expected fills":   {dealer("expected"), jumps},
-		"a small fee":      {paying(func(a graph.Expr) graph.Expr { return a.Square().Sub(a.Gt(0).Mul(0.002)) }), jumps},
-		"whole shares":     {paying(func(a graph.Expr) graph.Expr { return a.Mul(1e6).Floor().Sub(a.Square().Mul(5e5)) }), jumps},
-		"a count of fills": {dial{reward: func(a, _ graph.Expr, noise envs.Noise) graph.Expr { return noise.Poisson("fills", a, 1).Mul(a) }}, jumps},
+		"discrete actions":  {limited(10), "actions are discrete"},
+		"realised fills":    {dealer("realised"), jumps},
+		"expected fills":    {dealer("expected"), jumps},
+		"a small fee":       {paying(func(a graph.Expr) graph.Expr { return a.Square().Sub(a.Gt(0).Mul(0.002)) }), jumps},
+		"a fee by a choice": {paying(func(a graph.Expr) graph.Expr { return a.Sub(a.Select(0.1, 0)) }), jumps},
+		"a fee above 0":     {paying(func(a graph.Expr) graph.Expr { return a.Sub(a.Le(0).Select(0, 0.1)) }), jumps},
+		"plain Go":          {plainDial{}, "not a graph"},
+		"whole shares":      {paying(func(a graph.Expr) graph.Expr { return a.Mul(1e6).Floor().Sub(a.Square().Mul(5e5)) }), jumps},
+		"a count of fills":  {dial{reward: func(a, _ graph.Expr, noise envs.Noise) graph.Expr { return noise.Poisson("fills", a, 1).Mul(a) }}, jumps},
 		"hidden until the end": {dial{
 			limit:  100,
 			keep:   func(a, kept graph.Expr, noise envs.Noise) graph.Expr { return kept.Add(noise.Uniform("fill").Lt(a)) },

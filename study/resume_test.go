@@ -40,6 +40,7 @@ func TestAStoppedRunGoesOnToTheSameBytesAndRepeatsNoIteration(t *testing.T) {
 	const trading = "seeds: 3, exact: false, drawn_seeds: 1, curves: {points: 4, steps: 30}, tests: [{name: a, steps: 50}], "
 	for _, text := range []string{
 		"{seeds: 20, curves: {points: 4, steps: 30}, tests: [{name: a, steps: 50}], agents: [{kind: tabular, steps: 900, n_step: 3}]}",
+		"{seeds: 2, env: {kind: pendulum}, tests: [{name: same, steps: 200}], agents: [{kind: pathwise, steps: 1600, envs: 4, horizon: 8, hidden: [8]}]}",
 		"{" + trading + "agents: [{kind: dqn, steps: 3200, window: 2, reward: sharpe}]}",
 		"{" + trading + "env: {kind: cartpole}, agents: [{kind: ppo, steps: 3200, envs: 4, horizon: 8}]}",
 		"{seeds: 3, data: {examples: 40, test_examples: 20}, agents: [{kind: mlp, epochs: 60}], grid: [{key: agents.mlp.rate, values: [0.01, 0.02]}]}",

@@ -62,13 +62,19 @@ func (f Flow) Between(sources []*Buffer, target *Buffer, candidates []*Buffer) [
 
 // switches are the functions whose result can jump as an argument moves, or which hide
 // its slope. Min, Max, ReLU and Abs are continuous, and are not among them.
-var switches = []Fn{Less, LessEq, Equal, NotEqual, Sign, Floor, ToInt, Flush}
+var switches = []Fn{Less, LessEq, Equal, NotEqual, Sign, Floor, ToInt, Flush, Select, ReLUGrad}
 
 // ReachesSwitch reports whether a buffer's content can reach a comparison or a rounding.
 // If not, all that the blocks compute is continuous in it.
 func (f Flow) ReachesSwitch(source *Buffer) bool {
-	for x := range reach(f.users, []*Buffer{source}) {
-		if n, ok := x.(*Node); ok && n.Op == Map && slices.Contains(switches, n.Fn) {
+	reached := reach(f.users, []*Buffer{source})
+	for x := range reached {
+		n, ok := x.(*Node)
+		if !ok || n.Op != Map || !slices.Contains(switches, n.Fn) {
+			continue
+		}
+		// A choice jumps only with its condition.
+		if choice := n.Fn == Select || n.Fn == ReLUGrad; !choice || reached[n.Args[0]] {
 			return true
 		}
 	}
