@@ -101,10 +101,18 @@ func TestTRPOStepsRespectTheBound(t *testing.T) {
 // A short step's divergence is β²·xᵀFx/2, so it meets its bound only if the Fisher products are right.
 func TestTRPOCurvatureIsThatOfTheDivergence(t *testing.T) {
 	const bound = 1e-4
-	for _, activation := range []string{"tanh", "relu"} {
-		r, training, divergence := startTRPO(t, testutil.With(func(p *TRPO) {
-			p.Envs, p.MaxKL, p.CGDamping, p.CGIterations, p.Schedule, p.Activation = 8, bound, 1e-6, 3, "constant", activation
-		}), limited(20), 0)
+	for _, c := range []struct {
+		keys string
+		env  envs.Env
+	}{
+		{"activation: tanh", limited(20)},
+		{"activation: relu", limited(20)},
+		{"", &envs.ChoicesProbe{}},
+		{"distribution: gaussian", &envs.TargetProbe{}},
+		{"distribution: squashed", &envs.EchoProbe{Width: 3}},
+	} {
+		keys := fmt.Sprint("kind: trpo, envs: 8, cg_damping: 1e-6, cg_iterations: 3, schedule: constant, max_kl: ", bound, ", ", c.keys)
+		r, training, divergence := startTRPO(t, agent(t, keys).(*TRPO), c.env, 0)
 		// A last layer of ordinary size gives the earlier ones their part in the curvature.
 		last := r.Get("actor.2.weight")
 		for i := range last {
@@ -113,7 +121,7 @@ func TestTRPOCurvatureIsThatOfTheDivergence(t *testing.T) {
 		r.Set("actor.2.weight", last...).Run(training.Iterate, 1)
 		share := divergence() / bound
 		if math.Abs(share-1) > 0.02 && math.Abs(share/(backtrackRatio*backtrackRatio)-1) > 0.02 {
-			t.Errorf("with %s the step has %v of its bound", activation, share)
+			t.Errorf("with {%s} on %T the step has %v of its bound", c.keys, c.env, share)
 		}
 	}
 }

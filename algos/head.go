@@ -73,6 +73,14 @@ func (h head) policy(obs envs.Observation, outputs graph.Expr) models.Distributi
 	return h.distribution(outputs)
 }
 
+// usefulEntropy is the part of a policy's entropy that spreads the actions that the environment takes.
+func usefulEntropy(policy models.Distribution) graph.Expr {
+	if gaussian, ok := policy.(models.Gaussian); ok {
+		return gaussian.ClippedEntropy()
+	}
+	return policy.Entropy()
+}
+
 // action is a sample of the policy as the environment takes it.
 func (h head) action(sample graph.Expr) graph.Expr {
 	if h.spec.Controls == nil {

@@ -54,7 +54,7 @@ func (p *Reinforce) Plan(env envs.Env) Plan {
 	m := graph.NewModule()
 	r := newRollout(m, env, p.rollouts(env.Spec()), p.Utility, &p.Deep)
 	if !p.Baseline {
-		r.net.Critic = nil
+		r.dropCritic()
 	}
 	return Plan{p.modal(env, p.RealActions), r.oneUpdate(m, p.Optimiser, func(old experience) graph.Expr {
 		loss := r.gain(old, standardise(old.advantage)).Neg()

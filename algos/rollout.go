@@ -54,6 +54,7 @@ type rollout struct {
 	encoder Encoder
 	head    head
 	net     models.ActorCritic
+	popArt  *models.PopArt // nil for discrete actions, where the critic learns returns as they are
 	vector  *envs.Vector
 	shaper  *shaper
 	drops   bool // whether the networks have dropout
@@ -64,20 +65,35 @@ type rollout struct {
 	laterValue, laterAdvantage *graph.Buffer
 }
 
-func newRollout(m *graph.Module, env envs.Env, r Rollouts, u envs.Utility, d *Deep) *rollout {
+func newRollout(m *graph.Module, env envs.Env, keys Rollouts, u envs.Utility, d *Deep) *rollout {
 	env = d.Windowed(env)
 	spec := env.Spec()
-	h := head{spec, r.RealActions}
-	return &rollout{
-		Rollouts: r, spec: spec, encoder: d.Encoder(spec), head: h, drops: d.Dropout > 0,
-		net:            models.NewActorCritic(m, d.Architecture, d.Encoder(spec).Layout(), h.outputs(), r.SharedTrunk),
-		vector:         envs.NewVector(m, "train", env, r.Envs, envs.Training),
-		shaper:         newShaper(m, u, spec, r.Envs, r.iterations()*r.Horizon),
-		steps:          newMemory(m, "rollout", r.Horizon, r.Envs, new(experience).record(spec, d.Dropout > 0)),
-		advantages:     m.Float("rollout.advantages", r.Horizon, r.Envs),
-		laterValue:     m.Float("rollout.later-value", r.Envs),
-		laterAdvantage: m.Float("rollout.later-advantage", r.Envs),
+	h := head{spec, keys.RealActions}
+	encoder, drops := d.Encoder(spec), d.Dropout > 0
+	r := &rollout{
+		Rollouts:       keys,
+		spec:           spec,
+		encoder:        encoder,
+		head:           h,
+		drops:          drops,
+		net:            models.NewActorCritic(m, d.Architecture, encoder.Layout(), h.outputs(), keys.SharedTrunk),
+		vector:         envs.NewVector(m, "train", env, keys.Envs, envs.Training),
+		shaper:         newShaper(m, u, spec, keys.Envs, keys.iterations()*keys.Horizon),
+		steps:          newMemory(m, "rollout", keys.Horizon, keys.Envs, new(experience).record(spec, drops)),
+		advantages:     m.Float("rollout.advantages", keys.Horizon, keys.Envs),
+		laterValue:     m.Float("rollout.later-value", keys.Envs),
+		laterAdvantage: m.Float("rollout.later-advantage", keys.Envs),
 	}
+	if spec.Controls != nil {
+		r.popArt = models.NewPopArt(m, "returns", r.net.Critic)
+	}
+	return r
+}
+
+// dropCritic leaves every state worth 0.
+func (r *rollout) dropCritic() {
+	r.net.Critic = nil
+	r.popArt = nil
 }
 
 // training is that of a learner whose iterations each collect one rollout. The
@@ -95,8 +111,9 @@ func (r *rollout) training(m *graph.Module, iterate func(*graph.Steps), learnt [
 }
 
 type experience struct {
-	obs                         envs.Observation
-	action, logp, value, reward graph.Expr
+	obs                 envs.Observation
+	action              graph.Expr // as the policy drew it, before it was fitted to the environment's ranges
+	logp, value, reward graph.Expr
 	// Where the episode ended, finalValue is the worth of what it ended in.
 	ended, finalValue graph.Expr
 	advantage         graph.Expr // stored apart, since it is known last
@@ -104,6 +121,9 @@ type experience struct {
 	// did when it acted, so a ratio of probabilities moves only with the weights.
 	dropout models.Dropout
 }
+
+// lambdaReturn is the critic's target.
+func (e *experience) lambdaReturn() graph.Expr { return e.advantage.Add(e.value) }
 
 func (e *experience) record(spec envs.Spec, drops bool) record {
 	r := record{}.action(&e.action, spec).with(&e.logp, &e.value, &e.reward).observation(&e.obs, spec)
@@ -118,7 +138,7 @@ func (e *experience) record(spec envs.Spec, drops bool) record {
 
 // value goes into targets, and so has no dropout.
 func (r *rollout) value(obs envs.Observation) graph.Expr {
-	return r.net.Value(r.encoder.Inputs(obs), models.Dropout{})
+	return r.popArt.Value(r.net.Value(r.encoder.Inputs(obs), models.Dropout{}))
 }
 
 // outputs are the actor's, with the dropout that each step had.
@@ -130,7 +150,8 @@ func (r *rollout) policy(e experience) models.Distribution { return r.head.polic
 
 // valueError is the square of the critic's distance from each λ-return.
 func (r *rollout) valueError(old experience) graph.Expr {
-	return r.net.Value(r.encoder.Inputs(old.obs), old.dropout).Sub(old.advantage.Add(old.value)).Square()
+	value := r.popArt.Value(r.net.Value(r.encoder.Inputs(old.obs), old.dropout))
+	return r.popArt.Scaled(value.Sub(old.lambdaReturn())).Square()
 }
 
 // collect samples actions from the policy for the whole horizon.
@@ -188,6 +209,12 @@ func (r *rollout) estimateAdvantages(s *graph.Steps) {
 			b.Set(r.laterAdvantage, advantage)
 		})
 	})
+	if r.popArt != nil {
+		s.Block(func(b *graph.Block) {
+			e := r.all(b)
+			r.popArt.Follow(e.lambdaReturn(), e.advantage)
+		})
+	}
 }
 
 // gather returns the given transitions, which count from 0 to horizon × envs.
@@ -232,7 +259,7 @@ func (r *rollout) measure(b *graph.Block) []Metric {
 // A new policy soon stops trying the safe action, such as not trading, because it earns
 // nothing. A policy that shuns risk needs that action later, so it explores for longer.
 func (r *rollout) entropyBonus(policy models.Distribution) graph.Expr {
-	entropy := policy.Entropy()
+	entropy := usefulEntropy(policy)
 	b := entropy.Block()
 	weight := b.Input("entropy", r.Entropy)
 	if !r.shaper.Averse() {

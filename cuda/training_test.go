@@ -93,6 +93,9 @@ var otherStudies = map[string]string{
   {kind: pathwise, steps: 64, envs: 8, hidden: [8]}]}`,
 	"portfolio": `{env: {kind: portfolio, assets: 3, leverage: 2, proportional_cost: 0.01}, agents: [
   {kind: pathwise, steps: 64, envs: 4, horizon: 8, hidden: [8]}]}`,
+	"pendulum": `{env: {kind: pendulum, episode: 10}, agents: [
+  {kind: ppo, steps: 128, envs: 4, horizon: 16, epochs: 1, hidden: [8]},
+  {kind: trpo, steps: 64, envs: 4, horizon: 8, cg_iterations: 2, backtracks: 2, epochs: 1, distribution: squashed, hidden: [8]}]}`,
 	"self-play": `{env: {kind: tictactoe, self_play: true}, agents: [
   {kind: value-table, steps: 180},
   {kind: trpo, steps: 64, envs: 4, horizon: 8, cg_iterations: 2, backtracks: 2, epochs: 1, minibatches: 2, hidden: [8]}]}`,

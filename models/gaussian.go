@@ -67,6 +67,12 @@ func (g Gaussian) LogProb(sample graph.Expr) graph.Expr { return g.logDensity(g.
 // Entropy implements [Distribution].
 func (g Gaussian) Entropy() graph.Expr { return g.logDeviation.Add(0.5 + logSqrt2Pi).Sum(-1) }
 
+// ClippedEntropy is for samples that are then clipped to ±1. It counts each of the k for no more than
+// the entropy of a uniform draw from that range, since a wider Gaussian only crowds at the bounds.
+func (g Gaussian) ClippedEntropy() graph.Expr {
+	return g.logDeviation.Add(0.5 + logSqrt2Pi).Min(math.Ln2).Sum(-1)
+}
+
 // Mode is the mean.
 func (g Gaussian) Mode() graph.Expr { return g.mean }
 
