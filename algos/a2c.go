@@ -32,7 +32,7 @@ func (a *A2C) Plan(env envs.Env) Plan {
 	r := newRollout(m, env, a.Rollouts, a.Utility, &a.Deep)
 	// Advantages are not standardised: a rollout may be a single step.
 	return Plan{a.modal(env, a.RealActions), r.oneUpdate(m, a.Optimiser, func(old experience) graph.Expr {
-		valueLoss := r.valueError(old).Mul(graph.Input("value weight", a.ValueWeight))
+		valueLoss := r.valueLoss(old).Mul(graph.Input("value weight", a.ValueWeight))
 		return r.gain(old, r.popArt.Scaled(old.advantage)).Sub(valueLoss).Mean().Neg()
 	})}
 }

@@ -30,7 +30,7 @@ func (d *Deep) Encoder(spec envs.Spec) Encoder { return Encoder{spec.Features, d
 
 // Greedy is the policy that takes the action with the network's largest output. For other
 // kinds of action it takes the mode of a [models.MultiCategorical] or a [models.Gaussian].
-func (d *Deep) Greedy(env envs.Env) Policy { return d.modal(env, RealActions{Deviation: 1}) }
+func (d *Deep) Greedy(env envs.Env) Policy { return d.modal(env, RealActions{}) }
 
 // modal is the policy that takes the mode of an actor's distribution.
 func (d *Deep) modal(env envs.Env, keys RealActions) Policy {

@@ -2,8 +2,6 @@ package algos
 
 import (
 	"fmt"
-	"math"
-	"slices"
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
@@ -13,16 +11,20 @@ import (
 
 // RealActions holds the keys of a policy whose actions are real numbers.
 type RealActions struct {
-	Distribution string  `key:"distribution" default:"gaussian" oneof:"gaussian squashed" help:"Law of a real action: a Gaussian that is clipped to the action's range, or one that a tanh squashes into it."`
-	Deviation    float64 `key:"deviation" default:"0.5" range:"[0.01, 1]" help:"Roughly the Gaussian's first deviation, as a share of half the action's range. The policy learns it from there."`
+	Distribution   string  `key:"distribution" default:"gaussian" oneof:"gaussian squashed" help:"Law of a real action: a Gaussian that is clipped to the action's range, or one that a tanh squashes into it."`
+	Deviation      float64 `key:"deviation" default:"0.5" range:"[0.001, 1]" help:"The Gaussian's first deviation, as a share of half the action's range. The policy learns it from there, up to nearly twice this."`
+	LeastDeviation float64 `key:"least_deviation" default:"0.1" range:"[0.001, 1]" help:"The lowest that the deviation falls in training. The final policy acts by the mean, so it is more precise than this."`
 }
 
-// checkActions refuses keys that the environment's actions would ignore.
+// checkActions refuses keys that contradict each other, or that the environment's actions would ignore.
 func (r RealActions) checkActions(spec envs.Spec) error {
 	for _, key := range settings.Keys(&r) {
 		if spec.Controls == nil && key.Value() != key.Default {
 			return fmt.Errorf("%s: it is for real actions, and this environment's are discrete; leave it out", key.Name)
 		}
+	}
+	if r.Deviation < r.LeastDeviation {
+		return fmt.Errorf("deviation: %g is below least_deviation (%g); allowed: at least that, so lower both", r.Deviation, r.LeastDeviation)
 	}
 	return nil
 }
@@ -52,17 +54,15 @@ func (h head) distribution(outputs graph.Expr) models.Distribution {
 	case h.spec.Choices != nil:
 		return models.NewMultiCategorical(outputs, h.spec.Choices)
 	case h.Distribution == "squashed":
-		return models.NewSquashedGaussian(h.narrowed(outputs))
+		return h.gaussian(outputs).Squashed()
 	}
-	return models.NewGaussian(h.narrowed(outputs))
+	return h.gaussian(outputs)
 }
 
-// narrowed shifts the log deviations, so that a new network, whose outputs are near 0, has the first deviation.
-func (h head) narrowed(outputs graph.Expr) graph.Expr {
-	b, controls := outputs.Block(), len(h.spec.Controls)
-	isDeviation := append(make([]float32, controls), slices.Repeat([]float32{1}, controls)...)
-	shift := b.Const(isDeviation, 2*controls).Mul(graph.Input("log deviation", math.Log(h.Deviation)))
-	return outputs.Add(shift)
+// gaussian has a least deviation, since a policy gains at once by shedding its noise, and would then stop learning.
+func (h head) gaussian(outputs graph.Expr) models.Gaussian {
+	b := outputs.Block()
+	return models.NewNarrowGaussian(outputs, b.Input("least deviation", h.LeastDeviation), b.Input("first deviation", h.Deviation))
 }
 
 // policy is the distribution over the actions that are legal at each observation.

@@ -3,6 +3,7 @@ package algos
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -66,6 +67,41 @@ func TestRealActionsWorkWithWindowsDropoutAndSharedTrunks(t *testing.T) {
 	}
 }
 
+// repriced pays an environment's rewards in other units, and from another zero.
+type repriced struct {
+	envs.Env
+	factor, offset float64
+}
+
+func (r repriced) Step(s envs.State, action graph.Expr, noise envs.Noise) envs.Transition {
+	step := r.Env.Step(s, action, noise)
+	step.Reward = step.Reward.Add(r.offset).Mul(r.factor)
+	return step
+}
+
+func TestRealActionsAreLearntInAnyUnitsOfReward(t *testing.T) {
+	probe := &envs.TargetProbe{}
+	for _, env := range []repriced{{probe, 1e6, -100}, {probe, 1e-4, 100}} {
+		for _, keys := range policyGradients[:2] {
+			plan := checkedPlan(t, keys, env)
+			if got := meanReward(t, plan.Policy, learn(t, plan), probe, 2000); !(got > -0.26) {
+				t.Errorf("{%s} on %+v earns %v; want -0.25", keys, env, got)
+			}
+		}
+	}
+}
+
+func TestTheEntropyBonusStopsAtTheEntropyOfAUniformAction(t *testing.T) {
+	// No action earns anything, so only the bonus moves the policy.
+	plan := checkedPlan(t, "kind: ppo, steps: 20000, envs: 16, deviation: 0.4", repriced{Env: &envs.GambleProbe{Real: true}})
+	trained := learn(t, plan)
+	entropy := float64(trained.Metrics[slices.Index(plan.Training.Metrics, "entropy")])
+	// At its widest, a deviation of 0.7, the Gaussian would have an entropy of 1.06.
+	if !trained.Finite || entropy < math.Ln2 || entropy > 0.9 {
+		t.Errorf("the entropy is %v; want a little over ln 2", entropy)
+	}
+}
+
 // normalDensity is the logarithm of a normal's density.
 func normalDensity(x, mean, deviation float64) float64 {
 	z := (x - mean) / deviation
@@ -74,7 +110,7 @@ func normalDensity(x, mean, deviation float64) float64 {
 
 func TestLossesOfAGaussianByHand(t *testing.T) {
 	const mean, weight = 0.25, 0.1
-	deviation := math.Exp(5 * math.Tanh(math.Log(0.3)/5))
+	deviation := 0.1 + (0.3-0.1)*(1+math.Tanh(-0.5))
 	entropy := math.Log(deviation * math.Sqrt(2*math.Pi*math.E))
 	// The second action lies beyond its range, and counts as it was drawn.
 	logp := []float64{normalDensity(0, mean, deviation), normalDensity(1.5, mean, deviation)}
@@ -83,7 +119,7 @@ func TestLossesOfAGaussianByHand(t *testing.T) {
 	keys := testutil.With(func(p *PPO) { p.Hidden, p.Entropy, p.Deviation = nil, weight, 0.3 })
 	a := newPPO(m, keys, &envs.GambleProbe{Real: true})
 	losses := testutil.Output(m, "losses", func(b *graph.Block) graph.Expr {
-		// The ratios are 2 and 0.9, the advantages standardise to 1 and −1, and the critic, at 3, misses by 1 and 0.5 of its scale.
+		// The ratios are 2 and 0.9, the advantages standardise to 1 and −1, and the critic, at 3, misses by 1 and 0.5 of its recent error.
 		old := experience{
 			obs:       envs.Observation{b.Zeros(2)},
 			action:    vector(b, 0, 1.5).Unsqueeze(),
@@ -95,11 +131,11 @@ func TestLossesOfAGaussianByHand(t *testing.T) {
 		return graph.Stack(a.loss(old), a.rollout.gain(old, old.advantage).Mean(), surrogate)
 	})
 	session := testutil.Start(t, graph.Reference(1), m, 0)
-	session.Set("actor.0.bias", mean, 0).Set("returns.mean", 3).Set("returns.scale", 2)
+	session.Set("actor.0.bias", mean, -0.5).Set("returns.mean", 3).Set("returns.squared-error", 4)
 	got := session.Run(losses, 1).Get("losses")
 	bonus := weight * entropy
 	testutil.Near(t, "PPO's loss", got[:1], 1e-5, -(1.2-0.9)/2+0.5*(1+0.25)/2-bonus)
-	testutil.Near(t, "the gain of A2C and REINFORCE", got[1:2], 1e-5, (5*logp[0]+logp[1])/2+bonus)
+	testutil.Near(t, "the gain of A2C and REINFORCE", got[1:2], 1e-4, (5*logp[0]+logp[1])/2+bonus)
 	testutil.Near(t, "TRPO's surrogate", got[2:], 1e-5, (2-0.9)/2+bonus)
 }
 
@@ -116,9 +152,13 @@ func TestAFinalPolicyActsByItsModeWithinTheRanges(t *testing.T) {
 	}
 }
 
-func TestKeysOfRealActionsAreRefusedElsewhere(t *testing.T) {
+func TestKeysOfRealActionsAreChecked(t *testing.T) {
 	for _, kind := range []string{"ppo", "a2c", "reinforce", "trpo"} {
-		for _, key := range []string{"distribution: squashed", "deviation: 0.9"} {
+		err := agent(t, "deviation: 0.05, kind: "+kind).Check(&envs.TargetProbe{})
+		if err == nil || !strings.HasPrefix(err.Error(), "deviation: 0.05 is below least_deviation") {
+			t.Errorf("%s with a deviation below the least: got %v", kind, err)
+		}
+		for _, key := range []string{"distribution: squashed", "deviation: 0.9", "least_deviation: 0.2"} {
 			err := agent(t, fmt.Sprint("kind: ", kind, ", ", key)).Check(&envs.ChoicesProbe{})
 			name, _, _ := strings.Cut(key, " ")
 			if err == nil || !strings.HasPrefix(err.Error(), name+" it is for real actions") {

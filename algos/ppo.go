@@ -77,7 +77,7 @@ func (a *ppo) loss(old experience) graph.Expr {
 	advantage := standardise(old.advantage)
 	clipped := ratio.Clip(graph.Input("1 − clip", 1-a.Clip), graph.Input("1 + clip", 1+a.Clip))
 	surrogate := ratio.Mul(advantage).Min(clipped.Mul(advantage))
-	valueLoss := a.rollout.valueError(old).Mul(graph.Input("value weight", a.ValueWeight))
+	valueLoss := a.rollout.valueLoss(old).Mul(graph.Input("value weight", a.ValueWeight))
 	return surrogate.Sub(valueLoss).Add(a.rollout.entropyBonus(policy)).Mean().Neg()
 }
 

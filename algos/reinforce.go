@@ -59,7 +59,7 @@ func (p *Reinforce) Plan(env envs.Env) Plan {
 	return Plan{p.modal(env, p.RealActions), r.oneUpdate(m, p.Optimiser, func(old experience) graph.Expr {
 		loss := r.gain(old, standardise(old.advantage)).Neg()
 		if p.Baseline {
-			loss = loss.Add(r.valueError(old).Mul(0.5))
+			loss = loss.Add(r.valueLoss(old).Mul(0.5))
 		}
 		return loss.Mean()
 	})}

@@ -148,10 +148,15 @@ func (r *rollout) outputs(e experience) graph.Expr {
 
 func (r *rollout) policy(e experience) models.Distribution { return r.head.policy(e.obs, r.outputs(e)) }
 
-// valueError is the square of the critic's distance from each λ-return.
+// valueError is the critic's distance from each λ-return.
 func (r *rollout) valueError(old experience) graph.Expr {
-	value := r.popArt.Value(r.net.Value(r.encoder.Inputs(old.obs), old.dropout))
-	return r.popArt.Scaled(value.Sub(old.lambdaReturn())).Square()
+	output := r.net.Value(r.encoder.Inputs(old.obs), old.dropout)
+	return r.popArt.Value(output).Sub(old.lambdaReturn())
+}
+
+// valueLoss is the square of each error, scaled where the critic has a PopArt.
+func (r *rollout) valueLoss(old experience) graph.Expr {
+	return r.popArt.Scaled(r.valueError(old)).Square()
 }
 
 // collect samples actions from the policy for the whole horizon.
@@ -249,7 +254,7 @@ func (r *rollout) measure(b *graph.Block) []Metric {
 	logRatio := policy.LogProb(old.action).Sub(old.logp)
 	metrics := []Metric{{"entropy", policy.Entropy().Mean()}, {"kl", logRatio.Expm1().Sub(logRatio).Mean()}}
 	if r.net.Critic != nil {
-		metrics = append(metrics, Metric{"value_loss", r.valueError(old).Mean()})
+		metrics = append(metrics, Metric{"value_loss", r.valueError(old).Square().Mean()})
 	}
 	return r.shaper.measure(b, metrics...)
 }

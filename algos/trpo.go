@@ -104,7 +104,7 @@ func (a *trpo) iterate(s *graph.Steps) {
 		s.Loop(a.Minibatches, func(part *graph.Buffer) {
 			s.Block(func(b *graph.Block) {
 				batch := a.rollout.minibatch(b.Get(epoch), a.Epochs, b.Get(part), a.Minibatches)
-				a.critic.Minimise(a.rollout.valueError(batch).Mean())
+				a.critic.Minimise(a.rollout.valueLoss(batch).Mean())
 			})
 		})
 	})

@@ -190,3 +190,17 @@ func TestMisusedDistributionsAreErrors(t *testing.T) {
 		}
 	}
 }
+
+func TestANarrowGaussianKeepsItsDeviationInRange(t *testing.T) {
+	m := graph.NewModule()
+	program := testutil.Output(m, "figures", func(b *graph.Block) graph.Expr {
+		outputs := b.Const([]float32{0, -100, 0, 0, 0, 100}, 3, 2)
+		g := models.NewNarrowGaussian(outputs, b.Float(0.1), b.Float(0.3))
+		return graph.Concat(0, g.Deviation().Column(0), g.ClippedEntropy(), g.Fisher(b.Zeros(3, 2).Add(1)).Column(1))
+	})
+	got := testutil.Start(t, graph.Reference(1), m, 0).Run(program, 1).Get("figures")
+	entropy := func(deviation float64) float64 { return math.Log(deviation * math.Sqrt(2*math.Pi*math.E)) }
+	testutil.Near(t, "the deviations", got[:3], 1e-6, 0.1, 0.3, 0.5)
+	testutil.Near(t, "the clipped entropies", got[3:6], 1e-6, entropy(0.1), entropy(0.3), math.Ln2)
+	testutil.Near(t, "the Fisher information", got[6:], 1e-6, 0, 2*(0.2/0.3)*(0.2/0.3), 0)
+}

@@ -30,6 +30,16 @@ func NewGaussian(outputs graph.Expr) Gaussian {
 	return Gaussian{mean: mean, logDeviation: share.Mul(limit), slope: share.Square().Neg().Add(1)}
 }
 
+// NewNarrowGaussian takes outputs of the shape [rows, 2k]: k means, and then k numbers that set the
+// deviations. A deviation is first where its number is 0, and lies between least and 2·first − least.
+func NewNarrowGaussian(outputs, least, first graph.Expr) Gaussian {
+	mean, free := halves(outputs)
+	share, room := free.Tanh(), first.Sub(least)
+	deviation := share.Add(1).Mul(room).Add(least)
+	slope := share.Square().Neg().Add(1).Mul(room).Div(deviation)
+	return Gaussian{mean: mean, logDeviation: deviation.Log(), slope: slope}
+}
+
 // halves splits the columns of the means from those of the log deviations.
 func halves(x graph.Expr) (first, second graph.Expr) {
 	n := x.Dim(-1)
@@ -102,8 +112,11 @@ type SquashedGaussian struct {
 
 // NewSquashedGaussian takes the outputs that [NewGaussian] does.
 func NewSquashedGaussian(outputs graph.Expr) SquashedGaussian {
-	return SquashedGaussian{NewGaussian(outputs)}
+	return NewGaussian(outputs).Squashed()
 }
+
+// Squashed is the tanh of this Gaussian.
+func (g Gaussian) Squashed() SquashedGaussian { return SquashedGaussian{g} }
 
 func squash(u graph.Expr) graph.Expr { return u.Tanh().Clip(-squashedLimit, squashedLimit) }
 

@@ -6,13 +6,14 @@ import "github.com/shoal-rl/shoal/graph"
 // 2016). A value is mean + scale·output, where both follow the critic's targets. Both start at 0.
 type PopArt struct {
 	mean, scale  *graph.Buffer
+	squaredError *graph.Buffer // the moving average of the critic's squared errors
 	weight, bias *graph.Buffer // of the critic's last layer
 }
 
 const (
 	// popArtRate is the weight of the latest targets in the moving averages.
 	popArtRate = 0.1
-	// leastPopArtVariance keeps the scale above 0 while all targets are 0.
+	// leastPopArtVariance keeps divisors above 0 while the critic makes no error.
 	leastPopArtVariance = 1e-24
 )
 
@@ -20,10 +21,11 @@ const (
 func NewPopArt(m *graph.Module, name string, critic Network) *PopArt {
 	params := critic.Params()
 	return &PopArt{
-		mean:   m.Float(name + ".mean"),
-		scale:  m.Float(name + ".scale"),
-		weight: params[len(params)-2],
-		bias:   params[len(params)-1],
+		mean:         m.Float(name + ".mean"),
+		scale:        m.Float(name + ".scale"),
+		squaredError: m.Float(name + ".squared-error"),
+		weight:       params[len(params)-2],
+		bias:         params[len(params)-1],
 	}
 }
 
@@ -36,12 +38,13 @@ func (p *PopArt) Value(outputs graph.Expr) graph.Expr {
 	return outputs.Mul(b.Get(p.scale)).Add(b.Get(p.mean))
 }
 
-// Scaled is a difference of values in the units of the critic's outputs. A nil PopArt leaves it as it is.
+// Scaled divides a difference of values by the critic's recent error, so that a loss made of it
+// has no units, and keeps its weight beside the policy's as the critic improves. A nil PopArt leaves it as it is.
 func (p *PopArt) Scaled(difference graph.Expr) graph.Expr {
 	if p == nil {
 		return difference
 	}
-	return difference.Div(difference.Block().Get(p.scale))
+	return difference.Div(difference.Block().Get(p.squaredError).Sqrt())
 }
 
 // Follow moves the mean and the scale towards the mean and the deviation of some targets, which
@@ -51,13 +54,15 @@ func (p *PopArt) Follow(targets, errors graph.Expr) {
 	oldMean, oldScale := b.Get(p.mean), b.Get(p.scale)
 	towards := func(average, latest graph.Expr) graph.Expr { return average.Add(latest.Sub(average).Mul(popArtRate)) }
 
+	squaredError := errors.Square().Mean().Max(leastPopArtVariance)
 	mean := towards(oldMean, targets.Mean())
 	variance := towards(oldScale.Square(), targets.Sub(oldMean).Square().Mean())
 	// On a scale below its own errors, the critic would take too many steps to correct them.
-	scale := variance.Max(errors.Square().Mean()).Max(leastPopArtVariance).Sqrt()
+	scale := variance.Max(squaredError).Sqrt()
 
 	b.Set(p.mean, mean)
 	b.Set(p.scale, scale)
+	b.Set(p.squaredError, towards(b.Get(p.squaredError), squaredError))
 	b.Set(p.weight, b.Get(p.weight).Mul(oldScale.Div(scale)).Flush())
 	b.Set(p.bias, b.Get(p.bias).Mul(oldScale).Add(oldMean.Sub(mean)).Div(scale))
 }

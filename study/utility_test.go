@@ -11,8 +11,8 @@ import (
 	"github.com/shoal-rl/shoal/study/results"
 )
 
-// gamble is a study of the probe with a safe and a risky action, with a PPO agent for each reward.
-func gamble(t *testing.T, probe *envs.GambleProbe, rewards ...string) *study.Config {
+// gambleStudy is a study of the probe with a safe and a risky action, with a PPO agent for each reward.
+func gambleStudy(t *testing.T, probe *envs.GambleProbe, rewards ...string) *study.Config {
 	agents := []string{"{kind: random}"}
 	for _, reward := range rewards {
 		agents = append(agents, "{name: "+reward+", reward: "+reward+", kind: ppo, steps: 100000, epochs: 2, gamma: 0, hidden: [4], rate: 0.02}")
@@ -25,7 +25,7 @@ func gamble(t *testing.T, probe *envs.GambleProbe, rewards ...string) *study.Con
 
 func TestRiskAverseAgentsTakeTheSafeActionOutsideAMarket(t *testing.T) {
 	for _, probe := range []*envs.GambleProbe{{}, {Real: true}} {
-		r := run(t, gamble(t, probe, "pnl", "mean-variance", "sharpe"), 2)
+		r := run(t, gambleStudy(t, probe, "pnl", "mean-variance", "sharpe"), 2)
 		for _, want := range []struct {
 			agent, objective string
 			score, deviation float64
@@ -51,9 +51,9 @@ func TestRiskAverseAgentsTakeTheSafeActionOutsideAMarket(t *testing.T) {
 // The new agents bring metrics that the folder's finished tests did not measure.
 func TestRiskAverseAgentsJoinAFinishedFolder(t *testing.T) {
 	dir, probe := t.TempDir(), &envs.GambleProbe{}
-	finish(t, gamble(t, probe, "pnl"), dir, cpu.New(2))
-	finish(t, gamble(t, probe, "pnl", "sharpe"), dir, cpu.New(2))
-	all := gamble(t, probe, "pnl", "sharpe", "mean-variance")
+	finish(t, gambleStudy(t, probe, "pnl"), dir, cpu.New(2))
+	finish(t, gambleStudy(t, probe, "pnl", "sharpe"), dir, cpu.New(2))
+	all := gambleStudy(t, probe, "pnl", "sharpe", "mean-variance")
 	finish(t, all, dir, cpu.New(2))
 	same(t, dir, run(t, all, 2))
 	if _, err := results.Read(dir); err != nil {
