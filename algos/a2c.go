@@ -30,11 +30,13 @@ func (a *A2C) Check(env envs.Env) error {
 func (a *A2C) Plan(env envs.Env) Plan {
 	m := graph.NewModule()
 	r := newRollout(m, env, a.Rollouts, a.Utility, &a.Deep)
-	// Advantages are not standardised: a rollout may be a single step.
-	return Plan{a.modal(env, a.RealActions), r.oneUpdate(m, a.Optimiser, func(old experience) graph.Expr {
+	loss := func(old experience) graph.Expr {
+		// Advantages are not standardised: a rollout may be a single step.
+		advantage := r.popArt.Scaled(old.advantage)
 		valueLoss := r.valueLoss(old).Mul(graph.Input("value weight", a.ValueWeight))
-		return r.gain(old, r.popArt.Scaled(old.advantage)).Sub(valueLoss).Mean().Neg()
-	})}
+		return r.gain(old, advantage).Sub(valueLoss).Mean().Neg()
+	}
+	return Plan{a.modal(env, a.RealActions), r.oneUpdate(m, a.Optimiser, loss)}
 }
 
 // gain is log π(a | s)·weight + c·entropy for each step, whose gradient is the policy gradient.
@@ -51,5 +53,6 @@ func (r *rollout) oneUpdate(m *graph.Module, o models.Optimiser, loss func(exper
 		r.estimateAdvantages(s)
 		s.Block(func(b *graph.Block) { descent.Minimise(loss(r.all(b))) })
 	}
-	return r.training(m, iterate, descent.Buffers(), func(b *graph.Block) []Metric { return []Metric{{"loss", loss(r.sample(b))}} })
+	measure := func(b *graph.Block) []Metric { return []Metric{{"loss", loss(r.sample(b))}} }
+	return r.training(m, iterate, descent.Buffers(), measure)
 }

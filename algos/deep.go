@@ -35,7 +35,8 @@ func (d *Deep) Greedy(env envs.Env) Policy { return d.modal(env, RealActions{}) 
 // modal is the policy that takes the mode of an actor's distribution.
 func (d *Deep) modal(env envs.Env, keys RealActions) Policy {
 	h := head{env.Spec(), keys}
-	architecture, inputs := d.Architecture, d.Encoder(d.Windowed(env).Spec()).Layout()
+	architecture := d.Architecture
+	inputs := d.Encoder(d.Windowed(env).Spec()).Layout()
 	declare := func(m *graph.Module, name string) models.Network {
 		return architecture.New(m, name, inputs, h.outputs())
 	}

@@ -24,7 +24,8 @@ func (r RealActions) checkActions(spec envs.Spec) error {
 		}
 	}
 	if r.Deviation < r.LeastDeviation {
-		return fmt.Errorf("deviation: %g is below least_deviation (%g); allowed: at least that, so lower both", r.Deviation, r.LeastDeviation)
+		return fmt.Errorf("deviation: %g is below least_deviation (%g); allowed: at least that, so lower both",
+			r.Deviation, r.LeastDeviation)
 	}
 	return nil
 }

@@ -119,7 +119,8 @@ func TestLossesOfAGaussianByHand(t *testing.T) {
 	keys := testutil.With(func(p *PPO) { p.Hidden, p.Entropy, p.Deviation = nil, weight, 0.3 })
 	a := newPPO(m, keys, &envs.GambleProbe{Real: true})
 	losses := testutil.Output(m, "losses", func(b *graph.Block) graph.Expr {
-		// The ratios are 2 and 0.9, the advantages standardise to 1 and −1, and the critic, at 3, misses by 1 and 0.5 of its recent error.
+		// The ratios are 2 and 0.9, the advantages standardise to 1 and −1.
+		// The critic, at 3, misses by 1 and 0.5 of its recent error.
 		old := experience{
 			obs:       envs.Observation{b.Zeros(2)},
 			action:    vector(b, 0, 1.5).Unsqueeze(),

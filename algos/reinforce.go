@@ -56,11 +56,12 @@ func (p *Reinforce) Plan(env envs.Env) Plan {
 	if !p.Baseline {
 		r.dropCritic()
 	}
-	return Plan{p.modal(env, p.RealActions), r.oneUpdate(m, p.Optimiser, func(old experience) graph.Expr {
-		loss := r.gain(old, standardise(old.advantage)).Neg()
-		if p.Baseline {
-			loss = loss.Add(r.valueLoss(old).Mul(0.5))
+	loss := func(old experience) graph.Expr {
+		policyLoss := r.gain(old, standardise(old.advantage)).Neg()
+		if !p.Baseline {
+			return policyLoss.Mean()
 		}
-		return loss.Mean()
-	})}
+		return policyLoss.Add(r.valueLoss(old).Mul(0.5)).Mean()
+	}
+	return Plan{p.modal(env, p.RealActions), r.oneUpdate(m, p.Optimiser, loss)}
 }

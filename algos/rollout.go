@@ -36,12 +36,14 @@ func (r Rollouts) iterations() int { return iterations(r.Steps, r.size()) }
 
 // checkRollout is for a learner that splits each rollout into minibatches.
 func (r Rollouts) checkRollout(spec envs.Spec, minibatches int) error {
-	if values := new(experience).record(spec, true).size(); r.size() > maxRollout/values {
+	values := new(experience).record(spec, true).size()
+	if r.size() > maxRollout/values {
 		return fmt.Errorf("horizon: envs × horizon is %d, and each step keeps %d numbers; allowed: up to %d steps, or 2²⁷ numbers",
 			r.size(), values, maxRollout/values)
 	}
 	if r.size()%minibatches != 0 {
-		return fmt.Errorf("minibatches: %d does not split a rollout evenly; allowed: a divisor of envs × horizon (%d)", minibatches, r.size())
+		return fmt.Errorf("minibatches: %d does not split a rollout evenly; allowed: a divisor of envs × horizon (%d)",
+			minibatches, r.size())
 	}
 	return nil
 }
@@ -69,7 +71,8 @@ func newRollout(m *graph.Module, env envs.Env, keys Rollouts, u envs.Utility, d 
 	env = d.Windowed(env)
 	spec := env.Spec()
 	h := head{spec, keys.RealActions}
-	encoder, drops := d.Encoder(spec), d.Dropout > 0
+	encoder := d.Encoder(spec)
+	drops := d.Dropout > 0
 	r := &rollout{
 		Rollouts:       keys,
 		spec:           spec,
@@ -172,9 +175,12 @@ func (r *rollout) collect(s *graph.Steps) {
 			step := r.vector.Step(b, r.head.action(sample))
 			r.shaper.observe(step.Reward, b.Zeros(r.Envs))
 
-			e.action, e.logp = sample.Float(), policy.LogProb(sample)
-			e.value, e.reward = r.value(e.obs), step.Reward
-			e.ended, e.finalValue = step.Ended(), b.Zeros(r.Envs)
+			e.action = sample.Float()
+			e.logp = policy.LogProb(sample)
+			e.value = r.value(e.obs)
+			e.reward = step.Reward
+			e.ended = step.Ended()
+			e.finalValue = b.Zeros(r.Envs)
 			// After a real ending nothing is left to earn. A time limit only stops
 			// the watching, so the critic stands in for the rest.
 			if r.spec.Limit > 0 {
@@ -234,7 +240,8 @@ func (r *rollout) all(b *graph.Block) experience { return r.gather(b.Iota(r.size
 
 // minibatch is one of some parts of the rollout, which every epoch of the run shuffles anew.
 func (r *rollout) minibatch(epoch graph.Expr, epochs int, part graph.Expr, parts int) experience {
-	b, rows := epoch.Block(), r.size()/parts
+	b := epoch.Block()
+	rows := r.size() / parts
 	iteration := r.vector.Clock(b).Div(r.Horizon).Sub(1)
 	shuffle := b.Random("shuffle", iteration.Mul(epochs).Add(epoch))
 	return r.gather(shuffle.Permute(b.Iota(rows).Add(part.Mul(rows)), r.size()))

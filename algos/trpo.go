@@ -118,7 +118,8 @@ func (a *trpo) surrogate(old experience, policy models.Distribution) graph.Expr 
 
 // differentiate notes the policy as it is, and its surrogate's gradient g.
 func (a *trpo) differentiate(b *graph.Block) {
-	old, params := a.rollout.all(b), models.Read(b, a.actor)
+	old := a.rollout.all(b)
+	params := models.Read(b, a.actor)
 	surrogate := a.surrogate(old, a.rollout.policy(old))
 	a.natural.start(b.Grad(surrogate, params...))
 	write(a.old, params)

@@ -110,7 +110,7 @@ func (*EchoProbe) Observe(s State) Observation { return Observation(s[:1]) }
 // mean-variance utility for any risk aversion above 1/66.
 type GambleProbe struct {
 	FullyObserved
-	// Real makes the action a stake from 0 to 1, which moves the mean and the deviation in a line between the two.
+	// Real makes the action a stake from 0 to 1, which moves the mean and the variance in a line between the two.
 	Real bool
 }
 
@@ -130,6 +130,6 @@ func (*GambleProbe) Reset(b *graph.Block, _ Noise, _ Use) State { return State{b
 // Step implements [Env].
 func (*GambleProbe) Step(s State, action graph.Expr, noise Noise) Transition {
 	stake := action.Float().Reshape(-1)
-	mean, deviation := stake.Add(1), stake.Mul(7).Add(1)
+	mean, deviation := stake.Add(1), stake.Mul(63).Add(1).Sqrt()
 	return Transition{Next: s, Reward: mean.Add(deviation.Mul(noise.Normal("luck")))}
 }
