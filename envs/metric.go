@@ -109,10 +109,11 @@ func RewardMetrics(u Utility) []Metric {
 
 var (
 	metricName = regexp.MustCompile(`^[a-z][a-z0-9_]{0,63}$`)
-	// takenNames are the other columns of results.csv and curves.csv.
+	// takenNames are the other columns that results.csv and curves.csv can have.
 	takenNames = []string{
 		"agent", "seed", "test", "status", "step", "point",
-		"loss", "value_loss", "entropy", "kl", "value", "epsilon", "risk_aversion",
+		"loss", "value_loss", "entropy", "kl", "value", "epsilon", "risk_aversion", "temperature",
+		meanReward.Name, "reward_deviation", "reward_sharpe",
 	}
 )
 

@@ -30,8 +30,10 @@ func (a *analysis) regrets(agent string, market int, test string, best Optimum) 
 	point := a.point(agent, market)
 	scores := a.values(agent, point, test, a.Gap.Metric)
 	for _, m := range a.record.MetricsIn(results.Exact) {
-		if m.Of == a.Gap.Metric && best.Value.Known() && a.cell(agent, point, test).Spread(m.Name).Min.Known() {
-			scores, exact = a.values(agent, point, test, m.Name), true
+		values := a.values(agent, point, test, m.Name)
+		complete := stats.NewSample(values).Len() == a.cell(agent, point, test).OK
+		if m.Of == a.Gap.Metric && best.Value.Known() && complete {
+			scores, exact = values, true
 		}
 	}
 	optimal := slices.Repeat([]float64{float64(best.Value)}, len(scores))
@@ -53,8 +55,12 @@ func (a *analysis) closeGap(v *results.Verdict) string {
 	if !best.known() || v.Agent == best.Agent {
 		return ""
 	}
-	classic, _ := a.regrets(a.Gap.Classic, v.Market, v.Test, best)
-	gap := stats.NewSample(classic).Mean()
+	regrets, exact := a.regrets(a.Gap.Classic, v.Market, v.Test, best)
+	classic := stats.NewSample(regrets)
+	if classic.Len() == 0 || classic.Len() == 1 && !exact {
+		return "" // one path cannot tell the gap from its noise
+	}
+	gap := classic.Mean()
 	// A share of a gap that is lost in noise, or in the rounding of the scores, would mean nothing.
 	size := a.cell(a.Gap.Classic, a.point(a.Gap.Classic, v.Market), v.Test).Spread(a.Gap.Metric).Mean
 	if low, _ := gap.Interval(); !(gap.Value > 1e-3*float64(max(size, -size))) || low < gap.Value/2 {

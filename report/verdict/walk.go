@@ -150,7 +150,7 @@ func (a *analysis) historySentence(v results.Verdict, comparisons []results.Comp
 	sentences = append(sentences, failures(cell.Failed, a.record.Seeds, "seeds"))
 	if s := a.summary.SelectionOf(v.Agent, v.Market); s != nil {
 		sentences = append(sentences, fmt.Sprintf(
-			"Each fold chose among %d points on the end of its training part; the policy for use has %s.", s.Tried, s.Label))
+			"Each fold chose among %d points on the end of its training part; the final policy has %s.", s.Tried, s.Label))
 	}
 	return paragraph(sentences)
 }

@@ -84,6 +84,9 @@ func (p *plan) Jobs(agent, point int, tuned bool) (fresh []work.Job) {
 			Scoring: p.scoring, Solver: p.solver(at.Env),
 			CurvePoints: p.study.Curves.Points, CurveSteps: p.study.Curves.Steps, Drawn: p.study.Extras.DrawnSeeds,
 		}
+		if scores := p.scoring.OnCurves().Definitions(at.Env, p.standard); scores != nil && p.study.Curves.Points > 0 {
+			p.jobs[key].Edition = p.keys.Of(scores...)
+		}
 		fresh = append(fresh, p.jobs[key])
 	}
 	c := candidate{agent: agent, point: point, job: p.jobs[key]}
@@ -101,14 +104,8 @@ func (p *plan) Jobs(agent, point int, tuned bool) (fresh []work.Job) {
 }
 
 func (p *plan) trial(job *training.Job, path string, env envs.Env, steps int) *training.Trial {
-	// A test is run again if it lacks a metric that the environment or another agent's utility has since added.
-	parts := []any{job.Key, path, steps, env}
-	for _, m := range p.scoring {
-		if !slices.Contains(p.standard, m.Name) {
-			parts = append(parts, m.Name)
-		}
-	}
-	key := p.keys.Of(parts...)
+	// A test is run again if the environment, or another agent's utility, has since added or changed a metric.
+	key := p.keys.Of(append([]any{job.Key, path, steps, env}, p.scoring.Definitions(env, p.standard)...)...)
 	if p.trials[key] == nil {
 		p.trials[key] = &training.Trial{Key: key, Path: path, Env: env, Steps: steps, Scores: results.NewScores(p.metrics, p.study.Seeds)}
 		job.Trials = append(job.Trials, p.trials[key])

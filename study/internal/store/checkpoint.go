@@ -14,9 +14,10 @@ const iterationsKey, backlogName = "iterations", "backlog"
 // one wave, and is removed once each of its seeds has a later state or is
 // finished. Its methods are safe for concurrent use.
 type Checkpoints struct {
-	dir    *Dir
-	key    string
-	fields []Field
+	dir     *Dir
+	key     string
+	edition string
+	fields  []Field
 
 	mu     sync.Mutex
 	latest map[int]state
@@ -33,13 +34,13 @@ type state struct {
 	row int
 }
 
-// Checkpoints finds the latest state of each wanted seed that is not finished.
-func (d *Dir) Checkpoints(key string, fields []Field, wanted, finished func(seed int) bool) (*Checkpoints, error) {
-	c := &Checkpoints{dir: d, key: key, fields: fields, latest: map[int]state{}}
+// Checkpoints finds the latest state of each wanted seed that is not finished. For the edition, see [Schema].
+func (d *Dir) Checkpoints(key, edition string, fields []Field, wanted, finished func(seed int) bool) (*Checkpoints, error) {
+	c := &Checkpoints{dir: d, key: key, edition: edition, fields: fields, latest: map[int]state{}}
 	var register []func() // once the files are closed, since Windows removes no open one
-	err := d.scan(checkpoints, key, nil, wanted, func(p *piece) error {
+	err := d.scan(checkpoints, key, wanted, func(p *piece) error {
 		iterations, err := strconv.Atoi(p.metadata[iterationsKey])
-		usable := err == nil && p.has(fields)
+		usable := err == nil && p.has(fields) && p.metadata[editionKey] == edition
 		needs := func(seed int) bool { return !wanted(seed) || usable && !finished(seed) }
 		register = append(register, func() { c.register(&checkpoint{path: p.Name(), iterations: iterations}, p.seeds, needs) })
 		return nil
@@ -141,7 +142,7 @@ func (c *Checkpoints) Load(seeds []int, put func(field int, words []uint32) erro
 
 // Save writes the state of a wave, which it asks for field by field.
 func (c *Checkpoints) Save(seeds []int, mark Mark, column func(field int) ([]uint32, error)) error {
-	metadata := map[string]string{iterationsKey: strconv.Itoa(mark.Iterations)}
+	metadata := map[string]string{iterationsKey: strconv.Itoa(mark.Iterations), editionKey: c.edition}
 	piece := pieceContent{seeds: seeds, makers: mark.By, fields: c.fields, metadata: metadata}
 	if len(mark.Backlog) > 0 {
 		piece.fields = append(slices.Clip(c.fields), Field{backlogName, true, []int{len(mark.Backlog) / len(seeds)}})

@@ -121,9 +121,9 @@ func (p *piece) gather(f Field, rows []int) (words []uint32, err error) {
 	return words, nil
 }
 
-// scan visits a key's intact pieces that have the fields, and some wanted seed.
+// scan visits a key's intact pieces that have some wanted seed.
 // A shard thus reads no more than the headers of the others' pieces.
-func (d *Dir) scan(sub, key string, fields []Field, wanted func(seed int) bool, visit func(*piece) error) error {
+func (d *Dir) scan(sub, key string, wanted func(seed int) bool, visit func(*piece) error) error {
 	paths, err := d.list(sub, key)
 	if err != nil {
 		return err
@@ -142,12 +142,7 @@ func (d *Dir) scan(sub, key string, fields []Field, wanted func(seed int) bool, 
 		}
 		intact, err := d.verify(path)
 		if intact {
-			err = withPiece(path, func(p *piece) error {
-				if !p.has(fields) {
-					return nil
-				}
-				return visit(p)
-			})
+			err = withPiece(path, visit)
 		}
 		if err != nil && !gone(err) {
 			return err

@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"sync"
@@ -13,6 +14,9 @@ type Schema struct {
 	Folder string // Policies or Scores
 	Key    string // covers all that the rows depend on but the seed; it has no dot
 	Fields []Field
+	// Edition, unless empty, stands for code that the rows depend on. Rows of another edition
+	// do not count, and compacting drops them.
+	Edition string
 	// Constants and Metadata are the same for every seed, and go into every piece.
 	Constants map[string][]float32
 	Metadata  map[string]string
@@ -32,6 +36,8 @@ func Word(figure float64) uint32 { return math.Float32bits(float32(figure)) }
 
 // Figure is the inverse of [Word].
 func Figure(word uint32) float64 { return float64(math.Float32frombits(word)) }
+
+const editionKey = "edition"
 
 var rowFields = []Field{{Name: "status", Int: true}, {Name: "policy", Int: true}}
 
@@ -83,8 +89,15 @@ func (d *Dir) Table(schema Schema) *Table {
 func (t *Table) Scan(wanted func(seed int) bool, accept func(Row) bool) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.dir.scan(t.schema.Folder, t.schema.Key, t.fields, wanted, func(p *piece) error {
+	return t.dir.scan(t.schema.Folder, t.schema.Key, wanted, func(p *piece) error {
 		h := &pieceRows{path: p.Name(), rows: len(p.seeds)}
+		if t.schema.Edition != "" && p.metadata[editionKey] != t.schema.Edition {
+			t.pieces = append(t.pieces, h)
+			return nil
+		}
+		if !p.has(t.fields) {
+			return nil
+		}
 		all := make([]int, len(p.seeds))
 		for i := range all {
 			all[i] = i
@@ -195,7 +208,11 @@ func (t *Table) flush() error {
 }
 
 func (t *Table) write(rows []Row) (*pieceRows, error) {
-	c := pieceContent{fields: t.fields, constants: t.schema.Constants, metadata: t.schema.Metadata}
+	c := pieceContent{fields: t.fields, constants: t.schema.Constants, metadata: map[string]string{}}
+	maps.Copy(c.metadata, t.schema.Metadata)
+	if t.schema.Edition != "" {
+		c.metadata[editionKey] = t.schema.Edition
+	}
 	for _, row := range rows {
 		c.seeds = append(c.seeds, row.Seed)
 		c.makers = append(c.makers, row.By)

@@ -16,7 +16,7 @@ func (j *Job) planCurve() {
 	if j.CurvePoints == 0 {
 		return
 	}
-	j.CurveMetrics = slices.Concat(j.Scoring.onCurves().names(), j.plan.Training.Metrics)
+	j.CurveMetrics = slices.Concat(j.Scoring.OnCurves().names(), j.plan.Training.Metrics)
 	j.Curve = new(results.NewCurve(j.CurveMetrics, j.plan.Training.Stops(j.CurvePoints), j.Seeds))
 }
 
@@ -32,7 +32,7 @@ func (j *Job) loadCurve(l *work.Loader) {
 	if j.Curve != nil {
 		// By default all stops together take a quarter of the training's steps.
 		steps := cmp.Or(j.CurveSteps, min(max(j.Steps/(4*j.CurvePoints), 1000), 10000))
-		j.curveTester = newTester(l, j.plan.Policy, j.Env, j.Scoring.onCurves(), curvePath, steps)
+		j.curveTester = newTester(l, j.plan.Policy, j.Env, j.Scoring.OnCurves(), curvePath, steps)
 	}
 }
 
@@ -60,7 +60,7 @@ func (c *curve) set(place, metric, stop int, value float64) {
 }
 
 func (c *curve) see(ctx context.Context, stop int, wave []algos.Trained) error {
-	scores := len(c.Scoring.onCurves())
+	scores := len(c.Scoring.OnCurves())
 	for place, t := range wave {
 		for i := range scores {
 			c.set(place, i, stop, math.NaN())

@@ -25,7 +25,8 @@ const (
 
 // A Job trains one agent on one environment, and runs its trials, if it has any.
 type Job struct {
-	Key       string            // covers all that training and its curve depend on
+	Key       string            // covers all the settings that training and its curve depend on
+	Edition   string            // changes with the scores that the environment declares, which the curve has; may be empty
 	Metadata  map[string]string // for the files that hold the policies
 	Algorithm algos.Algorithm
 	Env       envs.Env
@@ -161,7 +162,13 @@ func (j *Job) Trained(row store.Row) {
 // Finish implements [work.Job].
 func (j *Job) Finish(ctx context.Context, worker int) error {
 	defer func() { j.planned = nil }()
+	if err := j.Solver.solve(); err != nil {
+		return err
+	}
 	for _, t := range j.Trials {
+		if err := t.Solver.solve(); err != nil {
+			return err
+		}
 		t.Solver.share(j.Scoring, t.Scores)
 	}
 	for _, r := range j.recorders {

@@ -2,6 +2,7 @@ package training
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -35,11 +36,23 @@ func (s Scoring) definedBy(env envs.Env) Scoring {
 	return defined
 }
 
+// Definitions says, for a key, how the metrics are computed in an environment. It leaves out the
+// standard ones, whose meaning is fixed, unless the environment declares one of the same name.
+func (s Scoring) Definitions(env envs.Env, standard []string) (texts []any) {
+	declared := Scoring(env.Spec().Metrics).names()
+	for _, m := range s.definedBy(env) {
+		if slices.Contains(declared, m.Name) || !slices.Contains(standard, m.Name) {
+			texts = append(texts, fmt.Sprintln(m.Name, m.OnPaths(), m.Of, m.Over, m.Statistic, m.Scale))
+		}
+	}
+	return texts
+}
+
 // onPaths lists the metrics that a test measures.
 func (s Scoring) onPaths() Scoring { return s.filter(envs.Metric.OnPaths) }
 
-// onCurves lists the scores that a learning curve has.
-func (s Scoring) onCurves() Scoring {
+// OnCurves lists the scores that a learning curve has.
+func (s Scoring) OnCurves() Scoring {
 	return s.filter(func(m envs.Metric) bool { return m.Role == envs.Score && !m.TestsOnly })
 }
 
@@ -67,8 +80,12 @@ func (s Scoring) Profit() string {
 }
 
 // OfReward names the metric that is a statistic of each step's reward, if there is one.
+// Only a ratio may be scaled, since a utility is worked out from the others.
 func (s Scoring) OfReward(statistic envs.Statistic) string {
-	return s.onPaths().filter(func(m envs.Metric) bool { return m.Of == "" && m.Over == envs.EachStep && m.Statistic == statistic }).first()
+	return s.onPaths().filter(func(m envs.Metric) bool {
+		unscaled := cmp.Or(m.Scale, 1) == 1
+		return m.Of == "" && m.Over == envs.EachStep && m.Statistic == statistic && (unscaled || statistic == envs.Ratio)
+	}).first()
 }
 
 // SharpeScale is what the Sharpe ratio of one step is multiplied by in an environment.
@@ -97,7 +114,7 @@ func (s Scoring) Metrics() []results.Metric {
 // CurveMetrics describes the columns of curves.csv. It has those of all the built-in
 // learners, so that a seed's rows do not depend on the other agents.
 func (s Scoring) CurveMetrics() []results.Metric {
-	metrics := s.onCurves().Metrics()
+	metrics := s.OnCurves().Metrics()
 	for _, m := range []struct{ name, label, unit string }{
 		{"loss", "loss", ""}, {"value_loss", "critic's loss", ""}, {"entropy", "entropy", "nats"},
 		{"kl", "KL of an update", "nats"}, {"value", "estimated value", ""}, {"epsilon", "exploration", ""},

@@ -34,7 +34,7 @@ func statusOf(t algos.Trained) uint32 {
 // policySchema keeps the input scaling beside the weights, for readers other than shoal.
 func (j *Job) policySchema() *store.Schema {
 	s := &store.Schema{
-		Folder: store.Policies, Key: j.Key, Fields: WeightFields(j.plan.Training),
+		Folder: store.Policies, Key: j.Key, Edition: j.Edition, Fields: WeightFields(j.plan.Training),
 		Constants: map[string][]float32{}, Metadata: map[string]string{},
 	}
 	for _, name := range j.CurveMetrics {

@@ -2,10 +2,13 @@ package training
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/internal/panics"
 	"github.com/shoal-rl/shoal/study/evaluation"
 	"github.com/shoal-rl/shoal/study/internal/store"
 	"github.com/shoal-rl/shoal/study/internal/work"
@@ -15,7 +18,8 @@ import (
 // A Solver holds what an environment knows with no path noise. Jobs may share it.
 type Solver struct {
 	exact  func(envs.Query) func() []float64 // may be nil
-	optima func() []envs.Optimum
+	names  []string                          // of the exact scores
+	optima func() ([]envs.Optimum, error)
 }
 
 // NewSolver returns nil for an environment that declares neither exact scores nor optima.
@@ -24,19 +28,37 @@ func NewSolver(env envs.Env) *Solver {
 	if spec.Exact == nil && spec.Optima == nil {
 		return nil
 	}
-	s := &Solver{exact: spec.Exact}
-	if spec.Optima != nil {
-		s.optima = sync.OnceValue(spec.Optima)
-	}
+	s := &Solver{exact: spec.Exact, names: Scoring(spec.AllMetrics(true)).inRole(envs.Exact).names()}
+	s.optima = sync.OnceValues(func() (optima []envs.Optimum, err error) {
+		err = panics.Catch(func() error {
+			if spec.Optima != nil {
+				optima = spec.Optima()
+			}
+			return nil
+		})
+		return optima, err
+	})
 	return s
+}
+
+// solve finds the optima, if there is a solver.
+func (s *Solver) solve() error {
+	if s == nil {
+		return nil
+	}
+	if _, err := s.optima(); err != nil {
+		return fmt.Errorf("Spec.Optima: %w", err)
+	}
+	return nil
 }
 
 // solved returns the optima, if there is a solver and it has any.
 func (s *Solver) solved() []envs.Optimum {
-	if s == nil || s.optima == nil {
+	if s == nil {
 		return nil
 	}
-	return s.optima()
+	optima, _ := s.optima() // solve has reported any error
+	return optima
 }
 
 // Optima returns the optima as a run records them. The solver may be nil.
@@ -69,21 +91,45 @@ func (j *Job) ask(ctx context.Context, worker int, batch []algos.Trained, use fu
 	})
 }
 
-// scoreExactly fills in the last fields of a trial's rows.
-func (j *Job) scoreExactly(ctx context.Context, w *work.Wave, t *Trial, batch []algos.Trained, rows []store.Row) error {
+// scoreExactly fills in the exact scores of a trial's rows.
+func (j *Job) scoreExactly(ctx context.Context, w *work.Wave, trial int, batch []algos.Trained, rows []store.Row) error {
+	solver := j.Trials[trial].Solver
 	sharing := 1 // rows for each policy
 	if j.plan.Training == nil {
 		batch, sharing = batch[:1], len(rows)
 	}
 	return j.ask(ctx, w.Worker, batch, func(at int, q envs.Query) {
-		score := t.Solver.exact(q)
-		w.OnHost(func() {
-			values := score()
-			for _, row := range rows[at:][:sharing] {
-				if results.Status(row.Status) == results.OK {
-					setFigures(row.Words[len(row.Words)-len(values):], values)
-				}
+		var score func() []float64
+		asking := panics.Catch(func() error {
+			score = solver.exact(q)
+			return nil
+		})
+		w.OnHost(func() error {
+			err := asking
+			if err == nil {
+				err = panics.Catch(func() error { return solver.keep(score(), j.layout.Trials[trial].Fields, rows[at:][:sharing]) })
 			}
+			if err != nil {
+				return fmt.Errorf("Spec.Exact: %w", err)
+			}
+			return nil
 		})
 	})
+}
+
+// keep puts exact scores into the rows that did not fail. It goes by their names,
+// since a test's environment may declare other metrics than the study has.
+func (s *Solver) keep(values []float64, fields []store.Field, rows []store.Row) error {
+	if len(values) != len(s.names) {
+		return fmt.Errorf("it gives %v; allowed: a value or NaN for each of the %d metrics whose Role is Exact", values, len(s.names))
+	}
+	for field, f := range fields {
+		i := slices.Index(s.names, f.Name)
+		for _, row := range rows {
+			if i >= 0 && results.Status(row.Status) == results.OK {
+				row.Words[field][0] = store.Word(results.Round(values[i]))
+			}
+		}
+	}
+	return nil
 }

@@ -118,7 +118,7 @@ func (j *Job) test(ctx context.Context, w *work.Wave, trial int, batch []algos.T
 	if err != nil || !j.scoresExactly(t) {
 		return err
 	}
-	return j.scoreExactly(ctx, w, t, batch, rows)
+	return j.scoreExactly(ctx, w, trial, batch, rows)
 }
 
 // Tested implements [work.Tester].

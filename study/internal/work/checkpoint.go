@@ -52,7 +52,7 @@ func openCheckpoints(dir *store.Dir, rows *jobRows) (*checkpoints, error) {
 	}
 	var err error
 	trained := func(seed int) bool { return rows.seeds[seed].trained }
-	c.Checkpoints, err = dir.Checkpoints(rows.layout.Training.Key, fields, rows.wanted, trained)
+	c.Checkpoints, err = dir.Checkpoints(rows.layout.Training.Key, rows.layout.Training.Edition, fields, rows.wanted, trained)
 	rows.policies.Saved = c.Release
 	return c, err
 }

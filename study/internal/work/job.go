@@ -97,7 +97,7 @@ type Wave struct {
 	task      *task
 	by        []store.Maker // by seed
 	testing   time.Duration
-	onHost    []func()
+	onHost    []func() error
 }
 
 // Testing calls do, whose time does not count as training.
@@ -109,7 +109,7 @@ func (w *Wave) Testing(do func() error) error {
 
 // OnHost queues a part of a test for the host's cores. It is done before the test's
 // rows are handed over. A GPU goes on with its next wave meanwhile.
-func (w *Wave) OnHost(do func()) { w.onHost = append(w.onHost, do) }
+func (w *Wave) OnHost(do func() error) { w.onHost = append(w.onHost, do) }
 
 // splitSeeds returns the fewest waves of at most widest seeds that the workers can
 // share equally. They differ in size by one at most.

@@ -72,7 +72,10 @@ func (j *fakeJob) Test(_ context.Context, w *Wave, trials []int, trained []store
 			j.tested[trial] = append(j.tested[trial], policy.Seed)
 			score := []uint32{0}
 			scores[i] = append(scores[i], store.Row{Words: [][]uint32{score}})
-			w.OnHost(func() { score[0] = policy.Words[0][0] + uint32(1000*trial) })
+			w.OnHost(func() error {
+				score[0] = policy.Words[0][0] + uint32(1000*trial)
+				return nil
+			})
 		}
 	}
 	return scores, nil

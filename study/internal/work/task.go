@@ -218,10 +218,7 @@ func (s *scheduler) test(slot *slot, t *task, trials []int, trained []store.Row)
 	}
 	cores := max(1, s.Cores/s.Executor.Workers())
 	record := func() error {
-		err := parallel(s.ctx, cores, len(w.onHost), func(i int) error {
-			w.onHost[i]()
-			return nil
-		})
+		err := parallel(s.ctx, cores, len(w.onHost), func(i int) error { return w.onHost[i]() })
 		for i := 0; i < len(trials) && err == nil; i++ {
 			for j := range scores[i] {
 				row := &scores[i][j]
