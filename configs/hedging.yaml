@@ -10,3 +10,5 @@ agents:
   - {kind: tabular, steps: 500000, alpha: 0.05}
   - {kind: ppo}
   - {kind: pathwise}
+# On shorter paths, the noise in a learning curve is a large part of the gap to the optimum.
+curves: {steps: 50000}

@@ -46,6 +46,9 @@ type Spec struct {
 	// RewardScale is the typical size of a step's reward, by which learners divide
 	// it, so that their settings suit any units. 0 stands for 1.
 	RewardScale float64
+	// StandIn, unless empty, says that the reward only stands in for the real one, as when its noise is
+	// taken out. No agent may then shun the reward's risk. The text tells the user what to do instead.
+	StandIn string
 
 	// Terminates says that an episode can really end, with nothing more to earn.
 	Terminates bool

@@ -35,6 +35,7 @@ type Query struct {
 type Optimum struct {
 	Metric     string
 	Value      float64
+	Bound      bool               // whether Value is only an upper bound, which no policy need reach
 	Policy     string             // the policy that reaches it, in a few words; may be empty
 	Parameters map[string]float64 // of that policy, if it has a few
 }

@@ -45,6 +45,14 @@ func (u Utility) Value(mean, deviation float64) float64 {
 // Averse reports whether the utility shuns risk.
 func (u Utility) Averse() bool { return u.Reward == MeanVariance || u.Reward == Sharpe }
 
+// CheckStandIn refuses to weigh the risk of a reward that is not the real one; see [Spec.StandIn].
+func (u Utility) CheckStandIn(spec Spec) error {
+	if u.Averse() && spec.StandIn != "" {
+		return fmt.Errorf("reward: %s would weigh the risk of a stand-in for the real reward; %s, or leave it out", u.Reward, spec.StandIn)
+	}
+	return nil
+}
+
 // CheckReward refuses a risk aversion that the reward would ignore.
 func (u Utility) CheckReward() error {
 	var standard Utility

@@ -65,10 +65,14 @@ func (v *view) scores(m *market, test string, yield func(block) bool) bool {
 // optimaNotes say what the best policies for the training environment score, and what they do.
 func optimaNotes(record *results.Record, market int) (notes []string) {
 	for _, best := range record.Markets[market].Optima {
-		if best.Policy != "" {
-			m := record.Metric(best.Metric)
-			notes = append(notes, fmt.Sprintf("The best possible %s is %s. Its policy: %s.", m.Label, number(m, best.Value), best.Policy))
+		if best.Policy == "" {
+			continue
 		}
+		m, format := record.Metric(best.Metric), "The best possible %s is %s. Its policy: %s."
+		if best.Bound {
+			format = "The best possible %s is at most %s. That is a bound, and its policy is %s."
+		}
+		notes = append(notes, fmt.Sprintf(format, m.Label, number(m, best.Value), best.Policy))
 	}
 	return notes
 }

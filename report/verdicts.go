@@ -130,7 +130,7 @@ func (r *run) headlines(verdict results.Verdict) []headline {
 		}
 	}
 	if closed := verdict.GapClosed; closed != nil {
-		all = append(all, headline{percent(closed.Median), "of the gap from " + closed.From + " to the optimum (median)"})
+		all = append(all, headline{percent(closed.Median), "of the gap from " + closed.From + " to " + closed.To + " (median)"})
 	}
 	return append(all, r.inSampleHeadlines(verdict)...)
 }

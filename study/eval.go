@@ -37,6 +37,9 @@ func (f *FinalPolicies) Eval(test Test) (*Eval, error) {
 	if err := settings.Check("", &test); err != nil {
 		return nil, err
 	}
+	if err := training.CheckUtilities(e.config.point().Agents, test.Env); err != nil {
+		return nil, err
+	}
 	if simulated.CheckLength("env", f.Trained.Env, "", 0) != nil {
 		return e, nil // the run's own episodes were too short, and can be tested as they were
 	}

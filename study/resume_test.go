@@ -43,6 +43,9 @@ func TestAStoppedRunGoesOnToTheSameBytesAndRepeatsNoIteration(t *testing.T) {
 		"{seeds: 2, env: {kind: pendulum}, tests: [{name: same, steps: 200}], agents: [{kind: pathwise, steps: 1600, envs: 4, horizon: 8, hidden: [8]}]}",
 		"{" + trading + "agents: [{kind: dqn, steps: 3200, window: 2, reward: sharpe}]}",
 		"{" + trading + "env: {kind: cartpole}, agents: [{kind: ppo, steps: 3200, envs: 4, horizon: 8}]}",
+		"{" + trading + "env: {kind: execution, episode: 5}, agents: [{kind: sac, steps: 200, batch: 8, hidden: [8]}]}",
+		"{" + trading + "env: {kind: hedging, episode: 5}, agents: [{kind: td3, steps: 400, batch: 8, hidden: [8]}]}",
+		"{" + trading + "env: {kind: execution, episode: 5}, agents: [{kind: dqn, steps: 3200, levels: 3}]}",
 		"{seeds: 3, data: {examples: 40, test_examples: 20}, agents: [{kind: mlp, epochs: 60}], grid: [{key: agents.mlp.rate, values: [0.01, 0.02]}]}",
 	} {
 		c, dir, random, whole := parse(t, text), t.TempDir(), rand.New(rand.NewPCG(1, 2)), meddle(2)

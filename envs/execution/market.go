@@ -89,6 +89,9 @@ func (m *Market) Spec() envs.Spec {
 		Metrics:     m.metrics(),
 		Pictures:    m.pictures(),
 	}
+	if m.Feedback == "expected" {
+		spec.StandIn = "set env.feedback to realised"
+	}
 	for _, entry := range m.shown() {
 		spec.Features = append(spec.Features, features[entry])
 	}
@@ -106,7 +109,7 @@ func (m *Market) metrics() []envs.Metric {
 	points := m.basisPoints()
 	metrics := []envs.Metric{
 		{Name: "objective", Label: "objective", Unit: money, Role: envs.Score, Of: "expected"},
-		{Name: "shortfall", Label: "shortfall", Unit: "bp", Of: "expected-shortfall", Scale: points, Decimals: 1},
+		{Name: "shortfall", Label: "shortfall", Unit: "bp", Of: "shortfall-less-noise", Scale: points, Decimals: 1},
 		{
 			Name: "shortfall_deviation", Label: "deviation of shortfall", Unit: "bp",
 			Of: "shortfall", Statistic: envs.Deviation, Scale: points, Decimals: 1,
@@ -117,10 +120,7 @@ func (m *Market) metrics() []envs.Metric {
 	for i := range metrics {
 		metrics[i].Over = envs.EpisodeSum
 	}
-	if m.hasExactScores() {
-		metrics = append(metrics, envs.Metric{Name: "exact_objective", Label: "exact objective", Unit: money, Role: envs.Exact, Of: "objective"})
-	}
-	return metrics
+	return append(metrics, envs.Metric{Name: "exact_objective", Label: "exact objective", Unit: money, Role: envs.Exact, Of: "objective"})
 }
 
 // basisPoints turns a cost into basis points of the order's value.

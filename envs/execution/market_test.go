@@ -54,8 +54,8 @@ func TestWithASignalTheOptimumIsABound(t *testing.T) {
 	m := testutil.With(func(m *Market) { m.Signal = 0.5 })
 	bound := m.optima()[0]
 	near(t, "the bound", bound.Value, -1_532_847, 1)
-	if !strings.Contains(bound.Policy, "bound") {
-		t.Errorf("its policy is %q", bound.Policy)
+	if !bound.Bound {
+		t.Error("it passes for an optimum")
 	}
 	near(t, "twap", agenttest.Of(t, "twap", m).Exact(t, m)[0], -2_074_484, 1)
 

@@ -111,9 +111,9 @@ func (c costs) quadratic(temporary float64) *mat.SymDense {
 
 func (m *Market) optima() []envs.Optimum {
 	s := m.solve()
-	best := envs.Optimum{Metric: "objective", Value: -s.cost}
-	if m.Signal != 0 || floats.Min(s.sales) < -1e-9 {
-		best.Policy = "a bound, for a seller who may also buy"
+	best := envs.Optimum{Metric: "objective", Value: -s.cost, Bound: m.Signal != 0 || floats.Min(s.sales) < -1e-9}
+	if best.Bound {
+		best.Policy = "that of a seller who may also buy"
 	}
 	return []envs.Optimum{best}
 }

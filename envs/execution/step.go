@@ -54,7 +54,7 @@ func (m *Market) Step(s envs.State, action graph.Expr, noise envs.Noise) envs.Tr
 		Reward:     reward,
 		Terminated: last,
 		Info: envs.Info{
-			"expected": objective, "expected-shortfall": expected,
+			"expected": objective, "shortfall-less-noise": expected,
 			"shortfall": shortfall, "penalty": penalty, "sold": sold, "kept": kept,
 		},
 	}

@@ -80,6 +80,7 @@ func (m *Market) Spec() envs.Spec {
 		},
 		Controls:    []envs.Control{{Name: "next-hedge-less-delta", Low: -reach, High: reach, OpenBelow: true, OpenAbove: true}},
 		RewardScale: m.rewardScale(),
+		StandIn:     "give the seller's attitude to risk by env.risk_aversion or env.objective",
 		Terminates:  true,
 		Limit:       m.Days,
 		Metrics:     m.metrics(),

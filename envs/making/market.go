@@ -82,6 +82,9 @@ func (m *Market) Spec() envs.Spec {
 		Metrics:     m.metrics(),
 		Pictures:    m.pictures(),
 	}
+	if m.Feedback == "expected" {
+		spec.StandIn = "set env.feedback to realised"
+	}
 	if m.showsFlow() {
 		for _, name := range spec.State[bidFlow:] {
 			spec.Features = append(spec.Features, envs.Feature{Name: name, Centre: m.Arrivals, Scale: m.flowDeviation()})
@@ -96,8 +99,9 @@ func (m *Market) Spec() envs.Spec {
 
 func (m *Market) metrics() []envs.Metric {
 	const money = "price units"
-	metrics := []envs.Metric{
+	return []envs.Metric{
 		{Name: "objective", Label: "objective", Unit: money, Role: envs.Score, Of: "expected", Over: envs.EpisodeSum, Decimals: 2},
+		{Name: "exact_objective", Label: "exact objective", Unit: money, Role: envs.Exact, Of: "objective", Decimals: 2},
 		{Name: "pnl", Label: "P&L", Unit: money, Of: "pnl", Over: envs.EpisodeSum, Decimals: 2},
 		{Name: "pnl_deviation", Label: "deviation of P&L", Unit: money, Of: "pnl", Over: envs.EpisodeSum, Statistic: envs.Deviation, Decimals: 2},
 		{Name: "penalty", Label: "inventory penalty", Unit: money, Of: "penalty", Over: envs.EpisodeSum, Decimals: 2},
@@ -107,11 +111,6 @@ func (m *Market) metrics() []envs.Metric {
 			Of: "held", Over: envs.EpisodeEnd, Statistic: envs.Deviation, Decimals: 2,
 		},
 	}
-	if m.checkSolvable() == nil {
-		exact := envs.Metric{Name: "exact_objective", Label: "exact objective", Unit: money, Role: envs.Exact, Of: "objective", Decimals: 2}
-		metrics = append(metrics, exact)
-	}
-	return metrics
 }
 
 // arrival is the mean probability that an order arrives on one side in a step.

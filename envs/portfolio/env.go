@@ -22,6 +22,7 @@ type Market struct {
 	Proportional float64 `key:"proportional_cost" default:"0" range:"[0, 1e4]" help:"Further cost of each unit that is traded."`
 	LongOnly     bool    `key:"long_only" default:"false" help:"Whether a short holding is cut to 0."`
 	Leverage     float64 `key:"leverage" default:"0" range:"[0, 1e9]" help:"Largest sum of the holdings' sizes, beyond which all are scaled down; 0 is no limit."`
+	Feedback     string  `key:"feedback" default:"expected" oneof:"expected realised" help:"Whether learners are paid what their holdings earn on average given the signals, or what they happened to earn. The best policy is the same."`
 }
 
 // The entries of a state, which the agent sees whole.
@@ -73,6 +74,9 @@ func (m *Market) Spec() envs.Spec {
 			Name: fmt.Sprint("holding-", i+1), Low: -4 * size, High: 4 * size, OpenBelow: true, OpenAbove: true,
 		})
 	}
+	if m.Feedback == "expected" {
+		spec.StandIn = "set env.feedback to realised"
+	}
 	if !m.LongOnly && m.Leverage == 0 {
 		spec.Exact = m.exact
 	}
@@ -90,8 +94,8 @@ func (m *Market) Reset(b *graph.Block, noise envs.Noise, _ envs.Use) envs.State 
 // Observe implements [envs.Env].
 func (m *Market) Observe(s envs.State) envs.Observation { return envs.Observation(s) }
 
-// Step implements [envs.Env]. The reward leaves out what the holdings earn on the noise
-// in the prices, which has a mean of 0 under every policy. The P&L in the Info includes it.
+// Step implements [envs.Env]. The objective, and by default the reward, leave out what the holdings earn
+// on the noise in the prices, which has a mean of 0 under every policy. The P&L in the Info includes it.
 func (m *Market) Step(s envs.State, action graph.Expr, noise envs.Noise) envs.Transition {
 	held := m.limited(action)
 	trade := held.Sub(s[holdings])
@@ -108,6 +112,9 @@ func (m *Market) Step(s envs.State, action graph.Expr, noise envs.Noise) envs.Tr
 	objective := reward
 	if m.checkSolved() == nil {
 		objective = reward.Sub(m.luck(s[signals]))
+	}
+	if m.Feedback == "realised" {
+		reward = gross.Sub(risk).Sub(cost)
 	}
 	return envs.Transition{
 		Next:   envs.State{m.nextSignals(s[signals], noise), held},

@@ -72,11 +72,12 @@ func (a *analysis) comparisons(agent, opponent string, market int, test string) 
 	var list []results.Comparison
 	ours, theirs := a.point(agent, market), a.point(opponent, market)
 	entry := a.Entries[agent][ours]
-	metrics := a.scoresFor(entry.Objective)
+	metrics, solved := a.scoresFor(entry.Objective), false
 	for _, m := range a.record.MetricsIn(results.Exact) {
 		bothHaveIt := a.cell(agent, ours, test).Spread(m.Name).Max.Known() && a.cell(opponent, theirs, test).Spread(m.Name).Max.Known()
 		if m.Of == entry.Objective && bothHaveIt {
 			metrics = append(metrics, m)
+			solved = entry.Steps == 0 && a.Entries[opponent][theirs].Steps == 0
 		}
 	}
 	if a.benchmark(opponent) { // an edge is a matter of profit
@@ -86,6 +87,9 @@ func (a *analysis) comparisons(agent, opponent string, market int, test string) 
 		c := a.paired(agent, ours, opponent, theirs, test, m.Name)
 		c.Agent, c.Baseline, c.Market, c.Test, c.Metric = agent, opponent, market, test, m.Name
 		c.Decisive = m.Name == entry.Objective
+		if solved && c.Decisive && c.Difference != 0 && c.Interval.Low == c.Interval.High {
+			c.P = 0 // neither learns, and paths make no difference, so nothing is left to chance
+		}
 		c.Conditional = entry.Conditional || a.Entries[opponent][theirs].Conditional
 		c.UnequalBudgets = a.budget(agent, market).differs(a.budget(opponent, market))
 		list = append(list, c)

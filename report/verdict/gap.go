@@ -19,7 +19,19 @@ type Gap struct {
 // An Optimum is known by its value, by an agent that reaches it, in both ways, or not at all.
 type Optimum struct {
 	Value results.Number // NaN if it is not known
+	Bound bool           // whether Value is only an upper bound
 	Agent string
+}
+
+// name claims no more than is known: without a value, an agent may be the clipped form of a bound.
+func (o Optimum) name() string {
+	switch {
+	case o.Bound:
+		return "a bound on the optimum"
+	case !o.Value.Known():
+		return o.Agent
+	}
+	return "the optimum"
 }
 
 func (o Optimum) known() bool { return o.Value.Known() || o.Agent != "" }
@@ -72,7 +84,7 @@ func (a *analysis) closeGap(v *results.Verdict) string {
 		shares[seed] = 1 - regret/gap.Value
 	}
 	sample := stats.NewSample(shares)
-	closed := &results.GapClosed{From: a.Gap.Classic, Exact: exact, Statistics: statistics(sample)}
+	closed := &results.GapClosed{From: a.Gap.Classic, To: best.name(), Exact: exact, Statistics: statistics(sample)}
 	if !closed.Median.Known() {
 		return ""
 	}
@@ -86,7 +98,7 @@ func gapSentence(closed *results.GapClosed) string {
 	if closed.Exact {
 		subject = "Scored exactly, its median seed closes"
 	}
-	text := fmt.Sprintf("%s %s of the gap from %s to the optimum", subject, percent(closed.Median), closed.From)
+	text := fmt.Sprintf("%s %s of the gap from %s to %s", subject, percent(closed.Median), closed.From, closed.To)
 	if closed.Median < 0 {
 		text += ", so it widens it"
 	}

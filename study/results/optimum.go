@@ -9,9 +9,10 @@ import (
 type Optimum struct {
 	Metric string `json:"metric"`
 	Value  Number `json:"value"`
+	Bound  bool   `json:"bound,omitempty"`  // whether Value is only an upper bound
 	Policy string `json:"policy,omitempty"` // the optimal policy in words; it may be empty
 	// Parameters are those of the optimal policy. In JSON they stand beside
-	// the other fields, so none can be called metric, value or policy.
+	// the other fields, so none can be called metric, value, bound or policy.
 	Parameters map[string]Number `json:"-"`
 }
 
@@ -24,6 +25,9 @@ func (o Optimum) MarshalJSON() ([]byte, error) {
 	fields["metric"] = o.Metric
 	fields["value"] = o.Value
 	fields["policy"] = o.Policy
+	if o.Bound {
+		fields["bound"] = true
+	}
 	return json.Marshal(fields)
 }
 
@@ -35,7 +39,7 @@ func (o *Optimum) UnmarshalJSON(text []byte) error {
 		return err
 	}
 	for name, field := range fields {
-		if name == "metric" || name == "value" || name == "policy" {
+		if name == "metric" || name == "value" || name == "bound" || name == "policy" {
 			continue
 		}
 		var value Number

@@ -31,16 +31,16 @@ func (p *plan) gap() *verdict.Gap {
 	}}
 }
 
-// optimum is that of the test's own environment. The optimal agent reaches it only where that is the training's.
+// optimum is that of the test's own environment. The optimal agent reaches it only where that is the training's, and never a bound.
 func (p *plan) optimum(point protocol.Point, test, metric string) verdict.Optimum {
 	env := point.Tests[slices.IndexFunc(point.Tests, func(t protocol.Test) bool { return t.Name == test })].Env
 	best := verdict.Optimum{Value: results.Number(math.NaN())}
 	for _, known := range p.solver(env).Optima() {
 		if known.Metric == metric {
-			best.Value = known.Value
+			best.Value, best.Bound = known.Value, known.Bound
 		}
 	}
-	if agents := point.FirstOf(optimalKind); agents != nil && p.keys.Of(env) == p.keys.Of(point.Env) {
+	if agents := point.FirstOf(optimalKind); agents != nil && !best.Bound && p.keys.Of(env) == p.keys.Of(point.Env) {
 		best.Agent = agents[0]
 	}
 	return best

@@ -118,7 +118,8 @@ func (p *plan) solver(env envs.Env) *training.Solver {
 	if !p.study.Extras.Exact {
 		return nil
 	}
-	key := p.keys.Of(env)
+	// A test shows the features of its training, so two with the same keys may ask a policy different questions.
+	key := p.keys.Of(env, fmt.Sprint(env.Spec().Features))
 	if _, ok := p.solvers[key]; !ok {
 		p.solvers[key] = training.NewSolver(env)
 	}

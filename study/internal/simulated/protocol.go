@@ -38,6 +38,9 @@ func (Protocol) Validate(s *protocol.Study, point int) error {
 		if err := checkTest("tests."+t.Name+".env", t.Env, p.Env); err != nil {
 			return err
 		}
+		if err := training.CheckUtilities(p.Agents, t.Env); err != nil {
+			return fmt.Errorf("tests.%s.env: %w", t.Name, err)
+		}
 	}
 	if s.ReadOnly {
 		return nil

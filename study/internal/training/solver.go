@@ -68,7 +68,9 @@ func (s *Solver) Optima() (optima []results.Optimum) {
 		for name, value := range best.Parameters {
 			parameters[name] = results.Number(value)
 		}
-		optima = append(optima, results.Optimum{Metric: best.Metric, Value: results.Number(best.Value), Policy: best.Policy, Parameters: parameters})
+		optima = append(optima, results.Optimum{
+			Metric: best.Metric, Value: results.Number(best.Value), Bound: best.Bound, Policy: best.Policy, Parameters: parameters,
+		})
 	}
 	return optima
 }

@@ -32,6 +32,17 @@ func Validate(s *protocol.Study, point int) error {
 			return fmt.Errorf("agents.%s.%w", a.Name, err)
 		}
 	}
+	return CheckUtilities(p.Agents, p.Env)
+}
+
+// CheckUtilities checks that an environment pays the rewards on which the agents are trained or judged.
+func CheckUtilities(agents []protocol.Agent, env envs.Env) error {
+	spec := env.Spec()
+	for _, a := range agents {
+		if err := algos.UtilityOf(a.Algorithm).CheckStandIn(spec); err != nil {
+			return fmt.Errorf("agents.%s.%w", a.Name, err)
+		}
+	}
 	return nil
 }
 

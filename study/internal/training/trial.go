@@ -43,7 +43,10 @@ func (j *Job) loadTrial(l *work.Loader, t *Trial) tester {
 
 func (t *Trial) hasExactScores() bool { return t.Solver != nil && t.Solver.exact != nil }
 
-func (j *Job) scoresExactly(t *Trial) bool { return t.hasExactScores() && j.queries != nil }
+// scoresExactly is false where only a test's environment has exact scores, and the study no column for them.
+func (j *Job) scoresExactly(t *Trial) bool {
+	return t.hasExactScores() && j.queries != nil && len(j.Scoring.inRole(envs.Exact)) > 0
+}
 
 // trialSchema has a field for each metric, and the exact ones last.
 func (j *Job) trialSchema(t *Trial) store.Schema {
