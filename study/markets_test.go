@@ -74,7 +74,6 @@ func TestABoundIsNotCalledAnOptimum(t *testing.T) {
 	for want, changes := range map[string][]string{
 		"100.0% of the gap from twap to the optimum": nil,
 		"from twap to a bound on the optimum":        {"env.signal=0.5"},
-		"from twap to optimal":                       {"env.signal=0.5", "exact=false"},
 	} {
 		if v := verdictOn(run(t, parse(t, text, changes...), 1), "almgren-chriss"); !strings.Contains(v.Sentence, want) {
 			t.Errorf("%v: got %q; want %q", changes, v.Sentence, want)

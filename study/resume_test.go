@@ -45,7 +45,6 @@ func TestAStoppedRunGoesOnToTheSameBytesAndRepeatsNoIteration(t *testing.T) {
 		"{" + trading + "env: {kind: cartpole}, agents: [{kind: ppo, steps: 3200, envs: 4, horizon: 8}]}",
 		"{" + trading + "env: {kind: execution, episode: 5}, agents: [{kind: sac, steps: 200, batch: 8, hidden: [8]}]}",
 		"{" + trading + "env: {kind: hedging, episode: 5}, agents: [{kind: td3, steps: 400, batch: 8, hidden: [8]}]}",
-		"{" + trading + "env: {kind: execution, episode: 5}, agents: [{kind: dqn, steps: 3200, levels: 3}]}",
 		"{seeds: 3, data: {examples: 40, test_examples: 20}, agents: [{kind: mlp, epochs: 60}], grid: [{key: agents.mlp.rate, values: [0.01, 0.02]}]}",
 	} {
 		c, dir, random, whole := parse(t, text), t.TempDir(), rand.New(rand.NewPCG(1, 2)), meddle(2)

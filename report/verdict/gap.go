@@ -23,13 +23,9 @@ type Optimum struct {
 	Agent string
 }
 
-// name claims no more than is known: without a value, an agent may be the clipped form of a bound.
 func (o Optimum) name() string {
-	switch {
-	case o.Bound:
+	if o.Bound {
 		return "a bound on the optimum"
-	case !o.Value.Known():
-		return o.Agent
 	}
 	return "the optimum"
 }

@@ -44,7 +44,7 @@ type Verdict struct {
 // the optimum. It is 0 at the baseline's score, and 1 at the optimum.
 type GapClosed struct {
 	From  string `json:"from"`  // the baseline
-	To    string `json:"to"`    // the optimum, a bound on it, or the optimal agent, in words
+	To    string `json:"to"`    // the optimum or a bound on it, in words
 	Exact bool   `json:"exact"` // whether the agent was scored with no path noise
 	Statistics
 }
