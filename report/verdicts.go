@@ -130,7 +130,11 @@ func (r *run) headlines(verdict results.Verdict) []headline {
 		}
 	}
 	if closed := verdict.GapClosed; closed != nil {
-		all = append(all, headline{percent(closed.Median), "of the gap from " + closed.From + " to " + closed.To + " (median)"})
+		share := percent(closed.Median)
+		if closed.Median < 0 {
+			share = "none"
+		}
+		all = append(all, headline{share, "of the gap from " + closed.From + " to " + closed.To + " (median)"})
 	}
 	return append(all, r.inSampleHeadlines(verdict)...)
 }

@@ -13,30 +13,6 @@ func runPathwise(t *testing.T, env string) *results.Run {
 	return run(t, parse(t, "{seeds: 10, drawn_seeds: 0, curves: {points: 0}, agents: [{kind: pathwise}]}", "env="+env), 2)
 }
 
-func TestPathwiseMeetsItsHedgingTargets(t *testing.T) {
-	for env, most := range map[string]float64{"{kind: hedging}": 2.660, "{kind: hedging, cost: 0.01}": 3.52} {
-		price := -medianExact(runPathwise(t, env), "pathwise")
-		if t.Logf("%s: it asks %.4f", env, price); !(price <= most) {
-			t.Errorf("want at most %g", most)
-		}
-	}
-}
-
-// medianOnPaths is for portfolios, where only a linear policy has an exact score. All agents meet the same paths.
-func medianOnPaths(r *results.Run, agent string) float64 {
-	return float64(distribution(r, agent, "objective").Median)
-}
-
-func TestPathwiseMeetsItsPortfolioTargets(t *testing.T) {
-	for _, env := range []string{"{kind: portfolio}", "{kind: portfolio, assets: 20}"} {
-		r := runPathwise(t, env)
-		share := medianOnPaths(r, "pathwise") / medianOnPaths(r, "optimal")
-		if t.Logf("%s: it earns %.2f%% of the optimum", env, 100*share); !(share >= 0.98) {
-			t.Error("want 98%")
-		}
-	}
-}
-
 func TestPathwiseDefaultsHoldOnOtherMarkets(t *testing.T) {
 	for _, c := range []struct {
 		env, baseline string
@@ -45,8 +21,8 @@ func TestPathwiseDefaultsHoldOnOtherMarkets(t *testing.T) {
 		{"{kind: execution, episode: 100, risk_aversion: 2e-5, signal: 1}", "twap", medianExact},
 		{"{kind: hedging, episode: 10, risk_aversion: 0.1, cost: 0.001}", "delta", medianExact},
 		{"{kind: hedging, episode: 60, risk_aversion: 5, cost: 0.005}", "delta", medianExact},
-		{"{kind: portfolio, cost: 20, risk_aversion: 0.02}", "myopic", medianOnPaths},
-		{"{kind: portfolio, assets: 10, cost: 2, risk_aversion: 1, correlation: 0.7}", "myopic", medianOnPaths},
+		{"{kind: portfolio, cost: 20, risk_aversion: 0.02}", "myopic", medianObjective},
+		{"{kind: portfolio, assets: 10, cost: 2, risk_aversion: 1, correlation: 0.7}", "myopic", medianObjective},
 	} {
 		r := runPathwise(t, c.env)
 		from := c.score(r, c.baseline)

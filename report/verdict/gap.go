@@ -94,10 +94,11 @@ func gapSentence(closed *results.GapClosed) string {
 	if closed.Exact {
 		subject = "Scored exactly, its median seed closes"
 	}
-	text := fmt.Sprintf("%s %s of the gap from %s to %s", subject, percent(closed.Median), closed.From, closed.To)
 	if closed.Median < 0 {
-		text += ", so it widens it"
+		return fmt.Sprintf("%s none of the gap from %s to %s, and lies %s times as far from it.",
+			subject, closed.From, closed.To, (1 - closed.Median).Fixed(2))
 	}
+	text := fmt.Sprintf("%s %s of the gap from %s to %s", subject, percent(closed.Median), closed.From, closed.To)
 	if bounds := closed.MeanInterval; bounds.Low < bounds.High {
 		text += fmt.Sprintf(" (95%% interval of the mean %s to %s)", percent(bounds.Low), percent(bounds.High))
 	}

@@ -58,7 +58,7 @@ func TestTheShareOfTheGap(t *testing.T) {
 		"a changed market, for which the optimal agent was not solved": {
 			both(gapBench(9, "")).add("best", optimal), "best", 0.5, "closes 50.0%",
 		},
-		"behind the baseline": {gapBench(5, "").add("rule", rule).add("agent", around(0, 0)), "agent", -0.25, "so it widens it"},
+		"behind the baseline": {gapBench(5, "").add("rule", rule).add("agent", around(0, 0)), "agent", -0.25, "lies 1.25 times as far from it"},
 		"a failed seed, beside exact scores": {
 			gapBench(5, "").add("rule", rule).add("agent", failing(agent, 1)).exactly(1, 3), "agent", 0.5, "Scored exactly",
 		},
