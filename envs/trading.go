@@ -74,13 +74,17 @@ type Sizes struct {
 // Market is the Spec of a market whose own entries of the state have these names.
 func (t *Trading) Market(size Sizes, hidden ...string) Spec {
 	spec := Spec{
-		State:    []string{Spread: "spread", Position: "position"},
-		Features: []Feature{Spread: {Name: "spread", Scale: size.Spread, Windowed: t.Window > 0}, Position: {Name: "position", Lowest: -1, Levels: 3}},
-		Actions:  3, Market: true, Limit: t.Episode, RewardScale: size.Reward, BarsPerYear: t.BarsPerYear, Delay: t.Delay,
+		State: []string{Spread: "spread", Position: "position"},
+		Features: []Feature{
+			Spread:   {Name: "spread", Scale: size.Spread, Windowed: t.Window > 0},
+			Position: {Name: "position", Lowest: -1, Levels: 3},
+		},
+		Actions: 3, Market: true, Limit: t.Episode, RewardScale: size.Reward, BarsPerYear: t.BarsPerYear, Delay: t.Delay,
 	}
 	for lag := 1; lag <= t.past(); lag++ {
 		name := fmt.Sprint("spread-", lag)
-		if spec.State = append(spec.State, name); lag < t.Window {
+		spec.State = append(spec.State, name)
+		if lag < t.Window {
 			spec.Features = append(spec.Features, Feature{Name: name, Scale: size.Spread, Windowed: true, Lag: lag})
 		}
 	}

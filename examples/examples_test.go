@@ -110,10 +110,10 @@ func TestStorage(t *testing.T) {
 	p.prints("Buys in the morning", "list", "timer")
 	p.prints("env: no mistake", "check", "study.yaml")
 	out := p.TempDir()
-	p.prints("ppo beats timer on profit a day", "run", "study.yaml", "--seeds", "3", "--out", out)
+	p.prints("ppo beats timer on daily profit", "run", "study.yaml", "--seeds", "3", "--out", out)
 	for file, wants := range map[string][]string{
 		results.ResultsFile: {"agent,seed,test,status,profit,bad_days\n"},
-		results.ReportFile:  {"profit a day (€)", "profit on the worst 5% of days (€)", "beats timer", "Three days", "price (€)"},
+		results.ReportFile:  {"daily profit (€)", "worst-5% profit (€)", "beats timer", "Three days", "price (€)"},
 	} {
 		text := string(must(os.ReadFile(filepath.Join(out, file)))(t))
 		for _, want := range wants {

@@ -44,7 +44,7 @@ func (g generic) outputs(shares string) {
 		g.Output("action", fmt.Sprint("from 0 to ", g.spec.Actions-1), action, onnx.Int64)
 		return
 	}
-	g.Output("action", fmt.Sprint("each from 0 to 1 less than ", g.spec.Choices), action, onnx.Int64, len(g.spec.Choices))
+	g.Output("action", fmt.Sprintf("counted from 0, among %v choices", g.spec.Choices), action, onnx.Int64, len(g.spec.Choices))
 }
 
 func (generic) whenInvalid() string { return "the action then means nothing" }

@@ -1,7 +1,9 @@
 package study
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/shoal-rl/shoal/envs"
 )
@@ -11,6 +13,9 @@ func (c *Config) addBaselines(kinds []string) error {
 	for _, kind := range slices.Backward(kinds) {
 		if len(c.point().FirstOf(kind)) > 0 {
 			continue
+		}
+		if i := slices.IndexFunc(c.Agents, func(a Agent) bool { return strings.EqualFold(a.Name, kind) }); i >= 0 {
+			return fmt.Errorf("agents.%s: the baseline %s is added to this study under that name; give the agent another", c.Agents[i].Name, kind)
 		}
 		baseline, err := c.newAgent(kind)
 		if err != nil {

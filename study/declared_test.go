@@ -116,3 +116,10 @@ func TestAMetricCannotTakeTheNameOfAUtilitysColumn(t *testing.T) {
 		t.Errorf("got %v; want the name refused", err)
 	}
 }
+
+func TestAnAgentCannotTakeTheNameOfAnAddedBaseline(t *testing.T) {
+	_, err := study.Parse("mine.yaml", strings.NewReader("{env: {kind: execution}, agents: [{kind: ppo, name: twap}]}"))
+	if want := "agents.twap: the baseline twap is added"; err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v; want %s", err, want)
+	}
+}

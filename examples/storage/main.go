@@ -40,10 +40,10 @@ func (b *Battery) Spec() envs.Spec {
 		Controls:   []envs.Control{{Name: "buy", Low: -fastest, High: fastest}},
 		Terminates: true, Limit: hours, RewardScale: 10,
 		Metrics: []envs.Metric{
-			{Name: "profit", Label: "profit a day", Unit: "€", Role: envs.Score, Over: envs.EpisodeSum},
-			{Name: "bad_days", Label: "profit on the worst 5% of days", Unit: "€", Over: envs.EpisodeSum, Statistic: envs.Shortfall(0.05)},
+			{Name: "profit", Label: "daily profit", Unit: "€", Role: envs.Score, Over: envs.EpisodeSum},
+			{Name: "bad_days", Label: "worst-5% profit", Unit: "€", Role: envs.Score, Over: envs.EpisodeSum, Statistic: envs.Shortfall(0.05)},
 		},
-		Pictures: []envs.Picture{{Title: "Three days", Caption: "The price, and how full the battery is.", OfPaths: draw, Paths: 1, Steps: 3 * hours}},
+		Pictures: []envs.Picture{{Title: "Three days", Caption: "The price and the charge.", OfPaths: draw, Paths: 1, Steps: 3 * hours}},
 	}
 }
 

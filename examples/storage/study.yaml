@@ -3,4 +3,5 @@ seeds: 10
 env: {kind: battery}
 agents:
   - kind: timer
-  - {kind: ppo, steps: 400000}
+  # Buying pays only hours later. With a shorter lambda, some seeds learn never to buy.
+  - {kind: ppo, steps: 400000, lambda: 0.95}

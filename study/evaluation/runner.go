@@ -69,7 +69,8 @@ type session struct {
 
 // Run runs a program once.
 func (s *session) Run(p *graph.Program) {
-	if s.Err = cmp.Or(s.Err, s.ctx.Err()); s.Err == nil {
+	s.Err = cmp.Or(s.Err, s.ctx.Err())
+	if s.Err == nil {
 		s.Err = s.inner.Run(p, 1)
 	}
 }

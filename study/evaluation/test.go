@@ -54,7 +54,8 @@ func CheckSteps(spec envs.Spec, steps int) error {
 	l := layoutOf(spec, steps)
 	for _, m := range spec.Metrics {
 		if samples := l.samples(m.Over) * l.paths; m.Statistic.NeedsSamples() && samples > maxSamples {
-			return fmt.Errorf("the metric %s would keep %d samples of each seed; allowed: fewer steps, for up to %d samples", m.Name, samples, maxSamples)
+			return fmt.Errorf("the metric %s would keep %d samples of each seed; allowed: fewer steps, for up to %d samples",
+				m.Name, samples, maxSamples)
 		}
 	}
 	return nil

@@ -42,7 +42,8 @@ func (j *Job) policySchema() *store.Schema {
 	}
 	var names []string
 	for _, f := range envs.Columns(j.Env.Spec().Features) {
-		if names = append(names, f.Name); f.Levels > 0 {
+		names = append(names, f.Name)
+		if f.Levels > 0 {
 			f.Centre, f.Scale = 0, 1 // a network is given it as it is
 		}
 		for name, value := range map[string]float64{"centre": f.Centre, "scale": f.Scale, "levels": float64(f.Levels), "lowest": float64(f.Lowest)} {
