@@ -50,9 +50,6 @@ func testFormat(t *testing.T, format int) {
 			writeFolder(t, prefix+name, text)
 		}
 	}
-	if _, err := os.Stat(prefix + "episodes"); err != nil && format == results.Format {
-		t.Skip("this format has no folders yet; write them with -write-format before it is released")
-	}
 	for name, text := range studiesOf(t, format) {
 		dir := copyOf(t, prefix+name)
 		old := readRun(t, dir)

@@ -1,0 +1,77 @@
+name: mine
+seeds: 1
+precision: float32
+env:
+  kind: prices
+  file: /tmp/TestFoldersOfEachFormatStillOpen33728793192/001/a.csv
+  date_column: ""
+  price_column: ""
+  date_format: ""
+  decimal: ""
+  zone: ""
+  ticker: ""
+  sheet: ""
+  encoding: ""
+  duplicates: ""
+  bad_prices: drop
+  splits: adjust
+  hedge: ""
+  hedge_date_column: ""
+  hedge_price_column: ""
+  hedge_date_format: ""
+  hedge_decimal: ""
+  hedge_zone: ""
+  hedge_ticker: ""
+  hedge_sheet: ""
+  hedge_encoding: ""
+  hedge_duplicates: ""
+  features: []
+  known_at_stamp: []
+  feature_date_column: ""
+  feature_date_format: ""
+  feature_decimal: ""
+  feature_zone: ""
+  feature_sheet: ""
+  feature_encoding: ""
+  feature_duplicates: ""
+  from: ""
+  until: ""
+  reader: current
+  hedge_ratio: 0
+  cost_bps: 5
+  borrow: 0
+  delay: 1
+  window: 0
+  scaling: robust
+  episode: 256
+  train_on: history
+  bars_per_year: 0
+  train_bars: 35
+  test_bars: 0
+  folds: 0
+  validation_share: 0.25
+agents:
+  - name: flat
+    kind: flat
+  - name: buy-and-hold
+    kind: buy-and-hold
+  - name: rule
+    kind: rule
+  - name: tabular
+    kind: tabular
+    steps: 200
+    bands: 7
+    epsilon: 0.2
+    epsilon_end: 1
+    epsilon_decay: 1
+    alpha: 0.1
+    gamma: 0.95
+    update: q-learning
+    n_step: 1
+    lambda: 0
+    path: fresh
+    levels: 0
+    reward: pnl
+    risk_aversion: 0.05
+exact: true
+drawn_seeds: 0
