@@ -49,7 +49,7 @@ func (o *OffPolicy) check(kind string, env envs.Env, outputs int) error {
 	}
 	spec := o.Windowed(env).Spec()
 	criticInputs := models.CriticInputs(o.Encoder(spec).Layout(), controls)
-	return cmp.Or(o.Architecture.Check(criticInputs, 1, rows), o.replaySettings().check(spec))
+	return cmp.Or(o.Check(criticInputs, 1, rows), o.replaySettings().check(spec))
 }
 
 // policy acts by the actor's outputs, which choose turns into actions from −1 to 1.

@@ -43,7 +43,7 @@ func (b *Block) Redraw() { b.redraws = true }
 func (d Draw) bits(shape []int) Expr {
 	b := d.block
 	key := purposeKey(d.purpose)
-	if other, taken := b.module.purposes[key]; taken && !(b.redraws && other == d.purpose) {
+	if other, taken := b.module.purposes[key]; taken && (!b.redraws || other != d.purpose) {
 		failf("the random purpose %q gives the same numbers as the earlier %q; name each draw differently", d.purpose, other)
 	}
 	b.module.purposes[key] = d.purpose

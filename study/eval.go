@@ -41,7 +41,7 @@ func (f *FinalPolicies) Eval(test Test) (*Eval, error) {
 		return nil, err
 	}
 	if simulated.CheckLength("env", f.Trained.Env, "", 0) != nil {
-		return e, nil // the run's own episodes were too short, and can be tested as they were
+		return e, nil //nolint:nilerr // the run's own episodes were too short, and can be tested as they were
 	}
 	return e, simulated.CheckLength("env", test.Env, "--steps", test.Steps)
 }

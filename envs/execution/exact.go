@@ -109,7 +109,8 @@ func (m *Market) signalChain() chain {
 func (c chain) normal(mean, deviation float64) []float64 {
 	weights := make([]float64, len(c.nodes))
 	for i, z := range c.nodes {
-		weights[i] = math.Exp(-math.Pow((z-mean)/deviation, 2) / 2)
+		distance := (z - mean) / deviation
+		weights[i] = math.Exp(-distance * distance / 2)
 	}
 	floats.Scale(1/floats.Sum(weights), weights)
 	return weights

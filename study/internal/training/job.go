@@ -45,7 +45,6 @@ type Job struct {
 	CurveMetrics      []string
 	Pictures          []results.Picture // of the policies
 	Undrawn           []Undrawn
-	maps              results.Picture
 
 	*planned // until the job is finished
 }
