@@ -204,12 +204,14 @@ func TestWavesShrinkUntilTheyFitTheDevice(t *testing.T) {
 }
 
 func TestADevicesErrorEndsTheRunReadyToResume(t *testing.T) {
-	c, dir, e, lost := parse(t, pair), t.TempDir(), meddle(1), errors.New("the card fell off the bus")
+	// One agent, since several would start in the order in which they happen to be compiled.
+	c, dir, e := parse(t, pair, "agents=[{kind: dqn, steps: 1600}]"), t.TempDir(), meddle(1)
+	lost := errors.New("the card fell off the bus")
 	e.after, e.mishap = 301, func() error { return lost }
 	if _, _, err := attempt(t.Context(), c, dir, study.Shard{}, e); !errors.Is(err, lost) {
 		t.Fatal(err)
 	}
-	if got := fmt.Sprint(status(t, dir).Agents); got != "[{10 0 0 0} {0 0 3 7} {0 0 0 10}]" {
+	if got := fmt.Sprint(status(t, dir).Agents); got != "[{0 0 3 7}]" {
 		t.Errorf("done, failed, begun and left are %s", got)
 	}
 	finish(t, c, dir, cpu.New(1))
