@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/shoal-rl/shoal/configs"
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/envs"
@@ -86,7 +88,7 @@ var otherStudies = map[string]string{
   {kind: td3, steps: 32, envs: 4, batch: 8, warmup: 0.3, hidden: [8]},
   {kind: dqn, steps: 32, envs: 4, batch: 8, levels: 3, hidden: [8]},
   {kind: tabular, steps: 100, bands: 2, levels: 3}]}`,
-	"pathwise": `{env: {kind: execution, episode: 4, signal: 0.5}, agents: [
+	"pathwise": `{env: {kind: execution, episode: 4, signal: 0.5, feedback: realised}, agents: [
   {kind: pathwise, steps: 96, envs: 8, hidden: [8]},
   {name: stretches, kind: pathwise, steps: 72, envs: 8, horizon: 3, reward: sharpe, dropout: 0.1, hidden: [8]}]}`,
 	"hedging": `{env: {kind: hedging, episode: 4, vol_of_vol: 0.5, jump_rate: 25, risk_aversion: 2}, agents: [
@@ -192,6 +194,26 @@ func TestCardWalksForwardAsTheCPUDoes(t *testing.T) {
 			t.Errorf("on the card:\n%s\non the CPU:\n%s", got, want)
 		}
 	})
+}
+
+// The market has metrics that keep every sample, exact scores, and pictures of policies and of paths.
+func TestCardMeasuresAMarketAsTheCPUDoes(t *testing.T) {
+	const text = `{seeds: 2, drawn_seeds: 1, env: {kind: hedging, episode: 3}, agents: [{kind: delta}],
+  tests: [{name: same, steps: 900}]}`
+	measure := func(e graph.Executor) *results.Run {
+		return run(t, must(study.Parse("market.yaml", strings.NewReader(text))), e)
+	}
+	got, want := measure(open(t, graph.Float32, allShared)), measure(cpu.New(1))
+	for i, scores := range want.Scores {
+		for name, values := range scores.Values {
+			if onCard := got.Scores[i].Values[name]; !floats.EqualApprox(onCard, values, 1e-4) {
+				t.Errorf("%s has the %s %v on the card, and %v on the CPU", scores.Agent, name, onCard, values)
+			}
+		}
+	}
+	if len(got.Pictures) == 0 || len(got.Pictures[0].Pictures) != len(want.Pictures[0].Pictures) {
+		t.Errorf("the card draws %+v", got.Pictures)
+	}
 }
 
 // narrowed is an executor whose waves hold two seeds.
