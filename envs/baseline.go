@@ -73,10 +73,16 @@ func Rivals(env Env) (kinds []string) {
 			kinds = append(kinds, baseline.Name)
 		}
 	}
+	standard := []string{"random"}
 	if env.Spec().Market {
-		return append(kinds, "rule", "tabular")
+		standard = []string{"rule", "tabular"}
 	}
-	return append(kinds, "random")
+	for _, kind := range standard {
+		if !slices.Contains(kinds, kind) {
+			kinds = append(kinds, kind)
+		}
+	}
+	return kinds
 }
 
 func random(env Env) Baseline {

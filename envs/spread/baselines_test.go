@@ -3,6 +3,7 @@ package spread
 import (
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/shoal-rl/shoal/algos"
@@ -104,5 +105,11 @@ func TestFilteredMarketPredictsTheFiltersScore(t *testing.T) {
 	want := market.filtered().Score(market.Thresholds(envs.Utility{Reward: envs.Sharpe}).Policy())
 	if math.Abs(got.Mean-want.Mean) > 0.005 || math.Abs(got.Deviation-want.Deviation) > 0.01 {
 		t.Errorf("the test gives %+v, and the solver %+v", got, want)
+	}
+}
+
+func TestAMarketsOwnRuleIsARivalOnce(t *testing.T) {
+	if got := envs.Rivals(noisySine()); !slices.Equal(got, []string{"rule", "tabular"}) {
+		t.Errorf("the rivals are %q", got)
 	}
 }
