@@ -42,9 +42,9 @@ type Trading struct {
 	FreeClose    bool    `key:"free_close" default:"false" help:"Let a test drop its position at no cost where an episode or its path ends, which flatters short ones."`
 }
 
-// A book is a market's state, taken apart.
-type book struct {
-	seen     []graph.Expr // Delay + Window + 1 spreads as they are shown, the latest first
+// A tradingState is a market's State, with its parts named.
+type tradingState struct {
+	spreads  []graph.Expr // Delay + Window + 1 spreads as they are shown, the latest first
 	position graph.Expr
 	wait     State // with a delay, one entry: the steps until the first order is filled
 	hidden   State // the market's own entries
@@ -53,17 +53,18 @@ type book struct {
 // past is the number of earlier spreads that a state keeps.
 func (t *Trading) past() int { return t.Delay + t.Window }
 
-func (t *Trading) open(s State) book {
-	history, rest, waits := s[2:2+t.past()], s[2+t.past():], min(t.Delay, 1)
-	return book{append([]graph.Expr{s[Spread]}, history...), s[Position], rest[:waits], rest[waits:]}
+func (t *Trading) unpack(s State) tradingState {
+	history, rest := s[2:2+t.past()], s[2+t.past():]
+	waits := min(t.Delay, 1)
+	return tradingState{append([]graph.Expr{s[Spread]}, history...), s[Position], rest[:waits], rest[waits:]}
 }
 
-func (k book) state() State {
-	return slices.Concat(State{k.seen[0], k.position}, k.seen[1:], k.wait, k.hidden)
+func (state tradingState) pack() State {
+	return slices.Concat(State{state.spreads[0], state.position}, state.spreads[1:], state.wait, state.hidden)
 }
 
 // Hidden returns the entries of a state that the market keeps for itself.
-func (t *Trading) Hidden(s State) State { return t.open(s).hidden }
+func (t *Trading) Hidden(s State) State { return t.unpack(s).hidden }
 
 // Sizes are the typical sizes of a market's numbers, such as their deviations.
 type Sizes struct {
@@ -100,11 +101,11 @@ func (t *Trading) Market(size Sizes, hidden ...string) Spec {
 
 // Start is flat, with a window in which the price has not moved.
 func (t *Trading) Start(seen graph.Expr, hidden ...graph.Expr) State {
-	k := book{seen: slices.Repeat([]graph.Expr{seen}, t.past()+1), position: seen.Block().Float(0), hidden: hidden}
+	state := tradingState{spreads: slices.Repeat([]graph.Expr{seen}, t.past()+1), position: seen.Block().Float(0), hidden: hidden}
 	if t.Delay > 0 {
-		k.wait = State{seen.Block().Float(float64(t.Delay))}
+		state.wait = State{seen.Block().Float(float64(t.Delay))}
 	}
-	return k.state()
+	return state.pack()
 }
 
 // A Tick is one step of a market's prices.
@@ -116,19 +117,21 @@ type Tick struct {
 
 // Trade fills an order at the price before a tick.
 func (t *Trading) Trade(s State, action graph.Expr, tick Tick) Transition {
-	before := t.open(s)
-	position, price := action.Float().Sub(Flat), tick.Spread.Add(graph.Input("mean", t.Mean))
+	before := t.unpack(s)
+	position := action.Float().Sub(Flat)
+	price := tick.Spread.Add(graph.Input("mean", t.Mean))
 	var wait State
 	if t.Delay > 0 {
-		position, wait = before.wait[0].Select(0, position), State{before.wait[0].Sub(1).Max(0)}
+		position = before.wait[0].Select(0, position)
+		wait = State{before.wait[0].Sub(1).Max(0)}
 	}
 	traded := position.Sub(before.position).Abs()
 	trade := Trade{Price: price, Position: position, Traded: traded, Cost: t.costOf(traded, price)}
 	if !t.FreeClose {
 		trade.Closing = t.costOf(position.Abs(), price.Add(tick.Move))
 	}
-	after := book{append([]graph.Expr{tick.Seen}, before.seen[:t.past()]...), position, wait, tick.Hidden}
-	return Transition{Next: after.state(), Reward: trade.PnL(tick.Move), Trade: trade}
+	after := tradingState{append([]graph.Expr{tick.Seen}, before.spreads[:t.past()]...), position, wait, tick.Hidden}
+	return Transition{Next: after.pack(), Reward: trade.PnL(tick.Move), Trade: trade}
 }
 
 // costOf is what a change of position of that size pays at a price.
@@ -145,15 +148,15 @@ func (t *Trading) costOf(traded, price graph.Expr) graph.Expr {
 
 // Observe implements [Env].
 func (t *Trading) Observe(s State) Observation {
-	k := t.open(s)
-	return t.Show(k.seen[t.Delay:], k.position)
+	state := t.unpack(s)
+	return t.Show(state.spreads[t.Delay:], state.position)
 }
 
 // Show is the observation of Window + 1 spreads, the latest first, and a position.
 func (t *Trading) Show(spreads []graph.Expr, position graph.Expr) Observation {
-	seen := slices.Concat(Observation{spreads[0], position}, spreads[1:max(1, t.Window)])
+	obs := slices.Concat(Observation{spreads[0], position}, spreads[1:max(1, t.Window)])
 	for lag := range t.Window {
-		seen = append(seen, spreads[lag].Sub(spreads[lag+1]))
+		obs = append(obs, spreads[lag].Sub(spreads[lag+1]))
 	}
-	return seen
+	return obs
 }

@@ -56,14 +56,16 @@ func (s Spec) check() error {
 	case s.RewardScale != 0 && !positive(s.RewardScale):
 		return fmt.Errorf("the RewardScale is %g; allowed: the typical size of a reward, or 0", s.RewardScale)
 	case s.Market && !s.tradesSpread():
-		return errors.New("a Market has 3 Actions, and its first Features are the spread and a position with Lowest −1 and Levels 3; embed envs.Trading, or leave Market false")
+		return errors.New("a Market has 3 Actions, and its first Features are the spread and a position with Lowest −1 and Levels 3; " +
+			"embed envs.Trading, or leave Market false")
 	}
 	for i, f := range s.Features {
 		if f.Width < 0 || f.Unordered && f.Levels == 0 {
 			return fmt.Errorf("feature %d (%s) has a negative Width, or is Unordered and has no Levels", i, f.Name)
 		}
 		if f.Levels < 0 || f.Levels == 0 && (!positive(f.Scale) || math.IsNaN(f.Centre) || math.IsInf(f.Centre, 0)) {
-			return fmt.Errorf("feature %d (%s) has Centre %g, Scale %g and Levels %d; give it a finite Centre and its typical size as Scale, or Levels if it is discrete",
+			return fmt.Errorf("feature %d (%s) has Centre %g, Scale %g and Levels %d; "+
+				"give it a finite Centre and its typical size as Scale, or Levels if it is discrete",
 				i, f.Name, f.Centre, f.Scale, f.Levels)
 		}
 	}
@@ -77,7 +79,11 @@ func hasRepeats(names []string) bool {
 func positive(x float64) bool { return x > 0 && x <= math.MaxFloat64 }
 
 func (s Spec) tradesSpread() bool {
-	return s.Actions == 3 && len(s.Features) > Position && s.Features[Spread].Levels == 0 && s.Features[Position].Lowest == -1 && s.Features[Position].Levels == 3
+	if s.Actions != 3 || len(s.Features) <= Position {
+		return false
+	}
+	position := s.Features[Position]
+	return s.Features[Spread].Levels == 0 && position.Lowest == -1 && position.Levels == 3
 }
 
 func isSet(x graph.Expr) bool { return x != graph.Expr{} }

@@ -23,7 +23,7 @@ type Game struct {
 // NewGame is for an environment whose sides alternate in training.
 func NewGame(policy algos.Policy, env envs.Env) *Game {
 	g := &Game{runner: newRunner(policy)}
-	vector := envs.NewVector(g.Module, "duel", env, 1, envs.Training)
+	vector := envs.NewVector(g.Module, "game", env, 1, envs.Training)
 	g.action = g.Module.Float("game.action", 1)
 	g.begun = g.Module.Float("game.begun", 1)
 	g.outcome = g.Module.Float("game.outcome", 1, 3)

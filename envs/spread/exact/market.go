@@ -85,7 +85,8 @@ func (m Market) trade(x float64, held int, move Move, days float64) (total tally
 		cost := traded * (m.Cost + m.Proportional*math.Abs(m.Mean+sumX/n) + m.Impact*traded)
 		drift := -p * pull * sumX
 		total.add(1, tally{n, drift - n*cost, p*p*(n*(m.Shock*m.Shock+m.Unforeseen)+pull*pull*sumSquares) - 2*cost*drift + n*cost*cost})
-		if held = next; day+(n-1)*period == days-1 {
+		held = next
+		if day+(n-1)*period == days-1 {
 			last = held
 		}
 	}
