@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"hash"
 	"hash/fnv"
+	"runtime"
 	"slices"
 
 	"github.com/chewxy/hm"
@@ -127,17 +128,25 @@ func valueOf(words []uint32, t ir.Type, shape []int) gorgonia.Value {
 		if len(shape) == 0 {
 			return gorgonia.NewF32(values[0])
 		}
-		return tensor.New(tensor.WithShape(slices.Clone(shape)...), tensor.WithBacking(values))
+		return tensorOf(values, shape)
 	}
 	values := Ints(words)
 	if len(shape) == 0 {
 		return gorgonia.NewI32(values[0])
 	}
+	return tensorOf(values, shape)
+}
+
+// tensorOf wraps a slice. Package tensor holds memory as a bare address while it takes or
+// gives a slice, so its caller has to keep that memory from the garbage collector.
+func tensorOf(values any, shape []int) gorgonia.Value {
+	defer runtime.KeepAlive(values)
 	return tensor.New(tensor.WithShape(slices.Clone(shape)...), tensor.WithBacking(values))
 }
 
 // wordsOf copies a Gorgonia value's elements, in row-major order.
 func wordsOf(v gorgonia.Value) []uint32 {
+	defer runtime.KeepAlive(v) // see tensorOf
 	switch data := v.Data().(type) {
 	case float32:
 		return Words([]float32{data})

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 
 	"gorgonia.org/gorgonia"
@@ -176,6 +177,7 @@ func (w *walk) do(v visit, values [][]uint32) ([]uint32, error) {
 		args[i] = valueOf(values[arg], w.visits[arg].result, w.visits[arg].shape)
 	}
 	out, err := v.op.Do(args...)
+	runtime.KeepAlive(args) // see tensorOf
 	if err != nil {
 		return nil, err
 	}
