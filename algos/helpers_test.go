@@ -56,3 +56,19 @@ func limited(episode int) *spread.OU {
 }
 
 func sine(change func(*spread.Sine)) *spread.Sine { return testutil.With(change) }
+
+// agreesWithTheReference holds some buffers on the CPU to those on the reference executor, after some iterations.
+func agreesWithTheReference(t *testing.T, name string, training *Training, iterations int, buffers []*graph.Buffer) {
+	t.Helper()
+	run := func(e graph.Executor) testutil.Session {
+		return testutil.Start(t, e, training.Module, 3).Run(training.Start, 1).Run(training.Iterate, iterations)
+	}
+	got, reference := run(cpu.New(1)), run(graph.Reference(1))
+	for _, buffer := range buffers {
+		var want []float64
+		for _, w := range reference.Get(buffer.Name) {
+			want = append(want, float64(w))
+		}
+		testutil.Near(t, name+": "+buffer.Name, got.Get(buffer.Name), 1e-4, want...)
+	}
+}

@@ -119,16 +119,7 @@ func TestTargetsFollowByTauAndTD3DelaysItsActor(t *testing.T) {
 
 // The temperature is too small to add to the values, and stays so.
 func TestTwinCriticsFindTheProbesValues(t *testing.T) {
-	const forever = 1 / (1 - probeGamma)
-	for probe, c := range map[string]struct {
-		env    envs.Env
-		states []float32
-		want   []float64
-	}{
-		"constant reward under a time limit": {&envs.ConstantProbe{Limit: 3}, []float32{0}, []float64{forever}},
-		"final observation":                  {&envs.LatchProbe{}, []float32{0, 1}, []float64{probeGamma * forever, forever}},
-		"real ending":                        {&envs.CountdownProbe{Length: 3}, []float32{1, 2, 3}, []float64{1, 1.8, 2.44}},
-	} {
+	for probe, c := range valueProbes() {
 		for _, keys := range []string{"kind: sac, temperature: 1e-6", "kind: td3, n_step: 1", "kind: td3, n_step: 4"} {
 			t.Run(probe+"/"+keys, func(t *testing.T) {
 				const small = ", steps: 3000, batch: 32, gamma: 0.8, tau: 0.1, rate: 0.01, hidden: [8], activation: tanh"
@@ -191,17 +182,7 @@ func TestOffPolicyLearnersOnTheCPUAgreeWithTheReference(t *testing.T) {
 		"kind: sac, n_step: 2, reward: mean-variance", "kind: sac, window: 2, layer_norm: true, dropout: 0.1", "kind: td3, warmup: 0.1, reward: sharpe",
 	} {
 		training := checkedPlan(t, keys+", steps: 60, envs: 3, batch: 5, optimiser: sgd, rate: 0.02, hidden: [8]", env).Training
-		run := func(e graph.Executor) testutil.Session {
-			return testutil.Start(t, e, training.Module, 3).Run(training.Start, 1).Run(training.Iterate, 4)
-		}
-		got, reference := run(cpu.New(1)), run(graph.Reference(1))
-		for _, buffer := range training.Learnt {
-			var want []float64
-			for _, w := range reference.Get(buffer.Name) {
-				want = append(want, float64(w))
-			}
-			testutil.Near(t, keys+": "+buffer.Name, got.Get(buffer.Name), 1e-4, want...)
-		}
+		agreesWithTheReference(t, keys, training, 4, training.Learnt)
 	}
 }
 

@@ -82,17 +82,24 @@ func values(t *testing.T, a Algorithm, env envs.Env, states []float32) []float32
 	return train(t, training).Run(p, 1).Get("values")
 }
 
-func TestLearnersFindTheProbesValues(t *testing.T) {
+// A valueProbe has the true values of some of a probe's states, at probeGamma.
+type valueProbe struct {
+	env    envs.Env
+	states []float32
+	want   []float64
+}
+
+func valueProbes() map[string]valueProbe {
 	const forever = 1 / (1 - probeGamma)
-	for probe, c := range map[string]struct {
-		env    envs.Env
-		states []float32
-		want   []float64
-	}{
+	return map[string]valueProbe{
 		"constant reward under a time limit": {&envs.ConstantProbe{Limit: 3}, []float32{0}, []float64{forever}},
 		"final observation":                  {&envs.LatchProbe{}, []float32{0, 1}, []float64{probeGamma * forever, forever}},
 		"real ending":                        {&envs.CountdownProbe{Length: 3}, []float32{1, 2, 3}, []float64{1, 1.8, 2.44}},
-	} {
+	}
+}
+
+func TestLearnersFindTheProbesValues(t *testing.T) {
+	for probe, c := range valueProbes() {
 		for name, a := range probeLearners() {
 			t.Run(probe+"/"+name, func(t *testing.T) {
 				testutil.Near(t, "the value", values(t, a, c.env, c.states), 0.02, c.want...)

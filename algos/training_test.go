@@ -93,16 +93,6 @@ func everyOption() map[string]Algorithm {
 func TestCPUAgreesWithTheReferenceOverTwoIterations(t *testing.T) {
 	for name, a := range everyOption() {
 		training := a.Plan(limited(4)).Training
-		run := func(e graph.Executor) testutil.Session {
-			return testutil.Start(t, e, training.Module, 3).Run(training.Start, 1).Run(training.Iterate, 2)
-		}
-		got, reference := run(cpu.New(1)), run(graph.Reference(1))
-		for _, buffer := range training.Weights {
-			var want []float64
-			for _, w := range reference.Get(buffer.Name) {
-				want = append(want, float64(w))
-			}
-			testutil.Near(t, name+": "+buffer.Name, got.Get(buffer.Name), 1e-4, want...)
-		}
+		agreesWithTheReference(t, name, training, 2, training.Weights)
 	}
 }
