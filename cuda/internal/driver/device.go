@@ -5,6 +5,7 @@ package driver
 
 /*
 #include <cuda.h>
+#include <stdint.h>
 
 // cu's wrapper wants the host's address as an integer, which Go's collector may not honour.
 // For the same reason the copy ends before this returns.
@@ -19,6 +20,14 @@ static CUresult copy_rows(int up, void *host, CUdeviceptr device, size_t rows, s
 	}
 	const CUresult result = cuMemcpy2DAsync(&copy, stream);
 	return result == CUDA_SUCCESS ? cuStreamSynchronize(stream) : result;
+}
+
+// cu's Launch stores pointers in uncleared memory from malloc. Go's collector follows what each
+// store overwrites, and ends the process when that happens to look like freed memory of its own.
+static CUresult launch(CUfunction f, unsigned blocks, unsigned threads, unsigned shared, CUstream stream, uint64_t *args, int count) {
+	void *parameters[count];
+	for (int i = 0; i < count; i++) parameters[i] = &args[i];
+	return cuLaunchKernel(f, blocks, 1, 1, threads, 1, 1, shared, stream, parameters, 0);
 }
 */
 import "C"
@@ -174,12 +183,12 @@ type kernel struct {
 	device   *device
 	name     string
 	shared   int
-	function cu.Function
+	function C.CUfunction
 }
 
 func (d *device) LoadKernel(image []byte, name string, shared int) (Kernel, error) {
 	k := &kernel{device: d, name: name, shared: shared}
-	return k, d.do("loading kernel "+name, func() (err error) {
+	return k, d.do("loading kernel "+name, func() error {
 		// cu has no call for a binary image, nor for a function's attributes. Its
 		// Module, Function and Stream each hold the driver's handle and nothing else.
 		data := C.CBytes(image)
@@ -191,20 +200,18 @@ func (d *device) LoadKernel(image []byte, name string, shared int) (Kernel, erro
 		d.mu.Lock()
 		d.modules = append(d.modules, module)
 		d.mu.Unlock()
-		if k.function, err = module.Function(name); err != nil {
+		function, err := module.Function(name)
+		if err != nil {
 			return err
 		}
-		handle := *(*C.CUfunction)(unsafe.Pointer(&k.function))
-		return status(C.cuFuncSetAttribute(handle, C.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, C.int(shared)))
+		k.function = *(*C.CUfunction)(unsafe.Pointer(&function))
+		return status(C.cuFuncSetAttribute(k.function, C.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, C.int(shared)))
 	})
 }
 
 func (k *kernel) Launch(blocks, threads int, args ...uint64) error {
-	params := make([]unsafe.Pointer, len(args))
-	for i := range args {
-		params[i] = unsafe.Pointer(&args[i])
-	}
 	return k.device.onStream("running kernel "+k.name, func(stream C.CUstream) error {
-		return k.function.Launch(blocks, 1, 1, threads, 1, 1, k.shared, *(*cu.Stream)(unsafe.Pointer(&stream)), params)
+		return status(C.launch(k.function, C.uint(blocks), C.uint(threads), C.uint(k.shared), stream,
+			(*C.uint64_t)(&args[0]), C.int(len(args))))
 	})
 }

@@ -4,9 +4,13 @@ package driver
 
 import (
 	"errors"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
+	"unsafe"
 
 	"gorgonia.org/cu"
 
@@ -17,9 +21,8 @@ func TestMain(m *testing.M) { standin.Main(m, standin.Small) }
 
 const threads = 64
 
-// run launches one block of a kernel whose body sees t, its thread, and out, a
-// float for each thread. It returns those as words.
-func run(t *testing.T, shared int, body string) ([]uint32, error) {
+// plant loads a kernel whose body sees t, its thread, and out, a float for each thread.
+func plant(t *testing.T, shared int, body string) (Device, Kernel, error) {
 	t.Helper()
 	must := func(err error) {
 		t.Helper()
@@ -36,10 +39,19 @@ func run(t *testing.T, shared int, body string) ([]uint32, error) {
 	must(err)
 	device, err := OpenDevice(0)
 	must(err)
-	defer func() { must(device.Close()) }()
-	out, err := device.Alloc(threads)
-	must(err)
+	t.Cleanup(func() { must(device.Close()) })
 	kernel, err := device.LoadKernel(image, "planted", shared)
+	return device, kernel, err
+}
+
+// run launches one block of such a kernel, and returns its floats as words.
+func run(t *testing.T, shared int, body string) ([]uint32, error) {
+	t.Helper()
+	device, kernel, err := plant(t, shared, body)
+	if err != nil {
+		return nil, err
+	}
+	out, err := device.Alloc(threads)
 	if err != nil {
 		return nil, err
 	}
@@ -48,6 +60,38 @@ func run(t *testing.T, shared int, body string) ([]uint32, error) {
 	}
 	words := make([]uint32, threads)
 	return words, device.Download(words, Region{Start: out, Rows: 1, Width: threads, Pitch: threads})
+}
+
+// The garbage collector ends the process if it meets the address of freed Go memory, which C's
+// unused memory may hold. Here long lists of arguments, of two lengths in turn, leave one there.
+func TestALaunchShowsTheGarbageCollectorNoMemoryOfC(t *testing.T) {
+	_, kernel, err := plant(t, 0, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	freed := addressOfGarbage()
+	runtime.GC()
+
+	var stop atomic.Bool
+	var collecting sync.WaitGroup
+	collecting.Go(func() {
+		for !stop.Load() {
+			runtime.GC()
+		}
+	})
+	for i := 0; i < 5_000 && err == nil; i++ {
+		err = kernel.Launch(1, threads, slices.Repeat([]uint64{freed}, 200<<(i%2))...)
+	}
+	stop.Store(true)
+	collecting.Wait()
+	if err != nil {
+		t.Error(err)
+	}
+}
+
+func addressOfGarbage() uint64 {
+	garbage := make([]byte, 64<<20)
+	return uint64(uintptr(unsafe.Pointer(&garbage[len(garbage)-1])))
 }
 
 func TestStandInReportsFaults(t *testing.T) {
