@@ -117,3 +117,11 @@ func (r *Run) JudgedTests() []string {
 	}
 	return r.Record.Tests
 }
+
+// The columns that early stopping gives curves.csv: each score on the bars that are trained on
+// and on those held out, and a mark of 1 at the stop whose policy is kept.
+const (
+	TrainPrefix   = "train_"
+	HeldOutPrefix = "held_out_"
+	KeptMetric    = "kept"
+)

@@ -16,7 +16,7 @@ func (j *Job) planCurve() {
 	if j.CurvePoints == 0 {
 		return
 	}
-	j.CurveMetrics = slices.Concat(j.Scoring.OnCurves().names(), j.plan.Training.Metrics)
+	j.CurveMetrics = slices.Concat(j.curveScores(), j.plan.Training.Metrics)
 	j.Curve = new(results.NewCurve(j.CurveMetrics, j.plan.Training.Stops(j.CurvePoints), j.Seeds))
 }
 
@@ -28,8 +28,13 @@ func (j *Job) curveWords() int {
 	return len(j.CurveMetrics) * len(j.Curve.Steps)
 }
 
+// noteWords is the size of all that a checkpoint holds of one seed beside its buffers.
+func (j *Job) noteWords() int { return j.curveWords() + j.keptWords() }
+
 func (j *Job) loadCurve(l *work.Loader) {
-	if j.Curve != nil {
+	if j.Stopping != nil {
+		j.loadStopping(l)
+	} else if j.Curve != nil {
 		// By default all stops together take a quarter of the training's steps.
 		steps := cmp.Or(j.CurveSteps, min(max(j.Steps/(4*j.CurvePoints), 1000), 10000))
 		j.curveTester = newTester(l, j.plan.Policy, j.Env, j.Scoring.OnCurves(), curvePath, steps)
@@ -52,15 +57,15 @@ func (c *curve) of(place int) [][]uint32 {
 	if c.Curve == nil {
 		return nil
 	}
-	return slices.Collect(slices.Chunk(c.words[place*c.curveWords():][:c.curveWords()], len(c.Curve.Steps)))
+	return slices.Collect(slices.Chunk(c.words[place*c.noteWords():][:c.curveWords()], len(c.Curve.Steps)))
 }
 
 func (c *curve) set(place, metric, stop int, value float64) {
-	c.words[place*c.curveWords()+metric*len(c.Curve.Steps)+stop] = store.Word(results.Round(value))
+	c.words[place*c.noteWords()+metric*len(c.Curve.Steps)+stop] = store.Word(results.Round(value))
 }
 
 func (c *curve) see(ctx context.Context, stop int, wave []algos.Trained) error {
-	scores := len(c.Scoring.OnCurves())
+	scores := len(c.curveScores())
 	for place, t := range wave {
 		for i := range scores {
 			c.set(place, i, stop, math.NaN())
@@ -83,6 +88,11 @@ func (c *curve) settle(ctx context.Context) error {
 	}
 	seeds := len(c.wave.Seeds)
 	err := c.wave.Testing(func() error {
+		if c.Stopping != nil {
+			if err := c.keepBest(ctx); err != nil {
+				return err
+			}
+		}
 		return c.curveTester.measure(ctx, c.wave.Worker, c.waiting, nil, func(at int, values []float64) {
 			for i, value := range values {
 				c.set(at%seeds, i, c.stops[at/seeds], value)

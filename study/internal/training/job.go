@@ -32,7 +32,8 @@ type Job struct {
 	Env       envs.Env
 	Seeds     int
 	Scoring   Scoring
-	Solver    *Solver // of Env; may be nil
+	Solver    *Solver        // of Env; may be nil
+	Stopping  *EarlyStopping // may be nil; it needs a curve
 	Trials    []*Trial
 	Given     []algos.Trained // by seed; unless nil, they are tested and nothing is trained
 
@@ -53,9 +54,10 @@ type planned struct {
 	plan   algos.Plan
 	layout work.Layout
 
-	trainer     graph.Machine
-	curveTester tester
-	testers     []tester // one for each trial
+	trainer       graph.Machine
+	curveTester   tester
+	heldOutTester tester
+	testers       []tester // one for each trial
 
 	queries *evaluation.Queries // nil if nothing asks the policies, or they cannot be asked
 	asker   graph.Machine
@@ -84,7 +86,7 @@ func (j *Job) Plan() work.Layout {
 		j.layout.TestShare = float64(testSteps) / float64(testSteps+training.Steps)
 		j.planCurve()
 		j.layout.Training = j.policySchema()
-		j.layout.State = work.State{Module: training.Module, Notes: j.curveWords()}
+		j.layout.State = work.State{Module: training.Module, Notes: j.noteWords()}
 	}
 	return j.layout
 }
@@ -124,7 +126,7 @@ func (j *Job) Train(ctx context.Context, w *work.Wave) ([]store.Row, error) {
 	if j.trainer == nil {
 		return rows, nil
 	}
-	curve := &curve{Job: j, wave: w, words: make([]uint32, len(rows)*j.curveWords())}
+	curve := &curve{Job: j, wave: w, words: make([]uint32, len(rows)*j.noteWords())}
 	watcher := algos.Watcher{
 		Report: func(share float64) { w.Advance(share * float64(len(rows)) * (1 - j.layout.TestShare)) },
 		Keeper: w.Keeper(work.Notes{Words: curve.words, Backlog: curve.backlog, Resume: curve.resume}),
@@ -140,7 +142,8 @@ func (j *Job) Train(ctx context.Context, w *work.Wave) ([]store.Row, error) {
 	if err := curve.settle(ctx); err != nil {
 		return nil, err
 	}
-	for i, t := range wave {
+	for i, last := range wave {
+		t := curve.final(i, last)
 		rows[i].Words, rows[i].Status = slices.Concat(t.Weights, curve.of(i)), statusOf(t)
 	}
 	return rows, nil
