@@ -12,7 +12,6 @@ import (
 
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/settings"
-	"github.com/shoal-rl/shoal/report/terminal"
 	"github.com/shoal-rl/shoal/study"
 	"github.com/shoal-rl/shoal/study/backtest"
 	"github.com/shoal-rl/shoal/study/results"
@@ -93,6 +92,7 @@ func newEval() *cobra.Command {
 	}
 	f.add(cmd)
 	f.trace.add(cmd)
+	addFull(cmd)
 	cmd.Flags().StringVar(&f.out, "out", "", "A `DIR` for results.csv, and on a file for bars.csv too. No file is ever replaced.")
 	cmd.Flags().StringVar(&f.test, "test", "eval",
 		"The test's `NAME` on a simulated market. That of one of the run's tests gives its paths.")
@@ -130,7 +130,7 @@ func (f *evalFlags) run(cmd *cobra.Command, args []string) error {
 		if err == nil && trace != nil {
 			err = f.trace.save(cmd, trace, executor)
 		}
-		fmt.Fprint(cmd.OutOrStdout(), terminal.Summary(run))
+		printSummary(cmd, run)
 		if err != nil || run.Failed() == 0 {
 			return err
 		}

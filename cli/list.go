@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,7 +13,10 @@ import (
 )
 
 func newList() *cobra.Command {
-	groups := study.KindGroups()
+	groups := study.KeyGroups()
+	for i := range groups {
+		groups[i].Kind = cmp.Or(groups[i].Kind, "study")
+	}
 	for _, k := range models.Kinds() {
 		groups = append(groups, study.KeyGroup{Title: "agents.NAME, network " + k.Name, Summary: k.Summary, Kind: k.Name})
 	}
@@ -24,8 +28,8 @@ func newList() *cobra.Command {
 	}
 	return &cobra.Command{
 		Use:       "list [KIND]...",
-		Short:     "Show the environments, agents and networks, with their keys and defaults",
-		Example:   "  shoal list\n  shoal list ppo ou",
+		Short:     "Show the keys and defaults of a study, and of each environment, agent and network",
+		Example:   "  shoal list\n  shoal list study\n  shoal list ppo ou",
 		ValidArgs: kinds,
 		RunE: func(cmd *cobra.Command, wanted []string) error {
 			for _, kind := range wanted {

@@ -20,8 +20,8 @@ import (
 
 const reportHelp = `Draw a run folder as one HTML file that works offline, and print its path. The shards of
 a study are first merged into results.csv and its verdicts are printed, which needs no GPU.
-Any that are missing are named. Given several folders, it sets their agents side by side
-and says where the runs are not comparable.
+Any that are missing are named. Given several folders, it sets their agents side by side,
+in the page and in the terminal, and says where the runs are not comparable.
 
 Exit status: 0 done, 1 the run is not finished or a file could not be written, 2 bad input.`
 
@@ -54,12 +54,16 @@ func newReport() *cobra.Command {
 			if err := results.WriteFile(path, func(w io.Writer) error { return results.WritePage(w, draw) }); err != nil {
 				return failure{err}
 			}
+			if len(runs) > 1 {
+				fmt.Fprint(cmd.OutOrStdout(), report.Comparison(runs...))
+			}
 			fmt.Fprintln(cmd.OutOrStdout(), path)
 			return nil
 		},
 	}
 	cmd.Flags().StringVar(&out, "out", "",
 		"The page's `FILE`, or a folder for report.html. The default is the run's folder, or the working directory for several runs.")
+	addFull(cmd)
 	return cmd
 }
 
@@ -84,6 +88,8 @@ func readRuns(cmd *cobra.Command, dirs []string) ([]*results.Run, error) {
 		}
 		if merged {
 			fmt.Fprintln(log, "wrote", filepath.Join(dir, results.ResultsFile))
+		}
+		if merged || wantsFull(cmd) {
 			printRun(cmd, run)
 		}
 		runs = append(runs, run)

@@ -19,7 +19,7 @@ import (
 	"github.com/shoal-rl/shoal/study/results"
 )
 
-const runHelp = `Train every agent of a study on every seed, test the policies, print tables and a
+const runHelp = `Train every agent of a study on every seed, test the policies, print a table and a
 verdict for each agent, and write a run folder with results.csv and report.html.
 
 The same command goes on with a run that was stopped. With more seeds, agents, tests or
@@ -28,6 +28,11 @@ work goes on from the folder's copy, and a finished run is kept under earlier/ a
 
 A key takes its value from a flag, a SHOAL_* variable, the file or its default,
 whichever comes first. The variable for agents.ppo.steps is SHOAL_AGENTS_PPO_STEPS.
+The keys, with their meanings and defaults, are listed by:
+
+  shoal list study      those of the study itself, such as seeds, tests and curves
+  shoal list ppo ou     those of these kinds of agent and environment
+  shoal list            all kinds
 
 Exit status: 0 done, 1 a failure while running (a failed seed included), 2 bad input.`
 
@@ -61,15 +66,7 @@ func newRun() *cobra.Command {
 	}
 	cmd.Flags().Var(funcFlag{"I/N", setShard}, "shard",
 		"Do only share I of N, with I from 0, into the common folder. shoal report merges the shares.")
-
-	showFlags := cmd.HelpFunc()
-	cmd.SetHelpFunc(func(cmd *cobra.Command, args []string) {
-		showFlags(cmd, args)
-		fmt.Fprintln(cmd.OutOrStdout(), "\nKeys:")
-		for _, g := range study.KeyGroups() {
-			fmt.Fprint(cmd.OutOrStdout(), "\n", g)
-		}
-	})
+	addFull(cmd)
 	return cmd
 }
 
@@ -168,6 +165,24 @@ func printRun(cmd *cobra.Command, r *results.Run) {
 	if len(sources) > 1 {
 		fmt.Fprintf(cmd.ErrOrStderr(), "the seeds have several sources (%s); %s says which computed each\n",
 			strings.Join(sources, "; "), results.RecordFile)
+	}
+	printSummary(cmd, r)
+}
+
+// addFull adds the flag that [printSummary] obeys.
+func addFull(cmd *cobra.Command) {
+	cmd.Flags().Bool("full", false, "Print every table, and each verdict with all its evidence.")
+}
+
+func wantsFull(cmd *cobra.Command) bool {
+	full, _ := cmd.Flags().GetBool("full") // false for a command without the flag
+	return full
+}
+
+func printSummary(cmd *cobra.Command, r *results.Run) {
+	if wantsFull(cmd) {
+		fmt.Fprint(cmd.OutOrStdout(), terminal.Full(r))
+		return
 	}
 	fmt.Fprint(cmd.OutOrStdout(), terminal.Summary(r))
 }

@@ -1,5 +1,5 @@
 # Three learners trade a mean-reverting spread, beside a fixed rule and the
-# policy that earns most. `shoal run --help` lists every key.
+# policy that earns most. `shoal list` lists every key.
 name: ou
 seeds: 20
 env: {kind: ou, phi: 0.97, cost: 0.05}

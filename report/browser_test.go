@@ -84,7 +84,7 @@ func (b *browser) faults(t *testing.T, page string) []string {
 		t.Fatal(err)
 	}
 	var faults []string
-	for _, width := range []int64{340, 1280} {
+	for _, width := range []int64{340, 1200} {
 		if err := chromedp.Do(b.ctx, chromedp.EmulateViewport(width, 800)); err != nil {
 			t.Fatal(err)
 		}
@@ -135,11 +135,11 @@ func TestPagesInChromium(t *testing.T) {
 	})
 
 	t.Run("a spoilt page shows each fault", func(t *testing.T) {
-		spoilt := strings.Replace(render(t, usual().run()), "<main>", `<main><img src="absent.png"><div style="width:2000px">wide</div>
+		spoilt := strings.Replace(render(t, usual().run()), "<main>", `<main><img src="absent.png"><div style="width:2000px">wide</div><p style="width:2em">-0.00451</p>
 			<svg class="chart" style="height:0"></svg>
 			<svg class="chart" aria-label="a" viewBox="0 0 360 99"><text x="355" y="20">cut off</text><text y="50">one</text><text y="52">two</text></svg>`, 1)
 		faults := strings.Join(b.faults(t, spoilt), "\n")
-		for _, kind := range []string{"request", "console", "foreign element", "overflow", "small figure", "no text alternative", "label outside", "labels overlap"} {
+		for _, kind := range []string{"request", "console", "foreign element", "overflow", "number wraps", "small figure", "no text alternative", "label outside", "labels overlap"} {
 			if !strings.Contains(faults, kind+":") {
 				t.Errorf("%q is not among the faults:\n%s", kind, faults)
 			}

@@ -87,18 +87,32 @@ func (v *view) betweenRuns(yield func(block) bool) {
 	if len(v.runs) < 2 || !yield(block{Tables: []*table{v.changes()}}) {
 		return
 	}
-	var headings []string
-	var groups [][]pair
+	groups := v.pairGroups()
+	for _, g := range groups {
+		heading := g.market.label
+		if slices.Contains(v.markets, g.market) {
+			heading = joined(heading, testHeading(g.test))
+		}
+		if !yield(v.differences(heading, g.pairs)) {
+			return
+		}
+	}
+	yield(block{Notes: v.whyUnpaired(groups)})
+}
+
+// A pairGroup has the comparisons between runs in one market and test.
+type pairGroup struct {
+	market *market
+	test   string
+	pairs  []pair
+}
+
+func (v *view) pairGroups() (groups []pairGroup) {
 	families := map[bool][]*results.Comparison{} // as within a run: those on the objective, and the rest
 	for _, m := range slices.Concat(v.markets, v.datasets) {
 		for _, test := range m.tests {
 			pairs := pairRuns(m, test)
-			heading := m.label
-			if slices.Contains(v.markets, m) {
-				heading = joined(heading, testHeading(test))
-			}
-			headings = append(headings, heading)
-			groups = append(groups, pairs)
+			groups = append(groups, pairGroup{m, test, pairs})
 			for _, p := range pairs {
 				families[p.Decisive] = append(families[p.Decisive], p.Comparison)
 			}
@@ -107,18 +121,19 @@ func (v *view) betweenRuns(yield func(block) bool) {
 	for _, family := range families {
 		verdict.Correct(family)
 	}
-	for i, pairs := range groups {
-		if !yield(v.differences(headings[i], pairs)) {
-			return
-		}
-	}
+	return groups
+}
+
+// whyUnpaired has a note if some runs, or all, have no paired differences.
+func (v *view) whyUnpaired(groups []pairGroup) []string {
 	if slices.ContainsFunc(v.runs, func(r *run) bool { return r.Summary.SharedHistory }) {
-		yield(block{Notes: []string{"Runs on a price history are not paired here, " +
-			"since seeds alone would understate the luck of that history. To compare two agents, put both in one study."}})
-	} else if len(families) == 0 {
-		yield(block{Notes: []string{"No learner has the same name and the same test in two runs, " +
-			"so there are no paired differences between runs."}})
+		return []string{"Runs on a price history are not paired here, " +
+			"since seeds alone would understate the luck of that history. To compare two agents, put both in one study."}
 	}
+	if !slices.ContainsFunc(groups, func(g pairGroup) bool { return len(g.pairs) > 0 }) {
+		return []string{"No learner has the same name and the same test in two runs, so there are no paired differences between runs."}
+	}
+	return nil
 }
 
 // changes lists the settings that differ. An agent or test that a run lacks takes one row.

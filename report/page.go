@@ -31,7 +31,7 @@ const (
 //go:embed page.html page.css
 var files embed.FS
 
-var templates = template.Must(template.ParseFS(files, "*"))
+var templates = template.Must(template.New("").Funcs(template.FuncMap{"unbroken": unbroken}).ParseFS(files, "*"))
 
 // A section's blocks are drawn only as they are asked for.
 type section struct {

@@ -26,7 +26,7 @@ func matches(pattern, page string) []string {
 
 func wantText(t *testing.T, page string, texts ...string) {
 	t.Helper()
-	page = html.UnescapeString(page)
+	page = html.UnescapeString(regexp.MustCompile(`<span class="number">(.*?)</span>`).ReplaceAllString(page, "$1"))
 	for _, text := range texts {
 		if !strings.Contains(page, text) {
 			t.Errorf("the page lacks %q", text)

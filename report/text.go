@@ -2,7 +2,9 @@ package report
 
 import (
 	"fmt"
+	"html/template"
 	"math"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -135,6 +137,14 @@ func capital(s string) string {
 		return string(unicode.ToUpper(first)) + s[len(string(first)):]
 	}
 	return s
+}
+
+// hyphenated matches what a browser would break at a hyphen: -0.5, 1e-05 and 2020-01-31.
+var hyphenated = regexp.MustCompile(`\B-\d[\d.,]*(e-\d+)?|\b\d[\d.]*e-\d+|\b\d{4}-\d\d-\d\d`)
+
+// unbroken escapes a text, and keeps each of its numbers on one line.
+func unbroken(text string) template.HTML {
+	return template.HTML(hyphenated.ReplaceAllString(template.HTMLEscapeString(text), `<span class="number">$0</span>`))
 }
 
 func testHeading(test string) string { return fmt.Sprintf("Test “%s”", test) }

@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/shoal-rl/shoal/report/verdict"
 	"github.com/shoal-rl/shoal/study/results"
 )
 
 type verdictItem struct {
 	Key       *legendKey
-	Sentence  string
+	Brief     string
+	Sentence  string // the verdict with all its evidence, which the page folds away
 	Badges    []badge
 	Headlines []headline
 }
@@ -18,6 +20,8 @@ type headline struct{ Value, Label string }
 
 // A badge is one finding in a few words. Its class gives it a sign as well as a colour.
 type badge struct{ Class, Text string }
+
+var noEdge = badge{"warning", "no edge"}
 
 // badges sums up a verdict. As in its sentence, an agent with no edge, or with a likely leak, beats nobody.
 func (r *run) badges(verdict results.Verdict) []badge {
@@ -34,7 +38,7 @@ func (r *run) badges(verdict results.Verdict) []badge {
 	}
 	hasEdge := verdict.Edge != results.Unclear && verdict.Edge != results.Worse
 	if !hasEdge {
-		all = append(all, badge{"warning", "no edge"})
+		all = append(all, noEdge)
 	} else if verdict.Edge == results.Better && verdict.EdgeTest != nil {
 		all = append(all, badge{"better", "has an edge"})
 	}
@@ -106,9 +110,9 @@ func (r *run) verdictBlock(group []results.Verdict, first bool) block {
 			maxRows, plural(len(group), "verdict")))
 		group = group[:maxRows]
 	}
-	for _, verdict := range group {
-		key := dotKey(verdict.Agent, r.style(verdict.Agent))
-		b.Verdicts = append(b.Verdicts, verdictItem{key, verdict.Sentence, r.badges(verdict), r.headlines(verdict)})
+	for _, v := range group {
+		key := dotKey(v.Agent, r.style(v.Agent))
+		b.Verdicts = append(b.Verdicts, verdictItem{key, verdict.Brief(r.Run, v), v.Sentence, r.badges(v), r.headlines(v)})
 	}
 	return b
 }

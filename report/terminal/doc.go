@@ -1,5 +1,6 @@
-// Package terminal sets a finished run's tables and verdicts as plain text.
+// Package terminal sets a run's tables and verdicts as plain text.
 //
-// It names no metric. Each score gets a table, the metrics of conduct share one, and a
-// column or a table appears when the run's summary has the figures for it.
+// [Summary] leads to the answer, within [Width] columns: one table, and a line or two for each verdict.
+// In [Full] each score gets a table, and the metrics of conduct share one. Neither names a metric:
+// a column or a table appears when the run's summary has the figures for it.
 package terminal

@@ -8,8 +8,8 @@ import (
 	"github.com/shoal-rl/shoal/study/results"
 )
 
-// Summary returns a run's tables, followed by its verdicts.
-func Summary(run *results.Run) string {
+// Full returns all of a run's tables, at whatever width they need, and its verdicts with their evidence.
+func Full(run *results.Run) string {
 	p := &printer{run: run}
 	p.listLines()
 	for _, walk := range run.Summary.Walks {
@@ -19,7 +19,7 @@ func Summary(run *results.Run) string {
 		p.scoreTable(score)
 	}
 	p.conductTable()
-	p.verdicts()
+	p.verdicts(func(v results.Verdict) string { return v.Sentence })
 	return p.String()
 }
 
@@ -28,12 +28,14 @@ type printer struct {
 	strings.Builder
 	run   *results.Run
 	lines []line
+	short bool // whether tables are held to Width
 }
 
 // A line is one agent in one setting and test, at the point of the grid that was chosen for it.
 type line struct {
-	labels []string
-	cell   *results.Cell
+	labels  []string
+	cell    *results.Cell
+	verdict *results.Verdict // nil if the line has none of its own
 }
 
 // testsMatter is false where the verdicts are on curves across the settings, which share one test.
@@ -51,13 +53,21 @@ func (p *printer) labels(setting, test, agent string) (shown []string) {
 }
 
 func (p *printer) listLines() {
+	type place struct {
+		agent, test string
+		market      int
+	}
+	verdicts := map[place]*results.Verdict{}
+	for _, v := range p.run.Summary.Verdicts {
+		verdicts[place{v.Agent, v.Test, v.Market}] = &v
+	}
 	for i, setting := range p.run.Record.Markets {
 		for _, test := range p.tests() {
 			for _, agent := range p.run.Record.Agents {
 				cell := p.run.Summary.CellOf(agent.Name, p.run.PointOf(agent.Name, i), test)
-				p.lines = append(p.lines, line{p.labels(setting.Label, test, agent.Name), cell})
+				p.lines = append(p.lines, line{p.labels(setting.Label, test, agent.Name), cell, verdicts[place{agent.Name, test, i}]})
 				if walk := p.run.Summary.WalkAgentOf(agent.Name, i); walk != nil && walk.Vote != nil {
-					p.lines = append(p.lines, line{p.labels(setting.Label, test, agent.Name+" (vote)"), voteCell(walk.Vote)})
+					p.lines = append(p.lines, line{p.labels(setting.Label, test, agent.Name+" (vote)"), voteCell(walk.Vote), nil})
 				}
 			}
 		}
@@ -135,10 +145,10 @@ func (p *printer) conductTable() {
 }
 
 // verdicts prints the notes, and then the verdicts under a heading for each test and setting.
-func (p *printer) verdicts() {
+func (p *printer) verdicts(words func(results.Verdict) string) {
 	summary := &p.run.Summary
 	for _, note := range summary.Notes {
-		fmt.Fprintln(p, note)
+		p.paragraph("", note)
 	}
 	last := ""
 	for i, v := range summary.Verdicts {
@@ -146,10 +156,10 @@ func (p *printer) verdicts() {
 			if i > 0 || len(summary.Notes) > 0 {
 				fmt.Fprintln(p)
 			}
-			fmt.Fprintln(p, next)
+			p.paragraph("", next)
 			last = next
 		}
-		fmt.Fprintln(p, "  "+v.Sentence)
+		p.paragraph("  ", words(v))
 	}
 }
 

@@ -34,7 +34,7 @@ func queue() *results.Run {
 
 func check(t *testing.T, run *results.Run, want string) {
 	t.Helper()
-	if got := "\n" + Summary(run); got != want {
+	if got := "\n" + Full(run); got != want {
 		t.Errorf("got%swant%s", got, want)
 	}
 }

@@ -14,6 +14,22 @@
   const root = document.documentElement;
   if (root.scrollWidth > root.clientWidth) faults.push(`overflow: the page is ${root.scrollWidth} pixels wide`);
 
+  const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) {
+    const node = texts.currentNode;
+    if (node.parentElement.closest("svg, pre")) continue;
+    for (const number of node.data.matchAll(/(?<![\p{L}\d.-])[-+−]?\d[\d.,]*\d(e[-+]\d+)?%?/gu)) {
+      const range = new Range();
+      range.setStart(node, number.index);
+      range.setEnd(node, number.index + number[0].length);
+      const tops = [...range.getClientRects()].filter((box) => box.width > 0).map((box) => box.top);
+      if (Math.max(...tops) - Math.min(...tops) > 5) faults.push(`number wraps: ${number[0]} in ${node.data.slice(0, 40)}`);
+    }
+  }
+  for (const figure of document.querySelectorAll(".headlines b")) {
+    if (figure.scrollWidth > figure.clientWidth) faults.push("figure overflows: " + figure.textContent);
+  }
+
   const charts = document.querySelectorAll("svg.chart");
   if (charts.length === 0) faults.push("no figures");
   for (const chart of charts) {

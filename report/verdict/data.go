@@ -110,6 +110,14 @@ func (a *analysis) dataCurve(agent string, markets []int) *dataCurve {
 	return c
 }
 
+var trendWords = map[results.Outcome]string{
+	results.Better:   "still rises, so more data would help",
+	results.Level:    "has levelled off, so more data would hardly help",
+	results.Worse:    "falls with more data",
+	results.Unclear:  "shows no clear difference between its last two sizes",
+	results.Untested: "has too few seeds to tell whether it still rises",
+}
+
 func (c *dataCurve) trend() string {
 	subject := fmt.Sprintf("At %s, %s", c.Label, c.Agent)
 	last := len(c.Sizes) - 1
@@ -122,13 +130,7 @@ func (c *dataCurve) trend() string {
 	if last == 0 {
 		return fmt.Sprintf("%s has one size, which makes no curve: its R² is %s.", subject, at(c.Sizes[0]))
 	}
-	text := subject + " " + map[results.Outcome]string{
-		results.Better:   "still rises, so more data would help",
-		results.Level:    "has levelled off, so more data would hardly help",
-		results.Worse:    "falls with more data",
-		results.Unclear:  "shows no clear difference between its last two sizes",
-		results.Untested: "has too few seeds to tell whether it still rises",
-	}[c.Rising] + fmt.Sprintf(": its R² is %s and %s", at(c.Sizes[last-1]), at(c.Sizes[last]))
+	text := subject + " " + trendWords[c.Rising] + fmt.Sprintf(": its R² is %s and %s", at(c.Sizes[last-1]), at(c.Sizes[last]))
 	if gain := c.GainInterval; gain.Low.Known() {
 		text += fmt.Sprintf(" (95%% interval of the gain %s to %s points)", (100 * gain.Low).Fixed(2), (100 * gain.High).Fixed(2))
 	}
