@@ -25,6 +25,14 @@ func featureFile(entry string) (file, column string) {
 	return "", entry
 }
 
+// ownColumn is the column of the price file that an entry of Features names, or is empty.
+func (s *Source) ownColumn(entry string) string {
+	if file, column := featureFile(entry); cmp.Or(file, s.File) == s.File {
+		return column
+	}
+	return ""
+}
+
 // FeatureFiles lists the files that entries of Features name, each once.
 func (s *Source) FeatureFiles() (files []string) {
 	for _, entry := range s.Features {
@@ -47,10 +55,10 @@ func (s *Source) MoveFeatures(move func(file string) string) {
 
 // withFeatures leaves out the bars before every feature has a value, since one
 // could be made up for them only from later ones.
-func (s *Source) withFeatures(h *History) (*History, error) {
+func (s *Source) withFeatures(h *History, read func(entry string) ([]*prices.Series, error)) (*History, error) {
 	first := 0
 	for _, entry := range s.Features {
-		columns, err := s.readFeature(entry)
+		columns, err := read(entry)
 		if err != nil {
 			return nil, err
 		}
@@ -90,8 +98,8 @@ func (s *Source) addFeature(h *History, entry string, column *prices.Series) (kn
 	}
 	known = sort.Search(len(values), func(bar int) bool { return !math.IsNaN(values[bar]) })
 	if h.Len()-known < prices.MinRows {
-		return 0, fmt.Errorf("%s starts on %s, and the prices end on %s; allowed: a feature that is known for at least %d bars",
-			entry, column.Date(0), h.Date(h.Len()-1), prices.MinRows)
+		return 0, prices.TooFew(fmt.Errorf("%s starts on %s, and the prices end on %s; allowed: a feature that is known for at least %d bars",
+			entry, column.Date(0), h.Date(h.Len()-1), prices.MinRows))
 	}
 	if err := checkSizes(column); err != nil {
 		return 0, err
@@ -113,10 +121,10 @@ func (s *Source) addFeature(h *History, entry string, column *prices.Series) (kn
 }
 
 func (s *Source) readFeature(entry string) ([]*prices.Series, error) {
-	file, column := featureFile(entry)
-	if cmp.Or(file, s.File) == s.File && column != "" {
+	if column := s.ownColumn(entry); column != "" {
 		return prices.ReadFeatures(s.File, s.priceLayout(), column)
 	}
+	file, column := featureFile(entry)
 	var columns []string
 	if column != "" {
 		columns = append(columns, column)

@@ -13,6 +13,9 @@ type History struct {
 	Features []Feature
 	Account  []string // says how the files were read
 	Notes    []string // has a sentence for each feature that is held back, or ends early
+
+	// HalfSpread is half the distance from bid to ask at each bar, in price units. It is nil without quotes.
+	HalfSpread, HedgeHalfSpread []float64
 }
 
 // A Feature is one of the user's signals, as it was known at each bar.
@@ -32,6 +35,12 @@ func (h *History) Slice(from, to int) *History {
 	part := &History{Price: h.Price.Slice(from, to), Account: h.Account, Notes: h.Notes}
 	if h.Hedge != nil {
 		part.Hedge = h.Hedge.Slice(from, to)
+	}
+	if h.HalfSpread != nil {
+		part.HalfSpread = h.HalfSpread[from:to:to]
+	}
+	if h.HedgeHalfSpread != nil {
+		part.HedgeHalfSpread = h.HedgeHalfSpread[from:to:to]
 	}
 	for _, f := range h.Features {
 		part.Features = append(part.Features, Feature{f.Name, f.Values[from:to:to]})

@@ -15,13 +15,16 @@ import (
 
 // A Source holds the keys that name a history's files.
 type Source struct {
-	File string `key:"file" help:"The price file. Relative paths start from the config's folder."`
+	File   string   `key:"file" help:"The price file, or a folder with a file for each asset. Relative paths start from the config's folder."`
+	Assets []string `key:"assets" default:"[]" length:"[0, 2000]" help:"For many assets: all, or a list of tickers. The file has a column for each, or a column of tickers, or is a folder, which alone implies all."`
 	prices.Layout
 	prices.Cleaning
 
 	Hedge            string `key:"hedge" help:"A second price file, for a pair. Only dates that both have are kept."`
 	HedgeDateColumn  string `key:"hedge_date_column" help:"As date_column, for the hedge."`
 	HedgePriceColumn string `key:"hedge_price_column" help:"As price_column, for the hedge."`
+	HedgeBidColumn   string `key:"hedge_bid_column" help:"As bid_column, for the hedge."`
+	HedgeAskColumn   string `key:"hedge_ask_column" help:"As ask_column, for the hedge."`
 	HedgeDateFormat  string `key:"hedge_date_format" help:"As date_format, for the hedge."`
 	HedgeDecimal     string `key:"hedge_decimal" help:"As decimal, for the hedge."`
 	HedgeZone        string `key:"hedge_zone" help:"As zone, for the hedge."`
@@ -48,10 +51,11 @@ type Source struct {
 	latest *reading
 }
 
-// A reading is a history, with the keys that it was read by.
+// A reading is what the files gave, with the keys that they were read by.
 type reading struct {
 	keys    Source
-	history *History
+	history *History // nil for many assets
+	panel   *Panel
 }
 
 // Limits of a history.
@@ -66,6 +70,7 @@ func (s *Source) source() *Source { return s }
 func (s *Source) keys() Source {
 	keys := *s
 	keys.latest = nil
+	keys.Assets = slices.Clone(s.Assets)
 	keys.Features = slices.Clone(s.Features)
 	keys.KnownAtStamp = slices.Clone(s.KnownAtStamp)
 	return keys
@@ -99,27 +104,33 @@ func (s *Source) Files() []string {
 // Read returns the history, and reads the files again only if a key has changed. Its
 // error starts with a key and a colon.
 func (s *Source) Read() (*History, error) {
-	keys := s.keys()
-	if s.latest == nil || !reflect.DeepEqual(keys, s.latest.keys) {
+	if s.Many() {
+		return nil, fmt.Errorf("assets: one asset or a pair is needed here, and %s is read as many; "+
+			"allowed: a file and no assets, with ticker if the file has several", s.File)
+	}
+	if !s.isRead() {
 		h, err := s.readPrices()
 		if err != nil {
 			return nil, err
 		}
-		if h, err = s.withFeatures(h); err != nil {
+		if h, err = s.withFeatures(h, s.readFeature); err != nil {
 			return nil, fmt.Errorf("features: %w", err)
 		}
-		s.latest = &reading{keys, h}
+		s.latest = &reading{keys: s.keys(), history: h, panel: panelOfOne(h)}
 	}
 	return s.latest.history, nil
 }
 
+// isRead reports whether the files have been read by the present keys.
+func (s *Source) isRead() bool { return s.latest != nil && reflect.DeepEqual(s.keys(), s.latest.keys) }
+
 // Account says how the files were read. It is empty if they cannot be.
 func (s *Source) Account() []string {
-	h, err := s.Read()
+	panel, err := s.ReadAssets()
 	if err != nil {
 		return nil
 	}
-	return h.Account
+	return panel.Account
 }
 
 // ReadsAsAtFirst reports whether the files give the bars that they gave in a run folder of format 1.
@@ -157,6 +168,7 @@ func (s *Source) priceLayout() prices.Layout {
 func (s *Source) hedgeLayout() prices.Layout {
 	return prices.Layout{
 		DateColumn: s.HedgeDateColumn, PriceColumn: s.HedgePriceColumn, DateFormat: s.HedgeDateFormat,
+		BidColumn: s.HedgeBidColumn, AskColumn: s.HedgeAskColumn,
 		Decimal: s.HedgeDecimal, Zone: s.HedgeZone, Ticker: s.HedgeTicker,
 		Sheet: s.HedgeSheet, Encoding: s.HedgeEncoding, Duplicates: s.HedgeDuplicates,
 		Prefix: "hedge_", First: s.Reader == prices.FirstReader,
@@ -192,25 +204,47 @@ func (s *Source) readPrices() (*History, error) {
 		return nil, fmt.Errorf("file: %w", err)
 	}
 
-	h := &History{Price: price, Account: price.Account(), Notes: price.Warnings}
+	h := historyOf(price)
 	if s.Hedge != "" {
 		if h, err = s.pair(legs[0], legs[1]); err != nil {
 			return nil, fmt.Errorf("hedge: %w", err)
 		}
 	}
+	s.nameGaps(h)
+	return h, nil
+}
+
+func historyOf(price *prices.Series) *History {
+	return &History{Price: price, HalfSpread: price.HalfSpread, Account: price.Account(), Notes: slices.Clip(price.Warnings)}
+}
+
+func historyOfPair(price, hedge *prices.Series) *History {
+	return &History{
+		Price: price, Hedge: hedge, HalfSpread: price.HalfSpread, HedgeHalfSpread: hedge.HalfSpread,
+		Account: slices.Concat(price.Account(), hedge.Account()), Notes: slices.Concat(price.Warnings, hedge.Warnings),
+	}
+}
+
+const gapsNote = "The history has long gaps, each of which counts as one bar: "
+
+func (s *Source) nameGaps(h *History) {
 	if gaps := h.Price.LongGaps(); gaps != "" && s.Reader != prices.FirstReader {
 		h.Account = append(h.Account, "long gaps: "+gaps)
-		h.Notes = append(h.Notes, "The history has long gaps, each of which counts as one bar: "+gaps+".")
+		h.Notes = append(h.Notes, gapsNote+gaps+".")
 	}
-	return h, nil
 }
 
 func (s *Source) readLeg(key, path string, l prices.Layout) (*prices.Series, error) {
 	leg, err := prices.Read(path, l)
-	if err == nil {
-		err = checkSizes(leg)
-	}
 	if err != nil {
+		return nil, fmt.Errorf("%s: %w", key, err)
+	}
+	return s.usablePart(key, path, leg)
+}
+
+// usablePart checks a leg against the limits, and cuts it to the dates.
+func (s *Source) usablePart(key, path string, leg *prices.Series) (*prices.Series, error) {
+	if err := checkSizes(leg); err != nil {
 		return nil, fmt.Errorf("%s: %w", key, err)
 	}
 	if leg.Len() > MaxBars {
@@ -227,7 +261,7 @@ func (s *Source) pair(price, hedge *prices.Series) (*History, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &History{Price: x, Hedge: y, Account: slices.Concat(x.Account(), y.Account()), Notes: slices.Concat(x.Warnings, y.Warnings)}, nil
+	return historyOfPair(x, y), nil
 }
 
 // withinDates compares dates as they are written, so that a day is the one in the file's own zone.
@@ -241,8 +275,8 @@ func (s *Source) withinDates(leg *prices.Series) (*prices.Series, error) {
 	from := sort.Search(leg.Len(), func(bar int) bool { return day(bar) >= s.From })
 	to := sort.Search(leg.Len(), func(bar int) bool { return s.Until != "" && day(bar) > s.Until })
 	if to-from < prices.MinRows {
-		return nil, fmt.Errorf("from: with until it leaves %d bars of those from %s to %s; "+
-			"allowed: dates with at least %d bars between them", max(0, to-from), day(0), day(leg.Len()-1), prices.MinRows)
+		return nil, prices.TooFew(fmt.Errorf("from: with until it leaves %d bars of those from %s to %s; "+
+			"allowed: dates with at least %d bars between them", max(0, to-from), day(0), day(leg.Len()-1), prices.MinRows))
 	}
 	return leg.Slice(from, to), nil
 }

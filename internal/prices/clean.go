@@ -17,16 +17,32 @@ type Cleaning struct {
 // Clean drops bad prices from each series and handles its splits, in place. One error names
 // the splits of all the series, since one key decides for all of them.
 func (c Cleaning) Clean(all ...*Series) error {
+	for _, s := range all {
+		if err := c.DropBadPrices(s); err != nil {
+			return err
+		}
+	}
+	return c.HandleSplits(all...)
+}
+
+// DropBadPrices is the first half of [Cleaning.Clean].
+func (c Cleaning) DropBadPrices(s *Series) error {
+	if c.BadPrices != "keep" {
+		s.drop(codedBars(s.Values), "with a code such as -999 for a price")
+		s.drop(zeroBars(s.Values), "with a price of zero among prices far from zero")
+		s.drop(badTicks(s.Values), "with a price that is off by a factor and comes back")
+	}
+	if s.Len() < MinRows {
+		return TooFew(fmt.Errorf("%s has %s once those with bad prices are dropped; it needs at least %d",
+			s.origin(), rowCount(s.Len()), MinRows))
+	}
+	return nil
+}
+
+// HandleSplits is the second half of [Cleaning.Clean].
+func (c Cleaning) HandleSplits(all ...*Series) error {
 	var unresolved []string
 	for _, s := range all {
-		if c.BadPrices != "keep" {
-			s.drop(codedBars(s.Values), "with a code such as -999 for a price")
-			s.drop(zeroBars(s.Values), "with a price of zero among prices far from zero")
-			s.drop(badTicks(s.Values), "with a price that is off by a factor and comes back")
-		}
-		if s.Len() < MinRows {
-			return fmt.Errorf("%s has %s once those with bad prices are dropped; it needs at least %d", s.path, rowCount(s.Len()), MinRows)
-		}
 		splits := s.findSplits()
 		switch {
 		case len(splits) == 0:
@@ -36,10 +52,13 @@ func (c Cleaning) Clean(all ...*Series) error {
 			s.warn("adjusted", "earlier prices, for "+s.describe(splits))
 			s.adjust(splits)
 		case slices.ContainsFunc(splits, func(found split) bool { return found.likely }):
-			unresolved = append(unresolved, fmt.Sprintf("%s may have unadjusted splits: %s", s.path, s.describe(splits)))
+			unresolved = append(unresolved, fmt.Sprintf("%s may have unadjusted splits: %s", s.origin(), s.describe(splits)))
 		default:
 			s.warn("kept", "as real moves what may be splits: "+s.describe(splits)+"; if they are, set the key splits (--splits) to adjust")
 		}
+	}
+	if more := len(unresolved) - mostUnresolved; more > 0 {
+		unresolved = append(unresolved[:mostUnresolved], fmt.Sprintf("and so may %d more", more))
 	}
 	if len(unresolved) > 0 {
 		return errors.New(strings.Join(unresolved, "; ") + "; set the key splits (--splits in shoal data and fit) " +
@@ -56,6 +75,7 @@ func (s *Series) drop(indices []int, why string) {
 	s.warn("dropped", fmt.Sprintf("%s %s, on %s", rowCount(len(indices)), why, s.nameLines(indices)))
 	s.Times = without(s.Times, indices)
 	s.Values = without(s.Values, indices)
+	s.HalfSpread = without(s.HalfSpread, indices)
 	s.wall = without(s.wall, indices)
 	s.lines = without(s.lines, indices)
 }
@@ -100,8 +120,11 @@ func (s *Series) nameLines(indices []int) string {
 // mostNamed is how many runs of lines, or splits, a message lists.
 const mostNamed = 50
 
+// mostUnresolved is how many assets with splits an error lists.
+const mostUnresolved = 10
+
 // warn records a finding both in [Series.Account] and among the warnings.
 func (s *Series) warn(label, text string) {
 	s.addDetail("%s: %s", label, text)
-	s.Warnings = append(slices.Clip(s.Warnings), fmt.Sprintf("In %s, shoal %s %s.", filepath.Base(s.path), label, text))
+	s.Warnings = append(slices.Clip(s.Warnings), fmt.Sprintf("In %s, shoal %s %s.", filepath.Base(s.path)+s.tickerSuffix(), label, text))
 }

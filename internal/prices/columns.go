@@ -12,6 +12,9 @@ func (t *table) allColumns() []int { return t.where(func(int) bool { return true
 
 // name is a column's heading, or its number if it has none.
 func (t *table) name(column int) string {
+	if t.labelled != nil && t.labelled[column].field != "" {
+		return t.labelled[column].field
+	}
 	if name := t.header.cell(column); name != "" {
 		return name
 	}
@@ -22,7 +25,7 @@ func (t *table) quoted(columns ...int) string {
 	var names []string
 	for _, c := range columns {
 		name := t.name(c)
-		if t.header.cell(c) != "" {
+		if name != strconv.Itoa(c+1) {
 			name = quote(name)
 		}
 		names = append(names, name)
@@ -87,8 +90,8 @@ func (t *table) duplicateNames(columns []int) error {
 	for _, c := range columns {
 		numbers = append(numbers, strconv.Itoa(c+1))
 	}
-	return t.headError("columns %s are all called %s, as in a file of several tickers; choose one with %s, or give its number as %s",
-		list(numbers), t.quoted(columns[0]), t.option("ticker"), t.option("price_column"))
+	return t.headError("columns %s are all called %s, as in a file of several tickers; choose one with %s, or give its number as %s%s",
+		list(numbers), t.quoted(columns[0]), t.option("ticker"), t.option("price_column"), t.offerAssets())
 }
 
 // findDates chooses the column of dates, and that of times if there is a separate one.
@@ -214,15 +217,20 @@ func (t *table) namesTicker(column int) (rank int) {
 	return rank
 }
 
+// countsRows reports whether a column is the index that pandas or R writes.
+func (t *table) countsRows(column int) bool {
+	name := t.header.cell(column)
+	isUnnamed := t.header.line > 0 && (name == "" || strings.HasPrefix(name, "Unnamed: "))
+	return isUnnamed && column < t.dates[0] || name == "__index_level_0__"
+}
+
 // numeric keeps the columns of numbers, but for those that count the rows or repeat the time.
 // It reads as far as it must, since a column may be empty for years.
 func (t *table) numeric(columns []int) []int {
 	found, empty := map[int]bool{}, map[int]bool{}
 	for _, c := range columns {
 		name := t.header.cell(c)
-		isUnnamed := t.header.line > 0 && (name == "" || strings.HasPrefix(name, "Unnamed: "))
-		countsRows := isUnnamed && c < t.dates[0] || name == "__index_level_0__"
-		if countsRows || isDateName(name) && t.mostly(c, t.isDate) {
+		if t.countsRows(c) || isDateName(name) && t.mostly(c, t.isDate) {
 			continue
 		}
 		found[c] = t.mostly(c, isValue)

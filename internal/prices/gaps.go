@@ -36,7 +36,9 @@ func (s *Series) usualGap() int64 { return median(s.gaps()) }
 
 // CheckRates refuses the legs of a pair if, for over a fifth of the time that they share, one has
 // longer bars. A long bar is often stamped at its start, and so holds a price from the other leg's future.
-func CheckRates(a, b *Series) error {
+func CheckRates(a, b *Series) error { return checkRates("legs", a, b) }
+
+func checkRates(what string, a, b *Series) error {
 	frequencyA, frequencyB := frequency{times: a.Times}, frequency{times: b.Times}
 	var shared, apart float64
 	var first error
@@ -56,8 +58,9 @@ func CheckRates(a, b *Series) error {
 		}
 		apart += length
 		if first == nil {
-			first = fmt.Errorf("the legs come at different rates: around %s, %s has a bar every %s and %s every %s, "+
-				"so one stamp may stand for closes at different times; give both the same bars", a.Date(i), a.path, here, b.path, there)
+			first = fmt.Errorf("the %s come at different rates: around %s, %s has a bar every %s and %s every %s, "+
+				"so one stamp may stand for closes at different times; give both the same bars",
+				what, a.Date(i), a.origin(), here, b.origin(), there)
 		}
 	}
 	if apart > shared/5 {

@@ -10,6 +10,8 @@ import (
 type Layout struct {
 	DateColumn  string `key:"date_column" help:"Name or number of the column of dates; Day+Hour joins two columns. Left out, it is found."`
 	PriceColumn string `key:"price_column" help:"Name or number of the column of prices. Left out, it is the adjusted close, else the close, else the only column of numbers."`
+	BidColumn   string `key:"bid_column" help:"Name or number of the column of bids. With ask_column it gives the spread that trades pay, and the price is the mid unless price_column is given."`
+	AskColumn   string `key:"ask_column" help:"Name or number of the column of asks."`
 	DateFormat  string `key:"date_format" help:"How dates are written, as for strptime (%d/%m/%Y); or seconds or milliseconds since 1970; or serial, for a spreadsheet's day numbers. Left out, it is found."`
 	Decimal     string `key:"decimal" help:"The decimal mark: point or comma. Left out, it is found."`
 	Zone        string `key:"zone" help:"The market's time zone, such as America/New_York. Times that name no zone are in it, and its midnight divides the days."`
@@ -29,6 +31,14 @@ type Layout struct {
 func (l Layout) option(key string) string {
 	key = l.Prefix + key
 	return fmt.Sprintf("%s (--%s)", key, strings.ReplaceAll(key, "_", "-"))
+}
+
+// offerAssets ends a message about a file that may have several assets.
+func (l Layout) offerAssets() string {
+	if l.Prefix != "" {
+		return ""
+	}
+	return ", or read them all with assets: all (--assets all)"
 }
 
 // quote shows a piece of a file in a message, short and free of control characters.

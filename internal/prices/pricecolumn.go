@@ -106,6 +106,9 @@ func (t *table) askForColumn(columns []int) error {
 	if t.Ticker == "" && len(columns) > 1 && !slices.ContainsFunc(columns, isWord) {
 		remedy += ", or if these are several tickers with " + t.option("ticker")
 	}
+	if t.Ticker == "" && len(columns) > 1 {
+		remedy += t.offerAssets()
+	}
 	return t.headError("cannot tell by its name which column has the prices; %s", remedy)
 }
 

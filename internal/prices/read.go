@@ -18,19 +18,24 @@ func Read(path string, l Layout) (*Series, error) {
 }
 
 func readPrices(path string, raw []byte, l Layout) (*Series, error) {
-	r, among, err := newReader(path, raw, l, "price")
+	asset, err := readAsset(path, raw, l, nil)
+	return asset.Price, err
+}
+
+// readAsset reads the prices of a file that holds one asset, and some of its columns as features.
+func readAsset(path string, raw []byte, l Layout, features []string) (Asset, error) {
+	r, among, err := newReader(path, raw, l)
 	if err != nil {
-		return nil, err
+		return Asset{}, err
 	}
-	column, err := r.findPrice(among)
+	chosen, err := r.chooseColumns(among, features)
 	if err != nil {
-		return nil, err
+		return Asset{}, err
 	}
-	series, err := r.read([]int{column}, MinRows)
-	if err != nil {
-		return nil, err
+	if err := r.readBlock(chosen.priced(), chosen.features); err != nil {
+		return Asset{}, err
 	}
-	return series[0], nil
+	return r.asset(chosen)
 }
 
 // ReadFeatures reads columns by name or number, or with none every column of numbers.
@@ -40,15 +45,13 @@ func ReadFeatures(path string, l Layout, names ...string) ([]*Series, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, among, err := newReader(path, raw, l, "value")
+	r, among, err := newReader(path, raw, l)
 	if err != nil {
 		return nil, err
 	}
-	columns := make([]int, len(names))
-	for i, name := range names {
-		if columns[i], err = r.column(name, among); err != nil {
-			return nil, err
-		}
+	columns, err := r.columns(names, among)
+	if err != nil {
+		return nil, err
 	}
 	if len(names) == 0 {
 		columns = r.numeric(among)
@@ -60,30 +63,53 @@ func ReadFeatures(path string, l Layout, names ...string) ([]*Series, error) {
 		return nil, r.headError("%d columns of %d rows are over the limit of %d values; name fewer columns",
 			len(columns), r.lines, maxCells)
 	}
-	return r.read(columns, 1)
+	if err := r.readBlock(nil, columns); err != nil {
+		return nil, err
+	}
+	return r.features(columns)
 }
 
 // A reader takes the values from a table's rows.
 type reader struct {
 	*table
-	*timeline
-	noun      string // what messages call a cell: price, or value
+	*block           // the one that is being read
+	isPrice   []bool // for each column; any other that is read is a feature
 	parser    *dateParser
-	mark      byte   // the decimal mark
-	tickers   int    // the column of tickers, or −1
-	ticker    string // the first in the file
-	currency  string // of the first price that names one
-	note      row    // the first row of text below the table; no dated row of this table may follow it
-	nextTable int    // the line at which another table starts, or 0
-	skipped   int    // rows of notes and headings
+	mark      byte // the decimal mark
+	tickers   int  // the column of tickers, or −1
+	note      row  // the first row of text below the table; no dated row of this table may follow it
+	nextTable int  // the line at which another table starts, or 0
+	skipped   int  // rows of notes and headings
 }
 
-func newReader(path string, raw []byte, l Layout, noun string) (r *reader, columns []int, err error) {
+// A block is the rows of one ticker, or all the rows of a table that has no column of tickers.
+type block struct {
+	timeline
+	ticker     string
+	oneOfMany  bool        // the file has other assets, so messages about this one name its ticker
+	values     [][]float64 // for each column that is read: in the file's order, and NaN where there is none
+	currencies []string    // for each column, that of the first price that names one
+}
+
+func (r *reader) newBlock(ticker string) *block {
+	width := len(r.isPrice)
+	return &block{timeline: timeline{zone: r.zone}, ticker: ticker, values: make([][]float64, width), currencies: make([]string, width)}
+}
+
+// noun is what messages call a cell of a column.
+func (r *reader) noun(column int) string {
+	if r.isPrice[column] {
+		return "price"
+	}
+	return "value"
+}
+
+func newReader(path string, raw []byte, l Layout) (r *reader, columns []int, err error) {
 	f, err := decode(path, raw, l)
 	if err != nil {
 		return nil, nil, err
 	}
-	r = &reader{noun: noun, timeline: &timeline{}}
+	r = &reader{block: &block{}}
 	if r.zone, err = f.checkDateOptions(); err != nil {
 		return nil, nil, err
 	}
@@ -93,56 +119,74 @@ func newReader(path string, raw []byte, l Layout, noun string) (r *reader, colum
 	if r.table, err = findTable(f); err != nil {
 		return nil, nil, err
 	}
+	r.isPrice = make([]bool, len(r.allColumns()))
+	r.block = r.newBlock("")
 	r.tickers, columns, err = r.findTicker()
 	return r, columns, err
 }
 
-// read returns a series for each column, each of which must have at least so many values.
-func (r *reader) read(columns []int, least int) (all []*Series, err error) {
-	if r.parser, err = r.dateParser(r.zone); err != nil {
-		return nil, err
-	}
-	if r.mark, err = r.decimalMark(columns); err != nil {
-		return nil, err
-	}
-	values, err := r.scan(columns)
-	if err != nil {
-		return nil, err
+// readBlock reads some columns of a table of one ticker, or of the ticker that the user chose.
+func (r *reader) readBlock(priced, features []int) error {
+	r.reserve(r.lines + 1)
+	if err := r.scan(priced, features, r.wanted); err != nil {
+		return err
 	}
 	if len(r.times) == 0 && r.ticker != "" {
-		return nil, r.headError("no row has the ticker %s; set %s to one that the file has, such as %s",
+		return r.headError("no row has the ticker %s; set %s to one that the file has, such as %s",
 			quote(r.Ticker), r.option("ticker"), quote(r.ticker))
 	}
+	return r.sortBlock()
+}
+
+// sortBlock puts the block's rows in time order, unless their order shows that the dates are misread.
+func (r *reader) sortBlock() error {
 	// Dates out of order are the only sign of a wrong century, or of days and months that a spreadsheet swapped.
 	line := r.firstOutOfOrder()
 	if line > 0 && r.parser.shortYear {
-		return nil, r.errorAt(line, "this date is out of order, so its century is in doubt; write the years in full")
+		return r.errorAt(line, "this date is out of order, so its century is in doubt; write the years in full")
 	}
 	if line > 0 && r.parser.ordered {
-		return nil, r.errorAt(line, "this date is out of order, so days and months may be swapped; "+
+		return r.errorAt(line, "this date is out of order, so days and months may be swapped; "+
 			"correct or sort the rows, or confirm their order with %s", r.option("date_format"))
 	}
 	r.sortRows()
-	for i, column := range columns {
-		s, err := r.series(column, values[i])
+	return nil
+}
+
+// features returns a series for each column of the block.
+func (r *reader) features(columns []int) (all []*Series, err error) {
+	for _, column := range columns {
+		s, err := r.series(column, r.values[column])
 		if err != nil {
 			return nil, err
 		}
-		if s.Len() < least {
-			return nil, r.errorAt(max(r.lastLine, r.sample[0].line),
-				"too few rows: column %s ends here with %d that have a %s; "+
-					"it needs at least %d, so export a longer period or name another column",
-				r.quoted(column), s.Len(), r.noun, least)
+		if s.Len() == 0 {
+			return nil, r.tooFewRows(column, 0, 1)
 		}
 		all = append(all, s)
 	}
 	return all, nil
 }
 
-// scan fills the timeline, and returns each column's values in the file's order, NaN where there is none.
-func (r *reader) scan(columns []int) ([][]float64, error) {
-	values := make([][]float64, len(columns))
-	r.reserve(r.lines + 1)
+func (r *reader) tooFewRows(column, rows, least int) error {
+	return TooFew(r.errorAt(max(r.lastLine, r.sample[0].line),
+		"too few rows: column %s ends here with %d that have a %s; "+
+			"it needs at least %d, so export a longer period or name another column",
+		r.quoted(column), rows, r.noun(column), least))
+}
+
+// scan adds to the reader's block each row that is wanted. Wanted may first give the reader another block.
+func (r *reader) scan(priced, features []int, wanted func(row) (bool, error)) (err error) {
+	for _, column := range priced {
+		r.isPrice[column] = true
+	}
+	columns := slices.Compact(slices.Sorted(slices.Values(slices.Concat(priced, features))))
+	if r.parser, err = r.dateParser(r.zone); err != nil {
+		return err
+	}
+	if r.mark, err = r.decimalMark(columns); err != nil {
+		return err
+	}
 	for row := range r.body() {
 		hasValue := slices.ContainsFunc(columns, func(c int) bool { return !missing(row.cell(c)) })
 		s, ok := r.parser.parse(r.dateText(row))
@@ -152,34 +196,45 @@ func (r *reader) scan(columns []int) ([][]float64, error) {
 		}
 		if !ok {
 			if err := r.skipUndated(row, columns); err != nil {
-				return nil, err
+				return err
 			}
 			continue
 		}
 		if r.note.line > 0 {
-			return nil, r.badDate(r.note)
+			return r.badDate(r.note)
 		}
 		if err := r.checkShape(row, hasValue); err != nil {
-			return nil, err
+			return err
 		}
-		if wanted, err := r.wanted(row); err != nil {
-			return nil, err
-		} else if !wanted {
+		if isWanted, err := wanted(row); err != nil {
+			return err
+		} else if !isWanted {
 			continue
 		}
 		if !r.add(s, row.line) {
-			return nil, r.errorAt(row.line, "some times name their zone and some do not; give the zone of the others with %s",
+			return r.errorAt(row.line, "some times name their zone and some do not; give the zone of the others with %s",
 				r.option("zone"))
 		}
-		for i, c := range columns {
+		for _, c := range columns {
 			value, err := r.value(row, c)
 			if err != nil {
-				return nil, err
+				return r.inAsset(c, err)
 			}
-			values[i] = append(values[i], value)
+			r.values[c] = append(r.values[c], value)
 		}
 	}
-	return values, nil
+	return nil
+}
+
+// inAsset adds to an error the ticker of the cell that caused it, if the table has several.
+func (r *reader) inAsset(column int, err error) error {
+	switch {
+	case r.labelled != nil:
+		return fmt.Errorf("%w (ticker %s)", err, quote(r.labelled[column].ticker))
+	case r.ticker != "" && r.Ticker == "":
+		return fmt.Errorf("%w (ticker %s)", err, quote(r.ticker))
+	}
+	return err
 }
 
 // startsNextTable reports whether a row below a title begins another table: one of years, or one whose dates start again.
@@ -246,8 +301,8 @@ func (r *reader) wanted(at row) (bool, error) {
 		return strings.EqualFold(ticker, r.Ticker), nil
 	}
 	if ticker != "" && ticker != r.ticker {
-		return false, r.errorAt(at.line, "the file has several tickers, %s and here %s; choose one with %s",
-			quote(r.ticker), quote(ticker), r.option("ticker"))
+		return false, r.errorAt(at.line, "the file has several tickers, %s and here %s; choose one with %s%s",
+			quote(r.ticker), quote(ticker), r.option("ticker"), r.offerAssets())
 	}
 	return true, nil
 }
@@ -260,17 +315,18 @@ func (r *reader) value(at row, column int) (float64, error) {
 	}
 	n, ok := parseNumber(cell, r.mark)
 	switch {
-	case r.noun != "price":
+	case !r.isPrice[column]:
 		if value, isBoolean := booleans[strings.ToLower(cell)]; isBoolean {
 			return value, nil
 		}
 	case multiples[n.unit] != 0:
 		return 0, r.errorAt(at.line, "%s in column %s is a percentage or a rounded amount; "+
 			"write prices in full, or name their column with %s", quote(cell), r.quoted(column), r.option("price_column"))
-	case r.currency == "":
-		r.currency = n.unit
-	case n.unit != "" && n.unit != r.currency:
-		return 0, r.errorAt(at.line, "%s is not in %s, as the prices before it are; convert all to one currency", quote(cell), r.currency)
+	case r.currencies[column] == "":
+		r.currencies[column] = n.unit
+	case n.unit != "" && n.unit != r.currencies[column]:
+		return 0, r.errorAt(at.line, "%s is not in %s, as the prices before it are; convert all to one currency",
+			quote(cell), r.currencies[column])
 	}
 	if ok {
 		return n.value, nil
@@ -279,7 +335,7 @@ func (r *reader) value(at row, column int) (float64, error) {
 	if isNumber(cell) {
 		remedy = fmt.Sprintf("the decimal mark is a %s, so write all numbers that way or set %s", markName(r.mark), r.option("decimal"))
 	}
-	return 0, r.errorAt(at.line, "%s in column %s is no %s; %s", quote(cell), r.quoted(column), r.noun, remedy)
+	return 0, r.errorAt(at.line, "%s in column %s is no %s; %s", quote(cell), r.quoted(column), r.noun(column), remedy)
 }
 
 func markName(mark byte) string {

@@ -19,14 +19,17 @@ const (
 
 // A Series is values in time order.
 type Series struct {
-	Name   string    // of its column
+	Name   string    // of its column, or among many assets its ticker
 	Times  []int64   // Unix nanoseconds, strictly rising; a plain date is its midnight in UTC
 	Values []float64 // finite
+
+	HalfSpread []float64 // half the distance from bid to ask, in units of the values; nil without quotes
 
 	Warnings  []string // a sentence for each thing that [Cleaning.Clean] did
 	LastSplit string   // the date of the last split that it adjusted for, if any
 
 	path    string
+	ticker  string // if its file has several
 	zoneKey string // the key that names its zone, for errors
 	clock   clock
 	daily   bool     // no date has two times
@@ -37,6 +40,16 @@ type Series struct {
 
 // Len is the number of values.
 func (s *Series) Len() int { return len(s.Times) }
+
+// origin names the series in messages: by its file, and by its ticker if the file has several.
+func (s *Series) origin() string { return s.path + s.tickerSuffix() }
+
+func (s *Series) tickerSuffix() string {
+	if s.ticker == "" {
+		return ""
+	}
+	return " (" + s.ticker + ")"
+}
 
 // wallAt is the local time of a value.
 func (s *Series) wallAt(i int) int64 {
@@ -69,6 +82,9 @@ func (s *Series) Slice(from, to int) *Series {
 	if s.clock == instants {
 		part.wall = s.wall[from:to]
 	}
+	if s.HalfSpread != nil {
+		part.HalfSpread = s.HalfSpread[from:to]
+	}
 	if s.lines != nil {
 		part.lines = s.lines[from:to]
 	}
@@ -77,7 +93,7 @@ func (s *Series) Slice(from, to int) *Series {
 
 // Account says how the file was read, and which rows were dropped.
 func (s *Series) Account() []string {
-	lines := []string{fmt.Sprintf("%s: %s from %s to %s", s.path, rowCount(s.Len()), s.Date(0), s.Date(s.Len()-1))}
+	lines := []string{fmt.Sprintf("%s: %s from %s to %s", s.origin(), rowCount(s.Len()), s.Date(0), s.Date(s.Len()-1))}
 	for _, line := range s.details {
 		lines = append(lines, "  "+line)
 	}
@@ -96,14 +112,7 @@ func (s *Series) isDaily() bool { return s.daily || s.clock == dates }
 func Join(a, b *Series) (*Series, *Series, error) {
 	byDate := a.isDaily() && b.isDaily()
 	if !byDate {
-		if a.clock == dates || b.clock == dates {
-			if a.clock == dates {
-				a, b = b, a
-			}
-			return nil, nil, fmt.Errorf("%s has times of day and %s has only dates, so their bars cannot be paired; "+
-				"give both the same bars, or if the times are a market's midnights, name its zone with %s", a.path, b.path, a.zoneKey)
-		}
-		if err := sameClock(a, b); err != nil {
+		if err := checkClocks(a, b); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -116,6 +125,7 @@ func Join(a, b *Series) (*Series, *Series, error) {
 	x, y := *a, *b
 	x.Times, x.wall = nil, nil
 	x.Values, y.Values = nil, nil
+	x.HalfSpread, y.HalfSpread = nil, nil
 	x.lines, y.lines = nil, nil
 	x.daily = byDate
 	if a.clock != b.clock {
@@ -135,15 +145,15 @@ func Join(a, b *Series) (*Series, *Series, error) {
 				x.wall = append(x.wall, min(a.wall[i], b.wall[j]))
 			}
 			x.Times = append(x.Times, here)
-			x.Values = append(x.Values, a.Values[i])
-			y.Values = append(y.Values, b.Values[j])
+			x.appendValue(a, i)
+			y.appendValue(b, j)
 			i, j = i+1, j+1
 		}
 	}
 	if x.Len() < MinRows {
 		return nil, nil, fmt.Errorf("%s (%s to %s) and %s (%s to %s) share %d dates, and a pair needs at least %d; "+
 			"export both for the same period, with the same bars",
-			a.path, a.Date(0), a.Date(a.Len()-1), b.path, b.Date(0), b.Date(b.Len()-1), x.Len(), MinRows)
+			a.origin(), a.Date(0), a.Date(a.Len()-1), b.origin(), b.Date(0), b.Date(b.Len()-1), x.Len(), MinRows)
 	}
 	y.Times = x.Times
 	y.wall = x.wall
@@ -155,6 +165,25 @@ func Join(a, b *Series) (*Series, *Series, error) {
 	return &x, &y, nil
 }
 
+func (s *Series) appendValue(from *Series, i int) {
+	s.Values = append(s.Values, from.Values[i])
+	if from.HalfSpread != nil {
+		s.HalfSpread = append(s.HalfSpread, from.HalfSpread[i])
+	}
+}
+
+// checkClocks refuses two series whose bars cannot be matched by their times.
+func checkClocks(a, b *Series) error {
+	if a.clock == dates {
+		a, b = b, a
+	}
+	if a.clock != dates && b.clock == dates {
+		return fmt.Errorf("%s has times of day and %s has only dates, so their bars cannot be paired; "+
+			"give both the same bars, or if the times are a market's midnights, name its zone with %s", a.origin(), b.origin(), a.zoneKey)
+	}
+	return sameClock(a, b)
+}
+
 // sameClock refuses to compare a time in an unknown zone with an instant.
 func sameClock(a, b *Series) error {
 	if a.clock == instants {
@@ -162,7 +191,7 @@ func sameClock(a, b *Series) error {
 	}
 	if a.clock == localTimes && b.clock == instants {
 		return fmt.Errorf("the times in %s name no zone and those in %s do, so they cannot be lined up; give the zone of the first with %s",
-			a.path, b.path, a.zoneKey)
+			a.origin(), b.origin(), a.zoneKey)
 	}
 	return nil
 }

@@ -146,10 +146,14 @@ func nearestRatio(size, tolerance float64) float64 {
 // adjust puts the prices before each split into the shares after it, so that the last price is as quoted.
 func (s *Series) adjust(splits []split) {
 	s.Values = slices.Clone(s.Values)
+	s.HalfSpread = slices.Clone(s.HalfSpread)
 	s.LastSplit = s.Date(splits[len(splits)-1].bar)
 	shares := 1.0
 	for bar := range slices.Backward(s.Values) {
 		s.Values[bar] /= shares
+		if s.HalfSpread != nil {
+			s.HalfSpread[bar] /= shares
+		}
 		if last := len(splits) - 1; last >= 0 && splits[last].bar == bar {
 			shares *= splits[last].shares
 			splits = splits[:last]

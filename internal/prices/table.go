@@ -25,10 +25,11 @@ type table struct {
 	*file
 	separator     rune
 	separatorName string
-	above         []row // titles and headers
-	header        row   // line 0 if there is none
-	sample        []row // the first dated rows
-	width         int   // the usual number of cells in a row
+	above         []row   // titles and headers
+	header        row     // line 0 if there is none
+	sample        []row   // the first dated rows
+	labelled      []label // whose each column is, in a wide table of many assets
+	width         int     // the usual number of cells in a row
 
 	dates       []int // the column of dates, then any of times
 	clockDigits int   // the digits of a time with no colons: 2, 4 or 6
@@ -60,7 +61,7 @@ func findTable(f *file) (*table, error) {
 		}
 	}
 	if most == 0 {
-		return nil, f.noTable()
+		return nil, TooFew(f.noTable())
 	}
 	first := firstOfTable(head, dated, column)
 	t.above = head[:first]

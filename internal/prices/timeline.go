@@ -151,6 +151,9 @@ func (r *reader) series(column int, values []float64) (*Series, error) {
 		Name: r.name(column), Times: make([]int64, 0, n), Values: make([]float64, 0, n),
 		path: r.path, clock: r.clock, daily: r.daily, zoneKey: r.option("zone"),
 	}
+	if r.oneOfMany {
+		s.ticker = r.ticker
+	}
 	var empty, repeated, differing int
 	var last int32
 	for _, i := range r.sorted {
@@ -179,12 +182,12 @@ func (r *reader) series(column int, values []float64) (*Series, error) {
 			}
 			return nil, r.errorAt(int(r.lineOf[b]),
 				"%s has two %ss, %v here and %v on line %d; keep one row for each date by setting %s to first or last%s",
-				s.Date(s.Len()-1), r.noun, values[b], values[a], r.lineOf[a], r.option("duplicates"), hint[r.clock])
+				s.Date(s.Len()-1), r.noun(column), values[b], values[a], r.lineOf[a], r.option("duplicates"), hint[r.clock])
 		}
 	}
 	s.details = r.details(column, empty, repeated)
 	if differing > 0 {
-		s.addDetail("dropped: %s with another %s for the same date, keeping the %s", rowCount(differing), r.noun, r.Duplicates)
+		s.addDetail("dropped: %s with another %s for the same date, keeping the %s", rowCount(differing), r.noun(column), r.Duplicates)
 	}
 	return s, nil
 }
@@ -199,6 +202,9 @@ func (r *reader) keepOne(s *Series, a, b int32, values []float64) int32 {
 	s.lines[s.Len()-1] = r.lineOf[kept]
 	return kept
 }
+
+// pricesDetail is the index of the line of [reader.details] that names the column of values.
+const pricesDetail = 2
 
 // details says how the file was read.
 func (r *reader) details(column, empty, repeated int) []string {
@@ -235,7 +241,7 @@ func (r *reader) details(column, empty, repeated int) []string {
 	if ticker := cmp.Or(r.Ticker, r.ticker); ticker != "" {
 		values = append(values, "ticker "+quote(ticker))
 	}
-	dropped := []string{fmt.Sprintf("%s with no %s", rowCount(empty), r.noun)}
+	dropped := []string{fmt.Sprintf("%s with no %s", rowCount(empty), r.noun(column))}
 	if repeated > 0 {
 		dropped = append(dropped, rowCount(repeated)+" that repeated another")
 	}
@@ -244,7 +250,7 @@ func (r *reader) details(column, empty, repeated int) []string {
 	}
 	return []string{
 		"table: " + strings.Join(table, ", "), "dates: " + strings.Join(when, ", "),
-		r.noun + "s: " + strings.Join(values, ", "), "dropped: " + strings.Join(dropped, ", "),
+		r.noun(column) + "s: " + strings.Join(values, ", "), "dropped: " + strings.Join(dropped, ", "),
 	}
 }
 

@@ -178,7 +178,7 @@ func InputName(path, sum string) string {
 	return fmt.Sprintf("%s/%.*s/%s", inputs, sumDigits, sum, filepath.Base(path))
 }
 
-// KeepInput copies a file into the folder, unless an intact copy is there.
+// KeepInput copies a file, or a folder of price files, into the folder, unless an intact copy is there.
 func (d *Dir) KeepInput(path, sum string) error {
 	kept := filepath.Join(d.Path, InputName(path, sum))
 	if there, err := Sum(kept); err == nil && there == sum {
@@ -188,7 +188,7 @@ func (d *Dir) KeepInput(path, sum string) error {
 			return err
 		}
 	}
-	if err := d.Put(InputName(path, sum), copyOf(path)); err != nil {
+	if err := d.putCopy(InputName(path, sum), path); err != nil {
 		return err
 	}
 	if there, err := Sum(kept); err != nil || there == sum {

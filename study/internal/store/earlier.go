@@ -93,7 +93,7 @@ func (d *Dir) DropEarlier(read map[string]string) {
 			return err == nil && !draftName.MatchString(run.Name())
 		}
 		if slices.ContainsFunc(runs, isKept) {
-			_ = os.Remove(filepath.Join(d.Path, name))               // what stays does no harm
+			_ = os.RemoveAll(filepath.Join(d.Path, name))            // what stays does no harm
 			_ = os.Remove(filepath.Join(d.Path, filepath.Dir(name))) // if that is empty now
 		}
 	}

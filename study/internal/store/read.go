@@ -8,10 +8,15 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
+
+	"github.com/shoal-rl/shoal/internal/prices"
 )
 
-// Sum returns a file's SHA-256, in hexadecimal.
+// Sum returns the SHA-256 of a file, or of a folder of price files, in hexadecimal.
 func Sum(path string) (string, error) {
+	if prices.IsFolder(path) {
+		return sumOfFolder(path)
+	}
 	return retryStale(func() (string, error) {
 		hash := sha256.New()
 		err := copyOf(path)(hash)
