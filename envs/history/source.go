@@ -16,7 +16,7 @@ import (
 // A Source holds the keys that name a history's files.
 type Source struct {
 	File   string   `key:"file" help:"The price file, or a folder with a file for each asset. Relative paths start from the config's folder."`
-	Assets []string `key:"assets" default:"[]" length:"[0, 2000]" help:"For many assets: all, or a list of tickers. The file has a column for each, or a column of tickers, or is a folder, which alone implies all."`
+	Assets []string `key:"assets" default:"[]" length:"[0, 2000]" bare:"true" help:"For many assets: all, or a list of tickers. The file has a column for each, or a column of tickers, or is a folder, which alone implies all."`
 	prices.Layout
 	prices.Cleaning
 

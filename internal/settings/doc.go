@@ -13,6 +13,7 @@
 //	default  the value, in YAML, when none is given
 //	range    for numbers and lists of them, an interval such as [0, 1) or (0, 1e6]
 //	length   for lists, an interval for the number of entries
+//	bare     for a list of texts, "true" lets it be written with no brackets, as a or a,b
 //	oneof    for text, the allowed words, separated by spaces
 //
 // A field is a bool, int, float64, string, []int or []string, or a json.RawMessage for a

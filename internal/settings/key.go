@@ -17,6 +17,7 @@ type Key struct {
 	values  interval
 	length  interval
 	choices []string
+	bare    bool
 }
 
 // Keys lists the settings of the structs pointed to, in the order of their fields.
@@ -62,7 +63,7 @@ func isInline(f reflect.StructField) bool { return f.Tag.Get("keys") == "inline"
 func newKey(tag reflect.StructTag, field reflect.Value) Key {
 	k := Key{
 		Name: tag.Get("key"), Help: tag.Get("help"), Unit: tag.Get("unit"), Default: tag.Get("default"),
-		field: field, choices: strings.Fields(tag.Get("oneof")),
+		field: field, choices: strings.Fields(tag.Get("oneof")), bare: tag.Get("bare") == "true",
 	}
 	switch field.Interface().(type) {
 	case bool, string, json.RawMessage:

@@ -63,9 +63,20 @@ func (k Key) parse(node *yaml.Node) (any, error) {
 	case []int:
 		return parseList(k, node, k.parseInt)
 	case []string:
+		if k.bare && node.Kind == yaml.ScalarNode {
+			node = splitAtCommas(node.Value)
+		}
 		return parseList(k, node, k.parseText)
 	}
 	return k.parseText(node)
+}
+
+func splitAtCommas(text string) *yaml.Node {
+	list := &yaml.Node{Kind: yaml.SequenceNode}
+	for entry := range strings.SplitSeq(text, ",") {
+		list.Content = append(list.Content, plainText(strings.TrimSpace(entry)))
+	}
+	return list
 }
 
 func (k Key) parseText(node *yaml.Node) (string, error) {
