@@ -35,8 +35,12 @@ func followsEnv(key string, all map[string]results.Values) bool {
 
 // dropped lists the seeds, agents, tests and values that finished results have and a study lacks.
 func dropped(finished, now *results.Record) (list []string) {
-	if finished.Seeds > now.Seeds {
+	switch {
+	case finished.Seeds > now.Seeds:
 		list = append(list, fmt.Sprintf("seeds is %d there and %d here", finished.Seeds, now.Seeds))
+	case finished.Seeds > 0 && (finished.FirstSeed < now.FirstSeed || finished.LastSeed() > now.LastSeed()):
+		list = append(list, fmt.Sprintf("the seeds are %d to %d there and %d to %d here",
+			finished.FirstSeed, finished.LastSeed(), now.FirstSeed, now.LastSeed()))
 	}
 	for _, agent := range finished.Agents {
 		if now.Settings["agents."+agent.Name+".kind"] == nil {

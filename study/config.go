@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
@@ -18,7 +19,9 @@ import (
 // or Data. With a grid, its own settings are those of the first point.
 type Config struct {
 	Name  string `key:"name" help:"Name of the study. The default is the file's name without its extension."`
-	Seeds int    `key:"seeds" default:"20" range:"[1, 1e6]" help:"Number of independent repeats, with seeds from 0 up."`
+	Seeds int    `key:"seeds" default:"20" range:"[1, 1e6]" help:"Number of independent repeats, with seeds from first_seed up."`
+	// FirstSeed stays below the seeds that searches and validations use.
+	FirstSeed int `key:"first_seed" default:"0" range:"[0, 5e8]" help:"Number of the first seed. A seed gives the same results wherever the study starts."`
 	// Precision is float32 if it is empty.
 	Precision string `key:"precision" default:"float32" oneof:"float32 tf32" help:"How matrix products are computed: tf32 rounds their factors to 10 bits and runs them on the tensor cores, which needs a GPU from sm_80 on."`
 
@@ -148,6 +151,11 @@ func (c *Config) subject() section {
 
 func agentSection(a Agent) section {
 	return section{"agents." + a.Name, a.Kind(), cmp.Or[any](a.Algorithm, a.Model)}
+}
+
+// sweeps reports whether the grid has an axis for a full key.
+func (c *Config) sweeps(key string) bool {
+	return slices.ContainsFunc(c.Grid, func(a Axis) bool { return a.Key == key })
 }
 
 // values has the value of each key of the sections, by its full key.

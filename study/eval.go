@@ -66,6 +66,7 @@ func (f *FinalPolicies) EvalBy(p protocol.Protocol, env envs.Env) (*Eval, error)
 func (f *FinalPolicies) newEval(env envs.Env, p protocol.Protocol) (*Eval, error) {
 	own := f.Trained
 	c := &Config{Name: own.Name, Seeds: f.Saved.Config.Seeds, Env: env, Compare: own.Compare, Extras: Extras{Exact: own.Extras.Exact}}
+	c.FirstSeed = f.Saved.Config.FirstSeed
 	e := &Eval{config: c, protocol: p, policies: map[string][]algos.Trained{}}
 	for _, name := range own.agentNames() {
 		agent, policies, err := f.Agent(name, f.Saved.AllSeeds())
@@ -91,6 +92,7 @@ func (e *Eval) Run(ctx context.Context, executor graph.Executor) (*results.Run, 
 		a.Jobs[0].(*training.Job).Given = e.policies[a.Name]
 	}
 	options := work.Options{Executor: executor, Version: Version(), Cores: executor.Workers(), Seeds: e.config.Seeds}
+	options.FirstSeed = e.config.FirstSeed
 	if _, err := work.Run(ctx, agents, options); err != nil {
 		return nil, err
 	}

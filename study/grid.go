@@ -41,7 +41,7 @@ func decodeGrid(source *settings.Source, name string) (*Config, error) {
 		key, ok := c.sweepable(s.key)
 		if !ok {
 			return nil, s.entry.Errorf("key", "%s cannot be swept; allowed: a key within env, data, an agent or a test, "+
-				"other than name and kind (to compare kinds, list them as agents)", s.key)
+				"but no name, and only the kind of an agent that has a name", s.key)
 		}
 		c.Grid = append(c.Grid, Axis{key, make([]string, len(s.values))})
 	}
@@ -49,6 +49,10 @@ func decodeGrid(source *settings.Source, name string) (*Config, error) {
 	for point := range c.Points {
 		if c.Points[point], err = at(point); err != nil {
 			return nil, err
+		}
+		if names := c.Points[point].agentNames(); !slices.Equal(names, c.agentNames()) {
+			return nil, fmt.Errorf("grid: the agents are %s at one point and %s at another; give a name to each agent whose kind is swept, "+
+				"and list the study's baselines apart from it", strings.Join(c.agentNames(), ", "), strings.Join(names, ", "))
 		}
 		if err := c.fillAxes(point, sweeps); err != nil {
 			return nil, err
@@ -65,6 +69,10 @@ func (c *Config) fillAxes(point int, sweeps []sweep) error {
 	values := c.Points[point].values()
 	for i, index := range c.indexes(point) {
 		axis := c.Grid[i]
+		if _, has := values[axis.Key]; !has {
+			return sweeps[i].entry.Errorf("key", "%s is not a key of every kind that the grid sweeps; "+
+				"allowed: a key that they share, or one agent for each kind", axis.Key)
+		}
 		axis.Values[index] = values[axis.Key]
 		if slices.Contains(axis.Values[:index], values[axis.Key]) {
 			return sweeps[i].entry.Errorf("values", "%s is given twice; keep one", values[axis.Key])
@@ -154,6 +162,11 @@ func (c *Config) indexes(point int) []int {
 
 // sweepable returns a full key in its proper case, if a grid may sweep it.
 func (c *Config) sweepable(key string) (string, bool) {
+	for _, a := range c.Agents {
+		if full := agentSection(a).path + ".kind"; strings.EqualFold(full, key) {
+			return full, true
+		}
+	}
 	for _, s := range c.sections() {
 		if s.path == "curves" || s.path == "validation" { // all points must be measured alike
 			continue

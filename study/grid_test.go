@@ -29,11 +29,12 @@ grid:
 
 func TestAPointsRowsAreThoseOfARunWithItsValues(t *testing.T) {
 	all := rows(t, parse(t, swept), 2)
-	if !strings.HasSuffix(all[0], ",point,env.cost,agents.tabular.bands") || !strings.HasPrefix(all[1+3*6*4*2], "agent,") {
+	if !strings.HasSuffix(all[0], ",point,env.cost,agents.tabular.bands,validation,chosen") || !strings.HasPrefix(all[1+3*6*4*2], "agent,") {
 		t.Fatalf("%d lines, starting %q", len(all), all[0])
 	}
 	for _, line := range rows(t, parse(t, swept, "grid=[]", "env.cost=0.2", "agents.tabular.bands=5"), 2) {
-		if !strings.HasPrefix(line, "agent,") && !slices.Contains(all, line+",4,0.2,5") {
+		atPoint4 := func(row string) bool { return strings.HasPrefix(row, line+",4,0.2,5,") }
+		if !strings.HasPrefix(line, "agent,") && !slices.ContainsFunc(all, atPoint4) {
 			t.Errorf("point 4 lacks the row %s", line)
 		}
 	}
@@ -164,7 +165,7 @@ func TestBadGridsAreRefusedWhole(t *testing.T) {
 		"[{key: env.phi, values: [0.9, 0.90]}]":                      "0.9 is given twice",
 		"[{key: env, values: [{phi: 1}]}]":                           "entry 1 is neither a value nor a list of values",
 		"[{key: seeds, values: [1, 2]}]":                             "seeds cannot be swept",
-		"[{key: agents.ppo.kind, values: [ppo, dqn]}]":               "to compare kinds, list them as agents",
+		"[{key: agents.ppo.kind, values: [ppo, dqn]}]":               "give a name to each agent whose kind is swept",
 		"[{key: env.phi, values: [1]}, {key: ENV.phi, values: [0]}]": "duplicate name",
 		"[{key: agents.ppo.minibatches, values: [4, 3]}]":            "at the grid's point agents.ppo.minibatches=3: agents.ppo.minibatches: 3 does not split",
 		"[{key: env.phi, values: " + hundred + "}, {key: env.cost, values: " + hundred + "}]": "it has 10000 points or more; allowed: up to 4096",

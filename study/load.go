@@ -236,11 +236,46 @@ func decodeAgents(root *settings.Section, newAgent func(kind string) (Agent, err
 		if a.Name, err = decodeName(entry, kind); err != nil {
 			return nil, err
 		}
-		if err := entry.Decode(nil, agentSection(*a).settings); err != nil {
+		var children []string
+		if entry.Has(perKind) {
+			children = append(children, perKind)
+			if err := decodePerKind(entry, *a, newAgent); err != nil {
+				return nil, err
+			}
+		}
+		if err := entry.Decode(children, agentSection(*a).settings); err != nil {
 			return nil, err
 		}
 	}
 	return agents, nil
+}
+
+// perKind lists, for an agent whose kind is swept, the keys that hold for one kind alone.
+const perKind = "per_kind"
+
+// decodePerKind gives an agent the keys that are listed for its kind, and checks those of the others.
+func decodePerKind(agent *settings.Section, into Agent, newAgent func(kind string) (Agent, error)) error {
+	entries, err := agent.List(perKind, "", MaxAgents, "kind")
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		kind, err := entry.Word("kind", "")
+		if err != nil {
+			return err
+		}
+		a, err := newAgent(kind)
+		if err != nil {
+			return entry.Errorf("kind", "%w", err)
+		}
+		if kind == into.Kind() {
+			a = into
+		}
+		if err := entry.Decode(nil, agentSection(a).settings); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func decodeTests(root *settings.Section, training envs.Env) ([]Test, error) {

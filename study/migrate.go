@@ -167,8 +167,7 @@ func (m migration) canKeep(c *Config, known map[string][]string) (found bool) {
 		if !has || value == m.old || !m.owns(s.settings) || !lacks(known, s.settings, m.key) {
 			continue
 		}
-		swept := slices.ContainsFunc(c.Grid, func(a Axis) bool { return a.Key == s.path+"."+m.key })
-		chosen := swept || value != settings.Defaults(s.settings)[m.key]
+		chosen := c.sweeps(s.path+"."+m.key) || value != settings.Defaults(s.settings)[m.key]
 		if chosen || m.matters(s.settings) {
 			return false
 		}

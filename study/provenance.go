@@ -50,7 +50,7 @@ func recordProvenance(r *results.Record, outcomes []work.Outcome, log []logEntry
 			return cmp.Or(cmp.Compare(a.Device, b.Device), cmp.Compare(a.Version, b.Version))
 		})
 		for _, maker := range makers {
-			source := results.Source{Device: maker.Device, Version: maker.Version, Seeds: ranges(o.Makers[maker])}
+			source := results.Source{Device: maker.Device, Version: maker.Version, Seeds: ranges(o.Makers[maker], r.FirstSeed)}
 			a.ComputedBy = append(a.ComputedBy, source)
 			devices = append(devices, maker.Devices()...)
 		}
@@ -59,8 +59,8 @@ func recordProvenance(r *results.Record, outcomes []work.Outcome, log []logEntry
 	r.Device = strings.Join(slices.Compact(devices), " and ")
 }
 
-// ranges writes a set of seeds as in "0-9, 12".
-func ranges(has []bool) string {
+// ranges writes a set of seeds as in "0-9, 12". Its first entry stands for the seed from.
+func ranges(has []bool, from int) string {
 	var list []string
 	for first := 0; first < len(has); first++ {
 		last := first
@@ -68,9 +68,9 @@ func ranges(has []bool) string {
 			last++
 		}
 		if last > first {
-			list = append(list, fmt.Sprintf("%d-%d", first, last))
+			list = append(list, fmt.Sprintf("%d-%d", from+first, from+last))
 		} else if has[first] {
-			list = append(list, fmt.Sprint(first))
+			list = append(list, fmt.Sprint(from+first))
 		}
 		first = last
 	}

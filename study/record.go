@@ -13,7 +13,7 @@ import (
 func (c *Config) newRecord() results.Record {
 	r := results.Record{
 		Program: results.Program, Format: results.Format, Version: Version(),
-		Name: c.Name, Seeds: c.Seeds,
+		Name: c.Name, Seeds: c.Seeds, FirstSeed: c.FirstSeed,
 	}
 	for _, a := range c.Agents {
 		r.Agents = append(r.Agents, results.Agent{Name: a.Name, Kind: a.Kind()})
@@ -50,7 +50,7 @@ func (c *Config) tunedOver(key string) string {
 		name, within := strings.CutPrefix(key, s.path+".")
 		_, isOwn := settings.Values(s.settings)[name]
 		_, setsObjective := settings.Values(&envs.Utility{})[name]
-		if within && isOwn && !setsObjective {
+		if within && (isOwn || name == "kind") && !setsObjective {
 			return a.Name
 		}
 	}

@@ -44,7 +44,29 @@ func (c *Config) WriteYAML(w io.Writer) error {
 }
 
 func (c *Config) agentsNode() *yaml.Node {
-	return sequence(c.Agents, 0, func(a Agent) *yaml.Node { return newMapping().text("name", a.Name).section(agentSection(a)).Node })
+	agents := &yaml.Node{Kind: yaml.SequenceNode}
+	for i, a := range c.Agents {
+		entry, own := newMapping().text("name", a.Name), agentSection(a)
+		if c.sweeps(own.path + ".kind") {
+			entry.text("kind", own.kind).add(perKind, c.kindsNode(i))
+		} else {
+			entry.section(own)
+		}
+		agents.Content = append(agents.Content, entry.Node)
+	}
+	return agents
+}
+
+// kindsNode has the keys of each kind that an agent takes in the grid.
+func (c *Config) kindsNode(agent int) *yaml.Node {
+	var kinds []section
+	for _, point := range c.points() {
+		own := agentSection(point.Agents[agent])
+		if !slices.ContainsFunc(kinds, func(s section) bool { return s.kind == own.kind }) {
+			kinds = append(kinds, own)
+		}
+	}
+	return sequence(kinds, 0, func(s section) *yaml.Node { return newMapping().section(s).Node })
 }
 
 func (c *Config) testsNode() *yaml.Node {

@@ -101,7 +101,7 @@ func (r *runner) compute(ctx context.Context, executor graph.Executor, progress 
 		r.dir.About = r.keys.about
 	}
 	outcomes, err := work.Run(ctx, agents, work.Options{
-		Executor: executor, Version: Version(), Cores: r.config.Place.Cores(), Seeds: r.config.Seeds,
+		Executor: executor, Version: Version(), Cores: r.config.Place.Cores(), Seeds: r.config.Seeds, FirstSeed: r.config.FirstSeed,
 		Shard: r.shard, Dir: r.dir, Progress: progress, Notice: r.notice,
 	})
 	if entry := r.newLogEntry(executor, outcomes); len(entry.Agents) > 0 {
@@ -123,5 +123,21 @@ func (r *runner) compute(ctx context.Context, executor graph.Executor, progress 
 	// Of an agent that is tuned, only the chosen point is shown.
 	run.Pictures = slices.DeleteFunc(run.Pictures, func(p results.AgentPictures) bool { return p.Point != run.PointOf(p.Agent, p.Market) })
 	slices.SortStableFunc(run.Pictures, func(a, b results.AgentPictures) int { return a.Market - b.Market })
+	numberSeeds(run)
 	return run, nil
+}
+
+// numberSeeds gives the seeds of the pictures their own numbers, where jobs count them from 0.
+func numberSeeds(run *results.Run) {
+	for at := range run.Pictures {
+		agent := &run.Pictures[at]
+		agent.Pictures = slices.Clone(agent.Pictures) // which several markets may share
+		for i, picture := range agent.Pictures {
+			var seeds []int
+			for _, seed := range picture.Seeds {
+				seeds = append(seeds, run.Record.FirstSeed+seed)
+			}
+			agent.Pictures[i].Seeds = seeds
+		}
+	}
 }

@@ -82,14 +82,14 @@ func (s *Saved) Policies(agent string, point int, label string, seeds []int) ([]
 	}
 	c := s.Config
 	i := slices.IndexFunc(c.Agents, func(a Agent) bool { return a.Name == agent })
-	beyond := slices.IndexFunc(seeds, func(seed int) bool { return seed < 0 || seed >= c.Seeds })
+	beyond := slices.IndexFunc(seeds, func(seed int) bool { return seed < c.FirstSeed || seed >= c.FirstSeed+c.Seeds })
 	switch {
 	case i < 0:
 		return nil, fmt.Errorf("%s has no agent %q; allowed: %s", s.dir, agent, strings.Join(c.agentNames(), ", "))
 	case point < 0 || point >= len(c.points()):
 		return nil, fmt.Errorf("%s has no point %d; allowed: 0 to %d", s.dir, point, len(c.points())-1)
 	case beyond >= 0:
-		return nil, fmt.Errorf("%s has no seed %d; allowed: 0 to %d", s.dir, seeds[beyond], c.Seeds-1)
+		return nil, fmt.Errorf("%s has no seed %d; allowed: %d to %d", s.dir, seeds[beyond], c.FirstSeed, c.FirstSeed+c.Seeds-1)
 	}
 	at := c.At(point)
 	module := at.Agents[i].Algorithm.Plan(at.Env).Training
@@ -150,7 +150,7 @@ func (s *Saved) Original(kept string) string { return s.originals[kept] }
 // AllSeeds lists the run's seeds.
 func (s *Saved) AllSeeds() (seeds []int) {
 	for seed := range s.Config.Seeds {
-		seeds = append(seeds, seed)
+		seeds = append(seeds, s.Config.FirstSeed+seed)
 	}
 	return seeds
 }

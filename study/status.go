@@ -46,7 +46,7 @@ func (m *manifest) inspect(ctx context.Context, dir *store.Dir) (*Status, error)
 	}
 	c := r.config
 	_, agents := r.plan()
-	saved, err := work.ReadStatus(ctx, agents, dir, c.Seeds, m.Shards, c.Place.Cores())
+	saved, err := work.ReadStatus(ctx, agents, dir.From(c.FirstSeed), c.Seeds, m.Shards, c.Place.Cores())
 	if err != nil {
 		return nil, err
 	}

@@ -8,8 +8,14 @@ import (
 	"github.com/shoal-rl/shoal/study/results"
 )
 
-// choose picks each tuned agent's point in each market.
+// choose picks each tuned agent's point in each market, and puts the scores that it goes by beside those of the tests.
 func (a *analysis) choose() {
+	for i, s := range a.run.Scores {
+		a.run.Scores[i].Validation = nil
+		for _, score := range a.Entries[s.Agent][s.Point].Validation {
+			a.run.Scores[i].Validation = append(a.run.Scores[i].Validation, results.Round(score))
+		}
+	}
 	for market := range a.record.Markets {
 		for _, agent := range a.record.Agents {
 			if a.record.Tuned(agent.Name) {

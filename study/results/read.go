@@ -51,9 +51,9 @@ func Read(dir string) (*Run, error) {
 			r.Config = string(text)
 			return err
 		}},
-		{ResultsFile, r.readScores},
-		{CurvesFile, r.readCurves},
 		{SummaryFile, func(in io.Reader) error { return json.NewDecoder(in).Decode(&r.Summary) }},
+		{ResultsFile, r.readScores}, // whose column chosen follows from the summary
+		{CurvesFile, r.readCurves},
 		{PicturesFile, r.readPictures},
 	} {
 		if err := readFile(filepath.Join(dir, file.name), file.read); err != nil {

@@ -121,17 +121,17 @@ func TestAnyRunIsReadAsItWasSaved(t *testing.T) {
 func TestTablesHaveARowForEachSeedAndKeepNamesFromRunningAsFormulas(t *testing.T) {
 	files := filesOf(t, counted([]string{"=1+1", "@b"}, []string{"-t"}, []string{"-0.5"}))
 	for name, want := range map[string]string{
-		ResultsFile: "agent,seed,test,status,gain,risk,point,env.kind\n" +
-			"'=1+1,0,'-t,ok,3,5,0,-0.5\n'=1+1,1,'-t,ok,4,6,0,-0.5\n" +
-			"'@b,0,'-t,ok,9,11,0,-0.5\n'@b,1,'-t,failed: not finite in training,10,12,0,-0.5\n",
-		CurvesFile: "agent,seed,step,gain,loss,point,env.kind\n" +
-			"'@b,0,0,,13,0,-0.5\n'@b,0,10,,15,0,-0.5\n'@b,1,0,,14,0,-0.5\n'@b,1,10,,16,0,-0.5\n",
+		ResultsFile: "agent,seed,test,status,gain,risk,point,env.kind,validation,chosen\n" +
+			"'=1+1,0,'-t,ok,3,5,0,-0.5,,true\n'=1+1,1,'-t,ok,4,6,0,-0.5,,true\n" +
+			"'@b,0,'-t,ok,9,11,0,-0.5,,true\n'@b,1,'-t,failed: not finite in training,10,12,0,-0.5,,true\n",
+		CurvesFile: "agent,seed,step,gain,loss,point,env.kind,chosen\n" +
+			"'@b,0,0,,13,0,-0.5,true\n'@b,0,10,,15,0,-0.5,true\n'@b,1,0,,14,0,-0.5,true\n'@b,1,10,,16,0,-0.5,true\n",
 	} {
 		if files[name] != want {
 			t.Errorf("%s is\n%swant\n%s", name, files[name], want)
 		}
 	}
-	if text := filesOf(t, counted([]string{"a"}, []string{"t"}, []string{"+A1"}))[ResultsFile]; !strings.Contains(text, ",'+A1\n") {
+	if text := filesOf(t, counted([]string{"a"}, []string{"t"}, []string{"+A1"}))[ResultsFile]; !strings.Contains(text, ",'+A1,") {
 		t.Errorf("a swept value can run as a formula:\n%s", text)
 	}
 }
@@ -144,8 +144,8 @@ func TestDamagedFilesAreNamedWithTheLine(t *testing.T) {
 		{ResultsFile, "ok,4", "fine,4", `line 3: status: "fine" is no status`},
 		{ResultsFile, "ok,4", "ok,four", "line 3: gain: "},
 		{ResultsFile, "ok,4,", "ok,", "line 3: wrong number of fields"},
-		{CurvesFile, "b,1,10,,16,0,x\n", "", "curves.csv: it ends before seed 1 of b"},
-		{CurvesFile, "16,0,x\n", "16,0,x\nb,2,0,,1,0,x\n", "it has more rows than run.json lists"},
+		{CurvesFile, "b,1,10,,16,0,x,true\n", "", "curves.csv: it ends before seed 1 of b"},
+		{CurvesFile, "16,0,x,true\n", "16,0,x,true\nb,2,0,,1,0,x,true\n", "it has more rows than run.json lists"},
 		{PicturesFile, `"y":[7,8]`, `"y":[7,"8"]`, "policies.json: "},
 		{SummaryFile, "}", "", "summary.json: "},
 		{RecordFile, `"at": 2`, `"at": "two"`, "cannot unmarshal string"},

@@ -29,11 +29,13 @@ type Record struct {
 	Device  string `json:"device"` // the executors that computed, with their sets of kernels
 	Workers int    `json:"workers"`
 
-	Name   string   `json:"name"`
-	Task   string   `json:"task"`
-	Seeds  int      `json:"seeds"`
-	Agents []Agent  `json:"agents"`
-	Tests  []string `json:"tests"`
+	Name  string `json:"name"`
+	Task  string `json:"task"`
+	Seeds int    `json:"seeds"`
+	// FirstSeed is the number of the seed that comes first in every list by seed.
+	FirstSeed int      `json:"first_seed,omitempty"`
+	Agents    []Agent  `json:"agents"`
+	Tests     []string `json:"tests"`
 
 	Metrics      []Metric     `json:"metrics"`       // the columns of results.csv
 	CurveMetrics []Metric     `json:"curve_metrics"` // those of curves.csv
@@ -112,7 +114,7 @@ const (
 // An Agent is one agent of the study.
 type Agent struct {
 	Name       string `json:"name"`
-	Kind       string `json:"kind"`
+	Kind       string `json:"kind"`       // at the first point
 	Parameters int    `json:"parameters"` // in one seed's policy, at the first point
 	Steps      int    `json:"steps"`      // for each seed, at the first point; 0 if it does not learn
 	Times
@@ -163,6 +165,9 @@ type Market struct {
 	// Optima are the best scores in the training environment, where they are known.
 	Optima []Optimum `json:"optima,omitempty"`
 }
+
+// LastSeed is the number of the last seed.
+func (r *Record) LastSeed() int { return r.FirstSeed + r.Seeds - 1 }
 
 // Metric returns the metric of results.csv or curves.csv that has the name.
 func (r *Record) Metric(name string) Metric {

@@ -15,9 +15,16 @@ func (r *Run) scoreRows(yield func(*row) bool) {
 	metrics := stored(r.Record.Metrics)
 	next := &row{}
 	for tests := range slices.Chunk(r.Scores, len(r.Record.Tests)) {
+		chosen := r.isChosen(tests[0].Agent, tests[0].Point)
 		for seed := range r.Record.Seeds {
 			for _, s := range tests {
-				*next = row{agent: s.Agent, point: s.Point, seed: seed, test: s.Test, status: &s.Status[seed], values: next.values[:0]}
+				*next = row{
+					agent: s.Agent, point: s.Point, seed: r.Record.FirstSeed + seed, test: s.Test,
+					chosen: chosen, status: &s.Status[seed], values: next.values[:0],
+				}
+				if s.Validation != nil {
+					next.validation = &s.Validation[seed]
+				}
 				for _, m := range metrics {
 					next.values = append(next.values, &s.Values[m.Name][seed])
 				}
@@ -32,10 +39,10 @@ func (r *Run) scoreRows(yield func(*row) bool) {
 func (r *Run) curveRows(yield func(*row) bool) {
 	metrics := stored(r.Record.CurveMetrics)
 	for _, c := range r.Curves {
-		next := &row{agent: c.Agent, point: c.Point, values: make([]*float64, len(metrics))}
+		next := &row{agent: c.Agent, point: c.Point, chosen: r.isChosen(c.Agent, c.Point), values: make([]*float64, len(metrics))}
 		for seed := range r.Record.Seeds {
 			for at, step := range c.Steps {
-				next.seed, next.step = seed, step
+				next.seed, next.step = r.Record.FirstSeed+seed, step
 				for i, m := range metrics {
 					if values := c.Values[m.Name]; values != nil {
 						next.values[i] = &values[at][seed]
@@ -47,6 +54,11 @@ func (r *Run) curveRows(yield func(*row) bool) {
 			}
 		}
 	}
+}
+
+// isChosen reports whether a point is the one that stands for an agent in its market.
+func (r *Run) isChosen(agent string, point int) bool {
+	return point == r.PointOf(agent, r.Record.Points[point].Market)
 }
 
 // NewScores returns scores in which every seed is OK and every value is missing.
@@ -73,6 +85,9 @@ func (r *Run) readScores(in io.Reader) error {
 			for _, test := range r.Record.Tests {
 				s := NewScores(r.Record.Metrics, r.Record.Seeds)
 				s.Agent, s.Point, s.Test = agent.Name, point, test
+				if r.Record.Tuned(agent.Name) && r.Record.showsChoice() {
+					s.Validation = Missing(r.Record.Seeds)
+				}
 				r.Scores = append(r.Scores, s)
 			}
 		}

@@ -42,6 +42,8 @@ type Scores struct {
 	Test   string
 	Status []Status             // by seed
 	Values map[string][]float64 // by metric, then seed
+	// Validation has each seed's objective in validation. It is nil unless the agent is tuned.
+	Validation []float64
 }
 
 // A Curve is the rows of curves.csv for one agent at one point.

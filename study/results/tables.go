@@ -17,7 +17,9 @@ import (
 type row struct {
 	agent, test       string
 	point, seed, step int
+	chosen            bool
 	status            *Status
+	validation        *float64   // nil unless the agent is tuned
 	values            []*float64 // one for each of the table's metrics; nil if the agent lacks it
 }
 
@@ -36,6 +38,9 @@ var (
 	stepColumn  = column{name: "step", text: func(r *row) string { return strconv.Itoa(r.step) }}
 	pointColumn = column{name: "point", text: func(r *row) string { return strconv.Itoa(r.point) }}
 
+	chosenColumn     = column{name: "chosen", text: func(r *row) string { return strconv.FormatBool(r.chosen) }}
+	validationColumn = figureColumn("validation", func(r *row) *float64 { return r.validation })
+
 	statusColumn = column{"status", func(r *row) string { return r.status.String() }, func(r *row, text string) error {
 		i := slices.Index(statusNames, text)
 		if i < 0 {
@@ -46,37 +51,48 @@ var (
 	}}
 )
 
-// metricColumns leave a missing value empty. They read into values that start as NaN.
+// figureColumn leaves a missing value empty. It reads into a value that starts as NaN.
+func figureColumn(name string, figure func(*row) *float64) column {
+	text := func(r *row) string {
+		if figure(r) == nil || math.IsNaN(*figure(r)) {
+			return ""
+		}
+		return strconv.FormatFloat(*figure(r), 'f', -1, 32)
+	}
+	parse := func(r *row, text string) (err error) {
+		if figure(r) != nil && text != "" {
+			*figure(r), err = strconv.ParseFloat(text, 32)
+		}
+		return err
+	}
+	return column{name, text, parse}
+}
+
 func metricColumns(metrics []Metric) (columns []column) {
 	for i, m := range stored(metrics) {
-		text := func(r *row) string {
-			if r.values[i] == nil || math.IsNaN(*r.values[i]) {
-				return ""
-			}
-			return strconv.FormatFloat(*r.values[i], 'f', -1, 32)
-		}
-		parse := func(r *row, text string) (err error) {
-			if r.values[i] != nil && text != "" {
-				*r.values[i], err = strconv.ParseFloat(text, 32)
-			}
-			return err
-		}
-		columns = append(columns, column{m.Name, text, parse})
+		columns = append(columns, figureColumn(m.Name, func(r *row) *float64 { return r.values[i] }))
 	}
 	return columns
+}
+
+// showsChoice reports whether the tables have the columns validation and chosen. Those of a grid have, from format 3 on.
+func (rec *Record) showsChoice() bool {
+	return rec.Format >= 3 && slices.ContainsFunc(rec.Axes, func(a Axis) bool { return a.Column == "" })
+}
+
+// settingText leaves a number as it is, and keeps any other value of a key from being taken for a formula.
+func settingText(value string) string {
+	if _, err := strconv.ParseFloat(value, 64); err != nil {
+		return AsText(value)
+	}
+	return value
 }
 
 // axisColumns returns the columns that say where in the grid a row is: those of
 // the axes that name their column, and the rest after the point's number.
 func (rec *Record) axisColumns() (named, rest []column) {
 	for i, axis := range rec.Axes {
-		value := func(r *row) string {
-			text := rec.Points[r.point].Values[i]
-			if _, err := strconv.ParseFloat(text, 64); err != nil {
-				return AsText(text)
-			}
-			return text
-		}
+		value := func(r *row) string { return settingText(rec.Points[r.point].Values[i]) }
 		switch axis.Column {
 		case SignalColumn:
 			named = slices.Insert(named, 0, column{name: axis.Column, text: value})
@@ -105,12 +121,18 @@ func (r *Run) scoresTable() table {
 	if named != nil { // a study of data curves, which has one test
 		scores = slices.Concat([]column{seedColumn}, metrics, []column{statusColumn})
 	}
+	if r.Record.showsChoice() {
+		rest = append(rest, validationColumn, chosenColumn)
+	}
 	return table{slices.Concat([]column{agentColumn}, named, scores, rest), r.scoreRows}
 }
 
 func (r *Run) curvesTable() table {
 	named, rest := r.Record.axisColumns()
 	metrics := metricColumns(r.Record.CurveMetrics)
+	if r.Record.showsChoice() {
+		rest = append(rest, chosenColumn)
+	}
 	return table{slices.Concat([]column{agentColumn}, named, []column{seedColumn, stepColumn}, metrics, rest), r.curveRows}
 }
 

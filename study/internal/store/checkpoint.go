@@ -119,7 +119,9 @@ func (c *Checkpoints) Load(seeds []int, put func(field int, words []uint32) erro
 		return mark, nil
 	}
 	mark.Iterations = file.iterations
-	err = withPiece(file.path, func(p *piece) error {
+	opened := false
+	err = c.dir.withPiece(file.path, func(p *piece) error {
+		opened = true
 		for _, row := range rows {
 			mark.By = append(mark.By, p.makers[row])
 		}
@@ -137,6 +139,9 @@ func (c *Checkpoints) Load(seeds []int, put func(field int, words []uint32) erro
 		}
 		return err
 	})
+	if !opened && gone(err) { // Another shard has trained the same seeds further, so these start over.
+		return Mark{}, nil
+	}
 	return mark, err
 }
 

@@ -36,6 +36,13 @@ var pieceName = regexp.MustCompile(`^([^.]+)\.[^.]+\.([0-9a-f]{16})\.(safetensor
 // Its methods are safe for concurrent use.
 type Dir struct {
 	Path string
+
+	firstSeed int
+	*dirState
+}
+
+// dirState is shared by a folder and its views from other seeds.
+type dirState struct {
 	// About says what some keys stand for, to whoever opens their pieces.
 	About map[string]string
 
@@ -51,7 +58,23 @@ type Dir struct {
 
 // Open reads nothing yet. Notice is told of each damaged file, in a sentence.
 func Open(path string, notice func(string)) *Dir {
-	return &Dir{Path: path, notice: notice, listed: map[string]map[string][]string{}, asked: map[string]bool{}}
+	return &Dir{Path: path, dirState: &dirState{notice: notice, listed: map[string]map[string][]string{}, asked: map[string]bool{}}}
+}
+
+// From returns a view of the folder that counts seeds from a first one: its seed 0 is that seed
+// on disk, and earlier ones are negative. A nil folder stays nil.
+func (d *Dir) From(firstSeed int) *Dir {
+	if d == nil {
+		return nil
+	}
+	return &Dir{Path: d.Path, firstSeed: firstSeed, dirState: d.dirState}
+}
+
+// Refresh makes later reads see the pieces that have been written since the subfolders were listed.
+func (d *Dir) Refresh() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	clear(d.listed)
 }
 
 // Writing reports whether a file is being written just now.

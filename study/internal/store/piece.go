@@ -120,7 +120,7 @@ func (d *Dir) writePiece(sub, key string, c pieceContent) (string, error) {
 		if !slices.Contains(makers, c.makers[i]) {
 			makers = append(makers, c.makers[i])
 		}
-		numbers = append(numbers, uint32(seed))
+		numbers = append(numbers, uint32(d.firstSeed+seed))
 		indices = append(indices, uint32(slices.Index(makers, c.makers[i])))
 	}
 	tensors := map[string]tensor{}
@@ -145,7 +145,7 @@ func (d *Dir) writePiece(sub, key string, c pieceContent) (string, error) {
 		metadata["about"] = about
 	}
 	maps.Copy(metadata, c.metadata)
-	stem := fmt.Sprintf("%s.%d-%d", key, slices.Min(c.seeds), slices.Max(c.seeds))
+	stem := fmt.Sprintf("%s.%d-%d", key, slices.Min(numbers), slices.Max(numbers))
 	path, err := d.putPiece(sub, stem, "safetensors", func(w io.Writer) error {
 		return cmp.Or(safetensors.SerializeToWriter(tensors, metadata, w), fetching)
 	})

@@ -35,7 +35,7 @@ func malformed(err error) error {
 }
 
 // withPiece opens a file, which may be damaged, for the time of a call.
-func withPiece(path string, use func(*piece) error) error {
+func (d *Dir) withPiece(path string, use func(*piece) error) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -44,6 +44,9 @@ func withPiece(path string, use func(*piece) error) error {
 	p := &piece{File: file}
 	if err := p.readHeader(); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
+	}
+	for row := range p.seeds {
+		p.seeds[row] -= d.firstSeed
 	}
 	return use(p)
 }
@@ -130,10 +133,10 @@ func (d *Dir) scan(sub, key string, wanted func(seed int) bool, visit func(*piec
 	}
 	for _, path := range paths {
 		unwanted := false
-		_ = withPiece(path, func(p *piece) error { // If the header cannot be read, the checksum decides below.
+		_ = d.withPiece(path, func(p *piece) error { // If the header cannot be read, the checksum decides below.
 			var first, last int
 			_, err := fmt.Sscanf(strings.TrimPrefix(filepath.Base(path), key), ".%d-%d", &first, &last)
-			matchesName := err == nil && len(p.seeds) > 0 && slices.Min(p.seeds) == first && slices.Max(p.seeds) == last
+			matchesName := err == nil && len(p.seeds) > 0 && slices.Min(p.seeds) == first-d.firstSeed && slices.Max(p.seeds) == last-d.firstSeed
 			unwanted = matchesName && !slices.ContainsFunc(p.seeds, wanted)
 			return nil
 		})
@@ -142,7 +145,7 @@ func (d *Dir) scan(sub, key string, wanted func(seed int) bool, visit func(*piec
 		}
 		intact, err := d.verify(path)
 		if intact {
-			err = withPiece(path, visit)
+			err = d.withPiece(path, visit)
 		}
 		if err != nil && !gone(err) {
 			return err

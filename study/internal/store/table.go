@@ -148,7 +148,7 @@ func (t *Table) get(seeds []int) (all []Row, err error) {
 		which[at.pieceRows] = append(which[at.pieceRows], at.row)
 	}
 	for h, rows := range which {
-		err := withPiece(h.path, func(p *piece) error {
+		err := t.dir.withPiece(h.path, func(p *piece) error {
 			more, err := t.read(p, rows)
 			all = append(all, more...)
 			return err

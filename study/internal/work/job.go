@@ -52,20 +52,33 @@ type Loader struct {
 	// These say which of Train, Test and Finish will be called.
 	Training, Testing, Finishing bool
 
-	executor graph.Executor
-	group    errgroup.Group
-	machines []*pendingMachine
+	executor  graph.Executor
+	firstSeed int
+	group     errgroup.Group
+	machines  []*pendingMachine
 	// callsHosts says that a session may start a process of its own, as Gymnasium's do.
 	callsHosts bool
 }
 
 // A pendingMachine has its Machine once compiling has succeeded.
-type pendingMachine struct{ graph.Machine }
+type pendingMachine struct {
+	graph.Machine
+	firstSeed int
+}
+
+// Start gives the executor the seeds' own numbers, where a job counts them from 0.
+func (p *pendingMachine) Start(worker int, seeds []int) (graph.Session, error) {
+	numbers := make([]int, len(seeds))
+	for i, seed := range seeds {
+		numbers[i] = p.firstSeed + seed
+	}
+	return p.Machine.Start(worker, numbers)
+}
 
 // Load returns a machine that can be used once the job's Load has returned. If
 // compiling fails, the job is not run.
 func (l *Loader) Load(m *graph.Module) graph.Machine {
-	p := &pendingMachine{}
+	p := &pendingMachine{firstSeed: l.firstSeed}
 	l.machines = append(l.machines, p)
 	l.callsHosts = l.callsHosts || m.CallsHosts()
 	l.group.Go(func() (err error) {

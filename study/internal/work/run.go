@@ -23,8 +23,10 @@ type Options struct {
 	Version  string // of the program
 	Cores    int    // of the host, at most, beside the executor
 	Seeds    int
-	Shard    store.Shard // jobs are finished only in the whole study
-	Dir      *store.Dir  // nil keeps nothing; otherwise it is locked for the shard
+	// FirstSeed is the seed that jobs know as 0. Only the executor and the folder see its own number.
+	FirstSeed int
+	Shard     store.Shard // jobs are finished only in the whole study
+	Dir       *store.Dir  // nil keeps nothing; otherwise it is locked for the shard
 
 	// Progress, unless nil, is told each agent's share that is done:
 	// 1 once only, and never in overlapping calls.
@@ -91,6 +93,7 @@ func shardOf(job, seed, shards int) int { return (job + seed) % max(1, shards) }
 // Run does what is left of every job. When it is cancelled or fails, it first
 // saves what it can. It returns an outcome for each agent in any case.
 func Run(ctx context.Context, agents []Agent, o Options) (outcomes []Outcome, err error) {
+	o.Dir = o.Dir.From(o.FirstSeed)
 	s := &scheduler{
 		Options:  o,
 		maker:    store.Maker{Device: o.Executor.Name(), Version: o.Version},

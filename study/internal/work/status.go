@@ -36,7 +36,7 @@ func ReadStatus(ctx context.Context, agents []Agent, dir *store.Dir, seeds, shar
 		}
 	}
 	return status, parallel(ctx, cores, len(jobs), func(job int) error {
-		rows, err := readRows(jobs[job], dir, seeds, func(seed int) bool { return seed < seeds })
+		rows, err := readRows(jobs[job], dir, seeds, func(seed int) bool { return seed >= 0 && seed < seeds })
 		jobs[job] = nil // so that it can be collected
 		if err != nil {
 			return err

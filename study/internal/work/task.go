@@ -51,7 +51,9 @@ type wave struct {
 // prepare finds out what is left of a job, and starts to compile what that needs. It
 // returns the machine that limits a wave.
 func (s *scheduler) prepare(t *task) (limit graph.Machine, err error) {
-	wanted := func(seed int) bool { return seed < s.Seeds && shardOf(t.number, seed, s.Shard.Count) == s.Shard.Index }
+	wanted := func(seed int) bool {
+		return seed >= 0 && seed < s.Seeds && shardOf(t.number, seed, s.Shard.Count) == s.Shard.Index
+	}
 	if t.rows, err = readRows(t.Job, s.Dir, s.Seeds, wanted); err != nil {
 		return nil, err
 	}
@@ -60,7 +62,10 @@ func (s *scheduler) prepare(t *task) (limit graph.Machine, err error) {
 	}
 	untrained, untested, _ := t.rows.left()
 	t.coming = len(untrained) + len(untested)
-	t.loader = Loader{Training: len(untrained) > 0, Testing: t.coming > 0, Finishing: s.Shard.Whole(), executor: s.Executor}
+	t.loader = Loader{
+		Training: len(untrained) > 0, Testing: t.coming > 0, Finishing: s.Shard.Whole(),
+		executor: s.Executor, firstSeed: s.FirstSeed,
+	}
 	return t.Load(&t.loader), nil
 }
 
