@@ -27,6 +27,8 @@ const (
 // A failure is an error that arose after the input had been accepted.
 type failure struct{ error }
 
+func (f failure) Unwrap() error { return f.error }
+
 // failed makes an error a failure, and leaves nil as it is.
 func failed(err error) error {
 	if err == nil {

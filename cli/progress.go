@@ -10,7 +10,9 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/shoal-rl/shoal/report/terminal"
 	"github.com/shoal-rl/shoal/study"
+	"github.com/shoal-rl/shoal/study/results"
 )
 
 const (
@@ -25,14 +27,18 @@ type progress struct {
 	out          io.Writer
 	finished     string // the words for a finished agent, such as "20 seeds done"
 	config       *study.Config
-	width        int       // of the terminal, or 0 if there is none
-	done         []float64 // for each agent
+	width        int               // of the terminal, or 0 if there is none
+	done         []float64         // for each agent
+	paces        []pace            // likewise
+	scores       map[string]string // in words, by agent
 	began, shown time.Time
 }
 
 func newProgress(out io.Writer, config *study.Config, shard study.Shard) *progress {
 	now := time.Now()
 	p := &progress{out: out, config: config, done: make([]float64, len(config.Agents)), began: now, shown: now}
+	p.paces = make([]pace, len(config.Agents))
+	p.scores = map[string]string{}
 	p.finished = count(config.Seeds, "seed") + " done"
 	if !shard.Whole() {
 		p.finished = shard.String() + " done"
@@ -52,30 +58,52 @@ func (p *progress) notice(sentence string) {
 	fmt.Fprintln(p.out, sentence)
 }
 
+// see notes the score of an agent's latest training.
+func (p *progress) see(found results.Interim) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.scores[found.Agent] = results.JoinLabels(terminal.CurrentScore(found), found.Label)
+}
+
 func (p *progress) report(agent int, done float64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.done[agent] = done
+	if agent == p.current() {
+		p.paces[agent].add(time.Since(p.began), done)
+	}
 	switch waited := time.Since(p.shown); {
 	case done == 1:
 		p.clear()
 		fmt.Fprintln(p.out, p.line(agent, p.finished))
 	case p.width > 0 && waited >= livePeriod:
-		line := []rune(p.current())
+		line := []rune(p.state())
 		fmt.Fprint(p.out, "\r", string(line[:min(len(line), p.width-1)]), eraseToEnd)
 	case p.width == 0 && waited >= logPeriod:
-		fmt.Fprintln(p.out, p.current())
+		fmt.Fprintln(p.out, p.state())
 	default:
 		return
 	}
 	p.shown = time.Now()
 }
 
-// current describes the first agent that is not finished. Workers may be busy
-// with the next as well, but a line that flickers between two is hard to read.
-func (p *progress) current() string {
-	agent := slices.IndexFunc(p.done, func(done float64) bool { return done < 1 })
-	return p.line(agent, fmt.Sprintf("%d%%", int(100*p.done[agent])))
+// current is the first agent that is not finished. Workers may be busy with the
+// next as well, but a line that flickers between two is hard to read.
+func (p *progress) current() int {
+	return slices.IndexFunc(p.done, func(done float64) bool { return done < 1 })
+}
+
+// state says how far the current agent is, how long it will still take, and what it scores.
+func (p *progress) state() string {
+	agent := p.current()
+	text := fmt.Sprintf("%d%%", int(100*p.done[agent]))
+	if left, ok := p.paces[agent].left(); ok {
+		text += ", " + roughly(left) + " left"
+	}
+	if score := p.scores[p.config.Agents[agent].Name]; score != "" {
+		text += "; " + score
+	}
+	return p.line(agent, text)
 }
 
 func (p *progress) line(agent int, state string) string {

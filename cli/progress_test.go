@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/shoal-rl/shoal/study"
+	"github.com/shoal-rl/shoal/study/results"
 )
 
 func TestProgressIsLiveOnATerminalAndSparseElsewhere(t *testing.T) {
@@ -23,5 +24,20 @@ func TestProgressIsLiveOnATerminalAndSparseElsewhere(t *testing.T) {
 		if got := regexp.MustCompile(` *[0-9.]+s]`).ReplaceAllString(out.String(), "]"); got != want {
 			t.Errorf("at width %d got %q; want %q", width, got, want)
 		}
+	}
+}
+
+func TestProgressHasTheScoreAndTheTimeLeft(t *testing.T) {
+	p := newProgress(nil, &study.Config{Seeds: 3, Agents: []study.Agent{{Name: "a"}}}, study.Shard{})
+	// The run resumes at a half, and then does a hundredth a second.
+	p.paces[0].add(0, 0)
+	for second := 1; second <= 10; second++ {
+		p.done[0] = 0.5 + float64(second)/100
+		p.paces[0].add(time.Duration(second)*time.Second, p.done[0])
+	}
+	gain := results.Band{Metric: results.Metric{Name: "gain", Label: "gain"}, ByStep: []results.Quantiles{{Median: 1}, {Median: 0.012345}}}
+	p.see(results.Interim{Agent: "a", Score: "gain", Curve: results.Bands{Steps: []int{10, 4000}, Seeds: []int{3, 2}, Metrics: []results.Band{gain}}})
+	if got, want := p.state(), "60%, 40s left; gain 0.0123 at step 4,000 (median of 2 seeds)"; !strings.HasSuffix(got, want) {
+		t.Errorf("got %q; want %q", got, want)
 	}
 }

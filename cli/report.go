@@ -23,6 +23,9 @@ a study are first merged into results.csv and its verdicts are printed, which ne
 Any that are missing are named. Given several folders, it sets their agents side by side,
 in the page and in the terminal, and says where the runs are not comparable.
 
+Of one run that is unfinished, or under way, it draws what there is as partial.html, with
+no verdict.
+
 Exit status: 0 done, 1 the run is not finished or a file could not be written, 2 bad input.`
 
 const reportExamples = `  shoal report runs/ou
@@ -40,6 +43,9 @@ func newReport() *cobra.Command {
 		RunE: func(cmd *cobra.Command, dirs []string) error {
 			memory.Available().Enforce()
 			runs, err := readRuns(cmd, dirs)
+			if unfinished, ok := errors.AsType[*study.Unfinished](err); ok && len(dirs) == 1 {
+				return reportPartial(cmd, dirs[0], out, unfinished)
+			}
 			if err != nil {
 				return err
 			}
@@ -50,8 +56,7 @@ func newReport() *cobra.Command {
 			for _, reason := range report.Incomparable(runs...) {
 				fmt.Fprintln(cmd.ErrOrStderr(), "not comparable:", reason)
 			}
-			draw := func(w io.Writer) error { return report.Write(w, runs...) }
-			if err := results.WriteFile(path, func(w io.Writer) error { return results.WritePage(w, draw) }); err != nil {
+			if err := writePage(path, func(w io.Writer) error { return report.Write(w, runs...) }); err != nil {
 				return failure{err}
 			}
 			if len(runs) > 1 {
@@ -64,6 +69,7 @@ func newReport() *cobra.Command {
 	cmd.Flags().StringVar(&out, "out", "",
 		"The page's `FILE`, or a folder for report.html. The default is the run's folder, or the working directory for several runs.")
 	addFull(cmd)
+	addTensorboard(cmd)
 	return cmd
 }
 
@@ -89,6 +95,11 @@ func readRuns(cmd *cobra.Command, dirs []string) ([]*results.Run, error) {
 		if merged {
 			fmt.Fprintln(log, "wrote", filepath.Join(dir, results.ResultsFile))
 		}
+		if merged || wantsTensorboard(cmd) {
+			if err := replaceInterim(cmd, run); err != nil {
+				return nil, failure{err}
+			}
+		}
 		if merged || wantsFull(cmd) {
 			printRun(cmd, run)
 		}
@@ -98,29 +109,43 @@ func readRuns(cmd *cobra.Command, dirs []string) ([]*results.Run, error) {
 	return runs, nil
 }
 
-// reportPath returns where the page goes. It replaces an earlier page, and no other file.
+func writePage(path string, draw func(io.Writer) error) error {
+	return results.WriteFile(path, func(w io.Writer) error { return results.WritePage(w, draw) })
+}
+
+// reportPath returns where the page of finished runs goes.
 func reportPath(out string, dirs []string) (string, error) {
-	const remedy = "choose another place with --out"
 	if out == "" && len(dirs) == 1 {
 		return filepath.Join(dirs[0], results.ReportFile), nil
 	}
+	return pagePath(out, results.ReportFile)
+}
+
+// pagePath returns out, with a name added if it is a folder. A page replaces an earlier page, and no other file.
+func pagePath(out, name string) (string, error) {
+	const remedy = "choose another place with --out"
 	if out == "" || isFolder(out) {
-		out = filepath.Join(out, results.ReportFile)
+		out = filepath.Join(out, name)
 	}
 	if !isFolder(filepath.Dir(out)) {
 		return "", fmt.Errorf("there is no folder %s; create it, or %s", filepath.Dir(out), remedy)
 	}
-	info, err := os.Stat(out)
-	if errors.Is(err, fs.ErrNotExist) {
+	_, err := os.Stat(out)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) || isReport(out):
 		return out, nil
-	} else if err != nil {
+	case err != nil:
 		return "", fmt.Errorf("%w; %s", err, remedy)
 	}
-	const largest = 10 << 20 // twice any report
-	if info.Mode().IsRegular() && info.Size() < largest {
-		if old, err := os.ReadFile(out); err == nil && (len(old) == 0 || bytes.Contains(old, []byte(report.Mark))) {
-			return out, nil
-		}
-	}
 	return "", fmt.Errorf("%s exists and is no shoal report; %s", out, remedy)
+}
+
+// isReport reports whether a file is one of our pages, or is empty.
+func isReport(path string) bool {
+	const largest = 10 << 20 // twice any report
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() >= largest {
+		return false
+	}
+	page, err := os.ReadFile(path)
+	return err == nil && (len(page) == 0 || bytes.Contains(page, []byte(report.Mark)))
 }

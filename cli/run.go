@@ -67,6 +67,7 @@ func newRun() *cobra.Command {
 	cmd.Flags().Var(funcFlag{"I/N", setShard}, "shard",
 		"Do only share I of N, with I from 0, into the common folder. shoal report merges the shares.")
 	addFull(cmd)
+	addTensorboard(cmd)
 	return cmd
 }
 
@@ -97,8 +98,10 @@ func run(cmd *cobra.Command, config *study.Config, shard study.Shard) (err error
 		fmt.Fprintln(log, "going on with the work in", config.Dir())
 	}
 
-	stopWatching := exitIfStuck(cmd.Context(), folder)
+	stopWatching := watch(cmd, folder, shard, progress)
+	finished := exitIfStuck(cmd.Context(), folder)
 	finishedRun, err := folder.Run(cmd.Context(), device.executor, progress.report)
+	finished()
 	stopWatching()
 	progress.clear()
 	switch {
@@ -126,6 +129,7 @@ func finish(cmd *cobra.Command, folder *study.Folder, run *results.Run) error {
 	err := folder.Save(run, func(w io.Writer, r *results.Run) error { return report.Write(w, r) })
 	if err == nil {
 		fmt.Fprintln(log, "wrote", path, "and", filepath.Join(dir, results.ReportFile))
+		err = replaceInterim(cmd, run)
 	}
 	printRun(cmd, run)
 	switch {

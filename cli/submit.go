@@ -32,7 +32,7 @@ type submission struct {
 	shards, atOnce, cpus  int
 	partition, time, gpus string
 	sbatch                []string
-	dryRun                bool
+	dryRun, tensorboard   bool
 }
 
 func newSubmit() *cobra.Command {
@@ -54,6 +54,7 @@ func newSubmit() *cobra.Command {
 	flags.IntVar(&s.cpus, "cpus", 0, "Give each task `N` cores.")
 	flags.StringArrayVar(&s.sbatch, "sbatch", nil, "A further `OPTION` of sbatch, as in --sbatch=--account=lab. May be repeated.")
 	flags.BoolVar(&s.dryRun, "dry-run", false, "Print the script, and submit nothing.")
+	flags.BoolVar(&s.tensorboard, "tensorboard", false, "Have the tasks write their learning curves as event files, as shoal run does.")
 	addKeyFlags(cmd, &s.overrides)
 	return cmd
 }
@@ -172,6 +173,7 @@ func (s *submission) sweep(c *study.Config) (slurm.Sweep, error) {
 	sweep := slurm.Sweep{
 		Name: c.Name, Config: text.String(), Variables: c.Variables, Program: program, WorkDir: workDir, RunDir: runDir,
 		Device: c.Place.Device, Workers: c.Place.Workers, Shards: s.shards, AtOnce: s.atOnce, Options: s.sbatch,
+		Tensorboard: s.tensorboard,
 	}
 	if s.partition != "" {
 		sweep.Options = append(sweep.Options, "--partition="+s.partition)

@@ -80,28 +80,39 @@ func Write(w io.Writer, runs ...*results.Run) error {
 		}
 	}
 	v := newView(runs)
-	type drawn struct {
-		ID, Title string
-		Blocks    template.HTML
-		Cut       bool
+	p := page{Title: v.title(), Facts: v.facts(), Warnings: Incomparable(runs...)}
+	if p.Warnings != nil {
+		p.Caution = "These runs are not comparable in every respect."
 	}
-	page := struct {
-		Title    string
-		Facts    []string
-		Warnings []string
-		Sections []drawn
-	}{Title: v.title(), Facts: v.facts(), Warnings: Incomparable(runs...)}
+	return p.write(w, v.sections())
+}
 
-	for _, s := range v.sections() {
+// A page is what page.html is filled with.
+type page struct {
+	Title    string
+	Facts    []string
+	Caution  string   // stands out above all sections
+	Warnings []string // its reasons
+	Sections []drawnSection
+}
+
+type drawnSection struct {
+	ID, Title string
+	Blocks    template.HTML
+	Cut       bool
+}
+
+func (p page) write(w io.Writer, sections []section) error {
+	for _, s := range sections {
 		blocks, cut, err := s.draw()
 		if err != nil {
 			return err
 		}
 		if blocks != "" {
-			page.Sections = append(page.Sections, drawn{s.id, s.title, blocks, cut})
+			p.Sections = append(p.Sections, drawnSection{s.id, s.title, blocks, cut})
 		}
 	}
-	return templates.ExecuteTemplate(w, "page.html", page)
+	return templates.ExecuteTemplate(w, "page.html", p)
 }
 
 func (v *view) sections() []section {

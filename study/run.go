@@ -36,7 +36,8 @@ func Run(ctx context.Context, c *Config, executor graph.Executor, progress Progr
 type runner struct {
 	dir    *store.Dir // nil keeps nothing on disk
 	shard  Shard
-	notice func(string) // may be nil
+	notice func(string) // may be nil, as may watch
+	watch  func(results.Interim)
 
 	config    *Config
 	keys      *jobKeys
@@ -84,6 +85,9 @@ func jobsOf(p protocol.Plan, record *results.Record) []work.Agent {
 		agents[i].Name = a.Name
 		for point := range record.Points {
 			agents[i].Jobs = append(agents[i].Jobs, p.Jobs(i, point, record.Tuned(a.Name))...)
+			for len(agents[i].Labels) < len(agents[i].Jobs) {
+				agents[i].Labels = append(agents[i].Labels, record.TrainingLabel(point, a.Name))
+			}
 		}
 	}
 	return agents
@@ -102,7 +106,7 @@ func (r *runner) compute(ctx context.Context, executor graph.Executor, progress 
 	}
 	outcomes, err := work.Run(ctx, agents, work.Options{
 		Executor: executor, Version: Version(), Cores: r.config.Place.Cores(), Seeds: r.config.Seeds, FirstSeed: r.config.FirstSeed,
-		Shard: r.shard, Dir: r.dir, Progress: progress, Notice: r.notice,
+		Shard: r.shard, Dir: r.dir, Progress: progress, Watch: r.watch, Notice: r.notice,
 	})
 	if entry := r.newLogEntry(executor, outcomes); len(entry.Agents) > 0 {
 		log = append(log, entry)

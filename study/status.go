@@ -28,6 +28,8 @@ type Status struct {
 	Missing, Running []Shard
 	Damaged          []string // paths
 	Merged           bool     // the final files are sound, and are those of this study
+
+	found []results.Interim
 }
 
 // Inspect checks every file of a run folder, and writes nothing.
@@ -54,6 +56,7 @@ func (m *manifest) inspect(ctx context.Context, dir *store.Dir) (*Status, error)
 		return nil, err
 	}
 	status := &Status{Config: c, Agents: saved.Agents, Running: dir.Running(), Damaged: dir.Damaged(), Merged: m.merged(dir.Path)}
+	status.found = saved.Found
 	for i, unfinished := range saved.Unfinished {
 		if unfinished {
 			status.Missing = append(status.Missing, Shard{Index: i, Count: m.Shards})
@@ -128,7 +131,8 @@ type Unreadable struct{ error }
 
 // Merge writes a folder's final files from the saved rows of its seeds, and reports whether there was
 // any need. It trains and tests nothing: the executor only draws policies, so a CPU
-// will do. If seeds are left, the error names their shards. Notice is told of damaged files.
+// will do. If seeds are left, the error is an [Unfinished], which names their shards.
+// Notice is told of damaged files.
 func Merge(ctx context.Context, dir string, executor graph.Executor, notice func(sentence string)) (merged bool, err error) {
 	m, err := openManifest(dir)
 	switch {
@@ -148,7 +152,7 @@ func Merge(ctx context.Context, dir string, executor graph.Executor, notice func
 		for _, path := range status.Damaged {
 			notice(path + " is damaged")
 		}
-		return false, fmt.Errorf("%s is not finished: %s", dir, status.Advice())
+		return false, newUnfinished(dir, m, status)
 	}
 
 	r, err := m.resume(store.Open(dir, notice))

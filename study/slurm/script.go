@@ -26,8 +26,9 @@ type Sweep struct {
 	Program, WorkDir, RunDir string
 	Device                   string
 	Shards                   int
-	AtOnce                   int // the most tasks that run at a time; 0 for any number
-	Workers                  int // 0 for the cores that Slurm gives a task
+	AtOnce                   int  // the most tasks that run at a time; 0 for any number
+	Workers                  int  // 0 for the cores that Slurm gives a task
+	Tensorboard              bool // whether the tasks write event files
 
 	// Options are for sbatch, each one word such as --account=lab.
 	Options []string
@@ -78,6 +79,9 @@ func (s Sweep) Array() Job {
 	// With exec, the SIGTERM of a pre-emption reaches shoal, which then checkpoints.
 	// No line of a YAML mapping is a bare word, so none ends the text early.
 	run := shellWords(s.Program, "run", "/dev/stdin", "--out", s.RunDir)
+	if s.Tensorboard {
+		run += " --tensorboard"
+	}
 	fmt.Fprintf(&commands, "exec %s --device %s --workers %s --shard \"$SLURM_ARRAY_TASK_ID/%d\" <<'END_OF_STUDY'\n%sEND_OF_STUDY\n",
 		run, device, workers, s.Shards, s.Config)
 	return s.job(append(own, s.Options...), commands.String())

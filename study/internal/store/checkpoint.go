@@ -108,6 +108,19 @@ type Mark struct {
 // Load hands over the state of some seeds of one group, field by field. If they have
 // none, the mark is empty.
 func (c *Checkpoints) Load(seeds []int, put func(field int, words []uint32) error) (mark Mark, err error) {
+	return c.load(seeds, c.fields, put)
+}
+
+// LoadLast is [Checkpoints.Load] for the last field alone.
+func (c *Checkpoints) LoadLast(seeds []int) (last []uint32, mark Mark, err error) {
+	mark, err = c.load(seeds, c.fields[len(c.fields)-1:], func(_ int, words []uint32) error {
+		last = words
+		return nil
+	})
+	return last, mark, err
+}
+
+func (c *Checkpoints) load(seeds []int, fields []Field, put func(field int, words []uint32) error) (mark Mark, err error) {
 	c.mu.Lock()
 	file := c.latest[seeds[0]].checkpoint
 	rows := make([]int, len(seeds))
@@ -125,7 +138,7 @@ func (c *Checkpoints) Load(seeds []int, put func(field int, words []uint32) erro
 		for _, row := range rows {
 			mark.By = append(mark.By, p.makers[row])
 		}
-		for i, f := range c.fields {
+		for i, f := range fields {
 			words, err := p.gather(f, rows)
 			if err == nil {
 				err = put(i, words)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/study/internal/store"
@@ -18,6 +19,7 @@ func (j *Job) planCurve() {
 	}
 	j.CurveMetrics = slices.Concat(j.curveScores(), j.plan.Training.Metrics)
 	j.Curve = new(results.NewCurve(j.CurveMetrics, j.plan.Training.Stops(j.CurvePoints), j.Seeds))
+	j.reached = make([]int, j.Seeds)
 }
 
 // curveWords is the size of one seed's curve.
@@ -50,7 +52,15 @@ type curve struct {
 
 	waiting []algos.Trained // whole waves, to be scored together
 	stops   []int           // at which each of those was seen
+	scoreAt time.Time       // from when on a stop does not wait for others
 }
+
+// So that a long training can be watched, policies wait for their scores no longer than this,
+// unless scoring them would then take more than a small part of the time.
+const (
+	longestWait      = 2 * time.Second
+	trainingPerScore = 50
+)
 
 // of returns a field for each metric.
 func (c *curve) of(place int) [][]uint32 {
@@ -75,7 +85,8 @@ func (c *curve) see(ctx context.Context, stop int, wave []algos.Trained) error {
 		}
 	}
 	c.waiting, c.stops = append(c.waiting, wave...), append(c.stops, stop)
-	if n := len(c.waiting); n < work.BatchPolicies && n*c.Parameters < work.BatchWords && stop < len(c.Curve.Steps)-1 {
+	hasRoom := len(c.waiting) < work.BatchPolicies && len(c.waiting)*c.Parameters < work.BatchWords
+	if hasRoom && stop < len(c.Curve.Steps)-1 && time.Now().Before(c.scoreAt) {
 		return nil
 	}
 	return c.settle(ctx)
@@ -86,7 +97,7 @@ func (c *curve) settle(ctx context.Context) error {
 	if c.waiting == nil {
 		return nil
 	}
-	seeds := len(c.wave.Seeds)
+	seeds, began := len(c.wave.Seeds), time.Now()
 	err := c.wave.Testing(func() error {
 		if c.Stopping != nil {
 			if err := c.keepBest(ctx); err != nil {
@@ -99,10 +110,13 @@ func (c *curve) settle(ctx context.Context) error {
 			}
 		})
 	})
-	if err == nil {
-		c.waiting, c.stops = nil, nil
+	if err != nil {
+		return err
 	}
-	return err
+	c.wave.Show(func() { c.showCurves(c.wave.Seeds, c.words, c.stops[len(c.stops)-1]+1) })
+	c.waiting, c.stops = nil, nil
+	c.scoreAt = time.Now().Add(max(longestWait, trainingPerScore*time.Since(began)))
+	return nil
 }
 
 // backlog spares a checkpoint from waiting for scores. For each seed it holds the
@@ -117,9 +131,14 @@ func (c *curve) backlog() (words []uint32) {
 	return words
 }
 
+// waitingIn counts the stops in the backlog of some seeds.
+func (j *Job) waitingIn(backlog []uint32, seeds int) int {
+	return len(backlog) / seeds / (2 + j.Parameters)
+}
+
 func (c *curve) resume(words []uint32) {
 	seeds := len(c.wave.Seeds)
-	c.stops = make([]int, len(words)/seeds/(2+c.Parameters))
+	c.stops = make([]int, c.waitingIn(words, seeds))
 	c.waiting = make([]algos.Trained, len(c.stops)*seeds)
 	for place, seed := range c.wave.Seeds {
 		for i := range c.stops {

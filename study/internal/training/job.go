@@ -5,6 +5,7 @@ package training
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
@@ -46,6 +47,8 @@ type Job struct {
 	CurveMetrics      []string
 	Pictures          []results.Picture // of the policies
 	Undrawn           []Undrawn
+
+	reached []int // how many stops of the curve each seed has values for
 
 	*planned // until the job is finished
 }
@@ -126,7 +129,7 @@ func (j *Job) Train(ctx context.Context, w *work.Wave) ([]store.Row, error) {
 	if j.trainer == nil {
 		return rows, nil
 	}
-	curve := &curve{Job: j, wave: w, words: make([]uint32, len(rows)*j.noteWords())}
+	curve := &curve{Job: j, wave: w, words: make([]uint32, len(rows)*j.noteWords()), scoreAt: time.Now().Add(longestWait)}
 	watcher := algos.Watcher{
 		Report: func(share float64) { w.Advance(share * float64(len(rows)) * (1 - j.layout.TestShare)) },
 		Keeper: w.Keeper(work.Notes{Words: curve.words, Backlog: curve.backlog, Resume: curve.resume}),
@@ -155,6 +158,7 @@ func (j *Job) Trained(row store.Row) {
 		j.drawn[row.Seed] = Policy(row, j.plan.Training)
 	}
 	for i, name := range j.CurveMetrics {
+		j.reached[row.Seed] = len(j.Curve.Steps)
 		for stop, word := range row.Words[len(j.plan.Training.Weights)+i] {
 			j.Curve.Values[name][stop][row.Seed] = store.Figure(word)
 		}

@@ -11,8 +11,9 @@ import (
 
 // An Agent is the jobs that progress and times are reported for together.
 type Agent struct {
-	Name string
-	Jobs []Job
+	Name   string
+	Jobs   []Job
+	Labels []string // of the jobs, for whoever watches them; may be nil
 }
 
 // An Outcome is what a run did for one agent. Seeds count once for each job.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/study/internal/store"
+	"github.com/shoal-rl/shoal/study/results"
 )
 
 // maxLoaded is how many jobs are loaded at once, unless the executor has more slots.
@@ -31,6 +32,8 @@ type Options struct {
 	// Progress, unless nil, is told each agent's share that is done:
 	// 1 once only, and never in overlapping calls.
 	Progress func(agent int, done float64)
+	// Watch, unless nil, is told what a job has found whenever there is more. Calls do not overlap each other.
+	Watch func(results.Interim)
 	// Notice, unless nil, is told of a problem that the run has worked around.
 	Notice func(sentence string)
 }
@@ -46,8 +49,9 @@ type scheduler struct {
 	ctx    context.Context // ends with the first error
 	cancel context.CancelFunc
 
-	mu  sync.Mutex // guards err, the calls of Progress, and each progress but for its clocks
-	err error
+	mu   sync.Mutex // guards err, news, the calls of Progress, and each progress but for its clocks
+	err  error
+	news map[*task]bool // the tasks with more to show
 }
 
 // fail stops all work, unless err is nil. A cancellation gives way to a later error,
@@ -109,11 +113,13 @@ func Run(ctx context.Context, agents []Agent, o Options) (outcomes []Outcome, er
 	)
 	for i, agent := range agents {
 		progresses = append(progresses, s.newProgress(i, agent))
-		for _, job := range agent.Jobs {
-			tasks = append(tasks, &task{Job: job, progress: progresses[i], number: len(tasks)})
+		for n, job := range agent.Jobs {
+			tasks = append(tasks, &task{Job: job, label: agent.label(n), progress: progresses[i], number: len(tasks)})
 		}
 	}
+	stopShowing := s.keepShowing()
 	s.runTasks(tasks)
+	stopShowing()
 	for _, p := range progresses {
 		outcomes = append(outcomes, p.outcome())
 	}

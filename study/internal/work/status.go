@@ -2,9 +2,11 @@ package work
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/shoal-rl/shoal/study/internal/store"
+	"github.com/shoal-rl/shoal/study/results"
 )
 
 // A Count says where one agent's seeds stand. A seed counts once for each job.
@@ -19,6 +21,7 @@ type Status struct {
 	Agents []Count
 	// Unfinished says for each shard whether it has seeds begun or left.
 	Unfinished []bool
+	Found      []results.Interim // of the jobs that have any, in their order
 }
 
 // ReadStatus checks every saved piece of the jobs, and computes nothing.
@@ -28,14 +31,16 @@ func ReadStatus(ctx context.Context, agents []Agent, dir *store.Dir, seeds, shar
 		mu     sync.Mutex
 		jobs   []Job
 		counts []*Count // by job
+		found  []results.Interim
 	)
 	for i, agent := range agents {
-		for _, job := range agent.Jobs {
+		for n, job := range agent.Jobs {
+			found = append(found, results.Interim{Agent: agent.Name, Label: agent.label(n)})
 			jobs = append(jobs, job)
 			counts = append(counts, &status.Agents[i])
 		}
 	}
-	return status, parallel(ctx, cores, len(jobs), func(job int) error {
+	err := parallel(ctx, cores, len(jobs), func(job int) error {
 		rows, err := readRows(jobs[job], dir, seeds, func(seed int) bool { return seed >= 0 && seed < seeds })
 		jobs[job] = nil // so that it can be collected
 		if err != nil {
@@ -48,6 +53,8 @@ func ReadStatus(ctx context.Context, agents []Agent, dir *store.Dir, seeds, shar
 		if err != nil {
 			return err
 		}
+		rows.showBegun(checkpoints)
+		found[job] = rows.interim(found[job].Agent, found[job].Label)
 		untrained, untested, done := rows.left()
 		fresh := untrained
 		if checkpoints != nil {
@@ -66,4 +73,6 @@ func ReadStatus(ctx context.Context, agents []Agent, dir *store.Dir, seeds, shar
 		}
 		return nil
 	})
+	status.Found = slices.DeleteFunc(found, isEmpty)
+	return status, err
 }

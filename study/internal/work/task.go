@@ -24,6 +24,7 @@ const (
 // A task is a job and the state of its scheduling.
 type task struct {
 	Job
+	label       string
 	progress    *progress
 	number      int // among all jobs
 	rows        *jobRows
@@ -59,6 +60,9 @@ func (s *scheduler) prepare(t *task) (limit graph.Machine, err error) {
 	}
 	if t.checkpoints, err = openCheckpoints(s.Dir, t.rows); err != nil {
 		return nil, err
+	}
+	if s.Watch != nil {
+		t.rows.showBegun(t.checkpoints)
 	}
 	untrained, untested, _ := t.rows.left()
 	t.coming = len(untrained) + len(untested)
@@ -110,6 +114,7 @@ func (s *scheduler) cutWaves(t *task, limit graph.Machine) error {
 
 // seedsDone counts more seeds as done, and saves the job when they all are.
 func (s *scheduler) seedsDone(t *task, seeds int) error {
+	s.changed(t)
 	if t.unfinished.Add(int64(-seeds)) > 0 {
 		return nil
 	}
