@@ -68,35 +68,45 @@ func (v *view) dataMeans(labels []string, curves map[string][]dataCurve) block {
 		r2 := curves[label][0].run.Record.Metric(r2Metric)
 		pane := chart.Pane{Y: chart.Axis{Label: "out-of-sample " + axisLabel(r2), Cover: []float64{0}}, Height: paneHeight}
 		var sizes []int
+		var ceiling chart.Series
 		for i, c := range curves[label] {
 			line := chart.Series{Style: c.style(), Marked: true}
 			for _, size := range c.Sizes {
 				c.point = size.Point
 				sizes = union(sizes, size.Examples)
 				addMean(&line, float64(size.Examples), r2, size.R2)
+				if i == 0 {
+					c.addCeiling(&ceiling, float64(size.Examples))
+				}
 				t.add(label, c.name(), count(size.Examples), count(size.Parameters),
 					number(ratio, float64(size.Examples)/float64(size.Parameters)),
 					count(c.cell(c.run.Record.Tests[0]).Failed),
 					number(r2, size.R2.Mean), interval(r2, size.R2.MeanInterval), number(r2, size.R2.Deviation))
 			}
-			for at, y := range line.Y {
-				if y < floor(r2) {
-					b.Notes = []string{fmt.Sprintf("Means below %s are drawn at that level.", axisNumber(r2, floor(r2)))}
-				}
-				line.Y[at] = max(y, floor(r2))
-				line.Low[at] = max(line.Low[at], floor(r2))
-				line.High[at] = min(max(line.High[at], floor(r2)), 100)
-			}
+			b.clampToFloor(&line, r2)
 			if i < maxEntries {
 				pane.Series = append(pane.Series, line)
 				b.addLineKey(c.name(), c.style())
 			}
 		}
+		b.drawCeiling(&pane, ceiling)
 		x := chart.Axis{Label: "training examples (log scale)", Log: true, Ticks: sizeTicks(sizes)}
 		const alt = "Each agent's R² against the number of examples. The table below has the figures."
 		b.Panels = append(b.Panels, linePanel(capital(label), alt, x, pane))
 	}
 	return b
+}
+
+// clampToFloor keeps one fit that blew up from flattening the other lines.
+func (b *block) clampToFloor(line *chart.Series, r2 results.Metric) {
+	for at, y := range line.Y {
+		if y < floor(r2) {
+			b.Notes = []string{fmt.Sprintf("Means below %s are drawn at that level.", axisNumber(r2, floor(r2)))}
+		}
+		line.Y[at] = max(y, floor(r2))
+		line.Low[at] = max(line.Low[at], floor(r2))
+		line.High[at] = min(max(line.High[at], floor(r2)), 100)
+	}
 }
 
 // sizeTicks labels the sizes that are far enough apart on a log scale.

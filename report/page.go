@@ -121,7 +121,9 @@ func (v *view) sections() []section {
 		{"verdict", "Verdict", v.verdicts},
 		{"walk", "Through time", v.walks},
 		{"scores", "Scores by seed", v.firstScores},
+		{"keys", "R² across settings", v.dataKeys},
 		{"data", "R² against examples", v.dataCurves},
+		{"factors", "Factors and errors", v.factors},
 		{"curves", "Learning curves", v.curves},
 	}, v.pictureSections(), []section{
 		{"tests", "Across tests", v.acrossTests},

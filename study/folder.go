@@ -130,7 +130,7 @@ func currentManifest(dir *store.Dir) (*manifest, error) {
 	if err == nil || dir.HasWork() {
 		return &manifest{}, nil
 	}
-	for _, name := range append(results.Names(), results.BarsFile, results.ReportFile, store.SumsFile, manifestFile) {
+	for _, name := range slices.Concat(results.Names(), optionalFiles(), []string{results.ReportFile, store.SumsFile, manifestFile}) {
 		// Another shard may have written the manifest just now.
 		if _, err := os.Lstat(filepath.Join(dir.Path, name)); err == nil {
 			if m, err := readManifest(dir.Path); err == nil {
@@ -254,6 +254,11 @@ func (r *runner) Save(run *results.Run, page Page) error {
 	}
 	if run.Bars != nil {
 		files = append(files, store.File{Name: results.BarsFile, Write: run.WriteBars})
+	}
+	for _, name := range results.FactorFiles() {
+		if run.Summary.Factors != nil {
+			files = append(files, store.File{Name: name, Write: func(w io.Writer) error { return run.WriteFactors(w, name) }})
+		}
 	}
 	if err := r.dir.Publish(files, results.ReportFile); err != nil {
 		return err

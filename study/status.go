@@ -95,11 +95,17 @@ func (m *manifest) merged(dir string) bool {
 	return err == nil && len(m.supersededIn(record.Settings)) == 0
 }
 
+// optionalFiles are the final files that only some studies have.
+func optionalFiles() []string { return append(results.FactorFiles(), results.BarsFile) }
+
 func finalFiles(dir string) []string {
-	if store.Listed(dir, results.BarsFile) {
-		return append(results.Names(), results.BarsFile)
+	names := results.Names()
+	for _, name := range optionalFiles() {
+		if store.Listed(dir, name) {
+			names = append(names, name)
+		}
 	}
-	return results.Names()
+	return names
 }
 
 // Advice says what is missing, and how to go on.

@@ -2,8 +2,6 @@ package supervised
 
 import (
 	"context"
-	"fmt"
-	"math"
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/graph"
@@ -17,6 +15,10 @@ var Models settings.Kinds[Model]
 func init() {
 	Models.Register("linear", "Least squares with an intercept. It has no keys.", &Linear{})
 	Models.Register("mlp", "A network fitted by gradient descent, with dropout, early stopping and ensembles as options.", &MLP{})
+	Models.Register("ewma", "Least squares on an exponential average of a series' past.", &EWMA{})
+	Models.Register("har", "The HAR regression: least squares on a series' past over a day, a week and a month.", &HAR{})
+	Models.Register("pca", "Principal components of a panel.", &PCA{})
+	Models.Register("autoencoder", "A network that squeezes each row of a panel through a short code.", &Autoencoder{})
 }
 
 // A Model is a pointer to a struct whose tagged fields are its keys.
@@ -30,10 +32,26 @@ type Model interface {
 	Learner(m *graph.Module, train Examples) Learner
 }
 
+// An Encoder is a model of a [Panel].
+type Encoder interface {
+	Model
+	CodeSize(spec Spec) int
+}
+
 // Examples are the buffers of a training set.
 type Examples struct {
+	Spec
 	X *graph.Buffer // [examples, features]
-	Y *graph.Buffer // [examples]
+	Y *graph.Buffer // [examples], or X itself in a panel
+}
+
+// NewExamples declares the buffers.
+func NewExamples(m *graph.Module, spec Spec) Examples {
+	x := m.Float("train.x", spec.Examples, spec.Features)
+	if spec.Code > 0 {
+		return Examples{spec, x, x}
+	}
+	return Examples{spec, x, m.Float("train.y", spec.Examples)}
 }
 
 // A Learner is a model within one module.
@@ -43,6 +61,8 @@ type Learner struct {
 	Epochs       int
 	// Predict returns a target for each row of features.
 	Predict func(x graph.Expr) graph.Expr
+	// Encode returns the code of each row. Only an [Encoder] has it.
+	Encode func(x graph.Expr) graph.Expr
 	// Learnt is all that fitting changes. A seed has failed if any of it is not finite.
 	Learnt []*graph.Buffer
 }
@@ -57,72 +77,59 @@ type Fit struct {
 	Blocks int
 	// Training is the part that fits.
 	Training *algos.Training
-}
+	// Code is the number of factors that the model keeps. It is 0 unless the task is a [Panel].
+	Code int
 
-// A Score is how one seed's model did. R² is a fraction: 1 less the squared
-// error over the targets' own variation, and negative for a model that is worse
-// than their mean.
-type Score struct {
-	Finite  bool    // false for a seed that diverged, whose figures mean nothing
-	R2      float64 // on the test examples
-	TrainR2 float64 // on the training examples, held-out ones included
-	// Blocks spreads R2 over the test's blocks of time: their mean is R2, and they vary as it would.
-	Blocks []float64
+	task Task
 }
 
 // NewFit builds the module, for a model that passed Check.
 func NewFit(model Model, task Task) *Fit {
 	m := graph.NewModule()
+	task = TaskFor(model, task)
 	spec := task.Spec()
-	train := Examples{m.Float("train.x", spec.Examples, spec.Features), m.Float("train.y", spec.Examples)}
+	train := NewExamples(m, spec)
 	l := model.Learner(m, train)
-	blocks := 0
+	f := &Fit{Module: m, task: task}
 	if _, ok := task.(Historical); ok {
-		blocks = stats.Blocks(spec.Tests)
+		f.Blocks = blocks(spec)
 	}
-	training := algos.NewTraining(m, algos.Learner{
+	panel, isPanel := task.(Panel)
+	var out outputs
+	var readBack []*graph.Buffer
+	if isPanel {
+		f.Code = model.(Encoder).CodeSize(spec)
+		out = newOutputs(m, spec, f.Code)
+		readBack = out.buffers()
+	}
+	f.Training = algos.NewTraining(m, algos.Learner{
 		Start: func(s *graph.Steps) {
 			s.Block(func(b *graph.Block) {
 				x, y := task.Train(b)
 				b.Set(train.X, x)
-				b.Set(train.Y, y)
+				if !isPanel {
+					b.Set(train.Y, y)
+				}
 			})
 			l.Start(s)
 		},
-		Iterate: l.Epoch, Iterations: l.Epochs, Stride: spec.Examples, Learnt: l.Learnt,
+		Iterate: l.Epoch, Iterations: l.Epochs, Stride: spec.Examples, Learnt: l.Learnt, Weights: readBack,
 		Measure: func(b *graph.Block) []algos.Metric {
-			x, y := task.Test(b)
-			predicted := l.Predict(x)
-			return append([]algos.Metric{
-				{Name: "unexplained", Value: unexplained(predicted, y)},
-				{Name: "train_unexplained", Value: unexplained(l.Predict(b.Get(train.X)), b.Get(train.Y))},
-			}, byBlock(predicted, y, blocks)...)
+			metrics, test := f.measure(b, l, train)
+			if isPanel { // training never reads the outputs, so looking changes none of it
+				out.write(l, panel, b.Get(train.X), test)
+			}
+			return metrics
 		},
 	})
-	return &Fit{m, training.Steps, blocks, training}
+	f.Steps = f.Training.Steps
+	return f
 }
 
-// unexplained is 1 − R².
-func unexplained(predicted, y graph.Expr) graph.Expr {
-	return predicted.Sub(y).Square().Mean().Div(variance(y))
+// blocks is the number of blocks of time in a test. Each is several targets long, so that few targets straddle two.
+func blocks(spec Spec) int {
+	return min(stats.Blocks(spec.Tests), max(1, spec.Tests/max(1, 5*spec.Overlap)))
 }
-
-// byBlock has what each block of time adds to the unexplained share, to first order.
-func byBlock(predicted, y graph.Expr, blocks int) (metrics []algos.Metric) {
-	excess := predicted.Sub(y).Square().Sub(y.Sub(y.Mean()).Square().Mul(unexplained(predicted, y))).Div(variance(y))
-	rows := y.Size()
-	for i := range blocks {
-		sum := excess.Slice(0, i*rows/blocks, (i+1)*rows/blocks).Sum()
-		metrics = append(metrics, algos.Metric{Name: fmt.Sprint("block", i), Value: sum.Mul(float64(blocks) / float64(rows))})
-	}
-	return metrics
-}
-
-// variance is that of each column, over the rows.
-func variance(x graph.Expr) graph.Expr { return x.Sub(x.Mean(0)).Square().Mean(0) }
-
-// deviation is the root of the variance, or 1 for a constant.
-func deviation(x graph.Expr) graph.Expr { return variance(x).Select(variance(x).Sqrt(), 1) }
 
 // Run fits and scores one wave of seeds on the machine that the module was loaded
 // as. Report, unless nil, is told each further share of the work as it is done.
@@ -130,17 +137,7 @@ func (f *Fit) Run(ctx context.Context, machine graph.Machine, worker int, seeds 
 	wave, err := f.Training.Run(ctx, machine, worker, seeds, report)
 	scores := make([]Score, len(wave))
 	for i, t := range wave {
-		scores[i] = ScoreOf(t)
+		scores[i] = f.ScoreOf(t)
 	}
 	return scores, err
-}
-
-// ScoreOf reads the score of a seed that a fit's Training returned.
-func ScoreOf(t algos.Trained) Score {
-	test, train := float64(t.Metrics[0]), float64(t.Metrics[1])
-	s := Score{Finite: t.Finite && test+train < math.Inf(1), R2: 1 - test, TrainR2: 1 - train}
-	for _, excess := range t.Metrics[2:] {
-		s.Blocks = append(s.Blocks, s.R2-float64(excess))
-	}
-	return s
 }

@@ -72,7 +72,9 @@ func ExampleMLP_Parameters() {
 // table is a task whose test is its training set.
 type table struct{ x, y []float32 }
 
-func (t table) Spec() Spec { return Spec{len(t.x) / len(t.y), len(t.y), len(t.y)} }
+func (t table) Spec() Spec {
+	return Spec{Features: len(t.x) / len(t.y), Examples: len(t.y), Tests: len(t.y)}
+}
 func (t table) Train(b *graph.Block) (x, y graph.Expr) {
 	return b.Const(t.x, len(t.y), t.Spec().Features), b.Const(t.y, len(t.y))
 }
@@ -179,7 +181,7 @@ func TestCheckNamesTheKey(t *testing.T) {
 		"ensemble": func(n *MLP) { n.Ensemble, n.Hidden = 64, []int{1024, 1024} },
 		"hidden":   func(n *MLP) { n.Hidden = []int{4096, 4096} },
 	} {
-		if err := mlp(change).Check(Spec{10, 8000, 20000}); err == nil || !strings.HasPrefix(err.Error(), key+": ") {
+		if err := mlp(change).Check(Spec{Features: 10, Examples: 8000, Tests: 20000}); err == nil || !strings.HasPrefix(err.Error(), key+": ") {
 			t.Errorf("%s: got %v", key, err)
 		}
 	}

@@ -7,7 +7,7 @@ import "github.com/shoal-rl/shoal/graph"
 type Linear struct{}
 
 // Check implements [Model].
-func (*Linear) Check(Spec) error { return nil }
+func (*Linear) Check(spec Spec) error { return spec.needTarget() }
 
 // Parameters implements [Model].
 func (*Linear) Parameters(spec Spec) int { return spec.Features + 1 }
@@ -52,5 +52,5 @@ func (*Linear) Learner(m *graph.Module, train Examples) Learner {
 	predict := func(x graph.Expr) graph.Expr {
 		return standard(x).MatMul(x.Block().Get(weights)).Reshape(-1).Add(x.Block().Get(intercept))
 	}
-	return Learner{start, solve, 1, predict, []*graph.Buffer{weights, intercept}}
+	return Learner{Start: start, Epoch: solve, Epochs: 1, Predict: predict, Learnt: []*graph.Buffer{weights, intercept}}
 }

@@ -16,7 +16,10 @@ var Tasks settings.Kinds[Task]
 func init() {
 	Tasks.Register("regression", "Ten normal features, and a target that is a partly nonlinear signal plus noise.", &Regression{})
 	Tasks.Register("prices", "The bars of a price file or a pair, with your own features, split in time order. "+
-		"The target is the next move that can be traded.", &Prices{})
+		"The target is the next move that can be traded, or the return or the volatility of the next bars.", &Prices{})
+	Tasks.Register("garch", "Simulated returns whose volatility comes in clusters, so that it can be forecast and they cannot.", &GARCH{})
+	Tasks.Register("factors", "A simulated panel of assets that follow a few factors, along lines or curves.", &Factors{})
+	Tasks.Register("panel", "The returns of many assets, from price files, split in time order.", &Assets{})
 }
 
 // A Task is a source of examples: features of shape [rows, Features], and a
@@ -30,11 +33,23 @@ type Task interface {
 	Test(b *graph.Block) (x, y graph.Expr)
 }
 
-// A Historical task has one history for all seeds, in time order.
-type Historical interface {
+// A Checked task has keys that must suit each other, or files to read.
+type Checked interface {
 	Task
 	// Check is called before any other method. Its error starts with a key and a colon.
 	Check() error
+}
+
+// A Known task is simulated, and says which part of its targets no model can foresee.
+type Known interface {
+	Task
+	// TestWithNoise is called in the place of Test.
+	TestWithNoise(b *graph.Block) (x, y, noise graph.Expr)
+}
+
+// A Historical task has one history for all seeds, in time order.
+type Historical interface {
+	Checked
 	// Validation is the task on which a grid's points are chosen. It has none of this one's test.
 	Validation() Task
 }
@@ -44,6 +59,13 @@ type Spec struct {
 	Features int
 	Examples int // to train on
 	Tests    int // examples to score on
+
+	Series  bool // whether the examples are the bars of one series of returns
+	Overlap int  // how many later examples have a return in their target that one's own has
+
+	Code    int  // factors that a model keeps unless it says otherwise; 0 unless the task is a [Panel]
+	Factors int  // that drive a simulated panel
+	Gaps    bool // whether some of a panel's values are missing
 }
 
 // Regression has ten standard normal features. Its signal is the sum of
@@ -61,7 +83,9 @@ type Regression struct {
 const regressionFeatures = 10
 
 // Spec implements [Task].
-func (r *Regression) Spec() Spec { return Spec{regressionFeatures, r.Examples, r.Tests} }
+func (r *Regression) Spec() Spec {
+	return Spec{Features: regressionFeatures, Examples: r.Examples, Tests: r.Tests}
+}
 
 // Ceiling is the R² of the signal itself, which no model can expect to beat.
 func (r *Regression) Ceiling() float64 { return r.Signal * r.Signal / (1 + r.Signal*r.Signal) }

@@ -60,8 +60,8 @@ func Algorithm(algorithm algos.Algorithm, env envs.Env) (*Agent, error) {
 // Model measures a model on a task that passed its Check.
 func Model(model supervised.Model, task supervised.Task) (*Agent, error) {
 	m := graph.NewModule()
-	spec := task.Spec()
-	learner := model.Learner(m, supervised.Examples{X: m.Float("x", spec.Examples, spec.Features), Y: m.Float("y", spec.Examples)})
+	spec := supervised.TaskFor(model, task).Spec()
+	learner := model.Learner(m, supervised.NewExamples(m, spec))
 	a := &Agent{Parameters: model.Parameters(spec)}
 	return a, cmp.Or(a.decide(m, "features", spec.Features, "prediction", learner.Predict), a.train(supervised.NewFit(model, task).Training))
 }

@@ -45,7 +45,14 @@ func (a *analysis) curveVerdicts() {
 			c.Rising = results.Level
 		}
 		leaks := a.leaksIn(market)
-		sentences := slices.Concat([]string{c.trend(), leakSentence(leaks)}, a.overtaking(c, comparisons), []string{c.capacity()}, a.caveats(c))
+		sentences := append([]string{c.trend(), leakSentence(leaks)}, a.overtaking(c, comparisons)...)
+		if a.Margins && len(c.Sizes) == 1 && last.R2.Mean.Known() {
+			sentences = []string{fmt.Sprintf("%s has an R² of %s.", c.subject(), sizeWords(last)), leakSentence(leaks)}
+		}
+		if a.Margins {
+			sentences = append(sentences, a.marginSentences(c, comparisons)...)
+		}
+		sentences = slices.Concat(sentences, []string{c.capacity()}, a.caveats(c))
 		a.summary.DataCurves = append(a.summary.DataCurves, c.DataCurve)
 		a.summary.Verdicts = append(a.summary.Verdicts, results.Verdict{
 			Agent: c.Agent, Market: market, Test: a.record.Tests[0], Point: last.Point,
@@ -68,8 +75,14 @@ func (a *analysis) setting(market int, column string) float64 {
 func (a *analysis) curveLabel(market int) string {
 	parts := strings.Split(a.record.Markets[market].Label, ", ")
 	parts = slices.DeleteFunc(parts, func(p string) bool { return strings.HasPrefix(p, results.ExamplesColumn+" ") })
+	if !a.summary.SharedHistory {
+		return cmp.Or(strings.Join(parts, ", "), simulatedLabel)
+	}
 	return cmp.Or(strings.Join(parts, ", "), "the end of the history")
 }
+
+// simulatedLabel is that of a simulated study's only curves.
+const simulatedLabel = "simulated data"
 
 // marketsBySize groups the markets that differ in their examples alone, fewest first.
 func (a *analysis) marketsBySize() [][]int {
@@ -118,19 +131,28 @@ var trendWords = map[results.Outcome]string{
 	results.Untested: "has too few seeds to tell whether it still rises",
 }
 
+// subject starts a verdict.
+func (c *dataCurve) subject() string {
+	if c.Label == simulatedLabel {
+		return fmt.Sprintf("On %s, %s", c.Label, c.Agent)
+	}
+	return fmt.Sprintf("At %s, %s", c.Label, c.Agent)
+}
+
+func sizeWords(s results.DataSize) string {
+	if !s.R2.Mean.Known() {
+		return fmt.Sprintf("unknown at %s examples", comma(s.Examples))
+	}
+	return fmt.Sprintf("%s%% at %s examples", (100 * s.R2.Mean).Fixed(2), comma(s.Examples))
+}
+
 func (c *dataCurve) trend() string {
-	subject := fmt.Sprintf("At %s, %s", c.Label, c.Agent)
+	subject := c.subject()
 	last := len(c.Sizes) - 1
-	at := func(s results.DataSize) string {
-		if !s.R2.Mean.Known() {
-			return fmt.Sprintf("unknown at %s examples", comma(s.Examples))
-		}
-		return fmt.Sprintf("%s%% at %s examples", (100 * s.R2.Mean).Fixed(2), comma(s.Examples))
-	}
 	if last == 0 {
-		return fmt.Sprintf("%s has one size, which makes no curve: its R² is %s.", subject, at(c.Sizes[0]))
+		return fmt.Sprintf("%s has one size, which makes no curve: its R² is %s.", subject, sizeWords(c.Sizes[0]))
 	}
-	text := subject + " " + trendWords[c.Rising] + fmt.Sprintf(": its R² is %s and %s", at(c.Sizes[last-1]), at(c.Sizes[last]))
+	text := fmt.Sprintf("%s %s: its R² is %s and %s", subject, trendWords[c.Rising], sizeWords(c.Sizes[last-1]), sizeWords(c.Sizes[last]))
 	if gain := c.GainInterval; gain.Low.Known() {
 		text += fmt.Sprintf(" (95%% interval of the gain %s to %s points)", (100 * gain.Low).Fixed(2), (100 * gain.High).Fixed(2))
 	}
@@ -158,6 +180,7 @@ func (a *analysis) overtaking(c *dataCurve, comparisons map[subject][]results.Co
 		case from <= last:
 			sentences = append(sentences, fmt.Sprintf("It overtakes %s between %s and %s examples.",
 				opponent, comma(c.Sizes[from-1].Examples), comma(c.Sizes[from].Examples)))
+		case a.Margins: // which say how far behind it is
 		case outcome(last) == results.Worse:
 			sentences = append(sentences, fmt.Sprintf("It does not overtake %s, and still trails at %s examples.", opponent, most))
 		case outcome(last) == results.Unclear:

@@ -28,6 +28,8 @@ type Design struct {
 	Validations []Path
 	// Leaks are the features of a price history that were likely made from later prices.
 	Leaks []results.Leak
+	// Margins has the verdicts on data curves give each comparison's size, the ceiling and the AUC.
+	Margins bool
 	// History is nil unless agents trade a price history.
 	History *History
 }

@@ -16,6 +16,7 @@ type Summary struct {
 	Comparisons []Comparison `json:"comparisons"`           // by market, then test, then agent
 	Selections  []Selection  `json:"selections,omitempty"`  // for each market and agent whose own keys are swept
 	DataCurves  []DataCurve  `json:"data_curves,omitempty"` // of a supervised study
+	Factors     []Factors    `json:"factors,omitempty"`     // of a supervised study of a panel
 	Leaks       []Leak       `json:"leaks,omitempty"`       // among the features of a price history
 	Walks       []Walk       `json:"walks,omitempty"`       // of a study on a price history, by market
 }
@@ -157,7 +158,7 @@ type DataCurve struct {
 	Rising       Outcome  `json:"rising"`
 	Gain         Number   `json:"gain"`
 	GainInterval Interval `json:"gain_interval"`
-	// Overtakes is the fewest examples from which on it beats the linear model, or 0.
+	// Overtakes is the fewest examples from which on it beats the first baseline, or 0.
 	Overtakes int `json:"overtakes"`
 }
 

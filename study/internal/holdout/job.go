@@ -2,6 +2,7 @@ package holdout
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/shoal-rl/shoal/algos"
@@ -18,12 +19,22 @@ const r2 = "r2"
 
 const trainR2 = "train_r2"
 
-// metrics lists the figures of results.csv.
-func metrics() []results.Metric {
-	return []results.Metric{
+// byBlock is the field of a row that has R² by block of time.
+const byBlock = "r2_by_block"
+
+// metricsOf lists the figures that some tasks give results.csv.
+func metricsOf(tasks ...supervised.Task) []results.Metric {
+	metrics := []results.Metric{
 		{Name: r2, Label: "R²", Decimals: 4, Role: results.Score},
 		{Name: trainR2, Label: "R² in training", Decimals: 4, Role: results.Conduct},
 	}
+	if _, ok := tasks[0].(supervised.Known); ok { // the points of a grid are of one kind
+		metrics = append(metrics, results.Metric{Name: results.CeilingColumn, Label: "ceiling's R²", Decimals: 4, Role: results.Conduct})
+	}
+	if slices.ContainsFunc(tasks, supervised.PlantsErrors) {
+		metrics = append(metrics, results.Metric{Name: results.AUCColumn, Label: "AUC of planted errors", Decimals: 4, Role: results.Conduct})
+	}
+	return metrics
 }
 
 // validationSeeds is added to a seed for its validation: a second fit, whose
@@ -39,8 +50,10 @@ type job struct {
 	scores     results.Scores // to be filled in
 
 	// The rest is filled in by the run.
-	steps int
-	panel stats.Panel // of R², if all seeds share one history
+	steps  int
+	panel  stats.Panel // of R², if all seeds share one history
+	fields []store.Field
+	first  *store.Row // of the first seed that did not fail
 
 	fit     *supervised.Fit
 	machine graph.Machine
@@ -50,13 +63,19 @@ type job struct {
 func (j *job) Plan() work.Layout {
 	j.fit = supervised.NewFit(j.model, j.task)
 	j.steps = j.fit.Steps
-	fields := []store.Field{{Name: r2}, {Name: trainR2}}
+	j.fields = nil
+	for _, m := range metricsOf(j.task) {
+		j.fields = append(j.fields, store.Field{Name: m.Name})
+	}
 	if j.fit.Blocks > 0 {
 		j.panel = make(stats.Panel, len(j.scores.Status))
-		fields = append(fields, store.Field{Name: "r2_by_block", Shape: []int{j.fit.Blocks}})
+		j.fields = append(j.fields, store.Field{Name: byBlock, Shape: []int{j.fit.Blocks}})
+	}
+	if panel, ok := j.task.(supervised.Panel); ok && !j.validating {
+		j.fields = append(j.fields, findingFields(panel.Labels(), j.fit.Code)...)
 	}
 	return work.Layout{
-		Training: &store.Schema{Folder: store.Scores, Key: j.key, Fields: fields},
+		Training: &store.Schema{Folder: store.Scores, Key: j.key, Fields: j.fields},
 		State:    work.State{Module: j.fit.Module},
 	}
 }
@@ -82,24 +101,40 @@ func (j *job) Train(ctx context.Context, w *work.Wave) ([]store.Row, error) {
 	})
 	rows := make([]store.Row, len(wave))
 	for i, t := range wave {
-		s := supervised.ScoreOf(t)
-		rows[i] = store.Row{Seed: w.Seeds[i], Words: [][]uint32{words(s.R2), words(s.TrainR2)}}
-		if j.panel != nil {
-			rows[i].Words = append(rows[i].Words, words(s.Blocks...))
-		}
-		if !s.Finite {
-			rows[i].Status = uint32(results.Diverged)
-		}
+		rows[i] = j.rowOf(w.Seeds[i], j.fit.ScoreOf(t))
 	}
 	return rows, err
 }
 
-// words is how a row keeps some scores.
-func words(scores ...float64) (kept []uint32) {
-	for _, score := range scores {
-		kept = append(kept, store.Word(results.Round(score)))
+// rowOf fills the job's fields. Where the score has no number for one, that is NaN.
+func (j *job) rowOf(seed int, s supervised.Score) store.Row {
+	figures := findingFigures(s.Findings)
+	figures[r2] = []float64{s.R2}
+	figures[trainR2] = []float64{s.TrainR2}
+	figures[results.CeilingColumn] = []float64{s.Ceiling}
+	figures[results.AUCColumn] = []float64{s.AUC}
+	figures[byBlock] = s.Blocks
+
+	row := store.Row{Seed: seed}
+	for _, f := range j.fields {
+		words := slices.Repeat([]uint32{store.Word(math.NaN())}, f.Size())
+		for i, figure := range figures[f.Name] {
+			words[i] = store.Word(results.Round(figure))
+		}
+		row.Words = append(row.Words, words)
 	}
-	return kept
+	if !s.Finite {
+		row.Status = uint32(results.Diverged)
+	}
+	return row
+}
+
+// wordsOf returns one field of a row, or nil if the job keeps none of that name.
+func (j *job) wordsOf(row store.Row, name string) []uint32 {
+	if i := slices.IndexFunc(j.fields, func(f store.Field) bool { return f.Name == name }); i >= 0 {
+		return row.Words[i]
+	}
+	return nil
 }
 
 // Trained implements [work.Job].
@@ -109,10 +144,17 @@ func (j *job) Trained(row store.Row) {
 	if status != results.OK {
 		return
 	}
-	j.scores.Values[r2][row.Seed] = store.Figure(row.Words[0][0])
-	j.scores.Values[trainR2][row.Seed] = store.Figure(row.Words[1][0])
-	for _, word := range slices.Concat(row.Words[2:]...) {
+	for _, m := range metricsOf(j.task) {
+		j.scores.Values[m.Name][row.Seed] = store.Figure(j.wordsOf(row, m.Name)[0])
+	}
+	for _, word := range j.wordsOf(row, byBlock) {
 		j.panel[row.Seed] = append(j.panel[row.Seed], store.Figure(word))
+	}
+	if j.first == nil || row.Seed < j.first.Seed {
+		j.first = &store.Row{Seed: row.Seed}
+		for _, words := range row.Words { // which may be part of a whole piece
+			j.first.Words = append(j.first.Words, slices.Clone(words))
+		}
 	}
 }
 

@@ -14,10 +14,11 @@ import (
 )
 
 type plan struct {
-	study *protocol.Study
-	keys  protocol.Keys
-	fits  [][]fits        // by agent, then point
-	jobs  map[string]*job // by key
+	study   *protocol.Study
+	keys    protocol.Keys
+	fits    [][]fits        // by agent, then point
+	jobs    map[string]*job // by key
+	metrics []results.Metric
 }
 
 // fits are the jobs of one agent at one point.
@@ -28,7 +29,11 @@ type fits struct {
 
 // Plan implements [protocol.Protocol].
 func (Protocol) Plan(s *protocol.Study, keys protocol.Keys) protocol.Plan {
-	return &plan{study: s, keys: keys, fits: make([][]fits, len(s.Points[0].Agents)), jobs: map[string]*job{}}
+	var tasks []supervised.Task
+	for _, point := range s.Points {
+		tasks = append(tasks, point.Data)
+	}
+	return &plan{study: s, keys: keys, fits: make([][]fits, len(s.Points[0].Agents)), jobs: map[string]*job{}, metrics: metricsOf(tasks...)}
 }
 
 // Jobs implements [protocol.Plan].
@@ -39,7 +44,7 @@ func (p *plan) Jobs(agent, point int, tuned bool) (fresh []work.Job) {
 		if p.jobs[key] == nil {
 			p.jobs[key] = &job{
 				key: key, model: a.Model, task: examples, validating: label != "",
-				scores: results.NewScores(metrics(), p.study.Seeds),
+				scores: results.NewScores(p.metrics, p.study.Seeds),
 			}
 			fresh = append(fresh, p.jobs[key])
 		}
@@ -75,12 +80,12 @@ func (f fits) validation() []float64 {
 func (p *plan) Judge(run *results.Run) {
 	record := &run.Record
 	record.Task = results.Supervised
-	record.Metrics = metrics()
+	record.Metrics = p.metrics
 	record.Tests = []string{testName}
 	design := verdict.Design{
 		Protocol: verdict.DataCurves,
-		Entries:  map[string][]verdict.Entry{}, Baselines: p.study.Points[0].FirstOf("linear"),
-		Pairs: p.study.Compare, Leaks: walkforward.Leaks(p.study, record),
+		Entries:  map[string][]verdict.Entry{}, Baselines: p.study.Points[0].FirstOf("ewma", "har", "linear", "pca"),
+		Pairs: p.study.Compare, Leaks: walkforward.Leaks(p.study, record), Margins: slices.ContainsFunc(p.study.Points, wantsMargins),
 	}
 	for i, byPoint := range p.fits {
 		agent := &record.Agents[i]
@@ -99,4 +104,12 @@ func (p *plan) Judge(run *results.Run) {
 		agent.Steps = byPoint[0].tested.steps
 	}
 	verdict.Summarise(run, design)
+	p.addFactors(&run.Summary)
+}
+
+// wantsMargins is true where a study asks how far a model is from the field's own baselines or
+// from a ceiling, and not only whether more examples would help.
+func wantsMargins(p protocol.Point) bool {
+	_, known := p.Data.(supervised.Known)
+	return known || len(p.FirstOf("ewma", "har", "pca")) > 0 || supervised.PlantsErrors(p.Data)
 }

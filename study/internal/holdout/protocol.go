@@ -33,11 +33,13 @@ func (Protocol) Size(protocol.Point) protocol.Size { return protocol.Size{Tests:
 // Validate implements [protocol.Protocol].
 func (Protocol) Validate(s *protocol.Study, point int) error {
 	p := s.Points[point]
-	tasks := []supervised.Task{p.Data}
-	if history, ok := p.Data.(supervised.Historical); ok {
-		if err := history.Check(); err != nil {
+	if checked, ok := p.Data.(supervised.Checked); ok {
+		if err := checked.Check(); err != nil {
 			return fmt.Errorf("data.%w", err)
 		}
+	}
+	tasks := []supervised.Task{p.Data}
+	if history, ok := p.Data.(supervised.Historical); ok {
 		tasks = append(tasks, history.Validation())
 	}
 	for _, a := range p.Agents {
