@@ -200,17 +200,19 @@ func (b *brief) dataCurve() *results.DataCurve {
 }
 
 func (b *brief) onDataCurve(c *results.DataCurve) []string {
+	last := c.Sizes[len(c.Sizes)-1]
 	trend := trendWords[c.Rising]
 	if len(c.Sizes) == 1 {
 		trend = "has one size, which makes no curve"
 	}
-	sentences := []string{fmt.Sprintf("At %s, %s %s.", c.Label, c.Agent, trend), leakSentence(b.Leaks)}
+	sentences := []string{curveSubject(c) + " " + trend + ".", leakSentence(b.Leaks)}
 	if claims := b.claims(b.comparisons(decisive), false); claims != nil {
-		sentences = append(sentences, fmt.Sprintf("At %s examples it %s.", comma(c.Sizes[len(c.Sizes)-1].Examples), list(claims)))
+		sentences = append(sentences, fmt.Sprintf("At %s examples it %s.", comma(last.Examples), list(claims)))
 	}
 	if c.Overtakes > 0 && len(c.Sizes) > 1 {
 		sentences = append(sentences, fmt.Sprintf("It leads from %s examples on.", comma(c.Overtakes)))
 	}
+	sentences = append(sentences, standing(last, b.cell)...)
 	failed := 0
 	for _, size := range c.Sizes {
 		failed += b.run.Summary.CellOf(c.Agent, size.Point, b.Test).Failed

@@ -47,7 +47,7 @@ func (a *analysis) curveVerdicts() {
 		leaks := a.leaksIn(market)
 		sentences := append([]string{c.trend(), leakSentence(leaks)}, a.overtaking(c, comparisons)...)
 		if a.Margins && len(c.Sizes) == 1 && last.R2.Mean.Known() {
-			sentences = []string{fmt.Sprintf("%s has an R² of %s.", c.subject(), sizeWords(last)), leakSentence(leaks)}
+			sentences = []string{fmt.Sprintf("%s has an R² of %s.", curveSubject(&c.DataCurve), sizeWords(last)), leakSentence(leaks)}
 		}
 		if a.Margins {
 			sentences = append(sentences, a.marginSentences(c, comparisons)...)
@@ -131,8 +131,8 @@ var trendWords = map[results.Outcome]string{
 	results.Untested: "has too few seeds to tell whether it still rises",
 }
 
-// subject starts a verdict.
-func (c *dataCurve) subject() string {
+// curveSubject starts a verdict.
+func curveSubject(c *results.DataCurve) string {
 	if c.Label == simulatedLabel {
 		return fmt.Sprintf("On %s, %s", c.Label, c.Agent)
 	}
@@ -147,7 +147,7 @@ func sizeWords(s results.DataSize) string {
 }
 
 func (c *dataCurve) trend() string {
-	subject := c.subject()
+	subject := curveSubject(&c.DataCurve)
 	last := len(c.Sizes) - 1
 	if last == 0 {
 		return fmt.Sprintf("%s has one size, which makes no curve: its R² is %s.", subject, sizeWords(c.Sizes[0]))

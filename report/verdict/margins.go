@@ -21,9 +21,14 @@ func (a *analysis) marginSentences(c *dataCurve, comparisons map[subject][]resul
 	} else if claims != nil {
 		sentences = append(sentences, fmt.Sprintf("It %s.", list(claims)))
 	}
-	sentences = append(sentences, a.ceilingSentence(c.Agent, last))
-	if auc := a.cell(c.Agent, last.Point, test).Spread(results.AUCColumn).Mean; auc.Known() {
-		sentences = append(sentences, fmt.Sprintf("It ranks the planted errors with an AUC of %s, where guessing has 0.5.", auc.Fixed(3)))
+	return append(sentences, standing(last, a.cell(c.Agent, last.Point, test))...)
+}
+
+// standing compares a learner with what a simulation knows: the ceiling, and where errors were planted.
+func standing(size results.DataSize, cell *results.Cell) []string {
+	sentences := []string{ceilingSentence(size, cell.Spread(results.CeilingColumn).Mean)}
+	if auc := cell.Spread(results.AUCColumn).Mean; auc.Known() {
+		sentences = append(sentences, fmt.Sprintf("It ranks the planted errors with an AUC of %s.", auc.Fixed(3)))
 	}
 	return sentences
 }
@@ -48,9 +53,8 @@ func margin(c results.Comparison) string {
 }
 
 // ceilingSentence is empty unless the ceiling is known.
-func (a *analysis) ceilingSentence(agent string, size results.DataSize) string {
+func ceilingSentence(size results.DataSize, ceiling results.Number) string {
 	const negligible = 0.001 // a share of a smaller ceiling is mostly noise
-	ceiling := a.cell(agent, size.Point, a.record.Tests[0]).Spread(results.CeilingColumn).Mean
 	switch {
 	case !ceiling.Known():
 		return ""

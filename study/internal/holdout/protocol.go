@@ -38,15 +38,21 @@ func (Protocol) Validate(s *protocol.Study, point int) error {
 			return fmt.Errorf("data.%w", err)
 		}
 	}
-	tasks := []supervised.Task{p.Data}
-	if history, ok := p.Data.(supervised.Historical); ok {
-		tasks = append(tasks, history.Validation())
+	if err := checkModels(p.Agents, p.Data); err != nil {
+		return err
 	}
-	for _, a := range p.Agents {
-		for _, task := range tasks {
-			if err := a.Model.Check(task.Spec()); err != nil {
-				return fmt.Errorf("agents.%s.%w", a.Name, err)
-			}
+	if history, ok := p.Data.(supervised.Historical); ok {
+		if err := checkModels(p.Agents, history.Validation()); err != nil {
+			return fmt.Errorf("%w (in validation, which trains on three quarters of what comes before the test)", err)
+		}
+	}
+	return nil
+}
+
+func checkModels(agents []protocol.Agent, task supervised.Task) error {
+	for _, a := range agents {
+		if err := a.Model.Check(task.Spec()); err != nil {
+			return fmt.Errorf("agents.%s.%w", a.Name, err)
 		}
 	}
 	return nil
