@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -201,12 +202,12 @@ func (b *brief) dataCurve() *results.DataCurve {
 
 func (b *brief) onDataCurve(c *results.DataCurve) []string {
 	last := c.Sizes[len(c.Sizes)-1]
-	trend := trendWords[c.Rising]
-	if len(c.Sizes) == 1 {
-		trend = "has one size, which makes no curve"
-	}
-	sentences := []string{curveSubject(c) + " " + trend + ".", leakSentence(b.Leaks)}
-	if claims := b.claims(b.comparisons(decisive), false); claims != nil {
+	claims := b.claims(b.comparisons(decisive), len(c.Sizes) == 1)
+	sentences := []string{curveSubject(c) + " " + trendWords[c.Rising] + ".", leakSentence(b.Leaks)}
+	switch {
+	case len(c.Sizes) == 1: // which makes no curve
+		sentences[0] = curveSubject(c) + " " + cmp.Or(list(claims), b.role()) + "."
+	case claims != nil:
 		sentences = append(sentences, fmt.Sprintf("At %s examples it %s.", comma(last.Examples), list(claims)))
 	}
 	if c.Overtakes > 0 && len(c.Sizes) > 1 {

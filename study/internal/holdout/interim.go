@@ -4,7 +4,7 @@ import "github.com/shoal-rl/shoal/study/results"
 
 // Interim implements [work.Watched].
 func (j *job) Interim() (found results.Interim) {
-	if test, ok := j.scores.SoFar("held-out", metrics()[0]); ok && !j.validating {
+	if test, ok := j.scores.SoFar("held-out", metricsOf(j.task)[0]); ok && !j.validating {
 		found.Tests = append(found.Tests, test)
 	}
 	return found
