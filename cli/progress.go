@@ -89,7 +89,11 @@ func (p *progress) report(agent int, done float64) {
 
 // current is the first agent that is not finished. Workers may be busy with the
 // next as well, but a line that flickers between two is hard to read.
+// One that is under way comes first, since the others wait for the end of a search.
 func (p *progress) current() int {
+	if begun := slices.IndexFunc(p.done, func(done float64) bool { return done > 0 && done < 1 }); begun >= 0 && p.config.Search != nil {
+		return begun
+	}
 	return slices.IndexFunc(p.done, func(done float64) bool { return done < 1 })
 }
 

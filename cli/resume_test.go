@@ -63,7 +63,11 @@ func (d desk) ends(cmd *exec.Cmd, status int, says string) {
 
 func (d desk) compare(out, want string) {
 	d.Helper()
-	for _, name := range []string{"results.csv", "curves.csv", "summary.json", "policies.json"} {
+	names := []string{"results.csv", "curves.csv", "summary.json", "policies.json"}
+	if d.has(want + "/search.csv") {
+		names = append(names, "search.csv")
+	}
+	for _, name := range names {
 		got, err := os.ReadFile(filepath.Join(d.dir, out, name))
 		wanted, other := os.ReadFile(filepath.Join(d.dir, want, name))
 		if d.must(errors.Join(err, other)); string(got) != string(wanted) {
@@ -112,6 +116,11 @@ func killAtRandom(t *testing.T, study string, kills int, share float64) (checkpo
 }
 
 func TestAKilledRunEndsWithTheSameBytes(t *testing.T) { killAtRandom(t, briefStudy, 5, 0.8) }
+
+func TestAKilledSearchEndsWithTheSameBytes(t *testing.T) {
+	killAtRandom(t, `{seeds: 2, exact: false, drawn_seeds: 0, agents: [{kind: tabular, steps: 20000}], tests: [{name: same, steps: 100}],
+  curves: {points: 0}, search: {points: 8, seeds: 4, ranges: [{key: agents.tabular.alpha, from: 0.001, to: 1, scale: log}]}}`, 4, 0.8)
+}
 
 func TestASecondWriterIsRefusedAndSIGTERMCheckpoints(t *testing.T) {
 	d := newDesk(t, "{seeds: 2, exact: false, agents: [{kind: rule}, {kind: dqn, steps: 2e9}]}")

@@ -127,6 +127,7 @@ func (v *view) sections() []section {
 		{"curves", "Learning curves", v.curves},
 	}, v.pictureSections(), []section{
 		{"tests", "Across tests", v.acrossTests},
+		{"search", "Search", v.searches},
 		{"grid", "Grid", v.grids},
 		{"config", "Config", v.configs},
 	})

@@ -38,6 +38,8 @@ type Config struct {
 
 	Grid   []Axis
 	Points []*Config // one for each combination of the grid's values, the last axis running fastest
+	// Search is nil unless some agents' keys are drawn from ranges. The points of a grid have none of their own.
+	Search *Search
 
 	Place Place
 	// Variables are the SHOAL_* variables that gave a key its value, or would have.

@@ -260,6 +260,9 @@ func (r *runner) Save(run *results.Run, page Page) error {
 			files = append(files, store.File{Name: name, Write: func(w io.Writer) error { return run.WriteFactors(w, name) }})
 		}
 	}
+	if run.Record.Searches != nil {
+		files = append(files, store.File{Name: results.SearchFile, Write: run.WriteSearches})
+	}
 	if err := r.dir.Publish(files, results.ReportFile); err != nil {
 		return err
 	}

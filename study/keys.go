@@ -138,5 +138,8 @@ func (k *jobKeys) settings(c *Config) map[string]results.Values {
 			}
 		}
 	}
+	if c.Search != nil {
+		addSearch(all, c.Search)
+	}
 	return all
 }

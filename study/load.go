@@ -54,7 +54,7 @@ func decode(file string, r io.Reader, overrides []Override) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := decodeGrid(source, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
+	c, err := decodeStudy(source, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +90,7 @@ func decodePoint(root *settings.Section, name string) (c *Config, err error) {
 func (c *Config) decodeTop(root *settings.Section, children []string, extras ...any) error {
 	structs := slices.Concat([]any{c}, extras, []any{&c.Place})
 	settings.SetDefaults(structs...)
-	return root.Decode(append(children, "compare", "grid"), structs...)
+	return root.Decode(append(children, "compare", "grid", "search"), structs...)
 }
 
 func (c *Config) decodeWithEnv(root *settings.Section) (err error) {

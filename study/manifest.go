@@ -103,12 +103,17 @@ func (m *manifest) load(dir, config string, inputs map[string]string) (*runner, 
 	if c, err = c.moveFiles(copies); err != nil {
 		return nil, err
 	}
-	s := c.study()
-	s.ReadOnly = true
-	if err := c.validate(s); err != nil {
+	if err := c.validateSaved(); err != nil {
 		return nil, err
 	}
 	return newRunner(c, m.Kinds, originals)
+}
+
+// validateSaved is [Config.Validate] for a study that a folder holds.
+func (c *Config) validateSaved() error {
+	s := c.study()
+	s.ReadOnly = true
+	return c.validate(s)
 }
 
 func decodeSaved(file, config string) (*Config, error) {
@@ -125,5 +130,5 @@ func decodeSaved(file, config string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	return decodeGrid(source.Sealed(), "")
+	return decodeStudy(source.Sealed(), "")
 }

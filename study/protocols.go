@@ -20,6 +20,7 @@ func (c *Config) protocol() protocol.Protocol {
 // study is the config as its protocol sees it.
 func (c *Config) study() *protocol.Study {
 	s := &protocol.Study{Seeds: c.Seeds, Curves: c.Curves, Validation: c.Validation, Extras: c.Extras, Compare: c.Compare}
+	s.FirstSeed = c.FirstSeed
 	for _, p := range c.points() {
 		s.Points = append(s.Points, p.point())
 	}

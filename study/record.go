@@ -49,10 +49,15 @@ func (c *Config) tunedOver(key string) string {
 		s := agentSection(a)
 		name, within := strings.CutPrefix(key, s.path+".")
 		_, isOwn := settings.Values(s.settings)[name]
-		_, setsObjective := settings.Values(&envs.Utility{})[name]
-		if within && (isOwn || name == "kind") && !setsObjective {
+		if within && (isOwn || name == "kind") && !setsObjective(name) {
 			return a.Name
 		}
 	}
 	return ""
+}
+
+// setsObjective reports whether an agent's key says what it trains for.
+func setsObjective(key string) bool {
+	_, ok := settings.Values(&envs.Utility{})[key]
+	return ok
 }

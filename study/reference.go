@@ -7,6 +7,7 @@ import (
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/internal/settings"
+	"github.com/shoal-rl/shoal/study/results"
 	"github.com/shoal-rl/shoal/supervised"
 )
 
@@ -26,7 +27,7 @@ func KeyGroups() []KeyGroup {
 	groups := []KeyGroup{
 		{
 			Title: "Top level", Keys: settings.Keys(&Config{}, &Place{}, &Extras{}),
-			Summary: "Beside these stand agents, compare and grid, and either data or env, tests, curves and validation.",
+			Summary: "Beside these stand agents, compare, grid and search, and either data or env, tests, curves and validation.",
 		},
 		{
 			Title: "tests.NAME", Keys: settings.Keys(&Test{}),
@@ -38,7 +39,15 @@ func KeyGroups() []KeyGroup {
 		},
 		{
 			Title: "validation", Keys: settings.Keys(&Validation{}),
-			Summary: "The path of the training market on which a grid's points are chosen.",
+			Summary: "The path of the training market on which the points of a grid or a search are chosen.",
+		},
+		{
+			Title: "search", Keys: settings.Keys(&Search{}),
+			Summary: "Successive halving among settings that are drawn from the list under ranges.",
+		},
+		{
+			Title: "search.ranges.KEY", Keys: settings.Keys(&results.Bounds{}),
+			Summary: "A range also has the full key of an agent's setting, and may list values in place of these keys.",
 		},
 	}
 	return append(groups, KindGroups()...)

@@ -34,6 +34,9 @@ func (c *Config) WriteYAML(w io.Writer) error {
 			return newMapping().text("key", a.Key).add("values", sequence(a.Values, yaml.FlowStyle, settings.Node)).Node
 		}))
 	}
+	if c.Search != nil {
+		root.add("search", searchNode(c.Search))
+	}
 
 	encoder := yaml.NewEncoder(w)
 	encoder.SetIndent(2)

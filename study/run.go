@@ -44,6 +44,9 @@ type runner struct {
 	originals map[string]string // where each of the folder's copies that the study reads came from
 	run       *results.Run      // what is known of the results before any work
 	failed    int               // seeds, once for each training
+
+	confirming *Config    // the study with the winners' values, once its search is over
+	log        []logEntry // of this command and the earlier ones
 }
 
 // newRunner is for a valid study. Kinds and originals are those of its run folder, if it has one.
@@ -74,7 +77,8 @@ func (r *runner) inputs() map[string]string {
 }
 
 func (r *runner) plan() (protocol.Plan, []work.Agent) {
-	plan := r.config.protocol().Plan(r.config.study(), r.keys)
+	c := cmp.Or(r.confirming, r.config)
+	plan := c.protocol().Plan(c.study(), r.keys)
 	return plan, jobsOf(plan, &r.run.Record)
 }
 
@@ -93,27 +97,41 @@ func jobsOf(p protocol.Plan, record *results.Record) []work.Agent {
 	return agents
 }
 
-// compute runs the jobs that are left, and judges the scores. It returns no results for a shard.
-func (r *runner) compute(ctx context.Context, executor graph.Executor, progress Progress) (*results.Run, error) {
-	plan, agents := r.plan()
-	var log []logEntry
-	if r.dir != nil {
-		var err error
-		if log, err = store.ReadLog[logEntry](r.dir); err != nil {
-			return nil, err
-		}
-		r.dir.About = r.keys.about
-	}
-	outcomes, err := work.Run(ctx, agents, work.Options{
+func (r *runner) options(executor graph.Executor, progress Progress) work.Options {
+	return work.Options{
 		Executor: executor, Version: Version(), Cores: r.config.Place.Cores(), Seeds: r.config.Seeds, FirstSeed: r.config.FirstSeed,
 		Shard: r.shard, Dir: r.dir, Progress: progress, Watch: r.watch, Notice: r.notice,
-	})
-	if entry := r.newLogEntry(executor, outcomes); len(entry.Agents) > 0 {
-		log = append(log, entry)
+	}
+}
+
+// work does what is left of some jobs, and logs the time that it took.
+func (r *runner) work(ctx context.Context, agents []work.Agent, options work.Options) ([]work.Outcome, error) {
+	if r.dir != nil && r.config.Search != nil {
+		r.dir.Refresh() // An earlier round may have written to the same tables.
+	}
+	outcomes, err := work.Run(ctx, agents, options)
+	if entry := r.newLogEntry(options.Executor, outcomes); len(entry.Agents) > 0 {
+		r.log = append(r.log, entry)
 		if r.dir != nil && r.dir.HasWork() {
 			err = cmp.Or(err, r.dir.Log(entry))
 		}
 	}
+	return outcomes, err
+}
+
+// compute runs the search and the jobs that are left, and judges the scores. It returns no results for a shard.
+func (r *runner) compute(ctx context.Context, executor graph.Executor, progress Progress) (run *results.Run, err error) {
+	if r.dir != nil {
+		if r.log, err = store.ReadLog[logEntry](r.dir); err != nil {
+			return nil, err
+		}
+		r.dir.About = r.keys.about
+	}
+	if _, err := r.search(func(next *round) (bool, error) { return true, next.finish(ctx, executor, progress) }); err != nil {
+		return nil, err
+	}
+	plan, agents := r.plan()
+	outcomes, err := r.work(ctx, agents, r.options(executor, r.inStage(r.config.rounds(), progress)))
 	for _, o := range outcomes {
 		r.failed += o.Failed
 	}
@@ -121,8 +139,8 @@ func (r *runner) compute(ctx context.Context, executor graph.Executor, progress 
 		return nil, err
 	}
 
-	run := r.run
-	recordProvenance(&run.Record, outcomes, log)
+	run = r.run
+	recordProvenance(&run.Record, outcomes, r.log)
 	plan.Judge(run)
 	// Of an agent that is tuned, only the chosen point is shown.
 	run.Pictures = slices.DeleteFunc(run.Pictures, func(p results.AgentPictures) bool { return p.Point != run.PointOf(p.Agent, p.Market) })

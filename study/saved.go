@@ -17,7 +17,8 @@ import (
 
 // Saved is a finished run, opened for its policies. [results.Read] has its scores.
 type Saved struct {
-	// Config is the study as it ran. Its files are the folder's own copies.
+	// Config is the study as it ran. Its files are the folder's own copies, and
+	// it has the values of a search's winners in place of the search.
 	Config *Config
 
 	dir       string
@@ -43,7 +44,7 @@ func Open(dir string) (*Saved, error) {
 		return nil, err
 	}
 	// The study may have been begun again since, on files that have changed.
-	record, _ := results.ReadRecord(dir) // without it, the files are the latest
+	record, unread := results.ReadRecord(dir) // without it, the files are the latest
 	inputs := maps.Clone(m.Inputs)
 	maps.Copy(inputs, m.supersededIn(record.Settings))
 
@@ -51,7 +52,19 @@ func Open(dir string) (*Saved, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Saved{Config: r.config, dir: dir, keys: r.keys, originals: r.originals}, nil
+	c := r.config
+	if c.Search != nil {
+		if unread != nil {
+			return nil, fmt.Errorf("%w; shoal report %s restores it", unread, dir)
+		}
+		if c, err = c.withWinners(record.Searches); err == nil {
+			err = c.validateSaved()
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return &Saved{Config: c, dir: dir, keys: r.keys, originals: r.originals}, nil
 }
 
 // openManifest is readManifest with a remedy for each error.

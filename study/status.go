@@ -47,8 +47,7 @@ func (m *manifest) inspect(ctx context.Context, dir *store.Dir) (*Status, error)
 		return nil, err
 	}
 	c := r.config
-	_, agents := r.plan()
-	saved, err := work.ReadStatus(ctx, agents, dir.From(c.FirstSeed), c.Seeds, m.Shards, c.Place.Cores())
+	saved, err := r.readStatus(ctx, m.Shards)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +95,7 @@ func (m *manifest) merged(dir string) bool {
 }
 
 // optionalFiles are the final files that only some studies have.
-func optionalFiles() []string { return append(results.FactorFiles(), results.BarsFile) }
+func optionalFiles() []string { return append(results.FactorFiles(), results.BarsFile, results.SearchFile) }
 
 func finalFiles(dir string) []string {
 	names := results.Names()

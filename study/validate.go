@@ -19,6 +19,7 @@ const (
 	MaxAgents     = 256
 	MaxTests      = 64
 	MaxAxes       = 16
+	MaxRanges     = 32
 	MaxPoints     = 4096
 	MaxCells      = protocol.MaxCells // points × agents × tests
 	MaxRows       = 10_000_000        // seeds × cells
@@ -54,7 +55,7 @@ func (c *Config) validate(s *protocol.Study) error {
 			return err
 		}
 	}
-	return nil
+	return c.validateSearch(s.ReadOnly)
 }
 
 func (c *Config) validateAt(s *protocol.Study, point int) error {

@@ -108,6 +108,11 @@ func (k Key) Choices() []string { return k.choices }
 // IsFloat reports whether the key takes fractions.
 func (k Key) IsFloat() bool { return k.field.Kind() == reflect.Float64 }
 
+// IsWhole reports whether the key takes a whole number, or a list of them.
+func (k Key) IsWhole() bool {
+	return k.field.Kind() == reflect.Int || k.field.Type() == reflect.TypeFor[[]int]()
+}
+
 // Value is the key's present value, as a config would give it.
 func (k Key) Value() string {
 	switch v := k.field.Interface().(type) {

@@ -16,6 +16,7 @@ func Summary(run *results.Run) string {
 	p := &printer{run: run, short: true}
 	p.listLines()
 	p.terms()
+	p.searches()
 	p.shortTable()
 	p.verdicts(func(v results.Verdict) string { return verdict.Brief(run, v) })
 	return p.String()

@@ -12,6 +12,7 @@ import (
 func Full(run *results.Run) string {
 	p := &printer{run: run}
 	p.listLines()
+	p.searches()
 	for _, walk := range run.Summary.Walks {
 		p.walk(walk)
 	}

@@ -9,13 +9,16 @@ import (
 // A budget is the training that an agent was given in one market.
 type budget struct {
 	steps  int // for each seed; 0 if it does not learn
-	points int // the grid points among which it was tuned
+	points int // the points of a grid or a search among which it was tuned
 }
 
 func (a *analysis) budget(agent string, market int) budget {
 	b := budget{steps: a.Entries[agent][a.point(agent, market)].Steps, points: 1}
 	if s := a.summary.SelectionOf(agent, market); s != nil {
 		b.points = s.Tried
+	}
+	if s := a.record.SearchOf(agent, a.point(agent, market)); s != nil {
+		b.points *= len(s.Ranking)
 	}
 	return b
 }

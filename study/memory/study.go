@@ -2,6 +2,7 @@ package memory
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -30,7 +31,7 @@ func (m Memory) Workers(c *study.Config, wanted int) (int, error) {
 			"use fewer seeds, tests, points of the grid or curves.points, or allow more", humanize.Comma(resultRows(c)), needed(fixed), m)
 	}
 	measured := map[string]bool{}
-	for _, point := range points {
+	for _, point := range slices.Concat(points, c.Drawn()) {
 		for _, a := range point.Agents {
 			key := shapes(point.Env, point.Data, a.Algorithm, a.Model)
 			if measured[key] {

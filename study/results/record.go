@@ -44,6 +44,8 @@ type Record struct {
 	Axes    []Axis   `json:"axes"`    // empty without a grid
 	Points  []Point  `json:"points"`  // every combination, the last axis running fastest
 	Markets []Market `json:"markets"` // the groups of points within which agents are tuned and compared
+	// Searches says how the settings were chosen that the scores are of.
+	Searches []Search `json:"searches,omitempty"`
 
 	// Settings has every full key that a row depends on, but seeds.
 	Settings map[string]Values `json:"settings"`

@@ -21,6 +21,7 @@ type Series struct {
 	Histogram bool // a filled bar from zero at each point; X has the middles of even bins
 	Stepped   bool // each value holds until the next
 	Thin      bool
+	Scatter   bool // dots, with no line between them
 }
 
 // Add appends a point, with the ends of its band.
@@ -209,8 +210,10 @@ func (s Series) stroke(c draw.Canvas, at func(x, y float64) vg.Point) {
 			}
 			points = append(points, at(s.X[i], s.Y[i]))
 		}
-		c.StrokeLines(style, points)
-		if s.Marked || len(points) == 1 {
+		if !s.Scatter {
+			c.StrokeLines(style, points)
+		}
+		if s.Marked || s.Scatter || len(points) == 1 {
 			dots(c, s.Color, 5.5, points...)
 		}
 	}

@@ -15,6 +15,7 @@ const MaxCells = 50_000
 // A Study is what a protocol sees of a config.
 type Study struct {
 	Seeds      int
+	FirstSeed  int     // the number of the seed that jobs know as 0
 	Points     []Point // one, if there is no grid
 	Curves     Curves
 	Validation Validation

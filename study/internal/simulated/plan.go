@@ -79,14 +79,7 @@ func (p *plan) Jobs(agent, point int, tuned bool) (fresh []work.Job) {
 	at := p.study.Points[point]
 	key := training.Key(p.study, p.keys, agent, point, "")
 	if p.jobs[key] == nil {
-		p.jobs[key] = &training.Job{
-			Key: key, Algorithm: at.Agents[agent].Algorithm, Env: at.Env, Seeds: p.study.Seeds,
-			Scoring: p.scoring, Solver: p.solver(at.Env),
-			CurvePoints: p.study.Curves.Points, CurveSteps: p.study.Curves.Steps, Drawn: p.study.Extras.DrawnSeeds,
-		}
-		if scores := p.scoring.OnCurves().Definitions(at.Env, p.standard); scores != nil && p.study.Curves.Points > 0 {
-			p.jobs[key].Edition = p.keys.Of(scores...)
-		}
+		p.jobs[key] = p.newJob(key, agent, point)
 		fresh = append(fresh, p.jobs[key])
 	}
 	c := candidate{agent: agent, point: point, job: p.jobs[key]}
@@ -101,6 +94,19 @@ func (p *plan) Jobs(agent, point int, tuned bool) (fresh []work.Job) {
 	}
 	p.candidates = append(p.candidates, c)
 	return fresh
+}
+
+func (p *plan) newJob(key string, agent, point int) *training.Job {
+	at := p.study.Points[point]
+	job := &training.Job{
+		Key: key, Algorithm: at.Agents[agent].Algorithm, Env: at.Env, Seeds: p.study.Seeds,
+		Scoring: p.scoring, Solver: p.solver(at.Env),
+		CurvePoints: p.study.Curves.Points, CurveSteps: p.study.Curves.Steps, Drawn: p.study.Extras.DrawnSeeds,
+	}
+	if scores := p.scoring.OnCurves().Definitions(at.Env, p.standard); scores != nil && p.study.Curves.Points > 0 {
+		job.Edition = p.keys.Of(scores...)
+	}
+	return job
 }
 
 func (p *plan) trial(job *training.Job, path string, env envs.Env, steps int) *training.Trial {

@@ -16,6 +16,11 @@ type Count struct {
 	Left         int
 }
 
+// Plus adds two counts.
+func (c Count) Plus(other Count) Count {
+	return Count{c.Done + other.Done, c.Failed + other.Failed, c.Begun + other.Begun, c.Left + other.Left}
+}
+
 // A Status says how much of a study a run folder holds.
 type Status struct {
 	Agents []Count

@@ -1,0 +1,56 @@
+package verdict
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+// SearchEffort says how many points a search tried, and what it spent on them.
+func SearchEffort(s *results.Search) string {
+	var points []string
+	for _, round := range s.Rounds[1:] {
+		points = append(points, comma(round.Points))
+	}
+	text := english.Plural(len(s.Ranking), "point", "")
+	if points != nil {
+		text += ", then the best " + list(points)
+	}
+	if s.Steps() > 0 {
+		text += ", in " + comma(s.Steps()) + " steps"
+	}
+	return text
+}
+
+// SearchFindings says which keys of a search mattered, and whether a better point may lie outside its ranges.
+func SearchFindings(s *results.Search) []string {
+	keys := slices.Clone(s.Keys)
+	slices.SortStableFunc(keys, func(a, b results.SearchedKey) int { return cmp.Compare(b.Importance, a.Importance) })
+	var mattered, others, edges []string
+	for _, key := range keys {
+		share := fmt.Sprintf("%s %.0f%%", key.Name, 100*key.Importance)
+		if key.Mattered {
+			mattered = append(mattered, share)
+		} else {
+			others = append(others, share)
+		}
+		if key.Edge != "" {
+			edges = append(edges, fmt.Sprintf("the %s edge of the range of %s (%v to %v)", key.Edge, key.Name, key.From, key.To))
+		}
+	}
+	sentences := []string{fmt.Sprintf("No key clearly mattered. Their shares of the ranking are %s.", list(others))}
+	switch {
+	case others == nil:
+		sentences[0] = fmt.Sprintf("Keys that mattered, by their share of the ranking: %s.", list(mattered))
+	case mattered != nil:
+		sentences[0] = fmt.Sprintf("Keys that mattered, by their share of the ranking: %s. Not clearly: %s.", list(mattered), list(others))
+	}
+	if edges != nil {
+		sentences = append(sentences, fmt.Sprintf("The winner lies at %s, so a better point may lie beyond.", list(edges)))
+	}
+	return sentences
+}

@@ -1,0 +1,187 @@
+package study
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/shoal-rl/shoal/internal/settings"
+	"github.com/shoal-rl/shoal/study/internal/protocol"
+	"github.com/shoal-rl/shoal/study/results"
+)
+
+// This file turns a search's points into agents. rounds.go trains them.
+
+// searches draws the points of each agent that has ranges, once for all points of the grid that are the same to it.
+func (c *Config) searches() (all []*results.Search) {
+	if c.Search == nil {
+		return nil
+	}
+	for agent, name := range c.agentNames() {
+		shared := map[string]*results.Search{}
+		for i, point := range c.points() {
+			own := agentSection(point.Agents[agent])
+			ranges, keys := rangesOf(c.Search, own)
+			if ranges == nil {
+				break
+			}
+			key := fmt.Sprintf("%q %q %q", own.kind, settings.Values(own.settings), settings.Values(point.subject().settings))
+			if shared[key] == nil {
+				shared[key] = c.Search.Begin(name, ranges, keys)
+				all = append(all, shared[key])
+			}
+			shared[key].GridPoints = append(shared[key].GridPoints, i)
+		}
+	}
+	return all
+}
+
+// rangesOf returns an agent's ranges, each with a copy of its key.
+func rangesOf(s *Search, agent section) (ranges []Range, keys []Key) {
+	own := settings.Keys(settings.Clone(agent.settings))
+	for _, r := range s.Ranges {
+		if i := slices.IndexFunc(own, func(k Key) bool { return agent.path+"."+k.Name == r.Key }); i >= 0 {
+			ranges = append(ranges, r)
+			keys = append(keys, own[i])
+		}
+	}
+	return ranges, keys
+}
+
+// valuesOf returns a drawn point's values by their keys.
+func valuesOf(s *results.Search, drawn results.Drawn) map[string]string {
+	values := map[string]string{}
+	for i, key := range s.Keys {
+		values[key.Name] = drawn.Values[i]
+	}
+	return values
+}
+
+// withValues returns a copy of one point of a grid, in which an agent has other values for some keys.
+func (c *Config) withValues(agent int, values map[string]string) (*Config, error) {
+	own := agentSection(c.Agents[agent]).settings
+	point := *c
+	point.Grid, point.Points, point.Search = nil, nil, nil
+	return point.edit(func(s any, key Key) string {
+		if value, ok := values[key.Name]; ok && s == own {
+			return value
+		}
+		return key.Value()
+	})
+}
+
+// candidate returns the study of one drawn point, in which the agent trains for a share of its steps.
+// Where so few steps would not be valid, it trains for more.
+func (c *Config) candidate(s *results.Search, drawn results.Drawn, share float64) (*Config, error) {
+	agent := slices.Index(c.agentNames(), s.Agent)
+	full, err := c.At(s.GridPoints[0]).withValues(agent, valuesOf(s, drawn))
+	if err != nil {
+		return nil, err
+	}
+	key := "steps"
+	if c.Data != nil {
+		key = "epochs"
+	}
+	length, err := strconv.ParseFloat(settings.Values(agentSection(full.Agents[agent]).settings)[key], 64)
+	for learns := err == nil; learns && share < 1; share *= 2 {
+		short, err := full.withValues(agent, map[string]string{key: strconv.Itoa(int(math.Ceil(share * length)))})
+		if err == nil && c.protocol().Validate(short.study(), 0) == nil {
+			return short, nil
+		}
+	}
+	return full, nil
+}
+
+// Drawn lists the points that a valid study's search may train, each as a study with no grid and no search.
+func (c *Config) Drawn() (all []*Config) {
+	for _, s := range c.searches() {
+		for _, drawn := range s.Ranking {
+			if point, err := c.candidate(s, drawn, 1); err == nil {
+				all = append(all, point)
+			}
+		}
+	}
+	return all
+}
+
+// validateSearch checks every point that is drawn, in a study whose grid is valid.
+func (c *Config) validateSearch(readOnly bool) error {
+	if c.Search == nil {
+		return nil
+	}
+	if _, ok := c.protocol().(protocol.Searchable); !ok {
+		return errors.New("search: this kind of study cannot be searched; allowed: a grid")
+	}
+	if err := cmp.Or(settings.Check("search", c.Search), c.checkSearchSize()); err != nil {
+		return err
+	}
+	for _, r := range c.Search.Ranges {
+		if err := c.checkRange(r); err != nil {
+			return fmt.Errorf("search.ranges.%s.%w", r.Key, err)
+		}
+	}
+	if readOnly {
+		return nil
+	}
+	for _, s := range c.searches() {
+		for _, drawn := range s.Ranking {
+			point, err := c.candidate(s, drawn, 1)
+			if err == nil {
+				err = c.protocol().Validate(point.study(), 0)
+			}
+			if err != nil {
+				return fmt.Errorf("at the search's point %s: %w", describeDrawn(s, drawn), err)
+			}
+		}
+	}
+	return nil
+}
+
+func (c *Config) checkSearchSize() error {
+	searched := slices.DeleteFunc(slices.Clone(c.Agents), func(a Agent) bool {
+		ranges, _ := rangesOf(c.Search, agentSection(a))
+		return ranges == nil
+	})
+	if all := c.Search.Points * len(searched) * len(c.points()); all > MaxCells {
+		return fmt.Errorf("search.points: %d for each of %d agents and %d points of the grid make %d; allowed: up to %d",
+			c.Search.Points, len(searched), len(c.points()), all, MaxCells)
+	}
+	return nil
+}
+
+func describeDrawn(s *results.Search, drawn results.Drawn) string {
+	var parts []string
+	for i, key := range s.Keys {
+		parts = append(parts, key.Name+" "+drawn.Values[i])
+	}
+	return strings.Join(parts, ", ")
+}
+
+// withWinners returns the study that confirms a search: it has each winner's values, and no search.
+func (c *Config) withWinners(searches []results.Search) (*Config, error) {
+	winners := map[any]map[string]string{} // by the agent's settings
+	for _, s := range searches {
+		agent := slices.Index(c.agentNames(), s.Agent)
+		for _, point := range s.GridPoints {
+			winners[agentSection(c.At(point).Agents[agent]).settings] = valuesOf(&s, s.Winner())
+		}
+		if s.GridPoints[0] == 0 { // whose settings the config has too
+			winners[agentSection(c.Agents[agent]).settings] = valuesOf(&s, s.Winner())
+		}
+	}
+	confirming, err := c.edit(func(s any, key Key) string {
+		if value, ok := winners[s][key.Name]; ok {
+			return value
+		}
+		return key.Value()
+	})
+	if err != nil {
+		return nil, err
+	}
+	confirming.Search = nil
+	return confirming, nil
+}
