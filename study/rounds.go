@@ -106,8 +106,8 @@ func (r *round) end() {
 	}
 }
 
-// run computes a shard's seeds of the round.
-func (r *round) run(ctx context.Context, executor graph.Executor, shard Shard, progress Progress) error {
+// train computes a shard's seeds of the round.
+func (r *round) train(ctx context.Context, executor graph.Executor, shard Shard, progress Progress) error {
 	options := r.options(executor, r.inStage(r.number, progress))
 	options.Seeds, options.FirstSeed = r.seeds, r.firstSeed
 	options.Shard = shard

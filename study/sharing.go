@@ -23,7 +23,7 @@ const (
 // do the same work they only lose time, since a seed's rows are the same whoever computes them.
 func (r *round) finish(ctx context.Context, executor graph.Executor, progress Progress) error {
 	began := time.Now()
-	if err := r.run(ctx, executor, r.shard, progress); err != nil || r.shard.Whole() {
+	if err := r.train(ctx, executor, r.shard, progress); err != nil || r.shard.Whole() {
 		return err
 	}
 	patience := leastPatience + 2*time.Since(began)
@@ -41,7 +41,7 @@ func (r *round) finish(ctx context.Context, executor graph.Executor, progress Pr
 			running = nil
 		}
 		if next, ok := adopt(r.shard, saved.Unfinished, running); ok {
-			err = r.run(ctx, executor, next, nil)
+			err = r.train(ctx, executor, next, nil)
 		} else {
 			err = pause(ctx, min(max(time.Since(lastNews)/10, shortestPause), longestPause))
 		}
