@@ -97,7 +97,7 @@ func (d *Deep) checkActor(env envs.Env, keys RealActions, rows, updates int) err
 
 func checkUpdates(updates int) error {
 	if updates > math.MaxInt32 {
-		return fmt.Errorf("steps: the run takes %d updates; allowed: up to %d", updates, math.MaxInt32)
+		return fmt.Errorf("steps: the run takes %d updates; allowed: up to %d, so lower steps, or raise envs", updates, math.MaxInt32)
 	}
 	return nil
 }

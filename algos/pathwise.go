@@ -84,7 +84,8 @@ func (p *Pathwise) checkStretch(spec envs.Spec) error {
 	case o.Statistic != envs.Mean && p.Envs == 1:
 		return fmt.Errorf("envs: one episode shows no risk, which the objective %s depends on; allowed: at least 2", o.Name)
 	case p.Envs*horizon > maxRollout/kept:
-		return fmt.Errorf("envs: envs × horizon is %d, and each step keeps %d numbers; allowed: up to %d steps, or 2²⁷ numbers",
+		return fmt.Errorf("envs: envs × horizon is %d, and each step keeps %d numbers; allowed: up to %d steps, or 2²⁷ numbers, "+
+			"so lower envs or horizon",
 			p.Envs*horizon, kept, maxRollout/kept)
 	}
 	return nil

@@ -38,7 +38,8 @@ func (r Rollouts) iterations() int { return iterations(r.Steps, r.size()) }
 func (r Rollouts) checkRollout(spec envs.Spec, minibatches int) error {
 	values := new(experience).record(spec, true).size()
 	if r.size() > maxRollout/values {
-		return fmt.Errorf("horizon: envs × horizon is %d, and each step keeps %d numbers; allowed: up to %d steps, or 2²⁷ numbers",
+		return fmt.Errorf("horizon: envs × horizon is %d, and each step keeps %d numbers; allowed: up to %d steps, or 2²⁷ numbers, "+
+			"so lower envs or horizon",
 			r.size(), values, maxRollout/values)
 	}
 	if r.size()%minibatches != 0 {

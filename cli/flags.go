@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/shoal-rl/shoal/internal/settings"
+	"github.com/shoal-rl/shoal/internal/translate"
 	"github.com/shoal-rl/shoal/study"
 )
 
@@ -61,6 +63,23 @@ func addKeyFlags(cmd *cobra.Command, overrides *[]study.Override) {
 func addSet(cmd *cobra.Command, overrides *[]study.Override) {
 	cmd.Flags().Var(setFlag("KEY=VALUE", overrides), "set",
 		"Set any key, and list entries by name, as in agents.ppo.steps=500000. May be repeated.")
+}
+
+// translateFlag advises on an unknown flag that CleanRL has, where a command takes a study. Otherwise it is empty.
+func translateFlag(cmd *cobra.Command, err error) string {
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if !ok || cmd.Flags().Lookup("seeds") == nil {
+		return ""
+	}
+	row, _ := translate.Find(unknown.GetSpecifiedName(), nil)
+	if row == nil {
+		return ""
+	}
+	key := "agents.NAME." + row.Ours
+	if row.Outside {
+		key = row.Ours
+	}
+	return " (" + row.Advice("--set "+key+"=VALUE") + ")"
 }
 
 func flagUsage(k study.Key) string {

@@ -95,7 +95,7 @@ func newRoot() *cobra.Command {
 	}
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", fmt.Sprintf(".FlagUsagesWrapped %d ", terminal.Width)))
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+		return fmt.Errorf("%w%s; see %s --help", err, translateFlag(cmd, err), cmd.CommandPath())
 	})
 	root.AddCommand(
 		newRun(), newStatus(), newSubmit(), newData(), newFit(), newEval(), newSignal(), newExport(),

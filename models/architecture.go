@@ -43,6 +43,9 @@ func (a Architecture) New(m *graph.Module, name string, inputs Inputs, outputs i
 	return a.declare(m, name, inputs, outputs)
 }
 
+// ErrTooManyValues ends the error for a network whose pass over its rows takes more than [MaxActivations].
+var ErrTooManyValues = fmt.Errorf("allowed: up to %d", MaxActivations)
+
 // Count is the number of parameters in one network.
 func (a Architecture) Count(inputs Inputs, outputs int) int {
 	return Count(a.New(graph.NewModule(), "", inputs, outputs).Params())
@@ -61,11 +64,12 @@ func (a Architecture) Check(inputs Inputs, outputs, rows int) error {
 		return fmt.Errorf("network: %w; layer %d is that of the outputs", m.Err(), len(a.Hidden))
 	}
 	if count := Count(n.Params()); count > MaxParameters {
-		return fmt.Errorf("hidden: the network has %d parameters; allowed: up to %d", count, MaxParameters)
+		return fmt.Errorf("hidden: the network has %d parameters; allowed: up to %d, "+
+			"so make hidden smaller, or give it fewer inputs with window or bands", count, MaxParameters)
 	}
 	if rows*n.units > MaxActivations {
-		return fmt.Errorf("hidden: %d units on %d rows at once make %d values; allowed: up to %d",
-			n.units, rows, rows*n.units, MaxActivations)
+		return fmt.Errorf("hidden: %d units on %d rows at once make %d values; %w",
+			n.units, rows, rows*n.units, ErrTooManyValues)
 	}
 	if n.mixesRows() {
 		return fmt.Errorf("network: %s lets a row's features depend on other rows, which differ between training and a test; "+

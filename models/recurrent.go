@@ -22,7 +22,8 @@ func recurrent(newCell cell) Body {
 		rows := x.Dim(0)
 		steps := make([]graph.Expr, x.Dim(1))
 		if cells := len(steps) * len(n.Hidden); cells > maxCells {
-			n.Refuse("hidden", "%d layers over %d steps make %d cells; allowed: up to %d", len(n.Hidden), len(steps), cells, maxCells)
+			n.Refuse("hidden", "%d layers over %d steps make %d cells; allowed: up to %d, so use fewer layers or a shorter window",
+				len(n.Hidden), len(steps), cells, maxCells)
 		}
 		for t := range steps {
 			steps[t] = x.Slice(1, t, t+1).Reshape(rows, -1)

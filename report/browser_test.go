@@ -20,6 +20,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
+	"github.com/shoal-rl/shoal/study/results"
 )
 
 var keep = flag.String("keep", "", "a folder in which to keep the pages that the browser is shown")
@@ -130,6 +131,20 @@ func TestPagesInChromium(t *testing.T) {
 		page := render(t, trained(t, "testdata/prices.yaml"))
 		wantText(t, page, "Through time", "252 bars a year", "tabular (vote)", "hedge ratio", "fixed-point", "beats buy-and-hold")
 		for _, fault := range b.faults(t, page) {
+			t.Error(fault)
+		}
+	})
+
+	t.Run("a partial run", func(t *testing.T) {
+		r := awkward["markup"]()[0]
+		u := &results.Unfinished{Name: r.Record.Name, Agents: []results.AgentCount{{Agent: markup[0], Done: 1}}}
+		for _, c := range r.Curves[:8] {
+			bands := c.Bands(r.Record.CurveMetrics, []int{1, 1, 3, 0, 0, 0, 0, 0})
+			u.Found = append(u.Found, results.Interim{Agent: c.Agent, Label: markup[1], Curve: bands, Score: "mean_pnl"})
+		}
+		var page strings.Builder
+		testutil.Must(t, WritePartial(&page, u))
+		for _, fault := range b.faults(t, page.String()) {
 			t.Error(fault)
 		}
 	})

@@ -97,6 +97,9 @@ func (c *Config) decodeWithEnv(root *settings.Section) (err error) {
 	if err := c.decodeTop(root, []string{"env", "agents", "tests", "curves", "validation"}, &c.Extras); err != nil {
 		return err
 	}
+	if err := root.Refuse("data", "a study has either env or data, and this one has env"); err != nil {
+		return err
+	}
 	if c.Env, err = decodeEnv(root, nil); err != nil {
 		return err
 	}
@@ -108,8 +111,8 @@ func (c *Config) decodeWithEnv(root *settings.Section) (err error) {
 	}
 	if refused := c.protocol().Rules().Refused; refused != nil {
 		for _, key := range []string{"tests", "validation", "curves"} {
-			if root.Has(key) {
-				return root.Errorf(key, "%s", refused[key])
+			if err := root.Refuse(key, refused[key]); err != nil {
+				return err
 			}
 		}
 		settings.SetDefaults(&c.Validation) // a run folder records the key, though it is of no use

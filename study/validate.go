@@ -75,9 +75,10 @@ func (c *Config) checkSize(points int) error {
 	curveRows := c.Seeds * points * len(c.Agents) * c.Curves.Points
 	switch {
 	case cells > MaxCells:
-		return fmt.Errorf("grid: %s make %d combinations; allowed: up to %d", size, cells, MaxCells)
+		return fmt.Errorf("grid: %s make %d combinations; allowed: up to %d, so shorten grid, agents or tests", size, cells, MaxCells)
 	case c.Seeds*cells > MaxRows:
-		return fmt.Errorf("seeds: %d seeds, %s make %d rows; allowed: up to %d", c.Seeds, size, c.Seeds*cells, MaxRows)
+		return fmt.Errorf("seeds: %d seeds, %s make %d rows; allowed: up to %d, so lower seeds, or shorten grid, agents or tests",
+			c.Seeds, size, c.Seeds*cells, MaxRows)
 	case curveRows > MaxCurveRows:
 		return fmt.Errorf("curves.points: %d for each seed, agent and point of the grid make %d rows; "+
 			"allowed: up to %d, so lower it or set it to 0", c.Curves.Points, curveRows, MaxCurveRows)

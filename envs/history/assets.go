@@ -125,7 +125,8 @@ func (s *Source) readPanel() (*Panel, error) {
 	}
 	p.Times = p.dates.Times
 	if p.Len() > MaxBars {
-		return nil, fmt.Errorf("file: the assets of %s have bars at %d times; allowed: up to %d", s.File, p.Len(), MaxBars)
+		return nil, fmt.Errorf("file: the assets of %s have bars at %d times; allowed: up to %d, so list fewer in assets, or keep a shorter period",
+			s.File, p.Len(), MaxBars)
 	}
 	p.describe(s.File, read)
 	return p, nil

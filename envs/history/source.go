@@ -248,7 +248,8 @@ func (s *Source) usablePart(key, path string, leg *prices.Series) (*prices.Serie
 		return nil, fmt.Errorf("%s: %w", key, err)
 	}
 	if leg.Len() > MaxBars {
-		return nil, fmt.Errorf("%s: %s has %d bars; allowed: up to %d", key, path, leg.Len(), MaxBars)
+		return nil, fmt.Errorf("%s: %s has %d bars; allowed: up to %d, so keep a shorter period or longer bars in the file",
+			key, path, leg.Len(), MaxBars)
 	}
 	return s.withinDates(leg)
 }

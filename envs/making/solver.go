@@ -18,7 +18,7 @@ func (m *Market) checkSolvable() error {
 		return errors.New("kind: no optimum is known where env.clustering is above 0")
 	}
 	if states := m.Episode * m.inventories(); states > maxStates {
-		return fmt.Errorf("kind: env.episode and env.limit make %d states, and at most %d are solved", states, maxStates)
+		return fmt.Errorf("kind: env.episode and env.limit make %d states, and at most %d are solved; lower one of them", states, maxStates)
 	}
 	return nil
 }

@@ -32,6 +32,7 @@ type Source struct {
 	layers    *viper.Viper
 	known     []string // every full key that was looked up
 	sections  []string // the variable prefixes of the sections among them
+	refused   []string // those among them that the study must not have
 }
 
 // Read parses a YAML document. File is its name in error messages. Of two
@@ -155,30 +156,11 @@ func (s *Source) Unused(others ...*Source) error {
 	}
 	for _, o := range s.overrides {
 		if !slices.ContainsFunc(s.known, func(k string) bool { return strings.EqualFold(k, o.Key) }) {
-			return fmt.Errorf("%s: %s: unknown key%s; allowed: %s", o.Flag, o.Key, suggest(o.Key, s.known), s.siblings(o.Key))
+			return fmt.Errorf("%s: %s: %s", o.Flag, o.Key, s.unknownOverride(o.Key))
 		}
 	}
 	if s.sealed {
 		return nil
 	}
 	return s.checkVariables()
-}
-
-// siblings lists what may follow the longest known part of a wrong key.
-func (s *Source) siblings(key string) string {
-	prefix := key
-	for {
-		prefix = prefix[:strings.LastIndex(strings.TrimSuffix(prefix, "."), ".")+1]
-		var next []string
-		for _, k := range s.known {
-			rest, ok := strings.CutPrefix(k, prefix)
-			word, _, _ := strings.Cut(rest, ".")
-			if ok && !slices.Contains(next, prefix+word) {
-				next = append(next, prefix+word)
-			}
-		}
-		if len(next) > 0 || prefix == "" {
-			return strings.Join(next, ", ")
-		}
-	}
 }

@@ -90,7 +90,7 @@ const (
 
 // shortColumns are all that the short table may have. It leaves out those with no figure.
 func (p *printer) shortColumns() (all []column) {
-	if p.run.Failed() > 0 {
+	if slices.ContainsFunc(p.lines, func(l line) bool { return l.cell.Failed > 0 }) {
 		all = append(all, column{"failed", func(l line) string { return fmt.Sprint(l.cell.Failed) }})
 	}
 	for i, m := range p.mainScores() {

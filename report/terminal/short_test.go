@@ -21,8 +21,8 @@ func judged() *results.Run {
 
 func TestTheShortFormHasOneTable(t *testing.T) {
 	const want = `Means over 10 seeds. "Of best" is the median seed's exact score, as a share of the best possible.
-test  agent  served (a day)  95% interval  of best  worst seed
-rush  ppo              12.5  11.0 to 14.0    90.0%       75.0%
+test  agent  failed  served (a day)  95% interval  of best  worst seed
+rush  ppo         1            12.5  11.0 to 14.0    90.0%       75.0%
 
 Verdict in the test rush
   ppo beats clerk on served by 2.0 (1.0 to 3.0). It failed in 1 of 10 seeds.

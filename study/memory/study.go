@@ -44,7 +44,7 @@ func (m Memory) Workers(c *study.Config, wanted int) (int, error) {
 			}
 			if bytes > room {
 				return 0, fmt.Errorf("agents.%s: one seed needs about %s of memory, and there is %s; "+
-					"make its network, replay or batches smaller (shoal describe shows their sizes), or allow more",
+					"make its hidden, replay, batch, envs or horizon smaller (shoal describe shows the sizes), or allow more",
 					a.Name, needed(bytes+fixed), m)
 			}
 			wanted = int(min(int64(wanted), room/max(bytes, 1)))

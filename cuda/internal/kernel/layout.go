@@ -46,7 +46,8 @@ func NewLayout(m *ir.Module) (*Layout, error) {
 	}
 	l.Words = roundUp(l.Words, warp) // a whole number of cache lines
 	if words := max(l.Words, len(l.Constants)); words > maxWords {
-		return nil, fmt.Errorf("one seed needs %d MB on the GPU, and the limit is %d MB", words>>18, maxWords>>18)
+		return nil, fmt.Errorf("one seed needs %d MB on the GPU, and the limit is %d MB; make replay, envs, horizon or hidden smaller",
+			words>>18, maxWords>>18)
 	}
 	return l, nil
 }

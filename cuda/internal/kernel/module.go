@@ -93,7 +93,8 @@ func (l *Layout) kernel(p *ir.Program, target Target) (*Kernel, error) {
 	sharedBytes, resident := g.class.sharedBytes(target.SharedLimit)
 	shared, scratch := g.memory.place(sharedBytes / 4 / l.Lanes)
 	if scratch > maxWords {
-		return nil, fmt.Errorf("program %q needs %d MB of GPU memory for one seed's intermediate values, and the limit is %d MB",
+		return nil, fmt.Errorf("program %q needs %d MB of GPU memory for one seed's intermediate values, and the limit is %d MB; "+
+			"make hidden, window, batch, envs or horizon smaller",
 			p.Name, scratch>>18, maxWords>>18)
 	}
 	steps, work := g.program(p)

@@ -5,8 +5,12 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/internal/settings"
+	"github.com/shoal-rl/shoal/models"
 	"github.com/shoal-rl/shoal/study/internal/protocol"
 	"github.com/shoal-rl/shoal/study/results"
 )
@@ -28,11 +32,29 @@ func Validate(s *protocol.Study, point int) error {
 		if s.ReadOnly && errors.Is(err, algos.ErrLearnsNothing) {
 			continue
 		}
+		if errors.Is(err, models.ErrTooManyValues) {
+			err = fmt.Errorf("%w, so %s", err, fewerValues(a.Algorithm))
+		}
 		if err != nil {
 			return fmt.Errorf("agents.%s.%w", a.Name, err)
 		}
 	}
 	return CheckUtilities(p.Agents, p.Env)
+}
+
+// fewerValues names the keys by which an agent's network would compute fewer values at once.
+func fewerValues(a algos.Algorithm) string {
+	names, values := []string{"hidden"}, settings.Values(a)
+	for _, name := range []string{"envs", "horizon", "batch", "window"} {
+		if values[name] != "" && (name != "window" || values[name] != "0") {
+			names = append(names, name)
+		}
+	}
+	remedy := "make " + english.WordSeries(names, "or") + " smaller"
+	if _, splits := a.(*algos.PPO); splits {
+		remedy += ", or minibatches larger"
+	}
+	return remedy
 }
 
 // CheckUtilities checks that an environment pays the rewards on which the agents are trained or judged.

@@ -71,7 +71,8 @@ func checkSize(s *protocol.Study, point int) error {
 			"allowed: a product of up to %d, so use fewer seeds, or env.from", s.Seeds, size.Steps, agents, points, maxResponses)
 	}
 	if size.Folds*agents*points > protocol.MaxCells {
-		return fmt.Errorf("grid: %d folds, %d agents and %d points are too many trainings; allowed: a product of up to %d",
+		return fmt.Errorf("grid: %d folds, %d agents and %d points are too many trainings; "+
+			"allowed: a product of up to %d, so raise env.test_bars, or shorten grid or agents",
 			size.Folds, agents, points, protocol.MaxCells)
 	}
 	return nil
