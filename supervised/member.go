@@ -35,7 +35,7 @@ func (p *Passes) check(spec Spec) error {
 			p.Holdout, spec.Examples, fitted)
 	}
 	if updates := p.Epochs * p.batches(spec.Examples); updates > math.MaxInt32 {
-		return fmt.Errorf("epochs: the run takes %d updates; allowed: up to %d", updates, math.MaxInt32)
+		return fmt.Errorf("epochs: the run takes %d updates; allowed: up to %d, so lower epochs, or raise batch", updates, math.MaxInt32)
 	}
 	if p.Window > 0 && spec.Features%p.Window != 0 {
 		return fmt.Errorf("window: %d does not split the features evenly; allowed: a divisor of %d", p.Window, spec.Features)

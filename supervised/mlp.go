@@ -28,7 +28,7 @@ func (n *MLP) Check(spec Spec) error {
 		return err
 	}
 	if count := n.Parameters(spec); count > models.MaxParameters {
-		return fmt.Errorf("ensemble: the networks have %d parameters; allowed: up to %d", count, models.MaxParameters)
+		return fmt.Errorf("ensemble: the networks have %d parameters; allowed: up to %d, so lower ensemble or hidden", count, models.MaxParameters)
 	}
 	return nil
 }

@@ -2,11 +2,13 @@
 package holdout
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 
 	"github.com/shoal-rl/shoal/internal/settings"
+	"github.com/shoal-rl/shoal/models"
 	"github.com/shoal-rl/shoal/study/internal/protocol"
 	"github.com/shoal-rl/shoal/study/results"
 	"github.com/shoal-rl/shoal/supervised"
@@ -51,7 +53,11 @@ func (Protocol) Validate(s *protocol.Study, point int) error {
 
 func checkModels(agents []protocol.Agent, task supervised.Task) error {
 	for _, a := range agents {
-		if err := a.Model.Check(task.Spec()); err != nil {
+		err := a.Model.Check(task.Spec())
+		if errors.Is(err, models.ErrTooManyValues) {
+			err = fmt.Errorf("%w, so make hidden smaller, or lower data.examples and the size of the test", err)
+		}
+		if err != nil {
 			return fmt.Errorf("agents.%s.%w", a.Name, err)
 		}
 	}
