@@ -24,10 +24,15 @@ Engle and Granger's.
 Then write a study in which agents train on such a process and are tested on the
 history, with the same delay, costs and bars a year. That study fits the process
 again on each fold's training part, since the figures shown here have seen the
-whole file. No file is ever replaced.`
+whole file. No file is ever replaced.
+
+Given a folder, or --assets, it tests every pair of the assets, corrects for their
+number, and writes a study that picks pairs anew within each fold.`
 
 const fitExamples = `  shoal fit gold.csv
-  shoal fit brent.csv wti.csv --cost-bps 2 --out oil.yaml && shoal run oil.yaml`
+  shoal fit brent.csv wti.csv --cost-bps 2 --out oil.yaml && shoal run oil.yaml
+  shoal fit etfs/
+  shoal fit closes.csv --assets EWA,EWC,GLD,GDX`
 
 func newFit() *cobra.Command {
 	var (
@@ -40,9 +45,12 @@ func newFit() *cobra.Command {
 		Short:   "Test prices for mean reversion, and write a study of them",
 		Long:    fitHelp,
 		Example: fitExamples,
-		Args:    takes(1, 2, "a price file, or two for a pair"),
+		Args:    takes(1, 2, "a price file, two for a pair, or a folder"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			market.File, market.Hedge = args[0], optional(args, 1)
+			if market.Many() {
+				return screen(cmd, &market, out)
+			}
 			market.TrainOn = history.Fitted
 			fit, err := calibrate.Fit(&market)
 			if err != nil {
@@ -70,16 +78,22 @@ func newFit() *cobra.Command {
 
 // isFitFlag is true of the keys that say how the prices are read, and on what terms they are traded.
 func isFitFlag(name string) bool {
-	if slices.Contains([]string{"cost_bps", "borrow", "delay", "bars_per_year", "hedge_ratio", "from", "until"}, name) {
+	if slices.Contains([]string{"assets", "cost_bps", "borrow", "delay", "bars_per_year", "hedge_ratio", "from", "until"}, name) {
 		return true
 	}
 	reading := settings.Keys(&prices.Layout{}, &prices.Cleaning{})
 	return slices.ContainsFunc(reading, func(key settings.Key) bool { return key.Name == strings.TrimPrefix(name, "hedge_") })
 }
 
+// A studyWriter is a fit or a screen.
+type studyWriter interface {
+	Name() string
+	Study(path string) (string, error)
+}
+
 // writeStudy returns the path that it wrote. With none given it takes the first name
 // that is free, or that holds this very study already.
-func writeStudy(fit *calibrate.Result, path string) (string, error) {
+func writeStudy(fit studyWriter, path string) (string, error) {
 	for n := 1; ; n++ {
 		file := cmp.Or(path, fit.Name()+".yaml")
 		if n > 1 {

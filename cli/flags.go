@@ -149,12 +149,20 @@ const marketUsage = "Where a grid sweeps the market, the number of the one that 
 // A settingFlag holds a flag to the rules of its key.
 type settingFlag struct{ settings.Key }
 
-func (f settingFlag) String() string { return f.Value() }
+// String is empty for an empty list, which cobra would print as a default.
+func (f settingFlag) String() string {
+	if f.Value() == "[]" {
+		return ""
+	}
+	return f.Value()
+}
 
 func (f settingFlag) Type() string {
 	switch {
 	case len(f.Choices()) > 0:
 		return strings.Join(f.Choices(), "|")
+	case f.Default == "[]":
+		return "list"
 	case f.Default != "":
 		return "number"
 	}

@@ -49,6 +49,7 @@ func ReadAssets(path string, l Layout, want Selection) (*Assets, error) {
 		}
 		c.place[tickerKey(ticker)] = i
 	}
+	l.many = true
 	if err := c.read(l); err != nil {
 		return nil, err
 	}

@@ -25,6 +25,8 @@ type Layout struct {
 
 	// Prefix, such as "hedge_", is put before the keys that errors name.
 	Prefix string
+
+	many bool // many assets are being read
 }
 
 // option names a key both as a config and as the command line spell it.
@@ -35,7 +37,7 @@ func (l Layout) option(key string) string {
 
 // offerAssets ends a message about a file that may have several assets.
 func (l Layout) offerAssets() string {
-	if l.Prefix != "" {
+	if l.Prefix != "" || l.many {
 		return ""
 	}
 	return ", or read them all with assets: all (--assets all)"

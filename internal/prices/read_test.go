@@ -179,7 +179,7 @@ func TestWhatIsAmbiguousOrBrokenNamesTheLineAndTheRemedy(t *testing.T) {
 		"a note in the table": {text: withLine(clean, 30, "Page 2\ndate,price"), want: []string{"line 30:"}},
 		"no encoding":         {text: clean, layout: Layout{Encoding: "klingon"}, want: []string{"--encoding", "shift_jis"}},
 		"no such choice":      {text: clean, layout: Layout{Duplicates: "mean"}, want: []string{"first or last"}},
-		"a long line":         {text: clean + strings.Repeat("x", MaxLineBytes+2), want: []string{"line 42:", "64 KiB"}},
+		"a long line":         {text: clean + strings.Repeat("x", MaxLineBytes+2), want: []string{"line 42:", "256 KiB"}},
 		"too many lines":      {text: strings.Repeat("\n", MaxLines+1), want: []string{"10,000,000"}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -17,7 +17,7 @@ const (
 	MinRows      = 10
 	MaxLines     = 10_000_000
 	MaxBytes     = 1 << 30
-	MaxLineBytes = 1 << 16
+	MaxLineBytes = 1 << 18
 
 	maxCells = 200_000_000 // among the features that are read
 )

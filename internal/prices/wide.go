@@ -29,6 +29,9 @@ func (c *collection) readWide(r *reader) error {
 		fields.cells[column] = cmp.Or(l.field, l.ticker)
 		switch key := tickerKey(l.ticker); {
 		case l.ticker == "":
+			if column > slices.Max(r.dates) && !r.countsRows(column) && r.mostly(column, isNumber) {
+				c.LeftOut = append(c.LeftOut, fmt.Sprintf("column %d: no ticker stands above it", column+1))
+			}
 		case l.field == "" && containsFold(c.Features, l.ticker):
 			shared = append(shared, column)
 		case l.field == "" && (isOneOf(l.ticker, notPrices) || r.mostly(column, isText)):
@@ -135,18 +138,25 @@ func (t *table) namesField(heading string, features []string) bool {
 	return t.namesPrice(heading) || isOneOf(heading, barNames) || slices.ContainsFunc(words(heading), isBar) || containsFold(features, heading)
 }
 
-// holdsOneAsset reports whether a heading is that of a price, and most say what their columns hold. Tickers such as LOW and OPEN are few.
+// holdsOneAsset reports whether some headings are those of prices, each of another kind, and most say what
+// their columns hold. Tickers such as LOW and OPEN are few.
 func (t *table) holdsOneAsset(columns []int, features []string) bool {
-	var prices, fields int
+	var prices []string
+	fields := 0
 	for _, c := range columns {
-		if t.namesPrice(t.header.cell(c)) {
-			prices++
-		}
-		if t.namesField(t.header.cell(c), features) {
+		heading := t.header.cell(c)
+		if t.namesField(heading, features) {
 			fields++
 		}
+		if !t.namesPrice(heading) {
+			continue
+		}
+		if isOneOf(heading, prices) { // as with 7203.Close and 6758.Close, whose letters are the same
+			return false
+		}
+		prices = append(prices, strings.Join(words(heading), ""))
 	}
-	return prices > 0 && 2*fields >= len(columns)
+	return len(prices) > 0 && 2*fields >= len(columns)
 }
 
 // splitName divides a heading such as BRK.B.Close, Adj Close_MSFT or ('Close', 'AAPL'). Of the ways that fit, it takes

@@ -35,11 +35,7 @@ func BestPairs(series [][]float64, leastShared, count int) []Pair {
 	best := disjoint(all, shortlisted*count)
 	for i, pair := range best {
 		y, x := shared(series[pair.Y], series[pair.X])
-		test := dickeyFuller(Spread(y, x, Hedge(y, x)), false)
-		best[i].Statistic = test.Statistic
-		if test.Jumps > 0 {
-			best[i].Statistic = max(test.Statistic, test.WithoutJumps)
-		}
+		best[i].Statistic = dickeyFuller(Spread(y, x, Hedge(y, x)), false).weakest()
 	}
 	best = slices.DeleteFunc(best, func(pair Pair) bool { return math.IsNaN(pair.Statistic) })
 	slices.SortStableFunc(best, byStatistic)
@@ -130,15 +126,18 @@ func (m moments) swapped() moments {
 	return moments{m.bars, m.levels.swapped(), m.first.swapped(), m.last.swapped(), m.changes.swapped()}
 }
 
+// ratio is the slope of y on x, as [Hedge] gives it.
+func (m moments) ratio() float64 { return m.levels.xy / m.levels.xx }
+
 // leaveSpread is false if a series never moves, or if the two move as one.
 func (m moments) leaveSpread() bool {
 	l := m.levels
-	return l.xx > 0 && l.yy > 0 && l.ofSpread(l.xy/l.xx) > 1e-10*l.yy
+	return l.xx > 0 && l.yy > 0 && l.ofSpread(m.ratio()) > 1e-10*l.yy
 }
 
 // statistic is Dickey and Fuller's with no lags, for the spread that least squares leaves.
 func (m moments) statistic() float64 {
-	ratio := m.levels.xy / m.levels.xx
+	ratio := m.ratio()
 	first, last := m.first.ofSpread(ratio), m.last.ofSpread(ratio)
 	levels := m.levels.ofSpread(ratio) - last
 	changes := m.changes.ofSpread(ratio)

@@ -46,6 +46,14 @@ func (t Test) RestsOnJumps() bool {
 	return t.Statistic < t.Critical[1] && t.Jumps > 0 && !(t.WithoutJumps < t.Critical[2])
 }
 
+// weakest is the statistic with the jumps or without them, whichever shows less reversion.
+func (t Test) weakest() float64 {
+	if t.Jumps == 0 {
+		return t.Statistic
+	}
+	return max(t.Statistic, t.WithoutJumps)
+}
+
 // surfaces give critical values as polynomials in 1/T, for one series and for a pair,
 // with a constant and no trend. They are from table 2 of J. G. MacKinnon, "Critical
 // Values for Cointegration Tests", Queen's Economics Department Working Paper 1227, 2010.

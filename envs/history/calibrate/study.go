@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/internal/settings"
 )
 
@@ -47,9 +48,16 @@ func stem(path string) string {
 }
 
 // Study returns a config that trades the prices on the same terms. It is for saving at path, from where it finds the files.
-func (r *Result) Study(path string) (text string, err error) {
+func (r *Result) Study(path string) (string, error) {
 	env := *r.prices
 	env.BarsPerYear, _ = env.Year()
+	body, err := studyOf(env, path)
+	finding := strings.ReplaceAll(r.Finding(), "\n", "\n# ")
+	return fmt.Sprintf(studyTemplate, finding, r.simulated(env.BarsPerYear), body), err
+}
+
+// studyOf writes the name, the seeds and the environment of a study that is to be saved at path. More has further keys and values in turn.
+func studyOf(env history.Prices, path string, more ...string) (text string, err error) {
 	for _, file := range []*string{&env.File, &env.Hedge} {
 		if *file, err = relativeTo(filepath.Dir(path), *file); err != nil {
 			return "", err
@@ -62,6 +70,9 @@ func (r *Result) Study(path string) (text string, err error) {
 			keys.Content = append(keys.Content, settings.Text(key.Name), key.Node())
 		}
 	}
+	for _, word := range more {
+		keys.Content = append(keys.Content, settings.Node(word))
+	}
 	config := struct {
 		Name  string
 		Seeds int
@@ -72,8 +83,7 @@ func (r *Result) Study(path string) (text string, err error) {
 	encoder := yaml.NewEncoder(&body)
 	encoder.SetIndent(2)
 	err = encoder.Encode(config)
-	finding := strings.ReplaceAll(r.Finding(), "\n", "\n# ")
-	return fmt.Sprintf(studyTemplate, finding, r.simulated(env.BarsPerYear), &body), err
+	return body.String(), err
 }
 
 // simulated writes the fitted process as an ou market. Its unit is one shock, which suits prices of any size.
