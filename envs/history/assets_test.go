@@ -237,6 +237,32 @@ func TestListedAssetsComeInTheirOrder(t *testing.T) {
 	}
 }
 
+func TestTablesAsPandasAndSpreadsheetsWriteThem(t *testing.T) {
+	const rows = 12
+	for name, c := range map[string]struct{ header, row, want string }{
+		"merged fields":  {"Price,Close,,Open,\nTicker,A,B,A,B\nDate,,,,", "DATE,1,2,3,4", "A B"},
+		"merged tickers": {",A,,B,\nDate,Open,Close,Open,Close", "DATE,3,1,4,2", "A B"},
+		"row numbers":    {"Price,Date,Close,Close\nTicker,,A,B", "ROW,DATE,1,2", "A B"},
+		"tuples":         {`Date,"('Close', 'A')","('Close', 'B')"`, "DATE,1,2", "A B"},
+		"numbers":        {"Date,1301.Close,1301.Open,7203.Close,7203.Open", "DATE,1,3,2,4", "1301 7203"},
+		"melted":         {"Date,variable,value", "DATE,A,1\nDATE,B,2", "A B"},
+		"stacked":        {"Date,,0", "DATE,NA,2\nDATE,A,1\nDATE,Z,", "A NA"},
+		"other columns":  {"Date,A,Comment,Volume,B,", "DATE,1,fine,5,2,7", "A B"},
+		"one asset":      {"Date,Open,Close,Volume", "DATE,3,1,5", "prices"},
+	} {
+		text := c.header + "\n"
+		for row := range rows {
+			text += strings.NewReplacer("DATE", dayNumber(row), "ROW", fmt.Sprint(row)).Replace(c.row) + "\n"
+		}
+		panel := panelOf(t, fileOf(t, text))
+		for i, h := range panel.Assets {
+			if tickersOf(panel) != c.want || h.Len() != rows || h.Price.Values[0] != float64(i+1) {
+				t.Errorf("%s: of %s, asset %d has the prices %v", name, tickersOf(panel), i, h.Price.Values)
+			}
+		}
+	}
+}
+
 func TestManyAssetsAreRefusedWithTheCause(t *testing.T) {
 	u := ragged()
 	wide := u.wide([]string{"Close"}, byTicker)
@@ -314,6 +340,28 @@ func TestBestPairsFindsAPlantedPairFromItsRangeAlone(t *testing.T) {
 	for _, pair := range panelOf(t, folderOf(t, u.files())).BestPairs(0, 400, 6) {
 		if pair.Price == 9 || pair.Hedge == 9 {
 			t.Error("an asset that has stopped trading is in a pair")
+		}
+	}
+}
+
+// BenchmarkReadAssets reads 50 and 500 assets of 5,000 bars from each layout.
+func BenchmarkReadAssets(b *testing.B) {
+	for _, assets := range []int{50, 500} {
+		u := universe{}
+		for i := range assets {
+			u[fmt.Sprint("T", i)] = walkOf(uint64(i), 5000)
+		}
+		for layout, write := range map[string]func() string{
+			"wide":   func() string { return fileOf(b, u.wide([]string{"Close"}, byTicker)) },
+			"long":   func() string { return fileOf(b, u.long(u.tickers()...)) },
+			"folder": func() string { return folderOf(b, u.files()) },
+		} {
+			b.Run(fmt.Sprint(layout, "/", assets), func(b *testing.B) {
+				file := write()
+				for b.Loop() {
+					panelOf(b, file)
+				}
+			})
 		}
 	}
 }

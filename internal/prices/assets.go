@@ -7,8 +7,11 @@ import (
 	"strings"
 )
 
-// MaxAssets is the most assets that are read at once.
-const MaxAssets = 2000
+// The limits of many assets.
+const (
+	MaxAssets = 2000
+	maxBars   = 50_000_000 // of all together
+)
 
 // An Asset is prices, with the columns that were asked for beside them.
 type Asset struct {
@@ -89,11 +92,11 @@ func (c *collection) read(l Layout) error {
 	if err != nil {
 		return err
 	}
-	if r.isLong() {
-		return c.readLong(r, among)
+	r.tickers = r.tickersOfRows(among)
+	if r.tickers < 0 {
+		return c.readWide(r)
 	}
-	r.tickers = -1
-	return c.readWide(r)
+	return c.readLong(r, slices.DeleteFunc(among, func(column int) bool { return column == r.tickers }))
 }
 
 func (c *collection) wants(ticker string) bool {
@@ -144,63 +147,6 @@ func (c *collection) addFromTable(r *reader, ticker string, chosen choice) error
 	a, err := r.asset(chosen)
 	return c.add(ticker, a, err)
 }
-
-// isLong reports whether a column names each row's ticker. A column headed SYM or CODE whose first cells are
-// empty does not: it has the prices of an asset of that name, which starts late.
-func (r *reader) isLong() bool {
-	return r.tickers >= 0 && r.mostly(r.tickers, func(cell string) bool { return cell != "" && !strings.EqualFold(cell, "nan") })
-}
-
-// readLong reads a table with a column of tickers, in which each ticker's rows make a block.
-func (c *collection) readLong(r *reader, among []int) error {
-	c.Layout = "a row for each date and ticker"
-	chosen, err := r.chooseColumns(among, c.Features)
-	if err != nil {
-		return err
-	}
-	var tickers []string
-	blocks := map[string]*block{} // by the ticker's key; nil for one that is not selected
-	err = r.scan(chosen.priced(), chosen.features, func(at row) (bool, error) {
-		ticker := at.cell(r.tickers)
-		b, known := blocks[tickerKey(ticker)]
-		switch {
-		case ticker == "":
-			return false, r.errorAt(at.line, "this row has no ticker; give it one, or delete it")
-		case !known && len(c.Tickers) == 0 && len(tickers) == MaxAssets:
-			return false, c.tooMany()
-		case !known:
-			tickers = append(tickers, ticker)
-			if c.wants(ticker) {
-				b = r.newBlock(ticker)
-			}
-			blocks[tickerKey(ticker)] = b
-		}
-		if b != nil {
-			r.block = b
-		}
-		return b != nil, nil
-	})
-	if err != nil {
-		return err
-	}
-	if err := c.checkTickers(tickers); err != nil {
-		return err
-	}
-	for _, ticker := range slices.DeleteFunc(tickers, func(ticker string) bool { return !c.wants(ticker) }) {
-		r.block = blocks[tickerKey(ticker)]
-		delete(blocks, tickerKey(ticker)) // so that its memory is freed as the series grow
-		if err := r.sortBlock(); err != nil {
-			return err
-		}
-		if err := c.addFromTable(r, ticker, chosen); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// maxBars is the most bars of all the assets together.
-const maxBars = 50_000_000
 
 func (c *collection) tooManyBars() error {
 	return fmt.Errorf("the assets of %s have more bars than the limit of %d million in all; list fewer in assets (--assets)",

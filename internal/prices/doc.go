@@ -5,8 +5,10 @@
 // file. Where the evidence does not decide, or a row contradicts it, the error names
 // the line and the key of [Layout] that would decide it.
 //
+// [ReadAssets] reads many assets at once, from a wide table, a long one, or a folder.
+//
 // [Cleaning.Clean] drops values that cannot be prices, and handles stock splits.
 //
-// [Join] and [Series.AsOf] line series up without letting a later value reach an
-// earlier bar. docs/price-files.md has the rules and the limits.
+// [Join], [Union] and [Series.AsOf] line series up without letting a later value reach
+// an earlier bar. docs/price-files.md has the rules and the limits.
 package prices

@@ -180,6 +180,9 @@ func (r *reader) series(column int, values []float64) (*Series, error) {
 				dates:      fmt.Sprintf("; if a column has the time of day, add it to %s, as in Date+Hour", r.option("date_column")),
 				localTimes: fmt.Sprintf("; if the clocks went back then, set %s", r.option("zone")),
 			}
+			if r.labelled != nil {
+				hint[r.clock] += "; if a column names each row's asset, head it ticker"
+			}
 			return nil, r.errorAt(int(r.lineOf[b]),
 				"%s has two %ss, %v here and %v on line %d; keep one row for each date by setting %s to first or last%s",
 				s.Date(s.Len()-1), r.noun(column), values[b], values[a], r.lineOf[a], r.option("duplicates"), hint[r.clock])
