@@ -243,6 +243,7 @@ func TestTablesAsPandasAndSpreadsheetsWriteThem(t *testing.T) {
 		"merged fields":  {"Price,Close,,Open,\nTicker,A,B,A,B\nDate,,,,", "DATE,1,2,3,4", "A B"},
 		"merged tickers": {",A,,B,\nDate,Open,Close,Open,Close", "DATE,3,1,4,2", "A B"},
 		"row numbers":    {"Price,Date,Close,Close\nTicker,,A,B", "ROW,DATE,1,2", "A B"},
+		"remarks":        {"Price,Close,Close,Remarks\nTicker,A,B,mine", "DATE,1,2,fine", "A B"},
 		"tuples":         {`Date,"('Close', 'A')","('Close', 'B')"`, "DATE,1,2", "A B"},
 		"numbers":        {"Date,1301.Close,1301.Open,7203.Close,7203.Open", "DATE,1,3,2,4", "1301 7203"},
 		"melted":         {"Date,variable,value", "DATE,A,1\nDATE,B,2", "A B"},

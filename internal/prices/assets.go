@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // The limits of many assets.
@@ -66,8 +68,8 @@ func ReadAssets(path string, l Layout, want Selection) (*Assets, error) {
 	return &c.Assets, nil
 }
 
-// tickerKey is the same for spellings of a ticker that differ only in case.
-func tickerKey(ticker string) string { return strings.ToUpper(ticker) }
+// tickerKey is the same for spellings of a ticker that differ only in case, or in how its letters are encoded.
+func tickerKey(ticker string) string { return strings.ToUpper(norm.NFKC.String(ticker)) }
 
 // A collection is assets that are being read.
 type collection struct {

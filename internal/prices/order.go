@@ -13,7 +13,7 @@ var orders = []order{dayFirst, monthFirst, yearFirst}
 
 // isDate reports whether a cell is a date in any order.
 func (f *file) isDate(cell string) bool {
-	if len(cell) > 80 || !hasDigit(cell) {
+	if len(cell) > 80 || !hasDigit(cell) || f.DateFormat == "" && isSmallDecimal(cell) {
 		return false
 	}
 	for _, o := range orders {
@@ -24,6 +24,13 @@ func (f *file) isDate(cell string) bool {
 	}
 	_, ok := (&dateParser{format: f.DateFormat, zone: time.UTC}).parse(cell)
 	return ok
+}
+
+// isSmallDecimal is true of most prices, and spares them the trial of every layout. A month such as 2024.01 is none.
+func isSmallDecimal(cell string) bool {
+	isYear := func(digits string) bool { return len(digits) == 4 && digits >= "1700" && digits < "2200" }
+	whole, fraction, _ := strings.Cut(cell, ".")
+	return len(whole) <= 4 && allDigits(whole) && allDigits(fraction) && !isYear(whole) && !isYear(fraction)
 }
 
 func (f *file) badOption(key, value, allowed string) error {

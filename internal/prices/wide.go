@@ -29,6 +29,7 @@ func (c *collection) readWide(r *reader) error {
 			shared = append(shared, column)
 		case l.field == "" && (isOneOf(l.ticker, notPrices) || r.mostly(column, isText)):
 			c.LeftOut = append(c.LeftOut, l.ticker+": its column has no prices")
+		case !r.namesField(l.field, c.Features) && r.mostly(column, isText):
 		default:
 			if columnsOf[key] == nil {
 				tickers = append(tickers, l.ticker)

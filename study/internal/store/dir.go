@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/shoal-rl/shoal/internal/prices"
 )
 
 // The subfolders of a run folder.
@@ -203,7 +205,14 @@ func InputName(path, sum string) string {
 
 // KeepInput copies a file, or a folder of price files, into the folder, unless an intact copy is there.
 func (d *Dir) KeepInput(path, sum string) error {
-	kept := filepath.Join(d.Path, InputName(path, sum))
+	if prices.IsFolder(path) {
+		return d.keepFolder(InputName(path, sum), path, sum)
+	}
+	return d.keepFile(InputName(path, sum), path, sum)
+}
+
+func (d *Dir) keepFile(name, path, sum string) error {
+	kept := filepath.Join(d.Path, name)
 	if there, err := Sum(kept); err == nil && there == sum {
 		return nil
 	} else if err == nil {
@@ -211,9 +220,13 @@ func (d *Dir) KeepInput(path, sum string) error {
 			return err
 		}
 	}
-	if err := d.putCopy(InputName(path, sum), path); err != nil {
+	if err := d.Put(name, copyOf(path)); err != nil {
 		return err
 	}
+	return checkCopy(kept, path, sum)
+}
+
+func checkCopy(kept, path, sum string) error {
 	if there, err := Sum(kept); err != nil || there == sum {
 		return err
 	}

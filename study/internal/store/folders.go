@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/shoal-rl/shoal/internal/prices"
 )
@@ -28,19 +29,34 @@ func sumOfFolder(folder string) (string, error) {
 	return hex.EncodeToString(hash.Sum(nil)), nil
 }
 
-// putCopy copies a file, or the price files of a folder.
-func (d *Dir) putCopy(name, path string) error {
-	if !prices.IsFolder(path) {
-		return d.Put(name, copyOf(path))
-	}
-	files, _, err := prices.ListFolder(path)
+// keepFolder goes file by file, so that a copy which another shard is still making is not taken for a damaged one.
+func (d *Dir) keepFolder(name, folder, sum string) error {
+	files, _, err := prices.ListFolder(folder)
 	if err != nil {
 		return err
 	}
 	for _, file := range files {
-		if err := d.Put(filepath.Join(name, file), copyOf(filepath.Join(path, file))); err != nil {
+		path := filepath.Join(folder, file)
+		sumOfFile, err := Sum(path)
+		if err != nil {
+			return err
+		}
+		if err := d.keepFile(filepath.Join(name, file), path, sumOfFile); err != nil {
 			return err
 		}
 	}
-	return nil
+	kept := filepath.Join(d.Path, name)
+	there, _, err := prices.ListFolder(kept)
+	if err != nil {
+		return err
+	}
+	for _, file := range there {
+		if slices.Contains(files, file) {
+			continue
+		}
+		if err := d.Discard(filepath.Join(kept, file)); err != nil {
+			return err
+		}
+	}
+	return checkCopy(kept, folder, sum)
 }
