@@ -56,7 +56,8 @@ func printScreen(out io.Writer, s *calibrate.Screening, study string) {
 	printAligned(out, text)
 	fmt.Fprintf(out, "\n%s\n", s.Finding())
 	if alone := revertingAlone(s, shown); len(alone) > 0 {
-		fmt.Fprint(out, terminal.Wrap("", "These revert on their own, so their pairs may owe nothing to the hedge: "+strings.Join(alone, ", ")+"."))
+		const note = "These revert on their own, so their pairs may owe nothing to the hedge: "
+		fmt.Fprint(out, terminal.Wrap("", note+strings.Join(alone, ", ")+"."))
 	}
 }
 

@@ -102,7 +102,7 @@ func (u universe) long(tickers ...string) string {
 }
 
 func (u universe) files() map[string]string {
-	files := map[string]string{".DS_Store": "\x00\x01", "README.txt": "Fetched 2024-01-31, 5 files", "~$LOW.xlsx": "\x00", "plot.png": "\x00"}
+	files := map[string]string{".DS_Store": "\x00\x01", "README.txt": "Fetched 2024-01-31, 5 files", "~$LOW.xlsx": "", "a.png": ""}
 	for ticker := range u {
 		files[ticker+".csv"] = u.long(ticker)
 	}
@@ -199,7 +199,8 @@ func TestEachLayoutGivesEveryAssetAsItsOwnFileDoes(t *testing.T) {
 		u["BRK.B"][day] *= 4 // a split
 	}
 	mood := fileOf(t, "date,mood\n2020-01-05,1\n2020-03-02,2\n2020-09-20,3\n")
-	keys := []string{"features", "[Volume, " + mood + "]", "bid_column", "Bid", "ask_column", "Ask", "splits", "adjust", "from", "2020-01-03"}
+	keys := []string{"features", "[Volume, " + mood + "]", "bid_column", "Bid", "ask_column", "Ask", "splits", "adjust"}
+	keys = append(keys, "from", "2020-01-03")
 	for name, file := range u.layouts(t) {
 		t.Run(name, func(t *testing.T) {
 			panel := panelOf(t, file, keys...)

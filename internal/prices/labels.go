@@ -61,7 +61,8 @@ func (t *table) namesPrice(heading string) bool {
 // namesField reports whether a heading says what a column holds, and not whose it is.
 func (t *table) namesField(heading string, features []string) bool {
 	isBar := func(word string) bool { return len(word) > 1 && slices.Contains(barNames, word) }
-	return t.namesPrice(heading) || isOneOf(heading, barNames) || slices.ContainsFunc(words(heading), isBar) || containsFold(features, heading)
+	isOfBars := isOneOf(heading, barNames) || slices.ContainsFunc(words(heading), isBar)
+	return t.namesPrice(heading) || isOfBars || containsFold(features, heading)
 }
 
 // holdsOneAsset reports whether some headings are those of prices, each of another kind, and most say what

@@ -47,7 +47,8 @@ func TestTheStatisticFromMomentsIsThatOfTheSpread(t *testing.T) {
 	series[0][0], series[1][77], series[0][299] = math.NaN(), math.NaN(), math.NaN()
 	y, x := shared(series[0], series[1])
 	m := momentsOf(series[0], series[1])
-	for got, spread := range map[float64][]float64{m.statistic(): Spread(y, x, Hedge(y, x)), m.swapped().statistic(): Spread(x, y, Hedge(x, y))} {
+	spreads := map[float64][]float64{m.statistic(): Spread(y, x, Hedge(y, x)), m.swapped().statistic(): Spread(x, y, Hedge(x, y))}
+	for got, spread := range spreads {
 		if want := plainStatistic(standardised(spread)); math.Abs(got-want) > 1e-8 {
 			t.Errorf("got %v, want %v", got, want)
 		}
