@@ -52,7 +52,16 @@ type column struct {
 
 const noFigure = "-"
 
+// shortTable has every line, but of long data curves only the ends, which the verdicts are on.
 func (p *printer) shortTable() {
+	const manyLines = 20
+	title := "Means over " + english.Plural(p.run.Record.Seeds, "seed", "") + "."
+	unjudged := func(l line) bool { return l.verdict == nil }
+	if !p.testsMatter() && len(p.lines) > manyLines && slices.ContainsFunc(p.lines, unjudged) {
+		p.lines = slices.DeleteFunc(p.lines, unjudged)
+		title += " Of each curve only the largest size is shown."
+	}
+
 	var shown []column
 	for _, c := range p.shortColumns() {
 		if slices.ContainsFunc(p.lines, func(l line) bool { return c.figure(l) != noFigure }) {
@@ -71,7 +80,6 @@ func (p *printer) shortTable() {
 		}
 	}
 
-	title := "Means over " + english.Plural(p.run.Record.Seeds, "seed", "") + "."
 	if slices.Contains(rows[0], ofBest) {
 		title += ` "Of best" is the median seed's exact score, as a share of the best possible.`
 	}
@@ -106,6 +114,7 @@ func (p *printer) shortColumns() (all []column) {
 		column{ofBest, func(l line) string { return percent(p.shareOfBest(l).Median) }},
 		column{"worst seed", func(l line) string { return percent(p.shareOfBest(l).Min) }},
 		column{gapClosed, closedGap},
+		column{"AUC", func(l line) string { return number(l.cell.Spread(results.AUCColumn).Mean, 3) }},
 	)
 }
 

@@ -200,10 +200,18 @@ func (b *brief) dataCurve() *results.DataCurve {
 	return nil
 }
 
+var briefTrends = map[results.Outcome]string{
+	results.Better:   "still gains from more data",
+	results.Level:    "has levelled off",
+	results.Worse:    "falls with more data",
+	results.Unclear:  "shows no clear gain from more data",
+	results.Untested: "has too few seeds to show a trend",
+}
+
 func (b *brief) onDataCurve(c *results.DataCurve) []string {
 	last := c.Sizes[len(c.Sizes)-1]
 	claims := b.claims(b.comparisons(decisive), len(c.Sizes) == 1)
-	sentences := []string{curveSubject(c) + " " + trendWords[c.Rising] + ".", leakSentence(b.Leaks)}
+	sentences := []string{curveSubject(c) + " " + briefTrends[c.Rising] + ".", leakSentence(b.Leaks)}
 	switch {
 	case len(c.Sizes) == 1: // which makes no curve
 		sentences[0] = curveSubject(c) + " " + cmp.Or(list(claims), b.role()) + "."
@@ -213,7 +221,7 @@ func (b *brief) onDataCurve(c *results.DataCurve) []string {
 	if c.Overtakes > 0 && len(c.Sizes) > 1 {
 		sentences = append(sentences, fmt.Sprintf("It leads from %s examples on.", comma(c.Overtakes)))
 	}
-	sentences = append(sentences, standing(last, b.cell)...)
+	sentences = append(sentences, ceilingSentence(last, b.cell.Spread(results.CeilingColumn).Mean))
 	failed := 0
 	for _, size := range c.Sizes {
 		failed += b.run.Summary.CellOf(c.Agent, size.Point, b.Test).Failed
