@@ -91,7 +91,7 @@ func (d *DQN) plan(env envs.Env) Plan {
 			s.Loop(d.Updates, func(*graph.Buffer) { s.Block(a.learn) })
 		},
 		Iterations: a.iterations, Stride: d.Envs,
-		Weights: a.q.Online.Params(), Learnt: a.descent.Buffers(), Measure: a.measure,
+		Weights: a.q.Online.Params(), Targets: a.q.Target.Params(), Learnt: a.descent.Buffers(), Measure: a.measure,
 	})}
 }
 

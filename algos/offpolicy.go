@@ -3,6 +3,7 @@ package algos
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
@@ -107,6 +108,11 @@ func (a *offPolicy) start(s *graph.Steps) {
 		models.Copy(b.Float(1), a.targetCritics.Params(), models.Read(b, a.critics.Params()))
 	})
 	s.Block(a.vector.Reset)
+}
+
+// criticParams lists the weights of the critics and of their targets.
+func (a *offPolicy) criticParams() []*graph.Buffer {
+	return slices.Concat(a.critics.Params(), a.targetCritics.Params())
 }
 
 // step takes one step in every environment, with the actions that choose gives for the network's inputs, and remembers it.

@@ -56,7 +56,8 @@ func (c *SAC) Plan(env envs.Env) Plan {
 			})
 		},
 		Iterations: a.iterations, Stride: a.stride, Weights: a.actor.Params(), Measure: a.measure,
-		Learnt: slices.Concat(a.actorDescent.Buffers(), a.criticDescent.Buffers(), a.temperatureDescent.Buffers()),
+		Critics: append(a.criticParams(), a.logTemperature),
+		Learnt:  slices.Concat(a.actorDescent.Buffers(), a.criticDescent.Buffers(), a.temperatureDescent.Buffers()),
 	})}
 }
 

@@ -54,8 +54,9 @@ func (c *TD3) Plan(env envs.Env) Plan {
 				s.Block(a.updateActor)
 			})
 		},
-		Iterations: a.iterations, Stride: a.stride, Weights: a.actor.Params(), Measure: a.measure,
-		Learnt: slices.Concat(a.actorDescent.Buffers(), a.criticDescent.Buffers()),
+		Iterations: a.iterations, Stride: a.stride, Weights: a.actor.Params(), Targets: a.targetActor.Params(), Measure: a.measure,
+		Critics: a.criticParams(),
+		Learnt:  slices.Concat(a.actorDescent.Buffers(), a.criticDescent.Buffers()),
 	})}
 }
 

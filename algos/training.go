@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/pacing"
@@ -19,6 +20,11 @@ type Learner struct {
 	Iterations, Stride int
 	// Weights are the policy's buffers.
 	Weights []*graph.Buffer
+	// Targets, unless nil, are those of a target network that starts as a copy of the weights.
+	Targets []*graph.Buffer
+	// Critics, unless nil, are saved beside the policy, for a training that goes on from it. They are
+	// for a learner whose actor follows its critics wherever they point, and so is undone by fresh ones.
+	Critics []*graph.Buffer
 	// Learnt is all that training changes for good, the weights included. A seed
 	// has failed if any of it is not finite at the end.
 	Learnt []*graph.Buffer
@@ -48,9 +54,10 @@ type Training struct {
 	// Metrics names the entries of [Trained.Metrics]. Learners use the same name
 	// for the same thing: loss, value_loss, entropy, kl and so on.
 	Metrics []string
-	// Weights and Learnt are as in [Learner].
-	Weights, Learnt []*graph.Buffer
+	// Weights, Critics and Learnt are as in [Learner].
+	Weights, Critics, Learnt []*graph.Buffer
 
+	targets []*graph.Buffer
 	metrics *graph.Buffer
 	inspect *graph.Program
 	broken  *graph.Buffer // how many learnt values are not finite
@@ -61,7 +68,7 @@ func NewTraining(m *graph.Module, l Learner) *Training {
 	t := &Training{
 		Module: m, Start: m.Program("start", l.Start), Iterate: m.Program("iterate", l.Iterate),
 		Iterations: l.Iterations, Steps: l.Iterations * l.Stride, Learnt: l.Learnt,
-		Weights: l.Weights, broken: m.Float("broken"),
+		Weights: l.Weights, Critics: l.Critics, targets: l.Targets, broken: m.Float("broken"),
 	}
 	t.inspect = m.Program("inspect", func(s *graph.Steps) {
 		s.Block(func(b *graph.Block) {
@@ -95,6 +102,7 @@ type Trained struct {
 	// even then, so test figures would not show it.
 	Finite  bool
 	Weights [][]uint32 // the contents of Actor.Weights
+	Critics [][]uint32 // the contents of Training.Critics
 	Metrics []float32  // in the order of Training.Metrics
 }
 
@@ -147,8 +155,15 @@ type Keeper interface {
 }
 
 // Watch is [Training.Run] for a learning curve, or for a run that can be resumed.
-func (t *Training) Watch(ctx context.Context, machine graph.Machine, worker int, seeds []int, w Watcher) (wave []Trained, err error) {
-	session, err := machine.Start(worker, seeds)
+func (t *Training) Watch(ctx context.Context, machine graph.Machine, worker int, seeds []int, w Watcher) ([]Trained, error) {
+	return t.WatchFrom(ctx, machine, worker, seeds, nil, w)
+}
+
+// WatchFrom is [Training.Watch] for a training that goes on from earlier policies, unless those are nil.
+func (t *Training) WatchFrom(
+	ctx context.Context, machine graph.Machine, worker int, seeds []int, from *Earlier, w Watcher,
+) (wave []Trained, err error) {
+	session, err := machine.Start(worker, from.seeds(seeds))
 	if err != nil {
 		return nil, err
 	}
@@ -162,7 +177,7 @@ func (t *Training) Watch(ctx context.Context, machine graph.Machine, worker int,
 		}
 	}
 	if pace.Done == 0 {
-		if err := session.Run(t.Start, 1); err != nil {
+		if err := t.begin(session, from); err != nil {
 			return nil, err
 		}
 	} else if w.Report != nil {
@@ -173,7 +188,7 @@ func (t *Training) Watch(ctx context.Context, machine graph.Machine, worker int,
 		if left <= 0 {
 			continue
 		}
-		if err := pace.Repeat(ctx, session, t.Iterate, left); err != nil {
+		if err := t.iterate(ctx, session, &pace, left, from); err != nil {
 			return nil, err
 		}
 		if wave, err = t.collect(session, seeds); err != nil {
@@ -195,6 +210,9 @@ func (t *Training) Watch(ctx context.Context, machine graph.Machine, worker int,
 	return wave, nil
 }
 
+// Saved lists the buffers that outlast a training: the weights, and then any critics.
+func (t *Training) Saved() []*graph.Buffer { return slices.Concat(t.Weights, t.Critics) }
+
 func (t *Training) collect(session graph.Session, seeds []int) ([]Trained, error) {
 	if err := session.Run(t.inspect, 1); err != nil {
 		return nil, err
@@ -207,7 +225,7 @@ func (t *Training) collect(session graph.Session, seeds []int) ([]Trained, error
 	for i, count := range graph.Floats(broken) {
 		trained[i].Finite = count == 0
 	}
-	for _, buffer := range t.Weights {
+	for _, buffer := range t.Saved() {
 		words, err := session.Read(buffer)
 		if err != nil {
 			return nil, err
@@ -215,6 +233,9 @@ func (t *Training) collect(session graph.Session, seeds []int) ([]Trained, error
 		for i := range trained {
 			trained[i].Weights = append(trained[i].Weights, words[i*buffer.Size():(i+1)*buffer.Size()])
 		}
+	}
+	for i, seed := range trained {
+		trained[i].Weights, trained[i].Critics = slices.Clip(seed.Weights[:len(t.Weights)]), seed.Weights[len(t.Weights):]
 	}
 	if t.metrics == nil {
 		return trained, nil

@@ -50,7 +50,7 @@ func statusTable(s *study.Status) string {
 		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\n", s.Config.Agents[i].Name, c.Done, c.Failed, c.Begun, c.Left)
 	}
 	if repeated {
-		fmt.Fprintln(table, "A seed counts once for each point of the grid, fold and validation that trains it.")
+		fmt.Fprintln(table, "A seed counts once for each point of the grid, fold, validation and round of a search that trains it.")
 	}
 	fmt.Fprintln(table)
 	for _, path := range s.Damaged {

@@ -17,11 +17,13 @@ const (
 	mostDots   = 400 // in the chart of one key
 )
 
-// searches shows each search's scores against each key, and its ranking.
+// searches shows each search's scores against each key, and its ranking. Those of a history's folds come last.
 func (v *view) searches(yield func(block) bool) {
 	for _, r := range v.runs {
-		for i := range r.Record.Searches {
-			if !yield(r.search(&r.Record.Searches[i])) {
+		searches := slices.Clone(r.Record.Searches)
+		slices.SortStableFunc(searches, func(a, b results.Search) int { return min(len(a.Fold), 1) - min(len(b.Fold), 1) })
+		for _, s := range searches {
+			if !yield(r.search(&s)) {
 				return
 			}
 		}
@@ -30,7 +32,7 @@ func (v *view) searches(yield func(block) bool) {
 
 func (r *run) search(s *results.Search) block {
 	m := r.Record.Metric(s.Objective)
-	effort := fmt.Sprintf("The search tried %s. Every other section shows its winner alone, on fresh seeds and tests.", verdict.SearchEffort(s))
+	effort := fmt.Sprintf("The search tried %s. %s", verdict.SearchEffort(s), verdict.SearchCaveat(&r.Record))
 	b := block{
 		Heading: joined(r.label, "Settings of "+s.Agent, r.Record.SearchLabel(s)),
 		Notes:   append([]string{effort}, verdict.SearchFindings(s)...),

@@ -24,7 +24,7 @@ func changes(before, now map[string]results.Values) (list []string) {
 			list = append(list, fmt.Sprintf("%s is %s there and %s here", key, before[key], now[key]))
 		}
 	}
-	return list
+	return append(list, droppedStarts(before, now)...)
 }
 
 // followsEnv reports whether a key is a test's, and has the same values as under env.

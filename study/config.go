@@ -123,6 +123,9 @@ func (c *Config) sections() []section {
 	}
 	for _, a := range c.Agents {
 		all = append(all, agentSection(a))
+		if a.Start != nil {
+			all = append(all, section{agentSection(a).path, "", a.Start})
+		}
 	}
 	for i, t := range c.Tests {
 		all = append(all, section{"tests." + t.Name, "", &c.Tests[i]}, envSection("tests."+t.Name+".env", t.Env))

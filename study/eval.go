@@ -73,6 +73,7 @@ func (f *FinalPolicies) newEval(env envs.Env, p protocol.Protocol) (*Eval, error
 		if err != nil {
 			return nil, err
 		}
+		agent.Start = nil // since nothing is trained
 		c.Agents = append(c.Agents, agent)
 		e.policies[name] = policies
 	}

@@ -75,6 +75,7 @@ func PlanFolder(c *Config, shard Shard, notice func(string)) (*Folder, error) {
 	if err != nil {
 		return nil, cmp.Or(c.Validate(), fmt.Errorf("%w; %s", err, chooseAnother))
 	}
+	c.useOrigins(old.Origins)
 	c, originals, err := old.chooseInputs(dir, c)
 	if err != nil {
 		return nil, err
@@ -95,6 +96,9 @@ func PlanFolder(c *Config, shard Shard, notice func(string)) (*Folder, error) {
 
 	if kept != nil {
 		notice(fmt.Sprintf("%s was begun by an earlier shoal, so it goes on with %s", dir, strings.Join(kept, ", ")))
+	}
+	for _, sentence := range c.changedOrigins() {
+		notice(sentence)
 	}
 	for _, path := range slices.Sorted(maps.Values(originals)) {
 		notice(fmt.Sprintf("%s has changed, so the unfinished work goes on from the folder's own copy; "+
@@ -147,7 +151,7 @@ func (f *Folder) nextManifest(old *manifest) error {
 	inputs := f.inputs()
 	f.manifest = &manifest{
 		Shards: f.shard.Count, Settings: f.run.Record.Settings, Kinds: f.keys.kinds,
-		Inputs: map[string]string{}, Superseded: old.Superseded, Config: f.run.Config,
+		Inputs: map[string]string{}, Superseded: old.Superseded, Config: f.run.Config, Origins: withOrigins(old.Origins, f.config),
 	}
 	maps.Copy(f.manifest.Inputs, old.Inputs) // which the finished results may still name
 	maps.Copy(f.manifest.Inputs, inputs)
@@ -219,7 +223,8 @@ func (f *Folder) Run(ctx context.Context, executor graph.Executor, progress Prog
 	return f.compute(ctx, executor, progress)
 }
 
-// begin writes the manifest, and copies the files that the study reads. Results on their earlier content are set aside.
+// begin writes the manifest, and copies the files and the policies that the study reads.
+// Results on the files' earlier content are set aside.
 func (f *Folder) begin() error {
 	if f.changed != nil {
 		kept, err := f.dir.KeepEarlier(append(finalFiles(f.dir.Path), results.ReportFile, manifestFile, ExportFolder)...)
@@ -231,6 +236,11 @@ func (f *Folder) begin() error {
 	}
 	for _, path := range slices.Sorted(maps.Keys(f.keys.sums)) {
 		if err := f.dir.KeepInput(path, f.keys.sums[path]); err != nil {
+			return err
+		}
+	}
+	for _, origin := range f.config.origins() {
+		if err := keepOrigin(f.dir, origin); err != nil {
 			return err
 		}
 	}

@@ -131,7 +131,11 @@ func (k *jobKeys) settings(c *Config) map[string]results.Values {
 		all["exact"] = results.Values{strconv.FormatBool(c.Extras.Exact)}
 	}
 	for _, point := range c.points() {
-		for key, value := range point.values() {
+		values := point.values()
+		for a := range point.starting { // Policies go by what they are, and not by where they lie.
+			values[agentSection(a).path+"."+startKey] = a.Start.Origin.Final().Key
+		}
+		for key, value := range values {
 			value = k.byContent.Replace(value)
 			if !slices.Contains(all[key], value) {
 				all[key] = append(all[key], value)

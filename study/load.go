@@ -239,6 +239,9 @@ func decodeAgents(root *settings.Section, newAgent func(kind string) (Agent, err
 		if a.Name, err = decodeName(entry, kind); err != nil {
 			return nil, err
 		}
+		if err := decodeStart(entry, a); err != nil {
+			return nil, err
+		}
 		var children []string
 		if entry.Has(perKind) {
 			children = append(children, perKind)

@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/shoal-rl/shoal/internal/settings"
+	"github.com/shoal-rl/shoal/study/internal/protocol"
 	"github.com/shoal-rl/shoal/study/internal/store"
 	"github.com/shoal-rl/shoal/study/results"
 )
@@ -27,7 +28,9 @@ type manifest struct {
 	Inputs   map[string]string         `json:"inputs"`   // the SHA-256 of each file, by the path that it was read from
 	// Superseded has the SHA-256 that a file had before it last changed under a finished study.
 	Superseded map[string]string `json:"superseded,omitempty"`
-	Config     string            `json:"config"`
+	// Origins describe the policies that agents go on from. The subfolder starts has their weights.
+	Origins []*protocol.Origin `json:"origins,omitempty"`
+	Config  string             `json:"config"`
 }
 
 // An envelope is a manifest with its checksum in one file, so that one rename replaces both.
@@ -90,6 +93,7 @@ func (m *manifest) load(dir, config string, inputs map[string]string) (*runner, 
 		return nil, err
 	}
 	c.Place.Out = dir
+	c.useOrigins(m.Origins)
 
 	copies, originals := map[string]string{}, map[string]string{}
 	for _, path := range c.files() {

@@ -16,7 +16,7 @@ func (c *Config) newRecord() results.Record {
 		Name: c.Name, Seeds: c.Seeds, FirstSeed: c.FirstSeed,
 	}
 	for _, a := range c.Agents {
-		r.Agents = append(r.Agents, results.Agent{Name: a.Name, Kind: a.Kind()})
+		r.Agents = append(r.Agents, results.Agent{Name: a.Name, Kind: a.Kind(), Start: startRecord(a)})
 	}
 	for _, axis := range c.Grid {
 		r.Axes = append(r.Axes, results.Axis{Key: axis.Key, Values: c.withShortPaths(axis.Values), Agent: c.tunedOver(axis.Key)})

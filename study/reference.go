@@ -42,6 +42,10 @@ func KeyGroups() []KeyGroup {
 			Summary: "The path of the training market on which the points of a grid or a search are chosen.",
 		},
 		{
+			Title: "agents.NAME, to go on from a run", Keys: settings.Keys(&Start{}),
+			Summary: "Any learner may start from the policies of another run, and not from random weights.",
+		},
+		{
 			Title: "search", Keys: settings.Keys(&Search{}),
 			Summary: "Successive halving among settings that are drawn from the list under ranges.",
 		},

@@ -55,6 +55,9 @@ func (c *Config) agentsNode() *yaml.Node {
 		} else {
 			entry.section(own)
 		}
+		if a.Start != nil {
+			entry.keys(a.Start)
+		}
 		agents.Content = append(agents.Content, entry.Node)
 	}
 	return agents

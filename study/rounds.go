@@ -76,11 +76,12 @@ func (r *round) plan() []work.Agent {
 	for i, s := range r.searches {
 		agent := slices.Index(names, s.Agent)
 		agents[agent].Name = s.Agent
+		training := r.config.trainingOf(s)
 		for rank, candidate := range r.studies[i] {
 			study := candidate.study()
 			study.Seeds, study.FirstSeed = r.seeds, r.firstSeed
 			study.Curves, study.Extras = Curves{}, Extras{}
-			v := candidate.protocol().(protocol.Searchable).Candidate(study, r.keys, agent)
+			v := candidate.protocol().(protocol.Searchable).Candidate(study, r.keys, agent, training)
 			if _, known := planned[v.Key]; !known {
 				planned[v.Key] = v
 				agents[agent].Jobs = append(agents[agent].Jobs, v.Job)

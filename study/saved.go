@@ -90,6 +90,10 @@ func openManifest(dir string) (*manifest, error) {
 // several times there, as in folds. A seed that diverged is not Finite. The seeds
 // act through the Policy of the agent's Plan.
 func (s *Saved) Policies(agent string, point int, label string, seeds []int) ([]algos.Trained, error) {
+	return s.read(agent, point, label, seeds, false)
+}
+
+func (s *Saved) read(agent string, point int, label string, seeds []int, withCritics bool) ([]algos.Trained, error) {
 	if err := s.checkHasPolicies(); err != nil {
 		return nil, err
 	}
@@ -105,7 +109,7 @@ func (s *Saved) Policies(agent string, point int, label string, seeds []int) ([]
 		return nil, fmt.Errorf("%s has no seed %d; allowed: %d to %d", s.dir, seeds[beyond], c.FirstSeed, c.FirstSeed+c.Seeds-1)
 	}
 	at := c.At(point)
-	module := at.Agents[i].Algorithm.Plan(at.Env).Training
+	module := at.Agents[i].For(label).Algorithm.Plan(at.Env).Training
 	if module == nil {
 		return algos.Untrained(seeds), nil
 	}
@@ -117,9 +121,15 @@ func (s *Saved) Policies(agent string, point int, label string, seeds []int) ([]
 	found := map[int]algos.Trained{}
 	dir := store.Open(s.dir, func(string) {})
 	key := training.Key(c.study(), s.keys, i, point, label)
-	table := dir.Table(store.Schema{Folder: store.Policies, Key: key, Fields: training.WeightFields(module)})
+	fields := training.WeightFields(module)
+	if withCritics {
+		fields = append(fields, training.CriticFields(module)...)
+	}
+	table := dir.Table(store.Schema{Folder: store.Policies, Key: key, Fields: fields})
 	err := table.Scan(func(seed int) bool { return wanted[seed] }, func(row store.Row) bool {
-		found[row.Seed] = training.Policy(row, module)
+		policy := training.Policy(row, module)
+		policy.Critics = row.Words[len(policy.Weights):]
+		found[row.Seed] = policy
 		return true
 	})
 	if err != nil {

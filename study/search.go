@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/internal/settings"
 	"github.com/shoal-rl/shoal/study/internal/protocol"
 	"github.com/shoal-rl/shoal/study/results"
@@ -17,27 +19,60 @@ import (
 // This file turns a search's points into agents. rounds.go trains them.
 
 // searches draws the points of each agent that has ranges, once for all points of the grid that are the same to it.
+// On a history, each fold has a search of its own among the same points.
 func (c *Config) searches() (all []*results.Search) {
 	if c.Search == nil {
 		return nil
 	}
 	for agent, name := range c.agentNames() {
-		shared := map[string]*results.Search{}
+		shared := map[string][]*results.Search{}
 		for i, point := range c.points() {
 			own := agentSection(point.Agents[agent])
 			ranges, keys := rangesOf(c.Search, own)
 			if ranges == nil {
 				break
 			}
-			key := fmt.Sprintf("%q %q %q", own.kind, settings.Values(own.settings), settings.Values(point.subject().settings))
+			key := point.describeTraining(own.path)
 			if shared[key] == nil {
-				shared[key] = c.Search.Begin(name, ranges, keys)
-				all = append(all, shared[key])
+				trainings := point.trainings()
+				for n, t := range trainings {
+					s := c.Search.Begin(name, ranges, keys)
+					if n < len(trainings)-1 {
+						s.Fold = t.Label
+					}
+					shared[key] = append(shared[key], s)
+				}
+				all = append(all, shared[key]...)
 			}
-			shared[key].GridPoints = append(shared[key].GridPoints, i)
+			for _, s := range shared[key] {
+				s.GridPoints = append(s.GridPoints, i)
+			}
 		}
 	}
 	return all
+}
+
+// finalSearches leaves out the searches of folds, and so has each drawn point once.
+func (c *Config) finalSearches() []*results.Search {
+	return slices.DeleteFunc(c.searches(), func(s *results.Search) bool { return s.Fold != "" })
+}
+
+// trainingOf returns the training that a search is for.
+func (c *Config) trainingOf(s *results.Search) protocol.Training {
+	trainings := c.At(s.GridPoints[0]).trainings()
+	if i := slices.IndexFunc(trainings, func(t protocol.Training) bool { return t.Label == s.Fold }); i >= 0 {
+		return trainings[i]
+	}
+	return trainings[len(trainings)-1]
+}
+
+// describeTraining is the same for two points at which an agent, given by its path, trains in the same way.
+func (c *Config) describeTraining(agent string) string {
+	values := c.values()
+	maps.DeleteFunc(values, func(key, _ string) bool {
+		return !strings.HasPrefix(key, agent+".") && !strings.HasPrefix(key, c.subject().path+".")
+	})
+	return fmt.Sprintf("%q", values)
 }
 
 // rangesOf returns an agent's ranges, each with a copy of its key.
@@ -98,7 +133,7 @@ func (c *Config) candidate(s *results.Search, drawn results.Drawn, share float64
 
 // Drawn lists the points that a valid study's search may train, each as a study with no grid and no search.
 func (c *Config) Drawn() (all []*Config) {
-	for _, s := range c.searches() {
+	for _, s := range c.finalSearches() {
 		for _, drawn := range s.Ranking {
 			if point, err := c.candidate(s, drawn, 1); err == nil {
 				all = append(all, point)
@@ -127,11 +162,14 @@ func (c *Config) validateSearch(readOnly bool) error {
 	if readOnly {
 		return nil
 	}
-	for _, s := range c.searches() {
+	for _, s := range c.finalSearches() {
 		for _, drawn := range s.Ranking {
 			point, err := c.candidate(s, drawn, 1)
 			if err == nil {
 				err = c.protocol().Validate(point.study(), 0)
+			}
+			if err == nil {
+				err = point.checkStarts()
 			}
 			if err != nil {
 				return fmt.Errorf("at the search's point %s: %w", describeDrawn(s, drawn), err)
@@ -146,9 +184,10 @@ func (c *Config) checkSearchSize() error {
 		ranges, _ := rangesOf(c.Search, agentSection(a))
 		return ranges == nil
 	})
-	if all := c.Search.Points * len(searched) * len(c.points()); all > MaxCells {
-		return fmt.Errorf("search.points: %d for each of %d agents and %d points of the grid make %d; allowed: up to %d",
-			c.Search.Points, len(searched), len(c.points()), all, MaxCells)
+	searches := len(searched) * len(c.points()) * len(c.trainings())
+	if all := c.Search.Points * searches; all > MaxCells {
+		return fmt.Errorf("search.points: %d in each of %d searches, one for each agent, fold and point of the grid, make %d; allowed: up to %d",
+			c.Search.Points, searches, all, MaxCells)
 	}
 	return nil
 }
@@ -165,6 +204,9 @@ func describeDrawn(s *results.Search, drawn results.Drawn) string {
 func (c *Config) withWinners(searches []results.Search) (*Config, error) {
 	winners := map[any]map[string]string{} // by the agent's settings
 	for _, s := range searches {
+		if s.Fold != "" {
+			continue
+		}
 		agent := slices.Index(c.agentNames(), s.Agent)
 		for _, point := range s.GridPoints {
 			winners[agentSection(c.At(point).Agents[agent]).settings] = valuesOf(&s, s.Winner())
@@ -183,5 +225,30 @@ func (c *Config) withWinners(searches []results.Search) (*Config, error) {
 		return nil, err
 	}
 	confirming.Search = nil
+	for _, s := range searches {
+		if err := confirming.addFoldWinner(&s); err != nil {
+			return nil, err
+		}
+	}
 	return confirming, nil
+}
+
+// addFoldWinner gives an agent the settings that a search chose, if that was for one fold.
+func (c *Config) addFoldWinner(s *results.Search) error {
+	if s.Fold == "" {
+		return nil
+	}
+	agent := slices.Index(c.agentNames(), s.Agent)
+	for _, point := range s.GridPoints {
+		winner, err := c.At(point).withValues(agent, valuesOf(s, s.Winner()))
+		if err != nil {
+			return err
+		}
+		a := &c.At(point).Agents[agent]
+		if a.ByTraining == nil {
+			a.ByTraining = map[string]algos.Algorithm{}
+		}
+		a.ByTraining[s.Fold] = winner.Agents[agent].Algorithm
+	}
+	return nil
 }

@@ -54,6 +54,9 @@ func (m *manifest) inspect(ctx context.Context, dir *store.Dir) (*Status, error)
 	if _, err := store.ReadLog[logEntry](dir); err != nil {
 		return nil, err
 	}
+	if err := checkOrigins(dir, c); err != nil {
+		return nil, err
+	}
 	status := &Status{Config: c, Agents: saved.Agents, Running: dir.Running(), Damaged: dir.Damaged(), Merged: m.merged(dir.Path)}
 	status.found = saved.Found
 	for i, unfinished := range saved.Unfinished {
@@ -95,7 +98,9 @@ func (m *manifest) merged(dir string) bool {
 }
 
 // optionalFiles are the final files that only some studies have.
-func optionalFiles() []string { return append(results.FactorFiles(), results.BarsFile, results.SearchFile) }
+func optionalFiles() []string {
+	return append(results.FactorFiles(), results.BarsFile, results.SearchFile)
+}
 
 func finalFiles(dir string) []string {
 	names := results.Names()

@@ -42,8 +42,12 @@ func (c *Config) validate(s *protocol.Study) error {
 	c.Precision = string(c.precision())
 	for _, point := range c.Points {
 		point.Precision = c.Precision
+		point.Seeds, point.FirstSeed = c.Seeds, c.FirstSeed
 	}
 	if err := cmp.Or(settings.Check("", c), c.checkSize(len(c.points())), c.validatePairs()); err != nil {
+		return err
+	}
+	if err := c.findOrigins(); err != nil {
 		return err
 	}
 	for point := range c.points() {
@@ -65,7 +69,10 @@ func (c *Config) validateAt(s *protocol.Study, point int) error {
 	if err := c.At(point).checkKeys(); err != nil {
 		return err
 	}
-	return c.protocol().Validate(s, point)
+	if err := c.protocol().Validate(s, point); err != nil || s.ReadOnly {
+		return err
+	}
+	return c.At(point).checkStarts()
 }
 
 func (c *Config) checkSize(points int) error {

@@ -20,9 +20,12 @@ func (p *printer) searches() {
 	record := &p.run.Record
 	for i := range record.Searches {
 		s := &record.Searches[i]
+		if p.short && s.Fold != "" {
+			continue
+		}
 		subject := s.Agent
 		if label := record.SearchLabel(s); label != "" {
-			subject += " with " + label
+			subject += " (" + label + ")"
 		}
 		p.paragraph("", fmt.Sprintf("Search for %s: %s.", subject, verdict.SearchEffort(s)))
 		p.ranking(s)
@@ -32,7 +35,7 @@ func (p *printer) searches() {
 		fmt.Fprintln(p)
 	}
 	if record.Searches != nil {
-		p.paragraph("", "A winner's score in validation is flattered by the choice. What follows is of the winner on fresh seeds and tests.")
+		p.paragraph("", verdict.SearchCaveat(record))
 		fmt.Fprintln(p)
 	}
 }

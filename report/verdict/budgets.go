@@ -8,12 +8,15 @@ import (
 
 // A budget is the training that an agent was given in one market.
 type budget struct {
-	steps  int // for each seed; 0 if it does not learn
+	steps  int // for each seed; 0 if it does not learn. They include those of a run that it went on from.
 	points int // the points of a grid or a search among which it was tuned
 }
 
 func (a *analysis) budget(agent string, market int) budget {
 	b := budget{steps: a.Entries[agent][a.point(agent, market)].Steps, points: 1}
+	if start := a.record.Agents[a.agents[agent]].Start; start != nil {
+		b.steps += start.Steps
+	}
 	if s := a.summary.SelectionOf(agent, market); s != nil {
 		b.points = s.Tried
 	}

@@ -45,12 +45,20 @@ func SearchFindings(s *results.Search) []string {
 	sentences := []string{fmt.Sprintf("No key clearly mattered. Their shares of the ranking are %s.", list(others))}
 	switch {
 	case others == nil:
-		sentences[0] = fmt.Sprintf("Keys that mattered, by their share of the ranking: %s.", list(mattered))
+		sentences[0] = fmt.Sprintf("Keys that mattered, by share of the ranking: %s.", list(mattered))
 	case mattered != nil:
-		sentences[0] = fmt.Sprintf("Keys that mattered, by their share of the ranking: %s. Not clearly: %s.", list(mattered), list(others))
+		sentences[0] = fmt.Sprintf("Keys that mattered, by share of the ranking: %s. Not clearly: %s.", list(mattered), list(others))
 	}
 	if edges != nil {
 		sentences = append(sentences, fmt.Sprintf("The winner lies at %s, so a better point may lie beyond.", list(edges)))
 	}
 	return sentences
+}
+
+// SearchCaveat says how a run's scores stand to those of its searches.
+func SearchCaveat(record *results.Record) string {
+	if slices.ContainsFunc(record.Searches, func(s results.Search) bool { return s.Fold != "" }) {
+		return "Each fold had a search of its own, on earlier bars. The run's scores are of those winners, on fresh seeds."
+	}
+	return "Validation flatters the winner. The run's scores are of the winner alone, on fresh seeds and tests."
 }

@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/shoal-rl/shoal/internal/stats"
@@ -107,6 +108,12 @@ func Summarise(run *results.Run, design Design) {
 		a.Protocol = Simulated
 	}
 	a.noteLeaks()
+	for _, agent := range a.record.Agents {
+		if s := agent.Start; s != nil {
+			a.note("%s went on from the policies of %s in the run %s, which had %s steps behind them.",
+				agent.Name, s.Agent, filepath.Base(s.Run), comma(s.Steps))
+		}
+	}
 	if a.summary.SharedHistory {
 		a.note("All seeds share one history, so intervals come from resampling blocks of time as well as seeds.")
 	}

@@ -116,11 +116,20 @@ const (
 // An Agent is one agent of the study.
 type Agent struct {
 	Name       string `json:"name"`
-	Kind       string `json:"kind"`       // at the first point
-	Parameters int    `json:"parameters"` // in one seed's policy, at the first point
-	Steps      int    `json:"steps"`      // for each seed, at the first point; 0 if it does not learn
+	Kind       string `json:"kind"`                   // at the first point
+	Parameters int    `json:"parameters"`             // in one seed's policy, at the first point
+	Steps      int    `json:"steps"`                  // for each seed, at the first point; 0 if it does not learn
+	Start      *Start `json:"started_from,omitempty"` // at the first point
 	Times
 	ComputedBy []Source `json:"computed_by"`
+}
+
+// A Start says whose policies an agent went on from.
+type Start struct {
+	Run   string `json:"run"`
+	Agent string `json:"agent"`
+	Key   string `json:"key"`   // of their training; it ends in a hash of all that they depend on
+	Steps int    `json:"steps"` // that each had been trained for, in all runs before
 }
 
 // Learns is false for a baseline, which takes no steps of training and has no weights to fit.

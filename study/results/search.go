@@ -5,7 +5,6 @@ import (
 	"io"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // SearchFile has a row for each point of a search in each round that it reached.
@@ -16,10 +15,12 @@ const SearchFile = "search.csv"
 type Search struct {
 	Agent string `json:"agent"`
 	// GridPoints are those that share the search, since they are the same to the agent. Without a grid it is [0].
-	GridPoints []int         `json:"grid_points"`
-	Objective  string        `json:"objective"`
-	Keys       []SearchedKey `json:"keys"`
-	Rounds     []SearchRound `json:"rounds"`
+	GridPoints []int `json:"grid_points"`
+	// Fold names the fold of a history that the search is for. It is empty for the search behind the final policies.
+	Fold      string        `json:"fold,omitempty"`
+	Objective string        `json:"objective"`
+	Keys      []SearchedKey `json:"keys"`
+	Rounds    []SearchRound `json:"rounds"`
 	// Ranking starts with the winner. A point that reached a later round is ahead of one that did not.
 	Ranking []Drawn `json:"ranking"`
 }
@@ -82,18 +83,19 @@ func (s *Search) Steps() (steps int) {
 	return steps
 }
 
-// SearchOf returns the search that chose an agent's settings at a point of the grid, or nil.
+// SearchOf returns the search that chose an agent's final settings at a point of the grid, or nil.
 func (r *Record) SearchOf(agent string, point int) *Search {
-	return find(r.Searches, func(s Search) bool { return s.Agent == agent && slices.Contains(s.GridPoints, point) })
+	return find(r.Searches, func(s Search) bool {
+		return s.Agent == agent && s.Fold == "" && slices.Contains(s.GridPoints, point)
+	})
 }
 
-// SearchLabel describes the first point of the grid that a search is for. It is empty if the agent has no other search.
+// SearchLabel says which points of the grid a search is for, unless that is all, and which fold.
 func (r *Record) SearchLabel(s *Search) string {
 	if len(s.GridPoints) == len(r.Points) {
-		return ""
+		return s.Fold
 	}
-	labels := []string{r.Label(s.GridPoints[0], ""), r.Label(s.GridPoints[0], s.Agent)}
-	return strings.Join(slices.DeleteFunc(labels, func(label string) bool { return label == "" }), ", ")
+	return JoinLabels(r.TrainingLabel(s.GridPoints[0], s.Agent), s.Fold)
 }
 
 // WriteSearches writes search.csv: by search, then rank, then round.
@@ -107,7 +109,7 @@ func (r *Run) WriteSearches(w io.Writer) error {
 		}
 	}
 	out := csv.NewWriter(w)
-	header := []string{"agent", "point", "drawn", "rank", "round", "last", "steps", "seeds", "failed", "validation", "chosen"}
+	header := []string{"agent", "point", "fold", "drawn", "rank", "round", "last", "steps", "seeds", "failed", "validation", "chosen"}
 	_ = out.Write(append(header, keys...)) // the writer keeps its first error
 	for _, s := range r.Record.Searches {
 		for rank, point := range s.Ranking {
@@ -133,7 +135,7 @@ func (s *Search) fields(rank, round int) []string {
 		validation = strconv.FormatFloat(float64(score.Validation), 'f', -1, 32)
 	}
 	return []string{
-		AsText(s.Agent), strconv.Itoa(s.GridPoints[0]), strconv.Itoa(point.Number), strconv.Itoa(rank + 1),
+		AsText(s.Agent), strconv.Itoa(s.GridPoints[0]), s.Fold, strconv.Itoa(point.Number), strconv.Itoa(rank + 1),
 		strconv.Itoa(round + 1), strconv.FormatBool(last), strconv.Itoa(score.Steps), strconv.Itoa(s.Rounds[round].Seeds),
 		strconv.Itoa(score.Failed), validation, strconv.FormatBool(rank == 0 && last),
 	}

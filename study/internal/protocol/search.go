@@ -5,7 +5,8 @@ import "github.com/shoal-rl/shoal/study/internal/work"
 // A Searchable protocol can score an agent's settings with nothing that a test will see.
 type Searchable interface {
 	// Candidate plans that for an agent of a study that has one point, no curves and no extras.
-	Candidate(s *Study, keys Keys, agent int) Candidate
+	// On a history it uses only what the given training may know.
+	Candidate(s *Study, keys Keys, agent int, t Training) Candidate
 }
 
 // A Candidate is one training, which is scored in validation and is not tested.

@@ -53,6 +53,9 @@ type Agent struct {
 	Name      string
 	Algorithm algos.Algorithm  // in a study with Env
 	Model     supervised.Model // in a study with Data
+	Start     *Start           // nil unless it goes on from another run's policies
+	// ByTraining has the settings that searches chose for the trainings before the final one, by label; see [Staged].
+	ByTraining map[string]algos.Algorithm
 }
 
 // Kind is the agent's kind, as a config names it.

@@ -100,7 +100,7 @@ func (p *plan) newJob(key string, agent, point int) *training.Job {
 	at := p.study.Points[point]
 	job := &training.Job{
 		Key: key, Algorithm: at.Agents[agent].Algorithm, Env: at.Env, Seeds: p.study.Seeds,
-		Scoring: p.scoring, Solver: p.solver(at.Env),
+		Scoring: p.scoring, Solver: p.solver(at.Env), Start: training.StartOf(p.study, at.Agents[agent], protocol.Training{}),
 		CurvePoints: p.study.Curves.Points, CurveSteps: p.study.Curves.Steps, Drawn: p.study.Extras.DrawnSeeds,
 	}
 	if scores := p.scoring.OnCurves().Definitions(at.Env, p.standard); scores != nil && p.study.Curves.Points > 0 {

@@ -6,7 +6,7 @@ import (
 )
 
 // Candidate implements [protocol.Searchable], on each seed's validation path.
-func (Protocol) Candidate(s *protocol.Study, keys protocol.Keys, agent int) protocol.Candidate {
+func (Protocol) Candidate(s *protocol.Study, keys protocol.Keys, agent int, _ protocol.Training) protocol.Candidate {
 	p := Protocol{}.Plan(s, keys).(*plan)
 	job := p.newJob(training.Key(s, keys, agent, 0, protocol.SearchLabel), agent, 0)
 	trial := p.trial(job, training.ValidationPath, job.Env, s.Validation.Steps)

@@ -20,6 +20,7 @@ import (
 const (
 	Policies = "policies"
 	Scores   = "scores"
+	Starts   = "starts" // copies of the policies that agents go on from
 
 	checkpoints = "checkpoints"
 	logs        = "log"

@@ -23,7 +23,7 @@ func (d *Dir) KeepEarlier(names ...string) (string, error) {
 	if _, err := os.Stat(kept); err != nil {
 		draft := filepath.Join(d.Path, earlier, ".draft-"+rand.Text())
 		defer os.RemoveAll(draft) //nolint:errcheck // already gone, unless it was not needed
-		err := d.linkAll(draft, slices.Concat(names, []string{SumsFile, Policies, Scores, inputs, logs}))
+		err := d.linkAll(draft, slices.Concat(names, []string{SumsFile, Policies, Scores, Starts, inputs, logs}))
 		if err == nil {
 			err = os.Rename(draft, kept)
 		}

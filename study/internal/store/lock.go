@@ -153,7 +153,7 @@ func (d *Dir) Unlock() error {
 // Erase removes what Lock and KeepInput made, and the named files, from a folder
 // in which nothing was computed. The folder itself goes if nothing else is in it.
 func (d *Dir) Erase(names ...string) {
-	for _, name := range append(names, writers, inputs) {
+	for _, name := range append(names, writers, inputs, Starts) {
 		_ = os.RemoveAll(filepath.Join(d.Path, name)) // what stays does no harm
 	}
 	_ = os.Remove(d.Path)

@@ -11,7 +11,7 @@ import (
 
 // A Schema says what is kept of each seed under one key.
 type Schema struct {
-	Folder string // Policies or Scores
+	Folder string // Policies, Scores or Starts
 	Key    string // covers all that the rows depend on but the seed; it has no dot
 	Fields []Field
 	// Edition, unless empty, stands for code that the rows depend on. Rows of another edition

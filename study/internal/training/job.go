@@ -35,6 +35,7 @@ type Job struct {
 	Scoring   Scoring
 	Solver    *Solver        // of Env; may be nil
 	Stopping  *EarlyStopping // may be nil; it needs a curve
+	Start     *Start         // nil for random weights
 	Trials    []*Trial
 	Given     []algos.Trained // by seed; unless nil, they are tested and nothing is trained
 
@@ -138,7 +139,11 @@ func (j *Job) Train(ctx context.Context, w *work.Wave) ([]store.Row, error) {
 		watcher.Points = j.CurvePoints
 		watcher.See = func(stop int, wave []algos.Trained) error { return curve.see(ctx, stop, wave) }
 	}
-	wave, err := j.plan.Training.Watch(ctx, j.trainer, w.Worker, w.Seeds, watcher)
+	earlier, err := j.Start.earlier(w.Seeds)
+	if err != nil {
+		return nil, err
+	}
+	wave, err := j.plan.Training.WatchFrom(ctx, j.trainer, w.Worker, w.Seeds, earlier, watcher)
 	if err != nil {
 		return nil, err
 	}
@@ -147,7 +152,7 @@ func (j *Job) Train(ctx context.Context, w *work.Wave) ([]store.Row, error) {
 	}
 	for i, last := range wave {
 		t := curve.final(i, last)
-		rows[i].Words, rows[i].Status = slices.Concat(t.Weights, curve.of(i)), statusOf(t)
+		rows[i].Words, rows[i].Status = slices.Concat(t.Weights, curve.of(i), last.Critics), statusOf(t)
 	}
 	return rows, nil
 }

@@ -3,6 +3,7 @@ package training
 import (
 	"encoding/json"
 	"maps"
+	"slices"
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
@@ -15,6 +16,11 @@ func WeightFields(training *algos.Training) []store.Field {
 	return store.FieldsOf("weights.", training.Weights)
 }
 
+// CriticFields are the last fields of a trained seed's row. Most learners have none.
+func CriticFields(training *algos.Training) []store.Field {
+	return store.FieldsOf("critics.", training.Critics)
+}
+
 // Policy reads a trained seed's row. A baseline has no training.
 func Policy(row store.Row, training *algos.Training) algos.Trained {
 	t := algos.Trained{Seed: row.Seed, Finite: results.Status(row.Status) == results.OK}
@@ -22,6 +28,11 @@ func Policy(row store.Row, training *algos.Training) algos.Trained {
 		t.Weights = row.Words[:len(training.Weights)]
 	}
 	return t
+}
+
+// RowOf returns the row of a policy, with any critics after its weights.
+func RowOf(seed int, t algos.Trained) store.Row {
+	return store.Row{Seed: seed, Status: statusOf(t), Words: slices.Concat(t.Weights, t.Critics)}
 }
 
 func statusOf(t algos.Trained) uint32 {
@@ -40,6 +51,7 @@ func (j *Job) policySchema() *store.Schema {
 	for _, name := range j.CurveMetrics {
 		s.Fields = append(s.Fields, store.Field{Name: "curve." + name, Shape: []int{len(j.Curve.Steps)}})
 	}
+	s.Fields = append(s.Fields, CriticFields(j.plan.Training)...)
 	var names []string
 	for _, f := range envs.Columns(j.Env.Spec().Features) {
 		names = append(names, f.Name)

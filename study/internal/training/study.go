@@ -18,7 +18,12 @@ import (
 // Key returns the key of an agent's training at a point of the grid, under a label that may be empty.
 func Key(s *protocol.Study, keys protocol.Keys, agent, point int, label string) string {
 	p := s.Points[point]
-	return keys.Job(p.Agents[agent].Name, label, p.Agents[agent].Algorithm, p.Env, &s.Curves)
+	a := p.Agents[agent].For(label)
+	parts := []any{a.Algorithm, p.Env, &s.Curves}
+	if a.Start != nil {
+		parts = append(parts, a.Start.Origin.Final().Key, a.Start.Hold)
+	}
+	return keys.Job(a.Name, label, parts...)
 }
 
 // Validate checks a point's environment, and that each agent can train on it.
