@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/plot"
 
@@ -92,7 +93,11 @@ func (v *view) dataMeans(labels []string, curves map[string][]dataCurve) block {
 		b.drawCeiling(&pane, ceiling)
 		x := chart.Axis{Label: "training examples (log scale)", Log: true, Ticks: sizeTicks(sizes)}
 		const alt = "Each agent's R² against the number of examples. The table below has the figures."
-		b.Panels = append(b.Panels, linePanel(capital(label), alt, x, pane))
+		title := label
+		if !strings.HasPrefix(label, "data.") { // a key keeps its case
+			title = capital(label)
+		}
+		b.Panels = append(b.Panels, linePanel(title, alt, x, pane))
 	}
 	return b
 }

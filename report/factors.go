@@ -13,7 +13,7 @@ import (
 
 // What is drawn of one agent's findings. The run folder's files have the rest.
 const (
-	drawnAssets   = 30
+	drawnAssets   = 20
 	drawnFactors  = 6
 	listedMisses  = 10
 	listedAssets  = 5

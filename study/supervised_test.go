@@ -73,7 +73,7 @@ func onPanel(t *testing.T, text string, testSeed uint64) *study.Config {
 	draw := func(stream uint64) []float64 {
 		return slices.Concat(testutil.Reverting(stream, 400, 0, 0), testutil.Reverting(100*testSeed+stream, 100, 0, 0))
 	}
-	lives := [][2]int{{0, 500}, {0, 500}, {0, 500}, {0, 430}, {200, 500}, {420, 500}, {0, 500}}
+	lives := [][2]int{{0, 500}, {0, 500}, {0, 500}, {0, 430}, {365, 500}, {420, 500}, {0, 500}}
 	lines := make([]string, 501)
 	for asset, life := range lives {
 		returns := draw(uint64(asset) + 1)

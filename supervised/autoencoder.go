@@ -63,16 +63,21 @@ func (a *Autoencoder) Parameters(spec Spec) int {
 
 // Learner implements [Model].
 func (a *Autoencoder) Learner(m *graph.Module, train Examples) Learner {
+	// Early stopping holds out rows from all through time. The last ones may be all that a young asset has.
+	shuffled := m.Float("shuffled", train.X.Shape...)
 	only := recipe{
-		Passes: &a.Passes, optimiser: a.Optimiser, train: train,
+		Passes: &a.Passes, optimiser: a.Optimiser, train: Examples{train.Spec, shuffled, shuffled},
 		newNetwork:    func(name string) models.Network { return a.newCodec(m, name, train.Spec) },
 		squaredErrors: squaredErrors,
 	}.newMember(m, "network")
 	kept := only.kept.(*codec)
-	return Learner{
-		Start: func(s *graph.Steps) { only.network.Initialise(s, 1) }, Epoch: only.epoch, Epochs: a.Epochs,
-		Predict: kept.Forward, Encode: kept.encode, Learnt: kept.Params(),
+	start := func(s *graph.Steps) {
+		s.Block(func(b *graph.Block) {
+			b.Set(shuffled, b.Get(train.X).At(b.Random("holdout", 0).Permute(b.Iota(train.Examples), train.Examples)))
+		})
+		only.network.Initialise(s, 1)
 	}
+	return Learner{Start: start, Epoch: only.epoch, Epochs: a.Epochs, Predict: kept.Forward, Encode: kept.encode, Learnt: kept.Params()}
 }
 
 // A codec is an encoder and a decoder, as one [models.Network].

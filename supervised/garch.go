@@ -73,7 +73,7 @@ func (g *GARCH) TestWithNoise(b *graph.Block) (x, y, noise graph.Expr) {
 	if g.Target == returnTarget {
 		return x, y, y
 	}
-	return x, y, y.Add(typicalVolatility).Sub(g.bestForecast(next))
+	return x, y, y.Sub(g.bestForecast(next))
 }
 
 // draw also returns the variance of each example's next return.

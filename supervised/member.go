@@ -13,7 +13,7 @@ type Passes struct {
 	Epochs        int     `key:"epochs" default:"60" range:"[1, 1e6]" help:"Passes over the training examples."`
 	Batch         int     `key:"batch" default:"256" range:"[1, 65536]" unit:"examples" help:"Size of a minibatch; the last of an epoch may be short."`
 	Window        int     `key:"window" default:"0" range:"[0, 256]" unit:"steps" help:"For a sequence network: read the features as this many steps of equal size, the oldest first."`
-	EarlyStopping bool    `key:"early_stopping" default:"false" help:"Hold out the last of the examples, and keep the weights from the epoch that predicts them best."`
+	EarlyStopping bool    `key:"early_stopping" default:"false" help:"Hold out the last of the examples, or random rows of a panel, and keep the weights from the epoch that predicts them best."`
 	Holdout       float64 `key:"holdout" default:"0.2" range:"(0, 1)" help:"Share of the examples that early stopping holds out."`
 	Patience      int     `key:"patience" default:"10" range:"[1, 1e6]" unit:"epochs" help:"Early stopping ends the search after this long without a gain."`
 }

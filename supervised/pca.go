@@ -60,12 +60,28 @@ func (p *PCA) Learner(m *graph.Module, train Examples) Learner {
 			s.Block(func(b *graph.Block) { b.Set(components, b.Get(components).MatMul(b.Get(covariance))) })
 			orthonormalise(s, components)
 		})
-		s.Block(func(b *graph.Block) { b.Set(filled, orElse(b.Get(train.X), rebuild(b.Get(filled)))) })
+		if train.Gaps {
+			s.Block(func(b *graph.Block) {
+				x, codes := b.Get(train.X), project(b.Get(filled))
+				b.Set(filled, orElse(x, refitted(expand(codes), codes, x)))
+			})
+		}
 	}
 	return Learner{
 		Start: start, Epoch: round, Epochs: rounds, Learnt: []*graph.Buffer{components, centre},
 		Predict: func(x graph.Expr) graph.Expr { return expand(encode(x)) }, Encode: encode,
 	}
+}
+
+// refitted moves each asset's reconstruction towards least squares on the codes, over the rows that have the asset.
+// Without it, one that is seldom there would take as many rounds to converge as it is rare.
+func refitted(rebuilt, codes, x graph.Expr) graph.Expr {
+	regressors := graph.Concat(1, codes, x.Block().Zeros(x.Dim(0), 1).Add(1))
+	residuals := orElse(x, rebuilt).Sub(rebuilt)
+	slopes := regressors.Transpose().MatMul(residuals).Div(regressors.Square().Transpose().MatMul(x.Finite()).Add(pcaRidge))
+	// Each slope is fitted as if alone. This share of them cannot overshoot, however the regressors correlate.
+	share := 2 / float64(regressors.Dim(1)+1)
+	return rebuilt.Add(regressors.MatMul(slopes.Mul(share)))
 }
 
 // orthonormalise is the modified Gram-Schmidt process on a matrix's rows.

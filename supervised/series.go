@@ -54,9 +54,6 @@ var (
 	usualVolatilities = []average{{span: 1}, {span: 5}, {span: 22}, {decay: 0.85}, {decay: 0.94}, {decay: 0.98}}
 )
 
-// typicalVolatility is what returns are scaled to. Examples have volatilities less this, since a network learns best around 0.
-const typicalVolatility = 1
-
 // A forecast turns a series of returns into examples. The return at a bar is the one that ends there.
 type forecast struct {
 	target                 string
@@ -89,7 +86,7 @@ func (f forecast) examples(returns graph.Expr, features []graph.Expr, bars graph
 	ahead := returns.At(bars.Unsqueeze().Add(b.Iota(f.horizon)).Add(f.delay + 1))
 	y = ahead.Mean(1)
 	if f.target == volatilityTarget {
-		y = ahead.Square().Mean(1).Sqrt().Sub(typicalVolatility)
+		y = ahead.Square().Mean(1).Sqrt()
 	}
 
 	means, volatilities := usualReturns, usualVolatilities
@@ -106,7 +103,7 @@ func (f forecast) examples(returns graph.Expr, features []graph.Expr, bars graph
 		columns = append(columns, a.of(returns))
 	}
 	for _, a := range volatilities {
-		columns = append(columns, a.of(returns.Square()).Sqrt().Sub(typicalVolatility))
+		columns = append(columns, a.of(returns.Square()).Sqrt())
 	}
 	return graph.Stack(append(columns, features...)...).At(bars).Reshape(y.Size(), -1), y
 }

@@ -25,7 +25,7 @@ func TestAnExampleHasAveragesOfThePastAndATargetFromTheFuture(t *testing.T) {
 	f := forecast{target: volatilityTarget, horizon: 2, delay: 1, only: []average{{span: 2}, {span: 5}, {decay: 0.5}}}
 	got := evaluate(t, func(b *graph.Block) graph.Expr {
 		x, y := f.examples(b.Const([]float32{0, 1, -2, 3, 100, 6, -8, 100}, 8), nil, b.Iota(1).Add(3))
-		return graph.Concat(0, x.Reshape(-1), y).Add(typicalVolatility)
+		return graph.Concat(0, x.Reshape(-1), y)
 	})
 	testutil.Near(t, "the example at bar 3", got, 1e-6, math.Sqrt(13.0/2), math.Sqrt(14.0/3), math.Sqrt((9+2+0.25)/1.75), math.Sqrt(50))
 }
@@ -34,7 +34,7 @@ func TestGARCHFollowsItsRecursion(t *testing.T) {
 	g := with(func(g *GARCH) { g.Horizon = 1 })
 	got := evaluate(t, func(b *graph.Block) graph.Expr {
 		_, sizes, variances := g.draw(b, "test", 3000)
-		return graph.Stack(sizes.Add(typicalVolatility), variances)
+		return graph.Stack(sizes, variances)
 	})
 	for i := 0; i+3 < len(got); i += 2 {
 		want := 0.02 + 0.08*float64(got[i]*got[i]) + 0.9*float64(got[i+1])
