@@ -26,7 +26,8 @@ func (v *view) factors(yield func(block) bool) {
 		for _, f := range r.Summary.Factors {
 			b := block{
 				Heading: joined(f.Agent, r.label, f.Setting, fmt.Sprint("seed ", f.Seed)),
-				Caption: "Each factor has a deviation of 1 on the training rows, and a loading is what that moves an asset by, in its own deviations. " +
+				Caption: "Each factor has a deviation of 1 on the training rows, " +
+					"and a loading is what that moves an asset by, in its own deviations. " +
 					"A date's error is the root mean square over the assets, planted errors included. " +
 					"factors.csv, loadings.csv and worst.csv have more.",
 				Tables: []*table{worstValues(f), worstAssets(f)},
@@ -95,7 +96,10 @@ func addOutline(b *block, f results.Factors, agent chart.Style) {
 }
 
 func worstValues(f results.Factors) *table {
-	t := &table{Title: "Values reconstructed worst", Names: 3, Head: []string{"date", "asset", "part", "value", "rebuilt", "error (deviations)"}}
+	t := &table{
+		Title: "Values reconstructed worst", Names: 3,
+		Head: []string{"date", "asset", "part", "value", "rebuilt", "error (deviations)"},
+	}
 	value := results.Metric{Decimals: 4}
 	for _, m := range f.Worst[:min(len(f.Worst), listedMisses)] {
 		part := results.Part(m.Tested)

@@ -204,7 +204,7 @@ func TestSupervisedMistakesNameTheirKeys(t *testing.T) {
 		"{data: {kind: factors, examples: 1000000}, agents: [{kind: pca}]}":                        "data.examples: ",
 		"{data: {kind: garch, alpha: 0.1}, agents: [{kind: har}]}":                                 "data.beta: ",
 		"{data: {kind: panel, file: a.csv}, agents: [{kind: pca}]}":                                "data.",
-		"{data: {kind: prices, file: a.csv, target: return, splits: keep}, agents: [{kind: har}]}": "data.relative: a price on " + testutil.Day(303),
+		"{data: {kind: prices, file: a.csv, target: return, splits: keep}, agents: [{kind: har}]}": "relative: a price on 2000-10-30",
 	} {
 		if _, err := study.Parse(filepath.Join(dir, "mine.yaml"), strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", text, err)

@@ -76,7 +76,8 @@ func (a *Assets) Check() error {
 		return fmt.Errorf("test_examples: %d of the %d dates with two returns or more leave %d to train on; "+
 			"allowed: at least %d to test on and %d to train on", tests, dates, max(0, dates-tests), fewestExamples, 2*fewestExamples)
 	case examples < fewestExamples || examples > dates-tests:
-		return fmt.Errorf("examples: %d are asked for; allowed: from %d to the %d that come before the test", examples, fewestExamples, dates-tests)
+		return fmt.Errorf("examples: %d are asked for; allowed: from %d to the %d that come before the test",
+			examples, fewestExamples, dates-tests)
 	}
 	a.part = a.returns.split(dates-tests, examples, tests)
 	if kept := a.part.spec.Features; kept < 2 || !slices.ContainsFunc(a.part.values[examples*kept:], isKnown) {

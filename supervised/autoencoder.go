@@ -14,7 +14,7 @@ import (
 // Its decoder has the encoder's hidden layers in reverse.
 type Autoencoder struct {
 	Bottleneck
-	Linear    bool    `key:"linear" default:"false" help:"Leave out the hidden layers, so that the best it can find is what pca finds."`
+	Linear    bool    `key:"linear" default:"false" help:"Leave out the hidden layers, so that it finds what pca finds. It then fits every row, with no early stopping."`
 	Denoising float64 `key:"denoising" default:"0" range:"[0, 10]" unit:"deviations" help:"Normal noise that is added to each input in training, and not to its target."`
 
 	Passes              `defaults:"epochs=100 batch=64 early_stopping=true holdout=0.1 patience=50"`
@@ -38,9 +38,16 @@ func (a *Autoencoder) halves() (encoder, decoder models.Architecture) {
 	return encoder, decoder
 }
 
+// passes holds no rows out of a linear autoencoder, which can overfit no more than PCA does.
+func (a *Autoencoder) passes() *Passes {
+	passes := a.Passes
+	passes.EarlyStopping = passes.EarlyStopping && !a.Linear
+	return &passes
+}
+
 // Check implements [Model].
 func (a *Autoencoder) Check(spec Spec) error {
-	if err := cmp.Or(a.checkCode(spec), a.check(spec), a.checkLinear()); err != nil {
+	if err := cmp.Or(a.checkCode(spec), a.passes().check(spec), a.checkLinear()); err != nil {
 		return err
 	}
 	encoder, decoder := a.halves()
@@ -66,7 +73,7 @@ func (a *Autoencoder) Learner(m *graph.Module, train Examples) Learner {
 	// Early stopping holds out rows from all through time. The last ones may be all that a young asset has.
 	shuffled := m.Float("shuffled", train.X.Shape...)
 	only := recipe{
-		Passes: &a.Passes, optimiser: a.Optimiser, train: Examples{train.Spec, shuffled, shuffled},
+		Passes: a.passes(), optimiser: a.Optimiser, train: Examples{train.Spec, shuffled, shuffled},
 		newNetwork:    func(name string) models.Network { return a.newCodec(m, name, train.Spec) },
 		squaredErrors: squaredErrors,
 	}.newMember(m, "network")

@@ -157,7 +157,8 @@ type HAR struct {
 // Check implements [Model].
 func (h *HAR) Check(spec Spec) error {
 	if longest := slices.Max(h.Spans); longest*(spec.Examples+spec.Tests) > mostValues {
-		return fmt.Errorf("spans: %d bars for each example make a table of over %d; allowed: shorter spans, or fewer examples", longest, mostValues)
+		return fmt.Errorf("spans: %d bars for each example make a table of over %d; allowed: shorter spans, or fewer examples",
+			longest, mostValues)
 	}
 	return spec.needSeries()
 }

@@ -59,7 +59,8 @@ func ceilingSentence(size results.DataSize, ceiling results.Number) string {
 	case !ceiling.Known():
 		return ""
 	case ceiling < negligible:
-		return fmt.Sprintf("The ceiling is an R² of %s%%, so there is nothing to find, and more data only lessens overfitting.", (100 * ceiling).Fixed(2))
+		return fmt.Sprintf("The ceiling is an R² of %s%%, so there is nothing to find, and more data only lessens overfitting.",
+			(100 * ceiling).Fixed(2))
 	case size.R2.Mean <= 0:
 		return fmt.Sprintf("It reaches none of the ceiling, an R² of %s%%.", (100 * ceiling).Fixed(2))
 	}
