@@ -20,7 +20,7 @@ func (p *pace) add(at time.Duration, done float64) {
 	if n := len(moments); n > 0 && at-moments[n-1].at < (at-moments[0].at)/100 {
 		return // which keeps the list short
 	}
-	*p = append(moments, moment{at, done})
+	*p = append(*p, moment{at, done})
 }
 
 // left reports false until there is enough to go by.

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,6 +40,13 @@ func translated(prefix, word string, allowed []string, lead string) string {
 		return " (this kind of agent has no such setting)"
 	}
 	return " (" + row.Advice(agentsPrefix+"NAME."+row.Ours) + ")"
+}
+
+// Suggest returns a guess in brackets at which of some full keys was meant by a wrong one, or "".
+func Suggest(key string, keys []string) string {
+	prefix := key[:strings.LastIndex(key, ".")+1]
+	allowed := (&Source{known: keys}).wordsAfter(prefix)
+	return cmp.Or(translated(prefix, key[len(prefix):], allowed, prefix), suggest(key, keys))
 }
 
 // unknownInFile words the error for a key that is written in a section which does not allow it.

@@ -192,6 +192,3 @@ func suggest(word string, candidates []string) string {
 	}
 	return ""
 }
-
-// Suggest returns a hint, in brackets and after a space, if a word is nearly one of the candidates.
-func Suggest(word string, candidates []string) string { return suggest(word, candidates) }
