@@ -85,7 +85,7 @@ func measure(c *study.Config, wanted []string) ([]namedAgent, error) {
 		if a.Model != nil {
 			measured.Agent, err = network.Model(a.Model, c.Data)
 		} else {
-			measured.Agent, err = network.Algorithm(a.Algorithm, c.Env)
+			measured.Agent, err = network.Algorithm(a.Algorithm, a.View(c.Env))
 		}
 		if err != nil {
 			return nil, failure{fmt.Errorf("agents.%s: %w", a.Name, err)}

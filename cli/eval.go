@@ -142,7 +142,7 @@ func claimEvalFolder(dir string) error {
 	if dir == "" {
 		return nil
 	}
-	for _, name := range []string{results.ResultsFile, results.BarsFile} {
+	for _, name := range append(results.LedgerFiles(), results.ResultsFile) {
 		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
 			return fmt.Errorf("%s holds a %s already; choose another folder with --out", dir, name)
 		} else if !errors.Is(err, fs.ErrNotExist) {
@@ -157,8 +157,10 @@ func saveEval(log io.Writer, dir string, run *results.Run) error {
 		return nil
 	}
 	err := results.WriteFile(filepath.Join(dir, results.ResultsFile), run.WriteScores)
-	if err == nil && run.Bars != nil {
-		err = results.WriteFile(filepath.Join(dir, results.BarsFile), run.WriteBars)
+	for _, name := range results.LedgerFiles() {
+		if err == nil && run.Ledger != nil {
+			err = results.WriteFile(filepath.Join(dir, name), func(w io.Writer) error { return run.Ledger.WriteFile(w, name) })
+		}
 	}
 	if err == nil {
 		fmt.Fprintln(log, "wrote", dir)

@@ -138,7 +138,8 @@ func (c *exportFlags) model(final *study.FinalPolicies, agent string) (data []by
 		who += fmt.Sprintf(", without %d that diverged", len(seeds)-len(policies))
 	}
 
-	model, err := export.Model(agent, chosen.Algorithm.Plan(config.Env).Policy, config.Env, policies)
+	env := chosen.View(config.Env)
+	model, err := export.Model(agent, chosen.Algorithm.Plan(env).Policy, env, policies)
 	if err == nil {
 		model.Metadata["study"] = config.Name
 		model.Metadata["agent"] = agent

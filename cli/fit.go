@@ -110,7 +110,7 @@ func writeStudy(fit studyWriter, path string) (string, error) {
 }
 
 func printFit(out io.Writer, market *history.Prices, fit *calibrate.Result, study string) {
-	h := market.History()
+	h := fit.History
 	_, year := market.Year()
 	text := fmt.Sprintf("bars\t%s from %s to %s; %s\n", commas(h.Len()), h.Date(0), h.Date(h.Len()-1), year)
 	if h.Hedge != nil {

@@ -81,7 +81,7 @@ func TestFitWritesAStudyOnTheSameTerms(t *testing.T) {
 		t.Fatal(err)
 	}
 	p := config.Env.(*history.Prices)
-	if p.Cost != 2 || p.Delay != 3 || p.BarsPerYear != 365 || p.TrainOn != history.Fitted || p.HedgeRatio != 0 || p.HedgePriceColumn != "2" || p.History().Len() != 400 {
+	if p.Cost != 2 || p.Delay != 3 || p.BarsPerYear != 365 || p.TrainOn != history.Fitted || p.HedgeRatio != 0 || p.HedgePriceColumn != "2" || p.Panel().Assets[0].Len() != 400 {
 		t.Errorf("the study has %+v", p)
 	}
 
@@ -120,7 +120,7 @@ func TestFitClaimsNoReversionOfDirtyPrices(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	h := config.Env.(*history.Prices).History()
+	h := config.Env.(*history.Prices).Panel().Assets[0]
 	if !slices.Equal(h.Price.Values, a) || !slices.Equal(h.Hedge.Values, b) || !strings.Contains(h.Notes[0], "In split.csv, shoal adjusted") {
 		t.Errorf("the study's hedge starts at %v, with the notes %q", h.Hedge.Values[0], h.Notes)
 	}

@@ -1,12 +1,9 @@
 package cli
 
 import (
-	"bufio"
+	"errors"
 	"fmt"
-	"io"
-	"iter"
 	"math"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,21 +16,24 @@ import (
 )
 
 const signalHelp = `Follow a run's final policy through a price file, and print its positions as CSV.
-The last line, which starts with #, is the next order.
+The last line, which starts with #, is the next order, with the share of the seeds that agree.
 
 The policy is the vote of an agent's seeds, or one seed, as trained on all the run's data.
-It starts flat at the file's first bar. Each row has the position that was ordered at that
-close, the units of each leg that are held after it, and whether the policy trained
+It starts flat at the first bar whose inputs the file holds in full. Each row has the position
+that was ordered at that close, the one that is held after it, and whether the policy trained
 on these very prices. Positions on such bars are in sample, and prove nothing.`
 
-const signalExamples = `  shoal signal runs/pair a.csv b.csv | tail
-  shoal signal runs/oil brent.csv --agent ppo --seed 3`
+const signalExamples = `  shoal signal runs/pair a.csv b.csv --position -1 --capital 250000 | tail -1
+  shoal signal runs/oil brent.csv --agent ppo --seed 3
+  shoal signal runs/etfs prices/ --position SPY=1,TLT=-1`
 
 func newSignal() *cobra.Command {
 	var (
-		target targetFlags
-		agent  string
-		seed   int
+		target  targetFlags
+		agent   string
+		seed    int
+		held    []string
+		capital float64
 	)
 	cmd := &cobra.Command{
 		Use:     "signal DIR FILE [HEDGE]",
@@ -50,6 +50,12 @@ func newSignal() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if err := checkCapital(cmd, signal.Market, capital); err != nil {
+				return err
+			}
+			if err := hold(signal, held); err != nil {
+				return err
+			}
 			who := fmt.Sprintf("seed %d", seed)
 			if seed == backtest.Vote {
 				who = "the vote of " + count(signal.Voters, "seed")
@@ -61,63 +67,46 @@ func newSignal() *cobra.Command {
 			}
 			printLines(log, slices.Concat(signal.Market.Notes, opened.Notes))
 			return target.compute(func(executor graph.Executor) error {
-				entries, err := signal.Run(cmd.Context(), executor)
+				orders, err := signal.Run(cmd.Context(), executor)
 				if err != nil {
 					return err
 				}
-				return printSignal(cmd.OutOrStdout(), signal, entries, args[1:])
+				return orderPrinter{signal, capital, args[1:]}.print(cmd.OutOrStdout(), orders)
 			})
 		},
 	}
 	target.add(cmd)
 	cmd.Flags().StringVar(&agent, "agent", "", "The agent's `NAME`, where the run has several learners.")
 	addNumber(cmd, &seed, "seed", "One seed, in place of the vote of all.")
+	cmd.Flags().StringSliceVar(&held, "position", nil,
+		"The `POSITION` that you hold or have ordered, from -1 to 1; of many assets, TICKER=POSITION for each. The default is the policy's own.")
+	cmd.Flags().Float64Var(&capital, "capital", 1, "The `AMOUNT` that a position of 1 is worth, in the prices' currency.")
 	return cmd
 }
 
-func printSignal(out io.Writer, s *backtest.Signal, entries iter.Seq2[int, history.Entry], files []string) error {
-	w := bufio.NewWriter(out)
-	m := s.Market
-	header := "date,price,order,position,in_training"
-	if m.Hedge != nil {
-		header = "date,price,hedge_price,order,position,hedge_position,in_training"
+func checkCapital(cmd *cobra.Command, m *history.Market, capital float64) error {
+	switch {
+	case !(capital > 0) || math.IsInf(capital, 1):
+		return fmt.Errorf("--capital: %g is no amount; allowed: a number above 0", capital)
+	case !m.InReturns && cmd.Flags().Changed("capital"):
+		return errors.New("--capital: this policy trades in price units, where a position of 1 is one unit of the asset; leave it out")
 	}
-	fmt.Fprintln(w, header)
-	var before, last int8
-	for bar, e := range entries {
-		price, hedge := m.Legs(bar)
-		holdings := m.Holdings(e.Position)
-		prices := []float64{price, hedge}[:len(holdings)]
-		fmt.Fprint(w, m.Date(bar))
-		for _, x := range slices.Concat(prices, []float64{float64(e.Order)}, holdings) {
-			fmt.Fprint(w, ",", strconv.FormatFloat(x+0, 'f', -1, 64)) // adding 0 turns −0 into 0
-		}
-		fmt.Fprintf(w, ",%t\n", s.InTraining[bar])
-		before, last = last, e.Order
-	}
-	fmt.Fprintf(w, "# next order, as of %s: %s\n", m.Date(m.Len()-1), describeOrder(m, before, last, files))
-	return w.Flush()
+	return nil
 }
 
-// describeOrder says what to trade in each leg's file, to go from one position to another.
-func describeOrder(m *history.Market, from, to int8, files []string) string {
-	side := []string{"short", "flat", "long"}[to+1]
-	if from == to {
-		return "none; stay " + side
+// hold reads the values of --position.
+func hold(s *backtest.Signal, held []string) error {
+	if held == nil {
+		return nil
 	}
-	var trades []string
-	for leg, units := range m.Holdings(to - from) {
-		verb := "buy"
-		if units < 0 {
-			verb = "sell"
+	positions := map[string]float64{}
+	for _, entry := range held {
+		at := strings.LastIndex(entry, "=") // which a ticker may have, as in CL=F
+		position, err := strconv.ParseFloat(entry[at+1:], 64)
+		if err != nil {
+			return fmt.Errorf("--position: %q is no position; allowed: a number from -1 to 1, or of many assets TICKER=NUMBER", entry)
 		}
-		if units != 0 {
-			trades = append(trades, fmt.Sprintf("%s %.6g of %q", verb, math.Abs(units), filepath.Base(files[leg])))
-		}
+		positions[entry[:max(0, at)]] = position
 	}
-	when := count(m.Delay, "bar") + " later"
-	if m.Delay == 0 {
-		when = "at that close"
-	}
-	return fmt.Sprintf("%s, %s, to be %s", strings.Join(trades, " and "), when, side)
+	return s.Hold(positions)
 }

@@ -142,8 +142,8 @@ func (p *pass) gather(n *ir.Node) tile {
 	dst := p.result(n)
 	var call kernel.Call
 	switch {
-	case p.oneRow && table.Op == ir.Const:
-		call = p.indexed(n, constant(table, 1), 1, dst)
+	case table.Op == ir.Const && (p.oneRow || n.RowWise(1)): // read in place, since it may be long
+		call = p.indexed(n, operand(table.Data), 1, dst)
 	case p.oneRow:
 		call = p.indexed(n, p.full(table).Operand, p.width, dst)
 	case n.RowWise(1):

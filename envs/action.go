@@ -79,6 +79,15 @@ func (s Spec) ToUnit(action graph.Expr) graph.Expr {
 	return action.Sub(middle).Div(half)
 }
 
+// RoundedActions is the number of values that [Spec.Rounded] gives.
+const RoundedActions = 201
+
+// Rounded cuts the range of each real action into even steps, and counts those from the lowest, as floats.
+func (s Spec) Rounded(action graph.Expr) graph.Expr {
+	unit := s.ToUnit(s.Bounded(action))
+	return unit.Finite().Select(unit, 0).Add(1).Mul((RoundedActions - 1) / 2).Add(0.5).Floor()
+}
+
 func (s Spec) controlRanges(b *graph.Block) (middle, half graph.Expr) {
 	var middles, halves []float32
 	for _, c := range s.Controls {

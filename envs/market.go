@@ -64,19 +64,32 @@ func marketBaselines(env Env) []Baseline {
 			return obs[Spread].Block().Int(action).Broadcast(obs[Spread].Shape()...)
 		}
 	}
-	fade := func(obs Observation) graph.Expr { return fadeBands(env.Spec().Features[Spread], obs) }
+	rule := Rule(func() Feature { return env.Spec().Features[Spread] }, Order)
+	rule.Check = baseline(rule.Name, "", nil).Check
 	return []Baseline{
-		baseline("rule", "Fades the spread: it enters beyond one stationary deviation, and leaves within 0.4.", fade),
+		rule,
 		baseline("flat", "Never trades.", hold(Flat)),
 		baseline("buy-and-hold", "Always long; in a pair, long the spread.", hold(Long)),
 	}
 }
 
-// fadeBands trades seven bands of the spread. It is long in the two lowest and short in the
-// two highest, keeps a long in the third and a short in the fifth, and is otherwise flat.
-func fadeBands(spread Feature, obs Observation) graph.Expr {
-	band := spread.Band(obs[Spread], 7)
-	long := band.Le(obs[Position].Gt(0).Select(2, 1))
-	short := band.Ge(obs[Position].Lt(0).Select(4, 5))
-	return Order(long.Sub(short))
+type ruleKeys struct {
+	Enter float64 `key:"enter" default:"1" range:"[0, 100]" help:"Distance of the spread from its centre, in its deviations, beyond which the rule takes the other side."`
+	Exit  float64 `key:"exit" default:"0.4" range:"[-100, 100]" help:"Distance within which it closes that position. Below 0 it waits until the spread is so far on the other side. It counts as no farther than enter."`
+}
+
+// Rule is the baseline that fades a market's spread. Order turns a position of −1, 0 or 1 into an action.
+func Rule(spread func() Feature, order func(position graph.Expr) graph.Expr) Baseline {
+	keys := new(ruleKeys)
+	return Baseline{
+		Name: "rule", Summary: "Fades the spread: it enters beyond one deviation, and leaves within 0.4.", Keys: keys,
+		Act: func(obs Observation) graph.Expr {
+			f := spread()
+			edge := func(deviations float64) float64 { return f.Centre + deviations*f.Scale }
+			exit := min(max(keys.Exit, -keys.Enter), keys.Enter)
+			long := obs[Spread].Le(obs[Position].Gt(0).Select(edge(-exit), edge(-keys.Enter)))
+			short := obs[Spread].Gt(obs[Position].Lt(0).Select(edge(exit), edge(keys.Enter)))
+			return order(long.Sub(short))
+		},
+	}
 }

@@ -15,7 +15,7 @@ func marketPictures(s Spec) []Picture {
 			"after costs. One short path shows how an agent trades, and is no evidence of which is better.",
 		OfPaths: drawTrading, Paths: 1, Steps: 500,
 	}
-	if len(s.Features) > 2 {
+	if len(s.Features) > 2 || s.Actions != len(positionNames) || s.Features[Position].Lowest != -1 {
 		return []Picture{trading}
 	}
 	policy := Picture{
@@ -42,6 +42,9 @@ func drawPolicy(q Query) figure.Figure {
 		}
 		m.Choices = append(m.Choices, "next: "+name)
 		m.Rows = append(m.Rows, row)
+	}
+	if spread.Name != "spread" {
+		return figure.Figure{X: spread.Name, Map: m}
 	}
 	return figure.Figure{X: "spread (price units)", Map: m}
 }

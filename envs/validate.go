@@ -56,7 +56,7 @@ func (s Spec) check() error {
 	case s.RewardScale != 0 && !positive(s.RewardScale):
 		return fmt.Errorf("the RewardScale is %g; allowed: the typical size of a reward, or 0", s.RewardScale)
 	case s.Market && !s.tradesSpread():
-		return errors.New("a Market has 3 Actions, and its first Features are the spread and a position with Lowest −1 and Levels 3; " +
+		return errors.New("a Market's first Features are the spread and a position, which has one of its Levels for each of the Actions; " +
 			"embed envs.Trading, or leave Market false")
 	}
 	for i, f := range s.Features {
@@ -79,11 +79,12 @@ func hasRepeats(names []string) bool {
 func positive(x float64) bool { return x > 0 && x <= math.MaxFloat64 }
 
 func (s Spec) tradesSpread() bool {
-	if s.Actions != 3 || len(s.Features) <= Position {
+	if len(s.Features) <= Position {
 		return false
 	}
 	position := s.Features[Position]
-	return s.Features[Spread].Levels == 0 && position.Lowest == -1 && position.Levels == 3
+	sized := position.Levels == s.Actions || position.Levels > 0 && len(s.Controls) == 1
+	return s.Features[Spread].Levels == 0 && sized && (position.Lowest == 0 || position.Levels == 1-2*position.Lowest)
 }
 
 func isSet(x graph.Expr) bool { return x != graph.Expr{} }

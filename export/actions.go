@@ -23,7 +23,7 @@ func (e exporter) vote(spec envs.Spec, actions onnx.Value, a adapter) {
 	taken := e.Reshape(e.guard.actions(actions).Name, actions.Seeds, -1, 1)
 	chosen := e.Cast(e.Op("Equal", taken, e.Ints(values...)), onnx.Float32)
 	shares := e.meanOverSeeds(chosen, actions.Seeds)
-	a.outputs(shares)
+	a.outputs(shares, actions.Seeds)
 	e.Output("votes", "the share of the seeds that chose each action", shares, onnx.Float32, shape...)
 }
 

@@ -24,8 +24,8 @@ type view func(b *graph.Block) []envs.Observation
 type adapter interface {
 	// inputs declares the inputs from which the latest observations are made.
 	inputs(steps int) view
-	// outputs declares a discrete action, given the share of the seeds that chose each value.
-	outputs(shares string)
+	// outputs declares a discrete action, given the share of so many seeds that chose each value.
+	outputs(shares string, seeds int)
 	// whenInvalid says what the action is if an input is not finite.
 	whenInvalid() string
 }
@@ -52,9 +52,14 @@ func Model(name string, policy algos.Policy, env envs.Env, seeds []algos.Trained
 	latest := adapter.inputs(steps)
 	remember, memory := e.memory(actor.Filter)
 	spec := env.Spec()
+	act := func(obs envs.Observation) graph.Expr { return spec.ActionRows(actor.Act(obs)) }
+	if spec.Market && spec.Controls != nil { // a market's seeds vote on sizes, as they do in a study
+		act = func(obs envs.Observation) graph.Expr { return env.Spec().Rounded(actor.Act(obs)) }
+		spec.Actions, spec.Controls = envs.RoundedActions, nil
+	}
 	action := e.module.Float("export.action", 1, spec.ActionWidth())
 	program := e.module.Program("act", func(s *graph.Steps) {
-		s.Block(func(b *graph.Block) { b.Set(action, spec.ActionRows(actor.Act(remember(b, latest(b))))) })
+		s.Block(func(b *graph.Block) { b.Set(action, act(remember(b, latest(b)))) })
 	})
 	if _, err := e.module.Lower(); err != nil {
 		return nil, err

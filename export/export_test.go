@@ -113,7 +113,7 @@ func pair(t *testing.T, keys string) *history.Prices {
 	testutil.PriceFile(t, dir, "a.csv", price)
 	testutil.PriceFile(t, dir, "b.csv", hedge)
 	testutil.PriceFile(t, dir, "mood.csv", testutil.Reverting(3, bars, -40, 0.5))
-	p := configured(t, newEnv, "kind: prices, file: a.csv, "+keys).(*history.Prices)
+	p := configured(t, newEnv, "kind: prices, file: a.csv, units: price, centre: fixed, horizons: [], "+keys).(*history.Prices)
 	p.Locate(dir)
 	must(t, p.Check())
 	return p
@@ -154,9 +154,11 @@ func TestOnnxruntimeOrdersAsShoalDoesFromRawPrices(t *testing.T) {
 	var want []testutil.Tensors
 	for _, c := range cases {
 		p := pair(t, c.env)
-		s, h := export(t, c.agent, p, c.seeds), p.History()
-		calibration := p.Calibrate(h.Len())
-		responses := evaluation.NewResponses(s.policy, p.Market(calibration, h.Len()), envs.Position, h.Len())
+		s, h := export(t, c.agent, p, c.seeds), p.Panel().Assets[0]
+		market := p.Final()
+		calibration := market.Calibration
+		everyBar, _ := market.EveryBar()
+		responses := evaluation.NewResponses(s.policy, evaluation.NewQuestionnaire(everyBar, envs.Position, 1, h.Len()))
 		machine, answers := testutil.Load(t, cpu.New(1), responses.Module), [][]byte{}
 		for wave := range slices.Chunk(s.seeds, machine.Wave()) {
 			more, err := responses.Run(t.Context(), evaluation.Wave{Machine: machine, Seeds: wave})
@@ -174,7 +176,7 @@ func TestOnnxruntimeOrdersAsShoalDoesFromRawPrices(t *testing.T) {
 		for row := range 3 * h.Len() {
 			votes, order := map[int8]int{}, 0.0
 			for _, answer := range answers {
-				choice := int8(evaluation.Response(answer[row/3], row%3) - envs.Flat)
+				choice := int8(responses.Answer(answer, row/3, 0, row%3) - envs.Flat)
 				if votes[choice]++; 2*votes[choice] > c.seeds {
 					order = float64(choice)
 				}

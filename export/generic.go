@@ -38,7 +38,7 @@ func (g generic) inputs(steps int) view {
 }
 
 // outputs takes the first of the actions that tie.
-func (g generic) outputs(shares string) {
+func (g generic) outputs(shares string, _ int) {
 	action := g.OpWith("ArgMax", "axis", 2, shares)
 	if g.spec.Choices == nil {
 		g.Output("action", fmt.Sprint("from 0 to ", g.spec.Actions-1), action, onnx.Int64)

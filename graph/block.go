@@ -41,6 +41,7 @@ type leaf struct {
 	op     ir.Op
 	buffer *Buffer  // of a Load
 	data   []uint32 // of a Const
+	table  *Table   // that the data belongs to, if any
 	input  string   // the name of a Const that is an input
 }
 

@@ -46,3 +46,11 @@ func (c *Config) addDeclaredBaselines() error {
 	}
 	return nil
 }
+
+// addProtocolBaselines adds those that the protocol compares every agent with.
+func (c *Config) addProtocolBaselines() error {
+	if kinds := c.protocol().Rules().Baselines; kinds != nil {
+		return c.addBaselines(kinds(c.Env))
+	}
+	return nil
+}

@@ -126,6 +126,9 @@ func (c *Config) sections() []section {
 		if a.Start != nil {
 			all = append(all, section{agentSection(a).path, "", a.Start})
 		}
+		if a.Keys != nil {
+			all = append(all, section{agentSection(a).path, "", a.Keys})
+		}
 	}
 	for i, t := range c.Tests {
 		all = append(all, section{"tests." + t.Name, "", &c.Tests[i]}, envSection("tests."+t.Name+".env", t.Env))

@@ -26,7 +26,7 @@ func TestAPolicyMeetsCleanedPricesOfTheSharesThatItKnows(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := use.Env.(*history.Prices).History().Price.Values; !slices.Equal(got, slices.Delete(slices.Clone(clean), 250, 251)) {
+	if got := use.Env.(*history.Prices).Panel().Assets[0].Price.Values; !slices.Equal(got, slices.Delete(slices.Clone(clean), 250, 251)) {
 		t.Errorf("it meets %d bars, from %v", len(got), got[0])
 	}
 	for name, values := range map[string][]float64{"a later split": testutil.Scaled(quoted, 250, 300, 0.5), "a bad last tick": testutil.Scaled(quoted, 299, 300, 100)} {
@@ -47,7 +47,7 @@ func TestAnOldPolicyChecksNewFilesIfItsOwnWasClean(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := use.Env.(*history.Prices).History().Len(); got != bars {
+		if got := use.Env.(*history.Prices).Panel().Assets[0].Len(); got != bars {
 			t.Errorf("it meets %d bars; want %d", got, bars)
 		}
 	}

@@ -42,7 +42,7 @@ func (tr trial) run(t *testing.T, file int) *results.Run {
 	}
 	c := onFiles(t, "seeds: 4\ndrawn_seeds: 0\nenv: {kind: prices, file: a.csv, bars_per_year: 252}\nagents: ["+tr.agents+"]", files, sets...)
 	if tr.unchecked {
-		copy(c.Env.(*history.Prices).History().Price.Values, price)
+		copy(c.Env.(*history.Prices).Panel().Assets[0].Price.Values, price)
 	}
 	c.Agents = append(c.Agents, tr.extra...)
 	r := run(t, c, 1)

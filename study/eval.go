@@ -60,7 +60,7 @@ func (f *FinalPolicies) EvalBy(p protocol.Protocol, env envs.Env) (*Eval, error)
 		return nil, err
 	}
 	c := e.config
-	return e, cmp.Or(c.addBaselines(c.protocol().Rules().Baselines), p.Validate(c.study(), 0), c.checkAgentNames())
+	return e, cmp.Or(c.addProtocolBaselines(), p.Validate(c.study(), 0), c.checkAgentNames())
 }
 
 func (f *FinalPolicies) newEval(env envs.Env, p protocol.Protocol) (*Eval, error) {

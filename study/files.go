@@ -44,7 +44,11 @@ func decodeLocated(section *settings.Section, into any) error {
 	if err := section.Decode(nil, into); err != nil {
 		return err
 	}
-	files, ok := into.(dataFiles)
+	return locate(section, into)
+}
+
+func locate(section *settings.Section, into any) error {
+	files, ok := into.(interface{ Locate(folder string) })
 	if !ok {
 		return nil
 	}

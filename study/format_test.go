@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/shoal-rl/shoal/cpu"
@@ -31,7 +32,10 @@ func studiesOf(t *testing.T, format int) map[string]string {
 		"prices": "{seeds: 1, drawn_seeds: 0, env: {kind: prices, file: '" + file + "', splits: adjust, train_bars: 35}, " +
 			"agents: [{kind: tabular, steps: 200}]}",
 	}
-	if format >= 3 {
+	if format < 3 {
+		studies["prices"] = strings.Replace(studies["prices"], "splits:",
+			"units: price, centre: fixed, horizons: [], early_stopping: false, carry_positions: false, splits:", 1)
+	} else {
 		studies["pictures"] = "{seeds: 1, tests: [{name: same, steps: 20}], agents: [{kind: rule}]}"
 	}
 	return studies

@@ -49,7 +49,7 @@ func (d desk) run(shard study.Shard, wantNotice string) {
 }
 
 func barsOf(t *testing.T, dir string) int {
-	return open(t, dir).Config.Env.(*history.Prices).History().Len()
+	return open(t, dir).Config.Env.(*history.Prices).Panel().Assets[0].Len()
 }
 
 const (

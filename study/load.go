@@ -106,7 +106,7 @@ func (c *Config) decodeWithEnv(root *settings.Section) (err error) {
 	if c.Agents, err = decodeAgents(root, c.newAgent); err != nil {
 		return err
 	}
-	if err := c.addBaselines(c.protocol().Rules().Baselines); err != nil {
+	if err := c.addProtocolBaselines(); err != nil {
 		return err
 	}
 	if refused := c.protocol().Rules().Refused; refused != nil {
@@ -208,6 +208,7 @@ func (c *Config) newAgent(kind string) (a Agent, err error) {
 	if a.Algorithm, err = algos.New(kind, c.Env); err != nil {
 		return a, err
 	}
+	a.Keys = newAgentKeys(c.Env, a.Algorithm)
 	if _, fixed := a.Algorithm.(*algos.Baseline); !fixed {
 		err = setDefault(a.Algorithm, "gamma", envs.DefaultsOf(c.Env).Gamma)
 	}
@@ -249,7 +250,10 @@ func decodeAgents(root *settings.Section, newAgent func(kind string) (Agent, err
 				return nil, err
 			}
 		}
-		if err := entry.Decode(children, agentSection(*a).settings); err != nil {
+		if err := entry.Decode(children, agentSection(*a).settings, a.Keys); err != nil {
+			return nil, err
+		}
+		if err := locate(entry, a.Keys); err != nil {
 			return nil, err
 		}
 	}
@@ -326,4 +330,20 @@ func setDefault(keys any, name string, value float64) error {
 		}
 	}
 	return nil
+}
+
+// newAgentKeys returns the keys that an environment gives an agent, or nil. A user's algorithm keeps any of their names for itself.
+func newAgentKeys(env envs.Env, a algos.Algorithm) any {
+	personal, ok := env.(envs.Personal)
+	if !ok {
+		return nil
+	}
+	keys := personal.NewAgentKeys()
+	for name := range settings.Values(keys) {
+		if _, taken := settings.Values(a)[name]; taken {
+			return nil
+		}
+	}
+	settings.SetDefaults(keys)
+	return keys
 }

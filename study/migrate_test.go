@@ -106,7 +106,7 @@ func TestAnOldStudyThatANewDefaultWouldChangeIsRefusedWithTheOldWay(t *testing.T
 func TestAnOldFolderKeepsItsDirtyBars(t *testing.T) {
 	saved := open(t, filepath.Join("testdata", "format-1-prices"))
 	source := saved.Config.Env.(*history.Prices)
-	bars := saved.Config.Env.(*history.Prices).History().Price.Values
+	bars := saved.Config.Env.(*history.Prices).Panel().Assets[0].Price.Values
 	text, err := os.ReadFile(source.File)
 	if err != nil {
 		t.Fatal(err)
@@ -122,7 +122,8 @@ func TestAnOldFolderKeepsItsDirtyBars(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "--set env.bad_prices=keep") || !strings.Contains(err.Error(), "--set env.scaling=plain") {
 		t.Errorf("got %v", err)
 	}
-	if err = study.CheckFolder(placed(parse(t, config, "env.file="+source.File, "env.splits=keep", "env.bad_prices=keep", "env.scaling=plain"), dir)); err != nil {
+	if err = study.CheckFolder(placed(parse(t, config, "env.file="+source.File, "env.splits=keep", "env.bad_prices=keep", "env.scaling=plain",
+		"env.units=price", "env.centre=fixed", "env.horizons=[]", "env.early_stopping=false", "env.carry_positions=false"), dir)); err != nil {
 		t.Error(err)
 	}
 }

@@ -21,6 +21,11 @@ var migrations = []migration{
 	{key: "bad_prices", old: "keep", owns: readsPrices, matters: readsOtherBars},
 	{key: "splits", old: "keep", owns: readsPrices, matters: readsOtherBars},
 	{key: "scaling", old: "plain", owns: readsPrices, matters: hasOutliers},
+	{key: "units", old: "price", owns: tradesPrices, matters: always},
+	{key: "centre", old: "fixed", owns: tradesPrices, matters: always},
+	{key: "horizons", old: "[]", owns: tradesPrices, matters: always},
+	{key: "early_stopping", old: "false", owns: tradesPrices, matters: always},
+	{key: "carry_positions", old: "false", owns: tradesPrices, matters: always},
 	{key: "one_hot", old: "true", owns: hasOneHotKey, matters: never},
 }
 
@@ -31,6 +36,10 @@ func hasOneHotKey(s any) bool {
 
 // never is for a key that changes how a task is shown to agents, and not the task or what its scores mean.
 func never(any) bool { return false }
+
+func always(any) bool { return true }
+
+func tradesPrices(s any) bool { return isEnv(s) && readsPrices(s) }
 
 func isEnv(s any) bool {
 	_, ok := s.(envs.Env)

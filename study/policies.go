@@ -56,10 +56,20 @@ func (f *FinalPolicies) Agent(name string, seeds []int) (Agent, []algos.Trained,
 
 // CheckEnv reports an environment whose observations or actions are not those that the policies know.
 func (f *FinalPolicies) CheckEnv(env envs.Env) error {
-	if envs.Adapt(env, f.Trained.Env) {
+	for _, a := range f.Trained.Agents {
+		if err := CheckEnv(env, a.View(f.Trained.Env)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CheckEnv reports an environment in which a policy from another cannot act.
+func CheckEnv(env, trained envs.Env) error {
+	if envs.Adapt(env, trained) {
 		return nil
 	}
-	spec, own := env.Spec(), f.Trained.Env.Spec()
+	spec, own := env.Spec(), trained.Spec()
 	return fmt.Errorf("env: it shows %s, and the policies were trained on %s; "+
 		"allowed: an environment that shows the same things, with the same actions",
 		featureNames(spec.Features), featureNames(own.Features))

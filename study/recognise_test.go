@@ -18,7 +18,7 @@ func TestTheTrainingDataIsRecognisedByItsPrices(t *testing.T) {
 	const trained = 200 // bars, of files that go on
 	a, b := testutil.Reverting(1, 300, 100, 0.8), testutil.Reverting(2, 300, 50, 0.8)
 	other := testutil.Reverting(3, 300, 500, 0.8)
-	c := onFiles(t, "seeds: 1\nenv: {kind: prices, file: a.csv, hedge: b.csv, hedge_ratio: 1}\nagents: [{kind: rule}]",
+	c := onFiles(t, "seeds: 1\nenv: {kind: prices, file: a.csv, hedge: b.csv, hedge_ratio: 1, centre: fixed}\nagents: [{kind: rule}]",
 		map[string][]float64{"a.csv": a[:trained], "b.csv": b[:trained]})
 	runInFolder(t, c)
 
@@ -51,7 +51,13 @@ func TestTheTrainingDataIsRecognisedByItsPrices(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if known := len(slices.DeleteFunc(signal.InTraining, func(in bool) bool { return !in })); known != files.known {
+		known := 0
+		for bar := range signal.Market.Len() {
+			if signal.InTraining(signal.Market.Instruments[0], bar) {
+				known++
+			}
+		}
+		if known != files.known {
 			t.Errorf("%s: %d bars are in training; want %d", name, known, files.known)
 		}
 		if got := barsInSample(t, use); got != files.inSample {
@@ -70,7 +76,7 @@ func barsInSample(t *testing.T, use *backtest.Backtest) (bars int) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for bar := range r.Bars {
+	for bar := range r.Ledger.Bars {
 		if bar.Agent == "rule" && bar.Test == "in-sample" {
 			bars++
 		}
@@ -89,10 +95,10 @@ func TestAnOldFolderKeepsItsScales(t *testing.T) {
 		t.Fatal(err)
 	}
 	m := signal.Market
-	if centre, scale := stat.PopMeanStdDev(m.Price.Values, nil); m.Calibration.Centre != centre || math.Abs(m.Calibration.Sizes.Spread/scale-1) > 1e-12 {
+	if centre, scale := stat.PopMeanStdDev(m.Assets[0].Price.Values, nil); m.Calibration.Centre != centre || math.Abs(m.Calibration.Sizes.Spread/scale-1) > 1e-12 {
 		t.Errorf("the calibration is %+v; want the centre %v and the scale %v of all the prices", m.Calibration, centre, scale)
 	}
-	if !m.HasOutliers(0) {
+	if !m.Assets[0].HasOutliers(0) {
 		t.Error("the folder has no outliers, so this shows nothing")
 	}
 }

@@ -49,7 +49,8 @@ func (c *Config) tunedOver(key string) string {
 		s := agentSection(a)
 		name, within := strings.CutPrefix(key, s.path+".")
 		_, isOwn := settings.Values(s.settings)[name]
-		if within && (isOwn || name == "kind") && !setsObjective(name) {
+		_, isGiven := settings.Values(a.Keys)[name]
+		if within && (isOwn || isGiven || name == "kind") && !setsObjective(name) {
 			return a.Name
 		}
 	}

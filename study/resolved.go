@@ -58,7 +58,7 @@ func (c *Config) agentsNode() *yaml.Node {
 		if a.Start != nil {
 			entry.keys(a.Start)
 		}
-		agents.Content = append(agents.Content, entry.Node)
+		agents.Content = append(agents.Content, entry.keys(a.Keys).Node)
 	}
 	return agents
 }

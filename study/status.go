@@ -99,7 +99,7 @@ func (m *manifest) merged(dir string) bool {
 
 // optionalFiles are the final files that only some studies have.
 func optionalFiles() []string {
-	return append(results.FactorFiles(), results.BarsFile, results.SearchFile)
+	return slices.Concat(results.FactorFiles(), results.LedgerFiles(), []string{results.SearchFile})
 }
 
 func finalFiles(dir string) []string {

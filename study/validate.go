@@ -21,11 +21,11 @@ const (
 	MaxAxes       = 16
 	MaxRanges     = 32
 	MaxPoints     = 4096
-	MaxCells      = protocol.MaxCells // points × agents × tests
-	MaxRows       = 10_000_000        // seeds × cells
-	MaxCurveRows  = 20_000_000        // seeds × points × agents × curves.points
-	MaxPairs      = 256               // under compare
-	MaxNameLength = 100               // characters
+	MaxCells      = protocol.MaxCells     // points × agents × tests
+	MaxRows       = 10_000_000            // seeds × cells
+	MaxCurveRows  = protocol.MaxCurveRows // seeds × points × agents × curves.points
+	MaxPairs      = 256                   // under compare
+	MaxNameLength = 100                   // characters
 )
 
 // Validate reports the first thing that would stop the study from running, at

@@ -70,8 +70,8 @@ agents: [{kind: tabular, steps: 2000}, {kind: ppo, steps: 4096, window: 2}]`
 				}
 				c := onFiles(t, text, files, pairs...)
 				weights, positions = map[string]any{}, map[string][3]float64{}
-				for bar := range runInFolder(t, c).Bars {
-					positions[bar.Date+" "+bar.Agent] = [3]float64{float64(bar.Order), float64(bar.Position) * bar.Ratio, bar.MeanPosition}
+				for bar := range runInFolder(t, c).Ledger.Bars {
+					positions[bar.Date+" "+bar.Agent] = [3]float64{bar.Order, bar.Position * bar.Ratio, bar.MeanPosition}
 				}
 				saved, err := study.Open(c.Dir())
 				if err != nil {
@@ -115,7 +115,7 @@ agents: [{kind: tabular, steps: 2000}, {kind: ppo, steps: 4096, window: 2}]`
 }
 
 func TestAnEdgeIsFoundInTheOUMarket(t *testing.T) {
-	r := run(t, onFiles(t, "seeds: 8\nenv: {kind: prices, file: ou.csv, bars_per_year: 252}\nagents: [{kind: tabular}]",
+	r := run(t, onFiles(t, "seeds: 8\nenv: {kind: prices, file: ou.csv, bars_per_year: 252, units: price, centre: fixed}\nagents: [{kind: tabular}]",
 		map[string][]float64{"ou.csv": testutil.Reverting(1, 10_000, 100, 0.97)}), 1)
 	for _, agent := range []string{"rule", "tabular"} {
 		if v := verdictOn(r, agent); v.Edge != results.Better || v.Test != results.WalkForward {
@@ -127,7 +127,7 @@ func TestAnEdgeIsFoundInTheOUMarket(t *testing.T) {
 		t.Errorf("the rule's Sharpe ratio is %v, within %v", s.Mean, s.MeanInterval)
 	}
 	var booked float64
-	for bar := range r.Bars {
+	for bar := range r.Ledger.Bars {
 		if bar.Agent == "tabular" {
 			booked += bar.MeanPnL / (10_000 - 125)
 		}

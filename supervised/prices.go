@@ -116,10 +116,7 @@ func (p *Prices) examples(b *graph.Block, first, count int) (x, y graph.Expr) {
 	if p.showsReturns() {
 		return p.returnExamples(b, first, count)
 	}
-	market := &history.Market{
-		History: p.table.Slice(0, first+count+p.Delay+1), Terms: history.Terms{Delay: p.Delay, Window: 1},
-		Calibration: p.Fit(p.trainingBars(), p.HedgeRatio),
-	}
+	market := history.Frozen(p.table.Slice(0, first+count+p.Delay+1), p.Fit(p.trainingBars(), p.HedgeRatio), p.Delay)
 	// One row of bars for each example gives all the steps of its window at once.
 	bars := b.Iota(count).Add(first)
 	steps := bars.Unsqueeze().Add(b.Iota(p.Window)).Sub(p.Window - 1).Reshape(-1).Float()

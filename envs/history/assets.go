@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
@@ -22,6 +23,7 @@ type Panel struct {
 	Notes   []string   // has a sentence for each thing that was dropped, adjusted or left out
 
 	dates *prices.Series // on Times
+	picks *sync.Map      // what BestPairs has found
 }
 
 // Len is the number of times.
@@ -103,7 +105,7 @@ func (s *Source) readPanel() (*Panel, error) {
 		return nil, fmt.Errorf("file: %w", err)
 	}
 
-	p := &Panel{}
+	p := &Panel{picks: new(sync.Map)}
 	shared := map[string][]*prices.Series{}
 	err = keepUsable(read, func(a *prices.Asset) error {
 		h, err := s.historyOfAsset(a, want.Features, shared)

@@ -3,82 +3,250 @@ package history
 import (
 	"iter"
 	"math"
-	"time"
+	"slices"
 )
 
-// Legs returns the two prices at a bar, the second being 0 with no hedge.
-func (m *Market) Legs(bar int) (price, hedge float64) {
-	if m.Hedge != nil {
-		hedge = m.Hedge.Values[bar]
-	}
-	return m.Price.Values[bar], hedge
+// A Strategy returns the position that a policy wants in one of a market's instruments at one of
+// its bars, given the last that it wanted. The market's controls may then overrule it.
+type Strategy func(instrument, bar int, last float64) float64
+
+// A Stage is some of a panel's bars, which one strategy trades.
+type Stage struct {
+	Fold
+	Market   *Market
+	Strategy Strategy
 }
 
-// Spread is what the agent sees at a bar.
-func (m *Market) Spread(bar int) float64 {
-	price, hedge := m.Legs(bar)
-	return price - m.Calibration.Ratio*hedge - m.Calibration.Centre
+// A Close is what is booked at one of a panel's bars. In returns, amounts are shares of
+// the capital at the bar before, and units are those for each unit of capital now.
+type Close struct {
+	Stage, Bar int
+	// Tradable is false while no order can have been filled before this bar.
+	Tradable bool
+	Entries  []Entry // of the instruments that have this bar; the next Close overwrites them
+
+	PnL, Cost, Traded float64 // the sums of the entries'
+	Exposure          float64 // the sum of the sizes of all the weights
+	Gross             float64 // the value of one unit of each instrument
 }
 
-// Move is what the two legs of a long position gain from a bar to the next.
-func (m *Market) Move(bar int) float64 {
-	price, hedge := m.Legs(bar)
-	nextPrice, nextHedge := m.Legs(bar + 1)
-	return nextPrice - price - m.Calibration.Ratio*(nextHedge-hedge)
-}
-
-// Gross is the sum of the absolute values of a position's legs.
-func (m *Market) Gross(bar int) float64 {
-	price, hedge := m.Legs(bar)
-	return math.Abs(price) + math.Abs(m.Calibration.Ratio*hedge)
-}
-
-// fee is the cost of changing the position by one.
-func (m *Market) fee(bar int) float64 { return m.Cost / 10_000 * m.Gross(bar) }
-
-// borrowCost is the cost of borrowing a position's short legs from a bar to the next.
-func (m *Market) borrowCost(bar int, position float64) float64 {
-	const year = float64(365 * 24 * time.Hour)
-	price, hedge := m.Legs(bar)
-	borrowed := max(0, -position)*math.Abs(price) + max(0, position*m.Calibration.Ratio)*math.Abs(hedge)
-	return m.Borrow * borrowed * float64(m.Price.Times[bar+1]-m.Price.Times[bar]) / year
-}
-
-// An Entry is what is booked at one bar's close.
+// An Entry is what is booked of one instrument at a close.
 type Entry struct {
-	Order    int8    // the position that is ordered at this bar
-	Position int8    // held from this bar on
-	Traded   float64 // size of the change of position
-	Cost     float64 // of that trade, and of borrowing since the bar before
-	PnL      float64 // since the bar before, net of Cost
+	*Instrument
+	Place int // among the instruments of the stage's market, or −1 for one that is only being closed
+	Bar   int // the instrument's own
+
+	Wanted   float64 // by the strategy
+	Order    float64 // which the controls made of that
+	Position float64 // the order that is held from this bar on
+	Ordered  Target  // what the order is to hold
+	Weight   float64 // the position times its scale and its share of the capital
+	Ratio    float64 // of its hedge
+	Units    Legs    // held from this bar on
+
+	Traded float64 // value of the trade; in price units, its units of the asset
+	Cost   float64 // of that trade, and of borrowing since the bar before
+	PnL    float64 // since the bar before, net of Cost
+	Closed *Trade  // the trade that ended here, if one did
 }
 
-// A Strategy returns the position to order at a bar, given the last one that it ordered.
-type Strategy func(bar int, last int8) int8
+// A Target is an order that has been sized.
+type Target struct {
+	Position, Weight, Ratio float64
+	reason                  string // for which it ends a trade
+}
 
-// Book trades the bars of a fold, each of which it yields with its entry. It starts flat,
-// and with no order waiting. If closed, it sells out at the last bar.
-func (m *Market) Book(f Fold, strategy Strategy, closed bool) iter.Seq2[int, Entry] {
-	return func(yield func(int, Entry) bool) {
-		var last Entry
-		waiting := make([]int8, m.Delay+1)
-		for bar := f.Start; bar < f.End; bar++ {
-			e := Entry{Order: strategy(bar, last.Order)}
-			waiting[(bar+m.Delay)%len(waiting)] = e.Order
-			if !closed || bar < f.End-1 {
-				e.Position = waiting[bar%len(waiting)]
+// Book trades some stages in turn, and yields each close. It starts flat, and with no order waiting. So does each stage
+// that does not carry on from the one before. If closed, it sells out at the last bar, as it does before any fresh start.
+func Book(stages []Stage, closed bool) iter.Seq[*Close] {
+	return func(yield func(*Close) bool) {
+		var a account
+		for number, stage := range stages {
+			if number == 0 || !stages[number-1].carriesTo(stage) {
+				a = account{}
 			}
-			e.Traded = math.Abs(float64(e.Position - last.Position))
-			e.Cost = e.Traded * m.fee(bar)
-			if held := float64(last.Position); held != 0 {
-				e.PnL = held * m.Move(bar-1)
-				e.Cost += m.borrowCost(bar-1, held)
+			a.begin(stage)
+			sellsOut := closed
+			if number < len(stages)-1 {
+				sellsOut = !stage.carriesTo(stages[number+1])
 			}
-			e.PnL -= e.Cost
-			if !yield(bar, e) {
-				return
+			for bar := stage.Start; bar < stage.End; bar++ {
+				a.close = Close{Stage: number, Bar: bar, Tradable: a.age > stage.Market.Delay, Entries: a.close.Entries[:0]}
+				a.mark()
+				a.decide()
+				a.fill(sellsOut && bar == stage.End-1)
+				if !yield(&a.close) {
+					return
+				}
+				a.age++
 			}
-			last = e
 		}
 	}
+}
+
+func (s Stage) carriesTo(next Stage) bool { return s.Market.Carry && s.End == next.Start }
+
+// An account holds one unit of capital in returns, and any number of units otherwise.
+type account struct {
+	Stage
+	holdings []*holding
+	trading  []*holding // those that have the present bar, in the order of the entries
+	age      int        // in bars
+	growth   float64    // of the capital at the present bar, before its trades
+	close    Close
+}
+
+// A holding is what an account has of one instrument.
+type holding struct {
+	*Instrument
+	place int // as in [Entry]
+	bar   int // the next of its own to be booked
+
+	wanted  float64
+	sized   float64  // the last order times its scale
+	waiting []Target // a ring, by bar
+	held    Target
+	units   Legs
+	control control
+	trade   Trade
+}
+
+// begin hands the holdings to a stage's instruments of the same names. Any other is closed by an order.
+func (a *account) begin(stage Stage) {
+	a.Stage = stage
+	a.holdings = slices.DeleteFunc(a.holdings, func(h *holding) bool {
+		return h.place < 0 && h.held.Position == 0 && !slices.ContainsFunc(h.waiting, func(t Target) bool { return t.Position != 0 })
+	})
+	byName := map[string]*holding{}
+	for _, h := range a.holdings {
+		h.place = -1
+		byName[h.Name] = h
+	}
+	for place, i := range stage.Market.Instruments {
+		h := byName[i.Name]
+		if h == nil {
+			h = &holding{waiting: make([]Target, stage.Market.Delay+1)}
+			a.holdings = append(a.holdings, h)
+		}
+		h.Instrument, h.place, h.bar = i, place, i.Within(stage.Fold).Start
+	}
+}
+
+// mark books what the holdings have earned since their last bars.
+func (a *account) mark() {
+	a.trading, a.growth = a.trading[:0], 1
+	for _, h := range a.holdings {
+		if h.bar == len(h.Bars) || int(h.Bars[h.bar]) != a.close.Bar {
+			continue
+		}
+		e := Entry{Instrument: h.Instrument, Place: h.place, Bar: h.bar}
+		if h.units != (Legs{}) {
+			e.Cost = a.Market.borrowCost(h.Instrument, h.bar-1, h.units)
+			e.PnL = h.gain(h.bar-1, h.units) - e.Cost
+			h.trade.PnL += e.PnL
+		}
+		if a.Market.InReturns {
+			a.growth += e.PnL
+		}
+		a.trading = append(a.trading, h)
+		a.close.Entries = append(a.close.Entries, e)
+	}
+	if a.growth <= 0 { // The capital is lost. Later returns are those of fresh capital.
+		a.growth = 1
+	}
+	for _, h := range a.holdings {
+		h.units = h.units.Times(1 / a.growth)
+	}
+}
+
+// decide asks for the orders, and gives each its share of the capital.
+func (a *account) decide() {
+	m := a.Market
+	for at, h := range a.trading {
+		e := &a.close.Entries[at]
+		e.Ordered = Target{Ratio: h.RatioAt(h.bar), reason: Dropped}
+		h.sized = 0
+		if h.place < 0 {
+			h.wanted = 0
+			continue
+		}
+		h.wanted = a.Strategy(h.place, h.bar, h.wanted)
+		e.Wanted = h.wanted
+		e.Order, e.Ordered.reason = h.control.order(h.wanted, m.Controls, h.trade.loss(h.Instrument, h.bar, m.InReturns))
+		e.Ordered.Position = e.Order
+		h.sized = e.Order * m.Scale(h.place, h.bar)
+	}
+	shares := a.shares()
+	for at, h := range a.trading {
+		e := &a.close.Entries[at]
+		e.Ordered.Weight = over(h.sized, shares)
+		h.waiting[(h.bar+m.Delay)%len(h.waiting)] = e.Ordered
+	}
+}
+
+// shares is what the capital is divided by: the number of instruments that trade, or in an allocation the sum of their orders.
+func (a *account) shares() (shares float64) {
+	if !a.Market.InReturns {
+		return 1
+	}
+	for _, h := range a.holdings {
+		listed := h.place >= 0 && h.bar < len(h.Bars) && int(h.Bars[0]) <= a.close.Bar
+		if listed && a.Market.Trade == Allocate {
+			shares += h.sized
+		} else if listed {
+			shares++
+		}
+	}
+	return shares
+}
+
+// fill trades each holding to the order that is due. One whose prices end before the panel's is sold at its last.
+func (a *account) fill(sellOut bool) {
+	for at, h := range a.trading {
+		e := &a.close.Entries[at]
+		due := h.waiting[h.bar%len(h.waiting)]
+		if sellOut || a.endsEarly(h) {
+			due = Target{reason: Ended}
+		}
+		a.tradeTo(h, due, e)
+		a.close.Gross += h.Gross(h.bar, h.RatioAt(h.bar))
+		h.bar++
+	}
+	for _, h := range a.holdings {
+		if sellOut && h.held.Position != 0 { // it has no price at this bar, so its last one serves
+			h.bar--
+			a.close.Entries = append(a.close.Entries, Entry{Instrument: h.Instrument, Place: h.place, Bar: h.bar})
+			a.tradeTo(h, Target{reason: Ended}, &a.close.Entries[len(a.close.Entries)-1])
+		}
+		a.close.Exposure += math.Abs(h.held.Weight)
+	}
+}
+
+func (a *account) endsEarly(h *holding) bool {
+	return h.bar == len(h.Bars)-1 && a.close.Bar < a.Market.Len()-1
+}
+
+func (a *account) tradeTo(h *holding, due Target, e *Entry) {
+	const rounding = 1e-12
+	m := a.Market
+	units := h.Holdings(h.bar, due.Weight, due.Ratio, m.InReturns)
+	bought := units.Less(h.units)
+	if h.value(h.bar, bought) < rounding*h.value(h.bar, units) {
+		bought = Legs{}
+	}
+	fee := a.growth * m.fee(h.Instrument, h.bar, bought)
+	e.Traded = math.Abs(bought.Asset)
+	if m.InReturns {
+		e.Traded = h.value(h.bar, bought)
+	}
+	e.Closed = h.trade.follow(h, due, units, fee)
+	h.held, h.units = due, units
+
+	e.Position, e.Weight = due.Position, due.Weight
+	e.Ratio, e.Units = due.Ratio, units
+	e.Cost += fee
+	e.PnL -= fee
+	a.close.PnL += e.PnL
+	a.close.Cost += e.Cost
+	a.close.Traded += e.Traded
 }

@@ -14,13 +14,17 @@ import (
 	"github.com/shoal-rl/shoal/internal/stats"
 )
 
-// A Calibration is all that is fitted to prices, apart from an agent. The agent sees the
-// spread, price − Ratio·hedge − Centre, and each feature less its centre.
+// A Calibration is all that is fitted to prices, apart from an agent. About a fixed centre, the agent sees the
+// spread, price − Ratio·hedge − Centre. It sees each feature less its centre.
 type Calibration struct {
 	Ratio    float64 // units of the hedge that are sold for each unit bought; 0 with no hedge
 	Centre   float64
 	Sizes    envs.Sizes
 	Features []envs.Feature
+
+	Pairs   []FittedPair // under trade: pairs
+	Returns bool         // whether the moves that the agent sees and is paid are returns
+	Longest int          // unless 0, the most bars in any trailing window
 }
 
 // A Calibrator holds the key that says which values a [Calibration] is fitted to.
@@ -48,14 +52,23 @@ func (k Calibrator) Fit(h *History, ratio float64) Calibration {
 	c.Sizes = envs.Sizes{Spread: max(stat.PopStdDev(levels, nil), least), Change: change, Reward: change}
 
 	for _, f := range h.Features {
-		values := k.usable(f.Values)
-		centre, scale := stat.PopMeanStdDev(values, nil)
-		if floats.Min(values) == floats.Max(values) {
-			centre, scale = values[0], cmp.Or(math.Abs(values[0]), 1)
-		}
-		c.Features = append(c.Features, envs.Feature{Name: f.Name, Centre: centre, Scale: scale})
+		c.Features = append(c.Features, k.fitFeature(f))
 	}
 	return c
+}
+
+// fitFeature gives a feature that is not yet known a centre of NaN, so that the agent never sees it move.
+func (k Calibrator) fitFeature(f Feature) envs.Feature {
+	known := slices.DeleteFunc(slices.Clone(f.Values), math.IsNaN)
+	if len(known) == 0 {
+		return envs.Feature{Name: f.Name, Centre: math.NaN(), Scale: 1}
+	}
+	values := k.usable(known)
+	centre, scale := stat.PopMeanStdDev(values, nil)
+	if floats.Min(values) == floats.Max(values) {
+		centre, scale = values[0], cmp.Or(math.Abs(values[0]), 1)
+	}
+	return envs.Feature{Name: f.Name, Centre: centre, Scale: scale}
 }
 
 // HasOutliers reports whether robust and plain scaling fit the history differently.
@@ -91,10 +104,13 @@ func (k Calibrator) hedgeRatio(h *History) float64 {
 
 // HasOutliers reports whether the key scaling makes a difference to any training part.
 func (p *Prices) HasOutliers() bool {
-	h := p.History()
+	if p.Many() { // which no folder without the key has
+		return false
+	}
+	h := p.panel.Assets[0]
 	parts := append(p.Walk(), Fold{Start: h.Len()})
 	return slices.ContainsFunc(parts, func(f Fold) bool {
-		inner := p.Validated(f.Start)
+		inner := p.Validated(Fold{End: f.Start})
 		return h.Slice(0, f.Start).HasOutliers(p.HedgeRatio) || h.Slice(0, inner.Start).HasOutliers(p.HedgeRatio)
 	})
 }

@@ -40,10 +40,13 @@ func TestScalesResistOutliers(t *testing.T) {
 }
 
 func TestAFittedMarketResistsOutliers(t *testing.T) {
-	p := open(t, testutil.Reverting(1, 300, 100, 0.9), nil, func(p *history.Prices) { p.TrainOn = history.Fitted })
-	scale := func() float64 { return p.Training(300).Spec().Features[envs.Spread].Scale }
+	p := open(t, testutil.Reverting(1, 300, 100, 0.9), nil, func(p *history.Prices) {
+		frozen(p)
+		p.TrainOn = history.Fitted
+	})
+	scale := func() float64 { return p.Training(p.Final()).Env.Spec().Features[envs.Spread].Scale }
 	clean := scale()
-	p.History().Price.Values[60] *= 100
+	p.Panel().Assets[0].Price.Values[60] *= 100
 	if math.Abs(scale()/clean-1) > 0.03 {
 		t.Errorf("a bad tick takes the scale from %v to %v", clean, scale())
 	}

@@ -25,9 +25,11 @@ func featureFile(entry string) (file, column string) {
 	return "", entry
 }
 
+func (s *Source) computes(entry string) bool { return s.hasIndicators && isIndicator(entry) }
+
 // ownColumn is the column of the price file that an entry of Features names, or is empty.
 func (s *Source) ownColumn(entry string) string {
-	if file, column := featureFile(entry); cmp.Or(file, s.File) == s.File {
+	if file, column := featureFile(entry); cmp.Or(file, s.File) == s.File && !s.computes(entry) {
 		return column
 	}
 	return ""
@@ -57,7 +59,7 @@ func (s *Source) MoveFeatures(move func(file string) string) {
 // could be made up for them only from later ones.
 func (s *Source) withFeatures(h *History, read func(entry string) ([]*prices.Series, error)) (*History, error) {
 	first := 0
-	for _, entry := range s.Features {
+	for _, entry := range slices.DeleteFunc(slices.Clone(s.Features), s.computes) {
 		columns, err := read(entry)
 		if err != nil {
 			return nil, err

@@ -64,6 +64,24 @@ func (h *History) Leaks() (leaks []Leak) {
 	return leaks
 }
 
+// Leaks finds the likely leaks among the features from one place on, in a few of the assets.
+func (p *Panel) Leaks(first int) (leaks []Leak) {
+	const assets = 5
+	for group := range slices.Chunk(p.Assets, (len(p.Assets)-1)/assets+1) {
+		h := *slices.MaxFunc(group, func(a, b *History) int { return a.Len() - b.Len() })
+		features := h.Features[min(first, len(h.Features)):]
+		for _, f := range features {
+			known := slices.IndexFunc(f.Values, func(x float64) bool { return !math.IsNaN(x) })
+			if known < 0 || slices.ContainsFunc(leaks, func(l Leak) bool { return l.Feature == f.Name }) {
+				continue
+			}
+			h.Features = []Feature{f}
+			leaks = append(leaks, h.Slice(known, h.Len()).Leaks()...)
+		}
+	}
+	return leaks
+}
+
 // knownPrices is an orthonormal basis of what is known at each bar: a constant, the legs and the recent moves.
 func (h *History) knownPrices(moves []float64) (basis [][]float64) {
 	columns := [][]float64{slices.Repeat([]float64{1}, h.Len()), winsorised(h.Price.Values)}

@@ -1,104 +1,88 @@
 package history
 
 import (
-	"slices"
-
-	"github.com/shoal-rl/shoal/envs"
-	"github.com/shoal-rl/shoal/graph"
+	"math"
+	"sync"
 )
 
-// A Market replays a history from read-only tables. Its state is a bar and the last
-// order. A step's reward is what its order will earn and cost once it is filled.
+// A Market is some instruments over a part of a panel's bars, with all that an agent's training fitted to them.
+// As an [envs.Env] it replays those bars, and [Book] trades them.
 type Market struct {
-	*History
+	*Panel
 	Terms
+	Instruments []*Instrument
+	Part        Fold
 	Calibration Calibration
+	// InReturns says that P&L is booked as a return on capital, and not in price units.
+	InReturns   bool
+	BarsPerYear float64
 
-	episode int // 0 for one path from the first bar, which stays at the last
+	indicators []Indicator
+	weighting  weighting
+	episode    int // 0 for one path from the first bar, which stays at the last
+	rows       *rows
+	scales     func() [][]float64 // see [Market.Scale]
 }
 
-// The entries of a market's state.
+// A weighting says how an allocation weighs the assets that it picks.
+type weighting int
+
 const (
-	atBar = iota
-	ordered
+	equally weighting = iota
+	byInverseVolatility
 )
 
-func (m *Market) trading() *envs.Trading { return &envs.Trading{Window: m.Window, Episode: m.episode} }
-
-// Spec implements [envs.Env]. The features follow the window.
-func (m *Market) Spec() envs.Spec {
-	spec := m.trading().Market(m.Calibration.Sizes)
-	spec.State = []string{atBar: "bar", ordered: "position"}
-	for _, f := range m.Calibration.Features {
-		spec.Features = append(spec.Features, envs.Feature{Name: f.Name, Scale: f.Scale})
+// Over returns the market over other bars. It leaves out the instruments that have fewer of them than the least.
+func (m *Market) Over(part Fold, least int) *Market {
+	over := *m
+	over.Part, over.Instruments = part, nil
+	for _, i := range m.Instruments {
+		if i.Within(part).Len() >= least {
+			over.Instruments = append(over.Instruments, i)
+		}
 	}
-	return spec
+	over.rows = newRows(&over)
+	over.scales = sync.OnceValue(over.measureScales)
+	return &over
 }
 
-// decisions is the number of bars whose orders are filled, and held for a bar, within the history.
-func (m *Market) decisions() int { return max(1, m.Len()-m.Delay-1) }
-
-// Reset starts flat: at the first bar in a test, and at any in training.
-func (m *Market) Reset(b *graph.Block, noise envs.Noise, use envs.Use) envs.State {
-	if use == envs.Testing {
-		return envs.State{b.Float(0), b.Float(0)}
+// Scale is what an order at a bar is multiplied by: the leverage that meets the volatility
+// target, or the weight of an allocation by inverse volatility, or else 1.
+func (m *Market) Scale(instrument, bar int) float64 {
+	if m.VolatilityTarget == 0 && m.weighting == equally {
+		return 1
 	}
-	return envs.State{noise.Uniform("bar").Mul(m.decisions()).Floor().Min(m.decisions() - 1), b.Float(0)}
+	return m.scales()[instrument][bar]
 }
 
-// Step implements [envs.Env].
-func (m *Market) Step(s envs.State, action graph.Expr, _ envs.Noise) envs.Transition {
-	bar := s[atBar]
-	atFill := func(value func(bar int) float64) graph.Expr { return m.atFill(bar, value) }
-	position := action.Float().Sub(envs.Flat)
-	traded := position.Sub(s[ordered]).Abs()
-	cost := traded.Mul(atFill(m.fee))
-	if m.Borrow > 0 {
-		long := atFill(func(bar int) float64 { return m.borrowCost(bar, 1) })
-		short := atFill(func(bar int) float64 { return m.borrowCost(bar, -1) })
-		cost = cost.Add(position.Gt(0).Select(long, short).Mul(position.Abs()))
+// WeighsByVolatility reports whether an allocation gives each asset a weight of one over its volatility.
+func (m *Market) WeighsByVolatility() bool { return m.weighting == byInverseVolatility }
+
+// fewestForVolatility is the number of moves before which nothing is sized by their volatility.
+const fewestForVolatility = 10
+
+func (m *Market) measureScales() (scales [][]float64) {
+	for _, i := range m.Instruments {
+		sizes := trailingSizes(i.moves(i.Within(m.Part).End, m.Calibration.Returns), m.shortened(m.VolatilityBars))
+		for bar, size := range sizes {
+			switch {
+			case bar < fewestForVolatility:
+				sizes[bar] = 0
+			case m.weighting == byInverseVolatility:
+				sizes[bar] = over(1, size)
+			default:
+				sizes[bar] = min(over(m.VolatilityTarget, size*math.Sqrt(m.BarsPerYear)), m.MaxLeverage)
+			}
+		}
+		scales = append(scales, sizes)
 	}
-	price := atFill(m.Spread).Add(graph.Input("centre", m.Calibration.Centre))
-	trade := envs.Trade{Price: price, Position: position, Traded: traded, Cost: cost}
-	t := envs.Transition{Next: envs.State{bar.Add(1), position}, Reward: trade.PnL(m.Gain(bar)), Trade: trade}
-	if m.episode > 0 {
-		t.Truncated = bar.Add(1).Ge(m.decisions())
-	}
-	return t
+	return scales
 }
 
-// Gain is the move that a long position, ordered at a bar, earns once it is filled.
-func (m *Market) Gain(bar graph.Expr) graph.Expr { return m.atFill(bar, m.Move) }
-
-func (m *Market) atFill(bar graph.Expr, value func(bar int) float64) graph.Expr {
-	return table(bar.Block(), m.decisions(), func(bar int) float64 { return value(min(bar+m.Delay, m.Len()-2)) }).At(bar.Int())
-}
-
-// Observe implements [envs.Env]. Before the first bar the price had not moved.
-func (m *Market) Observe(s envs.State) envs.Observation {
-	b := s[atBar].Block()
-	bar := s[atBar].Int()
-	spread := table(b, m.Len(), m.Spread)
-	spreads := make([]graph.Expr, m.Window+1)
-	for lag := range spreads {
-		spreads[lag] = spread.At(bar.Sub(lag))
-	}
-	obs := slices.Clip(m.trading().Show(spreads, s[ordered]))
-	for i := range m.Features {
-		obs = append(obs, table(b, m.Len(), func(bar int) float64 { return m.Feature(i, bar) }).At(bar))
-	}
-	return obs
-}
-
-// Feature is what the agent sees of one of the user's features.
-func (m *Market) Feature(i, bar int) float64 {
-	return m.Features[i].Values[bar] - m.Calibration.Features[i].Centre
-}
-
-func table(b *graph.Block, bars int, value func(bar int) float64) graph.Expr {
-	values := make([]float32, bars)
-	for bar := range values {
-		values[bar] = float32(value(bar))
-	}
-	return b.Const(values, bars)
+// Frozen is the plainest market of a history: in price units and with no costs, showing the
+// spread about the calibration's centre, its last change, and the features.
+func Frozen(h *History, c Calibration, delay int) *Market {
+	terms := Terms{Delay: delay, Sizing: Sizing{Sizes: 1}, Inputs: Inputs{Centre: FixedCentre, Window: 1}}
+	p := Prices{Terms: terms, BarsPerYear: 1, panel: panelOfOne(h)}
+	return p.Market(c, Fold{End: h.Len()})
 }

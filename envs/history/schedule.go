@@ -11,10 +11,11 @@ import (
 // Unless Folds is set, where a fold starts does not depend on how many bars follow. So
 // a file that grows keeps every policy and position of its record so far.
 type Schedule struct {
-	TrainBars  int     `key:"train_bars" default:"125" range:"[20, 2e9]" unit:"bars" help:"Length of the first fold's training part. Each later fold trains on all the bars before it."`
-	TestBars   int     `key:"test_bars" default:"0" range:"[0, 2e9]" unit:"bars" help:"Length of each fold's test part; with 0 it is as long as the fold's training part."`
-	Folds      int     `key:"folds" default:"0" range:"[0, 200]" help:"In place of test_bars, cut the file into this many test parts of one length, after a first training part that is at least as long."`
-	Validation float64 `key:"validation_share" default:"0.25" range:"[0.05, 0.5]" help:"Share of each training part, at its end, on which a grid's points are chosen."`
+	TrainBars   int     `key:"train_bars" default:"125" range:"[20, 2e9]" unit:"bars" help:"Length of the first fold's training part. Each later fold trains on all the bars before it, or on train_window."`
+	TrainWindow int     `key:"train_window" default:"0" range:"[0, 2e9]" unit:"bars" help:"Unless 0, each fold and the final policy train on at most so many of the latest bars."`
+	TestBars    int     `key:"test_bars" default:"0" range:"[0, 2e9]" unit:"bars" help:"Length of each fold's test part; with 0 it is as long as the fold's training part."`
+	Folds       int     `key:"folds" default:"0" range:"[0, 200]" help:"In place of test_bars, cut the file into this many test parts of one length, after a first training part that is at least as long."`
+	Validation  float64 `key:"validation_share" default:"0.25" range:"[0.05, 0.5]" help:"Share of each training part, at its end, on which training stops early and a grid's points are chosen."`
 }
 
 // MaxFolds is the most folds of a history.
@@ -23,7 +24,7 @@ const MaxFolds = 200
 // MinTested is the fewest out-of-sample bars that a verdict is given on.
 const MinTested = 30
 
-// A Fold trains on the bars before Start, and is tested on those from Start up to End.
+// A Fold is the bars from Start up to End. Those of a walk are tested, after training on the bars before them.
 type Fold struct{ Start, End int }
 
 // Len is the number of bars from Start up to End.
@@ -52,12 +53,25 @@ func (s Schedule) Cut(bars, delay int) []Fold {
 // shortest is the fewest bars in which an order can be filled, held and closed.
 func shortest(delay int) int { return delay + 2 }
 
-// Validated is the fold within a training part, on which a grid's points are chosen.
-func (s Schedule) Validated(bars int) Fold { return Fold{bars - int(s.Validation*float64(bars)), bars} }
+// TrainingPart is what a policy trains on that is to trade from a bar on.
+func (s Schedule) TrainingPart(until int) Fold {
+	return Fold{max(0, until-cmp.Or(s.TrainWindow, until)), until}
+}
+
+// Validated is the end of a training part, on which policies are compared.
+func (s Schedule) Validated(part Fold) Fold {
+	return Fold{part.End - int(s.Validation*float64(part.Len())), part.End}
+}
+
+// shortestTraining is the least that train_bars allows.
+const shortestTraining = 20
 
 func (s Schedule) checkFolds(bars, delay int) error {
 	if s.Folds > 0 && s.TestBars > 0 {
 		return errors.New("folds: test_bars cuts the history too; allowed: one of the two")
+	}
+	if s.TrainWindow > 0 && s.TrainWindow < shortestTraining {
+		return fmt.Errorf("train_window: so few bars teach nothing; allowed: 0, or at least %d", shortestTraining)
 	}
 	if tested := max(MinTested, shortest(delay)); bars < s.TrainBars+tested {
 		return fmt.Errorf("train_bars: the history has %d bars, too few to train on %d and test on %d; "+
@@ -65,11 +79,12 @@ func (s Schedule) checkFolds(bars, delay int) error {
 	}
 	folds := s.Cut(bars, delay)
 	first := folds[0]
+	training := s.TrainingPart(first.Start)
 	switch {
 	case len(folds) > MaxFolds:
 		return fmt.Errorf("test_bars: it cuts %d bars into more than %d folds; allowed: at least %d",
 			bars, MaxFolds, (bars-s.TrainBars-1)/MaxFolds+1)
-	case s.Validated(first.Start).Start < shortest(delay):
+	case s.Validated(training).Start-training.Start < shortest(delay):
 		return fmt.Errorf("delay: %d bars leave nothing to learn from in the first training part; "+
 			"allowed: a shorter delay, or a higher train_bars", delay)
 	case first.Len() < shortest(delay):

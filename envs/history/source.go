@@ -33,7 +33,7 @@ type Source struct {
 	HedgeEncoding    string `key:"hedge_encoding" help:"As encoding, for the hedge."`
 	HedgeDuplicates  string `key:"hedge_duplicates" help:"As duplicates, for the hedge."`
 
-	Features          []string `key:"features" default:"[]" length:"[0, 64]" help:"Your own signals: a column of the price file; FILE.csv, for all its columns of numbers; or FILE.csv:COLUMN. A bar sees each one's latest value that was known by then."`
+	Features          []string `key:"features" default:"[]" length:"[0, 64]" help:"Further inputs: a column of the price file; FILE.csv, for all its columns of numbers; or FILE.csv:COLUMN. A bar sees each one's latest value that was known by then. Under env, zscore:N, return:N, trend:N, volatility:N and rsi:N are built in, over N bars."`
 	KnownAtStamp      []string `key:"known_at_stamp" default:"[]" length:"[0, 64]" help:"Column names of the features whose stamps say when each value was published. Any other that comes at a regular pace, slower than the bars, counts from the end of the period that starts at its stamp."`
 	FeatureDateColumn string   `key:"feature_date_column" help:"As date_column, for files of features."`
 	FeatureDateFormat string   `key:"feature_date_format" help:"As date_format, for files of features."`
@@ -49,6 +49,8 @@ type Source struct {
 	Reader string `key:"reader" default:"current" oneof:"current first" help:"Run folders of format 1 have first, which chooses the price by parts of a column's name and pairs legs at any rates, as was done for them."`
 
 	latest *reading
+	// hasIndicators says that the owner computes the entries of Features that name one. Any other would look for a column.
+	hasIndicators bool
 }
 
 // A reading is what the files gave, with the keys that they were read by.
@@ -69,7 +71,7 @@ func (s *Source) source() *Source { return s }
 // keys is a copy of the source without what it has read.
 func (s *Source) keys() Source {
 	keys := *s
-	keys.latest = nil
+	keys.latest, keys.hasIndicators = nil, false
 	keys.Assets = slices.Clone(s.Assets)
 	keys.Features = slices.Clone(s.Features)
 	keys.KnownAtStamp = slices.Clone(s.KnownAtStamp)

@@ -32,7 +32,7 @@ func Save(run *results.Run) error {
 	root, now := filepath.Join(run.Dir, Folder), time.Now()
 	saved := map[string]bool{} // by folder; points that are the same to an agent share one
 	for _, curve := range run.Curves {
-		dir := runFolder(root, curve.Agent, run.Record.TrainingLabel(curve.Point, curve.Agent))
+		dir := runFolder(root, curve.Agent, results.JoinLabels(run.Record.TrainingLabel(curve.Point, curve.Agent), curve.Fold))
 		if saved[dir] {
 			continue
 		}

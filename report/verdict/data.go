@@ -44,7 +44,7 @@ func (a *analysis) curveVerdicts() {
 		if max(-c.GainInterval.Low, c.GainInterval.High) < negligibleGain*last.R2.Mean && c.gain.Pairs == a.record.Seeds {
 			c.Rising = results.Level
 		}
-		leaks := a.leaksIn(market)
+		leaks := a.leaksIn(market, "")
 		sentences := append([]string{c.trend(), leakSentence(leaks)}, a.overtaking(c, comparisons)...)
 		if a.Margins && len(c.Sizes) == 1 && last.R2.Mean.Known() {
 			sentences = []string{fmt.Sprintf("%s has an R² of %s.", curveSubject(&c.DataCurve), sizeWords(last)), leakSentence(leaks)}

@@ -1,16 +1,17 @@
 package verdict
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/dustin/go-humanize/english"
 )
 
-// leaksIn names the likely leaks among a market's features.
-func (a *analysis) leaksIn(market int) (features []string) {
+// leaksIn names the likely leaks among the features that an agent sees in a market.
+func (a *analysis) leaksIn(market int, agent string) (features []string) {
 	for _, leak := range a.Leaks {
-		if leak.Market == market {
+		if leak.Market == market && cmp.Or(leak.Agent, agent) == agent && !slices.Contains(features, leak.Feature) {
 			features = append(features, leak.Feature)
 		}
 	}

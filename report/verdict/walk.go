@@ -14,7 +14,7 @@ import (
 type History struct {
 	Walks []results.Walk // by market; their votes' intervals and edges are filled in here
 	// Benchmarks name the agents that get no verdict, and that all others are compared
-	// with: flat, and then buy-and-hold.
+	// with: flat, and then those that are always invested.
 	Benchmarks []string
 }
 
@@ -82,7 +82,7 @@ func (a *analysis) testEdges(bySubject map[subject][]results.Comparison) (family
 				Objective: entry.Objective, EdgeTest: testEdge(entry.Timing),
 			}
 			if agent.Learns() { // a baseline uses no feature
-				v.Leaks = a.leaksIn(market)
+				v.Leaks = a.leaksIn(market, agent.Name)
 			}
 			// The comparison with flat also counts the seeds that failed.
 			againstFlat := bySubject[subject{agent.Name, market, test}][0]

@@ -14,14 +14,15 @@ type Backtest struct {
 	Env   envs.Env
 	Notes []string // what a reader of the results should know
 
-	final *study.FinalPolicies
-	own   *history.Prices // what the policies were trained on; nil if that was simulated
+	final    *study.FinalPolicies
+	own      *history.Prices   // what the policies were trained on; nil if that was simulated
+	features map[string]string // the file to read for each of the folder's copies of a file of features
 
 	// The rest is set if Env is a price history.
 	prices   *history.Prices
-	market   *history.Market // the history, under the training's calibration
-	known    []bool          // by bar, whether the policies trained on these very prices
-	inSample history.Fold    // the known bars, and all within the training dates
+	known    map[*history.History][]bool // for each asset and bar, whether the policies trained on these very prices
+	inSample history.Fold                // the known bars, and all within the training dates
+	venues   map[string]walkforward.Venue
 }
 
 // Open reads a run and the target's files. Its errors are bad input.
@@ -30,23 +31,19 @@ func Open(dir string, target Target) (*Backtest, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Backtest{final: final}
+	b := &Backtest{final: final, venues: map[string]walkforward.Venue{}}
 	b.own, _ = final.Trained.Env.(*history.Prices)
 	if b.Env, err = b.decode(target); err != nil {
 		return nil, err
 	}
 	b.prices, _ = b.Env.(*history.Prices)
-	traded := b.Env
-	if b.prices == nil {
-		err = envs.Validate("env", b.Env)
-	} else {
-		err = b.readHistory()
-		traded = b.market
+	if b.prices != nil {
+		return b, b.readHistory()
 	}
-	if err != nil {
+	if err := envs.Validate("env", b.Env); err != nil {
 		return nil, err
 	}
-	return b, final.CheckEnv(traded)
+	return b, final.CheckEnv(b.Env)
 }
 
 // Eval loads every agent's policies. On a simulated market, the test's name and steps choose
@@ -55,9 +52,9 @@ func (b *Backtest) Eval(test string, steps int) (*study.Eval, error) {
 	if b.prices == nil {
 		return b.final.Eval(study.Test{Name: test, Steps: steps, Env: b.Env})
 	}
-	return b.final.EvalBy(b.protocol(), b.prices)
-}
-
-func (b *Backtest) protocol() *walkforward.Backtest {
-	return &walkforward.Backtest{Market: b.market, InSample: b.inSample, TrainedOn: b.final.Trained.Env, Notes: b.Notes}
+	p := &walkforward.Backtest{Venue: b.venue, InSample: b.inSample, Notes: b.Notes}
+	if b.own != nil {
+		p.TrainBars = b.own.TrainingPart(b.own.Panel().Len()).Len()
+	}
+	return b.final.EvalBy(p, b.prices)
 }

@@ -15,32 +15,62 @@ import (
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/internal/prices"
+	"github.com/shoal-rl/shoal/study/internal/walkforward"
 )
 
 // recognise finds the training data in the target's history, by its prices and by its dates.
-func (b *Backtest) recognise(h, trained *history.History) error {
-	b.known = history.Shared(h.Price, trained.Price)
-	if h.Hedge != nil {
-		knownHedge := history.Shared(h.Hedge, trained.Hedge)
-		if isSwapped(h.Price, trained.Hedge, b.known) || isSwapped(h.Hedge, trained.Price, knownHedge) {
-			return errors.New("the legs are swapped: one file has the prices that the other leg had in training; " +
-				"give the asset first, and then its hedge")
+func (b *Backtest) recognise(panel, trained *history.Panel) error {
+	b.known = map[*history.History][]bool{}
+	known := make([]bool, panel.Len()) // in any asset
+	for asset, h := range panel.Assets {
+		// A lone file's column seldom has its ticker for a name.
+		for place, own := range trained.Assets {
+			if len(panel.Assets) > 1 && len(trained.Assets) > 1 && place != trained.IndexOf(h.Price.Name) {
+				continue
+			}
+			if err := b.recogniseAsset(h, own, len(trained.Assets) == 1 && len(panel.Assets) == 1); err != nil {
+				return err
+			}
 		}
-		for bar, known := range knownHedge {
-			b.known[bar] = b.known[bar] && known
+		for bar, is := range b.known[h] {
+			at := panel.Bars[asset][bar]
+			known[at] = known[at] || is
 		}
 	}
 
 	// Other prices of the training's dates may be the same asset adjusted, or one that
 	// moves with it. So they are no more out of sample than the training's own.
-	dated := within(h, trained)
-	b.inSample = including(dated, b.known)
-	if others := dated.Len() - countTrue(b.known[dated.Start:dated.End]); others > 0 {
+	dated := within(panel, trained)
+	b.inSample = including(dated, known)
+	if others := dated.Len() - countTrue(known[dated.Start:dated.End]); others > 0 {
 		b.Notes = append(b.Notes, fmt.Sprintf("On %s within the training dates, the prices are not those that the policies "+
 			"were trained on. If this is meant to be the same data, check its columns and adjustments.", english.Plural(others, "bar", "")))
 	}
 	if b.inSample != dated {
 		b.Notes = append(b.Notes, "Some of the training's prices are here under other dates, and count as in sample.")
+	}
+	return nil
+}
+
+// recogniseAsset marks the bars that an asset or a pair shares with one of the training's, which is meant to be the same if it is the only one.
+func (b *Backtest) recogniseAsset(h, trained *history.History, only bool) error {
+	known := history.Shared(h.Price, trained.Price)
+	if h.Hedge != nil {
+		knownHedge := history.Shared(h.Hedge, trained.Hedge)
+		if isSwapped(h.Price, trained.Hedge, known) || isSwapped(h.Hedge, trained.Price, knownHedge) {
+			return errors.New("the legs are swapped: one file has the prices that the other leg had in training; " +
+				"give the asset first, and then its hedge")
+		}
+		for bar, is := range knownHedge {
+			known[bar] = known[bar] && is
+		}
+	}
+	if countTrue(known) >= countTrue(b.known[h]) {
+		b.known[h] = known
+	}
+	// Inputs and P&L in returns are the same for shares of any size.
+	if only && (h.Hedge != nil || !b.own.InReturns() || b.own.Centre == history.FixedCentre) || b.own.Trade == history.Pairs {
+		return h.CheckShares(trained)
 	}
 	return nil
 }
@@ -89,14 +119,14 @@ func including(bars history.Fold, marks []bool) history.Fold {
 }
 
 // within finds the bars of a history that lie in another's dates. A plain date stands for its whole day.
-func within(h, trained *history.History) history.Fold {
+func within(h, trained *history.Panel) history.Fold {
 	const day = len(time.DateOnly)
 	compare := func(bar, trainedBar int) int {
 		here, there := h.Date(bar), trained.Date(trainedBar)
 		if len(here) == day || len(there) == day {
 			return strings.Compare(here[:day], there[:day])
 		}
-		return cmp.Compare(h.Price.Times[bar], trained.Price.Times[trainedBar])
+		return cmp.Compare(h.Times[bar], trained.Times[trainedBar])
 	}
 	return history.Fold{
 		Start: sort.Search(h.Len(), func(bar int) bool { return compare(bar, 0) >= 0 }),
@@ -104,19 +134,22 @@ func within(h, trained *history.History) history.Fold {
 	}
 }
 
-// outOfRange notes a spread that lies where the policies have hardly been.
-func (b *Backtest) outOfRange() []string {
+// outOfRange notes a spread that lies, about a fixed centre, where the policies have hardly been.
+func (b *Backtest) outOfRange(v walkforward.Venue) []string {
 	const far = 5
-	scale := b.final.Trained.Env.Spec().Features[envs.Spread].Scale
-	c := b.market.Calibration
+	if v.Market.Centre != history.FixedCentre {
+		return nil
+	}
+	scale := v.TrainedOn.Spec().Features[envs.Spread].Scale
+	c, i := v.Market.Calibration, v.Market.Instruments[0]
 	outside, mendedBySwap := 0, 0
-	for bar, known := range b.known {
-		if known || math.Abs(b.market.Spread(bar)) <= far*scale {
+	for bar := range i.Len() {
+		if b.trainedOn(i, bar) || math.Abs(i.Spread(bar, c.Ratio)-c.Centre) <= far*scale {
 			continue
 		}
 		outside++
-		price, hedge := b.market.Legs(bar)
-		if b.market.Hedge != nil && math.Abs(hedge-c.Ratio*price-c.Centre) <= far*scale {
+		at := i.Prices(bar)
+		if i.Hedge != nil && math.Abs(at.Hedge-c.Ratio*at.Asset-c.Centre) <= far*scale {
 			mendedBySwap++
 		}
 	}
@@ -125,8 +158,17 @@ func (b *Backtest) outOfRange() []string {
 	}
 	notes := []string{fmt.Sprintf("On %s the spread is over %d of its training scales (%.4g) from its training centre (%.6g), "+
 		"where the policies have little experience.", english.Plural(outside, "new bar", ""), far, scale, c.Centre)}
-	if 2*mendedBySwap > len(b.known) {
+	if 2*mendedBySwap > i.Len() {
 		notes = append(notes, "The legs look swapped: the other way round, the spread lies where it did in training.")
 	}
 	return notes
+}
+
+// trainedOn reports whether the policies trained on an instrument's very prices at a bar.
+func (b *Backtest) trainedOn(i *history.Instrument, bar int) bool {
+	panel := b.prices.Panel()
+	asset := max(0, panel.IndexOf(i.Price.Name))
+	known := b.known[panel.Assets[asset]]
+	own, _ := slices.BinarySearch(panel.Bars[asset], i.Bars[bar])
+	return known != nil && known[own]
 }

@@ -2,10 +2,10 @@ package backtest
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"iter"
+	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -14,7 +14,6 @@ import (
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/study"
 	"github.com/shoal-rl/shoal/study/internal/walkforward"
-	"github.com/shoal-rl/shoal/study/internal/work"
 )
 
 // Vote stands for the vote of all seeds, where one seed may be asked for.
@@ -25,20 +24,22 @@ type Signal struct {
 	Agent  string
 	Voters int             // the seeds that have a say
 	Market *history.Market // the history, with the hedge ratio of the training
-	// InTraining tells for each bar whether the policy trained on these very prices.
-	InTraining []bool
+	// InTraining tells whether the policy trained on an instrument's very prices at a bar.
+	InTraining func(i *history.Instrument, bar int) bool
 	// Verdict is what the run found of the agent.
 	Verdict string
 
-	protocol *walkforward.Backtest
+	venue    walkforward.Venue
 	agent    study.Agent
 	policies []algos.Trained
+	first    int                // the first bar whose inputs are all known
+	held     map[string]float64 // by instrument; nil unless the user has said
 }
 
 // Signal loads one seed of an agent, or its [Vote]. With no name it takes the run's only
 // learner, or else its rule. Its errors are bad input.
 func (b *Backtest) Signal(agent string, seed int) (*Signal, error) {
-	if b.market == nil {
+	if b.prices == nil {
 		return nil, errors.New("a signal needs a price file")
 	}
 	agent, err := b.chooseAgent(agent)
@@ -49,8 +50,15 @@ func (b *Backtest) Signal(agent string, seed int) (*Signal, error) {
 	if seed == Vote {
 		seeds = b.final.Saved.AllSeeds()
 	}
-	s := &Signal{Agent: agent, Market: b.market, InTraining: b.known, protocol: b.protocol()}
+	s := &Signal{Agent: agent, InTraining: b.trainedOn}
 	if s.agent, s.policies, err = b.final.Agent(agent, seeds); err != nil {
+		return nil, err
+	}
+	if s.venue, err = b.venue(s.agent); err != nil {
+		return nil, err
+	}
+	s.Market = s.venue.Market
+	if s.first, err = b.firstKnown(s); err != nil {
 		return nil, err
 	}
 	s.policies = slices.DeleteFunc(s.policies, func(t algos.Trained) bool { return !t.Finite })
@@ -89,8 +97,52 @@ func (b *Backtest) chooseAgent(asked string) (string, error) {
 	return "", fmt.Errorf("--agent must say which agent is meant; allowed: %s", strings.Join(all, ", "))
 }
 
-// Run follows the policy from flat at the first bar, and leaves its last position open.
-func (s *Signal) Run(ctx context.Context, executor graph.Executor) (iter.Seq2[int, history.Entry], error) {
-	options := work.Options{Executor: executor, Version: study.Version(), Cores: executor.Workers(), Seeds: s.Voters}
-	return s.protocol.Vote(ctx, s.agent, s.policies, options)
+// firstKnown is the first bar at which the file holds all that the policy's inputs depend on. A file that
+// reaches back to the start of the run's has all that there was, and about a fixed centre the latest bar is enough.
+func (b *Backtest) firstKnown(s *Signal) (int, error) {
+	m := s.Market
+	needed := m.Memory()
+	if m.Centre == history.FixedCentre && needed == m.Window+1 || m.Times[0] <= b.ownStart() && m.Len() >= m.Calibration.Longest {
+		return 0, nil
+	}
+	if filter := s.agent.Algorithm.Plan(s.venue.TrainedOn).Policy(graph.NewModule()).Filter; filter != nil {
+		needed += max(0, filter.Steps-1)
+	}
+	if m.Len() < needed {
+		return 0, fmt.Errorf("the file has %d bars, and what %s sees at a bar depends on the latest %d; allowed: a file of at least so many",
+			m.Len(), s.Agent, needed)
+	}
+	return needed - 1, nil
+}
+
+// ownStart is the time of the first bar that the run had.
+func (b *Backtest) ownStart() int64 {
+	if b.own == nil {
+		return math.MinInt64
+	}
+	return b.own.Panel().Times[0]
+}
+
+// Hold says which positions are held, or have been ordered, by the name of their instrument. That of a lone
+// asset or pair is empty. Any that is not listed is flat. Its errors are bad input.
+func (s *Signal) Hold(positions map[string]float64) error {
+	m := s.Market
+	var names []string
+	for _, i := range m.Instruments {
+		names = append(names, i.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(positions)) {
+		position := positions[name]
+		switch {
+		case !slices.Contains(names, name) && names[0] == "":
+			return fmt.Errorf("--position: there is no asset %q; allowed: one number, such as -1, 0 or 1", name)
+		case !slices.Contains(names, name):
+			return fmt.Errorf("--position: there is no asset %q; allowed: a name and a number, as in %s=1", name, names[0])
+		case !(position >= float64(m.Lowest()) && position <= 1):
+			return fmt.Errorf("--position: %g is none that the policy takes; allowed: from %d to 1, as the column order has it, and not units",
+				position, m.Lowest())
+		}
+	}
+	s.held = positions
+	return nil
 }

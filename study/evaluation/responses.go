@@ -10,52 +10,110 @@ import (
 	"github.com/shoal-rl/shoal/graph"
 )
 
-// Responses is the module that asks a policy, at every step of one path, what it would do at each
-// level of one discrete feature. Where actions change nothing but that feature, the answers tell
-// what a seed does from any step on, and what a vote of seeds does.
+// A Questionnaire asks a policy, at every step of some paths, what it would do at each level of one
+// discrete feature. Where actions change nothing but that feature, the responses tell what a seed
+// does from any step on, and what a vote of seeds does.
+type Questionnaire struct {
+	Env          envs.Env // which draws no random numbers, and has one action
+	Feature      int
+	Paths, Steps int
+
+	Levels  int // of the feature
+	Actions int // the values of an answer: see [envs.Spec.Rounded] for a real action
+}
+
+// packable is the most levels, and the most actions, whose answers at one step fit one byte.
+const packable = 4
+
+// NewQuestionnaire fills in the levels and the actions.
+func NewQuestionnaire(env envs.Env, feature, paths, steps int) *Questionnaire {
+	spec := env.Spec()
+	q := &Questionnaire{Env: env, Feature: feature, Paths: paths, Steps: steps, Levels: spec.Features[feature].Levels, Actions: spec.Actions}
+	if spec.Controls != nil {
+		q.Actions = envs.RoundedActions
+	}
+	return q
+}
+
+func (q *Questionnaire) packed() bool { return max(q.Levels, q.Actions) <= packable }
+
+// StepBytes is the size of one seed's responses at one step of all the paths.
+func (q *Questionnaire) StepBytes() int {
+	if q.packed() {
+		return q.Paths
+	}
+	return q.Paths * q.Levels
+}
+
+// Bytes is the size of one seed's responses.
+func (q *Questionnaire) Bytes() int { return q.Steps * q.StepBytes() }
+
+// Answer reads the action at one level, counted from 0, out of a seed's responses.
+func (q *Questionnaire) Answer(responses []byte, step, path, level int) int {
+	at := step*q.Paths + path
+	if q.packed() {
+		return int(responses[at] >> (2 * level) & 3)
+	}
+	return int(responses[at*q.Levels+level])
+}
+
+// Responses is the module that puts a [Questionnaire] to a policy.
 type Responses struct {
 	runner
-	steps       int
+	*Questionnaire
 	start, step *graph.Program
-	answers     *graph.Buffer // a ring, so that a long path takes little of a device's memory
+	answers     *graph.Buffer // a ring of steps, so that a long path takes little of a device's memory
 	actions     *actionCheck
 }
 
-const answersKept = 4096
-
-// Response reads the action at one level, counted from 0, out of a step's response.
-func Response(response byte, level int) int { return int(response >> (2 * level) & 3) }
-
-// NewResponses follows the first steps of an environment that draws no random numbers.
-// A response is one byte, so there may be up to four levels and four actions.
-func NewResponses(policy algos.Policy, env envs.Env, feature, steps int) *Responses {
-	r := &Responses{runner: newRunner(policy), steps: steps}
-	spec := env.Spec()
-	r.answers = r.Module.Float("answers", min(steps, answersKept), 1)
-	r.actions = newActionCheck(r.Module, spec, 1)
-	var paths []*envs.Vector
-	for level := range spec.Features[feature].Levels {
-		shown := r.actor.Filter.Wrap(pinned{env, feature, float64(spec.Features[feature].Lowest + level)})
-		paths = append(paths, envs.NewVector(r.Module, fmt.Sprint("level", level), shown, 1, envs.Testing))
+// NewResponses builds that module.
+func NewResponses(policy algos.Policy, q *Questionnaire) *Responses {
+	const answersKept, fewestSteps = 4096, 16
+	r := &Responses{runner: newRunner(policy), Questionnaire: q}
+	spec := q.Env.Spec()
+	ring := min(q.Steps, max(fewestSteps, answersKept/q.StepBytes()))
+	r.answers = r.Module.Float("answers", ring, q.Paths, q.StepBytes()/q.Paths)
+	r.actions = newActionCheck(r.Module, spec, q.Paths)
+	var vectors []*envs.Vector
+	for level := range q.Levels {
+		shown := r.actor.Filter.Wrap(pinned{q.Env, q.Feature, float64(spec.Features[q.Feature].Lowest + level)})
+		vectors = append(vectors, envs.NewVector(r.Module, fmt.Sprint("level", level), shown, q.Paths, envs.Testing))
 	}
 	r.start = r.program("start", func(b *graph.Block) {
-		for _, path := range paths {
-			path.Reset(b)
+		for _, vector := range vectors {
+			vector.Reset(b)
 		}
 	})
 	r.step = r.program("step", func(b *graph.Block) {
-		response := b.Float(0)
 		var actions []graph.Expr
-		for _, path := range slices.Backward(paths) {
-			action := r.actor.Act(path.Observe(b))
+		for _, vector := range vectors {
+			action := r.actor.Act(vector.Observe(b))
 			actions = append(actions, action)
-			response = response.Mul(4).Add(action.Float())
-			path.Step(b, action)
+			vector.Step(b, action)
 		}
 		r.actions.note(actions...)
-		b.SetAt(r.answers, paths[0].Clock(b).Mod(r.answers.Size()), response)
+		b.SetAt(r.answers, vectors[0].Clock(b).Mod(ring), q.encode(spec, actions))
 	})
 	return r
+}
+
+// encode has a row of bytes for each path, given the action at each level.
+func (q *Questionnaire) encode(spec envs.Spec, actions []graph.Expr) graph.Expr {
+	var answers []graph.Expr
+	for _, action := range actions {
+		if spec.Controls != nil {
+			action = spec.Rounded(action)
+		}
+		answers = append(answers, action.Float().Reshape(-1, 1).Broadcast(q.Paths, 1))
+	}
+	if !q.packed() {
+		return graph.Concat(1, answers...)
+	}
+	response := answers[0].Block().Float(0)
+	for _, answer := range slices.Backward(answers) {
+		response = response.Mul(packable).Add(answer)
+	}
+	return response
 }
 
 // pinned is an environment in which one feature always has the same value.
@@ -71,17 +129,19 @@ func (p pinned) Observe(s envs.State) envs.Observation {
 	return obs
 }
 
-// Run returns each seed's response at each step; see [Response].
+// Run returns each seed's responses; see [Questionnaire.Answer].
 func (r *Responses) Run(ctx context.Context, wave Wave) ([][]byte, error) {
-	responses, ring := make([][]byte, len(wave.Seeds)), r.answers.Size()
+	responses := make([][]byte, len(wave.Seeds))
+	ring := r.answers.Shape[0]
 	return responses, r.with(ctx, wave, func(s *session) {
 		s.Run(r.start)
-		for done := 0; done < r.steps; done += ring {
-			steps := min(ring, r.steps-done)
-			s.Repeat(r.step, steps, r.steps)
-			for i, answer := range s.Floats(r.answers) {
-				if i%ring < steps {
-					responses[i/ring] = append(responses[i/ring], byte(answer))
+		for done := 0; done < r.Steps && s.Err == nil; done += ring {
+			steps := min(ring, r.Steps-done)
+			s.Repeat(r.step, steps, r.Steps)
+			for seed, answers := range slices.Collect(slices.Chunk(s.Floats(r.answers), r.answers.Size())) {
+				responses[seed] = slices.Grow(responses[seed], r.Bytes()-len(responses[seed]))
+				for _, answer := range answers[:steps*r.StepBytes()] {
+					responses[seed] = append(responses[seed], byte(answer))
 				}
 			}
 		}

@@ -18,12 +18,12 @@ func TestResponsesGiveThePathThatAPolicyWalks(t *testing.T) {
 	market := &spread.Sine{K: 0.9, Amplitude: 2, Trading: envs.Trading{Cost: 0.01}}
 	for _, window := range []int{0, 3} {
 		agent := agenttest.Train(t, testutil.With(func(p *algos.PPO) { p.Steps, p.Window = 30_000, window }), market)
-		asked := evaluation.NewResponses(agent.Policy, market, envs.Position, steps)
+		asked := evaluation.NewResponses(agent.Policy, evaluation.NewQuestionnaire(market, envs.Position, 1, steps))
 		responses, err := asked.Run(t.Context(), agent.Wave(t, asked.Module))
 		testutil.Must(t, err)
 		last, trades := envs.Flat, 0
 		for i, position := range agent.Record(t, market, 1, steps)[0].Info["position"] {
-			next := evaluation.Response(responses[0][i], last)
+			next := asked.Answer(responses[0], i, 0, last)
 			if float32(next-envs.Flat) != position {
 				t.Fatalf("window %d, step %d: the response is %d, and the policy holds %v", window, i, next, position)
 			}
@@ -39,7 +39,7 @@ func TestResponsesGiveThePathThatAPolicyWalks(t *testing.T) {
 
 func TestAResponseThatIsNoActionIsAnError(t *testing.T) {
 	agent := agenttest.Fixed(nil, func(obs envs.Observation) graph.Expr { return obs[envs.Position].Int() })
-	asked := evaluation.NewResponses(agent.Policy, &spread.Sine{K: 0.9, Amplitude: 2}, envs.Position, 5)
+	asked := evaluation.NewResponses(agent.Policy, evaluation.NewQuestionnaire(&spread.Sine{K: 0.9, Amplitude: 2}, envs.Position, 1, 5))
 	_, err := asked.Run(t.Context(), agent.Wave(t, asked.Module))
 	if err == nil || !strings.Contains(err.Error(), "took the action -1") {
 		t.Errorf("got %v", err)

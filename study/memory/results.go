@@ -28,13 +28,13 @@ func resultBytes(c *study.Config) int64 {
 	bytes := resultRows(c)*rowBytes + seeds*min(jobs(c), loadedJobs)*(tests(c)+1)*placeBytes
 	size := c.Size()
 	bytes += seeds * jobs(c) * int64(size.Steps*barBytes+size.Folds*foldBytes)
-	return bytes + seeds*learners(c)*int64(max(1, len(c.Points))*c.Curves.Points)*curveRowBytes
+	return bytes + seeds*learners(c)*int64(max(1, len(c.Points))*(c.Curves.Points+size.Stops))*curveRowBytes
 }
 
 // learners counts the agents that have a learning curve.
 func learners(c *study.Config) (n int64) {
 	for _, a := range c.Agents {
-		if a.Algorithm != nil && a.Algorithm.Plan(c.Env).Training != nil {
+		if a.Algorithm != nil && a.Algorithm.Plan(a.View(c.Env)).Training != nil {
 			n++
 		}
 	}

@@ -33,7 +33,7 @@ func (m Memory) Workers(c *study.Config, wanted int) (int, error) {
 	measured := map[string]bool{}
 	for _, point := range slices.Concat(points, c.Drawn()) {
 		for _, a := range point.Agents {
-			key := shapes(point.Env, point.Data, a.Algorithm, a.Model)
+			key := shapes(point.Env, point.Data, a.Algorithm, a.Model, a.Keys)
 			if measured[key] {
 				continue
 			}
@@ -59,7 +59,7 @@ func seedBytes(c *study.Config, a study.Agent) (int64, error) {
 	if a.Model != nil {
 		training = supervised.NewFit(a.Model, c.Data).Training
 	} else {
-		training = a.Algorithm.Plan(c.Env).Training
+		training = a.Algorithm.Plan(a.View(c.Env)).Training
 	}
 	if training == nil {
 		return 0, nil

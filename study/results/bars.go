@@ -3,41 +3,115 @@ package results
 import (
 	"encoding/csv"
 	"io"
+	"iter"
+	"math"
+	"slices"
 	"strconv"
 )
 
-// BarsFile has a row for each agent and bar of a study on a price history.
-const BarsFile = "bars.csv"
+// The files that only a study on a price history has.
+const (
+	BarsFile   = "bars.csv"   // a row for each agent, asset and bar
+	TradesFile = "trades.csv" // a row for each trade
+)
 
-// A Bar is what one agent did at one close. Order, Position, Cost and PnL are those of the majority vote of its seeds.
-type Bar struct {
-	Agent, Test, Date   string
-	Point, Fold         int
-	Price, Hedge, Ratio float64 // the last two are 0 with no hedge
-
-	Order, Position       int8
-	Cost, PnL             float64
-	MeanPosition, MeanPnL float64 // over the seeds
+// A Ledger is what agents did on a price history. That of a learner is what the majority vote of its seeds did.
+type Ledger struct {
+	Inputs []string // that any agent sees
+	Bars   iter.Seq[Bar]
+	Trades iter.Seq[Trade]
 }
 
-// WriteBars writes bars.csv: by agent, then market, then date.
-func (r *Run) WriteBars(w io.Writer) error {
-	out := csv.NewWriter(w)
-	err := out.Write([]string{
+// A Bar is what one agent did with one asset or pair at one close.
+type Bar struct {
+	Agent, Test, Date, Asset string
+	Point, Fold              int
+	Price, Hedge, Ratio      float64 // the last two are 0 with no hedge
+
+	Order, Position       float64
+	Cost, PnL             float64
+	MeanPosition, MeanPnL float64 // over the seeds
+
+	Weight, Units, HedgeUnits float64
+	Seen                      []float64 // each of the ledger's inputs in its scales, or NaN if the agent does not see it
+}
+
+// A Trade is one agent's stay on one side of an asset or a pair.
+type Trade struct {
+	Agent, Test, Asset  string
+	Point               int
+	Side                string
+	EntryDate, ExitDate string
+	Entry, Exit         float64 // the asset's prices
+	Bars                int
+	PnL                 float64
+	Reason              string
+}
+
+// LedgerFiles lists the files that hold a [Ledger].
+func LedgerFiles() []string { return []string{BarsFile, TradesFile} }
+
+// WriteFile writes the content of one of [LedgerFiles]: by agent, then market, then date.
+func (l *Ledger) WriteFile(w io.Writer, name string) error {
+	if name == TradesFile {
+		return l.writeTrades(w)
+	}
+	header := []string{
 		"agent", "point", "test", "fold", "date", "price", "hedge_price",
-		"order", "position", "hedge_position", "cost", "pnl", "mean_position", "mean_pnl",
+		"order", "position", "hedge_position", "cost", "pnl", "mean_position", "mean_pnl", "asset", "weight", "units", "hedge_units",
+	}
+	for _, input := range l.Inputs {
+		header = append(header, "seen_"+input)
+	}
+	return writeRows(w, header, l.Bars, func(row []string, b Bar) []string {
+		row = append(row, AsText(b.Agent), strconv.Itoa(b.Point), b.Test, strconv.Itoa(b.Fold), b.Date)
+		row = withAmounts(row, b.Price, b.Hedge, b.Order, b.Position, -b.Ratio*b.Position, b.Cost, b.PnL, b.MeanPosition, b.MeanPnL)
+		row = withAmounts(append(row, AsText(b.Asset)), b.Weight, b.Units, b.HedgeUnits)
+		for _, x := range b.Seen {
+			row = append(row, amount(x, 6))
+		}
+		return row
 	})
-	for b := range r.Bars {
-		if err != nil {
+}
+
+func (l *Ledger) writeTrades(w io.Writer) error {
+	header := []string{
+		"agent", "point", "test", "asset", "side", "entry_date", "exit_date", "entry_price", "exit_price", "pnl", "hit", "holding_bars", "closed_by",
+	}
+	return writeRows(w, header, l.Trades, func(row []string, t Trade) []string {
+		row = append(row, AsText(t.Agent), strconv.Itoa(t.Point), t.Test, AsText(t.Asset), t.Side, t.EntryDate, t.ExitDate)
+		hit := "0"
+		if t.PnL > 0 {
+			hit = "1"
+		}
+		return append(withAmounts(row, t.Entry, t.Exit, t.PnL), hit, strconv.Itoa(t.Bars), t.Reason)
+	})
+}
+
+func writeRows[T any](w io.Writer, header []string, rows iter.Seq[T], fields func([]string, T) []string) error {
+	out := csv.NewWriter(w)
+	_ = out.Write(header) // the writer keeps its first error
+	row := slices.Clone(header)
+	for next := range rows {
+		if err := out.Write(fields(row[:0], next)); err != nil {
 			return err
 		}
-		row := []string{AsText(b.Agent), strconv.Itoa(b.Point), b.Test, strconv.Itoa(b.Fold), b.Date}
-		position := float64(b.Position)
-		for _, x := range []float64{b.Price, b.Hedge, float64(b.Order), position, -b.Ratio * position, b.Cost, b.PnL, b.MeanPosition, b.MeanPnL} {
-			row = append(row, strconv.FormatFloat(x+0, 'g', 12, 64)) // adding 0 turns −0 into 0
-		}
-		err = out.Write(row)
 	}
 	out.Flush()
 	return out.Error()
+}
+
+func withAmounts(row []string, amounts ...float64) []string {
+	for _, x := range amounts {
+		row = append(row, amount(x, 12))
+	}
+	return row
+}
+
+// amount leaves a missing value empty.
+func amount(x float64, digits int) string {
+	if math.IsNaN(x) {
+		return ""
+	}
+	return strconv.FormatFloat(x+0, 'g', digits, 64) // adding 0 turns −0 into 0
 }

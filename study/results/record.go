@@ -97,6 +97,7 @@ type Utility struct {
 type CurveShape struct {
 	Agent   string   `json:"agent"`
 	Point   int      `json:"point"`
+	Fold    string   `json:"fold,omitempty"`
 	Steps   []int    `json:"steps"`
 	Metrics []string `json:"metrics"`
 }

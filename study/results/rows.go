@@ -39,7 +39,7 @@ func (r *Run) scoreRows(yield func(*row) bool) {
 func (r *Run) curveRows(yield func(*row) bool) {
 	metrics := stored(r.Record.CurveMetrics)
 	for _, c := range r.Curves {
-		next := &row{agent: c.Agent, point: c.Point, chosen: r.isChosen(c.Agent, c.Point), values: make([]*float64, len(metrics))}
+		next := &row{agent: c.Agent, point: c.Point, fold: c.Fold, chosen: r.isChosen(c.Agent, c.Point), values: make([]*float64, len(metrics))}
 		for seed := range r.Record.Seeds {
 			for at, step := range c.Steps {
 				next.seed, next.step = r.Record.FirstSeed+seed, step
@@ -104,7 +104,7 @@ func (r *Run) readScores(in io.Reader) error {
 func (r *Run) readCurves(in io.Reader) error {
 	for _, shape := range r.Record.Curves {
 		c := NewCurve(shape.Metrics, shape.Steps, r.Record.Seeds)
-		c.Agent, c.Point = shape.Agent, shape.Point
+		c.Agent, c.Point, c.Fold = shape.Agent, shape.Point, shape.Fold
 		r.Curves = append(r.Curves, c)
 	}
 	return r.curvesTable().read(in)

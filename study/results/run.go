@@ -1,7 +1,6 @@
 package results
 
 import (
-	"iter"
 	"slices"
 )
 
@@ -16,8 +15,8 @@ type Run struct {
 	Pictures []AgentPictures // by market, then agent
 	// Undrawn has a sentence for each picture whose code failed. [Read] finds them only among the summary's notes.
 	Undrawn []string
-	// Bars is nil unless agents traded a price history. [Read] leaves them in their file.
-	Bars iter.Seq[Bar]
+	// Ledger is nil unless agents traded a price history. [Read] leaves it in its files.
+	Ledger *Ledger
 }
 
 // A Status says whether a row has values, and if not, why.
@@ -50,6 +49,7 @@ type Scores struct {
 type Curve struct {
 	Agent  string
 	Point  int
+	Fold   string                 // of an agent that is trained several times at a point; the final training comes first
 	Steps  []int                  // of training so far, rising
 	Values map[string][][]float64 // by curve metric, then step, then seed; only metrics that the agent has
 }

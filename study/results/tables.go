@@ -15,7 +15,7 @@ import (
 // A row is one line of a table. It points to where the run keeps its status and its
 // values, so that one list of rows serves writing and reading.
 type row struct {
-	agent, test       string
+	agent, test, fold string
 	point, seed, step int
 	chosen            bool
 	status            *Status
@@ -132,6 +132,9 @@ func (r *Run) curvesTable() table {
 	metrics := metricColumns(r.Record.CurveMetrics)
 	if r.Record.showsChoice() {
 		rest = append(rest, chosenColumn)
+	}
+	if slices.ContainsFunc(r.Record.Curves, func(c CurveShape) bool { return c.Fold != "" }) {
+		rest = append(rest, column{name: "fold", text: func(r *row) string { return r.fold }})
 	}
 	return table{slices.Concat([]column{agentColumn}, named, []column{seedColumn, stepColumn}, metrics, rest), r.curveRows}
 }

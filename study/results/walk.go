@@ -16,6 +16,8 @@ type Walk struct {
 	BarsPerYear float64     `json:"bars_per_year"`
 	Terms       []string    `json:"terms"` // sentences on the bars, the costs and the delay
 	Pair        bool        `json:"pair"`
+	InReturns   bool        `json:"in_returns,omitempty"` // and not in price units
+	Trailing    bool        `json:"trailing,omitempty"`   // agents see a trailing z-score, and not the folds' centres and scales
 	Folds       []Fold      `json:"folds"`
 	Agents      []WalkAgent `json:"agents"`
 	// Years says when the points of each [Equity] are, as in 2019.5.
@@ -31,6 +33,14 @@ type Fold struct {
 	Ratio     float64 `json:"hedge_ratio"`
 	Centre    float64 `json:"centre"`
 	Scale     float64 `json:"scale"`
+	Pairs     []Pair  `json:"pairs,omitempty"` // that it picked among many assets
+}
+
+// A Pair is two tickers, with their hedge ratio.
+type Pair struct {
+	Price string  `json:"asset"`
+	Hedge string  `json:"hedge"`
+	Ratio float64 `json:"hedge_ratio"`
 }
 
 // A WalkAgent is one agent's part of a [Walk].
@@ -51,7 +61,7 @@ type FoldScore struct {
 	Chosen      string `json:"chosen,omitempty"` // the grid's values, if the agent is tuned
 }
 
-// Equity is the P&L so far: the median seed's, and the ends of the middle 80% of seeds.
+// Equity is the P&L so far, or in returns the capital that 1 has become: the median seed's, and the ends of the middle 80% of seeds.
 type Equity struct {
 	Low    []Number `json:"low"`
 	Median []Number `json:"median"`
@@ -97,6 +107,7 @@ const (
 // A Leak is a feature that foretells the price implausibly well.
 type Leak struct {
 	Market      int     `json:"market"`
+	Agent       string  `json:"agent,omitempty"` // if only that one sees it
 	Feature     string  `json:"feature"`
 	Lead        int     `json:"lead"`        // in bars, of the move that it foretells best
 	Correlation float64 `json:"correlation"` // with that move

@@ -18,7 +18,8 @@ type Result struct {
 	Test     reversion.Test
 	TestName string
 
-	prices *history.Prices
+	prices  *history.Prices
+	History *history.History
 }
 
 // Fit reads the prices, and fits and tests their spread. Its errors are bad input, and name the flags of shoal fit.
@@ -33,7 +34,7 @@ func Fit(p *history.Prices) (*Result, error) {
 	if h.Len() < reversion.MinBars {
 		return nil, fmt.Errorf("%s leaves %d bars, too few to fit; give at least %d", p.File, h.Len(), reversion.MinBars)
 	}
-	r := &Result{Ratio: p.Calibrate(h.Len()).Ratio, prices: p}
+	r := &Result{Ratio: p.Fit(h, p.HedgeRatio).Ratio, prices: p, History: h}
 	price := h.Price.Values
 	spread := price
 	if h.Hedge != nil {
@@ -74,7 +75,7 @@ func (r *Result) Finding() string {
 	case test.RestsOnJumps():
 		return fmt.Sprintf("There is no sign of mean reversion to rely on. The statistic rests on %s with an outsize move, and is %.3f\n"+
 			"on the rest. Look for bad prices or splits, the largest move being on %s.",
-			english.Plural(test.Jumps, "bar", ""), test.WithoutJumps, r.prices.History().Date(test.LargestJump))
+			english.Plural(test.Jumps, "bar", ""), test.WithoutJumps, r.History.Date(test.LargestJump))
 	case test.Statistic < test.Critical[1]:
 		return fmt.Sprintf("There is no sign of mean reversion to rely on. The statistic passes the 5%% critical value,\n"+
 			"but %.1f%% of random walks with this %s's volatility do as well, and the limit is %g%%.", 100*test.P, subject, 100*reversion.Level)

@@ -89,11 +89,11 @@ func studyOf(env history.Prices, path string, more ...string) (text string, err 
 // simulated writes the fitted process as an ou market. Its unit is one shock, which suits prices of any size.
 func (r *Result) simulated(barsPerYear float64) string {
 	p := r.prices
-	bars := p.History().Len()
-	market := p.Market(p.Calibrate(bars), bars)
+	bars := r.History.Len()
+	traded := history.Instrument{History: r.History}
 	meanGross := 0.0
 	for bar := range bars {
-		meanGross += market.Gross(bar) / float64(bars)
+		meanGross += traded.Gross(bar, r.Ratio) / float64(bars)
 	}
 	return fmt.Sprintf("{kind: ou, phi: %.6g, shock: 1, cost: %.4g, delay: %d, bars_per_year: %g}  # P&L in units of %.6g",
 		r.Process.Phi, p.Cost/10_000*meanGross/r.Process.Shock, p.Delay, barsPerYear, r.Process.Shock)

@@ -29,7 +29,7 @@ var generic = []string{"algos", "cli", "figure", "models", "report", "study"}
 // exempt has the files and folders within those that belong to one kind of environment.
 var exempt = []string{
 	// The commands for one kind.
-	"cli/play.go", "cli/data.go", "cli/fit.go", "cli/signal.go",
+	"cli/play.go", "cli/data.go", "cli/fit.go", "cli/screen.go", "cli/signal.go", "cli/orders.go",
 	// The protocol of a price history, with its part of the results and of the report.
 	"study/internal/walkforward", "study/backtest",
 	"study/results/walk.go", "study/results/bars.go", "report/walks.go", "report/verdict/walk.go", "report/verdict/edge.go",

@@ -3,6 +3,7 @@
 package protocol
 
 import (
+	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/study/internal/work"
 	"github.com/shoal-rl/shoal/study/results"
 )
@@ -41,8 +42,8 @@ type Rules struct {
 	// Refused, unless nil, says that the protocol makes its own tests. It has the
 	// reason for leaving out each of the keys tests, validation and curves.
 	Refused map[string]string
-	// Baselines are the kinds of agent that are added to a study that lacks them.
-	Baselines []string
+	// Baselines, unless nil, lists the kinds of agent that are added to a study that lacks them.
+	Baselines func(envs.Env) []string
 	// FinalLabel labels the final policy, if an agent is trained several times at a point.
 	FinalLabel string
 }
@@ -51,6 +52,7 @@ type Rules struct {
 type Size struct {
 	Tests int // rows of results.csv
 	Folds int // trainings beside the final one
+	Stops int // of its curves, if the protocol sets them
 	Steps int // of a test, for each of which the actions are kept in memory
 }
 

@@ -12,6 +12,9 @@ import (
 // MaxCells is the most that a study may have of points × agents × tests.
 const MaxCells = 50_000
 
+// MaxCurveRows is the most rows of curves.csv.
+const MaxCurveRows = 20_000_000
+
 // A Study is what a protocol sees of a config.
 type Study struct {
 	Seeds      int
@@ -53,6 +56,7 @@ type Agent struct {
 	Name      string
 	Algorithm algos.Algorithm  // in a study with Env
 	Model     supervised.Model // in a study with Data
+	Keys      any              // those that an [envs.Personal] environment gives it, or nil
 	Start     *Start           // nil unless it goes on from another run's policies
 	// ByTraining has the settings that searches chose for the trainings before the final one, by label; see [Staged].
 	ByTraining map[string]algos.Algorithm

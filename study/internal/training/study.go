@@ -3,6 +3,7 @@ package training
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/dustin/go-humanize/english"
@@ -23,6 +24,9 @@ func Key(s *protocol.Study, keys protocol.Keys, agent, point int, label string) 
 	if a.Start != nil {
 		parts = append(parts, a.Start.Origin.Final().Key, a.Start.Hold)
 	}
+	if a.Keys != nil && !maps.Equal(settings.Values(a.Keys), settings.Defaults(a.Keys)) {
+		parts = append(parts, a.Keys)
+	}
 	return keys.Job(a.Name, label, parts...)
 }
 
@@ -33,7 +37,10 @@ func Validate(s *protocol.Study, point int) error {
 		return err
 	}
 	for _, a := range p.Agents {
-		err := a.Algorithm.Check(p.Env)
+		env, err := a.In(p.Env)
+		if err == nil {
+			err = a.Algorithm.Check(env)
+		}
 		if s.ReadOnly && errors.Is(err, algos.ErrLearnsNothing) {
 			continue
 		}

@@ -26,18 +26,18 @@ type Trial struct {
 	Scores   results.Scores // to be filled in, as are the pictures
 	Pictures []results.Picture
 
-	// Follow, unless nil, makes the trial keep [evaluation.Responses] to the feature Varied in
+	// Follow, unless nil, makes the trial keep the responses to Asked in
 	// place of Scores. It is given those of each seed that did not diverge, once, in any order,
 	// and never in calls that overlap with another of the same job.
 	Follow func(seed int, responses []byte)
-	Varied int
+	Asked  *evaluation.Questionnaire
 }
 
 func (j *Job) loadTrial(l *work.Loader, t *Trial) tester {
 	if t.Follow == nil {
 		return newTester(l, j.plan.Policy, t.Env, j.Scoring.onPaths(), t.Path, t.Steps)
 	}
-	r := evaluation.NewResponses(j.plan.Policy, t.Env, t.Varied, t.Steps)
+	r := evaluation.NewResponses(j.plan.Policy, t.Asked)
 	return tester{responses: r, machine: l.Load(r.Module)}
 }
 
@@ -52,7 +52,7 @@ func (j *Job) scoresExactly(t *Trial) bool {
 func (j *Job) trialSchema(t *Trial) store.Schema {
 	s := store.Schema{Folder: store.Scores, Key: t.Key, Metadata: map[string]string{"job": j.Key, "test": t.Path}}
 	if t.Follow != nil {
-		s.Fields = []store.Field{{Name: "responses", Int: true, Shape: []int{(t.Steps + 3) / 4}}}
+		s.Fields = []store.Field{{Name: "responses", Int: true, Shape: []int{(t.Asked.Bytes() + 3) / 4}}}
 		return s
 	}
 	metrics := j.Scoring.onPaths()
@@ -134,6 +134,6 @@ func (j *Job) Tested(trial int, row store.Row) {
 		}
 	} else if status == results.OK {
 		responses, _ := binary.Append(nil, binary.LittleEndian, row.Words[0]) // words are of a fixed size
-		t.Follow(row.Seed, responses[:t.Steps])
+		t.Follow(row.Seed, responses[:t.Asked.Bytes()])
 	}
 }

@@ -1,15 +1,10 @@
 package walkforward
 
 import (
-	"context"
 	"fmt"
-	"iter"
-	"slices"
 
-	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/envs/history"
-	"github.com/shoal-rl/shoal/report/verdict"
 	"github.com/shoal-rl/shoal/study/internal/protocol"
 	"github.com/shoal-rl/shoal/study/internal/training"
 	"github.com/shoal-rl/shoal/study/internal/work"
@@ -20,41 +15,37 @@ import (
 // that are in sample are scored apart, and count towards no verdict.
 type Backtest struct {
 	Protocol
-	Market    *history.Market // the history, under the calibration that the policies were trained with
+	// Venue says where an agent trained, and where it is to trade.
+	Venue     func(protocol.Agent) (Venue, error)
 	InSample  history.Fold
-	TrainedOn envs.Env
+	TrainBars int      // of the history that the policies trained on, if it was one
 	Notes     []string // what a reader of the results should know
+}
+
+// A Venue is what one agent trained on, and the history that it trades under that training's calibration.
+type Venue struct {
+	TrainedOn envs.Env
+	Market    *history.Market
 }
 
 // Validate implements [protocol.Protocol].
 func (b *Backtest) Validate(s *protocol.Study, point int) error {
-	if bars := b.Market.Len(); bars < b.Market.Delay+2 {
+	p := pricesOf(s.Points[point])
+	if bars := p.Panel().Len(); bars < p.Delay+2 {
 		return fmt.Errorf("env.delay: no order is filled and held within the file's %d bars; "+
 			"allowed: a longer file, or a delay of up to %d", bars, bars-2)
+	}
+	for _, a := range s.Points[point].Agents {
+		if _, err := b.Venue(a); err != nil {
+			return err
+		}
 	}
 	return checkSize(s, point)
 }
 
 // job asks an agent's policies for their responses at every bar.
-func (b *Backtest) job(a protocol.Agent, seeds int, take func(seed int, responses []byte)) *training.Job {
-	return &training.Job{
-		Key: a.Name, Algorithm: a.Algorithm, Env: b.TrainedOn, Seeds: seeds,
-		Trials: askEveryBar(a.Name, "", b.Market, take),
-	}
-}
-
-// Vote trades the majority of some policies from flat at the first bar, and leaves its last position open.
-func (b *Backtest) Vote(
-	ctx context.Context, a protocol.Agent, voters []algos.Trained, o work.Options,
-) (iter.Seq2[int, history.Entry], error) {
-	whole := history.Fold{End: b.Market.Len()}
-	e := newEnsemble(b.Market, len(voters), 0, nil, []history.Fold{whole})
-	job := b.job(a, len(voters), e.add)
-	job.Given = voters
-	if _, err := work.Run(ctx, []work.Agent{{Name: a.Name, Jobs: []work.Job{job}}}, o); err != nil {
-		return nil, err
-	}
-	return b.Market.Book(whole, e.strategy(vote), false), nil
+func (v Venue) job(a protocol.Agent, e *ensemble, take func(seed int, responses []byte)) *training.Job {
+	return &training.Job{Key: a.Name, Algorithm: a.Algorithm, Env: v.TrainedOn, Seeds: len(e.responses), Trials: e.trial(a.Name, "", take)}
 }
 
 // Plan implements [protocol.Protocol].
@@ -71,20 +62,24 @@ type backtestPlan struct {
 
 // Jobs implements [protocol.Plan].
 func (p *backtestPlan) Jobs(agent, _ int, _ bool) []work.Job {
-	var inside []history.Fold
-	outside := []history.Fold{{End: p.Market.Len()}}
+	a := p.study.Points[0].Agents[agent]
+	venue, _ := p.Venue(a) // Validate has reported any error
+	bars := venue.Market.Len()
+	var inside, outside []history.Fold
 	if p.InSample.Len() > 0 {
-		inside = []history.Fold{p.InSample}
-		outside = []history.Fold{{End: p.InSample.Start}, {Start: p.InSample.End, End: p.Market.Len()}}
-		outside = slices.DeleteFunc(outside, func(f history.Fold) bool { return f.Len() == 0 })
+		inside = append(inside, p.InSample)
 	}
-	trainBars := 0
-	if own, ok := p.TrainedOn.(*history.Prices); ok {
-		trainBars = own.History().Len()
+	for _, part := range []history.Fold{{End: p.InSample.Start}, {Start: p.InSample.End, End: bars}} {
+		if part.Len() > 0 {
+			outside = append(outside, part)
+		}
 	}
-	unseen := newEnsemble(p.Market, p.study.Seeds, trainBars, inside, outside)
-	seen := newEnsemble(p.Market, p.study.Seeds, trainBars, nil, inside)
-	job := p.job(p.study.Points[0].Agents[agent], p.study.Seeds, func(seed int, responses []byte) {
+	if inside == nil {
+		outside = []history.Fold{{End: bars}}
+	}
+	unseen := newEnsemble(venue.Market, p.study.Seeds, p.TrainBars, inside, outside)
+	seen := newEnsemble(venue.Market, p.study.Seeds, p.TrainBars, nil, inside)
+	job := venue.job(a, unseen, func(seed int, responses []byte) {
 		unseen.add(seed, responses)
 		seen.add(seed, responses)
 	})
@@ -97,21 +92,23 @@ func (p *backtestPlan) Jobs(agent, _ int, _ bool) []work.Job {
 // Judge implements [protocol.Plan].
 func (p *backtestPlan) Judge(run *results.Run) {
 	run.Record.Tests = []string{results.Unseen, results.InSample}
-	found := newCollector(p.study, run, p.Market.Calibration)
+	market := p.unseen[0].market
+	found := newCollector(p.study, run, market)
 	for agent, job := range p.jobs {
 		a := &run.Record.Agents[agent]
 		a.Parameters, a.Steps = job.Parameters, job.Steps
-		found.listed = append(found.listed, listing{found.trackRecord(0, p.seen[agent]), a.Name, results.InSample, 0})
+		found.list(agent, 0, results.InSample, found.trackRecord(p.seen[agent]))
 		only := &choice{ensembles: []*ensemble{p.unseen[agent]}}
 		found.addToMarket(agent, 0, only)
+		found.addOwnLeaks(agent, 0, p.unseen[agent].market)
 		entry := found.addPoint(agent, 0, only, only.ensembles)
 		entry.Steps = job.Steps
 	}
 	walk := &found.design.History.Walks[0]
-	walk.Terms = append(walk.Terms, p.describeInSample())
-	verdict.Summarise(run, found.design)
+	walk.Terms = append(walk.Terms, p.describeInSample(market))
+	found.summarise()
 
-	if unseen := p.Market.Len() - p.InSample.Len(); unseen < history.MinTested {
+	if unseen := market.Len() - p.InSample.Len(); unseen < history.MinTested {
 		run.Summary.Verdicts = nil
 		run.Summary.Notes = []string{
 			fmt.Sprintf("There is no verdict: %d bars lie outside the training dates, and it takes %d.", unseen, history.MinTested),
@@ -120,10 +117,10 @@ func (p *backtestPlan) Judge(run *results.Run) {
 	run.Summary.Notes = append(run.Summary.Notes, p.Notes...)
 }
 
-func (b *Backtest) describeInSample() string {
+func (b *Backtest) describeInSample(m *history.Market) string {
 	if b.InSample.Len() == 0 {
 		return "None of these dates was in the training data."
 	}
 	return fmt.Sprintf("The dates from %s to %s were in the training data, so those %d bars are scored apart, as in sample.",
-		b.Market.Date(b.InSample.Start), b.Market.Date(b.InSample.End-1), b.InSample.Len())
+		m.Date(b.InSample.Start), m.Date(b.InSample.End-1), b.InSample.Len())
 }

@@ -1,6 +1,7 @@
 package walkforward
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -23,59 +24,55 @@ type collector struct {
 	listed []listing
 }
 
-// A listing is one agent's rows of bars.csv.
-type listing struct {
-	*trackRecord
-	agent, test string
-	point       int
-}
-
-// newCollector is for a run whose tests are named. The calibration sets the decimals of its metrics.
-func newCollector(s *protocol.Study, run *results.Run, calibration history.Calibration) *collector {
+// newCollector is for a run whose tests are named. The market sets the unit and the decimals of its metrics.
+func newCollector(s *protocol.Study, run *results.Run, m *history.Market) *collector {
 	first, record := s.Points[0], &run.Record
-	scorer := newScorer(0)
+	scorer := newScorer(0, m.InReturns)
+	benchmarks := m.Benchmarks()
 	c := &collector{study: s, run: run, scoring: scorer.declared, scored: map[string]seedScores{}}
 	c.design = verdict.Design{
 		Protocol: verdict.WalkForward, Profit: envs.MeanPnL, Sharpe: envs.SharpeRatio,
-		Entries: map[string][]verdict.Entry{}, Baselines: first.FirstOf(baselines...), Pairs: s.Compare,
-		History: &verdict.History{Benchmarks: first.FirstOf(benchmarks...)}, Leaks: Leaks(s, record),
+		Entries: map[string][]verdict.Entry{}, Pairs: slices.Concat(s.Compare, featurePairs(first)),
+		Baselines: first.FirstOf(append(benchmarks, history.Rule, history.Momentum)...),
+		History:   &verdict.History{Benchmarks: first.FirstOf(benchmarks...)}, Leaks: Leaks(s, record),
 	}
 	record.Task = results.Trading
-	record.Metrics = scorer.columns(calibration.Sizes.Change)
+	record.Metrics = scorer.columns(cmp.Or(m.Calibration.Sizes.Reward, m.Calibration.Sizes.Change))
 	for _, point := range s.Points {
 		for _, a := range point.Agents {
 			objective := c.scoring.Objective(a.Algorithm)
-			objective.Decimals = record.Metric(envs.MeanPnL).Decimals // only a utility is new, and it is in price units
+			objective.Decimals = record.Metric(envs.MeanPnL).Decimals // only a utility is new, and it is in the unit of P&L
 			record.Metrics = training.WithMetric(record.Metrics, objective)
 		}
 	}
-	run.Bars = c.bars
 	return c
 }
 
-// bars yields the rows of bars.csv.
-func (c *collector) bars(yield func(results.Bar) bool) {
-	for _, l := range c.listed {
-		for row := range l.rows {
-			row.Agent, row.Point, row.Test = l.agent, l.point, l.test
-			if !yield(row) {
-				return
-			}
-		}
+// summarise gives the verdicts, once every agent has been added.
+func (c *collector) summarise() {
+	c.run.Ledger = c.ledger()
+	verdict.Summarise(c.run, c.design)
+}
+
+func (c *collector) trackRecord(ensembles ...*ensemble) *trackRecord {
+	return newTrackRecord(c.run.Record.Metrics, ensembles...)
+}
+
+func (c *collector) score(ensembles ...*ensemble) seedScores {
+	key := ""
+	for _, e := range ensembles {
+		key += fmt.Sprintf("%p ", e)
 	}
-}
-
-func (c *collector) trackRecord(point int, ensembles ...*ensemble) *trackRecord {
-	barsPerYear, _ := pricesOf(c.study.Points[point]).Year()
-	return newTrackRecord(barsPerYear, c.run.Record.Metrics, ensembles...)
-}
-
-func (c *collector) score(point int, ensembles ...*ensemble) seedScores {
-	key := fmt.Sprint(ensembles)
 	if _, ok := c.scored[key]; !ok {
-		c.scored[key] = c.trackRecord(point, ensembles...).score()
+		c.scored[key] = c.trackRecord(ensembles...).score()
 	}
 	return c.scored[key]
+}
+
+// list puts an agent's bars and trades in the ledger.
+func (c *collector) list(agent, point int, test string, track *trackRecord) {
+	name := c.run.Record.Agents[agent].Name
+	c.listed = append(c.listed, listing{track, name, test, point, slices.Contains(c.design.History.Benchmarks, name)})
 }
 
 func (c *collector) objective(agent, point int) string {
@@ -84,7 +81,7 @@ func (c *collector) objective(agent, point int) string {
 
 // validation is each seed's objective on an ensemble's unseen bars.
 func (c *collector) validation(agent, point int, e *ensemble) []float64 {
-	return c.score(point, e).unseen.Values[c.objective(agent, point)]
+	return c.score(e).unseen.Values[c.objective(agent, point)]
 }
 
 // A choice is the ensemble that stands for an agent in each fold of a market.
@@ -98,13 +95,18 @@ type choice struct {
 func (c *collector) addToMarket(agent, point int, chosen *choice) {
 	a := c.run.Record.Agents[agent]
 	market := c.run.Record.Points[point].Market
-	track := c.trackRecord(point, chosen.ensembles...)
+	track := c.trackRecord(chosen.ensembles...)
 	h := c.design.History
 	if market == len(h.Walks) {
-		h.Walks = append(h.Walks, track.describe(market, pricesOf(c.study.Points[point])))
+		w := track.describe(market, pricesOf(c.study.Points[point]))
+		if !listsAssets(chosen.ensembles[len(chosen.ensembles)-1].market, len(c.run.Record.Agents)) {
+			w.Terms = append(w.Terms, "With so many assets, "+results.BarsFile+" has each agent's total. For single ones, use shoal eval.")
+		}
+		h.Walks = append(h.Walks, w)
 	}
 
-	found := results.WalkAgent{Agent: a.Name, Folds: track.foldScores(), Equity: c.score(point, chosen.ensembles...).equity}
+	scores := c.score(chosen.ensembles...)
+	found := results.WalkAgent{Agent: a.Name, Folds: slices.Clone(scores.folds), Equity: scores.equity}
 	for fold, label := range chosen.labels {
 		found.Folds[fold].Chosen = label
 	}
@@ -116,15 +118,15 @@ func (c *collector) addToMarket(agent, point int, chosen *choice) {
 		chosen.evidence.Timing = track.seedTimings()
 	}
 	h.Walks[market].Agents = append(h.Walks[market].Agents, found)
-	c.listed = append(c.listed, listing{track, a.Name, c.run.Record.Tests[0], point})
+	c.list(agent, point, c.run.Record.Tests[0], track)
 }
 
 // addPoint adds an agent's scores at a point, whose own folds may differ from the chosen ones.
 // It returns the point's entry. Calls go by agent, then point.
 func (c *collector) addPoint(agent, point int, chosen *choice, own []*ensemble) *verdict.Entry {
 	name := c.run.Record.Agents[agent].Name
-	scores := c.score(point, chosen.ensembles...)
-	byTest := []results.Scores{scores.unseen, scores.inSample, c.score(point, own...).unseen}
+	scores := c.score(chosen.ensembles...)
+	byTest := []results.Scores{scores.unseen, scores.inSample, c.score(own...).unseen}
 	for i, test := range c.run.Record.Tests {
 		s := byTest[i]
 		s.Agent, s.Point, s.Test = name, point, test

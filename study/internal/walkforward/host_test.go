@@ -6,9 +6,7 @@ import (
 	"testing"
 
 	"github.com/shoal-rl/shoal/algos"
-	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/envs/history"
-	"github.com/shoal-rl/shoal/internal/prices"
 	"github.com/shoal-rl/shoal/internal/testing/agenttest"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/study/evaluation"
@@ -16,17 +14,18 @@ import (
 
 // coinMarket has prices that wander about 60,000, in cents, with a cost of 5 basis points.
 func coinMarket(bars int) *history.Market {
-	series := &prices.Series{Values: make([]float64, bars), Times: make([]int64, bars)}
-	for bar, x := range testutil.Reverting(1, bars, 0, 0.999) {
-		series.Values[bar] = math.Round(100*60_000*math.Exp(0.005*x)) / 100
+	values := testutil.Reverting(1, bars, 0, 0.999)
+	for bar, x := range values {
+		values[bar] = math.Round(100*60_000*math.Exp(0.005*x)) / 100
 	}
-	h := &history.History{Price: series}
-	return &history.Market{History: h, Terms: history.Terms{Cost: 5}, Calibration: history.Calibrator{}.Fit(h, 0)}
+	m := plainMarket(values)
+	m.Cost = 5
+	return m
 }
 
-func responsesOf(t testing.TB, a agenttest.Agent, m *history.Market) []byte {
+func responsesOf(t testing.TB, a agenttest.Agent, e *ensemble) []byte {
 	t.Helper()
-	asked := evaluation.NewResponses(a.Policy, m, envs.Position, m.Len())
+	asked := evaluation.NewResponses(a.Policy, e.asked)
 	responses, err := asked.Run(t.Context(), a.Wave(t, asked.Module))
 	testutil.Must(t, err)
 	return responses[0]
@@ -40,15 +39,17 @@ func TestEveryMetricOfAMarketIsTheSameOnTheHostAsInTheGraph(t *testing.T) {
 
 	// A step of the graph pays for its order and earns the move after it, which the host books a bar later.
 	var steps tally
-	var last history.Entry
-	for bar, entry := range m.Book(history.Fold{End: bars}, following(responsesOf(t, rule, m), 0), false) {
-		if bar > 0 {
-			last.PnL = entry.PnL + entry.Cost - last.Cost
-			steps.add(last, 1)
+	var last history.Close
+	e := newEnsemble(m, 1, 0, nil, nil)
+	stage := history.Stage{Fold: m.Part, Market: m, Strategy: e.following(responsesOf(t, rule, e), 0)}
+	for c := range history.Book([]history.Stage{stage}, false) {
+		if c.Bar > 0 {
+			last.PnL = c.PnL + c.Cost - last.Cost
+			steps.add(&last, false)
 		}
-		last = entry
+		last = *c
 	}
-	s := newScorer(0)
+	s := newScorer(0, false)
 	onHost := s.values(steps)
 	for _, metric := range s.declared {
 		got, want := onHost[metric.Name], inGraph[metric.Name]
@@ -70,12 +71,12 @@ func BenchmarkVote(b *testing.B) {
 
 	b.Run("responses", func(b *testing.B) {
 		e := newEnsemble(m, seeds, 0, nil, []history.Fold{{End: bars}})
-		responses := responsesOf(b, agent, m)
+		responses := responsesOf(b, agent, e)
 		for seed := range seeds {
 			e.add(seed, responses)
 		}
 		for b.Loop() {
-			e.tally(e.strategy(vote), e.unseen...)
+			tallyOf(history.Stage{Fold: m.Part, Market: m, Strategy: e.strategy(vote)})
 		}
 	})
 	b.Run("networks", func(b *testing.B) {

@@ -7,86 +7,123 @@ import (
 	"strings"
 
 	"github.com/shoal-rl/shoal/envs"
-	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/study/internal/training"
 	"github.com/shoal-rl/shoal/study/results"
 )
 
-// A tally sums the entries of some bars.
-type tally struct {
-	bars, pnl, squares     float64
-	traded, costs, exposed float64
-	gross                  float64
-	drawdown, deepest      float64 // at the last bar, and at its largest
-}
+// The metrics that only a history has, and one that it gives another meaning in returns.
+const (
+	grossReturn  = "return_on_gross" // a year's P&L over the mean gross value of a position
+	yearlyReturn = "yearly_return"
+	totalReturn  = "total_return"
+	volatility   = "volatility"
+	sortino      = "sortino"
+	exposure     = "exposure"
+	tradeCount   = "trades"
+	hitRate      = "hit_rate"
+	holdingBars  = "holding_bars"
+	maxDrawdown  = "max_drawdown"
+)
 
-func (t *tally) add(e history.Entry, gross float64) {
-	t.bars++
-	t.pnl += e.PnL
-	t.squares += e.PnL * e.PnL
-	t.traded += e.Traded
-	t.costs += e.Cost
-	t.exposed += math.Abs(float64(e.Position))
-	t.gross += gross
-	t.drawdown = max(0, t.drawdown-e.PnL)
-	t.deepest = max(t.deepest, t.drawdown)
-}
+const percent = "%"
 
-// pool adds other bars. No drawdown runs from these into those.
-func (t *tally) pool(other tally) {
-	t.bars += other.bars
-	t.pnl += other.pnl
-	t.squares += other.squares
-	t.traded += other.traded
-	t.costs += other.costs
-	t.exposed += other.exposed
-	t.gross += other.gross
-	t.deepest = max(t.deepest, other.deepest)
-}
+var (
+	returnMetrics = []results.Metric{
+		{Name: yearlyReturn, Label: "yearly return", Unit: percent, Decimals: 1},
+		{Name: volatility, Label: "volatility", Unit: percent, Decimals: 1},
+		{Name: sortino, Label: "Sortino ratio", Decimals: 2},
+		{Name: totalReturn, Label: "total return", Unit: percent, Decimals: 1},
+		{Name: exposure, Label: "share of capital at work", Decimals: 2},
+	}
+	tradeMetrics = []results.Metric{
+		{Name: tradeCount, Label: "trades"},
+		{Name: hitRate, Label: "hit rate", Unit: percent, Decimals: 1},
+		{Name: holdingBars, Label: "bars a trade", Decimals: 1},
+	}
+)
 
-// samples returns what the statistic of a market's metric is computed from.
-// Only P&L has its squares and its drawdown kept, since no other value's are asked for.
-func (t tally) samples(m envs.Metric) envs.Tally {
-	sums := map[string]float64{"": t.pnl, "traded": t.traded, "cost": t.costs, "exposed": t.exposed}
-	return envs.Tally{Count: t.bars, Sum: sums[m.Of], Squares: t.squares, Largest: t.deepest, Rounding: 1e-12}
-}
-
-// grossReturn is the one metric that only a history has: a year's P&L over the mean gross value of a position.
-const grossReturn = "return_on_gross"
-
-// A scorer computes the metrics that a market declares from the tallies of a history.
+// A scorer computes the metrics that a market declares, and those of a history, from tallies.
 type scorer struct {
 	declared    training.Scoring
 	barsPerYear float64
+	inReturns   bool
 }
 
-func newScorer(barsPerYear float64) scorer {
+func newScorer(barsPerYear float64, inReturns bool) scorer {
 	metrics := envs.Spec{Market: true, BarsPerYear: barsPerYear}.AllMetrics(false)
-	return scorer{slices.DeleteFunc(metrics, func(m envs.Metric) bool { return !m.OnPaths() }), barsPerYear}
+	return scorer{slices.DeleteFunc(metrics, func(m envs.Metric) bool { return !m.OnPaths() }), barsPerYear, inReturns}
 }
 
-// columns describes the metrics in results.csv. Those in price units get decimals that suit moves of the given size.
+// columns describes the metrics in results.csv. Those in the unit of P&L get decimals that suit moves of the given size.
 func (s scorer) columns(move float64) []results.Metric {
 	byBar := strings.NewReplacer("daily P&L", "P&L a bar", " a day", " a bar")
 	columns := s.declared.Metrics()
 	for i, m := range s.declared {
-		columns[i].Label = byBar.Replace(m.Label)
+		c := &columns[i]
+		c.Label = byBar.Replace(m.Label)
 		if m.Of == "cost" || m.Of == "" && m.Statistic != envs.Ratio {
-			columns[i].Decimals = max(0, m.Decimals-int(math.Floor(math.Log10(move)+0.5)))
+			c.Decimals = max(0, m.Decimals-int(math.Floor(math.Log10(move)+0.5)))
+		}
+		if s.inReturns && m.Name == envs.MeanPnL {
+			c.Label, c.Unit = "return a bar", ""
+		}
+		if s.inReturns && m.Name == maxDrawdown {
+			c.Unit, c.Decimals = percent, 1
 		}
 	}
 	afterScores := slices.IndexFunc(columns, func(m results.Metric) bool { return m.Role != results.Score })
-	return slices.Insert(columns, afterScores,
-		results.Metric{Name: grossReturn, Label: "yearly return on gross", Decimals: 4, Role: results.Conduct})
+	columns = slices.Insert(columns, afterScores, results.Metric{Name: grossReturn, Label: "yearly return on gross", Decimals: 4})
+	if s.inReturns {
+		columns = append(columns, returnMetrics...)
+	}
+	columns = append(columns, tradeMetrics...)
+	for i := range columns {
+		columns[i].Role = cmp.Or(columns[i].Role, results.Conduct)
+	}
+	return columns
 }
 
 // values has every metric, by name.
 func (s scorer) values(t tally) map[string]float64 {
-	values := map[string]float64{grossReturn: t.pnl / t.gross * s.barsPerYear}
+	values := map[string]float64{
+		grossReturn: t.pnl / t.gross * s.barsPerYear,
+		tradeCount:  t.trades, hitRate: 100 * t.hits / t.trades, holdingBars: t.held / t.trades,
+	}
 	for _, m := range s.declared {
 		values[m.Name] = m.Statistic.Of(t.samples(m)) * cmp.Or(m.Scale, 1)
 	}
+	if !s.inReturns {
+		return values
+	}
+	mean, year := t.pnl/t.bars, math.Sqrt(s.barsPerYear)
+	values[envs.SharpeRatio] /= s.unbiased(t)
+	values[volatility] = 100 * envs.Deviation.Of(t.samples(envs.Metric{})) * s.unbiased(t) * year
+	values[sortino] = math.NaN()
+	if t.losses > 0 {
+		values[sortino] = mean / math.Sqrt(t.losses/t.bars) * year
+	}
+	values[grossReturn] = mean * s.barsPerYear
+	values[yearlyReturn] = 100 * math.Expm1(t.growth/t.bars*s.barsPerYear)
+	values[totalReturn] = 100 * math.Expm1(t.growth)
+	values[maxDrawdown] = -100 * math.Expm1(-t.deepest)
+	values[exposure] = t.exposure / t.bars
 	return values
+}
+
+// unbiased turns the deviation of returns over n into that over n − 1, which is the usual one.
+func (s scorer) unbiased(t tally) float64 {
+	if !s.inReturns {
+		return 1
+	}
+	return math.Sqrt(t.bars / max(1, t.bars-1))
+}
+
+// equity is what a tally's growth comes to: the capital that 1 has become, or the P&L in price units.
+func (s scorer) equity(t tally) float64 {
+	if s.inReturns {
+		return math.Exp(t.growth)
+	}
+	return t.growth
 }
 
 // byBlock spreads a score over blocks of time, so that their mean is the score and they vary as it would.
@@ -107,7 +144,7 @@ func (s scorer) byBlock(m results.Metric, whole tally, blocks []tally) []float64
 		case m.Name == envs.MeanPnL:
 			values[i] = mean + first
 		case sd > 0:
-			values[i] = (mean/sd + (square*first-mean*second/2)/(sd*sd*sd)) * math.Sqrt(s.barsPerYear)
+			values[i] = (mean/sd + (square*first-mean*second/2)/(sd*sd*sd)) * math.Sqrt(s.barsPerYear) / s.unbiased(whole)
 		}
 	}
 	return values

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/report/verdict"
@@ -28,10 +29,18 @@ type plan struct {
 
 // A candidate is one agent at one point of the grid.
 type candidate struct {
-	final *training.Job // on the whole history
-	folds []*ensemble
+	final  *training.Job // on the whole history
+	market *history.Market
+	curves []labelled // the final training, and then those of the folds
+	folds  []*ensemble
 	// validations has one for each fold, and then one for the whole history, if the agent is tuned.
 	validations []*ensemble
+}
+
+// A labelled job is one of an agent's trainings at a point.
+type labelled struct {
+	*training.Job
+	label string
 }
 
 // Plan implements [protocol.Protocol].
@@ -46,64 +55,79 @@ func (Protocol) Plan(s *protocol.Study, keys protocol.Keys) protocol.Plan {
 // Jobs implements [protocol.Plan].
 func (p *plan) Jobs(agent, point int, tuned bool) (fresh []work.Job) {
 	a := p.study.Points[point].Agents[agent]
-	prices := pricesOf(p.study.Points[point])
-	trainOn := func(label string, bars int) *training.Job {
+	prices, _ := pricesOf(p.study.Points[point]).For(a.Viewer()) // validation has reported any error
+	trainOn := func(label string, m *history.Market) *training.Job {
 		key := training.Key(p.study, p.keys, agent, point, label)
 		if p.jobs[key] == nil {
-			p.jobs[key] = &training.Job{
-				Key: key, Metadata: trainedOn(prices, bars),
-				Algorithm: a.Algorithm, Env: prices.Training(bars), Seeds: p.study.Seeds, Scoring: p.scoring,
-			}
+			p.jobs[key] = p.newJob(key, a, prices, m)
 			fresh = append(fresh, p.jobs[key])
 		}
 		return p.jobs[key]
 	}
-	testOn := func(label string, fold history.Fold) *ensemble {
-		job := trainOn(label, fold.Start)
+	testOn := func(label string, trained, tested history.Fold) (*training.Job, *ensemble) {
+		m := prices.Fitted(trained)
+		job := trainOn(label, m)
 		if p.ensembles[job.Key] == nil {
-			market := prices.Market(prices.Calibrate(fold.Start), fold.End)
-			e := newEnsemble(market, p.study.Seeds, fold.Start, []history.Fold{{End: fold.Start}}, []history.Fold{fold})
-			job.Trials = askEveryBar(p.keys.Of(job.Key, fold.End), label, market, e.add)
+			market := m.Over(history.Fold{Start: trained.Start, End: tested.End}, 1)
+			e := newEnsemble(market, p.study.Seeds, trained.Len(), []history.Fold{trained}, []history.Fold{tested})
+			job.Trials = e.trial(p.keys.Of(job.Key, tested.End), label, e.add)
 			p.ensembles[job.Key] = e
 		}
-		return p.ensembles[job.Key]
+		return job, p.ensembles[job.Key]
 	}
 
-	var c candidate
-	validate := func(label string, bars int) {
+	c := candidate{market: prices.Final()}
+	validate := func(label string, part history.Fold) {
 		if tuned {
-			c.validations = append(c.validations, testOn(label+" validation", prices.Validated(bars)))
+			later := prices.Validated(part)
+			_, e := testOn(label+" validation", history.Fold{Start: part.Start, End: later.Start}, later)
+			c.validations = append(c.validations, e)
 		}
 	}
 	for i, fold := range prices.Walk() {
 		label := fmt.Sprint("fold ", i+1)
-		c.folds = append(c.folds, testOn(label, fold))
-		validate(label, fold.Start)
+		part := prices.TrainingPart(fold.Start)
+		job, e := testOn(label, part, fold)
+		c.folds, c.curves = append(c.folds, e), append(c.curves, labelled{job, label})
+		validate(label, part)
 	}
-	validate(allData, prices.History().Len())
-	c.final = trainOn(allData, prices.History().Len())
-	if !slices.Contains(benchmarks, a.Kind()) {
+	validate(allData, c.market.Part)
+	c.final = trainOn(allData, c.market)
+	c.curves = slices.Insert(c.curves, 0, labelled{c.final, allData})
+	if !slices.Contains(prices.Benchmarks(), a.Kind()) {
 		c.final.Drawn = p.study.Extras.DrawnSeeds
 	}
 	p.candidates[agent] = append(p.candidates[agent], c)
 	return fresh
 }
 
-// askEveryBar is the one trial of a job on a history. It hands over each seed's responses at every bar.
-func askEveryBar(key, label string, m *history.Market, take func(seed int, responses []byte)) []*training.Trial {
-	return []*training.Trial{{Key: key, Path: label, Env: m, Steps: m.Len(), Follow: take, Varied: envs.Position}}
+// newJob trains an agent on a market's bars.
+func (p *plan) newJob(key string, a protocol.Agent, prices *history.Prices, m *history.Market) *training.Job {
+	t := prices.Training(m)
+	job := &training.Job{Key: key, Metadata: trainedOn(m), Algorithm: a.Algorithm, Env: t.Env, Seeds: p.study.Seeds, Scoring: p.scoring}
+	if t.HeldOut == nil {
+		return job
+	}
+	stopping := &training.EarlyStopping{Score: envs.MeanPnL, Patience: prices.Patience}
+	if algos.UtilityOf(a.Algorithm).Averse() {
+		stopping.Score = envs.SharpeRatio
+	}
+	stopping.Train.Env, stopping.Train.Steps = t.Trained.Scored()
+	stopping.HeldOut.Env, stopping.HeldOut.Steps = t.HeldOut.Scored()
+	job.Stopping, job.CurvePoints = stopping, prices.Stops
+	return job
 }
 
 // trainedOn is what a file of policies says of the bars that they were fitted to.
-func trainedOn(prices *history.Prices, bars int) map[string]string {
-	c, h := prices.Calibrate(bars), prices.History()
-	centres := make([]float64, len(c.Features))
+func trainedOn(m *history.Market) map[string]string {
+	c := m.Calibration
+	centres := make([]results.Number, len(c.Features))
 	for i, f := range c.Features {
-		centres[i] = f.Centre
+		centres[i] = results.Number(f.Centre)
 	}
-	list, _ := json.Marshal(centres) // finite numbers cannot fail
+	list, _ := json.Marshal(centres) // numbers cannot fail
 	return map[string]string{
-		"trained_from": h.Date(0), "trained_to": h.Date(bars - 1), "feature_centres": string(list),
+		"trained_from": m.Date(m.Part.Start), "trained_to": m.Date(m.Part.End - 1), "feature_centres": string(list),
 		"hedge_ratio": strconv.FormatFloat(c.Ratio, 'g', -1, 64), "spread_centre": strconv.FormatFloat(c.Centre, 'g', -1, 64),
 	}
 }
@@ -111,13 +135,12 @@ func trainedOn(prices *history.Prices, bars int) map[string]string {
 // Judge implements [protocol.Plan].
 func (p *plan) Judge(run *results.Run) {
 	record := &run.Record
-	record.CurveMetrics = p.scoring.CurveMetrics()
 	record.Tests = []string{results.WalkForward, results.InSample}
 	if slices.ContainsFunc(record.Agents, func(a results.Agent) bool { return record.Tuned(a.Name) }) {
 		record.Tests = append(record.Tests, results.FixedPoint)
 	}
-	prices := pricesOf(p.study.Points[0])
-	found := newCollector(p.study, run, prices.Calibrate(prices.History().Len()))
+	found := newCollector(p.study, run, p.candidates[0][0].market)
+	record.CurveMetrics = p.curveMetrics(record)
 	for agent, candidates := range p.candidates {
 		a := &record.Agents[agent]
 		a.Parameters, a.Steps = candidates[0].final.Parameters, candidates[0].final.Steps
@@ -128,6 +151,8 @@ func (p *plan) Judge(run *results.Run) {
 				chosen[market] = p.choose(found, agent, point)
 				found.addToMarket(agent, point, chosen[market])
 			}
+			found.addOwnLeaks(agent, point, c.market)
+			addCurves(run, a.Name, point, c.curves)
 			entry := found.addPoint(agent, point, chosen[market], c.folds)
 			entry.Parameters, entry.Steps = c.final.Parameters, c.final.Steps
 			if c.validations != nil {
@@ -138,7 +163,7 @@ func (p *plan) Judge(run *results.Run) {
 			}
 		}
 	}
-	verdict.Summarise(run, found.design)
+	found.summarise()
 }
 
 // choose picks an agent's point for each fold of the market that starts at a point. It goes by the

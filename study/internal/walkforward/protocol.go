@@ -3,8 +3,9 @@ package walkforward
 import (
 	"errors"
 	"fmt"
-	"slices"
+	"strings"
 
+	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/study/internal/protocol"
 	"github.com/shoal-rl/shoal/study/internal/training"
@@ -13,11 +14,10 @@ import (
 // allData labels the final policies, which train on the whole history. Those of the folds are labelled "fold 1" and so on.
 const allData = "all"
 
-// baselines are the kinds of agent that every study on prices has. Those that are benchmarks get no verdict.
-var (
-	benchmarks = []string{"flat", "buy-and-hold"}
-	baselines  = slices.Concat(benchmarks, []string{"rule"})
-)
+// baselines are the kinds of agent that every study on some prices has. Those that are benchmarks get no verdict.
+func baselines(env envs.Env) []string {
+	return append(env.(*history.Prices).Benchmarks(), history.Rule)
+}
 
 // maxResponses is the most that a study may have of seeds × bars × agents × points, since it holds a byte for each.
 const maxResponses = 2_000_000_000
@@ -40,7 +40,7 @@ func (Protocol) Rules() protocol.Rules {
 		Refused: map[string]string{
 			"tests":      leaveOut + "for other costs or delays sweep them in a grid, and for other files use shoal eval",
 			"validation": leaveOut + "env.validation_share sets the bars on which a grid is validated",
-			"curves":     leaveOut + "scores by fold take the place of curves",
+			"curves":     leaveOut + "env.stops sets the points of its curves",
 		},
 		Baselines:  baselines,
 		FinalLabel: allData,
@@ -49,7 +49,20 @@ func (Protocol) Rules() protocol.Rules {
 
 // Size implements [protocol.Protocol]. The tests are out of sample and in sample.
 func (Protocol) Size(p protocol.Point) protocol.Size {
-	return protocol.Size{Tests: 2, Folds: len(pricesOf(p).Walk()), Steps: pricesOf(p).History().Len()}
+	prices := pricesOf(p)
+	size := protocol.Size{Tests: 2, Folds: len(prices.Walk())}
+	if prices.EarlyStopping {
+		size.Stops = prices.Stops * (size.Folds + 1)
+	}
+	paths := len(prices.Panel().Assets)
+	if prices.Trade == history.Pairs {
+		paths = min(paths/2, prices.Pairs)
+	}
+	size.Steps = paths * prices.Panel().Len()
+	if prices.Sizes != 1 {
+		size.Steps *= prices.Levels()
+	}
+	return size
 }
 
 // Validate implements [protocol.Protocol].
@@ -57,8 +70,13 @@ func (Protocol) Validate(s *protocol.Study, point int) error {
 	if err := training.Validate(s, point); err != nil {
 		return err
 	}
-	if len(s.Points[point].FirstOf(baselines...)) < len(baselines) {
-		return errors.New("agents: a baseline is missing; allowed: a list with the kinds flat, buy-and-hold and rule")
+	p := s.Points[point]
+	if kinds := baselines(p.Env); len(p.FirstOf(kinds...)) < len(kinds) {
+		return errors.New("agents: a baseline is missing; allowed: a list with the kinds " + strings.Join(kinds, ", "))
+	}
+	if pricesOf(p).InReturns() != pricesOf(s.Points[0]).InReturns() {
+		return errors.New("env.units: P&L is a return at some points and in price units at others, which one table cannot hold; " +
+			"allowed: units: price, or a study for each")
 	}
 	return checkSize(s, point)
 }
@@ -69,6 +87,10 @@ func checkSize(s *protocol.Study, point int) error {
 	if float64(s.Seeds)*float64(size.Steps)*float64(agents*points) > maxResponses {
 		return fmt.Errorf("seeds: %d seeds, %d bars, %d agents and %d points are too many to hold; "+
 			"allowed: a product of up to %d, so use fewer seeds, or env.from", s.Seeds, size.Steps, agents, points, maxResponses)
+	}
+	if rows := s.Seeds * size.Stops * agents * points; rows > protocol.MaxCurveRows {
+		return fmt.Errorf("env.stops: with each seed, fold, agent and point they make %d rows of curves; allowed: up to %d, "+
+			"so lower it, or the seeds", rows, protocol.MaxCurveRows)
 	}
 	if size.Folds*agents*points > protocol.MaxCells {
 		return fmt.Errorf("grid: %d folds, %d agents and %d points are too many trainings; "+

@@ -24,14 +24,17 @@ type trackRecord struct {
 type fold struct {
 	history.Fold
 	*ensemble
-	number int // from 1
 }
 
-func newTrackRecord(barsPerYear float64, metrics []results.Metric, ensembles ...*ensemble) *trackRecord {
-	r := &trackRecord{scorer: newScorer(barsPerYear), metrics: metrics, ensembles: ensembles, seeds: len(ensembles[0].responses)}
+func newTrackRecord(metrics []results.Metric, ensembles ...*ensemble) *trackRecord {
+	first := ensembles[0]
+	r := &trackRecord{
+		scorer:  newScorer(first.market.BarsPerYear, first.market.InReturns),
+		metrics: metrics, ensembles: ensembles, seeds: len(first.responses),
+	}
 	for _, e := range ensembles {
 		for _, unseen := range e.unseen {
-			r.folds = append(r.folds, fold{unseen, e, len(r.folds) + 1})
+			r.folds = append(r.folds, fold{unseen, e})
 			r.bars += unseen.Len()
 		}
 	}
@@ -39,23 +42,56 @@ func newTrackRecord(barsPerYear float64, metrics []results.Metric, ensembles ...
 	return r
 }
 
-// A place is one bar of a track record.
-type place struct {
-	fold  *fold
-	bar   int // in the history
-	index int // in the track record
+func (r *trackRecord) stages(strategy func(*ensemble) history.Strategy) (stages []history.Stage) {
+	for _, f := range r.folds {
+		stages = append(stages, history.Stage{Fold: f.Fold, Market: f.market, Strategy: strategy(f.ensemble)})
+	}
+	return stages
 }
 
-// entries books every bar, as a seed or the vote trades it.
-func (r *trackRecord) entries(seed int) iter.Seq2[place, history.Entry] {
-	return func(yield func(place, history.Entry) bool) {
+// closes books every bar, as a seed or the vote trades it. Each comes with its index in the track record.
+func (r *trackRecord) closes(seed int) iter.Seq2[int, *history.Close] {
+	return func(yield func(int, *history.Close) bool) {
 		index := 0
-		for i, f := range r.folds {
-			for bar, entry := range f.market.Book(f.Fold, f.strategy(seed), true) {
-				if !yield(place{&r.folds[i], bar, index}, entry) {
-					return
-				}
-				index++
+		for c := range history.Book(r.stages(func(e *ensemble) history.Strategy { return e.strategy(seed) }), true) {
+			if !yield(index, c) {
+				return
+			}
+			index++
+		}
+	}
+}
+
+// likeFirst reports whether a later seed trades just as the first does, as all those of a baseline do.
+func (r *trackRecord) likeFirst(seed int) bool {
+	return seed > 0 && !slices.ContainsFunc(r.ensembles, func(e *ensemble) bool { return !e.alike(seed, 0) })
+}
+
+// bySeed has something of each seed that did not fail, and nil for the others.
+func bySeed[T any](r *trackRecord, of func(seed int) *T) []*T {
+	all := make([]*T, r.seeds)
+	for seed := range all {
+		if r.likeFirst(seed) {
+			all[seed] = all[0]
+		} else if !r.failed(seed) {
+			all[seed] = of(seed)
+		}
+	}
+	return all
+}
+
+// distinctSeeds yields the seeds that did not fail, each with the number that it stands for.
+func (r *trackRecord) distinctSeeds() iter.Seq2[int, float64] {
+	copies := make([]float64, r.seeds)
+	for _, seed := range bySeed(r, func(seed int) *int { return &seed }) {
+		if seed != nil {
+			copies[*seed]++
+		}
+	}
+	return func(yield func(int, float64) bool) {
+		for seed, count := range copies {
+			if count > 0 && !yield(seed, count) {
+				return
 			}
 		}
 	}
@@ -80,17 +116,19 @@ type performance struct {
 	values map[string]float64   // by metric
 	blocks map[string][]float64 // each score, by block of time
 	equity []float64            // at the end of each period
+	folds  []tally
 }
 
-func (r *trackRecord) performance(seed int) (p performance) {
+func (r *trackRecord) performance(seed int) *performance {
+	p := &performance{folds: make([]tally, len(r.folds))}
 	var whole tally
 	blocks := make([]tally, r.blocks)
-	for at, entry := range r.entries(seed) {
-		gross := at.fold.market.Gross(at.bar)
-		whole.add(entry, gross)
-		blocks[at.index*r.blocks/r.bars].add(entry, gross)
-		if r.endsPeriod(at.index) {
-			p.equity = append(p.equity, whole.pnl)
+	for index, c := range r.closes(seed) {
+		whole.add(c, r.inReturns)
+		blocks[index*r.blocks/r.bars].add(c, r.inReturns)
+		p.folds[c.Stage].add(c, r.inReturns)
+		if r.endsPeriod(index) {
+			p.equity = append(p.equity, r.equity(whole))
 		}
 	}
 	p.values = r.values(whole)
@@ -108,6 +146,7 @@ type seedScores struct {
 	unseen, inSample results.Scores
 	panels           map[string]stats.Panel // by score
 	equity           results.Equity
+	folds            []results.FoldScore
 }
 
 // score scores every seed. Values are missing where there are no such bars.
@@ -120,8 +159,9 @@ func (r *trackRecord) score() seedScores {
 		s.panels[m.Name] = make(stats.Panel, r.seeds)
 	}
 	var equities [][]float64
-	for seed := range r.seeds {
-		if r.failed(seed) {
+	performances := bySeed(r, r.performance)
+	for seed, p := range performances {
+		if p == nil {
 			s.unseen.Status[seed] = results.Diverged
 			s.inSample.Status[seed] = results.Diverged
 			continue
@@ -134,7 +174,6 @@ func (r *trackRecord) score() seedScores {
 			fill(s.inSample, seed, r.values(seen))
 		}
 		if r.bars > 0 {
-			p := r.performance(seed)
 			fill(s.unseen, seed, p.values)
 			for name, row := range p.blocks {
 				s.panels[name][seed] = row
@@ -145,6 +184,7 @@ func (r *trackRecord) score() seedScores {
 	s.unseen.Derive(r.metrics)
 	s.inSample.Derive(r.metrics)
 	s.equity = equityBand(equities)
+	s.folds = r.foldScores(performances)
 	return s
 }
 

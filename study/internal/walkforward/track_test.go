@@ -14,16 +14,27 @@ import (
 	"github.com/shoal-rl/shoal/study/results"
 )
 
-// record has one fold with no delay and no costs, in which each seed gives one response throughout.
+// plainMarket is in price units, with no delay and no costs, and has 100 bars a year.
+func plainMarket(values []float64) *history.Market {
+	h := &history.History{Price: &prices.Series{Values: values, Times: make([]int64, len(values))}}
+	m := history.Frozen(h, history.Calibrator{}.Fit(h, 0), 0)
+	m.BarsPerYear = 100
+	return m
+}
+
+// record has one fold of a plain market, in which each seed gives one response throughout.
 func record(values []float64, responses ...[]byte) *trackRecord {
-	series := &prices.Series{Values: values, Times: make([]int64, len(values))}
-	e := newEnsemble(&history.Market{History: &history.History{Price: series}}, len(responses), 0, nil, []history.Fold{{End: len(values)}})
+	return recordOf(plainMarket(values), responses...)
+}
+
+func recordOf(m *history.Market, responses ...[]byte) *trackRecord {
+	e := newEnsemble(m, len(responses), 0, nil, []history.Fold{m.Part})
 	for seed, response := range responses {
 		if response != nil {
-			e.add(seed, slices.Repeat(response, len(values)))
+			e.add(seed, slices.Repeat(response, m.Len()))
 		}
 	}
-	return newTrackRecord(100, newScorer(100).columns(1), e)
+	return newTrackRecord(newScorer(100, m.InReturns).columns(1), e)
 }
 
 // always is the response that orders these positions from short, flat and long.
@@ -34,11 +45,11 @@ func always(short, flat, long int8) []byte {
 func TestTheVoteNeedsAMajorityAndAsksFromItsOwnPosition(t *testing.T) {
 	// From flat two of three go long. From long each has another answer, so the vote goes flat.
 	r := record([]float64{1, 2, 4, 8, 16}, always(0, 1, 1), always(0, 1, -1), nil, always(0, -1, 0))
-	var held []int8
-	for _, e := range r.entries(vote) {
-		held = append(held, e.Position)
+	var held []float64
+	for _, c := range r.closes(vote) {
+		held = append(held, c.Entries[0].Position)
 	}
-	if want := []int8{1, 0, 1, 0, 0}; !slices.Equal(held, want) {
+	if want := []float64{1, 0, 1, 0, 0}; !slices.Equal(held, want) {
 		t.Errorf("the vote holds %v; want %v", held, want)
 	}
 	if s := r.score(); s.unseen.Status[2] != results.Diverged || s.panels[envs.SharpeRatio][2] != nil || s.unseen.Values[envs.MeanPnL][0] != 3 {
@@ -54,6 +65,37 @@ func TestFiguresByHand(t *testing.T) {
 	} {
 		if math.Abs(got[name]-want) > 1e-12 {
 			t.Errorf("%s is %v; want %v", name, got[name], want)
+		}
+	}
+}
+
+func TestReturnsByHand(t *testing.T) {
+	// Holding has the returns 0.5, −0.6 and 0.5, whose deviation over n − 1 is 1.1/√3.
+	m := plainMarket([]float64{100, 150, 60, 90})
+	m.InReturns = true
+	got := recordOf(m, always(1, 1, 1)).performance(0).values
+	mean, deviation := 0.4/3, 1.1/math.Sqrt(3)
+	for name, want := range map[string]float64{
+		envs.MeanPnL: mean, envs.SharpeRatio: 10 * mean / deviation, volatility: 1000 * deviation, sortino: 10 * mean / math.Sqrt(0.12),
+		totalReturn: -10, yearlyReturn: 100 * (math.Pow(0.9, 100.0/3) - 1), maxDrawdown: 60, tradeCount: 1, holdingBars: 3,
+	} {
+		if math.Abs(got[name]-want) > 1e-9 {
+			t.Errorf("%s is %v; want %v", name, got[name], want)
+		}
+	}
+	// A short position loses all its capital when the price more than doubles.
+	m = plainMarket([]float64{100, 250, 200, 100})
+	m.InReturns = true
+	if got = recordOf(m, always(-1, -1, -1)).performance(0).values; got[totalReturn] != -100 || got[maxDrawdown] != 100 {
+		t.Errorf("a ruined seed has %v", got)
+	}
+}
+
+func TestTheVoteOnSizesIsTheLargestThatAMajorityWouldTake(t *testing.T) {
+	e := &ensemble{market: &history.Market{}}
+	for want, counts := range map[int][]int{3: {1, 0, 0, 1, 1}, 2: {2, 0, 0, 0, 2}, 1: {2, 1, 0, 0, 1}, 4: {0, 1, 0, 0, 2}} {
+		if got := e.majority(counts); got != want {
+			t.Errorf("the votes %v give the action %d; want %d", counts, got, want)
 		}
 	}
 }
@@ -107,9 +149,12 @@ func TestTimingByHand(t *testing.T) {
 
 func TestTurningLongInARisingMarketGainsNothingOverAPassiveHolding(t *testing.T) {
 	// The price doubles at each bar, so the trader, who is long only for the last two, has 12/15 of the value.
-	doubling := []float64{1, 2, 4, 8}
-	market := pricePath{tradable: slices.Repeat([]bool{true}, 4), moves: doubling, values: doubling}
-	gains := market.gains([]float64{0, 0, 1, 1}, []float64{0, 0, 4, 8}, func(int) bool { return false })
+	g := newGains(1, 1)
+	g.profit[0] = 4 + 8
+	for bar, move := range []float64{1, 2, 4, 8} {
+		g.hold(0, 0, float64(bar/2), move, move)
+	}
+	gains := g.byBlock(4)
 	if over := stat.Mean(gains.OverPassive, nil); gains.Position != 0.8 || math.Abs(over) > 1e-12 {
 		t.Errorf("it gains %v over a holding of %v; want 0 over 0.8", over, gains.Position)
 	}

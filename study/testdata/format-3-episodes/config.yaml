@@ -1,5 +1,6 @@
 name: mine
 seeds: 2
+first_seed: 0
 precision: float32
 env:
   kind: ou
@@ -18,6 +19,8 @@ env:
 agents:
   - name: rule
     kind: rule
+    enter: 1
+    exit: 0.4
   - name: tabular
     kind: tabular
     steps: 200

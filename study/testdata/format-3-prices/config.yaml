@@ -1,11 +1,15 @@
 name: mine
 seeds: 1
+first_seed: 0
 precision: float32
 env:
   kind: prices
-  file: /tmp/TestFoldersOfEachFormatStillOpen33728793192/001/a.csv
+  file: /tmp/TestFoldersOfEachFormatStillOpen3506485072/001/a.csv
+  assets: []
   date_column: ""
   price_column: ""
+  bid_column: ""
+  ask_column: ""
   date_format: ""
   decimal: ""
   zone: ""
@@ -18,6 +22,8 @@ env:
   hedge: ""
   hedge_date_column: ""
   hedge_price_column: ""
+  hedge_bid_column: ""
+  hedge_ask_column: ""
   hedge_date_format: ""
   hedge_decimal: ""
   hedge_zone: ""
@@ -37,26 +43,56 @@ env:
   from: ""
   until: ""
   reader: current
+  units: auto
   hedge_ratio: 0
+  hedge_lookback: 0
   cost_bps: 5
   borrow: 0
   delay: 1
+  carry_positions: true
+  trade: each
+  pairs: 5
+  sizes: 1
+  long_only: false
+  volatility_target: 0
+  max_leverage: 2
+  stop_loss: 0
+  max_holding: 0
+  centre: trailing
+  lookback: 500
+  horizons: [5, 20, 60]
+  volatility_bars: 60
   window: 0
   scaling: robust
   episode: 256
   train_on: history
   bars_per_year: 0
   train_bars: 35
+  train_window: 0
   test_bars: 0
   folds: 0
   validation_share: 0.25
+  early_stopping: true
+  stops: 20
+  patience: 5
 agents:
   - name: flat
     kind: flat
+    features: []
+    known_at_stamp: []
+    lookback: 0
   - name: buy-and-hold
     kind: buy-and-hold
+    features: []
+    known_at_stamp: []
+    lookback: 0
   - name: rule
     kind: rule
+    enter: 1
+    exit: 0.4
+    features: []
+    known_at_stamp: []
+    lookback: 0
   - name: tabular
     kind: tabular
     steps: 200
@@ -73,5 +109,8 @@ agents:
     levels: 0
     reward: pnl
     risk_aversion: 0.05
+    features: []
+    known_at_stamp: []
+    lookback: 0
 exact: true
 drawn_seeds: 0

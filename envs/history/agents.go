@@ -1,0 +1,162 @@
+package history
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/shoal-rl/shoal/envs"
+)
+
+// AgentKeys are the keys that an agent has on prices, beside those of its kind.
+type AgentKeys struct {
+	Features     []string `key:"features" default:"[]" length:"[0, 64]" help:"Features that only this agent sees, written as under env. One that starts late is at its centre until then, so that all agents trade the same bars."`
+	KnownAtStamp []string `key:"known_at_stamp" default:"[]" length:"[0, 64]" help:"As under env, for those features."`
+	Lookback     int      `key:"lookback" default:"0" range:"[0, 100000]" unit:"bars" help:"Length of this agent's trailing z-score; 0 takes that under env."`
+
+	source *Source // which has read the features
+}
+
+// NewAgentKeys implements [envs.Personal].
+func (p *Prices) NewAgentKeys() any { return new(AgentKeys) }
+
+// Files lists the files of features.
+func (k *AgentKeys) Files() []string { return (&Source{Features: k.Features}).FeatureFiles() }
+
+// Locate makes relative paths start from a folder.
+func (k *AgentKeys) Locate(folder string) {
+	s := Source{Features: k.Features}
+	s.Locate(folder)
+	k.Features = s.Features
+}
+
+// MoveFeatures changes the path of each of [AgentKeys.Files].
+func (k *AgentKeys) MoveFeatures(move func(file string) string) {
+	s := Source{Features: k.Features}
+	s.MoveFeatures(move)
+	k.Features = s.Features
+}
+
+// ForAgent implements [envs.Personal].
+func (p *Prices) ForAgent(a envs.Viewer) (envs.Env, error) {
+	own, err := p.For(a)
+	if err != nil {
+		return nil, err
+	}
+	return own, own.prepareFinal()
+}
+
+// For returns the prices as one agent sees and trades them. They must have been opened.
+func (p *Prices) For(a envs.Viewer) (*Prices, error) {
+	own := *p
+	keys, _ := a.Keys.(*AgentKeys)
+	keys = cmp.Or(keys, new(AgentKeys))
+	switch {
+	case a.IsBaseline && len(keys.Features) > 0:
+		return nil, fmt.Errorf("features: %s looks at none; give them to a learner", a.Kind)
+	case keys.Lookback == 1:
+		return nil, errors.New("lookback: one bar has no deviation; allowed: 0, or at least 2")
+	case keys.Lookback > 0 && p.Centre == FixedCentre:
+		return nil, errors.New("lookback: the centre is fixed; set env.centre to trailing, or leave it out")
+	}
+	own.Lookback = cmp.Or(keys.Lookback, p.Lookback)
+	own.Features = slices.Concat(p.Features, keys.Features)
+	if a.Kind == "tabular" || a.IsBaseline {
+		own.Horizons = nil
+	}
+	if slices.Contains(p.Benchmarks(), a.Kind) {
+		own.Controls = Controls{}
+	}
+	if a.Kind == InverseVolatility {
+		own.weighting = byInverseVolatility
+	}
+	if momentum, ok := a.OfKind.(*momentumKeys); ok { // it takes the side of the last feature
+		own.Horizons, own.Features = []int{momentum.Horizon}, nil
+		own.panel = p.panel.withFeatures(func(*History) []Feature { return nil })
+	}
+	var err error
+	if own.indicators, err = indicatorsOf(own.Horizons, own.Features); err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(keys.Features, func(entry string) bool { return !isIndicator(entry) }) {
+		own.panel, err = keys.addFeatures(p)
+	}
+	return &own, err
+}
+
+func isIndicator(entry string) bool {
+	_, is := parseIndicator(entry)
+	return is
+}
+
+// indicatorsOf lists the returns over some horizons, and the indicators among some entries of features.
+func indicatorsOf(horizons []int, features []string) (all []Indicator, err error) {
+	for _, bars := range horizons {
+		all = append(all, Indicator{Return, bars})
+	}
+	for _, entry := range features {
+		if n, ok := parseIndicator(entry); ok {
+			if err := n.check(); err != nil {
+				return nil, fmt.Errorf("features: %w", err)
+			}
+			all = append(all, n)
+		}
+	}
+	return all, nil
+}
+
+// addFeatures reads the agent's own features, and puts them on the bars that all agents trade.
+func (k *AgentKeys) addFeatures(p *Prices) (*Panel, error) {
+	source := p.Source.keys()
+	source.Features = slices.DeleteFunc(slices.Clone(k.Features), isIndicator)
+	source.KnownAtStamp = k.KnownAtStamp
+	if k.source != nil {
+		source.ShareFiles(k.source)
+	}
+	read, err := source.ReadAssets()
+	if err != nil {
+		return nil, err
+	}
+	k.source = &source
+	columns := read.Assets[0].Features
+	for _, f := range columns {
+		if slices.ContainsFunc(p.panel.Assets[0].Features, func(shared Feature) bool { return shared.Name == f.Name }) {
+			return nil, fmt.Errorf("features: env.features shows %s to every agent already; leave it out of one of the two", f.Name)
+		}
+	}
+	panel := p.panel.withFeatures(func(h *History) []Feature {
+		features := slices.Clone(h.Features)
+		asset := read.IndexOf(h.Price.Name)
+		for place, column := range columns {
+			values := slices.Repeat([]float64{math.NaN()}, h.Len())
+			for bar := 0; bar < h.Len() && asset >= 0; bar++ {
+				from := read.Assets[asset]
+				if at, found := slices.BinarySearch(from.Price.Times, h.Price.Times[bar]); found {
+					values[bar] = from.Features[place].Values[at]
+				}
+			}
+			features = append(features, Feature{column.Name, values})
+		}
+		return features
+	})
+	for _, note := range read.Notes {
+		if !slices.Contains(panel.Notes, note) {
+			panel.Notes = append(slices.Clip(panel.Notes), note)
+		}
+	}
+	return panel, nil
+}
+
+// withFeatures is the panel with other features for each asset.
+func (p *Panel) withFeatures(features func(*History) []Feature) *Panel {
+	other := *p
+	other.Assets = nil
+	for _, h := range p.Assets {
+		own := *h
+		own.Features = features(h)
+		other.Assets = append(other.Assets, &own)
+	}
+	return &other
+}
