@@ -62,7 +62,7 @@ func (e *Executor) Load(m *graph.Module) (graph.Machine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return m.Serve(&machine{Executor: e, module: lowered}), nil
+	return m.Serve(&machine{Executor: e, module: lowered, tables: findTables(lowered)}), nil
 }
 
 // Memory estimates the bytes that a worker needs to run a module for one seed: its
@@ -86,6 +86,7 @@ func Memory(m *graph.Module) (int64, error) {
 type machine struct {
 	*Executor
 	module *ir.Module
+	tables map[*ir.Buffer]bool
 }
 
 const (
@@ -99,7 +100,7 @@ func (m *machine) Wave() int {
 	if !m.module.OneRow {
 		return 1
 	}
-	return lanesWithin(waveWords/max(m.module.Words(), 1), kernel.Lanes, mostSeeds)
+	return lanesWithin(waveWords/m.busyWords(), kernel.Lanes, mostSeeds)
 }
 
 // lanesWithin is the largest power of two from low to high that is at most n, or low.

@@ -1,6 +1,8 @@
 package cpu
 
 import (
+	"cmp"
+
 	"github.com/shoal-rl/shoal/cpu/internal/kernel"
 	"github.com/shoal-rl/shoal/graph/ir"
 )
@@ -130,9 +132,13 @@ func (p *pass) concat(n *ir.Node) tile {
 // In a one-row module each lane has a table of its own, unless it is constant.
 func (p *pass) indexed(n *ir.Node, table kernel.Operand, width int, t tile) kernel.Call {
 	indices := p.full(n.Args[1])
+	elementStride, laneStride := width, min(width-1, 1)
+	if buffer := cmp.Or(n.Buffer, n.Args[0].Buffer); p.machine.tables[buffer] {
+		elementStride, laneStride = p.strides(buffer)
+	}
 	return kernel.Call{
 		Dst: t.Operand, DstI: int32(p.lanes), B: indices.Operand, DstJ: int32(indices.features),
-		A: table, AK: int32(n.Inner * width), AI: int32(width), BJ: int32(min(width-1, 1)),
+		A: table, AK: int32(n.Inner * elementStride), AI: int32(elementStride), BJ: int32(laneStride),
 		M: int32(n.Inner), N: int32(p.used), K: int32(n.Len),
 	}
 }
@@ -144,6 +150,11 @@ func (p *pass) gather(n *ir.Node) tile {
 	switch {
 	case table.Op == ir.Const && (p.oneRow || n.RowWise(1)): // read in place, since it may be long
 		call = p.indexed(n, operand(table.Data), 1, dst)
+	case p.machine.tables[table.Buffer] && n.Inner >= kernel.FewestEntryWords && n.Args[1].Size == 1:
+		call = p.indexed(n, p.full(table).Operand, p.width, dst)
+		call.Run = p.kernels.Entries
+		p.emit(call)
+		return dst
 	case p.oneRow:
 		call = p.indexed(n, p.full(table).Operand, p.width, dst)
 	case n.RowWise(1):

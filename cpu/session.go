@@ -11,7 +11,7 @@ type session struct {
 	machine *machine
 	worker  int
 	// width is the number of seeds that lie side by side: element i of seed s is
-	// word i*width + s of a buffer.
+	// word i*width + s of a buffer, unless that is a table: see [findTables].
 	width    int
 	seeds    int
 	numbers  []uint32
@@ -80,9 +80,10 @@ func (s *session) Read(b *graph.Buffer) ([]uint32, error) {
 	size := b.Size()
 	memory := s.buffers[b.Index]
 	words := make([]uint32, s.seeds*size)
+	elementStride, seedStride := s.strides(b)
 	for seed := range s.seeds {
 		for i := range size {
-			words[seed*size+i] = memory[i*s.width+seed]
+			words[seed*size+i] = memory[i*elementStride+seed*seedStride]
 		}
 	}
 	return words, nil
@@ -94,9 +95,10 @@ func (s *session) Write(b *graph.Buffer, words []uint32) error {
 	}
 	size := b.Size()
 	memory := s.buffers[b.Index]
+	elementStride, seedStride := s.strides(b)
 	for seed := range s.seeds {
 		for i := range size {
-			memory[i*s.width+seed] = words[seed*size+i]
+			memory[i*elementStride+seed*seedStride] = words[seed*size+i]
 		}
 	}
 	return nil

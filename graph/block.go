@@ -197,6 +197,13 @@ func (b *Block) SetAt(buffer *Buffer, index, value Operand) {
 	b.writes = append(b.writes, write{buffer: buffer, value: entries.node, index: at.node})
 }
 
+// SetElements is [Block.SetAt] for single elements, which the index counts in row-major order.
+func (b *Block) SetElements(buffer *Buffer, index, value Operand) {
+	b.mustBeWritable(buffer)
+	at := b.operand(index, ir.Int)
+	b.writes = append(b.writes, write{buffer: buffer, value: b.operand(value, buffer.Type).Broadcast(at.Shape()...).node, index: at.node})
+}
+
 func (b *Block) mustOwn(buffer *Buffer) {
 	if err := b.module.lowered.CheckBuffer(buffer); err != nil {
 		failf("%w", err)

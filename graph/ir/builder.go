@@ -175,11 +175,12 @@ func (b *Builder) Store(buffer *Buffer, x *Node) {
 	b.writes = append(b.writes, &Node{Op: Store, Type: x.Type, Size: x.Size, Args: []*Node{x}, Buffer: buffer})
 }
 
-// Scatter replaces entries along a buffer's first axis.
+// Scatter replaces entries of a buffer, each as large as x has elements for each index.
 func (b *Builder) Scatter(buffer *Buffer, indices, x *Node) {
+	inner := x.Size / indices.Size
 	b.writes = append(b.writes, &Node{
 		Op: Scatter, Type: x.Type, Size: x.Size, Args: []*Node{x, indices}, Buffer: buffer,
-		Len: buffer.Shape[0], Inner: x.Size / indices.Size,
+		Len: buffer.Size() / inner, Inner: inner,
 	})
 }
 

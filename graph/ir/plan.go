@@ -9,7 +9,7 @@ import (
 // block multiplies by, and on the state. Larger ones, side by side for many seeds,
 // would leave the caches.
 const (
-	oneRowValue   = 1 << 10
+	OneRowValue   = 1 << 10
 	oneRowWeights = 1 << 14
 	oneRowState   = 1 << 17
 )
@@ -34,7 +34,7 @@ func needsRows(n *Node) bool {
 	switch {
 	case n.IsLeaf():
 		return false
-	case n.Size > oneRowValue:
+	case n.Size > OneRowValue:
 		return true
 	case n.Op == Gather || n.Op == Scatter:
 		return n.Args[1].Size > 1

@@ -42,7 +42,7 @@ func main() {
 		fmt.Fprintf(&sets, "}\ns.Lanewise = %s\ns.Dots = %s\ns.Splat = %s\n", set.lanewiseKernel(), set.dotsKernel(), set.splatKernel())
 		fmt.Fprintf(&sets, "s.Gather = %s\ns.Burn = %s\n", set.gatherKernel(), set.burnKernel())
 		if set.name == avx2.name { // wider registers gain little here
-			fmt.Fprintf(&sets, "s.Transpose = %s\n", transposeKernel())
+			fmt.Fprintf(&sets, "s.Transpose = %s\ns.Entries = %s\n", transposeKernel(), entriesKernel())
 		}
 		fmt.Fprint(&sets, "return s\n}\n")
 	}

@@ -89,8 +89,69 @@ func shuffle(pattern U8, a, b vec) vec {
 // The patterns of shuffle.
 const lowPairs, highPairs, evenWords, oddWords = 0x44, 0xEE, 0x88, 0xDD
 
-// transposeKernel turns blocks of 8×8. Loading rows i and i+4 into the halves of
-// one register leaves two 4×4 transposes that never cross the halves.
+// storeColumns writes four words of each of eight rows as four rows of eight, and moves to past them. Loading
+// rows i and i+4 into the halves of one register leaves two 4×4 transposes that never cross the halves.
+func storeColumns(row func(i int) Mem, to, stride reg.Register) {
+	var rows [4]vec
+	for i := range rows {
+		rows[i] = YMM()
+		VMOVUPS(row(i), rows[i].AsX())
+		VINSERTF128(U8(1), row(i+4), rows[i], rows[i])
+	}
+	for _, pairs := range []U8{lowPairs, highPairs} {
+		upper, lower := shuffle(pairs, rows[0], rows[1]), shuffle(pairs, rows[2], rows[3])
+		for _, words := range []U8{evenWords, oddWords} {
+			VMOVUPS(shuffle(words, upper, lower), Mem{Base: to})
+			ADDQ(stride, to)
+		}
+	}
+}
+
+// entriesKernel finds the entries of eight rows, and transposes them four features at a time.
+func entriesKernel() string {
+	s, numbers := avx2, laneNumbers()
+	c := begin("entries" + s.title)
+	dst, table, indices := local(c.address("Dst")), local(c.address("A")), local(c.address("B"))
+	lastFour, lanes, offsets := local(c.bytes("M")), c.bytes("DstI"), AllocLocal(s.bytes)
+	SUBQ(U8(16), lastFour)
+	last, entryStride, rowStride := s.op(VPSUBD, s.broadcast(c.field("K")), s.word(1)), s.broadcast(c.field("AK")), s.broadcast(c.field("BJ"))
+	zero, rows, rowStep := s.word(0), s.op(VPMULLD, rowStride, numbers), s.op(VPMULLD, rowStride, s.word(8))
+
+	repeat(local(c.count("N")), 8, func() {
+		entries := s.op(VPMINSD, s.op(VPMAXSD, zero, Mem{Base: fetch(indices)}), last)
+		VMOVUPS(s.op(VPADDD, s.op(VPMULLD, entries, entryStride), rows), offsets)
+		var from [8]reg.Register
+		for i := range from {
+			from[i] = GP64()
+			MOVLQSX(offsets.Offset(4*i), from[i])
+			SHLQ(U8(2), from[i])
+			ADDQ(table, from[i])
+		}
+		at, to, more := GP64(), fetch(dst), label("features")
+		row := func(i int) Mem { return Mem{Base: from[i], Index: at, Scale: 1} }
+		XORQ(at, at)
+		Label(more)
+		storeColumns(row, to, lanes)
+		ADDQ(U8(16), at)
+		CMPQ(at, lastFour)
+		JL(LabelRef(more))
+
+		// The last four may overlap those before them.
+		MOVQ(lastFour, at)
+		MOVLQSX(c.field("DstI"), to)
+		IMULQ(at, to)
+		ADDQ(dst, to)
+		storeColumns(row, to, lanes)
+
+		VPADDD(rowStep, rows, rows)
+		ADDQ(U8(s.bytes), indices)
+		ADDQ(U8(s.bytes), dst)
+	})
+	end()
+	return c.name
+}
+
+// transposeKernel turns blocks of 8×8.
 func transposeKernel() string {
 	c := begin("transpose" + avx2.title)
 	dst, a := c.address("Dst"), c.address("A")
@@ -99,19 +160,7 @@ func transposeKernel() string {
 		from, to := newStrides(a, aRow, 8), clone(dst)
 		repeat(c.count("N"), 8, func() {
 			for half := 0; half < 32; half += 16 {
-				var rows [4]vec
-				for i := range rows {
-					rows[i] = YMM()
-					VMOVUPS(from.row(i).Offset(half), rows[i].AsX())
-					VINSERTF128(U8(1), from.row(i+4).Offset(half), rows[i], rows[i])
-				}
-				for _, pairs := range []U8{lowPairs, highPairs} {
-					upper, lower := shuffle(pairs, rows[0], rows[1]), shuffle(pairs, rows[2], rows[3])
-					for _, words := range []U8{evenWords, oddWords} {
-						VMOVUPS(shuffle(words, upper, lower), Mem{Base: to})
-						ADDQ(dstRow, to)
-					}
-				}
+				storeColumns(func(i int) Mem { return from.row(i).Offset(half) }, to, dstRow)
 			}
 			from.advance(U8(32))
 		})

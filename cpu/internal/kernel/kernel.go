@@ -88,6 +88,8 @@ type Set struct {
 	// Gather fills the tile Dst from the table A, as [Scatter] does the reverse.
 	// It may round N up to whole vectors.
 	Gather Func
+	// Entries is Gather for one index in each row, and entries of at least [FewestEntryWords] adjacent words. N is a multiple of 8.
+	Entries Func
 	// Burn does K rounds of BurnFLOPs operations, as fast as the processor can.
 	// The plain set has none.
 	Burn Func

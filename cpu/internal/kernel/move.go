@@ -47,6 +47,9 @@ func Store(c *Call, tile int) {
 // entry e is word e·AK + i·AI of the table, and row r adds r·BJ to that, which is
 // how seeds in lanes have a table each.
 
+// FewestEntryWords is the narrowest entry that the kernel Entries takes.
+const FewestEntryWords = 4
+
 func gather(c *Call, tile int) {
 	features, lanes := int(c.M), int(c.DstI)
 	for j := range int(c.DstJ) {

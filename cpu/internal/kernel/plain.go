@@ -9,7 +9,7 @@ import (
 func plain() *Set {
 	s := &Set{
 		Name: "go", Products: []Product{{Width: Lanes, Run: product}},
-		Lanewise: lanewise, Transpose: transpose, Dots: dots, Splat: splat, Gather: gather,
+		Lanewise: lanewise, Transpose: transpose, Dots: dots, Splat: splat, Gather: gather, Entries: gather,
 	}
 	for fn := range ir.NumFns {
 		s.Map[fn] = ByDefinition(fn)

@@ -54,6 +54,7 @@ func withAVX2(s *Set) *Set {
 	s.Gather = gatherAVX2
 	s.Burn = burnAVX2
 	s.Transpose = transposeAVX2
+	s.Entries = entriesAVX2
 	return s
 }
 
@@ -269,6 +270,9 @@ func burnAVX2(c *Call, tile int)
 
 //go:noescape
 func transposeAVX2(c *Call, tile int)
+
+//go:noescape
+func entriesAVX2(c *Call, tile int)
 
 //go:noescape
 func copyAVX512(c *Call, tile int)

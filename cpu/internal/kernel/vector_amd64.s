@@ -5513,6 +5513,141 @@ loop174:
 	VZEROUPPER
 	RET
 
+// func entriesAVX2(c *byte, tile int)
+// Requires: AVX, AVX2
+TEXT ·entriesAVX2(SB), NOSPLIT, $72-16
+	MOVQ         c+0(FP), AX
+	MOVLQSX      16(AX), CX
+	SHLQ         $0x02, CX
+	IMULQ        tile+8(FP), CX
+	ADDQ         8(AX), CX
+	MOVQ         CX, (SP)
+	MOVLQSX      32(AX), CX
+	SHLQ         $0x02, CX
+	IMULQ        tile+8(FP), CX
+	ADDQ         24(AX), CX
+	MOVQ         CX, 8(SP)
+	MOVLQSX      48(AX), CX
+	SHLQ         $0x02, CX
+	IMULQ        tile+8(FP), CX
+	ADDQ         40(AX), CX
+	MOVQ         CX, 16(SP)
+	MOVLQSX      88(AX), CX
+	SHLQ         $0x02, CX
+	MOVQ         CX, 24(SP)
+	MOVLQSX      116(AX), CX
+	SHLQ         $0x02, CX
+	SUBQ         $0x10, 24(SP)
+	VBROADCASTSS 96(AX), Y0
+	VBROADCASTSS k00000001<>+0(SB), Y1
+	VPSUBD       Y1, Y0, Y0
+	VBROADCASTSS 104(AX), Y1
+	VBROADCASTSS 108(AX), Y10
+	VBROADCASTSS k00000000<>+0(SB), Y11
+	VPMULLD      lanes<>+0(SB), Y10, Y12
+	VBROADCASTSS k00000008<>+0(SB), Y13
+	VPMULLD      Y13, Y10, Y10
+	MOVLQSX      92(AX), DX
+	MOVQ         DX, 64(SP)
+
+loop175:
+	MOVQ    16(SP), DX
+	VPMAXSD (DX), Y11, Y13
+	VPMINSD Y0, Y13, Y13
+	VPMULLD Y1, Y13, Y13
+	VPADDD  Y12, Y13, Y13
+	VMOVUPS Y13, 32(SP)
+	MOVLQSX 32(SP), DX
+	SHLQ    $0x02, DX
+	ADDQ    8(SP), DX
+	MOVLQSX 36(SP), BX
+	SHLQ    $0x02, BX
+	ADDQ    8(SP), BX
+	MOVLQSX 40(SP), SI
+	SHLQ    $0x02, SI
+	ADDQ    8(SP), SI
+	MOVLQSX 44(SP), DI
+	SHLQ    $0x02, DI
+	ADDQ    8(SP), DI
+	MOVLQSX 48(SP), R8
+	SHLQ    $0x02, R8
+	ADDQ    8(SP), R8
+	MOVLQSX 52(SP), R9
+	SHLQ    $0x02, R9
+	ADDQ    8(SP), R9
+	MOVLQSX 56(SP), R10
+	SHLQ    $0x02, R10
+	ADDQ    8(SP), R10
+	MOVLQSX 60(SP), R11
+	SHLQ    $0x02, R11
+	ADDQ    8(SP), R11
+	MOVQ    (SP), R13
+	XORQ    R12, R12
+
+features176:
+	VMOVUPS     (DX)(R12*1), X2
+	VINSERTF128 $0x01, (R8)(R12*1), Y2, Y2
+	VMOVUPS     (BX)(R12*1), X3
+	VINSERTF128 $0x01, (R9)(R12*1), Y3, Y3
+	VMOVUPS     (SI)(R12*1), X4
+	VINSERTF128 $0x01, (R10)(R12*1), Y4, Y4
+	VMOVUPS     (DI)(R12*1), X5
+	VINSERTF128 $0x01, (R11)(R12*1), Y5, Y5
+	VSHUFPS     $0x44, Y3, Y2, Y13
+	VSHUFPS     $0x44, Y5, Y4, Y14
+	VSHUFPS     $0x88, Y14, Y13, Y15
+	VMOVUPS     Y15, (R13)
+	ADDQ        CX, R13
+	VSHUFPS     $0xdd, Y14, Y13, Y13
+	VMOVUPS     Y13, (R13)
+	ADDQ        CX, R13
+	VSHUFPS     $0xee, Y3, Y2, Y13
+	VSHUFPS     $0xee, Y5, Y4, Y14
+	VSHUFPS     $0x88, Y14, Y13, Y15
+	VMOVUPS     Y15, (R13)
+	ADDQ        CX, R13
+	VSHUFPS     $0xdd, Y14, Y13, Y13
+	VMOVUPS     Y13, (R13)
+	ADDQ        CX, R13
+	ADDQ        $0x10, R12
+	CMPQ        R12, 24(SP)
+	JL          features176
+	MOVQ        24(SP), R12
+	MOVLQSX     116(AX), R13
+	IMULQ       R12, R13
+	ADDQ        (SP), R13
+	VMOVUPS     (DX)(R12*1), X6
+	VINSERTF128 $0x01, (R8)(R12*1), Y6, Y6
+	VMOVUPS     (BX)(R12*1), X7
+	VINSERTF128 $0x01, (R9)(R12*1), Y7, Y7
+	VMOVUPS     (SI)(R12*1), X8
+	VINSERTF128 $0x01, (R10)(R12*1), Y8, Y8
+	VMOVUPS     (DI)(R12*1), X9
+	VINSERTF128 $0x01, (R11)(R12*1), Y9, Y9
+	VSHUFPS     $0x44, Y7, Y6, Y13
+	VSHUFPS     $0x44, Y9, Y8, Y14
+	VSHUFPS     $0x88, Y14, Y13, Y15
+	VMOVUPS     Y15, (R13)
+	ADDQ        CX, R13
+	VSHUFPS     $0xdd, Y14, Y13, Y13
+	VMOVUPS     Y13, (R13)
+	ADDQ        CX, R13
+	VSHUFPS     $0xee, Y7, Y6, Y13
+	VSHUFPS     $0xee, Y9, Y8, Y14
+	VSHUFPS     $0x88, Y14, Y13, Y15
+	VMOVUPS     Y15, (R13)
+	ADDQ        CX, R13
+	VSHUFPS     $0xdd, Y14, Y13, Y13
+	VMOVUPS     Y13, (R13)
+	ADDQ        CX, R13
+	VPADDD      Y10, Y12, Y12
+	ADDQ        $0x20, 16(SP)
+	ADDQ        $0x20, (SP)
+	SUBQ        $0x00000008, 64(SP)
+	JG          loop175
+	VZEROUPPER
+	RET
+
 // func copyAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
 TEXT ·copyAVX512(SB), NOSPLIT, $0-16
@@ -5530,55 +5665,12 @@ TEXT ·copyAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants175
-
-loop176:
-	MOVQ    BX, DI
-	ANDQ    AX, DI
-	VMOVUPS (SI)(DI*1), Z0
-	VMOVUPS Z0, (CX)(BX*1)
-	ADDQ    $0x40, BX
-	CMPQ    BX, DX
-	JL      loop176
-	VZEROUPPER
-	RET
-
-constants175:
-	JMP loop176
-
-// func addAVX512(c *byte, tile int)
-// Requires: AVX, AVX512F
-TEXT ·addAVX512(SB), NOSPLIT, $0-16
-	MOVQ    c+0(FP), AX
-	MOVLQSX 16(AX), CX
-	SHLQ    $0x02, CX
-	IMULQ   tile+8(FP), CX
-	ADDQ    8(AX), CX
-	MOVLQSX 92(AX), DX
-	SHLQ    $0x02, DX
-	XORQ    BX, BX
-	MOVLQSX 32(AX), SI
-	SHLQ    $0x02, SI
-	IMULQ   tile+8(FP), SI
-	ADDQ    24(AX), SI
-	MOVLQSX 36(AX), DI
-	SHLQ    $0x02, DI
-	MOVLQSX 48(AX), R8
-	SHLQ    $0x02, R8
-	IMULQ   tile+8(FP), R8
-	ADDQ    40(AX), R8
-	MOVLQSX 52(AX), AX
-	SHLQ    $0x02, AX
 	JMP     constants177
 
 loop178:
-	MOVQ    BX, R9
-	ANDQ    DI, R9
-	VMOVUPS (SI)(R9*1), Z0
-	MOVQ    BX, R9
-	ANDQ    AX, R9
-	VMOVUPS (R8)(R9*1), Z1
-	VADDPS  Z1, Z0, Z0
+	MOVQ    BX, DI
+	ANDQ    AX, DI
+	VMOVUPS (SI)(DI*1), Z0
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
@@ -5589,9 +5681,9 @@ loop178:
 constants177:
 	JMP loop178
 
-// func subAVX512(c *byte, tile int)
+// func addAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
-TEXT ·subAVX512(SB), NOSPLIT, $0-16
+TEXT ·addAVX512(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -5621,7 +5713,7 @@ loop180:
 	MOVQ    BX, R9
 	ANDQ    AX, R9
 	VMOVUPS (R8)(R9*1), Z1
-	VSUBPS  Z1, Z0, Z0
+	VADDPS  Z1, Z0, Z0
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
@@ -5632,9 +5724,9 @@ loop180:
 constants179:
 	JMP loop180
 
-// func mulAVX512(c *byte, tile int)
+// func subAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
-TEXT ·mulAVX512(SB), NOSPLIT, $0-16
+TEXT ·subAVX512(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -5664,7 +5756,7 @@ loop182:
 	MOVQ    BX, R9
 	ANDQ    AX, R9
 	VMOVUPS (R8)(R9*1), Z1
-	VMULPS  Z1, Z0, Z0
+	VSUBPS  Z1, Z0, Z0
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
@@ -5675,9 +5767,9 @@ loop182:
 constants181:
 	JMP loop182
 
-// func divAVX512(c *byte, tile int)
+// func mulAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
-TEXT ·divAVX512(SB), NOSPLIT, $0-16
+TEXT ·mulAVX512(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -5707,7 +5799,7 @@ loop184:
 	MOVQ    BX, R9
 	ANDQ    AX, R9
 	VMOVUPS (R8)(R9*1), Z1
-	VDIVPS  Z1, Z0, Z0
+	VMULPS  Z1, Z0, Z0
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
@@ -5718,9 +5810,9 @@ loop184:
 constants183:
 	JMP loop184
 
-// func minAVX512(c *byte, tile int)
+// func divAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
-TEXT ·minAVX512(SB), NOSPLIT, $0-16
+TEXT ·divAVX512(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -5750,7 +5842,7 @@ loop186:
 	MOVQ    BX, R9
 	ANDQ    AX, R9
 	VMOVUPS (R8)(R9*1), Z1
-	VMINPS  Z0, Z1, Z0
+	VDIVPS  Z1, Z0, Z0
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
@@ -5761,9 +5853,9 @@ loop186:
 constants185:
 	JMP loop186
 
-// func maxAVX512(c *byte, tile int)
+// func minAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
-TEXT ·maxAVX512(SB), NOSPLIT, $0-16
+TEXT ·minAVX512(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -5793,7 +5885,7 @@ loop188:
 	MOVQ    BX, R9
 	ANDQ    AX, R9
 	VMOVUPS (R8)(R9*1), Z1
-	VMAXPS  Z0, Z1, Z0
+	VMINPS  Z0, Z1, Z0
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
@@ -5803,6 +5895,49 @@ loop188:
 
 constants187:
 	JMP loop188
+
+// func maxAVX512(c *byte, tile int)
+// Requires: AVX, AVX512F
+TEXT ·maxAVX512(SB), NOSPLIT, $0-16
+	MOVQ    c+0(FP), AX
+	MOVLQSX 16(AX), CX
+	SHLQ    $0x02, CX
+	IMULQ   tile+8(FP), CX
+	ADDQ    8(AX), CX
+	MOVLQSX 92(AX), DX
+	SHLQ    $0x02, DX
+	XORQ    BX, BX
+	MOVLQSX 32(AX), SI
+	SHLQ    $0x02, SI
+	IMULQ   tile+8(FP), SI
+	ADDQ    24(AX), SI
+	MOVLQSX 36(AX), DI
+	SHLQ    $0x02, DI
+	MOVLQSX 48(AX), R8
+	SHLQ    $0x02, R8
+	IMULQ   tile+8(FP), R8
+	ADDQ    40(AX), R8
+	MOVLQSX 52(AX), AX
+	SHLQ    $0x02, AX
+	JMP     constants189
+
+loop190:
+	MOVQ    BX, R9
+	ANDQ    DI, R9
+	VMOVUPS (SI)(R9*1), Z0
+	MOVQ    BX, R9
+	ANDQ    AX, R9
+	VMOVUPS (R8)(R9*1), Z1
+	VMAXPS  Z0, Z1, Z0
+	VMOVUPS Z0, (CX)(BX*1)
+	ADDQ    $0x40, BX
+	CMPQ    BX, DX
+	JL      loop190
+	VZEROUPPER
+	RET
+
+constants189:
+	JMP loop190
 
 // func powAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -5827,9 +5962,9 @@ TEXT ·powAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants189
+	JMP     constants191
 
-loop190:
+loop192:
 	MOVQ         BX, R9
 	ANDQ         DI, R9
 	VMOVUPS      (SI)(R9*1), Z0
@@ -6007,51 +6142,16 @@ loop190:
 	VMOVUPS      Z7, (CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop190
-	VZEROUPPER
-	RET
-
-constants189:
-	JMP loop190
-
-// func negAVX512(c *byte, tile int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·negAVX512(SB), NOSPLIT, $0-16
-	MOVQ    c+0(FP), AX
-	MOVLQSX 16(AX), CX
-	SHLQ    $0x02, CX
-	IMULQ   tile+8(FP), CX
-	ADDQ    8(AX), CX
-	MOVLQSX 92(AX), DX
-	SHLQ    $0x02, DX
-	XORQ    BX, BX
-	MOVLQSX 32(AX), SI
-	SHLQ    $0x02, SI
-	IMULQ   tile+8(FP), SI
-	ADDQ    24(AX), SI
-	MOVLQSX 36(AX), AX
-	SHLQ    $0x02, AX
-	JMP     constants191
-
-loop192:
-	MOVQ    BX, DI
-	ANDQ    AX, DI
-	VMOVUPS (SI)(DI*1), Z0
-	VXORPS  Z1, Z0, Z0
-	VMOVUPS Z0, (CX)(BX*1)
-	ADDQ    $0x40, BX
-	CMPQ    BX, DX
-	JL      loop192
+	JL           loop192
 	VZEROUPPER
 	RET
 
 constants191:
-	VBROADCASTSS k80000000<>+0(SB), Z1
-	JMP          loop192
+	JMP loop192
 
-// func absAVX512(c *byte, tile int)
+// func negAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·absAVX512(SB), NOSPLIT, $0-16
+TEXT ·negAVX512(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -6072,7 +6172,7 @@ loop194:
 	MOVQ    BX, DI
 	ANDQ    AX, DI
 	VMOVUPS (SI)(DI*1), Z0
-	VANDPS  Z1, Z0, Z0
+	VXORPS  Z1, Z0, Z0
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
@@ -6081,8 +6181,43 @@ loop194:
 	RET
 
 constants193:
-	VBROADCASTSS k7fffffff<>+0(SB), Z1
+	VBROADCASTSS k80000000<>+0(SB), Z1
 	JMP          loop194
+
+// func absAVX512(c *byte, tile int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·absAVX512(SB), NOSPLIT, $0-16
+	MOVQ    c+0(FP), AX
+	MOVLQSX 16(AX), CX
+	SHLQ    $0x02, CX
+	IMULQ   tile+8(FP), CX
+	ADDQ    8(AX), CX
+	MOVLQSX 92(AX), DX
+	SHLQ    $0x02, DX
+	XORQ    BX, BX
+	MOVLQSX 32(AX), SI
+	SHLQ    $0x02, SI
+	IMULQ   tile+8(FP), SI
+	ADDQ    24(AX), SI
+	MOVLQSX 36(AX), AX
+	SHLQ    $0x02, AX
+	JMP     constants195
+
+loop196:
+	MOVQ    BX, DI
+	ANDQ    AX, DI
+	VMOVUPS (SI)(DI*1), Z0
+	VANDPS  Z1, Z0, Z0
+	VMOVUPS Z0, (CX)(BX*1)
+	ADDQ    $0x40, BX
+	CMPQ    BX, DX
+	JL      loop196
+	VZEROUPPER
+	RET
+
+constants195:
+	VBROADCASTSS k7fffffff<>+0(SB), Z1
+	JMP          loop196
 
 // func signAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6101,9 +6236,9 @@ TEXT ·signAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants195
+	JMP     constants197
 
-loop196:
+loop198:
 	MOVQ      BX, DI
 	ANDQ      AX, DI
 	VMOVUPS   (SI)(DI*1), Z0
@@ -6115,14 +6250,14 @@ loop196:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop196
+	JL        loop198
 	VZEROUPPER
 	RET
 
-constants195:
+constants197:
 	VBROADCASTSS k00000000<>+0(SB), Z1
 	VBROADCASTSS k3f800000<>+0(SB), Z2
-	JMP          loop196
+	JMP          loop198
 
 // func floorAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6141,9 +6276,9 @@ TEXT ·floorAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants197
+	JMP     constants199
 
-loop198:
+loop200:
 	MOVQ        BX, DI
 	ANDQ        AX, DI
 	VMOVUPS     (SI)(DI*1), Z0
@@ -6151,12 +6286,12 @@ loop198:
 	VMOVUPS     Z0, (CX)(BX*1)
 	ADDQ        $0x40, BX
 	CMPQ        BX, DX
-	JL          loop198
+	JL          loop200
 	VZEROUPPER
 	RET
 
-constants197:
-	JMP loop198
+constants199:
+	JMP loop200
 
 // func sqrtAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6175,9 +6310,9 @@ TEXT ·sqrtAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants199
+	JMP     constants201
 
-loop200:
+loop202:
 	MOVQ    BX, DI
 	ANDQ    AX, DI
 	VMOVUPS (SI)(DI*1), Z0
@@ -6185,12 +6320,12 @@ loop200:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop200
+	JL      loop202
 	VZEROUPPER
 	RET
 
-constants199:
-	JMP loop200
+constants201:
+	JMP loop202
 
 // func expAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6209,9 +6344,9 @@ TEXT ·expAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants201
+	JMP     constants203
 
-loop202:
+loop204:
 	MOVQ         BX, DI
 	ANDQ         AX, DI
 	VMOVUPS      (SI)(DI*1), Z0
@@ -6245,11 +6380,11 @@ loop202:
 	VMOVUPS      Z0, (CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop202
+	JL           loop204
 	VZEROUPPER
 	RET
 
-constants201:
+constants203:
 	VBROADCASTSS kc2ae999a<>+0(SB), Z1
 	VBROADCASTSS k42b20000<>+0(SB), Z2
 	VBROADCASTSS k3fb8aa3b<>+0(SB), Z3
@@ -6263,7 +6398,7 @@ constants201:
 	VBROADCASTSS k3f000000<>+0(SB), Z11
 	VBROADCASTSS k3f800000<>+0(SB), Z12
 	VBROADCASTSS k0000007f<>+0(SB), Z13
-	JMP          loop202
+	JMP          loop204
 
 // func expm1AVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -6282,9 +6417,9 @@ TEXT ·expm1AVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants203
+	JMP     constants205
 
-loop204:
+loop206:
 	MOVQ         BX, DI
 	ANDQ         AX, DI
 	VMOVUPS      (SI)(DI*1), Z0
@@ -6330,11 +6465,11 @@ loop204:
 	VMOVUPS      Z17, (CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop204
+	JL           loop206
 	VZEROUPPER
 	RET
 
-constants203:
+constants205:
 	VBROADCASTSS k39500d01<>+0(SB), Z1
 	VBROADCASTSS k3ab60b61<>+0(SB), Z3
 	VBROADCASTSS k3c088889<>+0(SB), Z4
@@ -6350,7 +6485,7 @@ constants203:
 	VBROADCASTSS kb95e8083<>+0(SB), Z14
 	VBROADCASTSS k3f318000<>+0(SB), Z15
 	VBROADCASTSS k0000007f<>+0(SB), Z16
-	JMP          loop204
+	JMP          loop206
 
 // func logAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6369,9 +6504,9 @@ TEXT ·logAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants205
+	JMP     constants207
 
-loop206:
+loop208:
 	MOVQ        BX, DI
 	ANDQ        AX, DI
 	VMOVUPS     (SI)(DI*1), Z0
@@ -6401,11 +6536,11 @@ loop206:
 	VMOVUPS     Z17, (CX)(BX*1)
 	ADDQ        $0x40, BX
 	CMPQ        BX, DX
-	JL          loop206
+	JL          loop208
 	VZEROUPPER
 	RET
 
-constants205:
+constants207:
 	VBROADCASTSS k7f800000<>+0(SB), Z1
 	VBROADCASTSS k3f3504f3<>+0(SB), Z2
 	VBROADCASTSS k3f800000<>+0(SB), Z4
@@ -6419,7 +6554,7 @@ constants205:
 	VBROADCASTSS kff800000<>+0(SB), Z13
 	VBROADCASTSS k00000000<>+0(SB), Z15
 	VBROADCASTSS k7fc00000<>+0(SB), Z16
-	JMP          loop206
+	JMP          loop208
 
 // func tanhAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6438,9 +6573,9 @@ TEXT ·tanhAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants207
+	JMP     constants209
 
-loop208:
+loop210:
 	MOVQ        BX, DI
 	ANDQ        AX, DI
 	VMOVUPS     (SI)(DI*1), Z0
@@ -6463,11 +6598,11 @@ loop208:
 	VMOVUPS     Z0, (CX)(BX*1)
 	ADDQ        $0x40, BX
 	CMPQ        BX, DX
-	JL          loop208
+	JL          loop210
 	VZEROUPPER
 	RET
 
-constants207:
+constants209:
 	VBROADCASTSS k40fcf84f<>+0(SB), Z1
 	VBROADCASTSS kc0fcf84f<>+0(SB), Z2
 	VBROADCASTSS ka59f25c0<>+0(SB), Z3
@@ -6481,7 +6616,7 @@ constants207:
 	VBROADCASTSS k38f895d6<>+0(SB), Z11
 	VBROADCASTSS k3b14aa05<>+0(SB), Z12
 	VBROADCASTSS k3ba059dd<>+0(SB), Z13
-	JMP          loop208
+	JMP          loop210
 
 // func flushAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -6500,9 +6635,9 @@ TEXT ·flushAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants209
+	JMP     constants211
 
-loop210:
+loop212:
 	MOVQ      BX, DI
 	ANDQ      AX, DI
 	VMOVUPS   (SI)(DI*1), Z0
@@ -6512,63 +6647,18 @@ loop210:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop210
-	VZEROUPPER
-	RET
-
-constants209:
-	VBROADCASTSS k7fffffff<>+0(SB), Z1
-	VBROADCASTSS k0da24260<>+0(SB), Z3
-	JMP          loop210
-
-// func lessAVX512(c *byte, tile int)
-// Requires: AVX, AVX512F
-TEXT ·lessAVX512(SB), NOSPLIT, $0-16
-	MOVQ    c+0(FP), AX
-	MOVLQSX 16(AX), CX
-	SHLQ    $0x02, CX
-	IMULQ   tile+8(FP), CX
-	ADDQ    8(AX), CX
-	MOVLQSX 92(AX), DX
-	SHLQ    $0x02, DX
-	XORQ    BX, BX
-	MOVLQSX 32(AX), SI
-	SHLQ    $0x02, SI
-	IMULQ   tile+8(FP), SI
-	ADDQ    24(AX), SI
-	MOVLQSX 36(AX), DI
-	SHLQ    $0x02, DI
-	MOVLQSX 48(AX), R8
-	SHLQ    $0x02, R8
-	IMULQ   tile+8(FP), R8
-	ADDQ    40(AX), R8
-	MOVLQSX 52(AX), AX
-	SHLQ    $0x02, AX
-	JMP     constants211
-
-loop212:
-	MOVQ      BX, R9
-	ANDQ      DI, R9
-	VMOVUPS   (SI)(R9*1), Z0
-	MOVQ      BX, R9
-	ANDQ      AX, R9
-	VMOVUPS   (R8)(R9*1), Z1
-	VCMPPS    $0x01, Z1, Z0, K1
-	VMOVUPS.Z Z2, K1, Z0
-	VMOVUPS   Z0, (CX)(BX*1)
-	ADDQ      $0x40, BX
-	CMPQ      BX, DX
 	JL        loop212
 	VZEROUPPER
 	RET
 
 constants211:
-	VBROADCASTSS k3f800000<>+0(SB), Z2
+	VBROADCASTSS k7fffffff<>+0(SB), Z1
+	VBROADCASTSS k0da24260<>+0(SB), Z3
 	JMP          loop212
 
-// func lesseqAVX512(c *byte, tile int)
+// func lessAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
-TEXT ·lesseqAVX512(SB), NOSPLIT, $0-16
+TEXT ·lessAVX512(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -6598,7 +6688,7 @@ loop214:
 	MOVQ      BX, R9
 	ANDQ      AX, R9
 	VMOVUPS   (R8)(R9*1), Z1
-	VCMPPS    $0x02, Z1, Z0, K1
+	VCMPPS    $0x01, Z1, Z0, K1
 	VMOVUPS.Z Z2, K1, Z0
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
@@ -6611,9 +6701,9 @@ constants213:
 	VBROADCASTSS k3f800000<>+0(SB), Z2
 	JMP          loop214
 
-// func equalAVX512(c *byte, tile int)
+// func lesseqAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
-TEXT ·equalAVX512(SB), NOSPLIT, $0-16
+TEXT ·lesseqAVX512(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -6643,7 +6733,7 @@ loop216:
 	MOVQ      BX, R9
 	ANDQ      AX, R9
 	VMOVUPS   (R8)(R9*1), Z1
-	VCMPPS    $0x00, Z1, Z0, K1
+	VCMPPS    $0x02, Z1, Z0, K1
 	VMOVUPS.Z Z2, K1, Z0
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
@@ -6656,9 +6746,9 @@ constants215:
 	VBROADCASTSS k3f800000<>+0(SB), Z2
 	JMP          loop216
 
-// func notequalAVX512(c *byte, tile int)
+// func equalAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
-TEXT ·notequalAVX512(SB), NOSPLIT, $0-16
+TEXT ·equalAVX512(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -6688,7 +6778,7 @@ loop218:
 	MOVQ      BX, R9
 	ANDQ      AX, R9
 	VMOVUPS   (R8)(R9*1), Z1
-	VCMPPS    $0x04, Z1, Z0, K1
+	VCMPPS    $0x00, Z1, Z0, K1
 	VMOVUPS.Z Z2, K1, Z0
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
@@ -6700,6 +6790,51 @@ loop218:
 constants217:
 	VBROADCASTSS k3f800000<>+0(SB), Z2
 	JMP          loop218
+
+// func notequalAVX512(c *byte, tile int)
+// Requires: AVX, AVX512F
+TEXT ·notequalAVX512(SB), NOSPLIT, $0-16
+	MOVQ    c+0(FP), AX
+	MOVLQSX 16(AX), CX
+	SHLQ    $0x02, CX
+	IMULQ   tile+8(FP), CX
+	ADDQ    8(AX), CX
+	MOVLQSX 92(AX), DX
+	SHLQ    $0x02, DX
+	XORQ    BX, BX
+	MOVLQSX 32(AX), SI
+	SHLQ    $0x02, SI
+	IMULQ   tile+8(FP), SI
+	ADDQ    24(AX), SI
+	MOVLQSX 36(AX), DI
+	SHLQ    $0x02, DI
+	MOVLQSX 48(AX), R8
+	SHLQ    $0x02, R8
+	IMULQ   tile+8(FP), R8
+	ADDQ    40(AX), R8
+	MOVLQSX 52(AX), AX
+	SHLQ    $0x02, AX
+	JMP     constants219
+
+loop220:
+	MOVQ      BX, R9
+	ANDQ      DI, R9
+	VMOVUPS   (SI)(R9*1), Z0
+	MOVQ      BX, R9
+	ANDQ      AX, R9
+	VMOVUPS   (R8)(R9*1), Z1
+	VCMPPS    $0x04, Z1, Z0, K1
+	VMOVUPS.Z Z2, K1, Z0
+	VMOVUPS   Z0, (CX)(BX*1)
+	ADDQ      $0x40, BX
+	CMPQ      BX, DX
+	JL        loop220
+	VZEROUPPER
+	RET
+
+constants219:
+	VBROADCASTSS k3f800000<>+0(SB), Z2
+	JMP          loop220
 
 // func selectAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6730,9 +6865,9 @@ TEXT ·selectAVX512(SB), NOSPLIT, $0-16
 	ADDQ    56(AX), R10
 	MOVLQSX 68(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants219
+	JMP     constants221
 
-loop220:
+loop222:
 	MOVQ      BX, R11
 	ANDQ      DI, R11
 	VMOVUPS   (SI)(R11*1), Z0
@@ -6747,13 +6882,13 @@ loop220:
 	VMOVUPS   Z4, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop220
+	JL        loop222
 	VZEROUPPER
 	RET
 
-constants219:
+constants221:
 	VBROADCASTSS k00000000<>+0(SB), Z3
-	JMP          loop220
+	JMP          loop222
 
 // func muladdAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6784,9 +6919,9 @@ TEXT ·muladdAVX512(SB), NOSPLIT, $0-16
 	ADDQ    56(AX), R10
 	MOVLQSX 68(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants221
+	JMP     constants223
 
-loop222:
+loop224:
 	MOVQ        BX, R11
 	ANDQ        DI, R11
 	VMOVUPS     (SI)(R11*1), Z0
@@ -6801,12 +6936,12 @@ loop222:
 	VMOVUPS     Z0, (CX)(BX*1)
 	ADDQ        $0x40, BX
 	CMPQ        BX, DX
-	JL          loop222
+	JL          loop224
 	VZEROUPPER
 	RET
 
-constants221:
-	JMP loop222
+constants223:
+	JMP loop224
 
 // func mulsubAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6837,9 +6972,9 @@ TEXT ·mulsubAVX512(SB), NOSPLIT, $0-16
 	ADDQ    56(AX), R10
 	MOVLQSX 68(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants223
+	JMP     constants225
 
-loop224:
+loop226:
 	MOVQ         BX, R11
 	ANDQ         DI, R11
 	VMOVUPS      (SI)(R11*1), Z0
@@ -6854,12 +6989,12 @@ loop224:
 	VMOVUPS      Z0, (CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop224
+	JL           loop226
 	VZEROUPPER
 	RET
 
-constants223:
-	JMP loop224
+constants225:
+	JMP loop226
 
 // func reluAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6878,9 +7013,9 @@ TEXT ·reluAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants225
+	JMP     constants227
 
-loop226:
+loop228:
 	MOVQ    BX, DI
 	ANDQ    AX, DI
 	VMOVUPS (SI)(DI*1), Z0
@@ -6888,13 +7023,13 @@ loop226:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop226
+	JL      loop228
 	VZEROUPPER
 	RET
 
-constants225:
+constants227:
 	VBROADCASTSS k00000000<>+0(SB), Z1
-	JMP          loop226
+	JMP          loop228
 
 // func relugradAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6919,9 +7054,9 @@ TEXT ·relugradAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants227
+	JMP     constants229
 
-loop228:
+loop230:
 	MOVQ      BX, R9
 	ANDQ      DI, R9
 	VMOVUPS   (SI)(R9*1), Z0
@@ -6933,13 +7068,13 @@ loop228:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop228
+	JL        loop230
 	VZEROUPPER
 	RET
 
-constants227:
+constants229:
 	VBROADCASTSS k00000000<>+0(SB), Z2
-	JMP          loop228
+	JMP          loop230
 
 // func tanhgradAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -6964,9 +7099,9 @@ TEXT ·tanhgradAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants229
+	JMP     constants231
 
-loop230:
+loop232:
 	MOVQ         BX, R9
 	ANDQ         DI, R9
 	VMOVUPS      (SI)(R9*1), Z0
@@ -6979,60 +7114,17 @@ loop230:
 	VMOVUPS      Z0, (CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop230
-	VZEROUPPER
-	RET
-
-constants229:
-	VBROADCASTSS k3f800000<>+0(SB), Z2
-	JMP          loop230
-
-// func intaddAVX512(c *byte, tile int)
-// Requires: AVX, AVX512F
-TEXT ·intaddAVX512(SB), NOSPLIT, $0-16
-	MOVQ    c+0(FP), AX
-	MOVLQSX 16(AX), CX
-	SHLQ    $0x02, CX
-	IMULQ   tile+8(FP), CX
-	ADDQ    8(AX), CX
-	MOVLQSX 92(AX), DX
-	SHLQ    $0x02, DX
-	XORQ    BX, BX
-	MOVLQSX 32(AX), SI
-	SHLQ    $0x02, SI
-	IMULQ   tile+8(FP), SI
-	ADDQ    24(AX), SI
-	MOVLQSX 36(AX), DI
-	SHLQ    $0x02, DI
-	MOVLQSX 48(AX), R8
-	SHLQ    $0x02, R8
-	IMULQ   tile+8(FP), R8
-	ADDQ    40(AX), R8
-	MOVLQSX 52(AX), AX
-	SHLQ    $0x02, AX
-	JMP     constants231
-
-loop232:
-	MOVQ    BX, R9
-	ANDQ    DI, R9
-	VMOVUPS (SI)(R9*1), Z0
-	MOVQ    BX, R9
-	ANDQ    AX, R9
-	VMOVUPS (R8)(R9*1), Z1
-	VPADDD  Z1, Z0, Z0
-	VMOVUPS Z0, (CX)(BX*1)
-	ADDQ    $0x40, BX
-	CMPQ    BX, DX
-	JL      loop232
+	JL           loop232
 	VZEROUPPER
 	RET
 
 constants231:
-	JMP loop232
+	VBROADCASTSS k3f800000<>+0(SB), Z2
+	JMP          loop232
 
-// func intsubAVX512(c *byte, tile int)
+// func intaddAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
-TEXT ·intsubAVX512(SB), NOSPLIT, $0-16
+TEXT ·intaddAVX512(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -7062,7 +7154,7 @@ loop234:
 	MOVQ    BX, R9
 	ANDQ    AX, R9
 	VMOVUPS (R8)(R9*1), Z1
-	VPSUBD  Z1, Z0, Z0
+	VPADDD  Z1, Z0, Z0
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
@@ -7073,9 +7165,9 @@ loop234:
 constants233:
 	JMP loop234
 
-// func intmulAVX512(c *byte, tile int)
+// func intsubAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
-TEXT ·intmulAVX512(SB), NOSPLIT, $0-16
+TEXT ·intsubAVX512(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -7105,7 +7197,7 @@ loop236:
 	MOVQ    BX, R9
 	ANDQ    AX, R9
 	VMOVUPS (R8)(R9*1), Z1
-	VPMULLD Z1, Z0, Z0
+	VPSUBD  Z1, Z0, Z0
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
@@ -7116,9 +7208,9 @@ loop236:
 constants235:
 	JMP loop236
 
-// func intminAVX512(c *byte, tile int)
+// func intmulAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
-TEXT ·intminAVX512(SB), NOSPLIT, $0-16
+TEXT ·intmulAVX512(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -7148,7 +7240,7 @@ loop238:
 	MOVQ    BX, R9
 	ANDQ    AX, R9
 	VMOVUPS (R8)(R9*1), Z1
-	VPMINSD Z1, Z0, Z0
+	VPMULLD Z1, Z0, Z0
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
@@ -7159,9 +7251,9 @@ loop238:
 constants237:
 	JMP loop238
 
-// func intmaxAVX512(c *byte, tile int)
+// func intminAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
-TEXT ·intmaxAVX512(SB), NOSPLIT, $0-16
+TEXT ·intminAVX512(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -7191,7 +7283,7 @@ loop240:
 	MOVQ    BX, R9
 	ANDQ    AX, R9
 	VMOVUPS (R8)(R9*1), Z1
-	VPMAXSD Z1, Z0, Z0
+	VPMINSD Z1, Z0, Z0
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
@@ -7202,9 +7294,9 @@ loop240:
 constants239:
 	JMP loop240
 
-// func intlessAVX512(c *byte, tile int)
+// func intmaxAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
-TEXT ·intlessAVX512(SB), NOSPLIT, $0-16
+TEXT ·intmaxAVX512(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -7228,28 +7320,26 @@ TEXT ·intlessAVX512(SB), NOSPLIT, $0-16
 	JMP     constants241
 
 loop242:
-	MOVQ      BX, R9
-	ANDQ      DI, R9
-	VMOVUPS   (SI)(R9*1), Z0
-	MOVQ      BX, R9
-	ANDQ      AX, R9
-	VMOVUPS   (R8)(R9*1), Z1
-	VPCMPGTD  Z0, Z1, K1
-	VMOVUPS.Z Z2, K1, Z0
-	VMOVUPS   Z0, (CX)(BX*1)
-	ADDQ      $0x40, BX
-	CMPQ      BX, DX
-	JL        loop242
+	MOVQ    BX, R9
+	ANDQ    DI, R9
+	VMOVUPS (SI)(R9*1), Z0
+	MOVQ    BX, R9
+	ANDQ    AX, R9
+	VMOVUPS (R8)(R9*1), Z1
+	VPMAXSD Z1, Z0, Z0
+	VMOVUPS Z0, (CX)(BX*1)
+	ADDQ    $0x40, BX
+	CMPQ    BX, DX
+	JL      loop242
 	VZEROUPPER
 	RET
 
 constants241:
-	VBROADCASTSS k3f800000<>+0(SB), Z2
-	JMP          loop242
+	JMP loop242
 
-// func intequalAVX512(c *byte, tile int)
+// func intlessAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
-TEXT ·intequalAVX512(SB), NOSPLIT, $0-16
+TEXT ·intlessAVX512(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -7279,7 +7369,7 @@ loop244:
 	MOVQ      BX, R9
 	ANDQ      AX, R9
 	VMOVUPS   (R8)(R9*1), Z1
-	VPCMPEQD  Z1, Z0, K1
+	VPCMPGTD  Z0, Z1, K1
 	VMOVUPS.Z Z2, K1, Z0
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
@@ -7291,6 +7381,51 @@ loop244:
 constants243:
 	VBROADCASTSS k3f800000<>+0(SB), Z2
 	JMP          loop244
+
+// func intequalAVX512(c *byte, tile int)
+// Requires: AVX, AVX512F
+TEXT ·intequalAVX512(SB), NOSPLIT, $0-16
+	MOVQ    c+0(FP), AX
+	MOVLQSX 16(AX), CX
+	SHLQ    $0x02, CX
+	IMULQ   tile+8(FP), CX
+	ADDQ    8(AX), CX
+	MOVLQSX 92(AX), DX
+	SHLQ    $0x02, DX
+	XORQ    BX, BX
+	MOVLQSX 32(AX), SI
+	SHLQ    $0x02, SI
+	IMULQ   tile+8(FP), SI
+	ADDQ    24(AX), SI
+	MOVLQSX 36(AX), DI
+	SHLQ    $0x02, DI
+	MOVLQSX 48(AX), R8
+	SHLQ    $0x02, R8
+	IMULQ   tile+8(FP), R8
+	ADDQ    40(AX), R8
+	MOVLQSX 52(AX), AX
+	SHLQ    $0x02, AX
+	JMP     constants245
+
+loop246:
+	MOVQ      BX, R9
+	ANDQ      DI, R9
+	VMOVUPS   (SI)(R9*1), Z0
+	MOVQ      BX, R9
+	ANDQ      AX, R9
+	VMOVUPS   (R8)(R9*1), Z1
+	VPCMPEQD  Z1, Z0, K1
+	VMOVUPS.Z Z2, K1, Z0
+	VMOVUPS   Z0, (CX)(BX*1)
+	ADDQ      $0x40, BX
+	CMPQ      BX, DX
+	JL        loop246
+	VZEROUPPER
+	RET
+
+constants245:
+	VBROADCASTSS k3f800000<>+0(SB), Z2
+	JMP          loop246
 
 // func tofloatAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -7309,9 +7444,9 @@ TEXT ·tofloatAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants245
+	JMP     constants247
 
-loop246:
+loop248:
 	MOVQ      BX, DI
 	ANDQ      AX, DI
 	VMOVUPS   (SI)(DI*1), Z0
@@ -7319,12 +7454,12 @@ loop246:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop246
+	JL        loop248
 	VZEROUPPER
 	RET
 
-constants245:
-	JMP loop246
+constants247:
+	JMP loop248
 
 // func tointAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -7343,9 +7478,9 @@ TEXT ·tointAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants247
+	JMP     constants249
 
-loop248:
+loop250:
 	MOVQ       BX, DI
 	ANDQ       AX, DI
 	VMOVUPS    (SI)(DI*1), Z0
@@ -7355,14 +7490,14 @@ loop248:
 	VMOVUPS    Z0, (CX)(BX*1)
 	ADDQ       $0x40, BX
 	CMPQ       BX, DX
-	JL         loop248
+	JL         loop250
 	VZEROUPPER
 	RET
 
-constants247:
+constants249:
 	VBROADCASTSS kceffffff<>+0(SB), Z1
 	VBROADCASTSS k4effffff<>+0(SB), Z2
-	JMP          loop248
+	JMP          loop250
 
 // func threefryAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -7399,9 +7534,9 @@ TEXT ·threefryAVX512(SB), NOSPLIT, $0-16
 	ADDQ    72(AX), R12
 	MOVLQSX 84(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants249
+	JMP     constants251
 
-loop250:
+loop252:
 	MOVQ    BX, R13
 	ANDQ    DI, R13
 	VMOVUPS (SI)(R13*1), Z0
@@ -7492,17 +7627,17 @@ loop250:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop250
+	JL      loop252
 	VZEROUPPER
 	RET
 
-constants249:
+constants251:
 	VBROADCASTSS k1bd11bda<>+0(SB), Z5
 	VBROADCASTSS k00000001<>+0(SB), Z6
 	VBROADCASTSS k00000002<>+0(SB), Z7
 	VBROADCASTSS k00000003<>+0(SB), Z8
 	VBROADCASTSS k00000004<>+0(SB), Z9
-	JMP          loop250
+	JMP          loop252
 
 // func uniformAVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -7521,9 +7656,9 @@ TEXT ·uniformAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants251
+	JMP     constants253
 
-loop252:
+loop254:
 	MOVQ      BX, DI
 	ANDQ      AX, DI
 	VMOVUPS   (SI)(DI*1), Z0
@@ -7533,13 +7668,13 @@ loop252:
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop252
+	JL        loop254
 	VZEROUPPER
 	RET
 
-constants251:
+constants253:
 	VBROADCASTSS k33800000<>+0(SB), Z1
-	JMP          loop252
+	JMP          loop254
 
 // func normalAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -7558,9 +7693,9 @@ TEXT ·normalAVX512(SB), NOSPLIT, $0-16
 	ADDQ    24(AX), SI
 	MOVLQSX 36(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants253
+	JMP     constants255
 
-loop254:
+loop256:
 	MOVQ         BX, DI
 	ANDQ         AX, DI
 	VMOVUPS      (SI)(DI*1), Z0
@@ -7631,11 +7766,11 @@ loop254:
 	VMOVUPS      Z0, (CX)(BX*1)
 	ADDQ         $0x40, BX
 	CMPQ         BX, DX
-	JL           loop254
+	JL           loop256
 	VZEROUPPER
 	RET
 
-constants253:
+constants255:
 	VBROADCASTSS k34800000<>+0(SB), Z1
 	VBROADCASTSS kbf7ffffe<>+0(SB), Z2
 	VBROADCASTSS k00000000<>+0(SB), Z3
@@ -7656,7 +7791,7 @@ constants253:
 	VBROADCASTSS kbaa45408<>+0(SB), Z18
 	VBROADCASTSS kbb88e4ef<>+0(SB), Z19
 	VBROADCASTSS k3e7c8f63<>+0(SB), Z20
-	JMP          loop254
+	JMP          loop256
 
 // func belowAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -7681,9 +7816,9 @@ TEXT ·belowAVX512(SB), NOSPLIT, $0-16
 	ADDQ    40(AX), R8
 	MOVLQSX 52(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants255
+	JMP     constants257
 
-loop256:
+loop258:
 	MOVQ     BX, R9
 	ANDQ     DI, R9
 	VMOVUPS  (SI)(R9*1), Z0
@@ -7701,12 +7836,12 @@ loop256:
 	VMOVUPS  Z0, (CX)(BX*1)
 	ADDQ     $0x40, BX
 	CMPQ     BX, DX
-	JL       loop256
+	JL       loop258
 	VZEROUPPER
 	RET
 
-constants255:
-	JMP loop256
+constants257:
+	JMP loop258
 
 // func permuteAVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -7737,9 +7872,9 @@ TEXT ·permuteAVX512(SB), NOSPLIT, $0-16
 	ADDQ    56(AX), R10
 	MOVLQSX 68(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants257
+	JMP     constants259
 
-loop258:
+loop260:
 	MOVQ      BX, R11
 	ANDQ      DI, R11
 	VMOVUPS   (SI)(R11*1), Z0
@@ -7777,7 +7912,7 @@ loop258:
 	VPSRLVD   Z14, Z13, Z16
 	VPSRLVD   Z15, Z13, Z13
 
-walk259:
+walk261:
 	VANDPS    Z16, Z0, Z17
 	VXORPS    Z1, Z17, Z18
 	VPMULLD   Z9, Z18, Z18
@@ -7888,15 +8023,15 @@ walk259:
 	VMOVUPS.Z Z17, K1, Z17
 	VPCMPGTD  Z4, Z17, K1
 	KORTESTW  K1, K1
-	JNZ       walk259
+	JNZ       walk261
 	VMOVUPS   Z0, (CX)(BX*1)
 	ADDQ      $0x40, BX
 	CMPQ      BX, DX
-	JL        loop258
+	JL        loop260
 	VZEROUPPER
 	RET
 
-constants257:
+constants259:
 	VBROADCASTSS kffffffff<>+0(SB), Z3
 	VBROADCASTSS k00000000<>+0(SB), Z4
 	VBROADCASTSS k00000001<>+0(SB), Z5
@@ -7906,80 +8041,11 @@ constants257:
 	VBROADCASTSS k85ebca6b<>+0(SB), Z9
 	VBROADCASTSS kc2b2ae35<>+0(SB), Z10
 	VBROADCASTSS k9e3779b9<>+0(SB), Z11
-	JMP          loop258
+	JMP          loop260
 
 // func chain0AVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·chain0AVX512(SB), NOSPLIT, $0-16
-	MOVQ    c+0(FP), AX
-	MOVLQSX 16(AX), CX
-	SHLQ    $0x02, CX
-	IMULQ   tile+8(FP), CX
-	ADDQ    8(AX), CX
-	MOVLQSX 92(AX), DX
-	SHLQ    $0x02, DX
-	XORQ    BX, BX
-	MOVLQSX 32(AX), SI
-	SHLQ    $0x02, SI
-	IMULQ   tile+8(FP), SI
-	ADDQ    24(AX), SI
-	MOVLQSX 36(AX), DI
-	SHLQ    $0x02, DI
-	MOVLQSX 48(AX), R8
-	SHLQ    $0x02, R8
-	IMULQ   tile+8(FP), R8
-	ADDQ    40(AX), R8
-	MOVLQSX 52(AX), R9
-	SHLQ    $0x02, R9
-	MOVLQSX 64(AX), R10
-	SHLQ    $0x02, R10
-	IMULQ   tile+8(FP), R10
-	ADDQ    56(AX), R10
-	MOVLQSX 68(AX), R11
-	SHLQ    $0x02, R11
-	MOVLQSX 80(AX), R12
-	SHLQ    $0x02, R12
-	IMULQ   tile+8(FP), R12
-	ADDQ    72(AX), R12
-	MOVLQSX 84(AX), AX
-	SHLQ    $0x02, AX
-	JMP     constants260
-
-loop261:
-	MOVQ        BX, R13
-	ANDQ        DI, R13
-	VMOVUPS     (SI)(R13*1), Z0
-	MOVQ        BX, R13
-	ANDQ        R9, R13
-	VMOVUPS     (R8)(R13*1), Z1
-	MOVQ        BX, R13
-	ANDQ        R11, R13
-	VMOVUPS     (R10)(R13*1), Z2
-	MOVQ        BX, R13
-	ANDQ        AX, R13
-	VMOVUPS     (R12)(R13*1), Z3
-	VMULPS      Z0, Z0, Z0
-	VMULPS      Z3, Z2, Z2
-	VMOVUPS     Z0, Z0
-	VFMADD213PS Z2, Z1, Z0
-	VANDPS      Z4, Z0, Z1
-	VCMPPS      $0x05, Z5, Z1, K1
-	VMOVUPS.Z   Z0, K1, Z0
-	VMOVUPS     Z0, (CX)(BX*1)
-	ADDQ        $0x40, BX
-	CMPQ        BX, DX
-	JL          loop261
-	VZEROUPPER
-	RET
-
-constants260:
-	VBROADCASTSS k7fffffff<>+0(SB), Z4
-	VBROADCASTSS k0da24260<>+0(SB), Z5
-	JMP          loop261
-
-// func chain1AVX512(c *byte, tile int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·chain1AVX512(SB), NOSPLIT, $0-16
 	MOVQ    c+0(FP), AX
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -8027,6 +8093,7 @@ loop263:
 	MOVQ        BX, R13
 	ANDQ        AX, R13
 	VMOVUPS     (R12)(R13*1), Z3
+	VMULPS      Z0, Z0, Z0
 	VMULPS      Z3, Z2, Z2
 	VMOVUPS     Z0, Z0
 	VFMADD213PS Z2, Z1, Z0
@@ -8044,6 +8111,74 @@ constants262:
 	VBROADCASTSS k7fffffff<>+0(SB), Z4
 	VBROADCASTSS k0da24260<>+0(SB), Z5
 	JMP          loop263
+
+// func chain1AVX512(c *byte, tile int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·chain1AVX512(SB), NOSPLIT, $0-16
+	MOVQ    c+0(FP), AX
+	MOVLQSX 16(AX), CX
+	SHLQ    $0x02, CX
+	IMULQ   tile+8(FP), CX
+	ADDQ    8(AX), CX
+	MOVLQSX 92(AX), DX
+	SHLQ    $0x02, DX
+	XORQ    BX, BX
+	MOVLQSX 32(AX), SI
+	SHLQ    $0x02, SI
+	IMULQ   tile+8(FP), SI
+	ADDQ    24(AX), SI
+	MOVLQSX 36(AX), DI
+	SHLQ    $0x02, DI
+	MOVLQSX 48(AX), R8
+	SHLQ    $0x02, R8
+	IMULQ   tile+8(FP), R8
+	ADDQ    40(AX), R8
+	MOVLQSX 52(AX), R9
+	SHLQ    $0x02, R9
+	MOVLQSX 64(AX), R10
+	SHLQ    $0x02, R10
+	IMULQ   tile+8(FP), R10
+	ADDQ    56(AX), R10
+	MOVLQSX 68(AX), R11
+	SHLQ    $0x02, R11
+	MOVLQSX 80(AX), R12
+	SHLQ    $0x02, R12
+	IMULQ   tile+8(FP), R12
+	ADDQ    72(AX), R12
+	MOVLQSX 84(AX), AX
+	SHLQ    $0x02, AX
+	JMP     constants264
+
+loop265:
+	MOVQ        BX, R13
+	ANDQ        DI, R13
+	VMOVUPS     (SI)(R13*1), Z0
+	MOVQ        BX, R13
+	ANDQ        R9, R13
+	VMOVUPS     (R8)(R13*1), Z1
+	MOVQ        BX, R13
+	ANDQ        R11, R13
+	VMOVUPS     (R10)(R13*1), Z2
+	MOVQ        BX, R13
+	ANDQ        AX, R13
+	VMOVUPS     (R12)(R13*1), Z3
+	VMULPS      Z3, Z2, Z2
+	VMOVUPS     Z0, Z0
+	VFMADD213PS Z2, Z1, Z0
+	VANDPS      Z4, Z0, Z1
+	VCMPPS      $0x05, Z5, Z1, K1
+	VMOVUPS.Z   Z0, K1, Z0
+	VMOVUPS     Z0, (CX)(BX*1)
+	ADDQ        $0x40, BX
+	CMPQ        BX, DX
+	JL          loop265
+	VZEROUPPER
+	RET
+
+constants264:
+	VBROADCASTSS k7fffffff<>+0(SB), Z4
+	VBROADCASTSS k0da24260<>+0(SB), Z5
+	JMP          loop265
 
 // func chain2AVX512(c *byte, tile int)
 // Requires: AVX, AVX512F
@@ -8074,9 +8209,9 @@ TEXT ·chain2AVX512(SB), NOSPLIT, $0-16
 	ADDQ    56(AX), R10
 	MOVLQSX 68(AX), AX
 	SHLQ    $0x02, AX
-	JMP     constants264
+	JMP     constants266
 
-loop265:
+loop267:
 	MOVQ    BX, R11
 	ANDQ    DI, R11
 	VMOVUPS (SI)(R11*1), Z0
@@ -8092,12 +8227,12 @@ loop265:
 	VMOVUPS Z0, (CX)(BX*1)
 	ADDQ    $0x40, BX
 	CMPQ    BX, DX
-	JL      loop265
+	JL      loop267
 	VZEROUPPER
 	RET
 
-constants264:
-	JMP loop265
+constants266:
+	JMP loop267
 
 // func product64AVX512(c *byte, tile int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -8105,13 +8240,13 @@ TEXT ·product64AVX512(SB), NOSPLIT, $48-16
 	MOVQ    c+0(FP), AX
 	MOVBQZX 124(AX), CX
 	CMPQ    CX, $0x03
-	JNE     settled266
+	JNE     settled268
 	MOVQ    $0x00000002, CX
 	CMPQ    tile+8(FP), $0x00
-	JNE     settled266
+	JNE     settled268
 	MOVQ    $0x00000000, CX
 
-settled266:
+settled268:
 	MOVQ    CX, (SP)
 	MOVLQSX 88(AX), CX
 	MOVQ    CX, 8(SP)
@@ -8147,13 +8282,13 @@ settled266:
 	SHLQ    $0x02, DI
 	MOVQ    DI, 40(SP)
 
-block267:
+block269:
 	CMPQ    8(SP), $0x00000006
-	JL      done268
+	JL      done270
 	CMPQ    8(SP), $0x00000008
-	JE      done268
+	JE      done270
 	CMPB    (SP), $0x02
-	JNE     case270
+	JNE     case272
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -8186,11 +8321,11 @@ block267:
 	VMOVUPS 64(R8), Z21
 	VMOVUPS 128(R8), Z22
 	VMOVUPS 192(R8), Z23
-	JMP     chosen269
+	JMP     chosen271
 
-case270:
+case272:
 	CMPB         (SP), $0x01
-	JNE          case271
+	JNE          case273
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS (DI), Z1
@@ -8217,9 +8352,9 @@ case270:
 	VBROADCASTSS 20(DI), Z22
 	VBROADCASTSS 20(DI), Z23
 	ADDQ         $0x18, 16(SP)
-	JMP          chosen269
+	JMP          chosen271
 
-case271:
+case273:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -8245,7 +8380,7 @@ case271:
 	VXORPS Z22, Z22, Z22
 	VXORPS Z23, Z23, Z23
 
-chosen269:
+chosen271:
 	MOVQ    DX, DI
 	MOVQ    DI, R8
 	LEAQ    (R8)(BX*2), R8
@@ -8253,7 +8388,7 @@ chosen269:
 	MOVQ    24(SP), R9
 	MOVLQSX 96(AX), R10
 
-loop272:
+loop274:
 	VMOVUPS      (R9), Z24
 	VMOVUPS      64(R9), Z25
 	VMOVUPS      128(R9), Z26
@@ -8292,11 +8427,11 @@ loop272:
 	ADDQ         SI, R8
 	ADDQ         40(SP), R9
 	SUBQ         $0x00000001, R10
-	JG           loop272
+	JG           loop274
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case274
+	JNE          case276
 	VBROADCASTSS k3f800000<>+0(SB), Z24
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -8401,11 +8536,11 @@ loop272:
 	VFNMADD213PS Z24, Z0, Z0
 	VMULPS       Z23, Z0, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen273
+	JMP          chosen275
 
-case274:
+case276:
 	CMPB         125(AX), $0x02
-	JNE          case275
+	JNE          case277
 	VBROADCASTSS k00000000<>+0(SB), Z24
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -8510,11 +8645,11 @@ case274:
 	VCMPPS       $0x06, Z24, Z0, K1
 	VMOVUPS.Z    Z23, K1, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen273
+	JMP          chosen275
 
-case275:
+case277:
 	CMPB         125(AX), $0x01
-	JNE          case276
+	JNE          case278
 	VBROADCASTSS k00000000<>+0(SB), Z24
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -8571,9 +8706,9 @@ case275:
 	VMOVUPS      Z0, 128(R8)
 	VMAXPS       Z23, Z24, Z0
 	VMOVUPS      Z0, 192(R8)
-	JMP          chosen273
+	JMP          chosen275
 
-case276:
+case278:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -8605,20 +8740,20 @@ case276:
 	VMOVUPS Z22, 128(R8)
 	VMOVUPS Z23, 192(R8)
 
-chosen273:
+chosen275:
 	LEAQ (CX)(DI*4), CX
 	LEAQ (CX)(DI*2), CX
 	LEAQ (DX)(BX*4), DX
 	LEAQ (DX)(BX*2), DX
 	SUBQ $0x00000006, 8(SP)
-	JMP  block267
+	JMP  block269
 
-done268:
-block277:
+done270:
+block279:
 	CMPQ    8(SP), $0x00000004
-	JL      done278
+	JL      done280
 	CMPB    (SP), $0x02
-	JNE     case280
+	JNE     case282
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -8641,11 +8776,11 @@ block277:
 	VMOVUPS 64(R8), Z13
 	VMOVUPS 128(R8), Z14
 	VMOVUPS 192(R8), Z15
-	JMP     chosen279
+	JMP     chosen281
 
-case280:
+case282:
 	CMPB         (SP), $0x01
-	JNE          case281
+	JNE          case283
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS (DI), Z1
@@ -8664,9 +8799,9 @@ case280:
 	VBROADCASTSS 12(DI), Z14
 	VBROADCASTSS 12(DI), Z15
 	ADDQ         $0x10, 16(SP)
-	JMP          chosen279
+	JMP          chosen281
 
-case281:
+case283:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -8684,7 +8819,7 @@ case281:
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
 
-chosen279:
+chosen281:
 	MOVQ    DX, DI
 	MOVQ    DI, R8
 	LEAQ    (R8)(BX*2), R8
@@ -8692,7 +8827,7 @@ chosen279:
 	MOVQ    24(SP), R9
 	MOVLQSX 96(AX), R10
 
-loop282:
+loop284:
 	VMOVUPS      (R9), Z16
 	VMOVUPS      64(R9), Z17
 	VMOVUPS      128(R9), Z18
@@ -8721,11 +8856,11 @@ loop282:
 	ADDQ         SI, R8
 	ADDQ         40(SP), R9
 	SUBQ         $0x00000001, R10
-	JG           loop282
+	JG           loop284
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case284
+	JNE          case286
 	VBROADCASTSS k3f800000<>+0(SB), Z16
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -8796,11 +8931,11 @@ loop282:
 	VFNMADD213PS Z16, Z0, Z0
 	VMULPS       Z15, Z0, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen283
+	JMP          chosen285
 
-case284:
+case286:
 	CMPB         125(AX), $0x02
-	JNE          case285
+	JNE          case287
 	VBROADCASTSS k00000000<>+0(SB), Z16
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -8871,11 +9006,11 @@ case284:
 	VCMPPS       $0x06, Z16, Z0, K1
 	VMOVUPS.Z    Z15, K1, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen283
+	JMP          chosen285
 
-case285:
+case287:
 	CMPB         125(AX), $0x01
-	JNE          case286
+	JNE          case288
 	VBROADCASTSS k00000000<>+0(SB), Z16
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -8914,9 +9049,9 @@ case285:
 	VMOVUPS      Z0, 128(R8)
 	VMAXPS       Z15, Z16, Z0
 	VMOVUPS      Z0, 192(R8)
-	JMP          chosen283
+	JMP          chosen285
 
-case286:
+case288:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -8938,18 +9073,18 @@ case286:
 	VMOVUPS Z14, 128(R8)
 	VMOVUPS Z15, 192(R8)
 
-chosen283:
+chosen285:
 	LEAQ (CX)(DI*4), CX
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x00000004, 8(SP)
-	JMP  block277
+	JMP  block279
 
-done278:
-block287:
+done280:
+block289:
 	CMPQ    8(SP), $0x00000003
-	JL      done288
+	JL      done290
 	CMPB    (SP), $0x02
-	JNE     case290
+	JNE     case292
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -8967,11 +9102,11 @@ block287:
 	VMOVUPS 64(R8), Z9
 	VMOVUPS 128(R8), Z10
 	VMOVUPS 192(R8), Z11
-	JMP     chosen289
+	JMP     chosen291
 
-case290:
+case292:
 	CMPB         (SP), $0x01
-	JNE          case291
+	JNE          case293
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS (DI), Z1
@@ -8986,9 +9121,9 @@ case290:
 	VBROADCASTSS 8(DI), Z10
 	VBROADCASTSS 8(DI), Z11
 	ADDQ         $0x0c, 16(SP)
-	JMP          chosen289
+	JMP          chosen291
 
-case291:
+case293:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -9002,12 +9137,12 @@ case291:
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
 
-chosen289:
+chosen291:
 	MOVQ    DX, DI
 	MOVQ    24(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop292:
+loop294:
 	VMOVUPS      (R8), Z12
 	VMOVUPS      64(R8), Z13
 	VMOVUPS      128(R8), Z14
@@ -9030,11 +9165,11 @@ loop292:
 	ADDQ         SI, DI
 	ADDQ         40(SP), R8
 	SUBQ         $0x00000001, R9
-	JG           loop292
+	JG           loop294
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case294
+	JNE          case296
 	VBROADCASTSS k3f800000<>+0(SB), Z12
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9088,11 +9223,11 @@ loop292:
 	VFNMADD213PS Z12, Z0, Z0
 	VMULPS       Z11, Z0, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen293
+	JMP          chosen295
 
-case294:
+case296:
 	CMPB         125(AX), $0x02
-	JNE          case295
+	JNE          case297
 	VBROADCASTSS k00000000<>+0(SB), Z12
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9146,11 +9281,11 @@ case294:
 	VCMPPS       $0x06, Z12, Z0, K1
 	VMOVUPS.Z    Z11, K1, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen293
+	JMP          chosen295
 
-case295:
+case297:
 	CMPB         125(AX), $0x01
-	JNE          case296
+	JNE          case298
 	VBROADCASTSS k00000000<>+0(SB), Z12
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -9180,9 +9315,9 @@ case295:
 	VMOVUPS      Z0, 128(R8)
 	VMAXPS       Z11, Z12, Z0
 	VMOVUPS      Z0, 192(R8)
-	JMP          chosen293
+	JMP          chosen295
 
-case296:
+case298:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -9199,20 +9334,20 @@ case296:
 	VMOVUPS Z10, 128(R8)
 	VMOVUPS Z11, 192(R8)
 
-chosen293:
+chosen295:
 	LEAQ (CX)(DI*2), CX
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(BX*2), DX
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x00000003, 8(SP)
-	JMP  block287
+	JMP  block289
 
-done288:
-block297:
+done290:
+block299:
 	CMPQ    8(SP), $0x00000001
-	JL      done298
+	JL      done300
 	CMPB    (SP), $0x02
-	JNE     case300
+	JNE     case302
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, DI
@@ -9220,31 +9355,31 @@ block297:
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 128(DI), Z2
 	VMOVUPS 192(DI), Z3
-	JMP     chosen299
+	JMP     chosen301
 
-case300:
+case302:
 	CMPB         (SP), $0x01
-	JNE          case301
+	JNE          case303
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS (DI), Z1
 	VBROADCASTSS (DI), Z2
 	VBROADCASTSS (DI), Z3
 	ADDQ         $0x04, 16(SP)
-	JMP          chosen299
+	JMP          chosen301
 
-case301:
+case303:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 
-chosen299:
+chosen301:
 	MOVQ    DX, DI
 	MOVQ    24(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop302:
+loop304:
 	VBROADCASTSS (DI), Z4
 	VFMADD231PS  (R8), Z4, Z0
 	VFMADD231PS  64(R8), Z4, Z1
@@ -9253,11 +9388,11 @@ loop302:
 	ADDQ         SI, DI
 	ADDQ         40(SP), R8
 	SUBQ         $0x00000001, R9
-	JG           loop302
+	JG           loop304
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case304
+	JNE          case306
 	VBROADCASTSS k3f800000<>+0(SB), Z4
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9277,11 +9412,11 @@ loop302:
 	VFNMADD213PS Z4, Z0, Z0
 	VMULPS       Z3, Z0, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen303
+	JMP          chosen305
 
-case304:
+case306:
 	CMPB         125(AX), $0x02
-	JNE          case305
+	JNE          case307
 	VBROADCASTSS k00000000<>+0(SB), Z4
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9301,11 +9436,11 @@ case304:
 	VCMPPS       $0x06, Z4, Z0, K1
 	VMOVUPS.Z    Z3, K1, Z0
 	VMOVUPS      Z0, 192(R9)
-	JMP          chosen303
+	JMP          chosen305
 
-case305:
+case307:
 	CMPB         125(AX), $0x01
-	JNE          case306
+	JNE          case308
 	VBROADCASTSS k00000000<>+0(SB), Z4
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -9317,22 +9452,22 @@ case305:
 	VMOVUPS      Z0, 128(R8)
 	VMAXPS       Z3, Z4, Z0
 	VMOVUPS      Z0, 192(R8)
-	JMP          chosen303
+	JMP          chosen305
 
-case306:
+case308:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
 	VMOVUPS Z2, 128(R8)
 	VMOVUPS Z3, 192(R8)
 
-chosen303:
+chosen305:
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x00000001, 8(SP)
-	JMP  block297
+	JMP  block299
 
-done298:
+done300:
 	VZEROUPPER
 	RET
 
@@ -9342,13 +9477,13 @@ TEXT ·product32AVX512(SB), NOSPLIT, $48-16
 	MOVQ    c+0(FP), AX
 	MOVBQZX 124(AX), CX
 	CMPQ    CX, $0x03
-	JNE     settled307
+	JNE     settled309
 	MOVQ    $0x00000002, CX
 	CMPQ    tile+8(FP), $0x00
-	JNE     settled307
+	JNE     settled309
 	MOVQ    $0x00000000, CX
 
-settled307:
+settled309:
 	MOVQ    CX, (SP)
 	MOVLQSX 88(AX), CX
 	MOVQ    CX, 8(SP)
@@ -9384,11 +9519,11 @@ settled307:
 	SHLQ    $0x02, DI
 	MOVQ    DI, 40(SP)
 
-block308:
+block310:
 	CMPQ    8(SP), $0x00000008
-	JL      done309
+	JL      done311
 	CMPB    (SP), $0x02
-	JNE     case311
+	JNE     case313
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -9415,11 +9550,11 @@ block308:
 	ADDQ    DI, R8
 	VMOVUPS (R8), Z14
 	VMOVUPS 64(R8), Z15
-	JMP     chosen310
+	JMP     chosen312
 
-case311:
+case313:
 	CMPB         (SP), $0x01
-	JNE          case312
+	JNE          case314
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS (DI), Z1
@@ -9438,9 +9573,9 @@ case311:
 	VBROADCASTSS 28(DI), Z14
 	VBROADCASTSS 28(DI), Z15
 	ADDQ         $0x20, 16(SP)
-	JMP          chosen310
+	JMP          chosen312
 
-case312:
+case314:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -9458,7 +9593,7 @@ case312:
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
 
-chosen310:
+chosen312:
 	MOVQ    DX, DI
 	MOVQ    DI, R8
 	LEAQ    (R8)(BX*2), R8
@@ -9469,7 +9604,7 @@ chosen310:
 	MOVQ    24(SP), R10
 	MOVLQSX 96(AX), R11
 
-loop313:
+loop315:
 	VMOVUPS      (R10), Z16
 	VMOVUPS      64(R10), Z17
 	VBROADCASTSS (DI), Z18
@@ -9501,11 +9636,11 @@ loop313:
 	ADDQ         SI, R9
 	ADDQ         40(SP), R10
 	SUBQ         $0x00000001, R11
-	JG           loop313
+	JG           loop315
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case315
+	JNE          case317
 	VBROADCASTSS k3f800000<>+0(SB), Z16
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9580,11 +9715,11 @@ loop313:
 	VFNMADD213PS Z16, Z0, Z0
 	VMULPS       Z15, Z0, Z0
 	VMOVUPS      Z0, 64(R9)
-	JMP          chosen314
+	JMP          chosen316
 
-case315:
+case317:
 	CMPB         125(AX), $0x02
-	JNE          case316
+	JNE          case318
 	VBROADCASTSS k00000000<>+0(SB), Z16
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9659,11 +9794,11 @@ case315:
 	VCMPPS       $0x06, Z16, Z0, K1
 	VMOVUPS.Z    Z15, K1, Z0
 	VMOVUPS      Z0, 64(R9)
-	JMP          chosen314
+	JMP          chosen316
 
-case316:
+case318:
 	CMPB         125(AX), $0x01
-	JNE          case317
+	JNE          case319
 	VBROADCASTSS k00000000<>+0(SB), Z16
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -9706,9 +9841,9 @@ case316:
 	VMOVUPS      Z0, (R8)
 	VMAXPS       Z15, Z16, Z0
 	VMOVUPS      Z0, 64(R8)
-	JMP          chosen314
+	JMP          chosen316
 
-case317:
+case319:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -9734,18 +9869,18 @@ case317:
 	VMOVUPS Z14, (R8)
 	VMOVUPS Z15, 64(R8)
 
-chosen314:
+chosen316:
 	LEAQ (CX)(DI*8), CX
 	LEAQ (DX)(BX*8), DX
 	SUBQ $0x00000008, 8(SP)
-	JMP  block308
+	JMP  block310
 
-done309:
-block318:
+done311:
+block320:
 	CMPQ    8(SP), $0x00000003
-	JL      done319
+	JL      done321
 	CMPB    (SP), $0x02
-	JNE     case321
+	JNE     case323
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -9757,11 +9892,11 @@ block318:
 	ADDQ    DI, R8
 	VMOVUPS (R8), Z4
 	VMOVUPS 64(R8), Z5
-	JMP     chosen320
+	JMP     chosen322
 
-case321:
+case323:
 	CMPB         (SP), $0x01
-	JNE          case322
+	JNE          case324
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS (DI), Z1
@@ -9770,9 +9905,9 @@ case321:
 	VBROADCASTSS 8(DI), Z4
 	VBROADCASTSS 8(DI), Z5
 	ADDQ         $0x0c, 16(SP)
-	JMP          chosen320
+	JMP          chosen322
 
-case322:
+case324:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -9780,12 +9915,12 @@ case322:
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
 
-chosen320:
+chosen322:
 	MOVQ    DX, DI
 	MOVQ    24(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop323:
+loop325:
 	VMOVUPS      (R8), Z6
 	VMOVUPS      64(R8), Z7
 	VBROADCASTSS (DI), Z8
@@ -9800,11 +9935,11 @@ loop323:
 	ADDQ         SI, DI
 	ADDQ         40(SP), R8
 	SUBQ         $0x00000001, R9
-	JG           loop323
+	JG           loop325
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case325
+	JNE          case327
 	VBROADCASTSS k3f800000<>+0(SB), Z6
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9834,11 +9969,11 @@ loop323:
 	VFNMADD213PS Z6, Z0, Z0
 	VMULPS       Z5, Z0, Z0
 	VMOVUPS      Z0, 64(R9)
-	JMP          chosen324
+	JMP          chosen326
 
-case325:
+case327:
 	CMPB         125(AX), $0x02
-	JNE          case326
+	JNE          case328
 	VBROADCASTSS k00000000<>+0(SB), Z6
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9868,11 +10003,11 @@ case325:
 	VCMPPS       $0x06, Z6, Z0, K1
 	VMOVUPS.Z    Z5, K1, Z0
 	VMOVUPS      Z0, 64(R9)
-	JMP          chosen324
+	JMP          chosen326
 
-case326:
+case328:
 	CMPB         125(AX), $0x01
-	JNE          case327
+	JNE          case329
 	VBROADCASTSS k00000000<>+0(SB), Z6
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -9890,9 +10025,9 @@ case326:
 	VMOVUPS      Z0, (R8)
 	VMAXPS       Z5, Z6, Z0
 	VMOVUPS      Z0, 64(R8)
-	JMP          chosen324
+	JMP          chosen326
 
-case327:
+case329:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -9903,57 +10038,57 @@ case327:
 	VMOVUPS Z4, (R8)
 	VMOVUPS Z5, 64(R8)
 
-chosen324:
+chosen326:
 	LEAQ (CX)(DI*2), CX
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(BX*2), DX
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x00000003, 8(SP)
-	JMP  block318
+	JMP  block320
 
-done319:
-block328:
+done321:
+block330:
 	CMPQ    8(SP), $0x00000001
-	JL      done329
+	JL      done331
 	CMPB    (SP), $0x02
-	JNE     case331
+	JNE     case333
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, DI
 	VMOVUPS (DI), Z0
 	VMOVUPS 64(DI), Z1
-	JMP     chosen330
+	JMP     chosen332
 
-case331:
+case333:
 	CMPB         (SP), $0x01
-	JNE          case332
+	JNE          case334
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS (DI), Z1
 	ADDQ         $0x04, 16(SP)
-	JMP          chosen330
+	JMP          chosen332
 
-case332:
+case334:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 
-chosen330:
+chosen332:
 	MOVQ    DX, DI
 	MOVQ    24(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop333:
+loop335:
 	VBROADCASTSS (DI), Z2
 	VFMADD231PS  (R8), Z2, Z0
 	VFMADD231PS  64(R8), Z2, Z1
 	ADDQ         SI, DI
 	ADDQ         40(SP), R8
 	SUBQ         $0x00000001, R9
-	JG           loop333
+	JG           loop335
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case335
+	JNE          case337
 	VBROADCASTSS k3f800000<>+0(SB), Z2
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9965,11 +10100,11 @@ loop333:
 	VFNMADD213PS Z2, Z0, Z0
 	VMULPS       Z1, Z0, Z0
 	VMOVUPS      Z0, 64(R9)
-	JMP          chosen334
+	JMP          chosen336
 
-case335:
+case337:
 	CMPB         125(AX), $0x02
-	JNE          case336
+	JNE          case338
 	VBROADCASTSS k00000000<>+0(SB), Z2
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -9981,11 +10116,11 @@ case335:
 	VCMPPS       $0x06, Z2, Z0, K1
 	VMOVUPS.Z    Z1, K1, Z0
 	VMOVUPS      Z0, 64(R9)
-	JMP          chosen334
+	JMP          chosen336
 
-case336:
+case338:
 	CMPB         125(AX), $0x01
-	JNE          case337
+	JNE          case339
 	VBROADCASTSS k00000000<>+0(SB), Z2
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -9993,20 +10128,20 @@ case336:
 	VMOVUPS      Z0, (R8)
 	VMAXPS       Z1, Z2, Z0
 	VMOVUPS      Z0, 64(R8)
-	JMP          chosen334
+	JMP          chosen336
 
-case337:
+case339:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
 
-chosen334:
+chosen336:
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x00000001, 8(SP)
-	JMP  block328
+	JMP  block330
 
-done329:
+done331:
 	VZEROUPPER
 	RET
 
@@ -10016,13 +10151,13 @@ TEXT ·product16AVX512(SB), NOSPLIT, $48-16
 	MOVQ    c+0(FP), AX
 	MOVBQZX 124(AX), CX
 	CMPQ    CX, $0x03
-	JNE     settled338
+	JNE     settled340
 	MOVQ    $0x00000002, CX
 	CMPQ    tile+8(FP), $0x00
-	JNE     settled338
+	JNE     settled340
 	MOVQ    $0x00000000, CX
 
-settled338:
+settled340:
 	MOVQ    CX, (SP)
 	MOVLQSX 88(AX), CX
 	MOVQ    CX, 8(SP)
@@ -10058,11 +10193,11 @@ settled338:
 	SHLQ    $0x02, DI
 	MOVQ    DI, 40(SP)
 
-block339:
+block341:
 	CMPQ    8(SP), $0x00000008
-	JL      done340
+	JL      done342
 	CMPB    (SP), $0x02
-	JNE     case342
+	JNE     case344
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -10081,11 +10216,11 @@ block339:
 	VMOVUPS (R8), Z6
 	ADDQ    DI, R8
 	VMOVUPS (R8), Z7
-	JMP     chosen341
+	JMP     chosen343
 
-case342:
+case344:
 	CMPB         (SP), $0x01
-	JNE          case343
+	JNE          case345
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS 4(DI), Z1
@@ -10096,9 +10231,9 @@ case342:
 	VBROADCASTSS 24(DI), Z6
 	VBROADCASTSS 28(DI), Z7
 	ADDQ         $0x20, 16(SP)
-	JMP          chosen341
+	JMP          chosen343
 
-case343:
+case345:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -10108,7 +10243,7 @@ case343:
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
 
-chosen341:
+chosen343:
 	MOVQ    DX, DI
 	MOVQ    DI, R8
 	LEAQ    (R8)(BX*2), R8
@@ -10119,7 +10254,7 @@ chosen341:
 	MOVQ    24(SP), R10
 	MOVLQSX 96(AX), R11
 
-loop344:
+loop346:
 	VMOVUPS      (R10), Z8
 	VBROADCASTSS (DI), Z9
 	VFMADD231PS  Z8, Z9, Z0
@@ -10142,11 +10277,11 @@ loop344:
 	ADDQ         SI, R9
 	ADDQ         40(SP), R10
 	SUBQ         $0x00000001, R11
-	JG           loop344
+	JG           loop346
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case346
+	JNE          case348
 	VBROADCASTSS k3f800000<>+0(SB), Z8
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -10189,11 +10324,11 @@ loop344:
 	VFNMADD213PS Z8, Z0, Z0
 	VMULPS       Z7, Z0, Z0
 	VMOVUPS      Z0, (R9)
-	JMP          chosen345
+	JMP          chosen347
 
-case346:
+case348:
 	CMPB         125(AX), $0x02
-	JNE          case347
+	JNE          case349
 	VBROADCASTSS k00000000<>+0(SB), Z8
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -10236,11 +10371,11 @@ case346:
 	VCMPPS       $0x06, Z8, Z0, K1
 	VMOVUPS.Z    Z7, K1, Z0
 	VMOVUPS      Z0, (R9)
-	JMP          chosen345
+	JMP          chosen347
 
-case347:
+case349:
 	CMPB         125(AX), $0x01
-	JNE          case348
+	JNE          case350
 	VBROADCASTSS k00000000<>+0(SB), Z8
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -10267,9 +10402,9 @@ case347:
 	ADDQ         DI, R8
 	VMAXPS       Z7, Z8, Z0
 	VMOVUPS      Z0, (R8)
-	JMP          chosen345
+	JMP          chosen347
 
-case348:
+case350:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	ADDQ    DI, R8
@@ -10287,18 +10422,18 @@ case348:
 	ADDQ    DI, R8
 	VMOVUPS Z7, (R8)
 
-chosen345:
+chosen347:
 	LEAQ (CX)(DI*8), CX
 	LEAQ (DX)(BX*8), DX
 	SUBQ $0x00000008, 8(SP)
-	JMP  block339
+	JMP  block341
 
-done340:
-block349:
+done342:
+block351:
 	CMPQ    8(SP), $0x00000003
-	JL      done350
+	JL      done352
 	CMPB    (SP), $0x02
-	JNE     case352
+	JNE     case354
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, R8
@@ -10307,29 +10442,29 @@ block349:
 	VMOVUPS (R8), Z1
 	ADDQ    DI, R8
 	VMOVUPS (R8), Z2
-	JMP     chosen351
+	JMP     chosen353
 
-case352:
+case354:
 	CMPB         (SP), $0x01
-	JNE          case353
+	JNE          case355
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	VBROADCASTSS 4(DI), Z1
 	VBROADCASTSS 8(DI), Z2
 	ADDQ         $0x0c, 16(SP)
-	JMP          chosen351
+	JMP          chosen353
 
-case353:
+case355:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 
-chosen351:
+chosen353:
 	MOVQ    DX, DI
 	MOVQ    24(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop354:
+loop356:
 	VMOVUPS      (R8), Z3
 	VBROADCASTSS (DI), Z4
 	VFMADD231PS  Z3, Z4, Z0
@@ -10340,11 +10475,11 @@ loop354:
 	ADDQ         SI, DI
 	ADDQ         40(SP), R8
 	SUBQ         $0x00000001, R9
-	JG           loop354
+	JG           loop356
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case356
+	JNE          case358
 	VBROADCASTSS k3f800000<>+0(SB), Z3
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -10362,11 +10497,11 @@ loop354:
 	VFNMADD213PS Z3, Z0, Z0
 	VMULPS       Z2, Z0, Z0
 	VMOVUPS      Z0, (R9)
-	JMP          chosen355
+	JMP          chosen357
 
-case356:
+case358:
 	CMPB         125(AX), $0x02
-	JNE          case357
+	JNE          case359
 	VBROADCASTSS k00000000<>+0(SB), Z3
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -10384,11 +10519,11 @@ case356:
 	VCMPPS       $0x06, Z3, Z0, K1
 	VMOVUPS.Z    Z2, K1, Z0
 	VMOVUPS      Z0, (R9)
-	JMP          chosen355
+	JMP          chosen357
 
-case357:
+case359:
 	CMPB         125(AX), $0x01
-	JNE          case358
+	JNE          case360
 	VBROADCASTSS k00000000<>+0(SB), Z3
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
@@ -10400,9 +10535,9 @@ case357:
 	ADDQ         DI, R8
 	VMAXPS       Z2, Z3, Z0
 	VMOVUPS      Z0, (R8)
-	JMP          chosen355
+	JMP          chosen357
 
-case358:
+case360:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 	ADDQ    DI, R8
@@ -10410,53 +10545,53 @@ case358:
 	ADDQ    DI, R8
 	VMOVUPS Z2, (R8)
 
-chosen355:
+chosen357:
 	LEAQ (CX)(DI*2), CX
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(BX*2), DX
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x00000003, 8(SP)
-	JMP  block349
+	JMP  block351
 
-done350:
-block359:
+done352:
+block361:
 	CMPQ    8(SP), $0x00000001
-	JL      done360
+	JL      done362
 	CMPB    (SP), $0x02
-	JNE     case362
+	JNE     case364
 	MOVLQSX 116(AX), DI
 	SHLQ    $0x02, DI
 	MOVQ    CX, DI
 	VMOVUPS (DI), Z0
-	JMP     chosen361
+	JMP     chosen363
 
-case362:
+case364:
 	CMPB         (SP), $0x01
-	JNE          case363
+	JNE          case365
 	MOVQ         16(SP), DI
 	VBROADCASTSS (DI), Z0
 	ADDQ         $0x04, 16(SP)
-	JMP          chosen361
+	JMP          chosen363
 
-case363:
+case365:
 	VXORPS Z0, Z0, Z0
 
-chosen361:
+chosen363:
 	MOVQ    DX, DI
 	MOVQ    24(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop364:
+loop366:
 	VBROADCASTSS (DI), Z1
 	VFMADD231PS  (R8), Z1, Z0
 	ADDQ         SI, DI
 	ADDQ         40(SP), R8
 	SUBQ         $0x00000001, R9
-	JG           loop364
+	JG           loop366
 	MOVLQSX      116(AX), DI
 	SHLQ         $0x02, DI
 	CMPB         125(AX), $0x03
-	JNE          case366
+	JNE          case368
 	VBROADCASTSS k3f800000<>+0(SB), Z1
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -10464,11 +10599,11 @@ loop364:
 	VFNMADD213PS Z1, Z2, Z2
 	VMULPS       Z0, Z2, Z0
 	VMOVUPS      Z0, (R9)
-	JMP          chosen365
+	JMP          chosen367
 
-case366:
+case368:
 	CMPB         125(AX), $0x02
-	JNE          case367
+	JNE          case369
 	VBROADCASTSS k00000000<>+0(SB), Z1
 	MOVQ         32(SP), R8
 	MOVQ         CX, R9
@@ -10476,29 +10611,29 @@ case366:
 	VCMPPS       $0x06, Z1, Z2, K1
 	VMOVUPS.Z    Z0, K1, Z0
 	VMOVUPS      Z0, (R9)
-	JMP          chosen365
+	JMP          chosen367
 
-case367:
+case369:
 	CMPB         125(AX), $0x01
-	JNE          case368
+	JNE          case370
 	VBROADCASTSS k00000000<>+0(SB), Z1
 	MOVQ         32(SP), R8
 	MOVQ         CX, R8
 	VMAXPS       Z0, Z1, Z0
 	VMOVUPS      Z0, (R8)
-	JMP          chosen365
+	JMP          chosen367
 
-case368:
+case370:
 	MOVQ    CX, R8
 	VMOVUPS Z0, (R8)
 
-chosen365:
+chosen367:
 	LEAQ (CX)(DI*1), CX
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x00000001, 8(SP)
-	JMP  block359
+	JMP  block361
 
-done360:
+done362:
 	VZEROUPPER
 	RET
 
@@ -10533,15 +10668,15 @@ TEXT ·lanewiseAVX512(SB), NOSPLIT, $48-16
 	MOVLQSX 88(AX), SI
 	MOVQ    SI, 32(SP)
 
-loop369:
+loop371:
 	MOVQ    8(SP), SI
 	MOVQ    (SP), DI
 	MOVLQSX 92(AX), R8
 	MOVQ    R8, 40(SP)
 
-block370:
+block372:
 	CMPQ    40(SP), $0x00000008
-	JL      done371
+	JL      done373
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -10560,7 +10695,7 @@ block370:
 	MOVQ    16(SP), R11
 	MOVLQSX 96(AX), R12
 
-loop372:
+loop374:
 	VMOVUPS     (R11), Z8
 	VFMADD231PS (R8), Z8, Z0
 	VFMADD231PS (R8)(BX*1), Z8, Z1
@@ -10575,7 +10710,7 @@ loop372:
 	ADDQ        DX, R10
 	ADDQ        24(SP), R11
 	SUBQ        $0x00000001, R12
-	JG          loop372
+	JG          loop374
 	MOVQ        DI, R8
 	VMOVUPS     Z0, (R8)
 	ADDQ        CX, R8
@@ -10595,32 +10730,32 @@ loop372:
 	LEAQ        (DI)(CX*8), DI
 	LEAQ        (SI)(BX*8), SI
 	SUBQ        $0x00000008, 40(SP)
-	JMP         block370
+	JMP         block372
 
-done371:
-block373:
+done373:
+block375:
 	CMPQ    40(SP), $0x00000001
-	JL      done374
+	JL      done376
 	VXORPS  Z0, Z0, Z0
 	MOVQ    SI, R8
 	MOVQ    16(SP), R9
 	MOVLQSX 96(AX), R10
 
-loop375:
+loop377:
 	VMOVUPS     (R9), Z1
 	VFMADD231PS (R8), Z1, Z0
 	ADDQ        DX, R8
 	ADDQ        24(SP), R9
 	SUBQ        $0x00000001, R10
-	JG          loop375
+	JG          loop377
 	MOVQ        DI, R8
 	VMOVUPS     Z0, (R8)
 	LEAQ        (DI)(CX*1), DI
 	LEAQ        (SI)(BX*1), SI
 	SUBQ        $0x00000001, 40(SP)
-	JMP         block373
+	JMP         block375
 
-done374:
+done376:
 	MOVLQSX 116(AX), SI
 	SHLQ    $0x02, SI
 	ADDQ    SI, (SP)
@@ -10628,7 +10763,7 @@ done374:
 	SHLQ    $0x02, SI
 	ADDQ    SI, 16(SP)
 	SUBQ    $0x00000001, 32(SP)
-	JG      loop369
+	JG      loop371
 	VZEROUPPER
 	RET
 
@@ -10638,13 +10773,13 @@ TEXT ·dotsAVX512(SB), NOSPLIT, $48-16
 	MOVQ    c+0(FP), AX
 	MOVBQZX 124(AX), CX
 	CMPQ    CX, $0x03
-	JNE     settled376
+	JNE     settled378
 	MOVQ    $0x00000002, CX
 	CMPQ    tile+8(FP), $0x00
-	JNE     settled376
+	JNE     settled378
 	MOVQ    $0x00000000, CX
 
-settled376:
+settled378:
 	MOVQ    CX, (SP)
 	MOVLQSX 16(AX), CX
 	SHLQ    $0x02, CX
@@ -10670,14 +10805,14 @@ settled376:
 	MOVLQSX 88(AX), SI
 	MOVQ    SI, 32(SP)
 
-loop377:
+loop379:
 	MOVQ    8(SP), SI
 	MOVLQSX 92(AX), DI
 	MOVQ    DI, 40(SP)
 
-block378:
+block380:
 	CMPQ    40(SP), $0x00000008
-	JL      done379
+	JL      done381
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -10696,7 +10831,7 @@ block378:
 	MOVQ    16(SP), R10
 	MOVLQSX 96(AX), R11
 
-loop380:
+loop382:
 	VMOVUPS       (R10), Z8
 	VFMADD231PS   (DI), Z8, Z0
 	VFMADD231PS   (R8)(BX*1), Z8, Z1
@@ -10711,7 +10846,7 @@ loop380:
 	ADDQ          DX, R9
 	ADDQ          24(SP), R10
 	SUBQ          $0x00000001, R11
-	JG            loop380
+	JG            loop382
 	VEXTRACTF32X8 $0x01, Z0, Y8
 	VADDPS        Y8, Y0, Y0
 	VEXTRACTF32X8 $0x01, Z1, Y8
@@ -10750,39 +10885,39 @@ loop380:
 	VSHUFPS       $0xdd, Y1, Y0, Y0
 	VADDPS        Y0, Y2, Y0
 	CMPB          (SP), $0x02
-	JNE           case382
+	JNE           case384
 	VADDPS        (CX), Y0, Y0
-	JMP           chosen381
+	JMP           chosen383
 
-case382:
+case384:
 	CMPB (SP), $0x01
-	JNE  case383
-	JMP  chosen381
+	JNE  case385
+	JMP  chosen383
 
-case383:
-chosen381:
+case385:
+chosen383:
 	VMOVUPS Y0, (CX)
 	ADDQ    $0x20, CX
 	LEAQ    (SI)(BX*8), SI
 	SUBQ    $0x00000008, 40(SP)
-	JMP     block378
+	JMP     block380
 
-done379:
-block384:
+done381:
+block386:
 	CMPQ    40(SP), $0x00000001
-	JL      done385
+	JL      done387
 	VXORPS  Z0, Z0, Z0
 	MOVQ    SI, DI
 	MOVQ    16(SP), R8
 	MOVLQSX 96(AX), R9
 
-loop386:
+loop388:
 	VMOVUPS       (R8), Z1
 	VFMADD231PS   (DI), Z1, Z0
 	ADDQ          DX, DI
 	ADDQ          24(SP), R8
 	SUBQ          $0x00000001, R9
-	JG            loop386
+	JG            loop388
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VPERM2F128    $0x20, Y0, Y0, Y1
@@ -10798,29 +10933,29 @@ loop386:
 	VSHUFPS       $0xdd, Y0, Y0, Y0
 	VADDPS        Y0, Y1, Y0
 	CMPB          (SP), $0x02
-	JNE           case388
+	JNE           case390
 	VADDSS        (CX), X0, X0
-	JMP           chosen387
+	JMP           chosen389
 
-case388:
+case390:
 	CMPB (SP), $0x01
-	JNE  case389
-	JMP  chosen387
+	JNE  case391
+	JMP  chosen389
 
-case389:
-chosen387:
+case391:
+chosen389:
 	VMOVSS X0, (CX)
 	ADDQ   $0x04, CX
 	LEAQ   (SI)(BX*1), SI
 	SUBQ   $0x00000001, 40(SP)
-	JMP    block384
+	JMP    block386
 
-done385:
+done387:
 	MOVLQSX 100(AX), SI
 	SHLQ    $0x02, SI
 	ADDQ    SI, 16(SP)
 	SUBQ    $0x00000001, 32(SP)
-	JG      loop377
+	JG      loop379
 	VZEROUPPER
 	RET
 
@@ -10842,20 +10977,20 @@ TEXT ·splatAVX512(SB), NOSPLIT, $0-16
 	ADDQ    56(AX), BX
 	MOVLQSX 88(AX), SI
 
-loop390:
+loop392:
 	MOVLQSX      (BX), DI
 	VBROADCASTSS (DX)(DI*4), Z0
 	MOVLQSX      92(AX), DI
 	SHLQ         $0x02, DI
 
-loop391:
+loop393:
 	VMOVUPS Z0, (CX)
 	ADDQ    $0x40, CX
 	SUBQ    $0x00000040, DI
-	JG      loop391
+	JG      loop393
 	ADDQ    $0x04, BX
 	SUBQ    $0x00000001, SI
-	JG      loop390
+	JG      loop392
 	VZEROUPPER
 	RET
 
@@ -10890,14 +11025,14 @@ TEXT ·gatherAVX512(SB), NOSPLIT, $16-16
 	MOVLQSX      120(AX), R8
 	MOVQ         R8, (SP)
 
-loop392:
+loop394:
 	VPMULLD lanes<>+0(SB), Z2, Z5
 	XORQ    R8, R8
 	MOVLQSX 92(AX), R9
 	SHLQ    $0x02, R9
 	MOVQ    R9, 8(SP)
 
-loop393:
+loop395:
 	VPMAXSD (BX)(R8*1), Z3, Z6
 	VPMINSD Z0, Z6, Z6
 	VPMULLD Z1, Z6, Z6
@@ -10906,7 +11041,7 @@ loop393:
 	MOVQ    CX, R10
 	MOVLQSX 88(AX), R11
 
-loop394:
+loop396:
 	VMOVUPS    Z6, Z7
 	VPCMPEQD   Z6, Z6, K1
 	VPGATHERDD (R9)(Z6*4), K1, Z7
@@ -10914,17 +11049,17 @@ loop394:
 	ADDQ       DI, R9
 	ADDQ       SI, R10
 	SUBQ       $0x00000001, R11
-	JG         loop394
+	JG         loop396
 	VPADDD     Z4, Z5, Z5
 	ADDQ       $0x40, R8
 	SUBQ       $0x00000040, 8(SP)
-	JG         loop393
+	JG         loop395
 	ADDQ       SI, BX
 	MOVLQSX    88(AX), R8
 	IMULQ      SI, R8
 	ADDQ       R8, CX
 	SUBQ       $0x00000001, (SP)
-	JG         loop392
+	JG         loop394
 	VZEROUPPER
 	RET
 
@@ -10950,7 +11085,7 @@ TEXT ·burnAVX512(SB), NOSPLIT, $0-16
 	VXORPS       Z11, Z11, Z11
 	MOVLQSX      96(AX), AX
 
-loop395:
+loop397:
 	VFMADD231PS Z12, Z12, Z0
 	VFMADD231PS Z12, Z12, Z1
 	VFMADD231PS Z12, Z12, Z2
@@ -10964,6 +11099,6 @@ loop395:
 	VFMADD231PS Z12, Z12, Z10
 	VFMADD231PS Z12, Z12, Z11
 	SUBQ        $0x00000001, AX
-	JG          loop395
+	JG          loop397
 	VZEROUPPER
 	RET

@@ -15,7 +15,21 @@ func stateCases() []Case {
 			summing(fmt.Sprint("loops of ", rows), func(k *Kit) { loops(k, rows) }),
 		)
 	}
-	return append(cases, Case{"host calls", 0, 0, hostCalls})
+	return append(cases, Case{"host calls", 0, 0, hostCalls}, Case{"large tables", 0, 0, largeTables})
+}
+
+// largeTables are only looked up and written in part, by one index, so that seeds run side by side.
+func largeTables(k *Kit) {
+	for _, width := range []int{3, 4, 8, 15} {
+		table, row, element := k.normal(1, 400, width), k.ints(-20, 420, 1), k.ints(0, 400*width, 1)
+		k.Program(fmt.Sprint("width ", width), func(s *graph.Steps) {
+			s.Block(func(b *graph.Block) { b.SetAt(table, b.Get(row).Add(1), b.Get(table).At(b.Get(row)).Neg()) })
+			s.Block(func(b *graph.Block) {
+				b.SetElements(table, b.Get(element), b.Get(table).Reshape(-1).At(b.Get(row)).Abs())
+				k.keep(fmt.Sprint("an entry of ", width), b.Get(table).At(b.Get(row).Add(1)))
+			})
+		})
+	}
 }
 
 // tally adds its argument to a sum for each element, which starts from the seed.
