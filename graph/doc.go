@@ -7,7 +7,8 @@
 // Random numbers are a function of the seed, a named purpose, a step and the
 // element, so a seed's result depends on nothing else.
 //
-// What cannot be a graph can be a [Host]: Go code that a block calls.
+// What cannot be a graph can be a [Host]: Go code that a block calls. Modules that were
+// built apart can take turns within one: see [Module.Adopt] and [Steps.Interleave].
 //
 // Building stops at the first mistake, which [Module.Err] and every executor's
 // Load report with its file and line.

@@ -24,16 +24,18 @@ const maxElements = math.MaxInt32
 // A Module is a set of buffers and of programs over them, written for one seed.
 // One goroutine builds it; once it is lowered, any number may share it.
 type Module struct {
-	lowered  ir.Module
-	walks    map[*ir.Block]*walk
-	calls    map[*ir.Block]call // to be made after the block
-	scripts  map[*Program][]action
-	programs map[string]bool
-	counters map[*Buffer]bool
-	purposes map[uint32]string
-	err      error
-	plan     sync.Once
-	planned  bool
+	lowered    ir.Module
+	walks      map[*ir.Block]*walk
+	calls      map[*ir.Block]call // to be made after the block
+	scripts    map[*Program][]action
+	programs   map[string]bool
+	counters   map[*Buffer]bool
+	purposes   map[uint32]string
+	yields     map[*ir.Block]bool // see [Block.Yield]
+	drawPrefix string
+	err        error
+	plan       sync.Once
+	planned    bool
 }
 
 // NewModule returns an empty module.
@@ -41,6 +43,7 @@ func NewModule() *Module {
 	return &Module{
 		walks: map[*ir.Block]*walk{}, calls: map[*ir.Block]call{}, scripts: map[*Program][]action{},
 		programs: map[string]bool{}, counters: map[*Buffer]bool{}, purposes: map[uint32]string{},
+		yields: map[*ir.Block]bool{},
 	}
 }
 
@@ -67,13 +70,17 @@ func (m *Module) Int(name string, shape ...int) *Buffer { return m.declare(name,
 
 func (m *Module) declare(name string, t ir.Type, shape []int) *Buffer {
 	m.mustBeOpen()
-	if m.Buffer(name) != nil {
-		m.failf("two buffers are named %q", name)
-	}
 	if err := checkShape(shape); err != nil {
 		m.failf("buffer %q: %w", name, err)
 	}
-	b := &Buffer{Name: name, Type: t, Shape: slices.Clone(shape), Index: len(m.lowered.Buffers)}
+	return m.add(&Buffer{Name: name, Type: t, Shape: slices.Clone(shape)})
+}
+
+func (m *Module) add(b *Buffer) *Buffer {
+	if m.Buffer(b.Name) != nil {
+		m.failf("two buffers are named %q", b.Name)
+	}
+	b.Index = len(m.lowered.Buffers)
 	m.lowered.Buffers = append(m.lowered.Buffers, b)
 	return b
 }

@@ -27,7 +27,7 @@ func (b *Block) Random(purpose string, step Operand) Draw {
 	if at.Size() != 1 {
 		failf("the step of %q is a scalar, not of shape %v", purpose, at.Shape())
 	}
-	return Draw{block: b, purpose: purpose, step: at.Reshape()}
+	return Draw{block: b, purpose: b.module.drawPrefix + purpose, step: at.Reshape()}
 }
 
 // Shared makes the draw the same for every seed, and unlike any seed's own.

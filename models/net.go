@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/shoal-rl/shoal/graph"
 )
@@ -59,7 +60,8 @@ func (n *Net) Param(name string, init Init, shape ...int) graph.Expr {
 	switch i := len(n.asked); {
 	case n.tracing:
 		p = parameter{n.block.Module().Float(name, shape...), init}
-	case i < len(known) && known[i].Name == name && slices.Equal(known[i].Shape, shape):
+	// A module that has adopted the network has put a prefix before its names.
+	case i < len(known) && strings.HasSuffix(known[i].Name, name) && slices.Equal(known[i].Shape, shape):
 		p = known[i]
 	default:
 		n.Refuse("network", "%s asks for %s%v, which it did not for one row; "+
