@@ -58,4 +58,6 @@ type Actor struct {
 	Filter *envs.Filter
 	// Random says that Act draws random numbers, so that one observation may lead to several actions.
 	Random bool
+	// Start, unless nil, is the state from which tests go on, in place of a reset. It is among the Weights.
+	Start []*graph.Buffer
 }

@@ -33,6 +33,7 @@ func New(kind string, env envs.Env) (Algorithm, error) {
 
 // KindOf returns an agent's kind, or "" for a learner that is not registered.
 func KindOf(a Algorithm) string {
+	a = Lead(a)
 	if baseline, ok := a.(*Baseline); ok {
 		return baseline.Kind
 	}
@@ -41,6 +42,7 @@ func KindOf(a Algorithm) string {
 
 // UtilityOf returns what an agent aims at.
 func UtilityOf(a Algorithm) envs.Utility {
+	a = Lead(a)
 	if baseline, ok := a.(*Baseline); ok {
 		return envs.UtilityOf(baseline.Keys)
 	}

@@ -50,6 +50,9 @@ func (p *Pathwise) Check(env envs.Env) error {
 	case spec.Controls == nil:
 		return errors.New("kind: pathwise needs a gradient by the action, and this environment's actions are discrete; " +
 			"allowed here: a learner such as ppo or dqn")
+	case spec.IsSeat():
+		return errors.New("kind: pathwise differentiates the simulator, and no gradient passes through a game's other players; " +
+			"allowed here: a learner such as ppo or sac")
 	case !spec.IsGraph():
 		return errors.New("kind: pathwise differentiates the simulator, and this one is not a graph but plain Go or Python; " +
 			"allowed here: a learner such as ppo or sac")

@@ -1,6 +1,7 @@
 package algos
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -18,16 +19,20 @@ type Tabular struct {
 	Epsilon      float64 `key:"epsilon" default:"0.2" range:"[0, 1]" help:"Probability of a random action at the start of training."`
 	EpsilonEnd   float64 `key:"epsilon_end" default:"1" range:"[0, 1]" help:"If this is below epsilon, the probability falls to it in a line. By default it stays as it is."`
 	EpsilonDecay float64 `key:"epsilon_decay" default:"1" range:"[0, 1]" help:"Share of the run that the fall takes."`
+	EpsilonRate  float64 `key:"epsilon_rate" default:"0" range:"[0, 1]" help:"Rate of an exponential fall: the probability is multiplied by exp(−epsilon_rate·step)."`
 	Alpha        float64 `key:"alpha" default:"0.1" range:"(0, 1]" help:"Share of its error by which a value moves."`
 	Gamma        float64 `key:"gamma" default:"0.95" range:"[0, 1]" help:"Discount for each step."`
 	Update       string  `key:"update" default:"q-learning" oneof:"q-learning sarsa" help:"Whether a state is valued by its best action, or by the action that is then taken."`
 	NStep        int     `key:"n_step" default:"1" range:"[1, 64]" unit:"steps" help:"Rewards in a target, before the table's own estimate stands in for the rest."`
 	Lambda       float64 `key:"lambda" default:"0" range:"[0, 1]" help:"Decay of the eligibility traces: 0 is the one-step update, and 1 the Monte Carlo return."`
+	Initial      string  `key:"initial" default:"zero" oneof:"zero mean-reward" help:"What each action's value starts at: 0, or its mean reward over 1 − gamma, in an environment that says what those are."`
 	Path         string  `key:"path" default:"fresh" oneof:"fresh shared" help:"Whether each seed trains on its own path, or all on one and differ only in exploration."`
 
 	Discretisation
 	envs.Utility
 }
+
+const fromMeanRewards = "mean-reward"
 
 const (
 	maxStates       = 1 << 20
@@ -54,11 +59,22 @@ func (t *Tabular) check(env envs.Env) error {
 	if t.Lambda > 0 && t.NStep > 1 {
 		return errors.New("n_step: traces already mix returns of every length; allowed: n_step above 1 or lambda above 0, not both")
 	}
-	err := t.CheckReward()
+	err := cmp.Or(t.CheckReward(), t.checkInitial(spec))
 	if err == nil && t.Steps < t.NStep {
 		return fmt.Errorf("n_step: no target is complete within the training, so %w; allowed: up to steps (%d)", ErrLearnsNothing, t.Steps)
 	}
 	return err
+}
+
+func (t *Tabular) checkInitial(spec envs.Spec) error {
+	switch {
+	case t.Initial != fromMeanRewards:
+	case spec.MeanRewards == nil:
+		return errors.New("initial: this environment does not say what its actions earn on average; allowed: zero")
+	case t.Gamma == 1:
+		return errors.New("initial: with a gamma of 1, a mean reward for ever has no finite value; allowed: zero, or a gamma below 1")
+	}
+	return nil
 }
 
 // tooLarge names only the remedies that would shrink this table.
@@ -128,9 +144,27 @@ func (t *Tabular) plan(env envs.Env) Plan {
 		a.ahead = newLookahead(m, t.NStep, t.NStep, 1, spec.Discount(t.Gamma), a.shaper)
 	}
 	return Plan{policy, NewTraining(m, Learner{
-		Start: func(s *graph.Steps) { s.Block(a.vector.Reset) }, Iterate: a.iterate, Measure: a.measure,
+		Start: a.start, Iterate: a.iterate, Measure: a.measure,
 		Iterations: t.Steps, Stride: 1, Weights: weights, Learnt: weights,
 	})}
+}
+
+func (a *tabular) start(s *graph.Steps) {
+	s.Block(a.vector.Reset)
+	if a.Initial != fromMeanRewards {
+		return
+	}
+	// A row at a time, since a value as large as the table would keep seeds from running side by side.
+	s.Loop(a.table.Shape[0], func(row *graph.Buffer) {
+		s.Block(func(b *graph.Block) {
+			var values []graph.Expr
+			for action, reward := range a.spec.MeanRewards {
+				value := reward / a.shaper.scale / (1 - a.spec.Discount(a.Gamma))
+				values = append(values, b.Input(fmt.Sprint("first value ", action), value))
+			}
+			b.SetAt(a.table, b.Get(row), graph.Stack(values...))
+		})
+	})
 }
 
 // A visit is one step along the path.
@@ -160,7 +194,13 @@ func (a *tabular) iterate(s *graph.Steps) {
 }
 
 func (a *tabular) epsilon(b *graph.Block) graph.Expr {
-	return ramp("epsilon", a.vector.Clock(b), a.Epsilon, min(a.Epsilon, a.EpsilonEnd), int(a.EpsilonDecay*float64(a.Steps)))
+	clock := a.vector.Clock(b)
+	epsilon := ramp("epsilon", clock, a.Epsilon, min(a.Epsilon, a.EpsilonEnd), int(a.EpsilonDecay*float64(a.Steps)))
+	if a.EpsilonRate == 0 {
+		return epsilon
+	}
+	// The exponent stops short of denormal numbers, which are slow.
+	return epsilon.Mul(clock.Float().Mul(b.Input("epsilon rate", -a.EpsilonRate)).Max(-50).Exp())
 }
 
 // act takes one ε-greedy step.
@@ -197,18 +237,21 @@ func (a *tabular) act(b *graph.Block) visit {
 // that led to it move as well, each by γλ times as much as the one after it.
 func (a *tabular) learn(v visit, target graph.Expr) {
 	b := target.Block()
-	q, taken := b.Get(a.table), v.action.OneHot(a.spec.Actions)
-	values := q.At(v.state)
+	q := b.Get(a.table)
+	element := v.state.Clip(0, q.Dim(0)-1).Mul(a.spec.Actions).Add(v.action)
+	value := q.Reshape(-1).At(element)
 	alpha := b.Input("alpha", a.Alpha)
-	miss := target.Sub(values.Pick(v.action))
+	miss := target.Sub(value)
 	b.Set(a.loss, b.Get(a.loss).Mul(1-lossRate).Add(miss.Square()))
 	if a.traces == nil {
-		b.SetAt(a.table, v.state, taken.Select(values.Add(miss.Unsqueeze().Mul(alpha)), values))
+		// Subtracting the negated step keeps the product and the sum from being fused. Saved runs
+		// rounded each on its own, and must go on to the same bits.
+		b.SetElements(a.table, element, value.Sub(miss.Mul(alpha).Neg()))
 		return
 	}
 	// A trace is replaced and not added to. A path may stay in one state for many steps,
 	// and a trace that grew meanwhile would overshoot.
-	here := v.state.OneHot(q.Dim(0)).Reshape(-1, 1).Mul(taken)
+	here := v.state.OneHot(q.Dim(0)).Reshape(-1, 1).Mul(v.action.OneHot(a.spec.Actions))
 	traces := here.Select(1, v.explored.Select(0, b.Get(a.traces)))
 	b.Set(a.table, q.Add(traces.Mul(miss.Mul(alpha))))
 	decay := b.Input("gamma lambda", a.spec.Discount(a.Gamma)*a.Lambda)

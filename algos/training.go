@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/graph/ir"
 	"github.com/shoal-rl/shoal/internal/pacing"
 )
 
@@ -31,6 +32,10 @@ type Learner struct {
 	// Measure, unless nil, computes metrics from the state after an iteration. It
 	// writes no buffer, and runs only when someone looks.
 	Measure func(b *graph.Block) []Metric
+
+	// byRows has large buffers inspected a row at a time. No value is then as large as a table,
+	// so that an executor can run the module's seeds side by side.
+	byRows bool
 }
 
 // A Metric is a named scalar that shows how training is going.
@@ -58,6 +63,7 @@ type Training struct {
 	Weights, Critics, Learnt []*graph.Buffer
 
 	targets []*graph.Buffer
+	measure func(b *graph.Block) []Metric
 	metrics *graph.Buffer
 	inspect *graph.Program
 	broken  *graph.Buffer // how many learnt values are not finite
@@ -68,21 +74,37 @@ func NewTraining(m *graph.Module, l Learner) *Training {
 	t := &Training{
 		Module: m, Start: m.Program("start", l.Start), Iterate: m.Program("iterate", l.Iterate),
 		Iterations: l.Iterations, Steps: l.Iterations * l.Stride, Learnt: l.Learnt,
-		Weights: l.Weights, Critics: l.Critics, targets: l.Targets, broken: m.Float("broken"),
+		Weights: l.Weights, Critics: l.Critics, targets: l.Targets, broken: m.Float("broken"), measure: l.Measure,
 	}
 	t.inspect = m.Program("inspect", func(s *graph.Steps) {
-		s.Block(func(b *graph.Block) {
-			count := b.Float(0)
-			for _, buffer := range l.Learnt {
-				count = count.Add(b.Get(buffer).Finite().Not().Sum())
-			}
-			b.Set(t.broken, count)
-		})
+		t.countBroken(s, l.byRows)
 		if l.Measure != nil {
 			s.Block(func(b *graph.Block) { t.store(b, l.Measure(b)) })
 		}
 	})
 	return t
+}
+
+func (t *Training) countBroken(s *graph.Steps, byRows bool) {
+	var large []*graph.Buffer
+	s.Block(func(b *graph.Block) {
+		count := b.Float(0)
+		for _, buffer := range t.Learnt {
+			if byRows && buffer.Size() > ir.OneRowValue {
+				large = append(large, buffer)
+			} else {
+				count = count.Add(b.Get(buffer).Finite().Not().Sum())
+			}
+		}
+		b.Set(t.broken, count)
+	})
+	for _, buffer := range large {
+		s.Loop(buffer.Shape[0], func(row *graph.Buffer) {
+			s.Block(func(b *graph.Block) {
+				b.Set(t.broken, b.Get(t.broken).Add(b.Get(buffer).At(b.Get(row)).Finite().Not().Sum()))
+			})
+		})
+	}
 }
 
 func (t *Training) store(b *graph.Block, metrics []Metric) {

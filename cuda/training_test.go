@@ -101,6 +101,11 @@ var otherStudies = map[string]string{
 	"self-play": `{env: {kind: tictactoe, self_play: true}, agents: [
   {kind: value-table, steps: 180},
   {kind: trpo, steps: 64, envs: 4, horizon: 8, cg_iterations: 2, backtracks: 2, epochs: 1, minibatches: 2, hidden: [8]}]}`,
+	"duopoly": `{env: {kind: duopoly}, agents: [{kind: tabular, steps: 100, epsilon: 1, epsilon_rate: 0.02, initial: mean-reward}]}`,
+	"dilemma": `{env: {kind: dilemma, episode: 5}, agents: [
+  {kind: ppo, steps: 64, envs: 2, horizon: 8, epochs: 1, hidden: [8], rivals: [{kind: dqn, batch: 8, hidden: [8]}]}]}`,
+	"dealers": `{env: {kind: dealers, dealers: 4, feedback: realised}, agents: [
+  {kind: dqn, steps: 30, batch: 8, hidden: [8], rivals: [{kind: tabular}, {kind: undercut}, {kind: random}]}]}`,
 	"flawed": `{env: {kind: tictactoe, opponent: flawed, first_flaw: left, change_at: 30}, agents: [
   {kind: value-network, steps: 72, envs: 4, updates: 2, batch: 8, hidden: [8]}]}`,
 }

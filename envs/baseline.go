@@ -21,6 +21,9 @@ type Baseline struct {
 	Always bool
 	// Unranked keeps other agents from being compared with it, unless the config asks for that.
 	Unranked bool
+	// Seats, unless nil, are the only seats of a [Game] that it can take, counting from 1.
+	// In a game, a baseline is shown what its seat sees, and returns that seat's action.
+	Seats []int
 
 	// Act returns the action in each episode. With a Memory, that follows the features in obs.
 	Act    func(obs Observation) graph.Expr

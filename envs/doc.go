@@ -13,6 +13,8 @@
 // An environment also declares what is measured, compared and drawn: see [Metric],
 // [Baseline] and [Picture]. No other package needs to know of it.
 //
+// A [Game] has several players, and is a [Player] to each of them.
+//
 // A new environment is a struct whose tagged fields are its keys, the four
 // methods of Env, and one entry in [Kinds].
 // The probes are small environments

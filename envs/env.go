@@ -49,6 +49,9 @@ type Spec struct {
 	// StandIn, unless empty, says that the reward only stands in for the real one, as when its noise is
 	// taken out. No agent may then shun the reward's risk. The text tells the user what to do instead.
 	StandIn string
+	// MeanRewards, unless nil, has what each of the Actions earns in a step if all else is left to
+	// chance, as against rivals that act at random. A table can start from these.
+	MeanRewards []float64
 
 	// Terminates says that an episode can really end, with nothing more to earn.
 	Terminates bool
@@ -79,8 +82,11 @@ type Spec struct {
 	Exact func(Query) (score func() []float64)
 	// Optima, unless nil, solves for the best possible value of some scores.
 	Optima func() []Optimum
+	// Benchmarks are for a [Game]. A verdict places the outcome between the two values of the first.
+	Benchmarks []Benchmark
 
-	plain *plain // nil for a graph; see [Plain]
+	plain  *plain  // nil for a graph; see [Plain]
+	player *Player // nil unless the environment is one seat of a game
 }
 
 // Afterstates describes the boards of a game just after the agent's move, and before the reply.
@@ -97,6 +103,9 @@ type Afterstates struct {
 
 // IsGraph reports whether the environment's steps are a graph, and not plain Go or another process.
 func (s Spec) IsGraph() bool { return s.plain == nil }
+
+// IsSeat reports whether the environment is a [Player], whose steps are computed by its game.
+func (s Spec) IsSeat() bool { return s.player != nil }
 
 // Ends reports whether an episode can end in either way.
 func (s Spec) Ends() bool { return s.Terminates || s.Limit > 0 }
@@ -143,7 +152,7 @@ func Adapt(env, trained Env) bool {
 	if env, ok := env.(Adaptable); ok {
 		env.TestOf(trained)
 	}
-	return env.Spec().Matches(trained.Spec())
+	return env.Spec().Matches(trained.Spec()) && sameSeats(env, trained)
 }
 
 type (

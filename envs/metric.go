@@ -25,7 +25,11 @@ type Metric struct {
 	Decimals  int  // the fewest that are shown
 	Profit    bool // doing nothing scores 0, so a verdict says whether an agent has an edge
 	TestsOnly bool // for a score that learning curves leave out
+	OnCurves  bool // for a metric with no role that learning curves should have
 }
+
+// HasCurve reports whether learning curves have the metric.
+func (m Metric) HasCurve() bool { return m.Role == Score && !m.TestsOnly || m.Role == "" && m.OnCurves }
 
 // A Role says what a metric is for.
 type Role string

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/shoal-rl/shoal/figure"
+	"github.com/shoal-rl/shoal/graph"
 )
 
 // A Picture is a part of the report, with a figure for each agent. It has either OfPolicy or OfPaths.
@@ -17,6 +18,9 @@ type Picture struct {
 	// OfPaths draws the first Steps steps of the first Paths paths of one seed's first test.
 	OfPaths      func([]Path) figure.Figure
 	Paths, Steps int
+	// Force, unless nil, gives OfPaths paths of its own, for each of the first few seeds. It returns the action
+	// that is carried out in place of the chosen one, at a step that counts from 0. See [ForcedMove].
+	Force func(step, chosen graph.Expr) graph.Expr
 }
 
 // A Query asks one seed's final policy what it would do. A policy with a memory, or

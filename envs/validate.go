@@ -34,11 +34,14 @@ func Validate(path string, env Env) error {
 	if err := spec.check(); err != nil {
 		return fmt.Errorf("%s: the Spec of %T: %w", path, env, err)
 	}
+	if err := checkGame(env); err != nil {
+		return fmt.Errorf("%s: the game %T: %w", path, env, err)
+	}
 	return checkBaselines(path, env)
 }
 
 func (s Spec) check() error {
-	if err := cmp.Or(s.checkActions(), s.checkMetrics(), s.checkPictures(), s.checkPlain()); err != nil {
+	if err := cmp.Or(s.checkActions(), s.checkMetrics(), s.checkPictures(), s.checkPlain(), s.checkBenchmarks()); err != nil {
 		return err
 	}
 	for name, width := range s.Widths {
@@ -55,6 +58,8 @@ func (s Spec) check() error {
 		return fmt.Errorf("the Limit is %d; allowed: from 0, for none, to %d", s.Limit, math.MaxInt32)
 	case s.RewardScale != 0 && !positive(s.RewardScale):
 		return fmt.Errorf("the RewardScale is %g; allowed: the typical size of a reward, or 0", s.RewardScale)
+	case s.MeanRewards != nil && len(s.MeanRewards) != s.Actions:
+		return fmt.Errorf("there are %d MeanRewards; allowed: none, or one for each of the Actions", len(s.MeanRewards))
 	case s.Market && !s.tradesSpread():
 		return errors.New("a Market's first Features are the spread and a position, which has one of its Levels for each of the Actions; " +
 			"embed envs.Trading, or leave Market false")

@@ -20,6 +20,7 @@ type Vector struct {
 	clock  *graph.Buffer // steps taken
 	age    *graph.Buffer // steps taken in each episode; nil without a time limit
 	client *client       // nil unless the environment is plain Go
+	port   *Port         // nil unless it is one seat of a game
 }
 
 // NewVector declares the buffers of size episodes. The name prefixes those
@@ -37,6 +38,9 @@ func NewVector(m *graph.Module, name string, env Env, size int, use Use) *Vector
 	}
 	if v.spec.plain != nil {
 		v.client = newClient(m, v)
+	}
+	if v.spec.player != nil {
+		v.port = v.spec.player.newPort(m, v)
 	}
 	return v
 }
@@ -209,13 +213,7 @@ func (v *Vector) spread(b *graph.Block, method, list string, values []graph.Expr
 // State returns the buffers that hold the state, in the order of Spec.State.
 func (v *Vector) State() []*graph.Buffer { return v.state }
 
-func (v *Vector) get(b *graph.Block) State {
-	s := make(State, len(v.state))
-	for i, buffer := range v.state {
-		s[i] = b.Get(buffer)
-	}
-	return s
-}
+func (v *Vector) get(b *graph.Block) State { return read(b, v.state) }
 
 func (v *Vector) set(b *graph.Block, s State) {
 	for i, buffer := range v.state {

@@ -123,3 +123,8 @@ func TestStorage(t *testing.T) {
 		}
 	}
 }
+
+func TestGame(t *testing.T) {
+	p := build(t, "game")
+	p.reaches("both", "price", 0.32, 0.35, "--set", "agents=[{name: both, kind: ppo, steps: 100000, gamma: 0}]")
+}

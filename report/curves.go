@@ -73,6 +73,7 @@ func curveBlock(learners, baselines []entry, wanted func(results.Role) bool) blo
 		for _, e := range baselines {
 			pane.Levels = append(pane.Levels, levels([]entry{e}, e.run.trainingTest(), m)...)
 		}
+		pane.Levels = append(pane.Levels, b.benchmarkLevels(learners[0], m)...)
 		alt := "Against training steps: " + strings.Join(ends, "; ")
 		b.Panels = append(b.Panels, linePanel(capital(m.Label), alt, stepsAxis(pane.Series), pane))
 	}
@@ -81,6 +82,27 @@ func curveBlock(learners, baselines []entry, wanted func(results.Role) bool) blo
 		b.Caption = " A broken level is a baseline's mean in a test on the same environment."
 	}
 	return b
+}
+
+// benchmarkLevels marks what a metric would be in a game under competition and in the cartel, where a verdict has that.
+func (b *block) benchmarkLevels(e entry, m results.Metric) (levels []chart.Level) {
+	for _, v := range e.run.Summary.Verdicts {
+		if v.Placing == nil || v.Agent != e.agent.Name || v.Market != e.market || v.Test != e.run.trainingTest() {
+			continue
+		}
+		mark := func(name string, value results.Number) {
+			style := chart.Style{Color: black, Dashes: nth(referenceDashes, len(levels))}
+			b.addLineKey(name, style)
+			levels = append(levels, chart.Level{Style: style, Value: toAxis(m, value)})
+		}
+		for _, benchmark := range v.Placing.Benchmarks {
+			if benchmark.Metric == m.Name {
+				mark("competition", benchmark.Competitive)
+				mark("the cartel", benchmark.Cartel)
+			}
+		}
+	}
+	return levels
 }
 
 // stepsAxis is logarithmic where a short training would be lost beside a long one.

@@ -129,6 +129,7 @@ func (c *Config) sections() []section {
 		if a.Keys != nil {
 			all = append(all, section{agentSection(a).path, "", a.Keys})
 		}
+		all = append(all, rivalSections(a)...)
 	}
 	for i, t := range c.Tests {
 		all = append(all, section{"tests." + t.Name, "", &c.Tests[i]}, envSection("tests."+t.Name+".env", t.Env))
@@ -176,6 +177,9 @@ func (c *Config) values() map[string]string {
 		for _, k := range settings.Keys(s.settings) {
 			values[s.path+"."+k.Name] = k.Value()
 		}
+	}
+	for _, a := range c.Agents {
+		addRivals(values, a)
 	}
 	return values
 }

@@ -46,7 +46,7 @@ func (e *editor) config(original *Config) *Config {
 	c.Data = editSettings(e, c.Data)
 	c.Agents = slices.Clone(c.Agents)
 	for i, a := range c.Agents {
-		c.Agents[i].Algorithm = editSettings(e, a.Algorithm)
+		c.Agents[i].Algorithm = editRivals(e, editSettings(e, a.Algorithm))
 		c.Agents[i].Keys = editSettings(e, a.Keys)
 		c.Agents[i].Model = editSettings(e, a.Model)
 	}

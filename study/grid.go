@@ -43,6 +43,9 @@ func decodeGrid(source *settings.Source, name string) (*Config, error) {
 			return nil, s.entry.Errorf("key", "%s cannot be swept; allowed: a key within env, data, an agent or a test, "+
 				"but no name, and only the kind of an agent that has a name", s.key)
 		}
+		if err := checkKindSweep(c, key); err != nil {
+			return nil, s.entry.Errorf("key", "%w", err)
+		}
 		c.Grid = append(c.Grid, Axis{key, make([]string, len(s.values))})
 	}
 	c.Points = make([]*Config, count)

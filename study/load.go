@@ -209,8 +209,11 @@ func (c *Config) newAgent(kind string) (a Agent, err error) {
 		return a, err
 	}
 	a.Keys = newAgentKeys(c.Env, a.Algorithm)
-	if _, fixed := a.Algorithm.(*algos.Baseline); !fixed {
+	if !algos.IsBaseline(a.Algorithm) {
 		err = setDefault(a.Algorithm, "gamma", envs.DefaultsOf(c.Env).Gamma)
+	}
+	if _, ok := c.Env.(envs.Game); ok {
+		a.Algorithm = &algos.Lineup{Agent: a.Algorithm}
 	}
 	return a, err
 }
@@ -229,35 +232,43 @@ func decodeAgents(root *settings.Section, newAgent func(kind string) (Agent, err
 	}
 	agents := make([]Agent, len(entries))
 	for i, entry := range entries {
-		a := &agents[i]
-		kind, err := entry.Word("kind", "")
-		if err != nil {
+		if agents[i], err = decodeKind(entry, newAgent); err != nil {
 			return nil, err
 		}
-		if *a, err = newAgent(kind); err != nil {
-			return nil, entry.Errorf("kind", "%w", err)
-		}
-		if a.Name, err = decodeName(entry, kind); err != nil {
+		if err := decodeStart(entry, &agents[i]); err != nil {
 			return nil, err
 		}
-		if err := decodeStart(entry, a); err != nil {
-			return nil, err
-		}
-		var children []string
-		if entry.Has(perKind) {
-			children = append(children, perKind)
-			if err := decodePerKind(entry, *a, newAgent); err != nil {
-				return nil, err
+		decodeOwn := func(children ...string) error {
+			if entry.Has(perKind) {
+				children = append(children, perKind)
+				if err := decodePerKind(entry, agents[i], newAgent); err != nil {
+					return err
+				}
 			}
+			return entry.Decode(children, agentSection(agents[i]).settings, agents[i].Keys)
 		}
-		if err := entry.Decode(children, agentSection(*a).settings, a.Keys); err != nil {
+		if err := decodeWithRivals(entry, agents[i], newAgent, decodeOwn); err != nil {
 			return nil, err
 		}
-		if err := locate(entry, a.Keys); err != nil {
+		if err := locate(entry, agents[i].Keys); err != nil {
 			return nil, err
 		}
 	}
 	return agents, nil
+}
+
+// decodeKind returns the agent that an entry names, with its defaults.
+func decodeKind(entry *settings.Section, newAgent func(kind string) (Agent, error)) (Agent, error) {
+	kind, err := entry.Word("kind", "")
+	if err != nil {
+		return Agent{}, err
+	}
+	a, err := newAgent(kind)
+	if err != nil {
+		return a, entry.Errorf("kind", "%w", err)
+	}
+	a.Name, err = decodeName(entry, kind)
+	return a, err
 }
 
 // perKind lists, for an agent whose kind is swept, the keys that hold for one kind alone.

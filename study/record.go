@@ -3,6 +3,7 @@ package study
 import (
 	"strings"
 
+	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/internal/settings"
 	"github.com/shoal-rl/shoal/study/internal/protocol"
@@ -44,8 +45,12 @@ func (c *Config) newRecord() results.Record {
 
 // tunedOver returns the agent whose key it is, if any. Scores on different
 // objectives cannot be ranked, so the keys that set one make markets instead.
+// So do those of an agent whose rivals learn, since they change what it plays against.
 func (c *Config) tunedOver(key string) string {
 	for _, a := range c.Agents {
+		if algos.RivalsLearn(a.Algorithm) {
+			continue
+		}
 		s := agentSection(a)
 		name, within := strings.CutPrefix(key, s.path+".")
 		_, isOwn := settings.Values(s.settings)[name]

@@ -58,7 +58,11 @@ func (c *Config) agentsNode() *yaml.Node {
 		if a.Start != nil {
 			entry.keys(a.Start)
 		}
-		agents.Content = append(agents.Content, entry.keys(a.Keys).Node)
+		entry.keys(a.Keys)
+		if rivals := c.rivalsNode(i); len(rivals.Content) > 0 {
+			entry.add(rivalsKey, rivals)
+		}
+		agents.Content = append(agents.Content, entry.Node)
 	}
 	return agents
 }

@@ -32,6 +32,9 @@ func decodeStart(entry *settings.Section, a *Agent) error {
 	if err != nil || run == "" {
 		return err
 	}
+	if _, inGame := a.Algorithm.(*algos.Lineup); inGame {
+		return entry.Errorf(startKey, "the seats of a game cannot go on from another run; leave it out, and raise steps")
+	}
 	a.Start = &Start{}
 	settings.SetDefaults(a.Start)
 	a.Start.Agent = a.Name

@@ -4,6 +4,9 @@ package builtin
 import (
 	// Each registers its kinds.
 	_ "github.com/shoal-rl/shoal/envs/control"
+	_ "github.com/shoal-rl/shoal/envs/dealers"
+	_ "github.com/shoal-rl/shoal/envs/dilemma"
+	_ "github.com/shoal-rl/shoal/envs/duopoly"
 	_ "github.com/shoal-rl/shoal/envs/execution"
 	_ "github.com/shoal-rl/shoal/envs/games"
 	_ "github.com/shoal-rl/shoal/envs/gymnasium"

@@ -32,6 +32,15 @@ func checkMetrics(b *graph.Block, spec envs.Spec, info envs.Info) {
 	}
 }
 
+// checkSeats fails a block whose step lacks the reward of one of a game's seats.
+func checkSeats(env envs.Env, step envs.Step) {
+	if game, ok := env.(envs.Game); ok {
+		for _, player := range envs.Players(game) {
+			player.Reward(step)
+		}
+	}
+}
+
 // checkDeclarations tries an environment's optima, baselines, pictures and exact scores, with the code that a study uses.
 func checkDeclarations(ctx context.Context, env envs.Env) error {
 	t := tryout{ctx: ctx, env: env, spec: env.Spec()}
@@ -90,6 +99,9 @@ func constantPolicy(spec envs.Spec) algos.Policy {
 // tryBaseline passes over a baseline whose own Check refuses its default keys here, as a study would.
 func (t *tryout) tryBaseline(name string) error {
 	baseline, err := algos.New(name, t.env)
+	if _, ok := t.env.(envs.Game); ok {
+		baseline = &algos.Lineup{Agent: baseline}
+	}
 	if err != nil || baseline.Check(t.env) != nil {
 		return err
 	}

@@ -67,6 +67,7 @@ func newStepper(env envs.Env, paths int, use envs.Use) (s *stepper, err error) {
 			obs := vector.Observe(b)
 			outcome := vector.Step(b, legalAction(s.spec, obs, b.Get(s.actions)))
 			checkMetrics(b, s.spec, outcome.Info())
+			checkSeats(env, outcome)
 			columns := slices.Concat(s.values(outcome), envs.Flatten(s.spec.Features, obs), envs.Flatten(s.spec.Features, outcome.Next))
 			for i := range columns {
 				columns[i] = columns[i].Broadcast(paths)

@@ -30,6 +30,7 @@ func (a *analysis) agentVerdicts() {
 	for i := range a.summary.Verdicts {
 		v := &a.summary.Verdicts[i]
 		key := subject{v.Agent, v.Market, v.Test}
+		a.place(v)
 		gap := a.closeGap(v)
 		v.Sentence = a.sentence(*v, onPaths[key], exact[key], gap)
 	}
@@ -81,7 +82,7 @@ func (a *analysis) sentence(v results.Verdict, comparisons, exact []results.Comp
 	if len(settled) > 0 {
 		sentences = slices.Insert(sentences, 1, "With no path noise, it "+list(settled)+".")
 	}
-	sentences = append(sentences, gap, a.budgetSentence(comparisons))
+	sentences = append(sentences, gap, placingWords(a.run, v), a.budgetSentence(comparisons))
 	sentences = append(sentences, failures(cell.Failed, a.record.Seeds, "seeds"))
 	if s := a.summary.SelectionOf(v.Agent, v.Market); s != nil {
 		sentences = append(sentences, choice(s, v.Test))

@@ -58,10 +58,13 @@ func (b *brief) onPaths() []string {
 		claims = append(claims, "has an edge over never trading")
 	}
 	claims = append(claims, b.claims(comparisons, true)...)
+	if claims == nil && b.Placing != nil {
+		return []string{b.Agent + ": " + placingWords(b.run, b.Verdict)}
+	}
 	if claims == nil {
 		claims = []string{b.role()}
 	}
-	sentences := []string{b.Agent + " " + list(claims) + "."}
+	sentences := []string{b.Agent + " " + list(claims) + ".", placingWords(b.run, b.Verdict)}
 
 	settled := b.comparisons(func(exact results.Comparison) bool {
 		unclear := func(c results.Comparison) bool { return c.Baseline == exact.Baseline && c.Outcome == results.Unclear }

@@ -25,6 +25,8 @@ type Design struct {
 	Sharpe string
 	// Gap, unless nil, has each verdict say how near the agent came to the optimum.
 	Gap *Gap
+	// Game, unless nil, has each verdict place the outcome between competition and the cartel.
+	Game *Game
 	// Validations describes the validation paths of a study with a Sharpe ratio, by point.
 	Validations []Path
 	// Leaks are the features of a price history that were likely made from later prices.

@@ -113,7 +113,8 @@ type rollout struct {
 // policy meets the same ones, and no training does.
 func newRollout(policy algos.Policy, env envs.Env, name string, paths, steps int) rollout {
 	r := rollout{runner: newRunner(policy), steps: steps}
-	r.vector = envs.NewVector(r.Module, "test/"+name, r.actor.Filter.Wrap(env), paths, envs.Testing)
+	env = r.actor.Filter.Wrap(envs.StartingFrom(env, r.actor.Start))
+	r.vector = envs.NewVector(r.Module, "test/"+name, env, paths, envs.Testing)
 	r.start = r.program("start", r.vector.Reset)
 	return r
 }

@@ -34,6 +34,9 @@ func (m Memory) Workers(c *study.Config, wanted int) (int, error) {
 	for _, point := range slices.Concat(points, c.Drawn()) {
 		for _, a := range point.Agents {
 			key := shapes(point.Env, point.Data, a.Algorithm, a.Model, a.Keys)
+			for _, rival := range algos.RivalsOf(a.Algorithm) {
+				key += shapes(rival.Algorithm)
+			}
 			if measured[key] {
 				continue
 			}

@@ -36,6 +36,8 @@ type Verdict struct {
 	EdgeTest *EdgeTest `json:"edge_test,omitempty"`
 	// GapClosed is set where an optimum is known, and is clearly ahead of the classic baseline.
 	GapClosed *GapClosed `json:"gap_closed,omitempty"`
+	// Placing is set in a game with benchmarks.
+	Placing *Placing `json:"placing,omitempty"`
 	// Leaks names the agent's features that are likely leaks. With any, no score of it can be trusted.
 	Leaks    []string `json:"leaks,omitempty"`
 	Sentence string   `json:"sentence"` // the verdict in words; it names the agent, but not the market or the test

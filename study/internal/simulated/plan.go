@@ -146,6 +146,7 @@ func (p *plan) Judge(run *results.Run) {
 		Baselines: at.FirstOf(envs.Rivals(at.Env)...),
 		Pairs:     p.study.Compare,
 		Gap:       p.gap(),
+		Game:      p.game(),
 		Profit:    p.scoring.Profit(),
 		Sharpe:    p.scoring.OfReward(envs.Ratio),
 	}
@@ -203,7 +204,7 @@ func (c candidate) collect(run *results.Run, name string) {
 }
 
 func (c candidate) entry() verdict.Entry {
-	table, ok := c.job.Algorithm.(*algos.Tabular)
+	table, ok := algos.Lead(c.job.Algorithm).(*algos.Tabular)
 	e := verdict.Entry{
 		Objective: c.job.Scoring.Objective(c.job.Algorithm).Name, Parameters: c.job.Parameters, Steps: c.job.Steps,
 		Conditional: ok && table.Path == "shared",

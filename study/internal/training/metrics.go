@@ -51,10 +51,8 @@ func (s Scoring) Definitions(env envs.Env, standard []string) (texts []any) {
 // onPaths lists the metrics that a test measures.
 func (s Scoring) onPaths() Scoring { return s.filter(envs.Metric.OnPaths) }
 
-// OnCurves lists the scores that a learning curve has.
-func (s Scoring) OnCurves() Scoring {
-	return s.filter(func(m envs.Metric) bool { return m.Role == envs.Score && !m.TestsOnly })
-}
+// OnCurves lists the metrics that a learning curve has.
+func (s Scoring) OnCurves() Scoring { return s.filter(envs.Metric.HasCurve) }
 
 func (s Scoring) inRole(role envs.Role) Scoring {
 	return s.filter(func(m envs.Metric) bool { return m.Role == role })
@@ -136,6 +134,9 @@ func Diagnosis(name, label string) results.Metric {
 // Objective is the score that an agent trains for, and is judged on.
 func (s Scoring) Objective(a algos.Algorithm) results.Metric {
 	name := s.inRole(envs.Score).first()
+	if len(algos.RivalsOf(a)) > 0 { // and then it is judged on its own reward, if that is a score
+		name = cmp.Or(s.inRole(envs.Score).OfReward(envs.Mean), name)
+	}
 	switch u := algos.UtilityOf(a); u.Reward {
 	case envs.Sharpe:
 		name = s.OfReward(envs.Ratio)

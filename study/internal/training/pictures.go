@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/figure"
 	"github.com/shoal-rl/shoal/graph"
@@ -19,6 +20,9 @@ type recorder struct {
 	*evaluation.Recording
 	machine graph.Machine
 	trial   *Trial
+	// A forced picture has a recorder to itself, and shows all the drawn seeds. The others show one.
+	pictures []envs.Picture
+	seeds    int
 }
 
 // drawsPolicies reports whether the job has pictures that ask its policies.
@@ -28,10 +32,26 @@ func (j *Job) drawsPolicies() bool {
 
 func (j *Job) loadRecorders(l *work.Loader) {
 	for _, t := range j.Trials {
-		paths, steps := t.Env.Spec().PictureSize()
-		if t.Drawn && j.Drawn > 0 && paths > 0 {
-			r := evaluation.NewRecording(j.plan.Policy, t.Env, t.Path, paths, min(t.Steps, steps))
-			j.recorders = append(j.recorders, recorder{r, l.Load(r.Module), t})
+		if !t.Drawn || j.Drawn == 0 {
+			continue
+		}
+		add := func(env envs.Env, paths, steps, seeds int, pictures ...envs.Picture) {
+			r := evaluation.NewRecording(j.plan.Policy, env, t.Path, paths, steps)
+			j.recorders = append(j.recorders, recorder{r, l.Load(r.Module), t, pictures, seeds})
+		}
+		var free []envs.Picture
+		for _, p := range t.Env.Spec().AllPictures() {
+			switch {
+			case p.OfPaths == nil:
+			case p.Force != nil:
+				add(p.Forced(t.Env), p.Paths, p.Steps, j.Drawn, p)
+			default:
+				free = append(free, p)
+			}
+		}
+		if free != nil {
+			paths, steps := t.Env.Spec().PictureSize()
+			add(t.Env, paths, min(t.Steps, steps), 1, free...)
 		}
 	}
 }
@@ -74,27 +94,35 @@ func (j *Job) drawPolicies(ctx context.Context, worker int) error {
 
 // drawPaths draws the first of the drawn seeds that did not fail in a recorder's trial.
 func (j *Job) drawPaths(ctx context.Context, worker int, r recorder) error {
-	t := r.trial
-	seed := slices.Index(t.Scores.Status[:len(j.drawn)], results.OK)
-	if seed < 0 {
-		return nil
-	}
-	paths, err := r.Run(ctx, evaluation.Wave{Machine: r.machine, Worker: worker, Seeds: j.drawn[seed : seed+1]})
-	if err != nil {
-		return err
-	}
-	for _, picture := range t.Env.Spec().AllPictures() {
-		if picture.OfPaths == nil {
+	var seeds []int
+	var recorded [][]envs.Path
+	for place, policy := range j.drawn {
+		if len(seeds) == r.seeds || r.trial.Scores.Status[place] != results.OK {
 			continue
 		}
-		f, err := evaluation.DrawPaths(picture, paths)
+		paths, err := r.Run(ctx, evaluation.Wave{Machine: r.machine, Worker: worker, Seeds: []algos.Trained{policy}})
 		if err != nil {
+			return err
+		}
+		seeds = append(seeds, policy.Seed)
+		recorded = append(recorded, paths)
+	}
+	if seeds == nil {
+		return nil
+	}
+	for _, picture := range r.pictures {
+		drawn := results.Picture{Title: picture.Title, Caption: picture.Caption, Test: r.trial.Path, Seeds: seeds}
+		var fault error
+		for _, paths := range recorded {
+			f, err := evaluation.DrawPaths(picture, paths)
+			drawn.Figures = append(drawn.Figures, f)
+			fault = cmp.Or(fault, err)
+		}
+		if err := cmp.Or(fault, figure.Check(drawn.Figures...)); err != nil {
 			j.Undrawn = append(j.Undrawn, Undrawn{picture.Title, err})
 			continue
 		}
-		t.Pictures = append(t.Pictures, results.Picture{
-			Title: picture.Title, Caption: picture.Caption, Test: t.Path, Seeds: []int{seed}, Figures: []figure.Figure{f},
-		})
+		r.trial.Pictures = append(r.trial.Pictures, drawn)
 	}
 	return nil
 }

@@ -21,6 +21,9 @@ func Key(s *protocol.Study, keys protocol.Keys, agent, point int, label string) 
 	p := s.Points[point]
 	a := p.Agents[agent].For(label)
 	parts := []any{a.Algorithm, p.Env, &s.Curves}
+	for _, rival := range algos.RivalsOf(a.Algorithm) {
+		parts = append(parts, rival.Algorithm)
+	}
 	if a.Start != nil {
 		parts = append(parts, a.Start.Origin.Final().Key, a.Start.Hold)
 	}
