@@ -223,7 +223,7 @@ func TestNoEdgeSaysWhatTheHistoryCouldHaveShown(t *testing.T) {
 }
 
 func TestALeakIsNamedInTheVerdictOfThoseWhoSeeIt(t *testing.T) {
-	price, tip := testutil.Reverting(1, 1000, 500, 1), make([]float64, 1000)
+	price, tip := testutil.Reverting(1, 2000, 500, 1), make([]float64, 2000)
 	for bar := range len(price) - 5 {
 		tip[bar] = price[bar+5] - price[bar]
 	}

@@ -15,6 +15,9 @@ type Stage struct {
 	Fold
 	Market   *Market
 	Strategy Strategy
+	// Held, unless nil, has the positions that the last bar finds in the place of the strategy's own, by
+	// the name of their instrument. One that differs from the strategy's counts as a new trade.
+	Held map[string]float64
 }
 
 // A Close is what is booked at one of a panel's bars. In returns, amounts are shares of
@@ -36,10 +39,11 @@ type Entry struct {
 	Place int // among the instruments of the stage's market, or −1 for one that is only being closed
 	Bar   int // the instrument's own
 
-	Wanted   float64 // by the strategy
-	Order    float64 // which the controls made of that
+	Seen     float64 // the last position that the strategy wanted, which it is shown
+	Order    float64 // what the controls made of the one that it wants now
 	Position float64 // the order that is held from this bar on
 	Ordered  Target  // what the order is to hold
+	Previous Target  // what the order before it was to hold
 	Weight   float64 // the position times its scale and its share of the capital
 	Ratio    float64 // of its hedge
 	Units    Legs    // held from this bar on
@@ -73,6 +77,9 @@ func Book(stages []Stage, closed bool) iter.Seq[*Close] {
 			for bar := stage.Start; bar < stage.End; bar++ {
 				a.close = Close{Stage: number, Bar: bar, Tradable: a.age > stage.Market.Delay, Entries: a.close.Entries[:0]}
 				a.mark()
+				if stage.Held != nil && bar == stage.End-1 {
+					a.adopt()
+				}
 				a.decide()
 				a.fill(sellsOut && bar == stage.End-1)
 				if !yield(&a.close) {
@@ -86,167 +93,3 @@ func Book(stages []Stage, closed bool) iter.Seq[*Close] {
 
 func (s Stage) carriesTo(next Stage) bool { return s.Market.Carry && s.End == next.Start }
 
-// An account holds one unit of capital in returns, and any number of units otherwise.
-type account struct {
-	Stage
-	holdings []*holding
-	trading  []*holding // those that have the present bar, in the order of the entries
-	age      int        // in bars
-	growth   float64    // of the capital at the present bar, before its trades
-	close    Close
-}
-
-// A holding is what an account has of one instrument.
-type holding struct {
-	*Instrument
-	place int // as in [Entry]
-	bar   int // the next of its own to be booked
-
-	wanted  float64
-	sized   float64  // the last order times its scale
-	waiting []Target // a ring, by bar
-	held    Target
-	units   Legs
-	control control
-	trade   Trade
-}
-
-// begin hands the holdings to a stage's instruments of the same names. Any other is closed by an order.
-func (a *account) begin(stage Stage) {
-	a.Stage = stage
-	a.holdings = slices.DeleteFunc(a.holdings, func(h *holding) bool {
-		return h.place < 0 && h.held.Position == 0 && !slices.ContainsFunc(h.waiting, func(t Target) bool { return t.Position != 0 })
-	})
-	byName := map[string]*holding{}
-	for _, h := range a.holdings {
-		h.place = -1
-		byName[h.Name] = h
-	}
-	for place, i := range stage.Market.Instruments {
-		h := byName[i.Name]
-		if h == nil {
-			h = &holding{waiting: make([]Target, stage.Market.Delay+1)}
-			a.holdings = append(a.holdings, h)
-		}
-		h.Instrument, h.place, h.bar = i, place, i.Within(stage.Fold).Start
-	}
-}
-
-// mark books what the holdings have earned since their last bars.
-func (a *account) mark() {
-	a.trading, a.growth = a.trading[:0], 1
-	for _, h := range a.holdings {
-		if h.bar == len(h.Bars) || int(h.Bars[h.bar]) != a.close.Bar {
-			continue
-		}
-		e := Entry{Instrument: h.Instrument, Place: h.place, Bar: h.bar}
-		if h.units != (Legs{}) {
-			e.Cost = a.Market.borrowCost(h.Instrument, h.bar-1, h.units)
-			e.PnL = h.gain(h.bar-1, h.units) - e.Cost
-			h.trade.PnL += e.PnL
-		}
-		if a.Market.InReturns {
-			a.growth += e.PnL
-		}
-		a.trading = append(a.trading, h)
-		a.close.Entries = append(a.close.Entries, e)
-	}
-	if a.growth <= 0 { // The capital is lost. Later returns are those of fresh capital.
-		a.growth = 1
-	}
-	for _, h := range a.holdings {
-		h.units = h.units.Times(1 / a.growth)
-	}
-}
-
-// decide asks for the orders, and gives each its share of the capital.
-func (a *account) decide() {
-	m := a.Market
-	for at, h := range a.trading {
-		e := &a.close.Entries[at]
-		e.Ordered = Target{Ratio: h.RatioAt(h.bar), reason: Dropped}
-		h.sized = 0
-		if h.place < 0 {
-			h.wanted = 0
-			continue
-		}
-		h.wanted = a.Strategy(h.place, h.bar, h.wanted)
-		e.Wanted = h.wanted
-		e.Order, e.Ordered.reason = h.control.order(h.wanted, m.Controls, h.trade.loss(h.Instrument, h.bar, m.InReturns))
-		e.Ordered.Position = e.Order
-		h.sized = e.Order * m.Scale(h.place, h.bar)
-	}
-	shares := a.shares()
-	for at, h := range a.trading {
-		e := &a.close.Entries[at]
-		e.Ordered.Weight = over(h.sized, shares)
-		h.waiting[(h.bar+m.Delay)%len(h.waiting)] = e.Ordered
-	}
-}
-
-// shares is what the capital is divided by: the number of instruments that trade, or in an allocation the sum of their orders.
-func (a *account) shares() (shares float64) {
-	if !a.Market.InReturns {
-		return 1
-	}
-	for _, h := range a.holdings {
-		listed := h.place >= 0 && h.bar < len(h.Bars) && int(h.Bars[0]) <= a.close.Bar
-		if listed && a.Market.Trade == Allocate {
-			shares += h.sized
-		} else if listed {
-			shares++
-		}
-	}
-	return shares
-}
-
-// fill trades each holding to the order that is due. One whose prices end before the panel's is sold at its last.
-func (a *account) fill(sellOut bool) {
-	for at, h := range a.trading {
-		e := &a.close.Entries[at]
-		due := h.waiting[h.bar%len(h.waiting)]
-		if sellOut || a.endsEarly(h) {
-			due = Target{reason: Ended}
-		}
-		a.tradeTo(h, due, e)
-		a.close.Gross += h.Gross(h.bar, h.RatioAt(h.bar))
-		h.bar++
-	}
-	for _, h := range a.holdings {
-		if sellOut && h.held.Position != 0 { // it has no price at this bar, so its last one serves
-			h.bar--
-			a.close.Entries = append(a.close.Entries, Entry{Instrument: h.Instrument, Place: h.place, Bar: h.bar})
-			a.tradeTo(h, Target{reason: Ended}, &a.close.Entries[len(a.close.Entries)-1])
-		}
-		a.close.Exposure += math.Abs(h.held.Weight)
-	}
-}
-
-func (a *account) endsEarly(h *holding) bool {
-	return h.bar == len(h.Bars)-1 && a.close.Bar < a.Market.Len()-1
-}
-
-func (a *account) tradeTo(h *holding, due Target, e *Entry) {
-	const rounding = 1e-12
-	m := a.Market
-	units := h.Holdings(h.bar, due.Weight, due.Ratio, m.InReturns)
-	bought := units.Less(h.units)
-	if h.value(h.bar, bought) < rounding*h.value(h.bar, units) {
-		bought = Legs{}
-	}
-	fee := a.growth * m.fee(h.Instrument, h.bar, bought)
-	e.Traded = math.Abs(bought.Asset)
-	if m.InReturns {
-		e.Traded = h.value(h.bar, bought)
-	}
-	e.Closed = h.trade.follow(h, due, units, fee)
-	h.held, h.units = due, units
-
-	e.Position, e.Weight = due.Position, due.Weight
-	e.Ratio, e.Units = due.Ratio, units
-	e.Cost += fee
-	e.PnL -= fee
-	a.close.PnL += e.PnL
-	a.close.Cost += e.Cost
-	a.close.Traded += e.Traded
-}

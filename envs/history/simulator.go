@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -53,10 +54,13 @@ func (s borrowingOU) Step(state envs.State, action graph.Expr, noise envs.Noise)
 	return t
 }
 
+// MaxDrawn is the most bars of a simulated price.
+const MaxDrawn = 100_000
+
 // drawn replays a long path of the process in the place of a history. The process is that of a pair's spread, beside a
 // hedge that stands still, or of a lone price, whose logarithm serves if its moves are returns. Quotes keep their mean distance.
 func (m *Market) drawn(h *History, ratio float64) *Market {
-	const bars = 100_000
+	const bars = MaxDrawn
 	levels := h.spread(ratio)
 	logarithmic := h.Hedge == nil && m.Calibration.Returns
 	if logarithmic {
@@ -98,4 +102,18 @@ func (m *Market) drawn(h *History, ratio float64) *Market {
 	replay.Panel = panelOfOne(path)
 	replay.Instruments = []*Instrument{{History: path, Bars: replay.Bars[0], Ratio: ratio}}
 	return replay.Over(Fold{End: bars}, 0)
+}
+
+// OpenPath is [Prices.Open] for a simulated price in the place of the files. It has a bar on every day
+// from 1970 on, is traded in price units, and costs so much for each unit beside the terms' costs.
+func (p *Prices) OpenPath(price []float32, cost float64) error {
+	path := &History{Price: &prices.Series{}, HalfSpread: slices.Repeat([]float64{cost}, len(price))}
+	for bar, x := range price {
+		path.Price.Values = append(path.Price.Values, float64(x))
+		path.Price.Times = append(path.Price.Times, int64(bar)*int64(24*time.Hour))
+	}
+	p.Source = Source{Features: p.Features}
+	p.Units, p.Trade, p.HedgeRatio, p.HedgeLookback = PriceUnits, Each, 0, 0
+	p.latest = &reading{keys: p.keys(), history: path, panel: panelOfOne(path)}
+	return p.Open()
 }

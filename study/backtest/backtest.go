@@ -18,7 +18,9 @@ type Backtest struct {
 	own      *history.Prices   // what the policies were trained on; nil if that was simulated
 	features map[string]string // the file to read for each of the folder's copies of a file of features
 
-	// The rest is set if Env is a price history.
+	drawn bool // Env is simulated, and a path of it is traded as a history
+
+	// The rest is set if Env is a price history, or a path has been drawn.
 	prices   *history.Prices
 	known    map[*history.History][]bool // for each asset and bar, whether the policies trained on these very prices
 	inSample history.Fold                // the known bars, and all within the training dates
@@ -43,12 +45,22 @@ func Open(dir string, target Target) (*Backtest, error) {
 	if err := envs.Validate("env", b.Env); err != nil {
 		return nil, err
 	}
-	return b, final.CheckEnv(b.Env)
+	err = final.CheckEnv(b.Env)
+	b.drawn = err != nil && b.own != nil && b.Env.Spec().Market
+	if b.drawn {
+		err = b.checkDrawn()
+	}
+	return b, err
 }
 
 // Eval loads every agent's policies. On a simulated market, the test's name and steps choose
 // the paths. On a history, the bars that are in sample are scored apart. Its errors are bad input.
 func (b *Backtest) Eval(test string, steps int) (*study.Eval, error) {
+	if b.drawn {
+		if err := b.draw(test, steps); err != nil {
+			return nil, err
+		}
+	}
 	if b.prices == nil {
 		return b.final.Eval(study.Test{Name: test, Steps: steps, Env: b.Env})
 	}

@@ -37,60 +37,22 @@ func (s *Signal) Run(ctx context.Context, executor graph.Executor) (*Orders, err
 	if err != nil {
 		return nil, err
 	}
-	strategy := s.withHeld(poll.Vote())
-	o := &Orders{Closes: s.book(strategy)}
-	before := map[*history.Instrument]history.Entry{}
+	bars := history.Fold{Start: s.first, End: s.Market.Len()}
+	o := &Orders{Closes: history.Book([]history.Stage{{Fold: bars, Market: s.Market, Strategy: poll.Vote(), Held: s.held}}, false)}
 	for c := range o.Closes {
-		for _, e := range c.Entries {
-			if c.Bar == s.Market.Len()-1 {
-				o.Next = append(o.Next, s.order(poll, before[e.Instrument], e))
-			}
-			before[e.Instrument] = e
+		for at := 0; c.Bar == bars.End-1 && at < len(c.Entries); at++ {
+			o.Next = append(o.Next, s.order(poll, c.Entries[at]))
 		}
 	}
 	return o, nil
 }
 
-func (s *Signal) book(strategy history.Strategy) iter.Seq[*history.Close] {
-	bars := history.Fold{Start: s.first, End: s.Market.Len()}
-	return history.Book([]history.Stage{{Fold: bars, Market: s.Market, Strategy: strategy}}, false)
-}
-
-// withHeld makes a strategy hold the user's positions as the last bar comes. Where it would by itself,
-// nothing changes, and the controls know when that trade began. Elsewhere the trade is taken to be new.
-func (s *Signal) withHeld(strategy history.Strategy) history.Strategy {
-	if s.held == nil {
-		return strategy
-	}
+func (s *Signal) order(poll walkforward.Poll, last history.Entry) Order {
 	m := s.Market
-	own := make([]float64, len(m.Instruments))
-	for c := range s.book(strategy) {
-		for _, e := range c.Entries {
-			if e.Bar < e.Len()-1 {
-				own[e.Place] = e.Order
-			}
-		}
-	}
-	return func(instrument, bar int, last float64) float64 {
-		i := m.Instruments[instrument]
-		held := s.held[i.Name]
-		switch {
-		case own[instrument] == held:
-		case bar == i.Len()-1:
-			last = held
-		case bar >= i.Len()-1-max(1, m.Delay):
-			return held
-		}
-		return strategy(instrument, bar, last)
-	}
-}
-
-func (s *Signal) order(poll walkforward.Poll, before, last history.Entry) Order {
-	m := s.Market
-	o := Order{Instrument: last.Instrument, From: before.Ordered, To: last.Ordered}
+	o := Order{Instrument: last.Instrument, From: last.Previous, To: last.Ordered}
 	o.Holdings = o.Instrument.Holdings(last.Bar, o.To.Weight, o.To.Ratio, m.InReturns)
 	o.Trade = o.Holdings.Less(o.Instrument.Holdings(last.Bar, o.From.Weight, o.From.Ratio, m.InReturns))
-	o.Agreeing = poll.Agreeing(last.Place, last.Bar, before.Wanted)
+	o.Agreeing = poll.Agreeing(last.Place, last.Bar, last.Seen)
 	// About a fixed centre the policy needs no earlier bars, and it starts flat by definition.
 	if s.held == nil && m.Centre != history.FixedCentre {
 		o.Cases = s.cases(poll.Vote(), last.Place)

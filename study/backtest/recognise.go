@@ -28,7 +28,7 @@ func (b *Backtest) recognise(panel, trained *history.Panel) error {
 			if len(panel.Assets) > 1 && len(trained.Assets) > 1 && place != trained.IndexOf(h.Price.Name) {
 				continue
 			}
-			if err := b.recogniseAsset(h, own, len(trained.Assets) == 1 && len(panel.Assets) == 1); err != nil {
+			if err := b.recogniseAsset(h, own); err != nil {
 				return err
 			}
 		}
@@ -52,8 +52,8 @@ func (b *Backtest) recognise(panel, trained *history.Panel) error {
 	return nil
 }
 
-// recogniseAsset marks the bars that an asset or a pair shares with one of the training's, which is meant to be the same if it is the only one.
-func (b *Backtest) recogniseAsset(h, trained *history.History, only bool) error {
+// recogniseAsset marks the bars that an asset or a pair shares with one of the training's.
+func (b *Backtest) recogniseAsset(h, trained *history.History) error {
 	known := history.Shared(h.Price, trained.Price)
 	if h.Hedge != nil {
 		knownHedge := history.Shared(h.Hedge, trained.Hedge)
@@ -68,11 +68,7 @@ func (b *Backtest) recogniseAsset(h, trained *history.History, only bool) error 
 	if countTrue(known) >= countTrue(b.known[h]) {
 		b.known[h] = known
 	}
-	// Inputs and P&L in returns are the same for shares of any size.
-	if only && (h.Hedge != nil || !b.own.InReturns() || b.own.Centre == history.FixedCentre) || b.own.Trade == history.Pairs {
-		return h.CheckShares(trained)
-	}
-	return nil
+	return h.CheckShares(trained)
 }
 
 // isSwapped reports whether a leg shares more prices with the training's other leg than with its own, which are those known.

@@ -129,7 +129,11 @@ func (b *Backtest) calibration(a study.Agent, v *walkforward.Venue) (history.Cal
 	}
 	final := own.Final()
 	v.TrainedOn = own.Training(final).Env
-	return final.Calibration, nil
+	c := final.Calibration
+	if b.drawn {
+		c.Ratio, c.Centre, c.Pairs, c.Returns = 0, b.drawnSetting("mean"), nil, false
+	}
+	return c, nil
 }
 
 func list(names []string) string { return cmp.Or(strings.Join(names, ", "), "none") }
