@@ -3,13 +3,13 @@ package export
 import (
 	"fmt"
 	"math"
-	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/envs/history"
+	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/study/evaluation"
 )
@@ -31,7 +31,7 @@ func growing(t *testing.T, keys string) *history.Prices {
 	return p
 }
 
-// The model is given the instruments of one bar as its batch, each with the last order that the book has.
+// Each example has the last order that the book has. An allocation's batch is the instruments of one bar.
 func TestOnnxruntimeComputesTheInputsAndTheSizesThatShoalDoes(t *testing.T) {
 	const indicators = "features: [zscore:9, trend:5, volatility:4, rsi:7, return:1]"
 	cases := [][2]string{
@@ -54,10 +54,14 @@ func TestOnnxruntimeComputesTheInputsAndTheSizesThatShoalDoes(t *testing.T) {
 		stage := history.Stage{Fold: history.Fold{Start: bars - 1, End: m.Len()}, Market: m, Strategy: strategyOf(t, s, m)}
 		orders := map[float64]bool{}
 		for booked := range history.Book([]history.Stage{stage}, false) {
-			if booked.Bar%3 > 0 {
+			if m.Trade == history.Allocate && booked.Bar%40 > 0 {
 				continue
 			}
-			in, out := testutil.Tensors{}, testutil.Tensors{}
+			if m.Trade == history.Allocate || len(orders) == 0 {
+				calls = append(calls, testutil.Call{Path: s.path, Inputs: testutil.Tensors{}})
+				want = append(want, testutil.Tensors{"case": {float64(slices.Index(cases, c))}})
+			}
+			in, out := calls[len(calls)-1].Inputs, want[len(want)-1]
 			for _, e := range booked.Entries {
 				latest := e.Slice(e.Bar+1-bars, e.Bar+1)
 				in["price"] = append(in["price"], latest.Price.Values...)
@@ -76,8 +80,6 @@ func TestOnnxruntimeComputesTheInputsAndTheSizesThatShoalDoes(t *testing.T) {
 				}
 				orders[e.Order] = true
 			}
-			out["case"] = []float64{float64(slices.Index(cases, c))}
-			calls, want = append(calls, testutil.Call{Path: s.path, Inputs: in}), append(want, out)
 		}
 		if len(orders) < 2 {
 			t.Errorf("%v always orders %v, which shows nothing", c, orders)

@@ -1,5 +1,10 @@
 package history
 
+import (
+	"math"
+	"slices"
+)
+
 // An account holds one unit of capital in returns, and any number of units otherwise.
 type account struct {
 	Stage

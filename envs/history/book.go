@@ -2,8 +2,6 @@ package history
 
 import (
 	"iter"
-	"math"
-	"slices"
 )
 
 // A Strategy returns the position that a policy wants in one of a market's instruments at one of
@@ -92,4 +90,3 @@ func Book(stages []Stage, closed bool) iter.Seq[*Close] {
 }
 
 func (s Stage) carriesTo(next Stage) bool { return s.Market.Carry && s.End == next.Start }
-

@@ -3,6 +3,7 @@ package backtest
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strconv"
 
 	"github.com/shoal-rl/shoal/algos"
