@@ -1,6 +1,8 @@
 package algos
 
 import (
+	"math"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strings"
@@ -155,5 +157,38 @@ func TestALineupThatCannotPlayIsRefusedWithTheReason(t *testing.T) {
 		if err := lineup.Check(new(chase)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("the error is %v; want %q", err, want)
 		}
+	}
+}
+
+// matching is a game in plain Go. The first seat is paid for the action 1, and the second for doing as the first does.
+type matching struct{ envs.Plain }
+
+func (m *matching) Spec() envs.Spec {
+	spec := envs.Spec{Features: []envs.Feature{{Name: "nothing", Levels: 1}}, Choices: []int{2, 2}, Info: []string{"first", "second"}}
+	return m.SimulateRows(spec, func() envs.RowSimulator { return matcher{} })
+}
+
+func (*matching) Seats() []envs.Seat {
+	return []envs.Seat{{Sees: []string{"nothing"}, Reward: "first"}, {Sees: []string{"nothing"}, Reward: "second"}}
+}
+
+type matcher struct{}
+
+func (matcher) Reset(*rand.Rand, envs.Use) ([]float32, error) { return []float32{0}, nil }
+
+func (matcher) Step(action []float32, _ *rand.Rand) (envs.Outcome, error) {
+	second := 1 - math.Abs(float64(action[0]-action[1]))
+	return envs.Outcome{Seen: []float32{0}, Reward: second, Info: []float64{float64(action[0]), second}}, nil
+}
+
+func TestLearnersShareAGameInPlainGo(t *testing.T) {
+	game := new(matching)
+	testutil.Must(t, envs.Validate("env", game))
+	lineup := against(agentWith(t, "tabular steps=400 gamma=0"), agentWith(t, "a2c steps=400 envs=1 gamma=0 rate=0.03 hidden=[4]"))
+	testutil.Must(t, lineup.Check(game))
+	plan := lineup.Plan(game)
+	trained := learn(t, plan)
+	if table := graph.Floats(trained.Weights[0]); table[0] != 0 || table[1] < 0.99 || meanReward(t, plan.Policy, trained, game, 5) != 1 {
+		t.Errorf("the first seat's values are %v, or the second does not follow it", table)
 	}
 }

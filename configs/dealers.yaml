@@ -2,6 +2,7 @@
 # dealers mean narrower spreads? docs/players.md describes the market.
 name: dealers
 seeds: 64
+drawn_seeds: 32
 env: {kind: dealers}
 agents:
   - kind: tabular

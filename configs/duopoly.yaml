@@ -2,6 +2,7 @@
 # those of Calvano, Calzolari, Denicolò and Pastorello (2020). docs/players.md describes the market.
 name: duopoly
 seeds: 400
+drawn_seeds: 32
 env: {kind: duopoly}
 agents:
   # With no rivals listed, the agent takes both seats, and each seat has its own table.

@@ -18,8 +18,8 @@ type Picture struct {
 	// OfPaths draws the first Steps steps of the first Paths paths of one seed's first test.
 	OfPaths      func([]Path) figure.Figure
 	Paths, Steps int
-	// Force, unless nil, gives OfPaths paths of its own, for each of the first few seeds. It returns the action
-	// that is carried out in place of the chosen one, at a step that counts from 0. See [ForcedMove].
+	// Force, unless nil, gives OfPaths paths of its own, for each of the first few seeds, which are drawn with their mean. It returns
+	// the action that is carried out in place of the chosen one, at a step that counts from 0. See [ForcedMove].
 	Force func(step, chosen graph.Expr) graph.Expr
 }
 

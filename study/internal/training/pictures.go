@@ -122,6 +122,7 @@ func (j *Job) drawPaths(ctx context.Context, worker int, r recorder) error {
 			j.Undrawn = append(j.Undrawn, Undrawn{picture.Title, err})
 			continue
 		}
+		figure.AddMean(drawn.Figures, "mean of these seeds")
 		r.trial.Pictures = append(r.trial.Pictures, drawn)
 	}
 	return nil
