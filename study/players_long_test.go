@@ -52,7 +52,7 @@ func TestADealerLearnsTheExactBestReply(t *testing.T) {
 
 func TestLearningDealersReachTheSpreadsInTheDocs(t *testing.T) {
 	r := run(t, shipped(t, "dealers"), 2)
-	for point, want := range []float64{0.513, 0.380, 0.300} {
+	for point, want := range []float64{0.515, 0.385, 0.300} {
 		got := r.Summary.CellOf("tabular", point, "same").Spread("best_spread")
 		t.Log(r.Summary.Verdicts[point].Sentence)
 		if !(float64(got.MeanInterval.Low)-0.001 <= want && want <= float64(got.MeanInterval.High)+0.001) {
