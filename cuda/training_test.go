@@ -192,7 +192,7 @@ func TestCardWalksForwardAsTheCPUDoes(t *testing.T) {
 		record := func(e graph.Executor) string {
 			const text = "{seeds: 2, env: {kind: prices, file: pair-asset.csv, folds: 1, until: 2010-12-31}, agents: [{kind: tabular, steps: 200}]}"
 			var csv strings.Builder
-			check(t, run(t, parseBesidePrices(t, text), e).WriteBars(&csv))
+			check(t, run(t, parseBesidePrices(t, text), e).Ledger.WriteFile(&csv, results.BarsFile))
 			return csv.String()
 		}
 		if got, want := record(open(t, precision, allShared)), record(cpu.New(1)); got != want {
