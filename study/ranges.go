@@ -1,9 +1,11 @@
 package study
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/shoal-rl/shoal/internal/settings"
@@ -125,22 +127,27 @@ func (c *Config) checkRange(r Range) error {
 
 // searchable returns a copy of the agent's key that a full key names, if a search may draw it.
 func (c *Config) searchable(fullKey string) (Key, error) {
-	var allowed []string
+	unknown := fmt.Errorf("%s is no key of an agent; allowed: agents.NAME.KEY, where NAME is %s (a grid sweeps the keys of env and data)",
+		fullKey, english.WordSeries(c.agentNames(), "or"))
 	for _, a := range c.Agents {
 		own := agentSection(a)
 		name, within := strings.CutPrefix(fullKey, own.path+".")
-		if within && (name == "kind" || setsObjective(name)) {
+		if !within {
+			continue
+		}
+		if name == "kind" || setsObjective(name) {
 			return Key{}, fmt.Errorf("%s cannot be drawn; sweep it in the grid, and each of its values gets a search of its own", fullKey)
 		}
+		var allowed []string
 		for _, key := range settings.Keys(settings.Clone(own.settings)) {
-			if within && key.Name == name {
+			if key.Name == name {
 				return key, nil
 			}
-			allowed = append(allowed, own.path+"."+key.Name)
+			allowed = append(allowed, key.Name)
 		}
+		unknown = errors.New(settings.UnknownKey(own.path, name, allowed))
 	}
-	return Key{}, fmt.Errorf("%s is no key of an agent%s; allowed: a key such as agents.ppo.rate (a grid sweeps those of env and data)",
-		fullKey, settings.Suggest(fullKey, allowed))
+	return Key{}, unknown
 }
 
 func searchNode(s *Search) *yaml.Node {

@@ -55,7 +55,7 @@ func TestAdviceOnKeysInTheWrongPlace(t *testing.T) {
 		{ppo, "agents.ppo.policy_kwargs.activation_fn", "did you mean agents.ppo.activation?"},
 		{ppo, "agents.ppo.buffer_size", "that is replay, which this kind of agent does not have"},
 		{ppo, "agents.ppo.target_kl", "shoal has no such setting. Every update"},
-		{ppo + "search: {ranges: [{key: agents.ppo.n_steps, from: 8, to: 64}]}", "", "did you mean agents.ppo.horizon?"},
+		{ppo + "search: {ranges: [{key: agents.ppo.n_steps, from: 8, to: 64}]}", "", "did you mean horizon?"},
 		{ppo, "agent.ppo.rate", "did you mean agents.ppo.rate?"},
 		{ppo, "phi", "did you mean env.phi?"},
 		// None of these may be called both unknown and allowed.

@@ -99,7 +99,7 @@ func (s *Section) Decode(children []string, structs ...any) error {
 	allowed = append(allowed, children...)
 	for _, name := range slices.Sorted(maps.Keys(s.written)) {
 		if !slices.Contains(allowed, name) {
-			return s.written[name].errorf(join(s.path, name), "%s", unknownInFile(s.path, name, allowed))
+			return s.written[name].errorf(join(s.path, name), "%s", UnknownKey(s.path, name, allowed))
 		}
 	}
 	for _, k := range keys {

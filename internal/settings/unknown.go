@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -42,15 +41,8 @@ func translated(prefix, word string, allowed []string, lead string) string {
 	return " (" + row.Advice(agentsPrefix+"NAME."+row.Ours) + ")"
 }
 
-// Suggest returns a guess in brackets at which of some full keys was meant by a wrong one, or "".
-func Suggest(key string, keys []string) string {
-	prefix := key[:strings.LastIndex(key, ".")+1]
-	allowed := (&Source{known: keys}).wordsAfter(prefix)
-	return cmp.Or(translated(prefix, key[len(prefix):], allowed, prefix), suggest(key, keys))
-}
-
-// unknownInFile words the error for a key that is written in a section which does not allow it.
-func unknownInFile(path, word string, allowed []string) string {
+// UnknownKey words the error for a key that is written in a section which does not allow it.
+func UnknownKey(path, word string, allowed []string) string {
 	advice := translated(path+".", word, allowed, "")
 	if advice == "" {
 		advice = suggest(word, allowed)
