@@ -132,6 +132,8 @@ func (g *seating) training() *Training {
 		m.Adopt(g.players[l.seat].Name()+".", l.Module)
 		iterates = append(iterates, l.Iterate)
 		joint.Weights = append(joint.Weights, l.Weights...)
+		joint.Targets = slices.Concat(joint.Targets, l.targets, make([]*graph.Buffer, len(l.Weights)-len(l.targets)))
+		joint.Critics = append(joint.Critics, l.Critics...)
 		joint.Learnt = append(joint.Learnt, l.Learnt...)
 		// To the game, a learner is a policy that takes whatever action was yielded.
 		policies[l.seat] = func(*graph.Module) Actor {

@@ -41,6 +41,9 @@ func (e *Earlier) seeds(wave []int) []int {
 // write puts the policies into buffers that match the weights, and then any critics. One that diverged becomes NaN, so that its seed fails again.
 func (e *Earlier) write(session graph.Session, buffers []*graph.Buffer) error {
 	for i, buffer := range buffers {
+		if buffer == nil {
+			continue
+		}
 		var words []uint32
 		for _, policy := range e.Policies {
 			if policy.Finite {

@@ -21,7 +21,7 @@ type Learner struct {
 	Iterations, Stride int
 	// Weights are the policy's buffers.
 	Weights []*graph.Buffer
-	// Targets, unless nil, are those of a target network that starts as a copy of the weights.
+	// Targets, unless nil, are those of a target network that starts as a copy of the weights. Any entry may be nil.
 	Targets []*graph.Buffer
 	// Critics, unless nil, are saved beside the policy, for a training that goes on from it. They are
 	// for a learner whose actor follows its critics wherever they point, and so is undone by fresh ones.

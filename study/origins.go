@@ -68,22 +68,21 @@ func readOrigin(dir, name string, market int, withPolicies bool) (*protocol.Orig
 		return nil, fmt.Errorf("%s has no agent %q; allowed under start_agent: %s", dir, name, strings.Join(c.agentNames(), ", "))
 	}
 	chosen := final.Run.PointOf(name, final.Market)
-	o := &protocol.Origin{
-		Run: dir, Agent: name, Market: market, Interface: protocol.InterfaceOf(c.At(chosen).Env), FirstSeed: c.FirstSeed, Seeds: c.Seeds,
-	}
+	o := &protocol.Origin{Run: dir, Agent: name, Market: market, FirstSeed: c.FirstSeed, Seeds: c.Seeds}
 	for _, t := range c.At(chosen).trainings() {
 		point := chosen
 		if staged, ok := c.protocol().(protocol.Staged); ok {
 			point = staged.Chosen(final.Run, name, final.Market, t.Label)
 		}
 		a := c.At(point).Agents[agent].For(t.Label)
-		module := a.Algorithm.Plan(c.At(point).Env).Training
+		env := a.View(c.At(point).Env)
+		module := a.Algorithm.Plan(env).Training
 		if module == nil {
 			return nil, fmt.Errorf("%s is a baseline, which has no weights; allowed: an agent that learns", o.Place())
 		}
 		stage := &protocol.Stage{
 			Key: training.Key(c.study(), saved.keys, agent, point, t.Label), Until: t.Until,
-			Kind: a.Kind(), Keys: settings.Values(a.Algorithm),
+			Kind: a.Kind(), Keys: settings.Values(a.Algorithm), Interface: protocol.InterfaceOf(env),
 			Weights: slices.Concat(training.WeightFields(module), training.CriticFields(module)),
 		}
 		o.Steps = module.Steps

@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/internal/settings"
 	"github.com/shoal-rl/shoal/study/internal/search"
 	"github.com/shoal-rl/shoal/study/results"
@@ -138,8 +139,12 @@ func (c *Config) searchable(fullKey string) (Key, error) {
 		if name == "kind" || setsObjective(name) {
 			return Key{}, fmt.Errorf("%s cannot be drawn; sweep it in the grid, and each of its values gets a search of its own", fullKey)
 		}
+		if algos.RivalsLearn(a.Algorithm) {
+			return Key{}, fmt.Errorf("the rivals of %s learn, so its keys change what it plays against, and no point is the best; "+
+				"allowed: rivals that are baselines, or a grid", a.Name)
+		}
 		var allowed []string
-		for _, key := range settings.Keys(settings.Clone(own.settings)) {
+		for _, key := range scratchKeys(a) {
 			if key.Name == name {
 				return key, nil
 			}

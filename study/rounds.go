@@ -86,7 +86,7 @@ func (r *round) plan() []work.Agent {
 				planned[v.Key] = v
 				agents[agent].Jobs = append(agents[agent].Jobs, v.Job)
 				round := fmt.Sprintf("round %d of %d", r.number+1, len(s.Rounds))
-				label := results.JoinLabels(round, r.run.Record.SearchLabel(s), describeDrawn(s, s.Ranking[rank]))
+				label := results.JoinLabels(round, r.run.Record.SearchLabel(s), s.Describe(s.Ranking[rank]))
 				agents[agent].Labels = append(agents[agent].Labels, label)
 			}
 			r.candidates[i] = append(r.candidates[i], planned[v.Key])
@@ -130,7 +130,7 @@ func (r *runner) inStage(stage int, progress Progress) Progress {
 	}
 	var searched []bool
 	for _, a := range r.config.Agents {
-		ranges, _ := rangesOf(r.config.Search, agentSection(a))
+		ranges, _ := rangesOf(r.config.Search, a)
 		searched = append(searched, ranges != nil)
 	}
 	return func(agent int, done float64) {

@@ -109,7 +109,8 @@ func (s *Saved) read(agent string, point int, label string, seeds []int, withCri
 		return nil, fmt.Errorf("%s has no seed %d; allowed: %d to %d", s.dir, seeds[beyond], c.FirstSeed, c.FirstSeed+c.Seeds-1)
 	}
 	at := c.At(point)
-	module := at.Agents[i].For(label).Algorithm.Plan(at.Agents[i].View(at.Env)).Training
+	a := at.Agents[i].For(label)
+	module := a.Algorithm.Plan(a.View(at.Env)).Training
 	if module == nil {
 		return algos.Untrained(seeds), nil
 	}

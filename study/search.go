@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/internal/settings"
 	"github.com/shoal-rl/shoal/study/internal/protocol"
 	"github.com/shoal-rl/shoal/study/results"
@@ -27,12 +26,11 @@ func (c *Config) searches() (all []*results.Search) {
 	for agent, name := range c.agentNames() {
 		shared := map[string][]*results.Search{}
 		for i, point := range c.points() {
-			own := agentSection(point.Agents[agent])
-			ranges, keys := rangesOf(c.Search, own)
+			ranges, keys := rangesOf(c.Search, point.Agents[agent])
 			if ranges == nil {
 				break
 			}
-			key := point.describeTraining(own.path)
+			key := point.describeTraining("agents." + name)
 			if shared[key] == nil {
 				trainings := point.trainings()
 				for n, t := range trainings {
@@ -75,11 +73,27 @@ func (c *Config) describeTraining(agent string) string {
 	return fmt.Sprintf("%q", values)
 }
 
+// ownSettings lists the structs that hold an agent's keys: its kind's, and any that the environment gives it.
+func ownSettings(a Agent) []any {
+	if a.Keys == nil {
+		return []any{agentSection(a).settings}
+	}
+	return []any{agentSection(a).settings, a.Keys}
+}
+
+// scratchKeys returns copies of an agent's keys, which may be overwritten.
+func scratchKeys(a Agent) (keys []Key) {
+	for _, own := range ownSettings(a) {
+		keys = append(keys, settings.Keys(settings.Clone(own))...)
+	}
+	return keys
+}
+
 // rangesOf returns an agent's ranges, each with a copy of its key.
-func rangesOf(s *Search, agent section) (ranges []Range, keys []Key) {
-	own := settings.Keys(settings.Clone(agent.settings))
+func rangesOf(s *Search, a Agent) (ranges []Range, keys []Key) {
+	own := scratchKeys(a)
 	for _, r := range s.Ranges {
-		if i := slices.IndexFunc(own, func(k Key) bool { return agent.path+"."+k.Name == r.Key }); i >= 0 {
+		if i := slices.IndexFunc(own, func(k Key) bool { return agentSection(a).path+"."+k.Name == r.Key }); i >= 0 {
 			ranges = append(ranges, r)
 			keys = append(keys, own[i])
 		}
@@ -98,11 +112,11 @@ func valuesOf(s *results.Search, drawn results.Drawn) map[string]string {
 
 // withValues returns a copy of one point of a grid, in which an agent has other values for some keys.
 func (c *Config) withValues(agent int, values map[string]string) (*Config, error) {
-	own := agentSection(c.Agents[agent]).settings
+	own := ownSettings(c.Agents[agent])
 	point := *c
 	point.Grid, point.Points, point.Search = nil, nil, nil
 	return point.edit(func(s any, key Key) string {
-		if value, ok := values[key.Name]; ok && s == own {
+		if value, ok := values[key.Name]; ok && slices.Contains(own, s) {
 			return value
 		}
 		return key.Value()
@@ -164,24 +178,31 @@ func (c *Config) validateSearch(readOnly bool) error {
 	}
 	for _, s := range c.finalSearches() {
 		for _, drawn := range s.Ranking {
-			point, err := c.candidate(s, drawn, 1)
-			if err == nil {
-				err = c.protocol().Validate(point.study(), 0)
-			}
-			if err == nil {
-				err = point.checkStarts()
-			}
-			if err != nil {
-				return fmt.Errorf("at the search's point %s: %w", describeDrawn(s, drawn), err)
+			if err := c.validateDrawn(s, drawn); err != nil {
+				return fmt.Errorf("at the search's point %s: %w", s.Describe(drawn), err)
 			}
 		}
 	}
 	return nil
 }
 
+func (c *Config) validateDrawn(s *results.Search, drawn results.Drawn) error {
+	point, err := c.candidate(s, drawn, 1)
+	if err != nil {
+		return err
+	}
+	if !slices.Equal(point.files(), c.At(s.GridPoints[0]).files()) {
+		return errors.New("it changes which files are read; allowed: such values in a grid")
+	}
+	if err := c.protocol().Validate(point.study(), 0); err != nil {
+		return err
+	}
+	return point.checkStarts()
+}
+
 func (c *Config) checkSearchSize() error {
 	searched := slices.DeleteFunc(slices.Clone(c.Agents), func(a Agent) bool {
-		ranges, _ := rangesOf(c.Search, agentSection(a))
+		ranges, _ := rangesOf(c.Search, a)
 		return ranges == nil
 	})
 	searches := len(searched) * len(c.points()) * len(c.trainings())
@@ -190,14 +211,6 @@ func (c *Config) checkSearchSize() error {
 			c.Search.Points, searches, all, MaxCells)
 	}
 	return nil
-}
-
-func describeDrawn(s *results.Search, drawn results.Drawn) string {
-	var parts []string
-	for i, key := range s.Keys {
-		parts = append(parts, key.Name+" "+drawn.Values[i])
-	}
-	return strings.Join(parts, ", ")
 }
 
 // withWinners returns the study that confirms a search: it has each winner's values, and no search.
@@ -209,10 +222,13 @@ func (c *Config) withWinners(searches []results.Search) (*Config, error) {
 		}
 		agent := slices.Index(c.agentNames(), s.Agent)
 		for _, point := range s.GridPoints {
-			winners[agentSection(c.At(point).Agents[agent]).settings] = valuesOf(&s, s.Winner())
-		}
-		if s.GridPoints[0] == 0 { // whose settings the config has too
-			winners[agentSection(c.Agents[agent]).settings] = valuesOf(&s, s.Winner())
+			structs := ownSettings(c.At(point).Agents[agent])
+			if point == 0 { // whose settings the config has too
+				structs = append(structs, ownSettings(c.Agents[agent])...)
+			}
+			for _, own := range structs {
+				winners[own] = valuesOf(&s, s.Winner())
+			}
 		}
 	}
 	confirming, err := c.edit(func(s any, key Key) string {
@@ -244,11 +260,12 @@ func (c *Config) addFoldWinner(s *results.Search) error {
 		if err != nil {
 			return err
 		}
-		a := &c.At(point).Agents[agent]
+		a, inFold := &c.At(point).Agents[agent], winner.Agents[agent]
+		inFold.ByTraining = nil
 		if a.ByTraining == nil {
-			a.ByTraining = map[string]algos.Algorithm{}
+			a.ByTraining = map[string]Agent{}
 		}
-		a.ByTraining[s.Fold] = winner.Agents[agent].Algorithm
+		a.ByTraining[s.Fold] = inFold
 	}
 	return nil
 }

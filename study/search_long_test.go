@@ -4,6 +4,7 @@ package study_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/shoal-rl/shoal/cpu"
@@ -51,16 +52,18 @@ func TestASearchOf200PointsFindsNoEdgeInARandomWalk(t *testing.T) {
 
 func TestGoingOnFromARunBeatsStartingAfreshInAChangedMarket(t *testing.T) {
 	source := t.TempDir()
-	const common = "seeds: 20, drawn_seeds: 0, curves: {points: 0}, tests: [{name: same, steps: 100}], "
+	const common = "seeds: 60, drawn_seeds: 0, curves: {points: 0}, tests: [{name: same, steps: 100}], "
 	finish(t, parse(t, "{"+common+"agents: [{kind: ppo, steps: 100000}, {kind: dqn, steps: 100000}]}"), source, cpu.New(2))
 	for _, kind := range []string{"ppo", "dqn"} {
 		text := fmt.Sprintf("{%s env: {phi: 0.95, cost: 0.15}, agents: [{name: fresh, kind: %[2]s, steps: 10000}, "+
-			"{kind: %[2]s, steps: 10000, start_from: '%s'}]}", common, kind, source)
+			"{kind: %[2]s, steps: 10000, start_from: '%s'}], compare: [[%[2]s, fresh]]}", common, kind, source)
 		r := run(t, parse(t, text), 2)
 		fresh, begun := distribution(r, "fresh", "exact_pnl_share"), distribution(r, kind, "exact_pnl_share")
 		t.Logf("%s earns %.1f%% of the most, and afresh %.1f%%", kind, 100*begun.Mean, 100*fresh.Mean)
-		if !(begun.MeanInterval.Low > fresh.MeanInterval.High) {
-			t.Errorf("the intervals are %v and, afresh, %v", begun.MeanInterval, fresh.MeanInterval)
+		exact := slices.IndexFunc(r.Summary.Comparisons, func(c results.Comparison) bool { return c.Metric == "exact_pnl" })
+		c := r.Summary.Comparisons[exact]
+		if t.Logf("it is ahead in %.0f%% of the seeds", 100*c.WinShare); c.Outcome != results.Better {
+			t.Errorf("the comparison is %+v", c)
 		}
 	}
 }

@@ -94,9 +94,7 @@ func (c *Config) checkStarts() error {
 
 func (c *Config) checkStart(a Agent) error {
 	origin := a.Start.Origin
-	if _, staged := c.protocol().(protocol.Staged); !staged && c.protocol().Rules().FinalLabel != "" {
-		return fmt.Errorf("this kind of study cannot go on from %s", origin.Place())
-	}
+	var checked *protocol.Stage
 	for _, t := range c.trainings() {
 		stage := origin.StageFor(t)
 		if stage == nil {
@@ -104,7 +102,11 @@ func (c *Config) checkStart(a Agent) error {
 				"in sample; allowed: a first fold that starts later, as with a higher env.train_bars",
 				origin.Place(), origin.Stages[0].Until.Format(time.DateTime), t.Label, t.Tested.Format(time.DateTime))
 		}
-		if err := origin.Check(stage, a, c.Env, c.FirstSeed, c.Seeds); err != nil {
+		if stage == checked {
+			continue
+		}
+		checked = stage
+		if err := origin.Check(stage, a, a.View(c.Env), c.FirstSeed, c.Seeds); err != nil {
 			return err
 		}
 	}

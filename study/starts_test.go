@@ -91,7 +91,7 @@ func TestAnAgentGoesOnFromAnotherRunSeedBySeed(t *testing.T) {
 func TestAFolderOfAnEarlierFormatCanBeStartedFrom(t *testing.T) {
 	const source = "testdata/format-2-episodes"
 	r := run(t, parse(t, "{seeds: 2, drawn_seeds: 0, env: {cost: 0.25, episode: 10}, tests: [{name: same, steps: 200}], curves: {points: 0}, "+
-		"agents: [{kind: tabular, steps: 1, alpha: 1e-30, start_from: "+source+"}]}"), 1)
+		"agents: [{kind: tabular, steps: 1, alpha: 1e-60, start_from: "+source+"}]}"), 1)
 	if got, want := r.Scores[0].Values["mean_pnl"], readRun(t, source).Scores[1].Values["mean_pnl"]; !slices.Equal(got, want) {
 		t.Errorf("it scores %v, want %v", got, want)
 	}

@@ -42,7 +42,7 @@ func SearchFindings(s *results.Search) []string {
 			edges = append(edges, fmt.Sprintf("the %s edge of the range of %s (%v to %v)", key.Edge, key.Name, key.From, key.To))
 		}
 	}
-	sentences := []string{fmt.Sprintf("No key clearly mattered. Their shares of the ranking are %s.", list(others))}
+	sentences := []string{fmt.Sprintf("No key clearly mattered. Shares of the ranking: %s.", list(others))}
 	switch {
 	case others == nil:
 		sentences[0] = fmt.Sprintf("Keys that mattered, by share of the ranking: %s.", list(mattered))

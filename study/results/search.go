@@ -73,6 +73,15 @@ func (d Drawn) Last() RoundScore { return d.Scores[len(d.Scores)-1] }
 // Winner is the point that the run's scores are of.
 func (s *Search) Winner() Drawn { return s.Ranking[0] }
 
+// Describe gives a point's values, as in "rate 0.01, gamma 0.9".
+func (s *Search) Describe(point Drawn) string {
+	var parts []string
+	for i, key := range s.Keys {
+		parts = append(parts, key.Name+" "+point.Values[i])
+	}
+	return JoinLabels(parts...)
+}
+
 // Steps counts the steps of training in all rounds, over all points and seeds.
 func (s *Search) Steps() (steps int) {
 	for _, point := range s.Ranking {

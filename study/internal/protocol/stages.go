@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"strings"
 	"time"
 
 	"github.com/shoal-rl/shoal/study/results"
@@ -22,10 +23,13 @@ type Training struct {
 	Tested time.Time // the start of the first bar that it has not seen
 }
 
-// For returns the agent with the settings that it has in one training.
+// InValidation follows the label of a training in that of its validation, on which a grid's points are chosen.
+const InValidation = " validation"
+
+// For returns the agent with the settings that it has in one training, and in that one's validation.
 func (a Agent) For(label string) Agent {
-	if own, ok := a.ByTraining[label]; ok {
-		a.Algorithm = own
+	if own, ok := a.ByTraining[strings.TrimSuffix(label, InValidation)]; ok {
+		return own
 	}
 	return a
 }

@@ -38,7 +38,6 @@ type Origin struct {
 	Agent  string `json:"agent"`
 	Market int    `json:"market"`
 
-	Interface string   `json:"interface"` // see [InterfaceOf]
 	FirstSeed int      `json:"first_seed"`
 	Seeds     int      `json:"seeds"`
 	Steps     int      `json:"steps"`  // of all the training behind each policy
@@ -51,9 +50,10 @@ type Stage struct {
 	// Until is the time up to which a history had a say in them. It is zero if none had.
 	Until time.Time `json:"until,omitzero"`
 
-	Kind    string            `json:"kind"`
-	Keys    map[string]string `json:"keys"`
-	Weights []store.Field     `json:"weights"` // and then any critics
+	Kind      string            `json:"kind"`
+	Keys      map[string]string `json:"keys"`
+	Interface string            `json:"interface"` // see [InterfaceOf]
+	Weights   []store.Field     `json:"weights"`   // and then any critics
 
 	Policies []algos.Trained `json:"-"` // by seed, once they are loaded
 }
@@ -125,8 +125,8 @@ func (o *Origin) Check(stage *Stage, a Agent, env envs.Env, firstSeed, seeds int
 	case !o.Covers(firstSeed, seeds):
 		return fmt.Errorf("%s has the seeds %d to %d, and this study has %d to %d; allowed: seeds that it has, so set seeds and first_seed",
 			there, o.FirstSeed, o.FirstSeed+o.Seeds-1, firstSeed, firstSeed+seeds-1)
-	case InterfaceOf(env) != o.Interface:
-		return fmt.Errorf("the environment of %s %s, and this one %s; allowed: the same features and actions", there, o.Interface, InterfaceOf(env))
+	case InterfaceOf(env) != stage.Interface:
+		return fmt.Errorf("the environment of %s %s, and this one %s; allowed: the same features and actions", there, stage.Interface, InterfaceOf(env))
 	}
 	own := settings.Values(a.Algorithm)
 	for _, key := range meaningKeys {

@@ -59,7 +59,7 @@ type Agent struct {
 	Keys      any              // those that an [envs.Personal] environment gives it, or nil
 	Start     *Start           // nil unless it goes on from another run's policies
 	// ByTraining has the settings that searches chose for the trainings before the final one, by label; see [Staged].
-	ByTraining map[string]algos.Algorithm
+	ByTraining map[string]Agent
 }
 
 // Kind is the agent's kind, as a config names it.

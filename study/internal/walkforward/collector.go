@@ -27,9 +27,8 @@ type collector struct {
 // newCollector is for a run whose tests are named. The market sets the unit and the decimals of its metrics.
 func newCollector(s *protocol.Study, run *results.Run, m *history.Market) *collector {
 	first, record := s.Points[0], &run.Record
-	scorer := newScorer(0, m.InReturns)
 	benchmarks := m.Benchmarks()
-	c := &collector{study: s, run: run, scoring: scorer.declared, scored: map[string]seedScores{}}
+	c := &collector{study: s, run: run, scored: map[string]seedScores{}}
 	c.design = verdict.Design{
 		Protocol: verdict.WalkForward, Profit: envs.MeanPnL, Sharpe: envs.SharpeRatio,
 		Entries: map[string][]verdict.Entry{}, Pairs: slices.Concat(s.Compare, featurePairs(first)),
@@ -37,15 +36,23 @@ func newCollector(s *protocol.Study, run *results.Run, m *history.Market) *colle
 		History:   &verdict.History{Benchmarks: first.FirstOf(benchmarks...)}, Leaks: Leaks(s, record),
 	}
 	record.Task = results.Trading
-	record.Metrics = scorer.columns(cmp.Or(m.Calibration.Sizes.Reward, m.Calibration.Sizes.Change))
+	c.scoring, record.Metrics = metricsOf(s, m)
+	return c
+}
+
+// metricsOf returns what is measured in a study, and its columns. The market sets their units and decimals.
+func metricsOf(s *protocol.Study, m *history.Market) (training.Scoring, []results.Metric) {
+	scorer := newScorer(0, m.InReturns)
+	scoring := training.Scoring(scorer.declared)
+	record := results.Record{Metrics: scorer.columns(cmp.Or(m.Calibration.Sizes.Reward, m.Calibration.Sizes.Change))}
 	for _, point := range s.Points {
 		for _, a := range point.Agents {
-			objective := c.scoring.Objective(a.Algorithm)
+			objective := scoring.Objective(a.Algorithm)
 			objective.Decimals = record.Metric(envs.MeanPnL).Decimals // only a utility is new, and it is in the unit of P&L
 			record.Metrics = training.WithMetric(record.Metrics, objective)
 		}
 	}
-	return c
+	return scoring, record.Metrics
 }
 
 // summarise gives the verdicts, once every agent has been added.
@@ -87,7 +94,7 @@ func (c *collector) validation(agent, point int, e *ensemble) []float64 {
 // A choice is the ensemble that stands for an agent in each fold of a market.
 type choice struct {
 	ensembles []*ensemble
-	labels    []string      // each fold's values of the grid, if the agent is tuned
+	labels    []string      // each fold's values of the grid and the search; empty unless the agent is tuned
 	evidence  verdict.Entry // the vote and the timings, which addToMarket fills in
 }
 

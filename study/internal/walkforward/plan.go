@@ -2,7 +2,6 @@ package walkforward
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -25,6 +24,7 @@ type plan struct {
 
 	jobs      map[string]*training.Job // by key
 	ensembles map[string]*ensemble     // by the key of their job
+	fresh     []work.Job               // those that the latest call of Jobs has made
 }
 
 // A candidate is one agent at one point of the grid.
@@ -53,52 +53,75 @@ func (Protocol) Plan(s *protocol.Study, keys protocol.Keys) protocol.Plan {
 }
 
 // Jobs implements [protocol.Plan].
-func (p *plan) Jobs(agent, point int, tuned bool) (fresh []work.Job) {
-	a := p.study.Points[point].Agents[agent]
-	prices, _ := pricesOf(p.study.Points[point]).For(a.Viewer()) // validation has reported any error
-	trainOn := func(label string, m *history.Market) *training.Job {
-		key := training.Key(p.study, p.keys, agent, point, label)
-		if p.jobs[key] == nil {
-			p.jobs[key] = p.newJob(key, a, prices, m)
-			fresh = append(fresh, p.jobs[key])
-		}
-		return p.jobs[key]
-	}
-	testOn := func(label string, trained, tested history.Fold) (*training.Job, *ensemble) {
-		m := prices.Fitted(trained)
-		job := trainOn(label, m)
-		if p.ensembles[job.Key] == nil {
-			market := m.Over(history.Fold{Start: trained.Start, End: tested.End}, 1)
-			e := newEnsemble(market, p.study.Seeds, trained.Len(), []history.Fold{trained}, []history.Fold{tested})
-			job.Trials = e.trial(p.keys.Of(job.Key, tested.End), label, e.add)
-			p.ensembles[job.Key] = e
-		}
-		return job, p.ensembles[job.Key]
-	}
-
-	c := candidate{market: prices.Final()}
-	validate := func(label string, part history.Fold) {
+func (p *plan) Jobs(agent, point int, tuned bool) []work.Job {
+	p.fresh = nil
+	trainings := Protocol{}.Trainings(p.study.Points[point])
+	final := p.stage(agent, point, trainings[len(trainings)-1])
+	c := candidate{market: final.prices.Final()}
+	validate := func(s stage, part history.Fold) {
 		if tuned {
-			later := prices.Validated(part)
-			_, e := testOn(label+" validation", history.Fold{Start: part.Start, End: later.Start}, later)
+			_, e := s.validate(s.Label+protocol.InValidation, part)
 			c.validations = append(c.validations, e)
 		}
 	}
-	for i, fold := range prices.Walk() {
-		label := fmt.Sprint("fold ", i+1)
-		part := prices.TrainingPart(fold.Start)
-		job, e := testOn(label, part, fold)
-		c.folds, c.curves = append(c.folds, e), append(c.curves, labelled{job, label})
-		validate(label, part)
+	for i, fold := range final.prices.Walk() {
+		s := p.stage(agent, point, trainings[i])
+		part := s.prices.TrainingPart(fold.Start)
+		job, e := s.testOn(s.Label, part, fold)
+		c.folds, c.curves = append(c.folds, e), append(c.curves, labelled{job, s.Label})
+		validate(s, part)
 	}
-	validate(allData, c.market.Part)
-	c.final = trainOn(allData, c.market)
+	validate(final, c.market.Part)
+	c.final = final.trainOn(allData, c.market)
 	c.curves = slices.Insert(c.curves, 0, labelled{c.final, allData})
-	if !slices.Contains(prices.Benchmarks(), a.Kind()) {
+	if !slices.Contains(final.prices.Benchmarks(), final.settings.Kind()) {
 		c.final.Drawn = p.study.Extras.DrawnSeeds
 	}
 	p.candidates[agent] = append(p.candidates[agent], c)
-	return fresh
+	return p.fresh
+}
+
+// A stage is one agent at one point, with the settings that it has in one fold or in the final training.
+type stage struct {
+	*plan
+	protocol.Training
+	agent, point int
+	settings     protocol.Agent
+	prices       *history.Prices // as the agent sees them
+}
+
+func (p *plan) stage(agent, point int, t protocol.Training) stage {
+	a := p.study.Points[point].Agents[agent].For(t.Label)
+	prices, _ := pricesOf(p.study.Points[point]).For(a.Viewer()) // validation has reported any error
+	return stage{plan: p, Training: t, agent: agent, point: point, settings: a, prices: prices}
+}
+
+func (s stage) trainOn(label string, m *history.Market) *training.Job {
+	key := training.Key(s.study, s.keys, s.agent, s.point, label)
+	if s.jobs[key] == nil {
+		s.jobs[key] = s.newJob(key, s.settings, s.prices, m)
+		s.jobs[key].Start = training.StartOf(s.study, s.settings, s.Training)
+		s.fresh = append(s.fresh, s.jobs[key])
+	}
+	return s.jobs[key]
+}
+
+func (s stage) testOn(label string, trained, tested history.Fold) (*training.Job, *ensemble) {
+	m := s.prices.Fitted(trained)
+	job := s.trainOn(label, m)
+	if s.ensembles[job.Key] == nil {
+		market := m.Over(history.Fold{Start: trained.Start, End: tested.End}, 1)
+		e := newEnsemble(market, s.study.Seeds, trained.Len(), []history.Fold{trained}, []history.Fold{tested})
+		job.Trials = e.trial(s.keys.Of(job.Key, tested.End), label, e.add)
+		s.ensembles[job.Key] = e
+	}
+	return job, s.ensembles[job.Key]
+}
+
+// validate trains on the start of a training part, and tests on the rest of it.
+func (s stage) validate(label string, part history.Fold) (*training.Job, *ensemble) {
+	later := s.prices.Validated(part)
+	return s.testOn(label, history.Fold{Start: part.Start, End: later.Start}, later)
 }
 
 // newJob trains an agent on a market's bars.
@@ -170,20 +193,21 @@ func (p *plan) Judge(run *results.Run) {
 // fold's own validation, which ends before the fold starts.
 func (p *plan) choose(found *collector, agent, first int) *choice {
 	record, candidates := &found.run.Record, p.candidates[agent]
-	if candidates[first].validations == nil {
-		return &choice{ensembles: candidates[first].folds}
-	}
+	name := record.Agents[agent].Name
 	chosen := &choice{}
 	for fold := range candidates[first].folds {
 		var tried []results.Candidate
 		for point, c := range candidates {
-			if record.Points[point].Market == record.Points[first].Market {
+			if c.validations != nil && record.Points[point].Market == record.Points[first].Market {
 				tried = append(tried, verdict.Candidate(point, found.validation(agent, point, c.validations[fold])))
 			}
 		}
-		best := verdict.Best(tried)
+		best := first
+		if tried != nil {
+			best = verdict.Best(tried)
+		}
 		chosen.ensembles = append(chosen.ensembles, candidates[best].folds[fold])
-		chosen.labels = append(chosen.labels, record.Label(best, record.Agents[agent].Name))
+		chosen.labels = append(chosen.labels, results.JoinLabels(record.Label(best, name), searchedIn(record, name, best, fold)))
 	}
 	return chosen
 }
