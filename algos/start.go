@@ -38,7 +38,8 @@ func (e *Earlier) seeds(wave []int) []int {
 	return shifted
 }
 
-// write puts the policies into buffers that match the weights, and then any critics. One that diverged becomes NaN, so that its seed fails again.
+// write puts the policies into buffers that match the weights, and then any critics.
+// One that diverged becomes NaN, so that its seed fails again.
 func (e *Earlier) write(session graph.Session, buffers []*graph.Buffer) error {
 	for i, buffer := range buffers {
 		if buffer == nil {

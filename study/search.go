@@ -207,8 +207,8 @@ func (c *Config) checkSearchSize() error {
 	})
 	searches := len(searched) * len(c.points()) * len(c.trainings())
 	if all := c.Search.Points * searches; all > MaxCells {
-		return fmt.Errorf("search.points: %d in each of %d searches, one for each agent, fold and point of the grid, make %d; allowed: up to %d",
-			c.Search.Points, searches, all, MaxCells)
+		return fmt.Errorf("search.points: %d in each of %d searches, one for each agent, fold and point of the grid, make %d; "+
+			"allowed: up to %d", c.Search.Points, searches, all, MaxCells)
 	}
 	return nil
 }

@@ -75,12 +75,13 @@ func TestAGridSweepsKindsAndMarksOneRowOfEachAgentAsChosen(t *testing.T) {
 		}
 	}
 
-	for text, want := range map[string]string{
-		"{agents: [{kind: ppo, per_kind: [{kind: dqn, clip: 1}]}]}":                                                             "agents.ppo.per_kind.dqn.clip: unknown key",
-		"{agents: [{name: a, kind: ppo}], grid: [{key: agents.a.kind, values: [ppo, dqn]}, {key: agents.a.clip, values: [1]}]}": "not a key of every kind",
+	const ppo = "agents: [{name: a, kind: ppo}]\n"
+	for _, c := range [][2]string{
+		{"agents: [{kind: ppo, per_kind: [{kind: dqn, clip: 1}]}]", "agents.ppo.per_kind.dqn.clip: unknown key"},
+		{ppo + "grid: [{key: agents.a.kind, values: [ppo, dqn]}, {key: agents.a.clip, values: [1]}]", "not a key of every kind"},
 	} {
-		if _, err := study.Parse("mine.yaml", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s gave %v", text, err)
+		if _, err := study.Parse("mine.yaml", strings.NewReader(c[0])); err == nil || !strings.Contains(err.Error(), c[1]) {
+			t.Errorf("%s gave %v", c[0], err)
 		}
 	}
 }

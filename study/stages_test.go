@@ -71,7 +71,8 @@ func TestAFoldStartsFromNoPolicyThatKnowsItsTest(t *testing.T) {
 	// One bar earlier, even the first fold's policies know a bar of the test. So do those that went on from them.
 	for _, dir := range []string{source.Dir(), c.Dir()} {
 		file := testutil.PriceFile(t, t.TempDir(), "a.csv", changedFrom(300)["a.csv"])
-		_, err := study.Parse("mine.yaml", strings.NewReader(twoFolds), sets([]string{"env.file=" + file, "env.train_bars=99", "agents.tabular.start_from=" + dir})...)
+		changes := sets([]string{"env.file=" + file, "env.train_bars=99", "agents.tabular.start_from=" + dir})
+		_, err := study.Parse("mine.yaml", strings.NewReader(twoFolds), changes...)
 		if err == nil || !strings.Contains(err.Error(), "fold 1 is tested from "+testutil.Day(99)) {
 			t.Errorf("an earlier fold gave %v", err)
 		}

@@ -38,10 +38,12 @@ func TestAnAgentGoesOnFromAnotherRunSeedBySeed(t *testing.T) {
 
 	t.Run("with no learning, it scores as it did", func(t *testing.T) {
 		r := run(t, parse(t, learners, from, "first_seed=1", "seeds=2", "agents.dqn.rate=1e-30"), 1)
-		if got, want := r.Scores[1].Values["mean_pnl"], before.Scores[1].Values["mean_pnl"][1:]; !slices.Equal(got, want) || got[0] == got[1] {
+		got, want := r.Scores[1].Values["mean_pnl"], before.Scores[1].Values["mean_pnl"][1:]
+		if !slices.Equal(got, want) || got[0] == got[1] {
 			t.Errorf("it scores %v, want %v", got, want)
 		}
-		if start := r.Record.Agents[1].Start; start.Run != source || start.Steps != 1600 || !strings.Contains(r.Config, "epsilon_start: 0.2") {
+		start := r.Record.Agents[1].Start
+		if start.Run != source || start.Steps != 1600 || !strings.Contains(r.Config, "epsilon_start: 0.2") {
 			t.Errorf("the start is recorded as %+v in\n%s", start, r.Config)
 		}
 	})
@@ -60,7 +62,8 @@ func TestAnAgentGoesOnFromAnotherRunSeedBySeed(t *testing.T) {
 			"agents.dqn.start_from=" + t.TempDir(): "is not a run folder",
 		} {
 			text := strings.Replace(learners, "{kind: dqn", "{name: dqn, kind: dqn", 1)
-			if _, err := study.Parse("mine.yaml", strings.NewReader(text), sets([]string{from, change})...); err == nil || !strings.Contains(err.Error(), want) {
+			_, err := study.Parse("mine.yaml", strings.NewReader(text), sets([]string{from, change})...)
+			if err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("%s gave %v; want %q", change, err, want)
 			}
 		}
@@ -79,7 +82,8 @@ func TestAnAgentGoesOnFromAnotherRunSeedBySeed(t *testing.T) {
 		if s := status(t, dir); !s.Merged || s.Damaged != nil {
 			t.Errorf("the status is %+v", s)
 		}
-		if err := study.CheckFolder(decoded(t, learners, "env.cost=0.2", "agents.dqn.epsilon_start=0.2", "out="+dir)); err == nil || !strings.Contains(err.Error(), "start_from is dqn-") {
+		err := study.CheckFolder(decoded(t, learners, "env.cost=0.2", "agents.dqn.epsilon_start=0.2", "out="+dir))
+		if err == nil || !strings.Contains(err.Error(), "start_from is dqn-") {
 			t.Errorf("leaving out the start gave %v", err)
 		}
 		if steps := run(t, parse(t, learners, "agents.dqn.start_from="+dir), 1).Record.Agents[1].Start.Steps; steps != 3200 {
@@ -90,8 +94,8 @@ func TestAnAgentGoesOnFromAnotherRunSeedBySeed(t *testing.T) {
 
 func TestAFolderOfAnEarlierFormatCanBeStartedFrom(t *testing.T) {
 	const source = "testdata/format-2-episodes"
-	r := run(t, parse(t, "{seeds: 2, drawn_seeds: 0, env: {cost: 0.25, episode: 10}, tests: [{name: same, steps: 200}], curves: {points: 0}, "+
-		"agents: [{kind: tabular, steps: 1, alpha: 1e-60, start_from: "+source+"}]}"), 1)
+	r := run(t, parse(t, "{seeds: 2, drawn_seeds: 0, env: {cost: 0.25, episode: 10}, tests: [{name: same, steps: 200}], "+
+		"curves: {points: 0}, agents: [{kind: tabular, steps: 1, alpha: 1e-60, start_from: "+source+"}]}"), 1)
 	if got, want := r.Scores[0].Values["mean_pnl"], readRun(t, source).Scores[1].Values["mean_pnl"]; !slices.Equal(got, want) {
 		t.Errorf("it scores %v, want %v", got, want)
 	}

@@ -1,7 +1,6 @@
 package protocol
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -123,10 +122,12 @@ func (o *Origin) Check(stage *Stage, a Agent, env envs.Env, firstSeed, seeds int
 	case a.Kind() != stage.Kind:
 		return fmt.Errorf("%s is of the kind %s, and this agent of the kind %s; allowed: the same kind", there, stage.Kind, a.Kind())
 	case !o.Covers(firstSeed, seeds):
-		return fmt.Errorf("%s has the seeds %d to %d, and this study has %d to %d; allowed: seeds that it has, so set seeds and first_seed",
+		return fmt.Errorf("%s has the seeds %d to %d, and this study has %d to %d; "+
+			"allowed: seeds that it has, by seeds and first_seed",
 			there, o.FirstSeed, o.FirstSeed+o.Seeds-1, firstSeed, firstSeed+seeds-1)
 	case InterfaceOf(env) != stage.Interface:
-		return fmt.Errorf("the environment of %s %s, and this one %s; allowed: the same features and actions", there, stage.Interface, InterfaceOf(env))
+		return fmt.Errorf("the environment of %s %s, and this one %s; allowed: the same features and actions",
+			there, stage.Interface, InterfaceOf(env))
 	}
 	own := settings.Values(a.Algorithm)
 	for _, key := range meaningKeys {
@@ -137,7 +138,7 @@ func (o *Origin) Check(stage *Stage, a Agent, env envs.Env, firstSeed, seeds int
 	training := a.Algorithm.Plan(env).Training
 	sameShape := func(b *graph.Buffer, f store.Field) bool { return slices.Equal(b.Shape, f.Shape) }
 	if training == nil || !slices.EqualFunc(training.Saved(), stage.Weights, sameShape) {
-		return errors.New("the weights of " + there + " have other shapes than this agent's; allowed: the same keys for the policy as there")
+		return fmt.Errorf("the weights of %s have other shapes than this agent's; allowed: the same keys for the policy", there)
 	}
 	return nil
 }

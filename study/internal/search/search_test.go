@@ -93,7 +93,8 @@ func TestAPointWithAFailedSeedLosesAndEqualScoresShowNothing(t *testing.T) {
 		}
 		return []float64{1, 1}
 	})
-	if s.Winner().Number != 1 || s.Ranking[15].Number != 0 || slices.ContainsFunc(s.Keys, func(k results.SearchedKey) bool { return k.Mattered }) {
+	mattered := slices.ContainsFunc(s.Keys, func(k results.SearchedKey) bool { return k.Mattered })
+	if s.Winner().Number != 1 || s.Ranking[15].Number != 0 || mattered {
 		t.Errorf("the search is %+v", s)
 	}
 }

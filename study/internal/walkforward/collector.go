@@ -43,7 +43,7 @@ func newCollector(s *protocol.Study, run *results.Run, m *history.Market) *colle
 // metricsOf returns what is measured in a study, and its columns. The market sets their units and decimals.
 func metricsOf(s *protocol.Study, m *history.Market) (training.Scoring, []results.Metric) {
 	scorer := newScorer(0, m.InReturns)
-	scoring := training.Scoring(scorer.declared)
+	scoring := scorer.declared
 	record := results.Record{Metrics: scorer.columns(cmp.Or(m.Calibration.Sizes.Reward, m.Calibration.Sizes.Change))}
 	for _, point := range s.Points {
 		for _, a := range point.Agents {
