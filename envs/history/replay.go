@@ -47,22 +47,35 @@ func (m *Market) Decisions() (total int) {
 
 // Reset starts flat: at any bar of any instrument if there are episodes, and otherwise at the first.
 func (m *Market) Reset(b *graph.Block, noise envs.Noise, _ envs.Use) envs.State {
-	drawn := b.Float(0)
-	if m.episode > 0 {
-		drawn = noise.Uniform("bar").Mul(m.Decisions()).Floor().Min(m.Decisions() - 1)
+	draw := func(choices int) graph.Expr {
+		if m.episode == 0 {
+			return b.Float(0)
+		}
+		return noise.Uniform("bar").Mul(choices).Floor().Min(choices - 1)
 	}
 	if len(m.Instruments) == 1 {
-		return envs.State{drawn.Add(m.rows.spans[0].row), b.Float(0)}
+		return envs.State{draw(m.Decisions()).Add(m.rows.spans[0].row), b.Float(0)}
 	}
-	counted := 0
-	before := m.rows.bySpan(b, func(s span) int {
-		counted += m.decisions(s)
-		return counted - m.decisions(s)
-	})
-	instrument := drawn.Unsqueeze().Ge(before).Sum(-1).Sub(1).Int()
-	first := m.rows.bySpan(b, func(s span) int { return s.row }).At(instrument)
-	end := m.rows.bySpan(b, func(s span) int { return s.row + m.decisions(s) }).At(instrument)
-	return envs.State{drawn.Sub(before.At(instrument)).Add(first), b.Float(0), end}
+	starts, ends := m.starts()
+	drawn := draw(len(starts)).Int()
+	return envs.State{b.Const(starts, len(starts)).At(drawn), b.Float(0), b.Const(ends, len(ends)).At(drawn)}
+}
+
+// starts lists the rows at which an episode may start, evenly spread over all the decisions, each with its endRow.
+func (m *Market) starts() (starts, ends []float32) {
+	const most = 1 << 16
+	every := min((m.Decisions()-1)/most+1, max(1, m.episode))
+	passed := 0
+	for _, s := range m.rows.spans {
+		for row := s.row; row < s.row+m.decisions(s); row++ {
+			if passed%every == 0 {
+				starts = append(starts, float32(row))
+				ends = append(ends, float32(s.row+m.decisions(s)))
+			}
+			passed++
+		}
+	}
+	return starts, ends
 }
 
 // Step implements [envs.Env].
@@ -227,17 +240,14 @@ func (everyBar) Step(s envs.State, _ graph.Expr, _ envs.Noise) envs.Transition {
 	return envs.Transition{Next: envs.State{s[atRow].Add(1), s[ordered]}, Reward: s[atRow].Block().Float(0)}
 }
 
-// mostScored is the most steps on which a policy is scored, while it trains, on several instruments.
-const mostScored = 1 << 17
-
-// Scored returns an environment to score a policy on while it trains, and the steps that this takes.
-// It goes through all the bars of one instrument, or through episodes that are drawn from several.
-func (m *Market) Scored() (env envs.Env, steps int) {
+// Scored returns an environment to score a policy on while it trains, and the steps that this takes. It goes
+// through all the bars of one instrument, or through episodes that are drawn from several, of up to so many steps in all.
+func (m *Market) Scored(most int) (env envs.Env, steps int) {
 	scored := *m
 	if len(m.Instruments) == 1 {
 		scored.episode = 0
 		return &scored, m.Decisions()
 	}
 	// An episode that meets the end of its instrument is shorter, and draws overlap.
-	return &scored, max(min(4*m.Decisions(), mostScored), m.episode)
+	return &scored, max(min(4*m.Decisions(), most), m.episode)
 }

@@ -124,6 +124,12 @@ func (s stage) validate(label string, part history.Fold) (*training.Job, *ensemb
 	return s.testOn(label, history.Fold{Start: part.Start, End: later.Start}, later)
 }
 
+// The most steps on which a policy of many instruments is scored at a stop. Only the held-out score decides anything.
+const (
+	trainScored   = 1 << 14
+	heldOutScored = 1 << 16
+)
+
 // newJob trains an agent on a market's bars.
 func (p *plan) newJob(key string, a protocol.Agent, prices *history.Prices, m *history.Market) *training.Job {
 	t := prices.Training(m)
@@ -135,8 +141,8 @@ func (p *plan) newJob(key string, a protocol.Agent, prices *history.Prices, m *h
 	if algos.UtilityOf(a.Algorithm).Averse() {
 		stopping.Score = envs.SharpeRatio
 	}
-	stopping.Train.Env, stopping.Train.Steps = t.Trained.Scored()
-	stopping.HeldOut.Env, stopping.HeldOut.Steps = t.HeldOut.Scored()
+	stopping.Train.Env, stopping.Train.Steps = t.Trained.Scored(trainScored)
+	stopping.HeldOut.Env, stopping.HeldOut.Steps = t.HeldOut.Scored(heldOutScored)
 	job.Stopping, job.CurvePoints = stopping, prices.Stops
 	return job
 }

@@ -14,10 +14,6 @@ import (
 	"github.com/shoal-rl/shoal/study/results"
 )
 
-// maxLoaded is how many jobs are loaded at once, unless the executor has more slots.
-// A grid's memory then does not grow with its points.
-const maxLoaded = 32
-
 // Options say what to compute, with what, and where to keep it.
 type Options struct {
 	Executor graph.Executor
@@ -126,10 +122,20 @@ func Run(ctx context.Context, agents []Agent, o Options) (outcomes []Outcome, er
 	return outcomes, s.err
 }
 
+// mostLoaded is how many jobs are loaded at once, so that memory does not grow with a grid's points or a history's
+// folds. Cores need only their next job to be ready. A GPU runs many jobs together, and compiles for longer.
+func (s *scheduler) mostLoaded() int {
+	const onGPU = 32
+	if s.slots.perWorker == 1 {
+		return 2*len(s.slots.taken) + 1
+	}
+	return max(onGPU, len(s.slots.taken))
+}
+
 // runTasks prepares the tasks in order, one on each core. Each goes on by itself from
 // there, so that some are compiled while others train.
 func (s *scheduler) runTasks(tasks []*task) {
-	loaded := make(chan struct{}, max(maxLoaded, len(s.slots.taken)))
+	loaded := make(chan struct{}, s.mostLoaded())
 	cores := make(chan struct{}, s.Cores)
 	var running sync.WaitGroup
 	defer running.Wait()
