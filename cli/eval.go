@@ -93,7 +93,7 @@ func newEval() *cobra.Command {
 	f.add(cmd)
 	f.trace.add(cmd)
 	addFull(cmd)
-	cmd.Flags().StringVar(&f.out, "out", "", "A `DIR` for results.csv, and on a file for bars.csv too. No file is ever replaced.")
+	cmd.Flags().StringVar(&f.out, "out", "", "A `DIR` for results.csv, and on a file for bars.csv and trades.csv too. No file is ever replaced.")
 	cmd.Flags().StringVar(&f.test, "test", "eval",
 		"The test's `NAME` on a simulated market. That of one of the run's tests gives its paths.")
 	addNumber(cmd, &f.steps, "steps",
@@ -142,7 +142,7 @@ func claimEvalFolder(dir string) error {
 	if dir == "" {
 		return nil
 	}
-	for _, name := range append(results.LedgerFiles(), results.ResultsFile) {
+	for _, name := range append([]string{results.ResultsFile}, results.LedgerFiles()...) {
 		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
 			return fmt.Errorf("%s holds a %s already; choose another folder with --out", dir, name)
 		} else if !errors.Is(err, fs.ErrNotExist) {

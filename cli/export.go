@@ -18,9 +18,9 @@ import (
 	"github.com/shoal-rl/shoal/study/results"
 )
 
-const exportHelp = `Write a run's policies as ONNX models, and print their paths. A model holds the scaling,
-the window and the hedge ratio, so it takes raw prices or observations and needs nothing
-of shoal. Standard error lists its inputs and outputs.
+const exportHelp = `Write a run's policies as ONNX models, and print their paths. A model computes what the
+policy sees from raw prices or observations, and needs nothing of shoal.
+Standard error lists its inputs and outputs.
 
 A model is the vote of all seeds unless --seed names one. Of a prices study it is the
 policy that was trained on all the data, and of a grid the point chosen for the agent.`
