@@ -19,9 +19,11 @@ func TestEdgesThatAreThereAreFound(t *testing.T) {
 		trial   trial
 		percent int
 	}{
-		{"5 years", trial{draw: slowlyReverting(5), agents: "{kind: rule}"}, 40},
-		{"10 years", trial{draw: slowlyReverting(10), agents: "{kind: rule}"}, 85},
-		{"10 years and two tables", trial{draw: slowlyReverting(10), agents: table + ", {kind: tabular, name: coarse, bands: 3, steps: 5000}"}, 65},
+		{"5 years", trial{draw: slowlyReverting(5, slowest), agents: "{kind: rule}"}, 40},
+		{"10 years", trial{draw: slowlyReverting(10, slowest), agents: "{kind: rule}"}, 85},
+		{"5 years at 1", trial{draw: slowlyReverting(5, slow), agents: "{kind: rule}"}, 50},
+		{"10 years at 1", trial{draw: slowlyReverting(10, slow), agents: "{kind: rule}"}, 90},
+		{"10 years and two tables", trial{draw: slowlyReverting(10, slowest), agents: table + ", {kind: tabular, name: coarse, bands: 3, steps: 5000}"}, 65},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()

@@ -74,10 +74,13 @@ func given(price []float64) func(int) map[string][]float64 {
 	return func(int) map[string][]float64 { return map[string][]float64{"a.csv": price} }
 }
 
-// slowlyReverting is a price on which the rule has a Sharpe ratio of 0.97.
-func slowlyReverting(years int) func(int) map[string][]float64 {
+// The rule's true Sharpe ratio on these prices is 0.93 and 1.
+const slowest, slow = 0.987, 0.985
+
+// slowlyReverting is a price about 100 that reverts by phi.
+func slowlyReverting(years int, phi float64) func(int) map[string][]float64 {
 	return func(file int) map[string][]float64 {
-		return map[string][]float64{"a.csv": testutil.Reverting(uint64(1000*years+file), years*year, 100, 0.987)}
+		return map[string][]float64{"a.csv": testutil.Reverting(uint64(1000*years+file), years*year, 100, phi)}
 	}
 }
 
@@ -170,7 +173,7 @@ var sellsLows = study.Agent{Name: "sells lows", Algorithm: &mostlyLong{from: -1e
 const table = "{kind: tabular, steps: 5000}"
 
 func TestAnEdgeIsFoundInMostFilesOfTenYears(t *testing.T) {
-	if found := (trial{draw: slowlyReverting(10), agents: "{kind: rule}"}).count(t, 6, ruleHasAnEdge); found < 5 {
+	if found := (trial{draw: slowlyReverting(10, slowest), agents: "{kind: rule}"}).count(t, 6, ruleHasAnEdge); found < 5 {
 		t.Errorf("the edge is found in %d of 6 files", found)
 	}
 }
