@@ -157,8 +157,8 @@ func saveEval(log io.Writer, dir string, run *results.Run) error {
 		return nil
 	}
 	err := results.WriteFile(filepath.Join(dir, results.ResultsFile), run.WriteScores)
-	for _, name := range results.LedgerFiles() {
-		if err == nil && run.Ledger != nil {
+	for _, name := range run.Ledger.Files() {
+		if err == nil {
 			err = results.WriteFile(filepath.Join(dir, name), func(w io.Writer) error { return run.Ledger.WriteFile(w, name) })
 		}
 	}

@@ -32,6 +32,10 @@ func Incomparable(runs ...*results.Run) []string {
 			add("have no test of the same name, so their agents met different paths.")
 		case !slices.ContainsFunc(first.Record.Markets, sameMarket):
 			add("have no setting in common: the one starts with %s, and the other with %s.", firstMarket(first), firstMarket(r))
+		case onKnownBars(first) && onKnownBars(r), walkDifferences(first, r) != nil:
+			for _, sentence := range walkDifferences(first, r) {
+				add("%s", sentence)
+			}
 		default:
 			for _, test := range shared {
 				if key := testChange(first, r, test); key != "" {
@@ -111,7 +115,7 @@ func (v *view) pairGroups() (groups []pairGroup) {
 	families := map[bool][]*results.Comparison{} // as within a run: those on the objective, and the rest
 	for _, m := range slices.Concat(v.markets, v.datasets) {
 		for _, test := range m.tests {
-			pairs := pairRuns(m, test)
+			pairs := append(pairRuns(m, test), v.pairOverTime(m, test)...)
 			groups = append(groups, pairGroup{m, test, pairs})
 			for _, p := range pairs {
 				families[p.Decisive] = append(families[p.Decisive], p.Comparison)
@@ -127,8 +131,7 @@ func (v *view) pairGroups() (groups []pairGroup) {
 // whyUnpaired has a note if some runs, or all, have no paired differences.
 func (v *view) whyUnpaired(groups []pairGroup) []string {
 	if slices.ContainsFunc(v.runs, func(r *run) bool { return r.Summary.SharedHistory }) {
-		return []string{"Runs on a price history are not paired here, " +
-			"since seeds alone would understate the luck of that history. To compare two agents, put both in one study."}
+		return v.whyWalksAreUnpaired(groups)
 	}
 	if !slices.ContainsFunc(groups, func(g pairGroup) bool { return len(g.pairs) > 0 }) {
 		return []string{"No learner has the same name and the same test in two runs, so there are no paired differences between runs."}
@@ -174,13 +177,11 @@ func pairRuns(m *market, test string) []pair {
 		}
 		base := m.entries[at]
 		for _, metric := range e.run.metricsIn(results.Score) {
-			ours := e.run.ScoresOf(e.agent.Name, e.point, test).Values[metric.Name]
-			theirs := base.run.ScoresOf(e.agent.Name, base.point, test).Values[metric.Name]
-			seeds := min(len(ours), len(theirs))
-			if seeds == 0 {
+			ours, theirs := sharedSeeds(e, base, test, metric.Name)
+			if len(ours) == 0 {
 				continue
 			}
-			c := verdict.Paired(ours[:seeds], theirs[:seeds])
+			c := verdict.Paired(ours, theirs)
 			c.Baseline, c.Metric = base.run.label, metric.Name
 			c.Decisive = metric.Name == e.objective()
 			c.Conditional = e.cell(test).Conditional || base.cell(test).Conditional
@@ -188,4 +189,12 @@ func pairRuns(m *market, test string) []pair {
 		}
 	}
 	return pairs
+}
+
+// sharedSeeds returns two entries' values of a metric in the seeds that both have.
+func sharedSeeds(a, b entry, test, metric string) (ours, theirs []float64) {
+	ours = a.run.ScoresOf(a.agent.Name, a.point, test).Values[metric]
+	theirs = b.run.ScoresOf(b.agent.Name, b.point, test).Values[metric]
+	seeds := min(len(ours), len(theirs))
+	return ours[:seeds], theirs[:seeds]
 }

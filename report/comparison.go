@@ -13,7 +13,12 @@ import (
 func Comparison(runs ...*results.Run) string {
 	v := newView(runs)
 	groups := v.pairGroups()
-	text := v.changedSettings() + v.comparisonTable(groups).String() + "\n"
+	text := v.changedSettings()
+	for _, inReturns := range []bool{true, false} {
+		if alike := filter(groups, func(g pairGroup) bool { return g.market.units.inReturns == inReturns }); len(alike) > 0 {
+			text += v.comparisonTable(alike).String() + "\n"
+		}
+	}
 	for _, note := range v.whyUnpaired(groups) {
 		text += terminal.Wrap("", note)
 	}
@@ -47,7 +52,7 @@ func (v *view) changedSettings() string {
 // comparisonTable has each agent's objective in each run. It leaves out the columns that are empty.
 func (v *view) comparisonTable(groups []pairGroup) terminal.Table {
 	const labels, scoreColumn = 5, 4
-	head := []string{"setting", "test", "agent", "run", "score", "mean", v.confidence() + " interval", "difference", "its interval"}
+	head := []string{"setting", "test", "agent", "run", "score", "mean", v.confidence() + " interval", "difference", "its interval", "Sharpe"}
 	var rows [][]string
 	var scores []string
 	for _, g := range groups {
@@ -58,9 +63,18 @@ func (v *view) comparisonTable(groups []pairGroup) terminal.Table {
 			if c := g.decisive(e); c != nil {
 				difference, bounds = signed(m, c.Difference), interval(m, c.Interval)
 			}
+			label := m.Label
+			if m.Scale != 0 {
+				label = m.Heading()
+			}
+			sharpe := ""
+			if e.run.Summary.InReturns() && m.Name != results.FoldMetric {
+				sharpe = number(ratio, e.cell(g.test).Spread(results.FoldMetric).Mean)
+			}
 			scores = union(scores, withUnit(m))
 			rows = append(rows, []string{
-				g.market.label, g.test, e.agent.Name, e.run.label, m.Label, number(m, s.Mean), interval(m, s.MeanInterval), difference, bounds,
+				g.market.label, g.test, e.agent.Name, e.run.label, label,
+				number(m, s.Mean), interval(m, s.MeanInterval), difference, bounds, sharpe,
 			})
 		}
 	}

@@ -14,6 +14,7 @@ import (
 const (
 	paneHeight    = 200
 	maxCurveSteps = 100
+	logStepsLabel = "training steps for each seed (log scale)"
 )
 
 func linePanel(title, description string, x chart.Axis, pane chart.Pane) panel {
@@ -24,7 +25,13 @@ func (v *view) curves(yield func(block) bool) {
 	for _, m := range v.markets {
 		learners := filter(m.entries, func(e entry) bool { return e.curve() != nil })
 		for group := range slices.Chunk(learners, len(hues)) {
-			scores := curveBlock(group, baselinesOf(m.entries), func(role results.Role) bool { return role != results.Diagnosis })
+			for _, e := range filter(group, stopsEarly) {
+				if !yield(e.stoppingBlock(m.label)) {
+					return
+				}
+			}
+			onFreshPaths := filter(group, func(e entry) bool { return !stopsEarly(e) })
+			scores := curveBlock(onFreshPaths, baselinesOf(m.entries), func(role results.Role) bool { return role != results.Diagnosis })
 			scores.Heading = joined(m.label, "Out-of-sample scores")
 			scores.Caption = "Scores on fresh paths of the training environment. " +
 				"The line is the median seed, and the band holds the middle 80% of seeds." + scores.Caption
@@ -54,7 +61,7 @@ func curveBlock(learners, baselines []entry, wanted func(results.Role) bool) blo
 		all = withMetrics(all, e.run.Record.CurveMetrics)
 	}
 	for _, m := range all {
-		if !wanted(m.Role) {
+		if !wanted(m.Role) || m.Name == results.KeptMetric {
 			continue
 		}
 		pane := chart.Pane{Y: chart.Axis{Label: axisLabel(m)}, Height: paneHeight}
@@ -112,7 +119,7 @@ func stepsAxis(lines []chart.Series) chart.Axis {
 		ends = append(ends, line.X[len(line.X)-1])
 	}
 	if slices.Max(ends) > 8*slices.Min(ends) && slices.Min(ends) > 0 {
-		return chart.Axis{Label: "training steps for each seed (log scale)", Log: true}
+		return chart.Axis{Label: logStepsLabel, Log: true}
 	}
 	return chart.Axis{Label: "training steps for each seed", Cover: []float64{0}, Tight: true}
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/shoal-rl/shoal/report/internal/chart"
 	"github.com/shoal-rl/shoal/study/results"
@@ -21,6 +22,9 @@ func (v *view) differences(heading string, pairs []pair) block {
 		Caption: fmt.Sprintf("Agents meet the same paths, so they are compared seed by seed. "+
 			"The ring is the mean difference and the bar its %s interval; right of zero the agent is ahead. "+
 			"The words are the finding after Holm's correction for the number of comparisons.", v.confidence()),
+	}
+	if len(pairs) > 0 && pairs[0].run.Summary.SharedHistory {
+		b.Caption = strings.Replace(b.Caption, "paths, so they are compared seed by seed", "bars, so they are compared block by block of time", 1)
 	}
 	t := &table{
 		Title: "Table of paired comparisons", Folded: true, Names: 4,

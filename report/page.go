@@ -120,6 +120,8 @@ func (v *view) sections() []section {
 		{"runs", "Between runs", v.betweenRuns},
 		{"verdict", "Verdict", v.verdicts},
 		{"walk", "Through time", v.walks},
+		{"positions", "Positions", v.positions},
+		{"assets", "Assets", v.assets},
 		{"scores", "Scores by seed", v.firstScores},
 		{"keys", "R² across settings", v.dataKeys},
 		{"data", "R² against examples", v.dataCurves},

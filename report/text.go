@@ -68,7 +68,7 @@ func toAxis[N ~float32 | ~float64](m results.Metric, x N) float64 {
 	if isPercent(m) {
 		return 100 * float64(x)
 	}
-	return float64(x)
+	return float64(m.Shown(results.Number(x)))
 }
 
 func allToAxis[N ~float32 | ~float64](m results.Metric, values []N) []float64 {

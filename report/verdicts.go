@@ -102,6 +102,7 @@ func (r *run) verdictBlock(group []results.Verdict, first bool) block {
 	if !r.hasDataCurves() {
 		b.Heading = joined(r.label, r.Record.Markets[group[0].Market].Label, r.describeTest(group[0].Test))
 	}
+	b.Tables = []*table{r.usualTable(group[0].Market)}
 	if first {
 		b.Notes = append(b.Notes, r.Summary.Notes...)
 	}
@@ -140,7 +141,10 @@ func (r *run) headlines(verdict results.Verdict) []headline {
 		}
 		all = append(all, headline{share, "of the gap from " + closed.From + " to " + closed.To + " (median)"})
 	}
-	return append(all, r.inSampleHeadlines(verdict)...)
+	if len(r.Summary.Walks) > 0 {
+		return r.walkHeadlines(verdict, all)
+	}
+	return all
 }
 
 func (r *run) comparisons(agent string, market int, test string) []results.Comparison {

@@ -44,11 +44,18 @@ func cellsOf(r *results.Run) map[cellKey]*results.Cell {
 	return cells
 }
 
-// A market has the agents of every run that has a market of its label.
+// A market has the agents of every run that has a market of its label, in the same units.
 type market struct {
 	label   string
+	units   units
 	tests   []string
 	entries []entry
+}
+
+// Runs whose units differ share no chart or table.
+type units struct {
+	inReturns bool
+	scale     float64 // by which a mean return is shown
 }
 
 // An entry is one agent of one run, at the point that stands for it in a market.
@@ -62,7 +69,7 @@ func newView(runs []*results.Run) *view {
 	v := &view{}
 	colors, names := agentColors(runs)
 	for i, label := range labels(runs) {
-		r := &run{runs[i], label, colors, nth(runDashes, i), cellsOf(runs[i])}
+		r := &run{withYearlyMetrics(runs[i]), label, colors, nth(runDashes, i), cellsOf(runs[i])}
 		v.runs = append(v.runs, r)
 		for index := range r.Record.Markets {
 			if r.hasDataCurves() {
@@ -83,10 +90,11 @@ func newView(runs []*results.Run) *view {
 // join adds one market of a run to the market of the same label.
 func join(markets []*market, r *run, index int) []*market {
 	label := r.Record.Markets[index].Label
-	at := slices.IndexFunc(markets, func(m *market) bool { return m.label == label })
+	own := units{r.Summary.InReturns(), r.Record.Metric(results.ProfitMetric).Scale}
+	at := slices.IndexFunc(markets, func(m *market) bool { return m.label == label && m.units == own })
 	if at < 0 {
 		at = len(markets)
-		markets = append(markets, &market{label: label})
+		markets = append(markets, &market{label: label, units: own})
 	}
 	m := markets[at]
 	m.tests = union(m.tests, r.JudgedTests()...)

@@ -25,9 +25,11 @@ func (v *view) walks(yield func(block) bool) {
 		for _, w := range r.Summary.Walks {
 			b := block{
 				Heading: joined(r.label, r.Record.Markets[w.Market].Label), Notes: w.Terms, InPairs: true,
-				Tables: append(r.foldTables(w), r.edgeTable(w)), Caption: walkCaption,
+				Caption: walkCaption,
 			}
 			agents := w.Agents[:min(len(w.Agents), 2*len(hues))]
+			active := diarists(agents)
+			b.Tables = slices.Concat(r.yearTables(w, active), []*table{r.tradeTable(w.Market)}, r.foldTables(w), []*table{r.edgeTable(w)})
 			for _, agent := range agents {
 				b.addLineKey(agent.Agent, r.style(agent.Agent))
 				if agent.Vote != nil {
@@ -35,6 +37,10 @@ func (v *view) walks(yield func(block) bool) {
 				}
 			}
 			b.Panels = []panel{r.equityPanel(w, agents), r.foldPanel(agents)}
+			if len(active) > 0 {
+				b.Panels = slices.Insert(b.Panels, 1, r.drawdownPanel(w, active))
+				b.explain("A learner's drawdown and years are those of the vote of its seeds.")
+			}
 			if !yield(b) {
 				return
 			}
@@ -44,30 +50,50 @@ func (v *view) walks(yield func(block) bool) {
 
 func (r *run) equityPanel(w results.Walk, agents []results.WalkAgent) panel {
 	pane := chart.Pane{Y: chart.Axis{Label: "P&L so far (price units)"}, Height: paneHeight}
+	x, times := timeAxis(w)
 	var ends []string
 	for _, agent := range agents {
 		style := r.style(agent.Agent)
 		if e := agent.Equity; len(e.Median) > 0 {
-			line := chart.Series{Style: style, X: w.Years, Y: float64s(e.Median), Low: float64s(e.Low), High: float64s(e.High)}
+			line := chart.Series{Style: style, X: times, Y: float64s(e.Median), Low: float64s(e.Low), High: float64s(e.High)}
 			pane.Series = append(pane.Series, line)
 			ends = append(ends, fmt.Sprintf("%s ends at %.3g", agent.Agent, e.Median[len(e.Median)-1]))
 			if agent.Vote != nil {
-				pane.Series = append(pane.Series, chart.Series{Style: dashed(style), X: w.Years, Y: float64s(agent.Vote.Equity), Thin: true})
+				pane.Series = append(pane.Series, chart.Series{Style: dashed(style), X: times, Y: float64s(agent.Vote.Equity), Thin: true})
 			}
 		}
 	}
-	x := chart.Axis{Label: "year", Tight: true, Plain: true}
-	if first := w.Years[0]; w.Years[len(w.Years)-1]-first < 3 {
-		x = chart.Axis{Label: "days from " + w.Folds[0].From[:len("2006-01-02")], Tight: true}
-		days := make([]float64, len(w.Years))
-		for i, year := range w.Years {
-			days[i] = (year - first) * 365.25
-		}
-		for i := range pane.Series {
-			pane.Series[i].X = days
-		}
+	if !w.InReturns {
+		return linePanel("P&L after costs", strings.Join(ends, "; "), x, pane)
 	}
-	return linePanel("P&L after costs", strings.Join(ends, "; "), x, pane)
+	pane.Y.Label = "capital"
+	var values []float64
+	for _, line := range pane.Series {
+		values = append(values, line.Y...)
+	}
+	if growsManyfold(values) {
+		pane.Y = chart.Axis{Label: "capital (log scale)", Log: true}
+	}
+	return linePanel("Growth of 1, after costs", strings.Join(ends, "; "), x, pane)
+}
+
+// growsManyfold reports whether the positive values span enough for a log scale to be of help.
+func growsManyfold(values []float64) bool {
+	extent := chart.Extent(filter(values, func(x float64) bool { return x > 0 }))
+	return extent != nil && extent[1] > 10*extent[0]
+}
+
+// timeAxis returns the axis of a walk's time, with the place on it of each of its Years.
+func timeAxis(w results.Walk) (chart.Axis, []float64) {
+	first := w.Years[0]
+	if w.Years[len(w.Years)-1]-first >= 3 {
+		return chart.Axis{Label: "year", Tight: true, Plain: true}, w.Years
+	}
+	days := make([]float64, len(w.Years))
+	for i, year := range w.Years {
+		days[i] = (year - first) * 365.25
+	}
+	return chart.Axis{Label: "days from " + w.Folds[0].From[:len("2006-01-02")], Tight: true}, days
 }
 
 // foldPanel has a dot for each agent in each fold.
@@ -85,18 +111,34 @@ func (r *run) foldPanel(agents []results.WalkAgent) panel {
 	return linePanel("Sharpe ratio of each fold", "Out of sample against in sample.", chart.Axis{Label: "in sample"}, pane)
 }
 
-func (r *run) foldTables(w results.Walk) []*table {
-	folds := &table{Title: "Folds", Names: 3, Head: []string{"fold", "from", "to", "test bars", "training bars", "centre", "scale"}}
+// foldTable lists the folds, with what each has fitted.
+func foldTable(w results.Walk) *table {
+	folds := &table{Title: "Folds", Names: 3, Head: []string{"fold", "from", "to", "test bars", "training bars"}}
+	if !w.Trailing {
+		folds.Head = append(folds.Head, "centre", "scale")
+	}
 	if w.Pair {
 		folds.Head = append(folds.Head, "hedge ratio")
 	}
+	if slices.ContainsFunc(w.Folds, func(f results.Fold) bool { return f.Pairs != nil }) {
+		folds.Head, folds.Names = slices.Insert(folds.Head, 3, "pairs"), 4
+	}
+	fitted := func(x float64) string { return strconv.FormatFloat(x, 'g', 5, 64) }
 	for i, f := range w.Folds {
-		row := []string{count(i + 1), f.From, f.To, count(f.Bars), count(f.TrainBars)}
-		for _, x := range []float64{f.Centre, f.Scale, f.Ratio} {
-			row = append(row, strconv.FormatFloat(x, 'g', 5, 64))
+		cells := map[string]string{
+			"fold": count(i + 1), "from": f.From, "to": f.To, "pairs": f.Picks(), "test bars": count(f.Bars), "training bars": count(f.TrainBars),
+			"centre": fitted(f.Centre), "scale": fitted(f.Scale), "hedge ratio": fitted(f.Ratio),
+		}
+		var row []string
+		for _, heading := range folds.Head {
+			row = append(row, cells[heading])
 		}
 		folds.add(row...)
 	}
+	return folds
+}
+
+func (r *run) foldTables(w results.Walk) []*table {
 	scores := &table{
 		Title: "Sharpe ratio by fold, as a mean over seeds", Folded: true, Names: 3,
 		Head: []string{"agent", "fold", "chosen", "out of sample", "in sample"},
@@ -112,19 +154,22 @@ func (r *run) foldTables(w results.Walk) []*table {
 			}
 		}
 	}
-	return []*table{folds, scores, votes}
+	return []*table{foldTable(w), scores, votes}
 }
 
 // edgeTable has the evidence behind the verdict on each agent and each vote.
 func (r *run) edgeTable(w results.Walk) *table {
+	pnl, lead := r.Record.Metrics[0], "P&L over a passive holding" // the first metric on a price history is the profit
+	if w.InReturns {
+		lead = withUnit(pnl) + " over a passive holding"
+	}
 	t := &table{
 		Title: "The test of an edge", Names: 2,
 		Head: []string{
-			"agent", "first unmet condition", "mean position", "P&L over a passive holding", "interval",
+			"agent", "first unmet condition", "mean position", lead, "interval",
 			"p", "p (Holm)", "detectable Sharpe ratio",
 		},
 	}
-	pnl := r.Record.Metrics[0] // which on a price history is the profit
 	add := func(name string, test *results.EdgeTest) {
 		if test != nil && test.P.Known() {
 			t.add(name, cmp.Or(string(test.Unmet), "none"), number(ratio, test.MeanPosition),
@@ -143,14 +188,4 @@ func (r *run) edgeTable(w results.Walk) *table {
 		}
 	}
 	return t
-}
-
-// inSampleHeadlines has the figure that stands beside a walk-forward verdict's.
-func (r *run) inSampleHeadlines(verdict results.Verdict) []headline {
-	if len(r.Summary.Walks) == 0 {
-		return nil
-	}
-	m := r.Record.Metric(results.FoldMetric)
-	cell := r.cells[cellKey{verdict.Agent, verdict.Point, results.InSample}]
-	return []headline{{number(m, cell.Spread(m.Name).Mean), "in sample"}}
 }

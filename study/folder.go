@@ -262,10 +262,8 @@ func (r *runner) Save(run *results.Run, page Page) error {
 		}
 		files = append(files, file)
 	}
-	for _, name := range results.LedgerFiles() {
-		if run.Ledger != nil {
-			files = append(files, store.File{Name: name, Write: func(w io.Writer) error { return run.Ledger.WriteFile(w, name) }})
-		}
+	for _, name := range run.Ledger.Files() {
+		files = append(files, store.File{Name: name, Write: func(w io.Writer) error { return run.Ledger.WriteFile(w, name) }})
 	}
 	for _, name := range results.FactorFiles() {
 		if run.Summary.Factors != nil {

@@ -37,7 +37,8 @@ func (p Panel) Less(other Panel) Panel {
 // seeds and blocks anew. As for any [Estimate], the interval holds both Student's, here
 // on the resamples' deviation, and the studentised bootstrap's.
 func (p Panel) Mean() Estimate {
-	rows := p.pooled()
+	const mostRows = 100
+	rows := p.Pooled(mostRows)
 	if len(rows) == 0 {
 		return estimate(nil, 0)
 	}
@@ -80,20 +81,37 @@ func (p Panel) Mean() Estimate {
 	return e
 }
 
-// pooled leaves out failed seeds, and adds many seeds up into fewer rows of the same mean,
-// which resample to the same spread at a fraction of the cost.
-func (p Panel) pooled() [][]float64 {
-	const most = 100
+// Pooled leaves out failed seeds, and adds many seeds up into at most so many rows of the same
+// mean, which resample to the same spread at a fraction of the cost.
+func (p Panel) Pooled(most int) Panel {
 	rows := slices.DeleteFunc(slices.Clone(p), func(row []float64) bool { return row == nil })
 	if len(rows) <= most {
 		return rows
 	}
-	pools := make([][]float64, most)
-	for i := range pools {
-		pools[i] = make([]float64, len(rows[0]))
+	mean := make([]float64, len(rows[0]))
+	for _, row := range rows {
+		floats.AddScaled(mean, 1/float64(len(rows)), row)
 	}
+	pools := make(Panel, most)
+	for i := range pools {
+		pools[i] = slices.Clone(mean)
+	}
+	// Only the distances from the mean are pooled, so that a pool of more seeds is no larger for that.
+	weight := float64(most) / float64(len(rows))
 	for i, row := range rows {
-		floats.AddScaled(pools[i%most], most/float64(len(rows)), row)
+		floats.AddScaled(pools[i%most], weight, row)
+		floats.AddScaled(pools[i%most], -weight, mean)
 	}
 	return pools
+}
+
+// LessOther subtracts a panel of the same blocks and any number of rows. Neither may have a failed seed.
+func (p Panel) LessOther(other Panel) Panel {
+	if len(p) == 1 {
+		p = slices.Repeat(p, len(other))
+	}
+	if len(other) > 1 {
+		p, other = p.Pooled(len(other)), other.Pooled(len(p))
+	}
+	return p.Less(other)
 }

@@ -40,7 +40,8 @@ func PartialTables(u *results.Unfinished) []Table {
 	for _, found := range u.Found {
 		add := func(where string, m results.Metric, seeds int, q results.Quantiles) {
 			agent := results.JoinLabels(found.Agent, found.Label)
-			scores.Rows = append(scores.Rows, []string{agent, where, m.Label, comma(seeds), rough(q.Median), rough(q.Q10) + " to " + rough(q.Q90)})
+			middle := roughIn(m, q.Q10) + " to " + roughIn(m, q.Q90)
+			scores.Rows = append(scores.Rows, []string{agent, where, labelOf(m), comma(seeds), roughIn(m, q.Median), middle})
 		}
 		for _, t := range found.Tests {
 			add("test "+t.Test, t.Metric, t.Seeds, t.Quantiles)
@@ -58,7 +59,7 @@ func CurrentScore(found results.Interim) string {
 	over := func(seeds int) string { return " (median of " + english.Plural(seeds, "seed", "") + ")" }
 	if m, q := found.Latest(); q != nil {
 		last := len(found.Curve.Steps) - 1
-		return m.Label + " " + rough(q.Median) + " at step " + comma(found.Curve.Steps[last]) + over(found.Curve.Seeds[last])
+		return labelOf(m) + " " + roughIn(m, q.Median) + " at step " + comma(found.Curve.Steps[last]) + over(found.Curve.Seeds[last])
 	}
 	if found.Tests == nil {
 		return ""
@@ -66,6 +67,9 @@ func CurrentScore(found results.Interim) string {
 	t := found.Tests[0]
 	return t.Metric.Label + " " + rough(t.Median) + over(t.Seeds)
 }
+
+// roughIn is [rough] for a metric's stored value.
+func roughIn(m results.Metric, x float64) string { return rough(float64(m.Shown(results.Number(x)))) }
 
 // rough writes a number with three digits, or all its whole ones.
 func rough(x float64) string {

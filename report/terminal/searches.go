@@ -42,8 +42,8 @@ func (p *printer) searches() {
 
 // ranking has a column for each key. If those do not fit, each point's values follow its score as wrapped text.
 func (p *printer) ranking(s *results.Search) {
-	m := p.run.Record.Metric(s.Objective)
-	rows := [][]string{{"rank", "round", "validation " + m.Label}}
+	m := p.run.Summary.Yearly(p.run.Record.Metric(s.Objective))
+	rows := [][]string{{"rank", "round", "validation " + labelOf(m)}}
 	for _, key := range s.Keys {
 		rows[0] = append(rows[0], key.Name)
 	}
@@ -52,7 +52,7 @@ func (p *printer) ranking(s *results.Search) {
 		most = fewPoints
 	}
 	for rank, point := range s.Ranking[:min(most, len(s.Ranking))] {
-		score := number(point.Last().Validation, m.Decimals)
+		score := number(m.Shown(point.Last().Validation), m.Decimals)
 		if failed := point.Last().Failed; failed > 0 {
 			score += fmt.Sprintf(" (%d failed)", failed)
 		}

@@ -62,6 +62,10 @@ func (p *printer) shortTable() {
 		title += " Of each curve only the largest size is shown."
 	}
 
+	if p.run.Summary.InReturns() {
+		title += p.returnsTitle()
+	}
+
 	var shown []column
 	for _, c := range p.shortColumns() {
 		if slices.ContainsFunc(p.lines, func(l line) bool { return c.figure(l) != noFigure }) {
@@ -100,6 +104,9 @@ const (
 func (p *printer) shortColumns() (all []column) {
 	if slices.ContainsFunc(p.lines, func(l line) bool { return l.cell.Failed > 0 }) {
 		all = append(all, column{"failed", func(l line) string { return fmt.Sprint(l.cell.Failed) }})
+	}
+	if p.run.Summary.InReturns() {
+		return append(all, p.returnColumns()...)
 	}
 	for i, m := range p.mainScores() {
 		all = append(all, column{m.Heading(), func(l line) string { return number(l.cell.Spread(m.Name).Mean, m.Decimals) }})

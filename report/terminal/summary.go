@@ -17,7 +17,7 @@ func Full(run *results.Run) string {
 		p.walk(walk)
 	}
 	for _, score := range run.Record.MetricsIn(results.Score) {
-		p.scoreTable(score)
+		p.scoreTable(run.Summary.Yearly(score))
 	}
 	p.conductTable()
 	p.verdicts(func(v results.Verdict) string { return v.Sentence })
@@ -47,7 +47,7 @@ func (p *printer) labels(setting, test, agent string) (shown []string) {
 	if p.run.Record.Markets[0].Label != "" {
 		shown = append(shown, setting)
 	}
-	if p.testsMatter() {
+	if p.testsMatter() && (!p.short || !p.run.Summary.InReturns()) {
 		shown = append(shown, test)
 	}
 	return append(shown, agent)
@@ -101,9 +101,10 @@ func (p *printer) scoreTable(m results.Metric) {
 	}
 	p.lineTable(title(m), headings, func(c *results.Cell) []string {
 		s := c.Spread(m.Name)
-		row := []string{fmt.Sprint(c.OK), fmt.Sprint(c.Failed), number(s.Mean, m.Decimals), interval(s.MeanInterval, m.Decimals)}
+		row := []string{fmt.Sprint(c.OK), fmt.Sprint(c.Failed), number(m.Shown(s.Mean), m.Decimals)}
+		row = append(row, interval(m.ShownInterval(s.MeanInterval), m.Decimals))
 		for _, x := range []results.Number{s.Deviation, s.IQM, s.Min, s.Median, s.Max} {
-			row = append(row, number(x, m.Decimals))
+			row = append(row, number(m.Shown(x), m.Decimals))
 		}
 		if walked {
 			row = append(row, p.inSample(c, m))

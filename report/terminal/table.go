@@ -121,3 +121,11 @@ func interval(i results.Interval, decimals int) string {
 	}
 	return number(i.Low, decimals) + " to " + number(i.High, decimals)
 }
+
+// labelOf is a metric's label, with its unit only if values are converted to that.
+func labelOf(m results.Metric) string {
+	if m.Scale != 0 {
+		return m.Heading()
+	}
+	return m.Label
+}

@@ -95,12 +95,12 @@ func (a *analysis) sentence(v results.Verdict, comparisons, exact []results.Comp
 
 // claim words one comparison. An agent with no edge is never said to beat another.
 func (a *analysis) claim(c results.Comparison, nameMetric, hasEdge bool) string {
-	metric, opponent := a.record.Metric(c.Metric), c.Baseline
+	metric, opponent := shown(a.run, c.Market, c.Metric), c.Baseline
 	if nameMetric {
 		opponent += " on " + metric.Label
 	}
-	decimals := decimalsFor(c.Difference, 2, metric.Decimals)
-	difference, bounds := c.Difference, c.Interval
+	difference, bounds := metric.Shown(c.Difference), metric.ShownInterval(c.Interval)
+	decimals := decimalsFor(difference, 2, metric.Decimals)
 	if c.Outcome == results.Worse {
 		difference, bounds = -difference, results.Interval{Low: -bounds.High, High: -bounds.Low}
 	}
@@ -109,7 +109,7 @@ func (a *analysis) claim(c results.Comparison, nameMetric, hasEdge bool) string 
 		wins := int(math.Round(float64(c.WinShare) * float64(a.record.Seeds)))
 		evidence += fmt.Sprintf("; ahead in %s of %s seeds", comma(wins), comma(a.record.Seeds))
 	}
-	margin := fmt.Sprintf("%s by %s (%s)", opponent, decimal(difference, decimals), evidence)
+	margin := fmt.Sprintf("%s by %s (%s)", opponent, decimal(difference, decimals)+yearly(metric), evidence)
 	switch {
 	case c.Outcome == results.Better && hasEdge:
 		return "beats " + margin
@@ -121,9 +121,9 @@ func (a *analysis) claim(c results.Comparison, nameMetric, hasEdge bool) string 
 		if c.P < stats.Alpha {
 			opponent += " after Holm's correction"
 		}
-		return fmt.Sprintf("shows no clear difference from %s (%s; %s)", opponent, signed(difference, decimals), evidence)
+		return fmt.Sprintf("shows no clear difference from %s (%s; %s)", opponent, signed(difference, decimals)+yearly(metric), evidence)
 	case c.Pairs == 1:
-		return fmt.Sprintf("differs from %s by %s in one seed, which proves nothing", opponent, signed(difference, decimals))
+		return fmt.Sprintf("differs from %s by %s in one seed, which proves nothing", opponent, signed(difference, decimals)+yearly(metric))
 	}
 	return fmt.Sprintf("cannot be compared with %s, since one of them failed in every seed", c.Baseline)
 }

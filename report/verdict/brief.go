@@ -184,6 +184,7 @@ func (b *brief) onHistory() []string {
 	if claims := b.claims(b.comparisons(decisive), false); claims != nil {
 		sentences = append(sentences, "It "+list(claims)+".")
 	}
+	sentences = append(sentences, featureSentence(b.run, b.Verdict))
 	if walk := b.run.Summary.WalkAgentOf(b.Agent, b.Market); walk != nil && walk.Vote != nil {
 		sentences = append(sentences, "Its vote "+edgeWords(walk.Vote.Edge)+".")
 	}

@@ -1,9 +1,12 @@
 package verdict
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/shoal-rl/shoal/internal/stats"
 	"github.com/shoal-rl/shoal/study/results"
@@ -113,11 +116,7 @@ func (a *analysis) voteVerdict(vote *results.Vote, panels map[string]stats.Panel
 // testedYears is the length of a market's record out of sample.
 func (a *analysis) testedYears(market int) float64 {
 	walk := a.History.Walks[market]
-	bars := 0
-	for _, fold := range walk.Folds {
-		bars += fold.Bars
-	}
-	return float64(bars) / walk.BarsPerYear
+	return float64(walk.Bars()) / walk.BarsPerYear
 }
 
 func (a *analysis) historySentence(v results.Verdict, comparisons []results.Comparison) string {
@@ -134,8 +133,9 @@ func (a *analysis) historySentence(v results.Verdict, comparisons []results.Comp
 		v.Agent + " " + edgeWords(v.Edge) + ".",
 		leakSentence(v.Leaks),
 		"It " + list(claims) + ".",
+		featureSentence(a.run, v),
 		a.budgetSentence(comparisons),
-		a.evidence(v.EdgeTest),
+		a.evidence(v.EdgeTest, shown(a.run, v.Market, a.Profit)),
 		a.sharpeSentence(v, cell),
 	}
 	if v.Edge == results.Unclear || v.Edge == results.Worse {
@@ -166,13 +166,14 @@ func edgeWords(edge results.Outcome) string {
 }
 
 // evidence says what became of the conditions of an edge, for an agent that is clearly ahead of flat.
-func (a *analysis) evidence(test *results.EdgeTest) string {
+func (a *analysis) evidence(test *results.EdgeTest, profit results.Metric) string {
 	if !test.P.Known() {
 		return ""
 	}
-	decimals := decimalsFor(test.OverPassive, 2, a.record.Metric(a.Profit).Decimals)
-	passive := fmt.Sprintf("a passive holding of its mean position of %s (%s a bar; %s)",
-		test.MeanPosition.Fixed(2), signed(test.OverPassive, decimals), intervalWords(test.OverPassiveInterval, decimals))
+	lead := profit.Shown(test.OverPassive)
+	decimals := decimalsFor(lead, 2, profit.Decimals)
+	passive := fmt.Sprintf("a passive holding of its mean position of %s (%s%s; %s)", test.MeanPosition.Fixed(2),
+		signed(lead, decimals), cmp.Or(yearly(profit), " a bar"), intervalWords(profit.ShownInterval(test.OverPassiveInterval), decimals))
 	switch test.Unmet {
 	case results.BeatsFlat:
 		return ""
@@ -206,4 +207,67 @@ func (a *analysis) sharpeSentence(v results.Verdict, cell *results.Cell) string 
 
 func withInterval(x results.Number, i results.Interval) string {
 	return fmt.Sprintf("%.2f (%s)", x, intervalWords(i, 2))
+}
+
+// shown returns a metric as the verdicts in a market word it.
+func shown(run *results.Run, market int, name string) results.Metric {
+	m := run.Record.Metric(name)
+	if market < len(run.Summary.Walks) {
+		return run.Summary.Walks[market].Yearly(m)
+	}
+	return m
+}
+
+// yearly is what follows a difference in a metric that is shown in percent a year.
+func yearly(m results.Metric) string {
+	if m.Unit == results.PercentAYear {
+		return m.Unit
+	}
+	return ""
+}
+
+// featureSentence says whether an agent's own features help. It is empty unless the study has an agent that lacks them.
+func featureSentence(run *results.Run, v results.Verdict) string {
+	agent := run.Summary.WalkAgentOf(v.Agent, v.Market)
+	at := slices.IndexFunc(run.Summary.Comparisons, func(c results.Comparison) bool {
+		return agent != nil && c.Decisive && c.Agent == v.Agent && c.Market == v.Market && c.Baseline == agent.Without
+	})
+	if at < 0 || !run.Summary.Comparisons[at].Interval.Low.Known() {
+		return ""
+	}
+	c, count := run.Summary.Comparisons[at], len(agent.Features)
+	verb, object := "make", " no clear difference"
+	switch {
+	case c.Outcome == results.Better && len(v.Leaks) > 0:
+		verb, object = "seem", " to help, as a leak would"
+	case c.Outcome == results.Better:
+		verb, object = "help", ""
+	case c.Outcome == results.Worse:
+		verb, object = "hurt", ""
+	case c.P < stats.Alpha:
+		object += " after Holm's correction"
+	}
+	m := shown(run, v.Market, c.Metric)
+	decimals := decimalsFor(m.Shown(c.Difference), 2, m.Decimals)
+	return fmt.Sprintf("Its %s %s %s%s: %s%s in %s against %s (%s).",
+		english.PluralWord(count, "feature", ""), list(agent.Features), english.PluralWord(count, verb+"s", verb), object,
+		signed(m.Shown(c.Difference), decimals), yearly(m), m.Label, agent.Without, intervalWords(m.ShownInterval(c.Interval), decimals))
+}
+
+// PairedOverTime compares agents of two runs on the same bars, given each one's seeds and its
+// [results.WalkAgent.Blocks] of one score. Its outcome is left to [Correct].
+func PairedOverTime(a, b []float64, ours, theirs []results.Series) results.Comparison {
+	d := stats.Paired(a, b)
+	d.Mean = panelOf(ours).LessOther(panelOf(theirs)).Mean()
+	return comparison(d)
+}
+
+func panelOf(rows []results.Series) stats.Panel {
+	panel := make(stats.Panel, len(rows))
+	for i, row := range rows {
+		for _, x := range row {
+			panel[i] = append(panel[i], float64(x))
+		}
+	}
+	return panel
 }

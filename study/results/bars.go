@@ -13,6 +13,7 @@ import (
 const (
 	BarsFile   = "bars.csv"   // a row for each agent, asset and bar
 	TradesFile = "trades.csv" // a row for each trade
+	AssetsFile = "assets.csv" // a row for each agent and each of many assets or pairs
 )
 
 // A Ledger is what agents did on a price history. That of a learner is what the majority vote of its seeds did.
@@ -20,6 +21,14 @@ type Ledger struct {
 	Inputs []string // that any agent sees
 	Bars   iter.Seq[Bar]
 	Trades iter.Seq[Trade]
+	Assets []AssetRow // empty unless there are many
+}
+
+// An AssetRow says whose an [AssetScore] is.
+type AssetRow struct {
+	Agent, Test string
+	Point       int
+	AssetScore
 }
 
 // A Bar is what one agent did with one asset or pair at one close.
@@ -48,13 +57,27 @@ type Trade struct {
 	Reason              string
 }
 
-// LedgerFiles lists the files that hold a [Ledger].
-func LedgerFiles() []string { return []string{BarsFile, TradesFile} }
+// LedgerFiles lists the files that may hold a [Ledger].
+func LedgerFiles() []string { return []string{BarsFile, TradesFile, AssetsFile} }
+
+// Files lists those that this one has. A nil ledger has none.
+func (l *Ledger) Files() []string {
+	switch {
+	case l == nil:
+		return nil
+	case l.Assets == nil:
+		return []string{BarsFile, TradesFile}
+	}
+	return LedgerFiles()
+}
 
 // WriteFile writes the content of one of [LedgerFiles]: by agent, then market, then date.
 func (l *Ledger) WriteFile(w io.Writer, name string) error {
-	if name == TradesFile {
+	switch name {
+	case TradesFile:
 		return l.writeTrades(w)
+	case AssetsFile:
+		return l.writeAssets(w)
 	}
 	header := []string{
 		"agent", "point", "test", "fold", "date", "price", "hedge_price",
@@ -85,6 +108,19 @@ func (l *Ledger) writeTrades(w io.Writer) error {
 			hit = "1"
 		}
 		return append(withAmounts(row, t.Entry, t.Exit, t.PnL), hit, strconv.Itoa(t.Bars), t.Reason)
+	})
+}
+
+func (l *Ledger) writeAssets(w io.Writer) error {
+	header := []string{
+		"agent", "point", "test", "asset", "bars", "trades", "contribution", "profit", "sharpe", "max_drawdown", "hit_rate", "holding_bars",
+	}
+	return writeRows(w, header, slices.Values(l.Assets), func(row []string, a AssetRow) []string {
+		row = append(row, AsText(a.Agent), strconv.Itoa(a.Point), a.Test, AsText(a.Asset), strconv.Itoa(a.Bars), strconv.Itoa(a.Trades))
+		for _, x := range []Number{a.Contribution, a.Profit, a.Sharpe, a.Drawdown, a.HitRate, a.HoldingBars} {
+			row = append(row, amount(float64(x), 7))
+		}
+		return row
 	})
 }
 

@@ -75,6 +75,8 @@ type Metric struct {
 	Of       string `json:"of,omitempty"` // the score that an exact value or a share belongs to
 	// Utility defines a score that follows from two others, and has no column.
 	Utility *Utility `json:"utility,omitempty"`
+	// Scale, unless 0, is what stored values are multiplied by to be in Unit. Only [Walk.Yearly] sets it.
+	Scale float64 `json:"-"`
 }
 
 // Heading is the metric's label, with its unit if it has one.

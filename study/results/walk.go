@@ -1,5 +1,7 @@
 package results
 
+import "strings"
+
 // The tests of a study on a price history.
 const (
 	WalkForward = "walk-forward" // the folds' test parts, joined; with a grid, at the point that each fold chose
@@ -22,6 +24,10 @@ type Walk struct {
 	Agents      []WalkAgent `json:"agents"`
 	// Years says when the points of each [Equity] are, as in 2019.5.
 	Years []float64 `json:"years"`
+
+	// Folders of formats 1 and 2 have neither of these.
+	Prices *Prices `json:"prices,omitempty"`
+	Basis  *Basis  `json:"basis,omitempty"`
 }
 
 // A Fold is one test part, with the training part that ends where it starts.
@@ -34,6 +40,15 @@ type Fold struct {
 	Centre    float64 `json:"centre"`
 	Scale     float64 `json:"scale"`
 	Pairs     []Pair  `json:"pairs,omitempty"` // that it picked among many assets
+}
+
+// Picks lists the fold's pairs, as in "KO/PEP, V/MA".
+func (f Fold) Picks() string {
+	var names []string
+	for _, pair := range f.Pairs {
+		names = append(names, pair.Price+"/"+pair.Hedge)
+	}
+	return strings.Join(names, ", ")
 }
 
 // A Pair is two tickers, with their hedge ratio.
@@ -49,10 +64,28 @@ type WalkAgent struct {
 	Folds  []FoldScore `json:"folds"`
 	Equity Equity      `json:"equity"`
 	Vote   *Vote       `json:"vote,omitempty"` // of a learner with several seeds
+	Diary  *Diary      `json:"diary,omitempty"`
+	// Features are those that it has and the agent Without lacks. The comparison of the two says whether they help.
+	Features []string `json:"own_features,omitempty"`
+	Without  string   `json:"without,omitempty"`
+	// Blocks has each score by block of time, with the seeds pooled into a few rows. It serves comparisons between runs.
+	Blocks map[string][]Series `json:"blocks,omitempty"`
 }
 
-// FoldMetric names the metric that a [FoldScore] holds.
-const FoldMetric = "sharpe"
+// The metrics of a price history that its readers know by name.
+const (
+	FoldMetric     = "sharpe" // which a [FoldScore] holds
+	ProfitMetric   = "mean_pnl"
+	DrawdownMetric = "max_drawdown"
+	TradesMetric   = "trades"
+	HitRateMetric  = "hit_rate"
+	HoldingMetric  = "holding_bars"
+
+	// Only a study in returns has these.
+	ReturnMetric     = "yearly_return"
+	VolatilityMetric = "volatility"
+	SortinoMetric    = "sortino"
+)
 
 // A FoldScore has means over seeds of the Sharpe ratio.
 type FoldScore struct {

@@ -16,9 +16,10 @@ type Axis struct {
 	Label string
 	Cover []float64   // values to include, so that several charts share a scale
 	Ticks []plot.Tick // round numbers, if there are none
-	Log   bool        // for the x of [Lines], which leaves out what is not above zero
+	Log   bool        // for [Lines], which leaves out what is not above zero
 	Plain bool        // write thousands in full, as years are
 	Tight bool        // leave no margin beyond the data
+	Few   bool        // have few ticks, for a short axis
 }
 
 // Extent returns the least and the greatest finite value, or nothing.
@@ -63,6 +64,9 @@ func (a Axis) apply(to *plot.Axis, room vg.Length, data ...[]float64) {
 		a.Ticks = powerTicks(math.Pow(10, to.Min), math.Pow(10, to.Max))
 	} else if a.Ticks == nil {
 		a.Ticks = roundTicks(to.Min, to.Max)
+		if a.Few {
+			a.Ticks = thinned(a.Ticks)
+		}
 	}
 	for i, tick := range a.Ticks {
 		if a.Plain && tick.Label != "" {
@@ -116,6 +120,16 @@ func roundTicks(low, high float64) []plot.Tick {
 		}
 	}
 	return ticks
+}
+
+// thinned keeps the ticks at the ends and at zero.
+func thinned(ticks []plot.Tick) (kept []plot.Tick) {
+	for i, tick := range ticks {
+		if i == 0 || i == len(ticks)-1 || tick.Value == 0 {
+			kept = append(kept, plot.Tick{Value: tick.Value, Label: Number(tick.Value)})
+		}
+	}
+	return kept
 }
 
 // powerTicks are the powers of ten, and three times them if they are few.

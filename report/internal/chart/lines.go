@@ -54,10 +54,11 @@ type Level struct {
 
 // A Pane is one pair of axes.
 type Pane struct {
-	Y      Axis
-	Height vg.Length
-	Series []Series
-	Levels []Level
+	Y       Axis
+	Height  vg.Length
+	Series  []Series
+	Levels  []Level
+	Shading Shading
 }
 
 // Lines draws panes one above the other, over one x axis.
@@ -74,6 +75,9 @@ func Lines(alt string, x Axis, panes ...Pane) template.HTML {
 			s := &pane.Series[i]
 			if x.Log {
 				s.X = logarithms(s.X)
+			}
+			if pane.Y.Log {
+				s.Y, s.Low, s.High = logarithms(s.Y), logarithms(s.Low), logarithms(s.High)
 			}
 			across, _ := s.Extents()
 			x.Cover = Extent(x.Cover, across)
@@ -113,7 +117,7 @@ func logarithms(values []float64) []float64 {
 }
 
 func (pane Pane) plot(x Axis) *plot.Plot {
-	var values [][]float64
+	values := slices.Clone(pane.Shading.Columns)
 	for _, s := range pane.Series {
 		_, up := s.Extents()
 		values = append(values, up)
@@ -124,7 +128,7 @@ func (pane Pane) plot(x Axis) *plot.Plot {
 	p := newPlot()
 	x.apply(&p.X, width-60)
 	pane.Y.apply(&p.Y, pane.Height+20, values...)
-	p.Add(gridLines(&p.Y, false))
+	p.Add(layer(pane.Shading.tint), gridLines(&p.Y, false), layer(pane.Shading.fill))
 	for _, s := range pane.Series {
 		s.Low = slices.Clone(s.Low)
 		for i, low := range s.Low {

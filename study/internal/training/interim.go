@@ -36,6 +36,9 @@ func (j *Job) Interim() (found results.Interim) {
 func (j *Job) describeCurve() (metrics []results.Metric) {
 	known := j.Scoring.CurveMetrics()
 	for _, m := range j.Scoring.OnCurves().Metrics() {
+		if j.Stopping != nil {
+			m = j.Stopping.Shown(m)
+		}
 		train, heldOut := m, m
 		train.Name, train.Label = results.TrainPrefix+m.Name, m.Label+" in training"
 		heldOut.Name, heldOut.Label = results.HeldOutPrefix+m.Name, "held-out "+m.Label

@@ -20,6 +20,8 @@ type EarlyStopping struct {
 	Score          string // one of the curve's
 	// Patience is the number of stops in a row with no new best, after which no later one is kept.
 	Patience int
+	// Shown returns one of the curve's scores as people are shown it while the job runs.
+	Shown func(results.Metric) results.Metric
 }
 
 // A Path is so many steps of a test on an environment.

@@ -22,6 +22,7 @@ type collector struct {
 
 	scored map[string]seedScores // by the addresses of the ensembles, which points may share
 	listed []listing
+	assets []results.AssetRow
 }
 
 // newCollector is for a run whose tests are named. The market sets the unit and the decimals of its metrics.
@@ -58,6 +59,7 @@ func metricsOf(s *protocol.Study, m *history.Market) (training.Scoring, []result
 // summarise gives the verdicts, once every agent has been added.
 func (c *collector) summarise() {
 	c.run.Ledger = c.ledger()
+	c.run.Ledger.Assets = c.assets
 	verdict.Summarise(c.run, c.design)
 }
 
@@ -98,7 +100,7 @@ type choice struct {
 	evidence  verdict.Entry // the vote and the timings, which addToMarket fills in
 }
 
-// addToMarket adds an agent's folds, equity, vote and bars. It is called at the first point of each market.
+// addToMarket adds an agent's folds, equity, vote, diary and bars. It is called at the first point of each market.
 func (c *collector) addToMarket(agent, point int, chosen *choice) {
 	a := c.run.Record.Agents[agent]
 	market := c.run.Record.Points[point].Market
@@ -123,6 +125,13 @@ func (c *collector) addToMarket(agent, point int, chosen *choice) {
 	}
 	if !slices.Contains(h.Benchmarks, a.Name) {
 		chosen.evidence.Timing = track.seedTimings()
+		found.Blocks = storedBlocks(scores.panels, a.Learns())
+	}
+	found.Features, found.Without = ownFeatures(c.study.Points[point], agent)
+	var assets []results.AssetScore
+	found.Diary, assets = track.diary()
+	for _, score := range assets {
+		c.assets = append(c.assets, results.AssetRow{Agent: a.Name, Test: c.run.Record.Tests[0], Point: point, AssetScore: score})
 	}
 	h.Walks[market].Agents = append(h.Walks[market].Agents, found)
 	c.list(agent, point, c.run.Record.Tests[0], track)

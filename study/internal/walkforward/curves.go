@@ -3,6 +3,7 @@ package walkforward
 import (
 	"slices"
 
+	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/study/internal/training"
 	"github.com/shoal-rl/shoal/study/results"
 )
@@ -36,4 +37,11 @@ func addCurves(run *results.Run, agent string, point int, trainings []labelled) 
 			record.CurveMetrics = training.WithMetric(record.CurveMetrics, training.Diagnosis(metric, metric))
 		}
 	}
+}
+
+// shownIn labels a score as the finished run in a market will.
+func shownIn(m *history.Market) func(results.Metric) results.Metric {
+	record := results.Record{Metrics: newScorer(0, m.InReturns).columns(1)}
+	walk := results.Walk{InReturns: m.InReturns, BarsPerYear: m.BarsPerYear}
+	return func(score results.Metric) results.Metric { return walk.Yearly(record.Metric(score.Name)) }
 }

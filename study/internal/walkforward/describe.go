@@ -58,7 +58,7 @@ func (r *trackRecord) describe(market int, p *history.Prices) results.Walk {
 		m, c := f.market, f.market.Calibration
 		described := results.Fold{
 			TrainBars: f.trainBars, Bars: f.Len(), From: m.Date(f.Start), To: m.Date(f.End - 1),
-			Ratio: m.Instruments[0].RatioAt(max(0, m.Instruments[0].Within(f.Fold).Start-1)), Centre: c.Centre, Scale: c.Sizes.Spread,
+			Ratio: f.ratio(), Centre: c.Centre, Scale: c.Sizes.Spread,
 		}
 		for _, pair := range c.Pairs {
 			described.Pairs = append(described.Pairs, results.Pair(pair))
@@ -70,6 +70,9 @@ func (r *trackRecord) describe(market int, p *history.Prices) results.Walk {
 			}
 			index++
 		}
+	}
+	if r.bars > 0 {
+		w.Prices, w.Basis = r.prices(), r.basis()
 	}
 	return w
 }

@@ -1,6 +1,7 @@
 package walkforward
 
 import (
+	"path/filepath"
 	"slices"
 
 	"github.com/shoal-rl/shoal/envs/history"
@@ -49,23 +50,39 @@ func (c *collector) addOwnLeaks(agent, point int, m *history.Market) {
 	}
 }
 
-// featurePairs pairs each agent that has features of its own with the first of its kind that has fewer
-// of them and no others, so that a verdict says whether the further ones help.
+// featurePairs pairs each agent that has features of its own with one that lacks them, so that a verdict says whether they help.
 func featurePairs(p protocol.Point) (pairs [][2]string) {
+	for agent, a := range p.Agents {
+		if _, without := ownFeatures(p, agent); without != "" {
+			pairs = append(pairs, [2]string{a.Name, without})
+		}
+	}
+	return pairs
+}
+
+// ownFeatures finds the first agent of the same kind that has fewer of an agent's features and no others.
+// It returns the names of those that it lacks, and its own.
+func ownFeatures(p protocol.Point, agent int) (further []string, without string) {
 	features := func(a protocol.Agent) []string {
 		if keys, ok := a.Keys.(*history.AgentKeys); ok {
 			return keys.Features
 		}
 		return nil
 	}
-	for _, a := range p.Agents {
-		hasFewer := func(other protocol.Agent) bool {
-			lacked := func(feature string) bool { return !slices.Contains(features(a), feature) }
-			return other.Kind() == a.Kind() && len(features(other)) < len(features(a)) && !slices.ContainsFunc(features(other), lacked)
+	lacks := func(a protocol.Agent, wanted []string) (names []string) {
+		for _, feature := range wanted {
+			if !slices.Contains(features(a), feature) {
+				names = append(names, filepath.Base(feature))
+			}
 		}
-		if other := slices.IndexFunc(p.Agents, hasFewer); other >= 0 {
-			pairs = append(pairs, [2]string{a.Name, p.Agents[other].Name})
+		return names
+	}
+	a := p.Agents[agent]
+	for _, other := range p.Agents {
+		further = lacks(other, features(a))
+		if other.Kind() == a.Kind() && further != nil && lacks(a, features(other)) == nil {
+			return further, other.Name
 		}
 	}
-	return pairs
+	return nil, ""
 }

@@ -14,15 +14,15 @@ import (
 // The metrics that only a history has, and one that it gives another meaning in returns.
 const (
 	grossReturn  = "return_on_gross" // a year's P&L over the mean gross value of a position
-	yearlyReturn = "yearly_return"
+	yearlyReturn = results.ReturnMetric
 	totalReturn  = "total_return"
-	volatility   = "volatility"
-	sortino      = "sortino"
+	volatility   = results.VolatilityMetric
+	sortino      = results.SortinoMetric
 	exposure     = "exposure"
-	tradeCount   = "trades"
-	hitRate      = "hit_rate"
-	holdingBars  = "holding_bars"
-	maxDrawdown  = "max_drawdown"
+	tradeCount   = results.TradesMetric
+	hitRate      = results.HitRateMetric
+	holdingBars  = results.HoldingMetric
+	maxDrawdown  = results.DrawdownMetric
 )
 
 const percent = "%"
@@ -105,7 +105,7 @@ func (s scorer) values(t tally) map[string]float64 {
 	values[grossReturn] = mean * s.barsPerYear
 	values[yearlyReturn] = 100 * math.Expm1(t.growth/t.bars*s.barsPerYear)
 	values[totalReturn] = 100 * math.Expm1(t.growth)
-	values[maxDrawdown] = -100 * math.Expm1(-t.deepest)
+	values[maxDrawdown] = s.fall(t.deepest)
 	values[exposure] = t.exposure / t.bars
 	return values
 }

@@ -137,7 +137,7 @@ func (p *plan) newJob(key string, a protocol.Agent, prices *history.Prices, m *h
 	if t.HeldOut == nil {
 		return job
 	}
-	stopping := &training.EarlyStopping{Score: envs.MeanPnL, Patience: prices.Patience}
+	stopping := &training.EarlyStopping{Score: envs.MeanPnL, Patience: prices.Patience, Shown: shownIn(m)}
 	if algos.UtilityOf(a.Algorithm).Averse() {
 		stopping.Score = envs.SharpeRatio
 	}
