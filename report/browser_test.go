@@ -130,6 +130,15 @@ func TestPagesInChromium(t *testing.T) {
 	t.Run("a price history", func(t *testing.T) {
 		page := render(t, trained(t, "testdata/prices.yaml"))
 		wantText(t, page, "Through time", "252 bars a year", "tabular (vote)", "hedge ratio", "fixed-point", "beats buy-and-hold")
+		wantText(t, page, "The last 120 bars", "Return in each year", "where seeds stopped", "hit rate")
+		for _, fault := range b.faults(t, page) {
+			t.Error(fault)
+		}
+	})
+
+	t.Run("many assets, beside a run in price units", func(t *testing.T) {
+		page := render(t, onPrices(t, "many", manyAssets(t)+", trade: allocate", tabular), onPrices(t, "units", onePair+", units: price", tabular))
+		wantText(t, page, "The best and the worst of tabular (vote)", "Growth of 1", "P&L in each year")
 		for _, fault := range b.faults(t, page) {
 			t.Error(fault)
 		}

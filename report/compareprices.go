@@ -67,6 +67,10 @@ func (v *view) pairOverTime(m *market, test string) (pairs []pair) {
 		if !ok || !e.agent.Learns() && slices.EqualFunc(e.blocks()[results.ProfitMetric], base.blocks()[results.ProfitMetric], slices.Equal) {
 			continue
 		}
+		decisive := e.objective()
+		if base.blocks()[decisive] == nil { // a utility that the other run lacks
+			decisive = results.ProfitMetric
+		}
 		for _, metric := range e.run.metricsIn(results.Score) {
 			ours, theirs := e.blocks()[metric.Name], base.blocks()[metric.Name]
 			if ours == nil || theirs == nil {
@@ -78,7 +82,7 @@ func (v *view) pairOverTime(m *market, test string) (pairs []pair) {
 			if base.agent.Name != e.agent.Name {
 				c.Baseline = base.agent.Name + " in " + base.run.label
 			}
-			c.Metric, c.Decisive = metric.Name, metric.Name == e.objective()
+			c.Metric, c.Decisive = metric.Name, metric.Name == decisive
 			pairs = append(pairs, pair{&c, e})
 		}
 	}

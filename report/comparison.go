@@ -58,11 +58,12 @@ func (v *view) comparisonTable(groups []pairGroup) terminal.Table {
 	for _, g := range groups {
 		for _, e := range filter(g.market.entries, func(e entry) bool { return e.cell(g.test) != nil }) {
 			m := e.run.Record.Metric(e.objective())
-			s, _ := e.statistics(g.test, m)
 			difference, bounds := "", ""
 			if c := g.decisive(e); c != nil {
+				m = e.run.Record.Metric(c.Metric)
 				difference, bounds = signed(m, c.Difference), interval(m, c.Interval)
 			}
+			s, _ := e.statistics(g.test, m)
 			label := m.Label
 			if m.Scale != 0 {
 				label = m.Heading()

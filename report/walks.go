@@ -39,6 +39,7 @@ func (v *view) walks(yield func(block) bool) {
 			b.Panels = []panel{r.equityPanel(w, agents), r.foldPanel(agents)}
 			if len(active) > 0 {
 				b.Panels = slices.Insert(b.Panels, 1, r.drawdownPanel(w, active))
+				b.InPairs = false
 				b.explain("A learner's drawdown and years are those of the vote of its seeds.")
 			}
 			if !yield(b) {

@@ -32,6 +32,13 @@ Verdict in the test rush
 	}
 }
 
+func withOwnFeature(s *results.Summary) {
+	s.Verdicts[0].EdgeTest = &results.EdgeTest{}
+	s.Walks = []results.Walk{{
+		Folds: []results.Fold{{}}, Agents: []results.WalkAgent{{Agent: "ppo", Features: []string{"tip"}, Without: "clerk"}},
+	}}
+}
+
 func TestTheShortFormKeepsEveryWarning(t *testing.T) {
 	for want, change := range map[string]func(*results.Summary){
 		"shows no edge over never trading and is ahead of clerk": func(s *results.Summary) { s.Verdicts[0].Edge = results.Unclear },
@@ -45,6 +52,16 @@ func TestTheShortFormKeepsEveryWarning(t *testing.T) {
 		},
 		"no edge that can be trusted. The feature tip is a likely leak of future prices. It is ahead of": func(s *results.Summary) {
 			s.Verdicts[0].Edge, s.Verdicts[0].Leaks, s.Verdicts[0].EdgeTest = results.Leaked, []string{"tip"}, &results.EdgeTest{}
+		},
+		"Its feature tip helps: +2.0 in served against clerk (95% interval 1.0 to 3.0).": withOwnFeature,
+		"Its feature tip seems to help, as a leak would": func(s *results.Summary) {
+			withOwnFeature(s)
+			s.Verdicts[0].Leaks = []string{"tip"}
+		},
+		"It loses all its capital": func(s *results.Summary) {
+			withOwnFeature(s)
+			s.Walks[0].InReturns = true
+			s.Cells[0].Metrics[results.DrawdownMetric] = results.Statistics{Min: 100, Max: 100}
 		},
 		"rests on jumps": func(s *results.Summary) {
 			s.Verdicts[0].Edge, s.Verdicts[0].EdgeTest = results.Unclear, &results.EdgeTest{Unmet: results.HoldsWithoutJumps}

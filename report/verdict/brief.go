@@ -180,7 +180,7 @@ func (b *brief) onHistory() []string {
 	if b.Edge != results.Better {
 		edge += whyNoEdge[b.EdgeTest.Unmet]
 	}
-	sentences := []string{edge + ".", leakSentence(b.Leaks)}
+	sentences := []string{edge + ".", leakSentence(b.Leaks), ruinSentence(b.run, b.cell)}
 	if claims := b.claims(b.comparisons(decisive), false); claims != nil {
 		sentences = append(sentences, "It "+list(claims)+".")
 	}

@@ -122,10 +122,12 @@ func roundTicks(low, high float64) []plot.Tick {
 	return ticks
 }
 
-// thinned keeps the ticks at the ends and at zero.
+// thinned keeps the tick at zero, and those at the ends that are well clear of it.
 func thinned(ticks []plot.Tick) (kept []plot.Tick) {
+	clearance := (ticks[len(ticks)-1].Value - ticks[0].Value) / 3
 	for i, tick := range ticks {
-		if i == 0 || i == len(ticks)-1 || tick.Value == 0 {
+		atEnd := i == 0 || i == len(ticks)-1
+		if tick.Value == 0 || atEnd && math.Abs(tick.Value) >= clearance {
 			kept = append(kept, plot.Tick{Value: tick.Value, Label: Number(tick.Value)})
 		}
 	}
