@@ -136,7 +136,7 @@ func TestPagesInChromium(t *testing.T) {
 		}
 	})
 
-	t.Run("many assets, beside a run in price units", func(t *testing.T) {
+	t.Run("many assets beside a run in price units", func(t *testing.T) {
 		page := render(t, onPrices(t, "many", manyAssets(t)+", trade: allocate", tabular), onPrices(t, "units", onePair+", units: price", tabular))
 		wantText(t, page, "The best and the worst of tabular (vote)", "Growth of 1", "P&L in each year")
 		for _, fault := range b.faults(t, page) {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/internal/stats"
 	"github.com/shoal-rl/shoal/study/results"
@@ -13,7 +15,7 @@ import (
 type assetTallies struct {
 	*trackRecord
 	byName map[string]*assetTally
-	listed []float64 // the number of instruments at each bar of the present fold
+	listed []float64 // the number of instruments of the present fold, at each of the panel's bars
 }
 
 type assetTally struct {
@@ -35,16 +37,15 @@ func (t *assetTally) unweighted(e *history.Entry) (pnl float64) {
 
 func (a *assetTallies) add(c *history.Close) {
 	f := a.folds[c.Stage]
+	if f.market.Instruments[0].Name == "" { // there is only one
+		return
+	}
 	if c.Bar == f.Start {
 		a.listed = f.listed()
 	}
-	sharers := 1.0
-	if a.inReturns {
-		sharers = max(1, a.listed[c.Bar-f.Start])
-	}
 	for at := range c.Entries {
 		e := &c.Entries[at]
-		if e.Name == "" || e.Place < 0 && e.PnL == 0 && e.Closed == nil { // the only asset, or a pair that has been dropped
+		if e.Place < 0 && e.PnL == 0 && e.Closed == nil { // a pair that has been dropped
 			continue
 		}
 		t := a.byName[e.Name]
@@ -52,9 +53,12 @@ func (a *assetTallies) add(c *history.Close) {
 			t = &assetTally{}
 			a.byName[e.Name] = t
 		}
-		alone := e.PnL * sharers
+		alone := e.PnL
 		if f.market.Trade == history.Allocate {
 			alone = t.unweighted(e)
+		} else if a.inReturns {
+			ordered := e.Bars[max(0, e.Bar-1-f.market.Delay)] // when what was held got its share of the capital
+			alone *= max(1, a.listed[ordered])
 		}
 		t.pnl += e.PnL
 		t.weight = e.Weight
@@ -62,15 +66,14 @@ func (a *assetTallies) add(c *history.Close) {
 	}
 }
 
-// listed counts, at each bar, the instruments whose prices have begun and not yet ended.
+// listed counts, at each of the panel's bars, the instruments whose prices have begun and not yet ended.
 func (f fold) listed() []float64 {
-	counts := make([]float64, f.Len())
+	changes := make([]float64, f.market.Len()+1)
 	for _, i := range f.market.Instruments {
-		for bar := max(f.Start, int(i.Bars[0])); bar < min(f.End, int(i.Bars[i.Len()-1])+1); bar++ {
-			counts[bar-f.Start]++
-		}
+		changes[i.Bars[0]]++
+		changes[i.Bars[i.Len()-1]+1]--
 	}
-	return counts
+	return floats.CumSum(changes, changes)
 }
 
 // scores lists the assets by falling contribution to a record of so many bars.

@@ -66,7 +66,7 @@ func (f fold) meanMoves() []float64 {
 		own := i.Within(f.Fold)
 		for bar := max(1, own.Start); bar < own.End; bar++ {
 			at := int(i.Bars[bar]) - f.Start
-			moves[at] += i.Move(bar-1, f.market.InReturns) / listed[at]
+			moves[at] += i.Move(bar-1, f.market.InReturns) / listed[i.Bars[bar]]
 		}
 	}
 	return moves
