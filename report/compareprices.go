@@ -42,6 +42,10 @@ func (e entry) isOnlyLearner() bool {
 	return e.agent.Learns() && len(filter(e.run.Record.Agents, results.Agent.Learns)) == 1
 }
 
+func (e entry) earnsAs(other entry) bool {
+	return slices.EqualFunc(e.blocks()[results.ProfitMetric], other.blocks()[results.ProfitMetric], slices.Equal)
+}
+
 // counterpart is what an entry on prices is compared with, in the earliest run on the same bars
 // and costs that has one: its namesake, or that run's only learner if it is its own run's.
 func (v *view) counterpart(m *market, e entry) (entry, bool) {
@@ -64,7 +68,7 @@ func (v *view) pairOverTime(m *market, test string) (pairs []pair) {
 			continue
 		}
 		base, ok := v.counterpart(m, e)
-		if !ok || !e.agent.Learns() && slices.EqualFunc(e.blocks()[results.ProfitMetric], base.blocks()[results.ProfitMetric], slices.Equal) {
+		if !ok || !e.agent.Learns() && e.earnsAs(base) {
 			continue
 		}
 		decisive := e.objective()

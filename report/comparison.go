@@ -52,7 +52,10 @@ func (v *view) changedSettings() string {
 // comparisonTable has each agent's objective in each run. It leaves out the columns that are empty.
 func (v *view) comparisonTable(groups []pairGroup) terminal.Table {
 	const labels, scoreColumn = 5, 4
-	head := []string{"setting", "test", "agent", "run", "score", "mean", v.confidence() + " interval", "difference", "its interval", "Sharpe"}
+	head := []string{
+		"setting", "test", "agent", "run", "score",
+		"mean", v.confidence() + " interval", "difference", "its interval", "Sharpe",
+	}
 	var rows [][]string
 	var scores []string
 	for _, g := range groups {

@@ -116,8 +116,8 @@ func (r *run) assetBlock(w results.Walk) block {
 	if all.Rows == nil {
 		return block{}
 	}
-	b.Notes = []string{"Contributions add up to the agent's total. The other figures are those of one asset or pair with all the capital, " +
-		"so they can be set against a study of it alone. " + results.AssetsFile + " has them all."}
+	b.Notes = []string{"Contributions add up to the agent's total. The other figures are those of one asset or pair " +
+		"with all the capital, so they can be set against a study of it alone. " + results.AssetsFile + " has them all."}
 	contribution, heading := r.amounts(), "contribution"
 	if w.InReturns {
 		contribution, heading = ratio, "contribution ("+results.PercentAYear+")"

@@ -24,7 +24,7 @@ func (v *view) differences(heading string, pairs []pair) block {
 			"The words are the finding after Holm's correction for the number of comparisons.", v.confidence()),
 	}
 	if len(pairs) > 0 && pairs[0].run.Summary.SharedHistory {
-		b.Caption = strings.Replace(b.Caption, "paths, so they are compared seed by seed", "bars, so they are compared block by block of time", 1)
+		b.Caption = strings.Replace(b.Caption, "paths, so they are compared seed by seed", "bars, so they are paired over time as well", 1)
 	}
 	t := &table{
 		Title: "Table of paired comparisons", Folded: true, Names: 4,

@@ -60,6 +60,17 @@ func TestLeaksAndUnequalBudgetsHaveBadges(t *testing.T) {
 	}
 }
 
+func TestALossOfAllTheCapitalHasABadge(t *testing.T) {
+	ruined := &results.Cell{OK: 1, Metrics: map[string]results.Statistics{results.DrawdownMetric: {Max: 100}}}
+	for inReturns, want := range map[bool][]badge{true: {{"failed", "loses all its capital"}}, false: nil} {
+		summary := results.Summary{Walks: []results.Walk{{InReturns: inReturns}}}
+		r := &run{Run: &results.Run{Summary: summary}, cells: map[cellKey]*results.Cell{{}: ruined}}
+		if got := r.badges(results.Verdict{}); !slices.Equal(got, want) {
+			t.Errorf("the badges are %v; want %v", got, want)
+		}
+	}
+}
+
 func TestVerdictsAndFailuresAreShown(t *testing.T) {
 	r := awkward["failed seeds"]()[0]
 	page := render(t, r)

@@ -36,27 +36,20 @@ func (r *run) positionBlock(w results.Walk, agent results.WalkAgent) block {
 	}
 	if w.Prices.Asset != "" {
 		b.explain("The index holds equal long positions in all that is traded, at no cost. Under it are the sums of the agent's weights.")
-	} else if w.Prices.Spread {
+	} else if w.Pair {
 		b.explain("The spread is taken at each fold's hedge ratio, so it may jump where a fold starts, which earns nothing.")
 	}
 	return b
 }
 
-func priceWord(p *results.Prices) string {
-	if p.Spread {
-		return "spread"
-	}
-	return "price"
-}
-
 func wholePanel(w results.Walk, d *results.Diary) panel {
 	x, times := timeAxis(w)
-	y, held := chart.Axis{Label: priceWord(w.Prices)}, "position"
+	y, held := chart.Axis{Label: w.Prices.Label}, "position"
 	if w.Prices.Asset != "" {
 		y.Label, held = "index", "weights"
 	}
 	prices, long, short := float64s(w.Prices.Whole), float64s(d.Long), float64s(d.Short)
-	if slices.Min(prices) > 0 && !w.Prices.Spread && growsManyfold(prices) {
+	if slices.Min(prices) > 0 && !w.Pair && growsManyfold(prices) {
 		y = chart.Axis{Label: y.Label + " (log scale)", Log: true}
 	}
 	var net []float64
@@ -72,7 +65,7 @@ func recentPanel(p *results.Prices, d *results.Diary) panel {
 		bars = append(bars, float64(i+1-len(d.Recent)))
 		long, short = append(long, max(position, 0)), append(short, min(position, 0))
 	}
-	pane := shadedPane(chart.Axis{Label: priceWord(p)}, bars, float64s(p.Recent), float64s(d.Recent))
+	pane := shadedPane(chart.Axis{Label: p.Label}, bars, float64s(p.Recent), float64s(d.Recent))
 	x := chart.Axis{Label: "bars from " + p.Until, Tight: true}
 	return positionPanel(joined("The last "+plural(len(bars), "bar"), p.Asset), x, bars, pane, "position", long, short)
 }

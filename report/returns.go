@@ -89,7 +89,8 @@ func (r *run) fillWithMeans(t *table, market int, names []string) {
 			return figureOf(m, unseen.Spread(m.Name).Mean) + " (" + figureOf(m, seen.Spread(m.Name).Mean) + ")"
 		})
 		if vote := agent.Vote; vote != nil {
-			add(agent.Diarist(), vote.Intervals[results.FoldMetric], func(m results.Metric) string { return figureOf(m, vote.Values[m.Name]) })
+			value := func(m results.Metric) string { return figureOf(m, vote.Values[m.Name]) }
+			add(agent.Diarist(), vote.Intervals[results.FoldMetric], value)
 		}
 	}
 }

@@ -42,7 +42,8 @@ func (e entry) stoppingBlock(heading string) block {
 		scores := chart.Pane{Y: chart.Axis{Label: axisLabel(score)}, Height: 160, Series: lines}
 		kept := chart.Pane{Y: chart.Axis{Label: "% kept", Cover: []float64{0}, Few: true}, Height: 50, Series: keptStems(curve, heldOut)}
 		alt := fmt.Sprintf("%s on the training and the held-out bars, and the share of seeds that keep each stop.", capital(score.Label))
-		b.Panels = append(b.Panels, panel{Title: capital(score.Label) + ", and where seeds stopped", Chart: chart.Lines(alt, x, scores, kept)})
+		title := capital(score.Label) + ", and where seeds stopped"
+		b.Panels = append(b.Panels, panel{Title: title, Chart: chart.Lines(alt, x, scores, kept)})
 	}
 	return b
 }

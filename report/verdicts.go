@@ -36,6 +36,9 @@ func (r *run) badges(verdict results.Verdict) []badge {
 	if cell.Failed > 0 {
 		all = append(all, badge{"failed", count(cell.Failed) + " of " + plural(cell.Failed+cell.OK, "seed") + " failed"})
 	}
+	if r.Summary.InReturns() && cell.Spread(results.DrawdownMetric).Max >= 100 {
+		all = append(all, badge{"failed", "loses all its capital"})
+	}
 	hasEdge := verdict.Edge != results.Unclear && verdict.Edge != results.Worse
 	if !hasEdge {
 		all = append(all, noEdge)

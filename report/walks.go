@@ -127,7 +127,8 @@ func foldTable(w results.Walk) *table {
 	fitted := func(x float64) string { return strconv.FormatFloat(x, 'g', 5, 64) }
 	for i, f := range w.Folds {
 		cells := map[string]string{
-			"fold": count(i + 1), "from": f.From, "to": f.To, "pairs": f.Picks(), "test bars": count(f.Bars), "training bars": count(f.TrainBars),
+			"fold": count(i + 1), "from": f.From, "to": f.To, "pairs": f.Picks(),
+			"test bars": count(f.Bars), "training bars": count(f.TrainBars),
 			"centre": fitted(f.Centre), "scale": fitted(f.Scale), "hedge ratio": fitted(f.Ratio),
 		}
 		var row []string

@@ -43,8 +43,11 @@ func ruinSentence(run *results.Run, cell *results.Cell) string {
 // featureSentence says whether an agent's own features help. It is empty unless the study has an agent that lacks them.
 func featureSentence(run *results.Run, v results.Verdict) string {
 	agent := run.Summary.WalkAgentOf(v.Agent, v.Market)
+	if agent == nil || agent.Without == "" {
+		return ""
+	}
 	at := slices.IndexFunc(run.Summary.Comparisons, func(c results.Comparison) bool {
-		return agent != nil && c.Decisive && c.Agent == v.Agent && c.Market == v.Market && c.Baseline == agent.Without
+		return c.Decisive && c.Agent == v.Agent && c.Market == v.Market && c.Baseline == agent.Without
 	})
 	if at < 0 || !run.Summary.Comparisons[at].Interval.Low.Known() {
 		return ""

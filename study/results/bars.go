@@ -99,7 +99,8 @@ func (l *Ledger) WriteFile(w io.Writer, name string) error {
 
 func (l *Ledger) writeTrades(w io.Writer) error {
 	header := []string{
-		"agent", "point", "test", "asset", "side", "entry_date", "exit_date", "entry_price", "exit_price", "pnl", "hit", "holding_bars", "closed_by",
+		"agent", "point", "test", "asset", "side", "entry_date", "exit_date", "entry_price", "exit_price",
+		"pnl", "hit", "holding_bars", "closed_by",
 	}
 	return writeRows(w, header, l.Trades, func(row []string, t Trade) []string {
 		row = append(row, AsText(t.Agent), strconv.Itoa(t.Point), t.Test, AsText(t.Asset), t.Side, t.EntryDate, t.ExitDate)

@@ -42,7 +42,7 @@ type Prices struct {
 	Recent Series `json:"recent"`
 	Asset  string `json:"asset,omitempty"`
 	Until  string `json:"until"` // the date of Recent's last bar
-	Spread bool   `json:"spread,omitempty"`
+	Label  string `json:"label"` // says whether Recent is a price or a spread
 }
 
 // A Diary is what an agent did through a walk-forward record. That of a learner is what the vote of its seeds did.

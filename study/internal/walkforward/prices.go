@@ -32,7 +32,10 @@ func (r *trackRecord) recent() (*history.Instrument, history.Fold) {
 func (r *trackRecord) prices() *results.Prices {
 	shown, recent := r.recent()
 	last := max(0, recent.End-1)
-	p := &results.Prices{Asset: shown.Name, Until: shown.Date(last), Spread: shown.Hedge != nil}
+	p := &results.Prices{Asset: shown.Name, Until: shown.Date(last), Label: "price"}
+	if shown.Hedge != nil {
+		p.Label = "spread"
+	}
 	for bar := recent.Start; bar < recent.End; bar++ {
 		p.Recent = append(p.Recent, float32(shown.Spread(bar, shown.RatioAt(last))))
 	}
