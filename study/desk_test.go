@@ -262,3 +262,14 @@ func TestTheNextOrderDoesNotDependOnTheLengthOfTheFile(t *testing.T) {
 		t.Errorf("the cases are %v and %v", short.Cases, long.Cases)
 	}
 }
+
+func TestATraderThatLosesAllItsCapitalHasNoEdge(t *testing.T) {
+	// The rule is short at the highest price, which then more than doubles for a bar.
+	price := geometric(1, 6000, 0.5)
+	top := 5000 + slices.Index(price[5000:5900], slices.Max(price[5000:5900]))
+	c := onFiles(t, "seeds: 1\nenv: {kind: prices, file: a.csv, delay: 0, bad_prices: keep, splits: keep}\nagents: [{kind: rule}]",
+		map[string][]float64{"a.csv": testutil.Scaled(price, top+1, top+2, 2.3)})
+	if v := verdictOn(run(t, c, 1), "rule"); v.Edge == results.Better || v.EdgeTest.Unmet != results.KeepsItsCapital {
+		t.Errorf("%s: %s", v.EdgeTest.Unmet, v.Sentence)
+	}
+}

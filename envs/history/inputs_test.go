@@ -93,12 +93,12 @@ func TestOnlyASpreadStaysInPriceUnits(t *testing.T) {
 		price, hedge []float64
 		returns      bool
 	}{
-		"a growing price":       {hundredfold(1, 200), nil, true},
-		"a crash":               {crash, nil, true},
-		"a spread":              {testutil.Reverting(1, 200, 0, 0.9), nil, false},
-		"a spread above zero":   {low, nil, false},
-		"a negative day":        {oneBadDay, nil, false},
-		"that day with a hedge": {oneBadDay, hundredfold(1, 200), true},
+		"a growing price":     {hundredfold(1, 200), nil, true},
+		"a crash":             {crash, nil, true},
+		"a spread":            {testutil.Reverting(1, 200, 0, 0.9), nil, false},
+		"a spread above zero": {low, nil, false},
+		"a negative day":      {oneBadDay, nil, false},
+		"that day in a hedge": {hundredfold(1, 200), oneBadDay, false},
 	} {
 		p := open(t, c.price, c.hedge, func(p *history.Prices) { p.BadPrices, p.Splits = "keep", "keep" })
 		if p.InReturns() != c.returns || (p.NearZero() == "") != c.returns {

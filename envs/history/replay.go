@@ -240,14 +240,18 @@ func (everyBar) Step(s envs.State, _ graph.Expr, _ envs.Noise) envs.Transition {
 	return envs.Transition{Next: envs.State{s[atRow].Add(1), s[ordered]}, Reward: s[atRow].Block().Float(0)}
 }
 
+// fewestScoredEpisodes keeps a long episode from taking all the steps of a score.
+const fewestScoredEpisodes = 64
+
 // Scored returns an environment to score a policy on while it trains, and the steps that this takes. It goes
-// through all the bars of one instrument, or through episodes that are drawn from several, of up to so many steps in all.
+// through all the bars of a lone instrument if they are at most so many, and otherwise through episodes drawn at random.
 func (m *Market) Scored(most int) (env envs.Env, steps int) {
 	scored := *m
-	if len(m.Instruments) == 1 {
+	if len(m.Instruments) == 1 && m.Decisions() <= most {
 		scored.episode = 0
 		return &scored, m.Decisions()
 	}
 	// An episode that meets the end of its instrument is shorter, and draws overlap.
-	return &scored, max(min(4*m.Decisions(), most), m.episode)
+	scored.episode = min(m.episode, most/fewestScoredEpisodes)
+	return &scored, max(min(4*m.Decisions(), most), scored.episode)
 }

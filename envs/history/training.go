@@ -6,7 +6,7 @@ import "github.com/shoal-rl/shoal/envs"
 type Stopping struct {
 	EarlyStopping bool `key:"early_stopping" default:"true" help:"Hold out the last validation_share of each training part, and keep each seed's policy from the stop at which it did best there."`
 	Stops         int  `key:"stops" default:"20" range:"[2, 1000]" help:"How often in training each seed is scored for early stopping, closer together at first."`
-	Patience      int  `key:"patience" default:"5" range:"[1, 1000]" unit:"stops" help:"After so many stops in a row with no new best, no later policy is kept."`
+	Patience      int  `key:"patience" default:"10" range:"[1, 1000]" unit:"stops" help:"After so many stops in a row with no new best, no later policy is kept."`
 }
 
 // A Training is what an agent learns from in one training part.

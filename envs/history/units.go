@@ -3,49 +3,30 @@ package history
 import (
 	"fmt"
 	"math"
-	"slices"
 )
 
-// nearZero lists the first few bars at which a price makes no base for a return. It is then zero or
-// negative, or is about to double from within two typical moves of zero. Later prices change no earlier finding.
-func nearZero(price []float64, most int) (bars []int) {
+// firstNearZero is the first bar at which a price makes no base for a return, or the number of bars. It is then zero or
+// negative, or has doubled from within two typical moves of zero. Later prices change no earlier finding.
+func firstNearZero(price []float64) int {
 	const recent = 10
-	for bar := 0; bar < len(price) && len(bars) < most; bar++ {
-		found := price[bar] <= 0
-		if !found && bar > recent && price[bar] > 2*price[bar-1] {
-			large := 0
-			for i := bar - recent; i < bar; i++ {
-				if 2*math.Abs(price[i]-price[i-1]) >= price[bar-1] {
-					large++
-				}
+	for bar, x := range price {
+		if x <= 0 {
+			return bar
+		}
+		if bar <= recent || x <= 2*price[bar-1] {
+			continue
+		}
+		large := 0
+		for i := bar - recent; i < bar; i++ {
+			if 2*math.Abs(price[i]-price[i-1]) >= price[bar-1] {
+				large++
 			}
-			found = 2*large >= recent
 		}
-		if found {
-			bars = append(bars, bar)
-		}
-	}
-	return bars
-}
-
-// spreadFrom is the bar from which a history is known to be a spread itself, or its length if it is none.
-// A pair's other leg keeps its value up through a few bars at which one is near zero.
-func (h *History) spreadFrom() int {
-	const ofOneLeg = 5
-	if h.Hedge == nil {
-		return append(nearZero(h.Price.Values, 1), h.Len())[0]
-	}
-	first := h.Len()
-	price, hedge := nearZero(h.Price.Values, ofOneLeg), nearZero(h.Hedge.Values, ofOneLeg)
-	for _, bars := range [][]int{price, hedge} {
-		if len(bars) == ofOneLeg {
-			first = min(first, bars[ofOneLeg-1])
+		if 2*large >= recent {
+			return bar
 		}
 	}
-	if both := slices.IndexFunc(price, func(bar int) bool { return slices.Contains(hedge, bar) }); both >= 0 {
-		first = min(first, price[both])
-	}
-	return first
+	return len(price)
 }
 
 // returnsUntil is the number of a panel's first bars whose P&L can be a return. With fewer than all, the record
@@ -55,7 +36,10 @@ func (t *Terms) returnsUntil(panel *Panel, many bool) (int, error) {
 		return 0, nil
 	}
 	if h := panel.Assets[0]; t.Units != Returns && !many {
-		until := h.spreadFrom()
+		until := firstNearZero(h.Price.Values)
+		if h.Hedge != nil {
+			until = min(until, firstNearZero(h.Hedge.Values))
+		}
 		if until < h.Len() && (t.VolatilityTarget > 0 || t.StopLoss > 0) {
 			return 0, fmt.Errorf("units: the prices come near zero on %s, so volatility_target and stop_loss would be in price units; "+
 				"set units: price if that is meant", h.Date(until))

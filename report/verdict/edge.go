@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"math"
+	"slices"
 
 	"github.com/shoal-rl/shoal/internal/stats"
 	"github.com/shoal-rl/shoal/study/results"
@@ -15,6 +16,7 @@ type Timing struct {
 	AllBars      Gains
 	WithoutJumps Gains   // see [stats.Jumps]
 	WithoutBest  float64 // the total P&L of all but its best [Handful] of bars
+	Ruined       bool    // whether some bar took all its capital
 }
 
 // Gains are a trader's P&L a bar in each block of time, less that of two traders with no skill.
@@ -57,7 +59,17 @@ func testEdge(seeds []*Timing) *results.EdgeTest {
 	if withoutBest.Value <= 0 {
 		require(test, results.HoldsWithoutBest, 1)
 	}
+	if mostlyRuined(seeds) {
+		require(test, results.KeepsItsCapital, 1)
+	}
 	return test
+}
+
+// mostlyRuined reports whether at least half of the seeds that did not fail lost all their capital.
+func mostlyRuined(seeds []*Timing) bool {
+	sound := slices.DeleteFunc(slices.Clone(seeds), func(t *Timing) bool { return t == nil })
+	ruined := slices.DeleteFunc(slices.Clone(sound), func(t *Timing) bool { return !t.Ruined })
+	return len(ruined) > 0 && 2*len(ruined) >= len(sound)
 }
 
 // aboveZero is the two-sided p-value of a positive estimate, and 1 for any other.

@@ -174,7 +174,7 @@ func (a *analysis) evidence(test *results.EdgeTest, profit results.Metric) strin
 	passive := fmt.Sprintf("a passive holding of its mean position of %s (%s%s; %s)", test.MeanPosition.Fixed(2),
 		signed(lead, decimals), cmp.Or(yearly(profit), " a bar"), intervalWords(profit.ShownInterval(test.OverPassiveInterval), decimals))
 	switch test.Unmet {
-	case results.BeatsFlat:
+	case results.BeatsFlat, results.KeepsItsCapital: // of which other sentences speak
 		return ""
 	case results.BeatsPassive:
 		trend := "rising"

@@ -133,6 +133,7 @@ const (
 	BeatsPassive       Condition = "beats a passive holding"
 	HoldsWithoutJumps  Condition = "holds without jumps"
 	HoldsWithoutBest   Condition = "holds without its best bars"
+	KeepsItsCapital    Condition = "keeps its capital"
 	SurvivesCorrection Condition = "survives Holm's correction"
 	SeesNoLeak         Condition = "sees no likely leak"
 )

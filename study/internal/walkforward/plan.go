@@ -124,7 +124,7 @@ func (s stage) validate(label string, part history.Fold) (*training.Job, *ensemb
 	return s.testOn(label, history.Fold{Start: part.Start, End: later.Start}, later)
 }
 
-// The most steps on which a policy of many instruments is scored at a stop. Only the held-out score decides anything.
+// The most steps on which a policy is scored at a stop. Only the held-out score decides anything.
 const (
 	trainScored   = 1 << 14
 	heldOutScored = 1 << 16

@@ -75,7 +75,7 @@ func unitTerm(p *history.Prices) string {
 		unit += " against its hedge"
 	}
 	if date := p.NearZero(); date != "" {
-		unit += ", since on " + date + " the price is near or below zero and so has no return"
+		unit += ", since on " + date + " a price is near or below zero and so has no return"
 	}
 	return unit + "."
 }

@@ -107,7 +107,10 @@ func (r *trackRecord) timing(p pricePaths, seed int) *verdict.Timing {
 			passed[i]++
 		}
 	}
-	return &verdict.Timing{AllBars: all.byBlock(r.bars), WithoutJumps: calm.byBlock(r.bars), WithoutBest: withoutBest(pnl)}
+	return &verdict.Timing{
+		AllBars: all.byBlock(r.bars), WithoutJumps: calm.byBlock(r.bars), WithoutBest: withoutBest(pnl),
+		Ruined: r.inReturns && slices.ContainsFunc(pnl, func(x float64) bool { return x <= -1 }),
+	}
 }
 
 // gains sums a strategy's P&L by block of time, beside what a passive holding needs.
