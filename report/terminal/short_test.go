@@ -42,7 +42,7 @@ func withOwnFeature(s *results.Summary) {
 func TestTheShortFormKeepsEveryWarning(t *testing.T) {
 	for want, change := range map[string]func(*results.Summary){
 		"shows no edge over never trading and is ahead of clerk": func(s *results.Summary) { s.Verdicts[0].Edge = results.Unclear },
-		"budget is unequal to that of clerk":                     func(s *results.Summary) { s.Comparisons[0].UnequalBudgets = true },
+		"budget differs from that of clerk":                      func(s *results.Summary) { s.Comparisons[0].UnequalBudgets = true },
 		"one shared training path":                               func(s *results.Summary) { s.Comparisons[0].Conditional = true },
 		"too few seeds":                                          func(s *results.Summary) { s.Comparisons[0].Outcome = results.Untested },
 		"failed in every seed":                                   func(s *results.Summary) { s.Cells[0].OK = 0 },

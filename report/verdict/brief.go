@@ -156,7 +156,7 @@ func (b *brief) budgets() string {
 	if others == nil {
 		return ""
 	}
-	return "Its budget is unequal to that of " + list(others) + "."
+	return "Its training budget differs from that of " + list(others) + "."
 }
 
 func (b *brief) choice() string {
