@@ -10,7 +10,7 @@ PYTHON_BIN = $(shell scripts/fetch jax python=3.12 jax=0.9.0 'jaxlib=0.9.0=cpu*'
 NEWER_JAX_BIN = $(shell scripts/fetch jax-newer python=3.12 jax=0.10.2 'jaxlib=0.10.2=cpu*')/bin
 NVDISASM = $(shell scripts/fetch disassembler cuda-version=12.9 cuda-nvdisasm)/bin/nvdisasm
 
-.PHONY: build test test-race test-long test-slurm test-install test-image test-peer dist lint lint-python gpu test-gpu gpu-bundle test-gpu-bundle bench bench-scaling bench-kernels
+.PHONY: build test test-race test-long test-slurm test-install test-tutorial test-image test-peer dist lint lint-python gpu test-gpu gpu-bundle test-gpu-bundle bench bench-scaling bench-kernels
 
 # bin/shoal for the CPU alone.
 build:
@@ -36,6 +36,10 @@ test-slurm:
 test-install:
 	scripts/test-install
 
+# The commands of docs/tutorial.md, which must print what the page shows.
+test-tutorial:
+	go test -tags tutorial -count=1 -run Tutorial ./internal/testing/manual
+
 # Dockerfile.cuda, built and run without Docker. It needs root, buildah and debootstrap.
 test-image:
 	scripts/test-image
@@ -55,9 +59,9 @@ lint:
 	@unformatted=$$(find . -path './.*' -prune -o -name '*.go' -exec gofmt -l {} +); \
 		test -z "$$unformatted" || { echo "Run gofmt on:"; echo "$$unformatted"; exit 1; }
 	go vet ./...
-	$(WITH_CUDA) go vet -tags gpu,long,slurm ./...
+	$(WITH_CUDA) go vet -tags gpu,long,slurm,tutorial ./...
 	"$(LINTER)" run ./...
-	$(WITH_CUDA) "$(LINTER)" run --build-tags gpu,long,slurm ./...
+	$(WITH_CUDA) "$(LINTER)" run --build-tags gpu,long,slurm,tutorial ./...
 
 # bin/shoal for CUDA where there is a GPU, and for the CPU where there is none.
 gpu:

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/shoal-rl/shoal/internal/testing/manual"
+	"github.com/shoal-rl/shoal/report/terminal"
 	"github.com/shoal-rl/shoal/study/results"
 )
 
@@ -88,6 +90,15 @@ func TestDeepAgentsEarnNearlyTheMostInTheShippedStudy(t *testing.T) {
 		if v := verdictOn(r, agent); !strings.HasPrefix(v.Sentence, agent+" beats rule on daily P&L") {
 			t.Error(v.Sentence)
 		}
+	}
+	// The README shows this study's output. It is checked here, so that the suite trains the study only once.
+	blocks := manual.Blocks(t, "../README.md")
+	shown := slices.IndexFunc(blocks, func(b manual.Block) bool { return b.Language == "text" })
+	if shown < 0 {
+		t.Fatal("the README shows no output")
+	}
+	if err := manual.Shows(terminal.Summary(r), blocks[shown].Text); err != nil {
+		t.Error("README.md:", err)
 	}
 }
 
