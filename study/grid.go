@@ -43,8 +43,9 @@ func decodeGrid(source *settings.Source, name string) (*Config, error) {
 			return nil, s.entry.Errorf("key", "%s cannot be swept; allowed: a key within env, data, an agent or a test, "+
 				"but no name, and only the kind of an agent that has a name", s.key)
 		}
-		if err := checkKindSweep(c, key); err != nil {
-			return nil, s.entry.Errorf("key", "%w", err)
+		if strings.HasSuffix(key, ".kind") && c.leadsLearners(key) {
+			return nil, s.entry.Errorf("key", "%s cannot be swept, since its rivals learn and take keys from it; "+
+				"allowed: one agent for each kind", key)
 		}
 		c.Grid = append(c.Grid, Axis{key, make([]string, len(s.values))})
 	}

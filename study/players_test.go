@@ -70,6 +70,10 @@ func TestWrongSeatsAreRefusedByTheirKeys(t *testing.T) {
 		`{env: {kind: duopoly}, agents: [{kind: ppo, start_from: earlier}]}`:                       "agents.ppo.start_from: the seats of a game cannot",
 		`{env: {kind: duopoly}, agents: [{kind: tabular, initial: mean-reward, gamma: 1}]}`:        "agents.tabular.initial: with a gamma of 1",
 		`{env: {kind: dealers}, agents: [{kind: nash}], tests: [{name: more, env: {dealers: 3}}]}`: "tests.more.env: its observations or actions differ",
+		`{env: {kind: dilemma}, agents: [{name: a, kind: ppo, rivals: [{kind: dqn}]}],
+			grid: [{key: agents.a.kind, values: [ppo, a2c]}]}`: "agents.a.kind cannot be swept, since its rivals learn",
+		`{env: {kind: dilemma}, agents: [{kind: ppo, rivals: [{kind: dqn}]}],
+			search: {ranges: [{key: agents.ppo.gamma, from: 0.5, to: 0.9}]}}`: "agents.ppo.gamma cannot be searched",
 	} {
 		if _, err := study.Parse("mine.yaml", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives the error %v; want %q", text, err, want)

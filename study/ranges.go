@@ -114,6 +114,9 @@ func (c *Config) checkRange(r Range) error {
 	if c.sweeps(r.Key) {
 		return fmt.Errorf("key: the grid sweeps %s too; keep one of the two", r.Key)
 	}
+	if c.leadsLearners(r.Key) {
+		return fmt.Errorf("key: %s cannot be searched, since the agent's rivals learn and take keys from it; allowed: a grid", r.Key)
+	}
 	for _, point := range c.points() {
 		key, err := point.searchable(r.Key)
 		if err != nil {

@@ -3,7 +3,6 @@ package study
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -76,14 +75,12 @@ func inherit(lineup *algos.Lineup, rival algos.Algorithm) (err error) {
 	return err
 }
 
-// checkKindSweep refuses to sweep the kind of an agent whose listed rivals learn, since their keys follow its own.
-func checkKindSweep(c *Config, key string) error {
-	for _, a := range c.Agents {
-		if key == agentSection(a).path+".kind" && len(algos.RivalsOf(a.Algorithm)) > 0 && algos.RivalsLearn(a.Algorithm) {
-			return fmt.Errorf("%s cannot be swept, since its rivals learn and take keys from it; allowed: one agent for each kind", key)
-		}
-	}
-	return nil
+// leadsLearners reports whether a full key belongs to an agent whose listed rivals learn, and so take keys from it.
+func (c *Config) leadsLearners(key string) bool {
+	return slices.ContainsFunc(c.Agents, func(a Agent) bool {
+		own, within := strings.CutPrefix(key, agentSection(a).path+".")
+		return within && !strings.Contains(own, ".") && len(algos.RivalsOf(a.Algorithm)) > 0 && algos.RivalsLearn(a.Algorithm)
+	})
 }
 
 func rivalSections(a Agent) (sections []section) {
