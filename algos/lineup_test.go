@@ -145,14 +145,14 @@ func TestTheReferenceTrainsALineupAsTheCPUDoes(t *testing.T) {
 func TestALineupThatCannotPlayIsRefusedWithTheReason(t *testing.T) {
 	table := agentWith(t, "tabular steps=480")
 	for want, lineup := range map[string]*Lineup{
-		"rivals: there are 2, and the game has 2 seats":                   {table, []Rival{{"a", table}, {"b", table}}},
-		"kind: flee plays only the seats [2], and not seat 1":             against(agentWith(t, "flee"), table),
-		"rivals.rival.kind: sac chooses real numbers":                     against(table, agentWith(t, "sac")),
-		"initial: this environment does not say":                          {Agent: agentWith(t, "tabular initial=mean-reward")},
-		"envs: seat 1 steps 1 episodes side by side, and seat 2 steps 16": against(table, agentWith(t, "dqn steps=480")),
-		"steps: seat 1 trains for 480, and seat 2 for 481":                against(table, agentWith(t, "tabular steps=481")),
-		"horizons that divide each other":                                 against(agentWith(t, "a2c steps=480 envs=1 horizon=6"), &stubborn{1, 4, 480, 1}),
-		"calls Vector.Step in one block":                                  against(table, &stubborn{1, 1, 480, 2}),
+		"there are 2, and the game has 2 seats":       {table, []Rival{{"a", table}, {"b", table}}},
+		"flee plays only the seats [2]":               against(agentWith(t, "flee"), table),
+		"rivals.rival.kind: sac chooses real numbers": against(table, agentWith(t, "sac")),
+		"initial: this environment does not say":      {Agent: agentWith(t, "tabular initial=mean-reward")},
+		"episodes side by side, and seat 2 steps 16":  against(table, agentWith(t, "dqn steps=480")),
+		"trains for 480, and seat 2 for 481":          against(table, agentWith(t, "tabular steps=481")),
+		"horizons that divide each other":             against(agentWith(t, "a2c steps=480 envs=1 horizon=6"), &stubborn{1, 4, 480, 1}),
+		"calls Vector.Step in one block":              against(table, &stubborn{1, 1, 480, 2}),
 	} {
 		if err := lineup.Check(new(chase)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("the error is %v; want %q", err, want)

@@ -60,7 +60,7 @@ func checkGame(env Env) error {
 	case spec.Actions > 0 || width != spec.ActionWidth():
 		return fmt.Errorf("its Seats choose %d numbers in all; allowed: Choices or Controls, with one for each of those", width)
 	case spec.Market || spec.Contest || spec.Alternates:
-		return errors.New("Market, Contest and Alternates are for one player; leave them out")
+		return errors.New("it sets Market, Contest or Alternates, which are for one player; leave them out")
 	case hasRepeats(featureNames(spec.Features)):
 		return errors.New("two Features have one name; give each its own")
 	}

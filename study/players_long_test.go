@@ -45,7 +45,8 @@ func TestADealerLearnsTheExactBestReply(t *testing.T) {
 		spread, profit := distribution(r, "tabular", "own_spread"), distribution(r, "tabular", "own_profit")
 		furthest := max(float64(spread.Max)-want.spread, want.spread-float64(spread.Min))
 		if furthest > firstStep || !(math.Abs(float64(profit.Min)-want.profit) <= 0.1*firstStep) {
-			t.Errorf("against %d ticks the seeds quote %v to %v, and the worst earns %v; want %+v", rival, spread.Min, spread.Max, profit.Min, want)
+			t.Errorf("against %d ticks the seeds quote %v to %v, and the worst earns %v; want %+v",
+				rival, spread.Min, spread.Max, profit.Min, want)
 		}
 	}
 }

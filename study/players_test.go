@@ -52,7 +52,8 @@ func TestRivalsFollowTheAgentsKeysThroughAGridAndASavedConfig(t *testing.T) {
 		var got []string
 		for _, rival := range algos.RivalsOf(config.At(1).Agents[0].Algorithm) {
 			keys := settings.Values(rival.Algorithm)
-			got = append(got, strings.Join([]string{keys["alpha"] + keys["rate"], keys["gamma"], keys["steps"], keys["envs"] + keys["horizon"]}, " "))
+			shown := []string{keys["alpha"] + keys["rate"], keys["gamma"], keys["steps"], keys["envs"] + keys["horizon"]}
+			got = append(got, strings.Join(shown, " "))
 		}
 		// Beside a table ppo steps one episode, and its rollout keeps its 2,048 steps.
 		if want := []string{"0.3 0.5 4096 ", "0.01 0.5 4096 ", "0.02 0.5 4096 12048"}; !slices.Equal(got, want) {
@@ -62,21 +63,30 @@ func TestRivalsFollowTheAgentsKeysThroughAGridAndASavedConfig(t *testing.T) {
 }
 
 func TestWrongSeatsAreRefusedByTheirKeys(t *testing.T) {
-	for text, want := range map[string]string{
-		`{agents: [{kind: ppo, rivals: [{kind: rule}]}]}`:                                          "mine.yaml:1: agents.ppo.rivals: this study has one player",
-		`{env: {kind: dilemma}, agents: [{kind: ppo, rivals: [{kind: grim}, {kind: pavlov}]}]}`:    "agents.ppo.rivals: there are 2, and the game has 2 seats",
-		`{env: {kind: dilemma}, agents: [{kind: ppo, rivals: [{kind: tit-for-tet}]}]}`:             "did you mean tit-for-tat",
-		`{env: {kind: duopoly}, agents: [{kind: ppo, rivals: [{kind: td3}]}]}`:                     "agents.ppo.rivals.td3.kind: td3 chooses real numbers",
-		`{env: {kind: duopoly}, agents: [{kind: ppo, start_from: earlier}]}`:                       "agents.ppo.start_from: the seats of a game cannot",
-		`{env: {kind: duopoly}, agents: [{kind: tabular, initial: mean-reward, gamma: 1}]}`:        "agents.tabular.initial: with a gamma of 1",
-		`{env: {kind: dealers}, agents: [{kind: nash}], tests: [{name: more, env: {dealers: 3}}]}`: "tests.more.env: its observations or actions differ",
-		`{env: {kind: dilemma}, agents: [{name: a, kind: ppo, rivals: [{kind: dqn}]}],
-			grid: [{key: agents.a.kind, values: [ppo, a2c]}]}`: "agents.a.kind cannot be swept, since its rivals learn",
-		`{env: {kind: dilemma}, agents: [{kind: ppo, rivals: [{kind: dqn}]}],
-			search: {ranges: [{key: agents.ppo.gamma, from: 0.5, to: 0.9}]}}`: "agents.ppo.gamma cannot be searched",
+	for _, c := range []struct{ text, want string }{
+		{`{agents: [{kind: ppo, rivals: [{kind: rule}]}]}`,
+			"mine.yaml:1: agents.ppo.rivals: this study has one player"},
+		{`{env: {kind: dilemma}, agents: [{kind: ppo, rivals: [{kind: grim}, {kind: pavlov}]}]}`,
+			"agents.ppo.rivals: there are 2, and the game has 2 seats"},
+		{`{env: {kind: dilemma}, agents: [{kind: ppo, rivals: [{kind: tit-for-tet}]}]}`,
+			"did you mean tit-for-tat"},
+		{`{env: {kind: duopoly}, agents: [{kind: ppo, rivals: [{kind: td3}]}]}`,
+			"agents.ppo.rivals.td3.kind: td3 chooses real numbers"},
+		{`{env: {kind: duopoly}, agents: [{kind: ppo, start_from: earlier}]}`,
+			"agents.ppo.start_from: the seats of a game cannot"},
+		{`{env: {kind: duopoly}, agents: [{kind: tabular, initial: mean-reward, gamma: 1}]}`,
+			"agents.tabular.initial: with a gamma of 1"},
+		{`{env: {kind: dealers}, agents: [{kind: nash}], tests: [{name: more, env: {dealers: 3}}]}`,
+			"tests.more.env: its observations or actions differ"},
+		{`{env: {kind: dilemma}, agents: [{name: a, kind: ppo, rivals: [{kind: dqn}]}],
+			grid: [{key: agents.a.kind, values: [ppo, a2c]}]}`,
+			"agents.a.kind cannot be swept, since its rivals learn"},
+		{`{env: {kind: dilemma}, agents: [{kind: ppo, rivals: [{kind: dqn}]}],
+			search: {ranges: [{key: agents.ppo.gamma, from: 0.5, to: 0.9}]}}`,
+			"agents.ppo.gamma cannot be searched"},
 	} {
-		if _, err := study.Parse("mine.yaml", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s gives the error %v; want %q", text, err, want)
+		if _, err := study.Parse("mine.yaml", strings.NewReader(c.text)); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s gives the error %v; want %q", c.text, err, c.want)
 		}
 	}
 }

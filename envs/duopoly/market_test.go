@@ -63,7 +63,8 @@ func TestTablesStartAtTheMeanProfitForEverAndTestsWhereTrainingEnded(t *testing.
 
 func TestAForcedCutIsTheBestReplyForOneStep(t *testing.T) {
 	m := testutil.With(func(*Market) {})
-	lineup := &algos.Lineup{Agent: &algos.Baseline{Kind: "cartel"}, Rivals: []algos.Rival{{Name: "match", Algorithm: &algos.Baseline{Kind: "match"}}}}
+	match := algos.Rival{Name: "match", Algorithm: &algos.Baseline{Kind: "match"}}
+	lineup := &algos.Lineup{Agent: &algos.Baseline{Kind: "cartel"}, Rivals: []algos.Rival{match}}
 	picture := m.Spec().Pictures[0]
 	panes := picture.OfPaths(agenttest.Train(t, lineup, m).Record(t, picture.Forced(m), 1, picture.Steps)).Panes
 	// The cartel's price is the 14th, and the best reply to it the 7th. The figure starts four steps before the cut.
