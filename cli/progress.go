@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"golang.org/x/term"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/shoal-rl/shoal/report/terminal"
 	"github.com/shoal-rl/shoal/study"
@@ -29,7 +30,8 @@ type progress struct {
 	config       *study.Config
 	width        int               // of the terminal, or 0 if there is none
 	done         []float64         // for each agent
-	paces        []pace            // likewise
+	shares       []float64         // of the time of the whole run, likewise
+	pace         pace              // of the whole run
 	scores       map[string]string // in words, by agent
 	began, shown time.Time
 }
@@ -37,7 +39,7 @@ type progress struct {
 func newProgress(out io.Writer, config *study.Config, shard study.Shard) *progress {
 	now := time.Now()
 	p := &progress{out: out, config: config, done: make([]float64, len(config.Agents)), began: now, shown: now}
-	p.paces = make([]pace, len(config.Agents))
+	p.shares = make([]float64, len(config.Agents))
 	p.scores = map[string]string{}
 	p.finished = count(config.Seeds, "seed") + " done"
 	if !shard.Whole() {
@@ -69,9 +71,7 @@ func (p *progress) report(agent int, done float64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.done[agent] = done
-	if agent == p.current() {
-		p.paces[agent].add(time.Since(p.began), done)
-	}
+	p.pace.add(time.Since(p.began), floats.Dot(p.shares, p.done))
 	switch waited := time.Since(p.shown); {
 	case done == 1:
 		p.clear()
@@ -97,12 +97,12 @@ func (p *progress) current() int {
 	return slices.IndexFunc(p.done, func(done float64) bool { return done < 1 })
 }
 
-// state says how far the current agent is, how long it will still take, and what it scores.
+// state says how far the current agent is, how long the run will still take, and what the agent scores.
 func (p *progress) state() string {
 	agent := p.current()
 	text := fmt.Sprintf("%d%%", int(100*p.done[agent]))
-	if left, ok := p.paces[agent].left(); ok {
-		text += ", " + roughly(left) + " left"
+	if left, ok := p.pace.left(); ok {
+		text += ", about " + roughly(left) + " left in all"
 	}
 	if score := p.scores[p.config.Agents[agent].Name]; score != "" {
 		text += "; " + score

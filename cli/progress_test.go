@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"io"
 	"regexp"
 	"strings"
 	"testing"
@@ -28,16 +29,17 @@ func TestProgressIsLiveOnATerminalAndSparseElsewhere(t *testing.T) {
 }
 
 func TestProgressHasTheScoreAndTheTimeLeft(t *testing.T) {
-	p := newProgress(nil, &study.Config{Seeds: 3, Agents: []study.Agent{{Name: "a"}}}, study.Shard{})
-	// The run resumes at a half, and then does a hundredth a second.
-	p.paces[0].add(0, 0)
+	p := newProgress(io.Discard, &study.Config{Seeds: 3, Agents: []study.Agent{{Name: "a"}, {Name: "b"}}}, study.Shard{})
+	p.shares = []float64{0.25, 0.75}
+	// The run resumes at half of the first agent, and then does a hundredth of it a second. The second takes 300 seconds.
+	p.report(0, 0)
 	for second := 1; second <= 10; second++ {
-		p.done[0] = 0.5 + float64(second)/100
-		p.paces[0].add(time.Duration(second)*time.Second, p.done[0])
+		p.began = time.Now().Add(-time.Duration(second) * time.Second)
+		p.report(0, 0.5+float64(second)/100)
 	}
 	gain := results.Band{Metric: results.Metric{Name: "gain", Label: "gain"}, ByStep: []results.Quantiles{{Median: 1}, {Median: 0.012345}}}
 	p.see(results.Interim{Agent: "a", Score: "gain", Curve: results.Bands{Steps: []int{10, 4000}, Seeds: []int{3, 2}, Metrics: []results.Band{gain}}})
-	if got, want := p.state(), "60%, 40s left; gain 0.0123 at step 4,000 (median of 2 seeds)"; !strings.HasSuffix(got, want) {
+	if got, want := p.state(), "60%, about 5m40s left in all; gain 0.0123 at step 4,000 (median of 2 seeds)"; !strings.HasSuffix(got, want) {
 		t.Errorf("got %q; want %q", got, want)
 	}
 }

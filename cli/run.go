@@ -98,6 +98,7 @@ func run(cmd *cobra.Command, config *study.Config, shard study.Shard) (err error
 		fmt.Fprintln(log, "going on with the work in", config.Dir())
 	}
 
+	progress.shares = config.TimeShares()
 	stopWatching := watch(cmd, folder, shard, progress)
 	finished := exitIfStuck(cmd.Context(), folder)
 	finishedRun, err := folder.Run(cmd.Context(), device.executor, progress.report)

@@ -1,8 +1,9 @@
-# A search tunes PPO for a short training. It draws points from wide ranges, and gives the best of them
-# more steps and seeds. The winner is then trained and tested on fresh seeds, beside PPO's defaults.
+# A search tunes PPO for a short training, where trades cost ten times as much as in ou.yaml. It draws points
+# from wide ranges, and gives the best of them more steps and seeds. The winner is then trained and tested
+# on fresh seeds, beside PPO's defaults.
 name: search
 seeds: 20
-env: {kind: ou, phi: 0.97, cost: 0.05}
+env: {kind: ou, phi: 0.97, cost: 0.5}
 agents:
   - {kind: rule}
   - {name: default, kind: ppo, steps: 50000}

@@ -4,16 +4,19 @@ package cuda
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/cuda/internal/kernel"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/testing/standin"
 	"github.com/shoal-rl/shoal/study"
+	"github.com/shoal-rl/shoal/study/results"
 )
 
 // gridOver is a study of one small network, at each of some values of a key.
@@ -167,5 +170,21 @@ func TestADisplayCardGetsShortLaunches(t *testing.T) {
 	m.Program("square", func(s *graph.Steps) { s.Block(func(b *graph.Block) { b.Set(w, b.Get(w).MatMul(b.Get(w))) }) })
 	if _, err := e.Load(m); err == nil || !strings.Contains(err.Error(), "watchdog") {
 		t.Errorf("a product of 4,096 cubed gave %v", err)
+	}
+}
+
+func TestCardSearchesAsTheCPUDoes(t *testing.T) {
+	const text = `{seeds: 2, exact: false, drawn_seeds: 0, curves: {points: 0}, validation: {steps: 50}, tests: [{name: a, steps: 10}],
+	  agents: [{kind: ppo, steps: 320, envs: 2, horizon: 8, epochs: 1, minibatches: 1, hidden: [16, 16]}],
+	  search: {points: 4, rounds: 2, seeds: 2, ranges: [{key: agents.ppo.rate, from: 0.0001, to: 0.01, scale: log}]}}`
+	search := func(e graph.Executor) []results.Drawn {
+		return run(t, must(study.Parse("search.yaml", strings.NewReader(text))), e).Record.Searches[0].Ranking
+	}
+	got, want := search(open(t, graph.Float32, allShared)), search(cpu.New(1))
+	alike := func(a, b results.Drawn) bool {
+		return a.Number == b.Number && math.Abs(float64(a.Last().Validation-b.Last().Validation)) < 1e-3
+	}
+	if !slices.EqualFunc(got, want, alike) || want[0].Scores[0] == want[3].Scores[0] {
+		t.Errorf("the card ranks %+v, and the CPU %+v", got, want)
 	}
 }

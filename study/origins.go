@@ -88,6 +88,7 @@ func readOrigin(dir, name string, market int, withPolicies bool) (*protocol.Orig
 		o.Steps = module.Steps
 		if a.Start != nil { // It knows all that its own start knew.
 			o.Steps += a.Start.Origin.Steps
+			o.Depth = a.Start.Origin.Depth + 1
 			if earlier := a.Start.Origin.StageFor(t); earlier != nil && earlier.Until.After(stage.Until) {
 				stage.Until = earlier.Until
 			}

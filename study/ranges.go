@@ -1,7 +1,6 @@
 package study
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -153,7 +152,7 @@ func (c *Config) searchable(fullKey string) (Key, error) {
 			}
 			allowed = append(allowed, key.Name)
 		}
-		unknown = errors.New(settings.UnknownKey(own.path, name, allowed))
+		unknown = fmt.Errorf("%s is an %s", fullKey, settings.UnknownKey(own.path, name, allowed))
 	}
 	return Key{}, unknown
 }

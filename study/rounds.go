@@ -109,7 +109,7 @@ func (r *round) end() {
 
 // train computes a shard's seeds of the round.
 func (r *round) train(ctx context.Context, executor graph.Executor, shard Shard, progress Progress) error {
-	options := r.options(executor, r.inStage(r.number, progress))
+	options := r.options(executor, r.config.inStage(r.number, progress))
 	options.Seeds, options.FirstSeed = r.seeds, r.firstSeed
 	options.Shard = shard
 	_, err := r.work(ctx, r.plan(), options)
@@ -120,25 +120,6 @@ func (r *round) train(ctx context.Context, executor graph.Executor, shard Shard,
 func (r *round) read(ctx context.Context, shards int) (work.Status, error) {
 	r.dir.Refresh()
 	return work.ReadStatus(ctx, r.plan(), r.dir.From(r.firstSeed), r.seeds, shards, r.config.Place.Cores())
-}
-
-// inStage turns the progress of one stage into that of the whole. The stages are a search's rounds, and
-// then the study itself. They count as equal, for the agents that are searched.
-func (r *runner) inStage(stage int, progress Progress) Progress {
-	if progress == nil || r.config.Search == nil {
-		return progress
-	}
-	var searched []bool
-	for _, a := range r.config.Agents {
-		ranges, _ := rangesOf(r.config.Search, a)
-		searched = append(searched, ranges != nil)
-	}
-	return func(agent int, done float64) {
-		if searched[agent] {
-			done = (float64(stage) + done) / float64(r.config.rounds()+1)
-		}
-		progress(agent, done)
-	}
 }
 
 // rounds counts those of the search, if there is one.

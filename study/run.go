@@ -131,7 +131,7 @@ func (r *runner) compute(ctx context.Context, executor graph.Executor, progress 
 		return nil, err
 	}
 	plan, agents := r.plan()
-	outcomes, err := r.work(ctx, agents, r.options(executor, r.inStage(r.config.rounds(), progress)))
+	outcomes, err := r.work(ctx, agents, r.options(executor, r.config.inStage(r.config.rounds(), progress)))
 	for _, o := range outcomes {
 		r.failed += o.Failed
 	}

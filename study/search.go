@@ -131,18 +131,25 @@ func (c *Config) candidate(s *results.Search, drawn results.Drawn, share float64
 	if err != nil {
 		return nil, err
 	}
-	key := "steps"
-	if c.Data != nil {
-		key = "epochs"
-	}
-	length, err := strconv.ParseFloat(settings.Values(agentSection(full.Agents[agent]).settings)[key], 64)
-	for learns := err == nil; learns && share < 1; share *= 2 {
+	key, length := lengthOf(full.Agents[agent])
+	for ; key != "" && share < 1; share *= 2 {
 		short, err := full.withValues(agent, map[string]string{key: strconv.Itoa(int(math.Ceil(share * length)))})
 		if err == nil && c.protocol().Validate(short.study(), 0) == nil {
 			return short, nil
 		}
 	}
 	return full, nil
+}
+
+// lengthOf returns the key that says how long an agent trains, and its value. The key is empty if there is none.
+func lengthOf(a Agent) (key string, length float64) {
+	values := settings.Values(agentSection(a).settings)
+	for _, key := range []string{"steps", "epochs"} {
+		if length, err := strconv.ParseFloat(values[key], 64); err == nil {
+			return key, length
+		}
+	}
+	return "", 0
 }
 
 // Drawn lists the points that a valid study's search may train, each as a study with no grid and no search.

@@ -12,9 +12,10 @@ import (
 )
 
 // The shipped search has wide ranges of PPO's rate, entropy, gamma and width, at 50,000 steps a seed.
+// Here it has the cost of ou.yaml.
 func shippedSearch(t *testing.T, pairs ...string) *results.Run {
 	t.Helper()
-	alone := []string{"agents=[{kind: ppo, steps: 50000}]", "compare=[]", "curves.points=0", "drawn_seeds=0"}
+	alone := []string{"agents=[{kind: ppo, steps: 50000}]", "env.cost=0.05", "compare=[]", "curves.points=0", "drawn_seeds=0"}
 	return run(t, shipped(t, "search", append(alone, pairs...)...), 2)
 }
 

@@ -146,7 +146,7 @@ search: {rounds: 2, seeds: 2, ranges: [{key: agents.mlp.rate, values: [1e-9, 0.0
 
 func TestBadSearchesAreRefusedBeforeAnyWork(t *testing.T) {
 	for ranges, want := range map[string]string{
-		"{key: agents.ppo.rat, from: 1, to: 2}":                          "ppo.rat.key: unknown key (did you mean rate?)",
+		"{key: agents.ppo.rat, from: 1, to: 2}":                          "agents.ppo.rat is an unknown key (did you mean rate?)",
 		"{key: env.cost, from: 0, to: 1}":                                "a grid sweeps the keys of env",
 		"{key: agents.ppo.reward, values: [pnl, sharpe]}":                "sweep it in the grid",
 		"{key: agents.ppo.clip, from: 0.1, to: 1}":                       "the grid sweeps agents.ppo.clip too",

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
 	"github.com/shoal-rl/shoal/study"
 )
@@ -54,6 +55,11 @@ func TestNoBarOfAFoldsTestHasASayInItsSearch(t *testing.T) {
 	if !differ {
 		t.Error("every fold has the final winner, which shows nothing")
 	}
+
+	from := sets([]string{"env.file=" + testutil.PriceFile(t, t.TempDir(), "a.csv", changedFrom(300)["a.csv"]), "agents.tabular.start_from=" + c.Dir()})
+	if _, err := study.Parse("mine.yaml", strings.NewReader(twoFolds), from...); err == nil || !strings.Contains(err.Error(), "chose different") {
+		t.Errorf("going on from folds with different inputs gave %v", err)
+	}
 }
 
 func TestAFoldStartsFromNoPolicyThatKnowsItsTest(t *testing.T) {
@@ -76,5 +82,22 @@ func TestAFoldStartsFromNoPolicyThatKnowsItsTest(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), "fold 1 is tested from "+testutil.Day(99)) {
 			t.Errorf("an earlier fold gave %v", err)
 		}
+	}
+}
+
+func TestLaterPricesChangeNoPolicyThatWentOnFromAnotherRun(t *testing.T) {
+	secondFold := func(prices map[string][]float64) []algos.Trained {
+		source := onFiles(t, twoFolds, prices)
+		runInFolder(t, source)
+		c := onFiles(t, twoFolds, prices, "agents.tabular.start_from="+source.Dir())
+		runInFolder(t, c)
+		policies, err := open(t, c.Dir()).Policies("tabular", 0, "fold 2", []int{0, 1})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return policies
+	}
+	if !reflect.DeepEqual(secondFold(changedFrom(300)), secondFold(changedFrom(200))) {
+		t.Error("the policies of fold 2 change with the prices of its test")
 	}
 }

@@ -29,8 +29,11 @@ func decodeStart(entry *settings.Section, a *Agent) error {
 		return nil
 	}
 	run, err := entry.Word(startKey, "")
-	if err != nil || run == "" {
+	if err != nil {
 		return err
+	}
+	if run == "" {
+		return refuseStartOptions(entry)
 	}
 	if _, inGame := a.Algorithm.(*algos.Lineup); inGame {
 		return entry.Errorf(startKey, "the seats of a game cannot go on from another run; leave it out, and raise steps")
@@ -55,6 +58,16 @@ func decodeStart(entry *settings.Section, a *Agent) error {
 	for _, key := range settings.Keys(a.Algorithm) {
 		if value, ok := algos.ContinuingDefaults[a.Kind()][key.Name]; ok {
 			_ = key.Set(value) // which is in its range
+		}
+	}
+	return nil
+}
+
+// refuseStartOptions is for an agent that starts afresh.
+func refuseStartOptions(entry *settings.Section) error {
+	for _, key := range settings.Keys(new(protocol.StartOptions)) {
+		if entry.Has(key.Name) {
+			return entry.Errorf(key.Name, "it goes with %s, which is not given; add that, or leave this out", startKey)
 		}
 	}
 	return nil
@@ -106,7 +119,12 @@ func (c *Config) checkStart(a Agent) error {
 			continue
 		}
 		checked = stage
-		if err := origin.Check(stage, a, a.View(c.Env), c.FirstSeed, c.Seeds); err != nil {
+		err := origin.Check(stage, a, a.View(c.Env), c.FirstSeed, c.Seeds)
+		if err != nil && !origin.StagesAlike() {
+			return fmt.Errorf("the folds of %s chose different networks or inputs, so no one agent can go on from them all; "+
+				"allowed: a run whose grid and search leave those alone", origin.Place())
+		}
+		if err != nil {
 			return err
 		}
 	}

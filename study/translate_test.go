@@ -55,7 +55,12 @@ func TestAdviceOnKeysInTheWrongPlace(t *testing.T) {
 		{ppo, "agents.ppo.policy_kwargs.activation_fn", "did you mean agents.ppo.activation?"},
 		{ppo, "agents.ppo.buffer_size", "that is replay, which this kind of agent does not have"},
 		{ppo, "agents.ppo.target_kl", "shoal has no such setting. Every update"},
-		{ppo + "search: {ranges: [{key: agents.ppo.n_steps, from: 8, to: 64}]}", "", "did you mean horizon?"},
+		{ppo + "search: {ranges: [{key: agents.ppo.n_steps, from: 8, to: 64}]}", "", "key: agents.ppo.n_steps is an unknown key (did you mean horizon?"},
+		{ppo + "search: {n_trials: 5}", "", "did you mean search.points?"},
+		{ppo + "search: {ranges: [{key: agents.ppo.rate, log: true}]}", "", "did you mean scale? Write scale: log"},
+		{ppo + "search: {ranges: [{key: agents.ppo.rate, low: 1}]}", "", "did you mean from?"},
+		{ppo, "agents.ppo.step", "did you mean agents.ppo.steps?"},
+		{ppo, "agents.ppo.start_hold", "start_hold: it goes with start_from, which is not given"},
 		{ppo, "agent.ppo.rate", "did you mean agents.ppo.rate?"},
 		{ppo, "phi", "did you mean env.phi?"},
 		// None of these may be called both unknown and allowed.
@@ -122,6 +127,9 @@ func TestReferencePageOfTranslationsIsCurrent(t *testing.T) {
 		kinds := kindsFor(row)
 		if row.Outside && (row.Ours == "" || isFullKey(row.Ours)) {
 			kinds = []string{"the study"}
+		}
+		if row.InRange {
+			kinds = []string{"a search's range"}
 		}
 		if kinds == nil {
 			t.Errorf("nothing has the keys of %+v", row)

@@ -10,8 +10,11 @@ import (
 	"github.com/shoal-rl/shoal/internal/translate"
 )
 
-// agentsPrefix starts the full keys of agents.
-const agentsPrefix = "agents."
+// These start the full keys of agents, and of a search's ranges.
+const (
+	agentsPrefix = "agents."
+	rangesPrefix = "search.ranges."
+)
 
 // translated advises on a word that is another library's name, and is empty for any other. The word
 // follows the prefix of a section, which allows some words. A key of that section is shown after the lead.
@@ -23,6 +26,12 @@ func translated(prefix, word string, allowed []string, lead string) string {
 	}
 	row, suits := translate.Find(word, keys)
 	if row == nil {
+		return ""
+	}
+	if row.InRange {
+		if strings.HasPrefix(prefix, rangesPrefix) {
+			return " (" + row.Advice(lead+row.Ours) + ")"
+		}
 		return ""
 	}
 	slip := slices.ContainsFunc(allowed, func(other string) bool { return levenshtein.ComputeDistance(word, other) == 1 })

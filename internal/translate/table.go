@@ -75,4 +75,15 @@ var Table = []Row{
 	{Theirs: "eval_freq", Ours: "curves.points", Outside: true, Note: "It is the number of evaluations, and not the steps between them"},
 	{Theirs: "n_eval_episodes", Ours: "tests.NAME.steps", Outside: true, Note: "It counts steps: episodes × their time limit"},
 	{Theirs: "tensorboard_log", Outside: true, Note: "Give shoal run the flag --tensorboard"},
+
+	// Optuna's names, in a search and in its ranges.
+	{Theirs: "n_trials", Ours: "search.points", Outside: true},
+	{Theirs: "pruner", Ours: "search.rounds", Outside: true, Note: "Each round drops the poorer points, and with 1 none is dropped"},
+	{Theirs: "sampler", Outside: true, Note: "Points are a Latin hypercube, and search.draw picks another"},
+	{Theirs: "direction", Outside: true, Note: "A search maximises the agent's objective"},
+	{Theirs: "low", Ours: "from", InRange: true},
+	{Theirs: "high", Ours: "to", InRange: true},
+	{Theirs: "log", Ours: "scale", InRange: true, Note: "Write scale: log"},
+	{Theirs: "choices", Ours: "values", InRange: true},
+	{Theirs: "step", Ours: "values", InRange: true, Note: "List the values in place of from and to"},
 }

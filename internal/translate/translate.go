@@ -1,5 +1,5 @@
-// Package translate knows what shoal calls the settings of Stable-Baselines3 and CleanRL. The errors
-// for unknown keys and flags come from its table, and so does that of docs/stable-baselines3.md.
+// Package translate knows what shoal calls the settings of Stable-Baselines3, CleanRL and Optuna. The
+// errors for unknown keys and flags come from its table, and so does that of docs/stable-baselines3.md.
 package translate
 
 import (
@@ -13,6 +13,7 @@ type Row struct {
 	Ours    string // a key of an agent; empty if there is none
 	With    string // a further key that the agent must have, if any
 	Outside bool   // whether Ours is the full key of something other than an agent
+	InRange bool   // whether Ours is a key of a search's range
 	Note    string // on how the meaning or the unit differs, with no full stop
 }
 
@@ -22,7 +23,7 @@ func (r Row) Names() []string { return strings.Fields(r.Theirs) }
 // Suits reports whether the row is for an agent that has these keys.
 func (r Row) Suits(keys []string) bool {
 	has := func(key string) bool { return key == "" || slices.Contains(keys, key) }
-	return !r.Outside && has(r.Ours) && has(r.With)
+	return !r.Outside && !r.InRange && has(r.Ours) && has(r.With)
 }
 
 // Find returns the row for a name, and whether it suits an agent that has these keys.

@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -15,54 +16,102 @@ type Table struct {
 	Rows   [][]string
 }
 
-// String sets the table within [Width], and wraps the cells that are too wide for that.
+// String sets the table within [Width]. If it is too wide for that, headings are wrapped. Then a long
+// first label becomes a line of its own above its rows, and then the other labels are wrapped.
 func (t Table) String() string { return t.within(Width) }
 
 const columnGap = "  "
 
 func (t Table) within(limit int) string {
-	widths := t.widths(limit)
+	widths := t.narrowed(nil, limit, t.wholeCells)
+	var groups []string // by row
+	if totalWidth(widths) > limit && t.Labels > 1 && widths[0] == slices.Max(widths[:t.Labels]) {
+		groups, t = t.withoutFirstColumn()
+		widths = t.narrowed(nil, limit, t.wholeCells)
+	}
+	widths = t.narrowed(widths, limit, t.wholeWords)
+	widths = t.narrowed(widths, limit, t.wholeNumbers)
+
 	var text strings.Builder
 	text.WriteString(Wrap("", t.Title))
-	for _, row := range t.Rows {
-		cells, height := make([][]string, len(row)), 1
-		for i, cell := range row {
-			cells[i] = wrap(cell, widths[i], widths[i])
-			height = max(height, len(cells[i]))
+	for n, row := range t.Rows {
+		if groups != nil && n > 0 && (n == 1 || groups[n] != groups[n-1]) {
+			text.WriteString(Wrap("", groups[n]+":"))
 		}
-		for n := range height {
-			var padded []string
-			for i, cell := range cells {
-				part := ""
-				if n < len(cell) {
-					part = cell[n]
-				}
-				padded = append(padded, pad(part, widths[i], i < t.Labels))
-			}
-			text.WriteString(strings.TrimRight(strings.Join(padded, columnGap), " ") + "\n")
-		}
+		text.WriteString(t.setRow(row, widths))
 	}
 	return text.String()
 }
 
-// widths narrows the columns until they fit. Labels and headings give way, and numbers never do.
-func (t Table) widths(limit int) []int {
+func (t Table) withoutFirstColumn() (column []string, rest Table) {
+	rest = Table{Title: t.Title, Labels: t.Labels - 1}
+	for _, row := range t.Rows {
+		column = append(column, row[0])
+		rest.Rows = append(rest.Rows, row[1:])
+	}
+	return column, rest
+}
+
+// setRow takes as many lines as the row's cells are wrapped to.
+func (t Table) setRow(row []string, widths []int) (text string) {
+	cells, height := make([][]string, len(row)), 1
+	for i, cell := range row {
+		cells[i] = wrap(cell, widths[i], widths[i])
+		height = max(height, len(cells[i]))
+	}
+	for n := range height {
+		var padded []string
+		for i, cell := range cells {
+			part := ""
+			if n < len(cell) {
+				part = cell[n]
+			}
+			padded = append(padded, pad(part, widths[i], i < t.Labels))
+		}
+		text += strings.TrimRight(strings.Join(padded, columnGap), " ") + "\n"
+	}
+	return text
+}
+
+// These say how many columns a cell needs at least. Each gives up more than the one before.
+
+func (t Table) wholeCells(row, column int) int {
+	if row == 0 {
+		return t.wholeWords(row, column)
+	}
+	return columns(t.Rows[row][column])
+}
+
+func (t Table) wholeWords(row, column int) int {
+	least := t.wholeNumbers(row, column)
+	for word := range strings.FieldsSeq(t.Rows[row][column]) {
+		least = max(least, columns(word))
+	}
+	return least
+}
+
+func (t Table) wholeNumbers(row, column int) int {
 	const narrowest = 8
-	widths, least := make([]int, len(t.Rows[0])), make([]int, len(t.Rows[0]))
+	if row > 0 && column >= t.Labels {
+		return columns(t.Rows[row][column])
+	}
+	return min(columns(t.Rows[row][column]), narrowest)
+}
+
+// narrowed takes from some widths, or else from the full ones, until they fit the limit or no cell can spare more.
+func (t Table) narrowed(widths []int, limit int, needs func(row, column int) int) []int {
+	full, least := make([]int, len(t.Rows[0])), make([]int, len(t.Rows[0]))
 	for n, row := range t.Rows {
 		for i, text := range row {
-			widths[i] = max(widths[i], columns(text))
-			if n > 0 && i >= t.Labels {
-				least[i] = max(least[i], columns(text))
-			}
+			full[i] = max(full[i], columns(text))
+			least[i] = max(least[i], needs(n, i))
 		}
 	}
-	total := len(columnGap) * (len(widths) - 1)
-	for _, width := range widths {
-		total += width
+	if widths == nil {
+		widths = full
 	}
-	for ; total > limit; total-- {
-		spare := func(i int) int { return widths[i] - max(least[i], narrowest) }
+	spare := func(i int) int { return widths[i] - least[i] }
+	for totalWidth(widths) > limit {
 		loosest := 0
 		for i := range widths {
 			if spare(i) > spare(loosest) {
@@ -75,6 +124,14 @@ func (t Table) widths(limit int) []int {
 		widths[loosest]--
 	}
 	return widths
+}
+
+func totalWidth(widths []int) int {
+	total := len(columnGap) * (len(widths) - 1)
+	for _, width := range widths {
+		total += width
+	}
+	return total
 }
 
 func pad(text string, width int, left bool) string {

@@ -40,6 +40,7 @@ type Origin struct {
 	FirstSeed int      `json:"first_seed"`
 	Seeds     int      `json:"seeds"`
 	Steps     int      `json:"steps"`  // of all the training behind each policy
+	Depth     int      `json:"depth"`  // how many runs came before it, each going on from the last
 	Stages    []*Stage `json:"stages"` // the final policies last
 }
 
@@ -113,6 +114,15 @@ func InterfaceOf(env envs.Env) string {
 var meaningKeys = []string{
 	"network", "hidden", "activation", "residual", "layer_norm", "kernel", "heads",
 	"window", "bands", "levels", "dueling", "shared_trunk", "distribution",
+}
+
+// StagesAlike reports whether the weights of all stages mean the same. A grid or a search may choose otherwise for each fold.
+func (o *Origin) StagesAlike() bool {
+	final := o.Final()
+	return !slices.ContainsFunc(o.Stages, func(s *Stage) bool {
+		differs := func(key string) bool { return s.Keys[key] != final.Keys[key] }
+		return s.Kind != final.Kind || s.Interface != final.Interface || slices.ContainsFunc(meaningKeys, differs)
+	})
 }
 
 // Check reports why an agent cannot go on from a stage of the origin, in an environment that suits it.

@@ -2,7 +2,6 @@ package training
 
 import (
 	"errors"
-	"hash/crc32"
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/study/internal/protocol"
@@ -12,6 +11,7 @@ import (
 type Start struct {
 	stage  *protocol.Stage
 	offset int // of the job's seed 0 among the stage's policies
+	depth  int // as in [protocol.Origin]
 	hold   float64
 }
 
@@ -20,7 +20,8 @@ func StartOf(s *protocol.Study, a protocol.Agent, t protocol.Training) *Start {
 	if a.Start == nil {
 		return nil
 	}
-	return &Start{stage: a.Start.Origin.StageFor(t), offset: a.Start.Origin.Offset(s.FirstSeed), hold: a.Start.Hold}
+	origin := a.Start.Origin
+	return &Start{stage: origin.StageFor(t), offset: origin.Offset(s.FirstSeed), depth: origin.Depth, hold: a.Start.Hold}
 }
 
 // earlier returns the policies of a wave, or nil if there is no start.
@@ -33,8 +34,9 @@ func (s *Start) earlier(seeds []int) (*algos.Earlier, error) {
 		return nil, errors.New("the policies that it starts from are not loaded; run the study again")
 	}
 	// The shift takes a seed above those of studies and searches, and differs at each link of a chain of runs.
-	const least, span = 1 << 30, 1 << 28
-	e := &algos.Earlier{Hold: s.hold, Shift: least + int(crc32.ChecksumIEEE([]byte(s.stage.Key))%span)}
+	// It must not follow from the stage's key, which changes with prices that the stage never saw.
+	const least, perRun, runs = 1 << 30, 1 << 20, 1 << 8
+	e := &algos.Earlier{Hold: s.hold, Shift: least + s.depth%runs*perRun}
 	for _, seed := range seeds {
 		e.Policies = append(e.Policies, policies[(s.offset+seed)%len(policies)])
 	}
