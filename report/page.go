@@ -123,13 +123,13 @@ func (v *view) sections() []section {
 		{"positions", "Positions", v.positions},
 		{"assets", "Assets", v.assets},
 		{"scores", "Scores by seed", v.firstScores},
+		{"search", "Search", v.searches},
 		{"keys", "R² across settings", v.dataKeys},
 		{"data", "R² against examples", v.dataCurves},
 		{"factors", "Factors and errors", v.factors},
 		{"curves", "Learning curves", v.curves},
 	}, v.pictureSections(), []section{
 		{"tests", "Across tests", v.acrossTests},
-		{"search", "Search", v.searches},
 		{"grid", "Grid", v.grids},
 		{"config", "Config", v.configs},
 	})

@@ -66,6 +66,8 @@ func inWords(t exact.Thresholds) string {
 	switch {
 	case math.IsInf(t.Enter, 0):
 		return ""
+	case t.Leave < t.Enter && t.Leave > 0:
+		return fmt.Sprintf("enter beyond ±%.3g, go flat %.3g past the mean", t.Enter, t.Leave)
 	case t.Leave < t.Enter:
 		return fmt.Sprintf("enter beyond ±%.3g, go flat within ±%.3g", t.Enter, -t.Leave)
 	}

@@ -30,7 +30,7 @@ func SearchEffort(s *results.Search) string {
 func SearchFindings(s *results.Search) []string {
 	keys := slices.Clone(s.Keys)
 	slices.SortStableFunc(keys, func(a, b results.SearchedKey) int { return cmp.Compare(b.Importance, a.Importance) })
-	var mattered, others, edges []string
+	var mattered, others, edges, limits []string
 	for _, key := range keys {
 		share := fmt.Sprintf("%s %.0f%%", key.Name, 100*key.Importance)
 		if key.Mattered {
@@ -38,8 +38,11 @@ func SearchFindings(s *results.Search) []string {
 		} else {
 			others = append(others, share)
 		}
-		if key.Edge != "" {
-			edges = append(edges, fmt.Sprintf("the %s edge of the range of %s (%v to %v)", key.Edge, key.Name, key.From, key.To))
+		edge := fmt.Sprintf("the %s edge of the range of %s (%v to %v)", key.Edge, key.Name, key.From, key.To)
+		if slices.Contains(key.Limits, key.Edge) {
+			limits = append(limits, edge)
+		} else if key.Edge != "" {
+			edges = append(edges, edge)
 		}
 	}
 	sentences := []string{fmt.Sprintf("No key clearly mattered. Shares of the ranking: %s.", list(others))}
@@ -51,6 +54,9 @@ func SearchFindings(s *results.Search) []string {
 	}
 	if edges != nil {
 		sentences = append(sentences, fmt.Sprintf("The winner lies at %s, so a better point may lie beyond.", list(edges)))
+	}
+	if limits != nil {
+		sentences = append(sentences, fmt.Sprintf("The winner lies at %s, beyond which no value is allowed.", list(limits)))
 	}
 	return sentences
 }

@@ -36,6 +36,7 @@ type SearchedKey struct {
 	Name   string   `json:"name"` // within the agent, such as rate
 	Values []string `json:"values,omitempty"`
 	Bounds
+	Limits []string `json:"limits,omitempty"` // the edges beyond which the key allows no value
 
 	// Importance is the share of the variance of the first round's ranks that the key explains alone.
 	Importance Number `json:"importance"`

@@ -51,7 +51,7 @@ func (s *Search) Begin(agent string, ranges []Range, keys []settings.Key) *resul
 	drawn := make([]results.Drawn, s.Points)
 	for i, r := range ranges {
 		key := keys[i]
-		described := results.SearchedKey{Name: key.Name, Bounds: r.Bounds}
+		described := results.SearchedKey{Name: key.Name, Bounds: r.Bounds, Limits: r.limits(key)}
 		if r.Values != nil {
 			described = results.SearchedKey{Name: key.Name, Values: r.Values}
 		}

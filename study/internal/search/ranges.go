@@ -64,6 +64,24 @@ func (r Range) Check(key settings.Key) error {
 	return nil
 }
 
+// limits lists the edges at which a range cannot be widened. It overwrites the key.
+func (r Range) limits(key settings.Key) (edges []string) {
+	if r.Values != nil {
+		return nil
+	}
+	below, above := math.Nextafter(r.From, math.Inf(-1)), math.Nextafter(r.To, math.Inf(1))
+	if key.IsWhole() {
+		below, above = r.From-1, r.To+1
+	}
+	if key.Set(format(key, below)) != nil {
+		edges = append(edges, results.LowEdge)
+	}
+	if key.Set(format(key, above)) != nil {
+		edges = append(edges, results.HighEdge)
+	}
+	return edges
+}
+
 // format writes a number as a value of a key. A list, such as hidden, keeps its length and has the number in every entry.
 func format(key settings.Key, x float64) string {
 	text := strconv.FormatFloat(x, 'f', -1, 64)

@@ -106,3 +106,12 @@ func TestKruskalWallisMatchesAHandComputedCase(t *testing.T) {
 		t.Errorf("the share is %v, and p %v", share, p)
 	}
 }
+
+func TestARangeKnowsWhereItCannotBeWidened(t *testing.T) {
+	want := [][]string{{results.HighEdge}, nil, {results.LowEdge}, nil}
+	for i, key := range begin(2).Keys {
+		if !slices.Equal(key.Limits, want[i]) {
+			t.Errorf("%s has the limits %v, want %v", key.Name, key.Limits, want[i])
+		}
+	}
+}
