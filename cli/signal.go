@@ -65,7 +65,7 @@ func newSignal() *cobra.Command {
 			if signal.Verdict != "" {
 				fmt.Fprintln(log, "the run's verdict:", signal.Verdict)
 			}
-			printLines(log, slices.Concat(signal.Market.Notes, opened.Notes))
+			printLines(log, slices.Concat(signal.Market.Notes, opened.Notes, signal.Notes))
 			return target.compute(func(executor graph.Executor) error {
 				orders, err := signal.Run(cmd.Context(), executor)
 				if err != nil {

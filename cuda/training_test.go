@@ -76,6 +76,8 @@ var otherStudies = map[string]string{
 	"prices": `{env: {kind: prices, file: pair-asset.csv, hedge: pair-hedge.csv, features: [Close], window: 2, borrow: 0.1, episode: 20}, agents: [
   {kind: tabular, steps: 100, bands: 2},
   {kind: ppo, steps: 128, envs: 4, horizon: 16, epochs: 1, hidden: [8]}]}`,
+	"sized-prices": `{env: {kind: prices, file: ., sizes: 0, volatility_target: 0.1, episode: 20}, agents: [
+  {kind: ppo, steps: 128, envs: 4, horizon: 16, epochs: 1, hidden: [8]}]}`,
 	"making": `{env: {kind: market-making, episode: 10, arrivals: 7, limit: 2, adverse: 0.1, clustering: 0.5}, agents: [
   {kind: ppo, steps: 128, envs: 4, horizon: 16, epochs: 1, hidden: [8]}]}`,
 	"execution": `{env: {kind: execution, episode: 5, signal: 0.5, transient: 1e-6, square_root: 0.001}, agents: [

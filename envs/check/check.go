@@ -99,7 +99,7 @@ func checkPlay(ctx context.Context, env envs.Env) (report Report, err error) {
 	if err := e.check(spec); err != nil {
 		return report, err
 	}
-	doubts := slices.Concat(e.doubts(spec), doubtScales(features, random), doubtClosing(spec, random))
+	doubts := slices.Concat(e.doubts(spec), doubtScales(features, random), doubtClosing(env, random))
 	report = Report{Steps: len(all) * steps, Endings: len(e.last), Doubts: doubts}
 	if deterministic {
 		report.Doubts = append(report.Doubts, "two seeds trained on the same episodes; "+

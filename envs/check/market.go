@@ -45,12 +45,15 @@ func checkTrades(spec envs.Spec, paths []path) error {
 }
 
 // doubtClosing finds a market that charges for trades, but not for the one that ends a test's episode.
-func doubtClosing(spec envs.Spec, paths []path) []string {
+func doubtClosing(env envs.Env, paths []path) []string {
+	if booked, ok := env.(interface{ BooksItsTests() bool }); ok && booked.BooksItsTests() {
+		return nil
+	}
 	steps := slices.Concat(paths...)
 	ever := func(column int) bool {
 		return slices.ContainsFunc(steps, func(s step) bool { return s.values[column] > 0 })
 	}
-	if !spec.Market || !ever(cost) || ever(closing) {
+	if !env.Spec().Market || !ever(cost) || ever(closing) {
 		return nil
 	}
 	return []string{"trades cost something, while a test closes its last position for free, which flatters short episodes; " +

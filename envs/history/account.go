@@ -52,11 +52,22 @@ func (a *account) begin(stage Stage) {
 	}
 }
 
+// hasBar reports whether a holding can be traded at the present bar.
+func (a *account) hasBar(h *holding) bool {
+	return h.bar < len(h.Bars) && int(h.Bars[h.bar]) == a.close.Bar
+}
+
+// listed reports whether a holding has a share of the capital, as it does on its own holidays too.
+func (a *account) listed(h *holding) bool {
+	ended := h.bar == len(h.Bars) && a.Market.EndsEarly(h.Instrument)
+	return h.place >= 0 && int(h.Bars[0]) <= a.close.Bar && !ended
+}
+
 // mark books what the holdings have earned since their last bars.
 func (a *account) mark() {
 	a.trading, a.growth = a.trading[:0], 1
 	for _, h := range a.holdings {
-		if h.bar == len(h.Bars) || int(h.Bars[h.bar]) != a.close.Bar {
+		if !a.hasBar(h) {
 			continue
 		}
 		e := Entry{Instrument: h.Instrument, Place: h.place, Bar: h.bar}
@@ -82,9 +93,9 @@ func (a *account) mark() {
 // adopt takes the stage's Held for the last orders, as if they had been decided a bar earlier and filled.
 func (a *account) adopt() {
 	m := a.Market
-	for _, h := range a.trading {
+	for _, h := range a.holdings {
 		before := max(0, h.bar-1)
-		if held := a.Held[h.Name]; held != h.ordered.Position {
+		if held := a.Held[h.Name]; held != h.ordered.Position && a.listed(h) {
 			h.wanted, h.control = held, control{side: side(held), bars: 1}
 			h.ordered = Target{Position: held, Ratio: h.RatioAt(before)}
 			h.trade = Trade{Side: side(held), Entry: h.bar, ratio: h.ordered.Ratio}
@@ -109,12 +120,16 @@ func (a *account) decide() {
 		e.Ordered = Target{Ratio: h.RatioAt(h.bar), reason: Dropped}
 		h.sized = 0
 		if h.place < 0 {
-			h.wanted = 0
+			h.wanted, h.control = 0, control{}
 			continue
 		}
 		e.Seen = h.wanted
 		h.wanted = a.Strategy(h.place, h.bar, e.Seen)
-		e.Order, e.Ordered.reason = h.control.order(h.wanted, m.Controls, h.trade.loss(h.Instrument, h.bar, m.InReturns))
+		lost := 0.0
+		if h.control.bars > m.Delay { // until then the trade that is held is an earlier one, whose exit is on its way
+			lost = h.trade.loss(h.Instrument, h.bar, m.InReturns)
+		}
+		e.Order, e.Ordered.reason = h.control.order(h.wanted, m.Controls, lost)
 		e.Ordered.Position = e.Order
 		h.sized = e.Order * m.Scale(h.place, h.bar)
 	}
@@ -133,25 +148,27 @@ func (a *account) shares() (shares float64) {
 		return 1
 	}
 	for _, h := range a.holdings {
-		listed := h.place >= 0 && h.bar < len(h.Bars) && int(h.Bars[0]) <= a.close.Bar
-		if listed && a.Market.Trade == Allocate {
+		switch {
+		case !a.listed(h):
+		case a.Market.Trade == Allocate:
 			shares += h.sized
-		} else if listed {
+		default:
 			shares++
 		}
 	}
 	return shares
 }
 
-// fill trades each holding to the order that is due. One whose prices end before the panel's is sold at its last.
+// fill trades each holding to the order that is due.
 func (a *account) fill(sellOut bool) {
+	affordable := a.affordable()
 	for at, h := range a.trading {
-		e := &a.close.Entries[at]
-		due := h.waiting[h.bar%len(h.waiting)]
-		if sellOut || a.endsEarly(h) {
+		due := a.due(h)
+		due.Weight *= affordable
+		if sellOut {
 			due = Target{reason: Ended}
 		}
-		a.tradeTo(h, due, e)
+		a.tradeTo(h, due, &a.close.Entries[at])
 		a.close.Gross += h.Gross(h.bar, h.RatioAt(h.bar))
 		h.bar++
 	}
@@ -165,12 +182,41 @@ func (a *account) fill(sellOut bool) {
 	}
 }
 
-func (a *account) endsEarly(h *holding) bool {
-	return h.bar == len(h.Bars)-1 && a.close.Bar < a.Market.Len()-1
+// due is the order to fill at a holding's present bar. One whose prices end before the panel's is sold at its last.
+func (a *account) due(h *holding) Target {
+	if h.bar == len(h.Bars)-1 && a.Market.EndsEarly(h.Instrument) {
+		return Target{reason: Ended}
+	}
+	return h.waiting[h.bar%len(h.waiting)]
 }
 
+// affordable is the share of the due orders that an allocation can pay for. It is less
+// than all where a holiday has kept capital in an asset that the orders would have sold.
+func (a *account) affordable() float64 {
+	if a.Market.Trade != Allocate {
+		return 1
+	}
+	free, needed := 1.0, 0.0
+	for _, h := range a.holdings {
+		if a.hasBar(h) {
+			needed += a.due(h).Weight
+		} else {
+			free -= h.held.Weight
+		}
+	}
+	switch {
+	case needed <= free+rounding:
+		return 1
+	case free < rounding:
+		return 0
+	}
+	return free / needed
+}
+
+// rounding is the share of an amount that is too small to trade.
+const rounding = 1e-12
+
 func (a *account) tradeTo(h *holding, due Target, e *Entry) {
-	const rounding = 1e-12
 	m := a.Market
 	units := h.Holdings(h.bar, due.Weight, due.Ratio, m.InReturns)
 	bought := units.Less(h.units)

@@ -35,6 +35,12 @@ func (p *Panel) Date(bar int) string { return p.dates.Date(bar) }
 // Calendar infers the bars a year from the times.
 func (p *Panel) Calendar() prices.Calendar { return p.dates.Calendar() }
 
+// An asset counts as trading if it has a bar at one of so many latest times. It may have missed the others for its holidays.
+const recentBars = 5
+
+// EndsEarly reports whether an instrument has stopped trading before the panel's end.
+func (p *Panel) EndsEarly(i *Instrument) bool { return int(i.Bars[i.Len()-1]) < p.Len()-recentBars }
+
 func panelOfOne(h *History) *Panel {
 	bars := make([]int32, h.Len())
 	for bar := range bars {

@@ -227,6 +227,13 @@ func TestEachLayoutGivesEveryAssetAsItsOwnFileDoes(t *testing.T) {
 	}
 }
 
+func TestAssetsComeByNameInAnyCase(t *testing.T) {
+	u := universe{"aaa": walkOf(1, 30), "BBB": walkOf(2, 30)}
+	if got := tickersOf(panelOf(t, fileOf(t, u.long("BBB", "aaa")))); got != "aaa BBB" {
+		t.Errorf("the tickers are %s", got)
+	}
+}
+
 func TestListedAssetsComeInTheirOrder(t *testing.T) {
 	files := ragged().layouts(t)
 	files["a column for each"] = fileOf(t, ragged().wide([]string{"Close"}, byTicker))

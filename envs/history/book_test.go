@@ -70,6 +70,12 @@ func TestControlsCloseATradeUntilTheStrategyLeavesItsSide(t *testing.T) {
 	expect(t, "with a holding limit", entries(p.Final(), 1, 1, 1, 1, -1, -1, -1, 1, 1, 1), position, 0, 1, 1, 0, 0, -1, -1, 0, 1, 0)
 }
 
+func TestAStopLossDoesNotJudgeAnOrderByAnEarlierTrade(t *testing.T) {
+	// The first trade has lost 6% while its exit waits. The second enters at 9.4, and loses nothing.
+	p := open(t, padded(10, 10, 10, 10, 9.4, 9.4, 9.4, 9.4, 9.4, 9.4), nil, func(p *history.Prices) { p.StopLoss, p.Delay = 0.05, 2 })
+	expect(t, "positions", entries(p.Final(), 1, 1, 1, 0, 1, 1, 1, 1, 1, 1), position, 0, 0, 1, 1, 1, 0, 1, 1, 1, 0)
+}
+
 func TestAVolatilityTargetIsMet(t *testing.T) {
 	price := testutil.Reverting(1, 3000, 0, 1)
 	for bar, x := range price {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/envs/check"
 	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/settings"
@@ -130,5 +131,12 @@ func TestKeysThatCannotWorkAreNamed(t *testing.T) {
 		if err := p.Check(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("the error is %v; want %q", err, want)
 		}
+	}
+}
+
+func TestCheckHasNoDoubtOfAHistory(t *testing.T) {
+	report, err := check.Env(t.Context(), open(t, testutil.Reverting(1, 300, 100, 0.9), nil, func(*history.Prices) {}))
+	if err != nil || len(report.Doubts) > 0 {
+		t.Errorf("it gives %q and %v", report.Doubts, err)
 	}
 }

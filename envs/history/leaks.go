@@ -28,40 +28,52 @@ const (
 	recentMoves = 5
 )
 
-// Leaks finds the features whose values, or whose changes, correlate with a later move of the
-// spread. What the prices so far explain of a feature is taken out first. That clears a feature
-// which only repeats them, and exposes one which is a later price.
+// Leaks finds the features whose values, or whose changes, correlate with a later move of the spread. Moves are taken both
+// in price units and as returns, since of a price that grows manyfold only the last few bars count in the former.
 func (h *History) Leaks() (leaks []Leak) {
 	if len(h.Features) == 0 {
 		return nil
 	}
 	h = h.Slice(max(0, h.Len()-leakBars), h.Len())
-	ratio := 0.0
+	traded := &Instrument{History: h}
 	if h.Hedge != nil {
-		ratio = Calibrator{}.hedgeRatio(h)
+		traded.Ratio = Calibrator{}.hedgeRatio(h)
 	}
-	moves := winsorised(changes(h.spread(ratio)))
-	known := h.knownPrices(moves)
-	floats.AddConst(-floats.Sum(moves)/float64(len(moves)), moves)
-	for _, f := range h.Features {
-		strongest := Leak{Feature: f.Name}
-		for _, signal := range [][]float64{f.Values, changes(f.Values)} {
-			news := residual(winsorised(signal), known)
-			if news == nil {
-				continue
-			}
-			for lead := 1; lead <= min(longestLead, h.Len()/2); lead++ {
-				r, evidence := correlation(news[:len(news)-lead], moves[lead:])
-				if evidence > leakEvidence && math.Abs(r) > math.Abs(strongest.Correlation) {
-					strongest.Lead, strongest.Correlation = lead, r
-				}
-			}
+	strongest := make([]Leak, len(h.Features))
+	for _, returns := range []bool{false, true} {
+		if returns && h.firstNearZero() < h.Len() {
+			continue
 		}
-		if math.Abs(strongest.Correlation) > plausibleCorrelation {
-			leaks = append(leaks, strongest)
+		moves := winsorised(traded.moves(h.Len(), returns))
+		known := h.knownPrices(moves)
+		floats.AddConst(-floats.Sum(moves)/float64(len(moves)), moves)
+		for place, f := range h.Features {
+			strongest[place].consider(f, moves, known)
+		}
+	}
+	for _, leak := range strongest {
+		if math.Abs(leak.Correlation) > plausibleCorrelation {
+			leaks = append(leaks, leak)
 		}
 	}
 	return leaks
+}
+
+// consider keeps the strongest clear correlation of a feature with later moves. What the known prices explain of the
+// feature is taken out first. That clears a feature which only repeats them, and exposes one which is a later price.
+func (l *Leak) consider(f Feature, moves []float64, known [][]float64) {
+	for _, signal := range [][]float64{f.Values, changes(f.Values)} {
+		news := residual(winsorised(signal), known)
+		if news == nil {
+			continue
+		}
+		for lead := 1; lead <= min(longestLead, len(moves)/2); lead++ {
+			r, evidence := correlation(news[:len(news)-lead], moves[lead:])
+			if evidence > leakEvidence && math.Abs(r) > math.Abs(l.Correlation) {
+				*l = Leak{f.Name, lead, r}
+			}
+		}
+	}
 }
 
 // Leaks finds the likely leaks among the features from one place on, in a few of the assets.

@@ -1,6 +1,7 @@
 package history_test
 
 import (
+	"math"
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
@@ -45,5 +46,23 @@ func TestOnlyFeaturesMadeFromLaterPricesAreLeaks(t *testing.T) {
 				t.Errorf("with phi %v, %s gives the leaks %+v", phi, name, leaks)
 			}
 		}
+	}
+}
+
+func TestALaterReturnIsALeakThoughThePriceGrowsManyfold(t *testing.T) {
+	const bars = 700
+	shocks, noise := testutil.Reverting(1, bars+2, 0, 0), testutil.Reverting(2, bars, 0, 0)
+	price := []float64{1}
+	for _, shock := range shocks[1:bars] {
+		price = append(price, price[len(price)-1]*math.Exp(0.02+0.1*shock))
+	}
+	peek, trailing := make([]float64, bars), make([]float64, bars)
+	for bar := range bars {
+		peek[bar] = shocks[bar+2] + 3*noise[bar]
+		trailing[bar] = math.Log(price[bar] / price[max(0, bar-20)])
+	}
+	h := &history.History{Price: inMemory(price), Features: []history.Feature{{Name: "peek", Values: peek}, {Name: "trailing", Values: trailing}}}
+	if leaks := h.Leaks(); len(leaks) != 1 || leaks[0].Feature != "peek" || leaks[0].Lead != 2 {
+		t.Errorf("the leaks are %+v", leaks)
 	}
 }

@@ -14,12 +14,8 @@ type Pair struct {
 	Statistic    float64 // Engle and Granger's: the lower, the stronger the evidence that the spread reverts
 }
 
-const (
-	// recentBars is how many of a range's last times an asset may miss, as over its holidays, and still count as trading.
-	recentBars = 5
-	// enoughSharedBars is what a pair needs, unless that is over half of the range.
-	enoughSharedBars = 250
-)
+// enoughSharedBars is what a pair needs, unless that is over half of the range.
+const enoughSharedBars = 250
 
 // BestPairs returns up to count pairs with no asset in common, the most reverting first. It sees only the bars
 // at the times from one index of Times up to another, and takes only assets that still trade at their end.

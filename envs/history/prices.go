@@ -106,6 +106,9 @@ func (p *Prices) RefuseAsTest() error {
 		"allowed: env: {kind: prices, train_on: fitted}, which fits the market anew before each fold, or shoal eval")
 }
 
+// BooksItsTests tells package check that [Book], and not the environment's steps, charges a test for its last trade.
+func (p *Prices) BooksItsTests() bool { return true }
+
 // Panel is what [Prices.Open] has read.
 func (p *Prices) Panel() *Panel { return p.panel }
 

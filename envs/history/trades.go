@@ -41,21 +41,16 @@ func (t *Trade) follow(h *holding, due Target, units Legs, fee float64) (closed 
 	return closed
 }
 
-// A loss is how far the price has moved against a trade on one side since its entry.
-type loss struct {
-	side int
-	size float64
-}
-
-func (t *Trade) loss(i *Instrument, bar int, returns bool) loss {
+// loss is how far the price has moved against the trade since its entry.
+func (t *Trade) loss(i *Instrument, bar int, returns bool) float64 {
 	if t.Side == 0 {
-		return loss{}
+		return 0
 	}
 	against := float64(t.Side) * (i.Spread(t.Entry, t.ratio) - i.Spread(bar, t.ratio))
 	if returns {
-		against = over(against, i.Gross(t.Entry, t.ratio))
+		return over(against, i.Gross(t.Entry, t.ratio))
 	}
-	return loss{t.Side, against}
+	return against
 }
 
 // A control is the state of the stop-loss and the holding limit in one instrument.
@@ -66,12 +61,13 @@ type control struct {
 }
 
 // order returns what is ordered of a wanted position, and the reason if that ends a trade.
-func (c *control) order(wanted float64, limits Controls, lost loss) (float64, string) {
+// Lost is the loss of the trade that the latest orders have made.
+func (c *control) order(wanted float64, limits Controls, lost float64) (float64, string) {
 	switch want := side(wanted); {
 	case want == 0 || want == -c.barred:
 		c.barred = 0
 	case c.barred != 0:
-	case limits.StopLoss > 0 && lost.side == want && lost.size >= limits.StopLoss:
+	case limits.StopLoss > 0 && c.side == want && lost >= limits.StopLoss:
 		c.barred, c.reason = want, StopLoss
 	case limits.MaxHolding > 0 && c.side == want && c.bars >= limits.MaxHolding:
 		c.barred, c.reason = want, HoldingLimit

@@ -29,6 +29,14 @@ func firstNearZero(price []float64) int {
 	return len(price)
 }
 
+// firstNearZero is that of either leg.
+func (h *History) firstNearZero() int {
+	if h.Hedge == nil {
+		return firstNearZero(h.Price.Values)
+	}
+	return min(firstNearZero(h.Price.Values), firstNearZero(h.Hedge.Values))
+}
+
 // returnsUntil is the number of a panel's first bars whose P&L can be a return. With fewer than all, the record
 // is in price units, but a policy that trained on just those bars is still the one that was paid in returns.
 func (t *Terms) returnsUntil(panel *Panel, many bool) (int, error) {
@@ -36,10 +44,7 @@ func (t *Terms) returnsUntil(panel *Panel, many bool) (int, error) {
 		return 0, nil
 	}
 	if h := panel.Assets[0]; t.Units != Returns && !many {
-		until := firstNearZero(h.Price.Values)
-		if h.Hedge != nil {
-			until = min(until, firstNearZero(h.Hedge.Values))
-		}
+		until := h.firstNearZero()
 		if until < h.Len() && (t.VolatilityTarget > 0 || t.StopLoss > 0) {
 			return 0, fmt.Errorf("units: the prices come near zero on %s, so volatility_target and stop_loss would be in price units; "+
 				"set units: price if that is meant", h.Date(until))

@@ -62,7 +62,7 @@ func ReadAssets(path string, l Layout, want Selection) (*Assets, error) {
 		if len(want.Tickers) > 0 {
 			return c.place[tickerKey(a.Price.Name)] - c.place[tickerKey(b.Price.Name)]
 		}
-		return strings.Compare(a.Price.Name, b.Price.Name)
+		return strings.Compare(tickerKey(a.Price.Name), tickerKey(b.Price.Name))
 	})
 	slices.Sort(c.LeftOut)
 	return &c.Assets, nil

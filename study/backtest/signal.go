@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/shoal-rl/shoal/algos"
@@ -28,6 +29,7 @@ type Signal struct {
 	InTraining func(i *history.Instrument, bar int) bool
 	// Verdict is what the run found of the agent.
 	Verdict string
+	Notes   []string // on single assets
 
 	venue    walkforward.Venue
 	agent    study.Agent
@@ -102,17 +104,56 @@ func (b *Backtest) chooseAgent(asked string) (string, error) {
 func (b *Backtest) firstKnown(s *Signal) (int, error) {
 	m := s.Market
 	needed := m.Memory()
-	if m.Centre == history.FixedCentre && needed == m.Window+1 || m.Times[0] <= b.ownStart() && m.Len() >= m.Calibration.Longest {
+	if m.Centre == history.FixedCentre && needed == m.Window+1 {
 		return 0, nil
 	}
 	if filter := s.agent.Algorithm.Plan(s.venue.TrainedOn).Policy(graph.NewModule()).Filter; filter != nil {
 		needed += max(0, filter.Steps-1)
 	}
-	if m.Len() < needed {
-		return 0, fmt.Errorf("the file has %d bars, and what %s sees at a bar depends on the latest %d; allowed: a file of at least so many",
-			m.Len(), s.Agent, needed)
+	if m.Times[0] <= b.ownStart() && m.Len() >= m.Calibration.Longest {
+		return 0, b.checkAssets(s, needed)
 	}
-	return needed - 1, nil
+	if m.Len() < needed {
+		return 0, s.tooShort("the file", m.Len(), needed)
+	}
+	return needed - 1, b.checkAssets(s, needed)
+}
+
+func (s *Signal) tooShort(what string, bars, needed int) error {
+	return fmt.Errorf("%s has %d bars, and what %s sees at a bar depends on the latest %d; allowed: a file of at least so many",
+		what, bars, s.Agent, needed)
+}
+
+// checkAssets refuses one of many assets that lacks needed bars which the run had. It notes one that
+// lacks the last bar, and a short one that the run did not have, which may have been listed only lately.
+func (b *Backtest) checkAssets(s *Signal, needed int) error {
+	m := s.Market
+	if b.own == nil || !b.prices.Many() {
+		return nil
+	}
+	starts := map[string]int64{}
+	for _, i := range b.own.Market(m.Calibration, history.Fold{End: b.own.Panel().Len()}).Instruments {
+		starts[i.Name] = i.Price.Times[0]
+	}
+	for _, i := range m.Instruments {
+		start, met := starts[i.Name]
+		switch {
+		case m.EndsEarly(i):
+			s.note("%q ends on %s, so it counts as sold, and has no share of the capital.", i.Name, i.Date(i.Len()-1))
+		case int(i.Bars[i.Len()-1]) < m.Len()-1:
+			s.note("%q has no bar after %s, so it has no order, and keeps its share of the capital.", i.Name, i.Date(i.Len()-1))
+		case i.Len() >= needed:
+		case !met:
+			s.note("%q has %d bars, and its inputs take %d. If it has earlier prices, add them.", i.Name, i.Len(), needed)
+		case start < i.Price.Times[0]:
+			return s.tooShort(strconv.Quote(i.Name), i.Len(), needed)
+		}
+	}
+	return nil
+}
+
+func (s *Signal) note(format string, values ...any) {
+	s.Notes = append(s.Notes, fmt.Sprintf(format, values...))
 }
 
 // ownStart is the time of the first bar that the run had.
@@ -124,18 +165,23 @@ func (b *Backtest) ownStart() int64 {
 }
 
 // Hold says which positions are held, or have been ordered, by the name of their instrument. That of a lone
-// asset or pair is empty. Any that is not listed is flat. Its errors are bad input.
+// asset or pair may be empty. Any that is not listed is flat. Its errors are bad input.
 func (s *Signal) Hold(positions map[string]float64) error {
 	m := s.Market
 	var names []string
 	for _, i := range m.Instruments {
 		names = append(names, i.Name)
 	}
+	if position, bare := positions[""]; bare && len(positions) == 1 && len(names) == 1 {
+		positions = map[string]float64{names[0]: position}
+	}
 	for _, name := range slices.Sorted(maps.Keys(positions)) {
 		position := positions[name]
 		switch {
 		case !slices.Contains(names, name) && names[0] == "":
 			return fmt.Errorf("--position: there is no asset %q; allowed: one number, such as -1, 0 or 1", name)
+		case name == "" && names[0] != "":
+			return fmt.Errorf("--position: there are several assets; allowed: a name and a number for each, as in %s=1", names[0])
 		case !slices.Contains(names, name):
 			return fmt.Errorf("--position: there is no asset %q; allowed: a name and a number, as in %s=1", name, names[0])
 		case !(position >= float64(m.Lowest()) && position <= 1):

@@ -9,6 +9,7 @@ import (
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/envs/history"
+	"github.com/shoal-rl/shoal/internal/prices"
 	"github.com/shoal-rl/shoal/internal/settings"
 	"github.com/shoal-rl/shoal/study"
 )
@@ -65,7 +66,15 @@ func (b *Backtest) decode(t Target) (envs.Env, error) {
 		base.From, base.Until = "", ""
 		base.RenewReader()
 	}
+	if b.own.Many() && len(base.Assets) == 0 && !holdsOneAsset(t.File, base.Layout) {
+		base.Assets = []string{"all"} // as the run's folder implied
+	}
 	return study.ChangeEnv(base, fmt.Sprintf("{window: %d, delay: %d}", base.Window, base.Delay), overrides)
+}
+
+func holdsOneAsset(file string, l prices.Layout) bool {
+	_, err := prices.Read(file, l)
+	return err == nil
 }
 
 func asksForPrices(o study.Override) bool {

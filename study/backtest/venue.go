@@ -53,6 +53,8 @@ func (b *Backtest) readHistory() error {
 func (b *Backtest) checkKept() error {
 	own, pair := b.own, b.prices.Hedge != ""
 	switch {
+	case pair && own.Trade == history.Pairs:
+		return errors.New("the policies trade the pairs that they picked among many assets; give one folder or file with those assets")
 	case pair && own.Hedge == "":
 		return errors.New("the policies were trained with no hedge file, and cannot trade such a pair; leave out the hedge")
 	case !pair && own.Hedge != "":
