@@ -10,6 +10,7 @@ import (
 
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/internal/testing/testutil"
+	"github.com/shoal-rl/shoal/study"
 	"github.com/shoal-rl/shoal/study/backtest"
 )
 
@@ -44,6 +45,16 @@ func TestAnAllocationNeverBorrowsOverAHoliday(t *testing.T) {
 	}
 	if math.Abs(largest-1) > 1e-9 {
 		t.Errorf("up to %v of the capital is at work; want 1", largest)
+	}
+}
+
+func TestAnAgentsFileOfFeaturesIsNotTradedAsAnAsset(t *testing.T) {
+	dir := manyAssets(t, 300, 300)
+	testutil.PriceFile(t, dir, "mood.csv", geometric(9, 300, 0.5))
+	const text = "{env: {kind: prices, file: ., splits: keep}, agents: [{kind: tabular, features: [mood.csv]}]}"
+	_, err := study.Parse(filepath.Join(dir, "s.yaml"), strings.NewReader(text))
+	if err == nil || !strings.Contains(err.Error(), "mood.csv would be traded as an asset too") {
+		t.Errorf("it gives %v", err)
 	}
 }
 

@@ -48,7 +48,8 @@ func (a *account) begin(stage Stage) {
 			h = &holding{waiting: make([]Target, stage.Market.Delay+1)}
 			a.holdings = append(a.holdings, h)
 		}
-		h.Instrument, h.place, h.bar = i, place, i.Within(stage.Fold).Start
+		h.Instrument, h.place = i, place
+		h.bar = i.Within(stage.Fold).Start
 	}
 }
 
@@ -65,7 +66,8 @@ func (a *account) listed(h *holding) bool {
 
 // mark books what the holdings have earned since their last bars.
 func (a *account) mark() {
-	a.trading, a.growth = a.trading[:0], 1
+	a.trading = a.trading[:0]
+	a.growth = 1
 	for _, h := range a.holdings {
 		if !a.hasBar(h) {
 			continue

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"path/filepath"
 	"slices"
 
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/internal/prices"
 )
 
 // AgentKeys are the keys that an agent has on prices, beside those of its kind.
@@ -109,7 +111,7 @@ func indicatorsOf(horizons []int, features []string) (all []Indicator, err error
 
 // addFeatures reads the agent's own features, and puts them on the bars that all agents trade.
 func (k *AgentKeys) addFeatures(p *Prices) (*Panel, error) {
-	source := p.Source.keys()
+	source := p.keys()
 	source.Features = slices.DeleteFunc(slices.Clone(k.Features), isIndicator)
 	source.KnownAtStamp = k.KnownAtStamp
 	if k.source != nil {
@@ -120,33 +122,44 @@ func (k *AgentKeys) addFeatures(p *Prices) (*Panel, error) {
 		return nil, err
 	}
 	k.source = &source
-	columns := read.Assets[0].Features
-	for _, f := range columns {
+	for _, file := range k.Files() {
+		if ticker := prices.TickerOf(filepath.Base(file)); p.Many() && p.panel.IndexOf(ticker) >= 0 && read.IndexOf(ticker) < 0 {
+			return nil, fmt.Errorf("features: the folder's %s would be traded as an asset too; "+
+				"move it out of the folder, or list the tickers in env.assets", filepath.Base(file))
+		}
+	}
+	for _, f := range read.Assets[0].Features {
 		if slices.ContainsFunc(p.panel.Assets[0].Features, func(shared Feature) bool { return shared.Name == f.Name }) {
 			return nil, fmt.Errorf("features: env.features shows %s to every agent already; leave it out of one of the two", f.Name)
 		}
 	}
-	panel := p.panel.withFeatures(func(h *History) []Feature {
-		features := slices.Clone(h.Features)
-		asset := read.IndexOf(h.Price.Name)
-		for place, column := range columns {
-			values := slices.Repeat([]float64{math.NaN()}, h.Len())
-			for bar := 0; bar < h.Len() && asset >= 0; bar++ {
-				from := read.Assets[asset]
-				if at, found := slices.BinarySearch(from.Price.Times, h.Price.Times[bar]); found {
-					values[bar] = from.Features[place].Values[at]
-				}
-			}
-			features = append(features, Feature{column.Name, values})
-		}
-		return features
-	})
+	panel := p.panel.withFeatures(func(h *History) []Feature { return slices.Concat(h.Features, read.featuresOn(h)) })
 	for _, note := range read.Notes {
 		if !slices.Contains(panel.Notes, note) {
 			panel.Notes = append(slices.Clip(panel.Notes), note)
 		}
 	}
 	return panel, nil
+}
+
+// featuresOn puts the features of the panel's asset of the same name on a history's bars. They are NaN where it has none.
+func (p *Panel) featuresOn(h *History) (features []Feature) {
+	for _, f := range p.Assets[0].Features {
+		features = append(features, Feature{f.Name, slices.Repeat([]float64{math.NaN()}, h.Len())})
+	}
+	asset := p.IndexOf(h.Price.Name)
+	if asset < 0 {
+		return features
+	}
+	from := p.Assets[asset]
+	for bar, time := range h.Price.Times {
+		if at, found := slices.BinarySearch(from.Price.Times, time); found {
+			for place, f := range from.Features {
+				features[place].Values[bar] = f.Values[at]
+			}
+		}
+	}
+	return features
 }
 
 // withFeatures is the panel with other features for each asset.

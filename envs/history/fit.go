@@ -21,7 +21,8 @@ func (p *Prices) calibrate(part Fold, longest int) Calibration {
 	if !p.Many() {
 		c = p.Fit(p.panel.Assets[0].Slice(part.Start, part.End), p.HedgeRatio)
 	}
-	c.Returns, c.Longest = part.End <= p.returnsUntil, longest
+	c.Returns = part.End <= p.returnsUntil
+	c.Longest = longest
 	if !p.Many() && !c.Returns && p.HedgeLookback == 0 && p.VolatilityTarget == 0 {
 		return c
 	}

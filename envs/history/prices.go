@@ -37,7 +37,7 @@ const Fitted = "fitted"
 
 // Open reads the files, and checks that they can be traded on the terms. Its error starts with a key and a colon.
 func (p *Prices) Open() (err error) {
-	if err := p.Terms.check(p.Hedge != "", p.Many()); err != nil {
+	if err := p.check(p.Hedge != "", p.Many()); err != nil {
 		return err
 	}
 	if p.indicators, err = indicatorsOf(p.Horizons, p.Features); err != nil {

@@ -39,11 +39,11 @@ func ListFolder(folder string) (priceFiles, others []string, err error) {
 func isHidden(name string) bool { return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") }
 
 func isPriceFile(name string) bool {
-	return tickerOf(name) != name && !slices.Contains(documentNames, strings.ToLower(tickerOf(name)))
+	return TickerOf(name) != name && !slices.Contains(documentNames, strings.ToLower(TickerOf(name)))
 }
 
-// tickerOf is a file's name without its extensions, as BRK.B is of BRK.B.csv.gz.
-func tickerOf(name string) string {
+// TickerOf is a file's name without its extensions, as BRK.B is of BRK.B.csv.gz.
+func TickerOf(name string) string {
 	for path.Ext(name) != name && slices.Contains(Extensions, strings.ToLower(path.Ext(name))) {
 		name = strings.TrimSuffix(name, path.Ext(name))
 	}
@@ -114,7 +114,7 @@ func (c *collection) readFiles(names, others []string, l Layout, content func(na
 	var tickers, files []string
 	fileOf := map[string]string{}
 	for _, name := range names {
-		ticker := tickerOf(path.Base(name))
+		ticker := TickerOf(path.Base(name))
 		if len(c.Tickers) == 0 && slices.Contains(c.NoAssets, path.Base(name)) {
 			c.LeftOut = append(c.LeftOut, name+": it is a file of features")
 			continue

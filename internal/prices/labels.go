@@ -23,7 +23,7 @@ func (t *table) labels(features []string) []label {
 	labels := make([]label, len(t.allColumns()))
 	if t.holdsOneAsset(columns, features) {
 		for _, c := range columns {
-			labels[c] = label{tickerOf(filepath.Base(t.path)), t.name(c)}
+			labels[c] = label{TickerOf(filepath.Base(t.path)), t.name(c)}
 		}
 		return labels
 	}

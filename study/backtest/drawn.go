@@ -62,6 +62,7 @@ func (b *Backtest) draw(test string, steps int) error {
 		p.VolatilityTarget, p.StopLoss = 0, 0
 		note += " The volatility target and the stop-loss are left out, since the path is in price units."
 	}
-	b.prices, b.Notes = p, append(b.Notes, note)
+	b.prices = p
+	b.Notes = append(b.Notes, note)
 	return p.OpenPath(paths[0].Info["price"], b.drawnSetting("cost"))
 }

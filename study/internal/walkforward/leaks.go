@@ -39,7 +39,7 @@ func Leaks(s *protocol.Study, record *results.Record) (leaks []results.Leak) {
 // addOwnLeaks adds those among an agent's own features, at any point of a market.
 func (c *collector) addOwnLeaks(agent, point int, m *history.Market) {
 	shared := len(pricesOf(c.study.Points[point]).Panel().Assets[0].Features)
-	for _, found := range m.Panel.Leaks(shared) {
+	for _, found := range m.Leaks(shared) {
 		leak := results.Leak{
 			Market: c.run.Record.Points[point].Market, Agent: c.run.Record.Agents[agent].Name,
 			Feature: found.Feature, Lead: found.Lead, Correlation: found.Correlation,

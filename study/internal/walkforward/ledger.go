@@ -66,33 +66,26 @@ func (l listing) inputs(m *history.Market) []history.Input {
 	return m.Shown()
 }
 
-// A rowKey names a row within a listing. A total has no asset.
-type rowKey struct {
-	bar   int
-	asset string
-}
-
-// seedMeans has the mean over the seeds of each row's position and P&L.
-func (l listing) seedMeans(byAsset bool) func(bar int, asset string) (position, pnl float64) {
-	sums := map[string][][2]float64{} // by asset, then by the index of a close
+// seedMeans has the mean over the seeds of each row's position and P&L, by the index of its close and its asset. A total has no asset.
+func (l listing) seedMeans(byAsset bool) func(index int, asset string) (position, pnl float64) {
+	type row struct{ position, pnl float64 }
+	sums := map[string][]row{}
 	seeds := 0.0
-	add := func(asset string, index int, copies, position, pnl float64) {
-		if sums[asset] == nil {
-			sums[asset] = make([][2]float64, l.bars)
-		}
-		sum := &sums[asset][index]
-		sum[0] += copies * position
-		sum[1] += copies * pnl
-	}
 	for seed, copies := range l.distinctSeeds() {
 		seeds += copies
 		for index, c := range l.closes(seed) {
 			for at := range c.Entries {
-				if e := &c.Entries[at]; byAsset {
-					add(e.Name, index, copies, e.Position, e.PnL)
-				} else {
-					add("", index, copies, e.Weight, e.PnL)
+				e := &c.Entries[at]
+				asset, position := "", e.Weight
+				if byAsset {
+					asset, position = e.Name, e.Position
 				}
+				if sums[asset] == nil {
+					sums[asset] = make([]row, l.bars)
+				}
+				sum := &sums[asset][index]
+				sum.position += copies * position
+				sum.pnl += copies * e.PnL
 			}
 		}
 	}
@@ -100,7 +93,8 @@ func (l listing) seedMeans(byAsset bool) func(bar int, asset string) (position, 
 		if sums[asset] == nil {
 			return 0, 0
 		}
-		return sums[asset][index][0] / seeds, sums[asset][index][1] / seeds
+		sum := sums[asset][index]
+		return sum.position / seeds, sum.pnl / seeds
 	}
 }
 
@@ -150,9 +144,12 @@ func (l listing) seen(m *history.Market, names []string) [][][]float64 {
 
 func withEntry(row results.Bar, e *history.Entry, seen [][][]float64) results.Bar {
 	prices := e.Prices(e.Bar)
-	row.Asset, row.Price, row.Hedge, row.Ratio = e.Name, prices.Asset, prices.Hedge, e.Ratio
-	row.Order, row.Position, row.Cost, row.PnL = e.Order, e.Position, e.Cost, e.PnL
-	row.Weight, row.Units, row.HedgeUnits = e.Weight, e.Units.Asset, e.Units.Hedge
+	row.Asset = e.Name
+	row.Price, row.Hedge = prices.Asset, prices.Hedge
+	row.Order, row.Position = e.Order, e.Position
+	row.Weight, row.Ratio = e.Weight, e.Ratio
+	row.Units, row.HedgeUnits = e.Units.Asset, e.Units.Hedge
+	row.Cost, row.PnL = e.Cost, e.PnL
 	row.Seen = slices.Repeat([]float64{math.NaN()}, len(seen))
 	for input, values := range seen {
 		if values != nil && e.Place >= 0 {

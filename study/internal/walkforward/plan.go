@@ -68,7 +68,8 @@ func (p *plan) Jobs(agent, point int, tuned bool) []work.Job {
 		s := p.stage(agent, point, trainings[i])
 		part := s.prices.TrainingPart(fold.Start)
 		job, e := s.testOn(s.Label, part, fold)
-		c.folds, c.curves = append(c.folds, e), append(c.curves, labelled{job, s.Label})
+		c.folds = append(c.folds, e)
+		c.curves = append(c.curves, labelled{job, s.Label})
 		validate(s, part)
 	}
 	validate(final, c.market.Part)
