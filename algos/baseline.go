@@ -13,7 +13,7 @@ import (
 // A Baseline is the agent that follows one of its environment's [envs.Baselines].
 type Baseline struct {
 	Kind string
-	Keys any `keys:"inline"`
+	Keys any `keys:"inline"` // nil stands for the defaults
 }
 
 // New returns an agent with its defaults: one of an environment's baselines, or else a learner.
@@ -56,7 +56,10 @@ func (b *Baseline) find(env envs.Env) (envs.Baseline, error) {
 	if i < 0 {
 		return envs.Baseline{}, fmt.Errorf("kind: this environment has no baseline %s", b.Kind)
 	}
-	settings.Copy(all[i].Keys, b.Keys)
+	settings.SetDefaults(all[i].Keys)
+	if b.Keys != nil {
+		settings.Copy(all[i].Keys, b.Keys)
+	}
 	return all[i], nil
 }
 

@@ -27,11 +27,11 @@ func runStudy(t *testing.T, text string) {
 }
 
 func TestAnExportedModelOrdersAsSignalDoes(t *testing.T) {
-	const bars, window = 10_000, 3
+	const bars, window = 10_000, 61 + 2 // the longest return, and two more bars for the agent's own window
 	a, b := inPair(t, bars)
 	runStudy(t, `
 seeds: 3
-env: {kind: prices, file: a.csv, hedge: b.csv, until: 2001-12-31, folds: 1, cost_bps: 1}
+env: {kind: prices, file: a.csv, hedge: b.csv, until: 2001-12-31, folds: 1, cost_bps: 1, lookback: 50}
 agents: [{kind: ppo, steps: 8000, window: 3}]`)
 	succeed(t, "export run", "ppo.onnx")
 	succeed(t, "export run --seed 1 --out one.onnx", "one.onnx")
@@ -53,12 +53,12 @@ agents: [{kind: ppo, steps: 8000, window: 3}]`)
 		for bar, row := range rows[1:] {
 			order, _ := strconv.ParseFloat(row[slices.Index(rows[0], "order")], 64)
 			orders = append(orders, order)
-			for at := bar - window + 1; at <= bar; at++ {
-				in["price"], in["hedge"] = append(in["price"], a[max(0, at)]), append(in["hedge"], b[max(0, at)])
+			if first := bar + 1 - window; first >= 0 {
+				in["price"], in["hedge"] = append(in["price"], a[first:bar+1]...), append(in["hedge"], b[first:bar+1]...)
 			}
 		}
-		in["position"] = orders[:bars]
-		calls, want = append(calls, testutil.Call{Path: path, Inputs: in}), append(want, orders[1:])
+		in["position"] = orders[window-1 : bars]
+		calls, want = append(calls, testutil.Call{Path: path, Inputs: in}), append(want, orders[window:])
 	}
 	for i, got := range testutil.ONNXRuntime(t, calls...) {
 		if !slices.Equal(got["order"], want[i]) || slices.Min(want[i]) != -1 || slices.Max(want[i]) != 1 {

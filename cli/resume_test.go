@@ -115,7 +115,9 @@ func killAtRandom(t *testing.T, study string, kills int, share float64) (checkpo
 	}
 }
 
-func TestAKilledRunEndsWithTheSameBytes(t *testing.T) { killAtRandom(t, briefStudy, 5, 0.8) }
+func TestAKilledRunEndsWithTheSameBytes(t *testing.T) {
+	t.Logf("%d kills left a checkpoint", killAtRandom(t, briefStudy, 5, 0.8))
+}
 
 func TestAKilledSearchEndsWithTheSameBytes(t *testing.T) {
 	killAtRandom(t, `{seeds: 2, exact: false, drawn_seeds: 0, agents: [{kind: tabular, steps: 20000}], tests: [{name: same, steps: 100}],

@@ -12,6 +12,7 @@ import (
 
 	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/report/terminal"
 	"github.com/shoal-rl/shoal/study/backtest"
 )
 
@@ -63,7 +64,7 @@ func newSignal() *cobra.Command {
 			log := cmd.ErrOrStderr()
 			fmt.Fprintf(log, "policy: %s of %s\n", who, signal.Agent)
 			if signal.Verdict != "" {
-				fmt.Fprintln(log, "the run's verdict:", signal.Verdict)
+				fmt.Fprint(log, terminal.Wrap("", "the run's verdict: "+signal.Verdict))
 			}
 			printLines(log, slices.Concat(signal.Market.Notes, opened.Notes, signal.Notes))
 			return target.compute(func(executor graph.Executor) error {

@@ -19,9 +19,13 @@ import (
 
 func TestDefaults(t *testing.T) {
 	market := spread.NewOU(0.97, 0.05)
+	rule, err := algos.New("rule", market)
+	if err != nil {
+		t.Fatal(err)
+	}
 	want := &study.Config{
 		Name: "mine", Seeds: 20, Precision: "float32", Env: market, Place: study.Place{Device: "auto"},
-		Agents: []study.Agent{{Name: "rule", Algorithm: &algos.Baseline{Kind: "rule"}}},
+		Agents: []study.Agent{{Name: "rule", Algorithm: rule}},
 		Tests:  []study.Test{{Name: "same", Steps: 10000, Env: market}},
 		Curves: study.Curves{Points: 10}, Validation: study.Validation{Steps: 10000}, Extras: study.Extras{Exact: true, DrawnSeeds: 8},
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs/history"
 	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/report/verdict"
 	"github.com/shoal-rl/shoal/study"
 	"github.com/shoal-rl/shoal/study/internal/walkforward"
 )
@@ -70,7 +71,7 @@ func (b *Backtest) Signal(agent string, seed int) (*Signal, error) {
 	}
 	for _, v := range b.final.Run.Summary.Verdicts {
 		if v.Agent == agent && v.Market == b.final.Market {
-			s.Verdict = cmp.Or(s.Verdict, v.Sentence) // that of the first test
+			s.Verdict = cmp.Or(s.Verdict, verdict.Brief(b.final.Run, v)) // that of the first test
 		}
 	}
 	return s, nil

@@ -28,11 +28,13 @@ agents:
     epsilon: 0.2
     epsilon_end: 1
     epsilon_decay: 1
+    epsilon_rate: 0
     alpha: 0.1
     gamma: 0.95
     update: q-learning
     n_step: 1
     lambda: 0
+    initial: zero
     path: fresh
     levels: 0
     reward: pnl

@@ -4,7 +4,7 @@ first_seed: 0
 precision: float32
 env:
   kind: prices
-  file: /tmp/TestFoldersOfEachFormatStillOpen3506485072/001/a.csv
+  file: /tmp/TestFoldersOfEachFormatStillOpen3450170950/001/a.csv
   assets: []
   date_column: ""
   price_column: ""
@@ -74,7 +74,7 @@ env:
   validation_share: 0.25
   early_stopping: true
   stops: 20
-  patience: 5
+  patience: 10
 agents:
   - name: flat
     kind: flat
@@ -100,11 +100,13 @@ agents:
     epsilon: 0.2
     epsilon_end: 1
     epsilon_decay: 1
+    epsilon_rate: 0
     alpha: 0.1
     gamma: 0.95
     update: q-learning
     n_step: 1
     lambda: 0
+    initial: zero
     path: fresh
     levels: 0
     reward: pnl
