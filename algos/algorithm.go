@@ -6,6 +6,7 @@ import (
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/settings"
+	"github.com/shoal-rl/shoal/models"
 )
 
 // Kinds holds the learners that a config can name. Baselines belong to their environments: see [New].
@@ -61,3 +62,6 @@ type Actor struct {
 	// Start, unless nil, is the state from which tests go on, in place of a reset. It is among the Weights.
 	Start []*graph.Buffer
 }
+
+// Parameters is the number of learnt values that the actor plays with.
+func (a Actor) Parameters() int { return models.Count(a.Weights) - models.Count(a.Start) }

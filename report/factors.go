@@ -13,6 +13,7 @@ import (
 
 // What is drawn of one agent's findings. The run folder's files have the rest.
 const (
+	drawnFindings = 8 // beyond which each setting shows one agent's
 	drawnAssets   = 20
 	drawnFactors  = 6
 	listedMisses  = 10
@@ -20,10 +21,19 @@ const (
 	outlineHeight = 110
 )
 
-// factors has a block for each agent and setting of a study of a panel.
+// factors has a block for each agent and setting of a study of a panel. If those are many, it has each setting's best agent.
 func (v *view) factors(yield func(block) bool) {
 	for _, r := range v.runs {
-		for _, f := range r.Summary.Factors {
+		findings := r.Summary.Factors
+		if best := r.bestFindings(); len(findings) > drawnFindings && len(best) < len(findings) {
+			note := fmt.Sprintf("Of %d fits, these are the %d with the highest mean R² in their settings. "+
+				"factors.csv, loadings.csv and worst.csv have them all.", len(findings), len(best))
+			if !yield(block{Notes: []string{note}}) {
+				return
+			}
+			findings = best
+		}
+		for _, f := range findings {
 			b := block{
 				Heading: joined(f.Agent, r.label, f.Setting, fmt.Sprint("seed ", f.Seed)),
 				Caption: "Each factor has a deviation of 1 on the training rows, " +
@@ -39,6 +49,23 @@ func (v *view) factors(yield func(block) bool) {
 			}
 		}
 	}
+}
+
+// bestFindings has, for each setting, those of the agent whose mean R² is highest with the most examples.
+func (r *run) bestFindings() (best []results.Factors) {
+	r2 := map[[2]string]results.Number{}
+	for _, c := range r.Summary.DataCurves {
+		r2[[2]string{c.Agent, c.Label}] = c.Sizes[len(c.Sizes)-1].R2.Mean
+	}
+	for _, f := range r.Summary.Factors {
+		at := slices.IndexFunc(best, func(other results.Factors) bool { return other.Setting == f.Setting })
+		if at < 0 {
+			best = append(best, f)
+		} else if r2[[2]string{f.Agent, f.Setting}] > r2[[2]string{best[at].Agent, f.Setting}] {
+			best[at] = f
+		}
+	}
+	return best
 }
 
 func addLoadings(b *block, f results.Factors) {

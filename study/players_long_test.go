@@ -36,8 +36,8 @@ func TestAgainstTitForTatPatienceDecidesAtTheExactThreshold(t *testing.T) {
 // one, undercuts 6 and 5 ticks, matches 4 and 3, and stays outside 2, which lose money.
 func TestADealerLearnsTheExactBestReply(t *testing.T) {
 	// A test starts from random last quotes, which this rival never leaves. So the first of its 10,000 steps
-	// is not learnt. No step's spread or profit is off by more than 1.
-	const firstStep = 1.0 / 10_000
+	// is not learnt. Its spread is off by less than 1, and its profit by up to 0.11, from −0.054 at one tick to 0.056 at six.
+	const firstStep, profitRange = 1.0 / 10_000, 0.12
 	for rival, want := range map[int]struct{ spread, profit float64 }{
 		9: {0.6, 0.056}, 6: {0.5, 0.05}, 5: {0.4, 0.036}, 4: {0.4, 0.018}, 3: {0.3, 0.007}, 2: {math.NaN(), 0},
 	} {
@@ -45,7 +45,7 @@ func TestADealerLearnsTheExactBestReply(t *testing.T) {
 			agents: [{kind: tabular, steps: 200000, epsilon: 1, rivals: [{kind: fixed-spread, ticks: %d}]}]}`, rival)), 2)
 		spread, profit := distribution(r, "tabular", "own_spread"), distribution(r, "tabular", "own_profit")
 		furthest := max(float64(spread.Max)-want.spread, want.spread-float64(spread.Min))
-		if furthest > firstStep || !(math.Abs(float64(profit.Min)-want.profit) <= firstStep) {
+		if furthest > firstStep || !(math.Abs(float64(profit.Min)-want.profit) <= profitRange*firstStep) {
 			t.Errorf("against %d ticks the seeds quote %v to %v, and the worst earns %v; want %+v",
 				rival, spread.Min, spread.Max, profit.Min, want)
 		}

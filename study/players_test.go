@@ -100,13 +100,16 @@ func TestTheVerdictPlacesTheOutcomeAndSaysWhetherPlayHasSettled(t *testing.T) {
 	for agent, wants := range map[string][]string{
 		"fixed-spread": {"With fixed-spread in both seats, play lies 85.7% of the way", "is 0.500, against 0.300 under competition and 0.600"},
 		"steady":       {"With tabular against cartel", "Play has settled", "in 8 of 8 seeds"},
-		"restless":     {"95% interval", "Play has not settled"},
+		"restless":     {"95% interval", "Play has not settled", "under 90% of them"},
 	} {
 		for _, want := range wants {
 			if said := verdictOn(r, agent).Sentence; !strings.Contains(said, want) {
 				t.Errorf("%q lacks %q", said, want)
 			}
 		}
+	}
+	if got := r.Record.Agents[2].Parameters; got != 2*100*10 {
+		t.Errorf("two tables of 100 states and 10 actions have %d parameters", got)
 	}
 	if got := verdictOn(r, "steady").Objective; got != "own_profit" {
 		t.Errorf("an agent with rivals is judged on %s", got)

@@ -22,15 +22,21 @@ func (c *Config) newRecord() results.Record {
 	for _, axis := range c.Grid {
 		r.Axes = append(r.Axes, results.Axis{Key: axis.Key, Values: c.withShortPaths(axis.Values), Agent: c.tunedOver(axis.Key)})
 	}
-	if editor, ok := c.protocol().(protocol.AxisEditor); ok {
-		r.Axes = editor.EditAxes(c.study(), r.Axes)
+	s := c.study()
+	editor, edits := c.protocol().(protocol.AxisEditor)
+	if edits {
+		r.Axes = editor.EditAxes(s, r.Axes)
 	}
 
 	markets := map[string]int{}
 	for i := range c.points() {
 		var point results.Point
 		for axis, index := range indexes(i, r.Axes, func(a results.Axis) int { return len(a.Values) }) {
-			point.Values = append(point.Values, r.Axes[axis].Values[index])
+			value := r.Axes[axis].Values[index]
+			if edits {
+				value = editor.EditValue(s.Points[i], r.Axes[axis], value)
+			}
+			point.Values = append(point.Values, value)
 		}
 		r.Points = append(r.Points, point)
 		label := r.Label(i, "")

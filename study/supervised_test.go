@@ -66,6 +66,40 @@ grid: [{key: agents.ewma.decay, values: [0.85, 0.999]}]`
 	}
 }
 
+// Of 500 bars, a move's target takes two, and a volatility's six. Training ends that much, less one, before the test.
+func TestEachPointCountsAllItsOwnExamples(t *testing.T) {
+	r := run(t, onFiles(t, `
+seeds: 1
+data: {kind: prices, file: a.csv, test_examples: 100}
+agents: [{kind: linear}]
+grid: [{key: data.target, values: [move, volatility]}, {key: data.examples, values: [50, 0]}]`,
+		map[string][]float64{"a.csv": compounded(clustered(1, 499))}), 1)
+	var counts []int
+	for _, curve := range r.Summary.DataCurves {
+		for _, size := range curve.Sizes {
+			counts = append(counts, size.Examples)
+		}
+	}
+	if want := []int{50, 397, 50, 389}; !slices.Equal(counts, want) {
+		t.Errorf("the curves have %v examples; want %v", counts, want)
+	}
+}
+
+func TestTheReportDrawsEachSettingsBestFactorsIfThereAreMany(t *testing.T) {
+	r := run(t, parse(t, `
+seeds: 1
+data: {kind: factors, assets: 6, examples: 50, test_examples: 50}
+agents: [{name: short, kind: pca, code: 1}, {name: long, kind: pca, code: 4}, {name: middling, kind: pca, code: 2}]
+grid: [{key: data.noise, values: [0.1, 0.2, 0.3]}]`), 1)
+	var page strings.Builder
+	testutil.Must(t, report.Write(&page, r))
+	_, section, _ := strings.Cut(page.String(), "Of 9 fits, these are the 3 with the highest mean R²")
+	if strings.Count(section, "Values reconstructed worst") != 3 || strings.Count(section, ">long") != 3 {
+		t.Errorf("the page has %d blocks after its note, %d of them of the best agent",
+			strings.Count(section, "Values reconstructed worst"), strings.Count(section, ">long"))
+	}
+}
+
 // onPanel reads a study beside panel.csv. Six assets follow one factor over 501 days, of which the last 100 are the test.
 // One ends early, one starts late, one starts in the test, and one has a bad price. The test's returns come from the given seed.
 func onPanel(t *testing.T, text string, testSeed uint64) *study.Config {

@@ -10,7 +10,6 @@ import (
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/graph/ir"
-	"github.com/shoal-rl/shoal/models"
 	"github.com/shoal-rl/shoal/supervised"
 )
 
@@ -44,7 +43,7 @@ func Algorithm(algorithm algos.Algorithm, env envs.Env) (*Agent, error) {
 	actor := plan.Policy(m)
 	features := actor.Filter.Wrap(env).Spec().Features
 	columns := make([]graph.Expr, len(envs.Columns(features)))
-	a := &Agent{Parameters: models.Count(actor.Weights)}
+	a := &Agent{Parameters: actor.Parameters()}
 	err := a.decide(m, "observation", len(columns), "action", func(x graph.Expr) graph.Expr {
 		for i := range columns {
 			columns[i] = x.Column(i)

@@ -137,10 +137,10 @@ func settlingWords(s *results.Settling, seeds int) string {
 	if s == nil {
 		return "It takes a learning curve of two or more points to say whether play has settled."
 	}
-	finding := "Play has not settled"
-	if s.Settled {
-		finding = "Play has settled"
+	finding, shortfall := "Play has settled", ""
+	if !s.Settled {
+		finding, shortfall = "Play has not settled", fmt.Sprintf(", which is under %.0f%% of them", 100*settledSeeds)
 	}
-	return fmt.Sprintf("%s: over the last %.0f%% of training, the outcome moved by at most %.0f%% of the gap in %s of %s seeds.",
-		finding, 100*s.Window, 100*steadyMove, comma(s.Steady), comma(seeds))
+	return fmt.Sprintf("%s: over the last %.0f%% of training, the outcome moved by at most %.0f%% of the gap in %s of %s seeds%s.",
+		finding, 100*s.Window, 100*steadyMove, comma(s.Steady), comma(seeds), shortfall)
 }

@@ -74,13 +74,13 @@ func (Protocol) EditAxes(s *protocol.Study, axes []results.Axis) []results.Axis 
 			axes = slices.Insert(axes, 0, results.Axis{Key: key, Values: []string{value}, Column: column})
 		}
 	}
-
-	// With examples: 0 a history gives all that it has, and the column has their number.
-	examples := &axes[slices.IndexFunc(axes, func(a results.Axis) bool { return a.Column == results.ExamplesColumn })]
-	if all := slices.Index(examples.Values, "0"); all >= 0 {
-		point := slices.IndexFunc(s.Points, func(p protocol.Point) bool { return settings.Values(p.Data)[examples.Column] == "0" })
-		examples.Values = slices.Clone(examples.Values)
-		examples.Values[all] = strconv.Itoa(s.Points[point].Data.Spec().Examples)
-	}
 	return axes
+}
+
+// EditValue gives the number of examples at a point. With examples: 0 that is all that the history has, which other keys change.
+func (Protocol) EditValue(p protocol.Point, axis results.Axis, value string) string {
+	if axis.Column == results.ExamplesColumn && value == "0" {
+		return strconv.Itoa(p.Data.Spec().Examples)
+	}
+	return value
 }

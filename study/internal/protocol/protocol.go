@@ -35,6 +35,8 @@ type Plan interface {
 // An AxisEditor is a protocol whose results have other columns than the axes of the grid.
 type AxisEditor interface {
 	EditAxes(s *Study, axes []results.Axis) []results.Axis
+	// EditValue returns what the results show for an axis's value at one point.
+	EditValue(p Point, axis results.Axis, value string) string
 }
 
 // Rules are what a protocol asks of a config, and how it labels its policies.

@@ -10,7 +10,6 @@ import (
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
-	"github.com/shoal-rl/shoal/models"
 	"github.com/shoal-rl/shoal/study/evaluation"
 	"github.com/shoal-rl/shoal/study/internal/store"
 	"github.com/shoal-rl/shoal/study/internal/work"
@@ -73,7 +72,7 @@ type planned struct {
 // Plan implements [work.Job].
 func (j *Job) Plan() work.Layout {
 	j.planned = &planned{plan: j.Algorithm.Plan(j.Env), layout: work.Layout{TestShare: 1}}
-	j.Parameters = models.Count(j.plan.Policy(graph.NewModule()).Weights)
+	j.Parameters = j.plan.Policy(graph.NewModule()).Parameters()
 	if j.drawsPolicies() || slices.ContainsFunc(j.Trials, (*Trial).hasExactScores) {
 		j.queries = evaluation.NewQueries(j.plan.Policy, j.Env)
 	}
