@@ -10,4 +10,4 @@ agents:
   - {kind: mlp, early_stopping: true}
 grid:
   - {key: data.target, values: [return, volatility]}
-  - {key: data.examples, values: [500, 2000, 8000]}
+  - {key: data.examples, values: [500, 2000, 8000, 32000]}

@@ -91,8 +91,9 @@ func isKnown(x float32) bool { return !math.IsNaN(float64(x)) }
 
 // returnsOf has no return across a long gap, nor to or from a price that is not positive.
 func returnsOf(panel *history.Panel) returnTable {
-	t := returnTable{notes: panel.Notes}
+	t := returnTable{notes: slices.Clip(panel.Notes)}
 	counts := make([]int, panel.Len())
+	skipped := 0
 	for i, h := range panel.Assets {
 		column := slices.Repeat([]float64{math.NaN()}, panel.Len())
 		prices, bars := h.Price.Values, panel.Bars[i]
@@ -100,10 +101,16 @@ func returnsOf(panel *history.Panel) returnTable {
 			if bars[k]-bars[k-1] <= longestReturn && min(prices[k-1], prices[k]) > 0 {
 				column[bars[k]] = prices[k]/prices[k-1] - 1
 				counts[bars[k]]++
+			} else {
+				skipped++
 			}
 		}
 		t.names = append(t.names, h.Price.Name)
 		t.columns = append(t.columns, column)
+	}
+	if skipped > 0 {
+		t.notes = append(t.notes, fmt.Sprintf("The panel treats %s as missing, for a gap of over %d of its dates or a price that is not positive.",
+			english.Plural(skipped, "return", ""), longestReturn))
 	}
 	for bar, count := range counts {
 		if count < 2 {

@@ -62,7 +62,8 @@ func ceilingSentence(size results.DataSize, ceiling results.Number) string {
 		return fmt.Sprintf("The ceiling is an R² of %s%%, so there is nothing to find, and more data only lessens overfitting.",
 			(100 * ceiling).Fixed(2))
 	case size.R2.Mean <= 0:
-		return fmt.Sprintf("It reaches none of the ceiling, an R² of %s%%.", (100 * ceiling).Fixed(2))
+		return fmt.Sprintf("It reaches none of the ceiling, whose R² is %s%%.", (100 * ceiling).Fixed(2))
 	}
-	return fmt.Sprintf("It reaches %s%% of the ceiling, an R² of %s%%.", (100 * size.R2.Mean / ceiling).Fixed(1), (100 * ceiling).Fixed(2))
+	share := size.R2.Mean / ceiling
+	return fmt.Sprintf("It reaches %s%% of the ceiling, whose R² is %s%%.", (100 * share).Fixed(1), (100 * ceiling).Fixed(2))
 }
