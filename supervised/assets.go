@@ -109,8 +109,8 @@ func returnsOf(panel *history.Panel) returnTable {
 		t.columns = append(t.columns, column)
 	}
 	if skipped > 0 {
-		t.notes = append(t.notes, fmt.Sprintf("The panel treats %s as missing, for a gap of over %d of its dates or a price that is not positive.",
-			english.Plural(skipped, "return", ""), longestReturn))
+		const note = "The panel treats %s as missing, for a gap of over %d of its dates or a price that is not positive."
+		t.notes = append(t.notes, fmt.Sprintf(note, english.Plural(skipped, "return", ""), longestReturn))
 	}
 	for bar, count := range counts {
 		if count < 2 {
