@@ -4,7 +4,7 @@ first_seed: 0
 precision: float32
 env:
   kind: prices
-  file: /tmp/TestFoldersOfEachFormatStillOpen3450170950/001/a.csv
+  file: /tmp/TestFoldersOfEachFormatStillOpen3712495737/001/a.csv
   assets: []
   date_column: ""
   price_column: ""
