@@ -81,7 +81,7 @@ func (s Seat) check(spec Spec) error {
 	features := featureNames(spec.Features)
 	unknown := func(name string) bool { return !slices.Contains(features, name) }
 	if len(s.Sees) == 0 || hasRepeats(s.Sees) || slices.ContainsFunc(s.Sees, unknown) {
-		return fmt.Errorf("Sees %q; allowed: one or more of the Features %q, each once", s.Sees, features)
+		return fmt.Errorf("its Sees are %q; allowed: one or more of the Features %q, each once", s.Sees, features)
 	}
 	if s.Reward == "" {
 		return errors.New("has no Reward; allowed: the name of an entry of Step's Info")

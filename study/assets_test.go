@@ -29,7 +29,7 @@ func keepRows(t *testing.T, file string, keep func(row int) bool) {
 }
 
 func TestAnAllocationNeverBorrowsOverAHoliday(t *testing.T) {
-	dir := manyAssets(t, 300, 300)
+	dir := manyAssets(t, 300)
 	keepRows(t, filepath.Join(dir, "A1.csv"), func(row int) bool { return row%3 > 0 })
 	r := run(t, onAssets(t, dir, "file: ., trade: allocate", "{kind: momentum, horizon: 1}"), 1)
 	weights, totals := map[string]float64{}, map[string]float64{}
@@ -49,7 +49,7 @@ func TestAnAllocationNeverBorrowsOverAHoliday(t *testing.T) {
 }
 
 func TestAnAgentsFileOfFeaturesIsNotTradedAsAnAsset(t *testing.T) {
-	dir := manyAssets(t, 300, 300)
+	dir := manyAssets(t, 300)
 	testutil.PriceFile(t, dir, "mood.csv", geometric(9, 300, 0.5))
 	const text = "{env: {kind: prices, file: ., splits: keep}, agents: [{kind: tabular, features: [mood.csv]}]}"
 	_, err := study.Parse(filepath.Join(dir, "s.yaml"), strings.NewReader(text))
@@ -59,7 +59,7 @@ func TestAnAgentsFileOfFeaturesIsNotTradedAsAnAsset(t *testing.T) {
 }
 
 func TestOrdersInManyAssets(t *testing.T) {
-	c := onAssets(t, manyAssets(t, 300, 300), "file: ., lookback: 50, volatility_bars: 20", "{kind: rule}")
+	c := onAssets(t, manyAssets(t, 300), "file: ., lookback: 50, volatility_bars: 20", "{kind: rule}")
 	runInFolder(t, c)
 	signal := func(file string) (*backtest.Signal, error) {
 		use, err := backtest.Open(c.Dir(), backtest.Target{File: file, Market: -1})
@@ -76,7 +76,7 @@ func TestOrdersInManyAssets(t *testing.T) {
 	}
 
 	t.Run("an asset on holiday keeps its share", func(t *testing.T) {
-		dir := manyAssets(t, 300, 300)
+		dir := manyAssets(t, 300)
 		keepRows(t, filepath.Join(dir, "A1.csv"), func(row int) bool { return row < 299 })
 		s, orders := next(dir, map[string]float64{"A0": 1, "A1": 1, "A2": 1})
 		if len(orders) != 2 || orders[0].To.Weight != 1.0/3 || orders[0].Trade.Asset != 0 {
@@ -87,7 +87,7 @@ func TestOrdersInManyAssets(t *testing.T) {
 		}
 	})
 	t.Run("one short file is refused", func(t *testing.T) {
-		dir := manyAssets(t, 300, 300)
+		dir := manyAssets(t, 300)
 		keepRows(t, filepath.Join(dir, "A1.csv"), func(row int) bool { return row >= 285 })
 		if _, err := signal(dir); err == nil || !strings.Contains(err.Error(), `"A1" has 15 bars`) {
 			t.Errorf("it gives %v", err)

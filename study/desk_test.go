@@ -57,9 +57,10 @@ print(json.dumps({
 	}
 }
 
-// manyAssets writes a folder of four assets, of which one starts late and one ends early.
+// manyAssets writes a folder of four assets of 300 bars, of which one starts late and one ends early.
 // After so many bars their prices are drawn from other seeds.
-func manyAssets(t *testing.T, bars, kept int) string {
+func manyAssets(t *testing.T, kept int) string {
+	const bars = 300
 	dir := t.TempDir()
 	for asset, within := range [][2]int{{0, bars}, {0, bars}, {70, bars}, {0, 230}} {
 		price := geometric(uint64(asset), bars, 0.9)
@@ -105,7 +106,7 @@ func TestLaterPricesChangeNoEarlierOrderUnderAnyFeatureOrControl(t *testing.T) {
 					agents += ", " + smallPPO + ", name: mindful, window: 3, features: [trend:7]}"
 				}
 				rows := map[string]string{}
-				for bar := range run(t, onAssets(t, manyAssets(t, bars, kept), env, agents), 1).Ledger.Bars {
+				for bar := range run(t, onAssets(t, manyAssets(t, kept), env, agents), 1).Ledger.Bars {
 					rows[bar.Date+bar.Asset+" "+bar.Agent] = fmt.Sprint(bar.Order, bar.Weight, bar.Units, bar.PnL, bar.MeanPosition, bar.Seen)
 				}
 				return rows
@@ -130,7 +131,7 @@ func TestLaterPricesChangeNoEarlierOrderUnderAnyFeatureOrControl(t *testing.T) {
 }
 
 func TestCapitalIsSharedAmongTheAssetsThatTrade(t *testing.T) {
-	r := run(t, onAssets(t, manyAssets(t, 300, 300), "file: ., trade: allocate, cost_bps: 0", "{kind: momentum}"), 1)
+	r := run(t, onAssets(t, manyAssets(t, 300), "file: ., trade: allocate, cost_bps: 0", "{kind: momentum}"), 1)
 	weights, pnl := map[string][]float64{}, map[string]float64{}
 	for bar := range r.Ledger.Bars {
 		weights[bar.Agent+bar.Date] = append(weights[bar.Agent+bar.Date], bar.Weight)
