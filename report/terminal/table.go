@@ -2,7 +2,6 @@ package terminal
 
 import (
 	"math"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -16,7 +15,7 @@ type Table struct {
 	Rows   [][]string
 }
 
-// String sets the table within [Width]. If it is too wide for that, headings are wrapped. Then a long
+// String sets the table within [Width]. If it is too wide for that, headings are wrapped. Then the
 // first label becomes a line of its own above its rows, and then the other labels are wrapped.
 func (t Table) String() string { return t.within(Width) }
 
@@ -25,7 +24,7 @@ const columnGap = "  "
 func (t Table) within(limit int) string {
 	widths := t.narrowed(nil, limit, t.wholeCells)
 	var groups []string // by row
-	if totalWidth(widths) > limit && t.Labels > 1 && widths[0] == slices.Max(widths[:t.Labels]) {
+	if totalWidth(widths) > limit && t.Labels > 1 {
 		groups, t = t.withoutFirstColumn()
 		widths = t.narrowed(nil, limit, t.wholeCells)
 	}
