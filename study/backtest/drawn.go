@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/cpu"
@@ -23,16 +22,10 @@ func (b *Backtest) checkDrawn() error {
 		return errors.New("env: the policies were trained on features that a simulated market lacks; allowed: a price file")
 	case b.own.Trade == history.Allocate:
 		return errors.New("env: the policies allocate among many assets, and a simulated market has one; allowed: price files")
-	case b.drawnSetting("impact") > 0 || b.drawnSetting("episode") > 0:
+	case setting(b.Env, "impact") > 0 || setting(b.Env, "episode") > 0:
 		return errors.New("env: policies from price files trade one unbroken path, with no impact; leave out impact and episode")
 	}
 	return nil
-}
-
-// drawnSetting returns a number among the keys of the simulated market, or 0 if it has no such key.
-func (b *Backtest) drawnSetting(name string) float64 {
-	value, _ := strconv.ParseFloat(settings.Values(b.Env)[name], 64)
-	return value
 }
 
 // draw makes a history of the prices that the first seed meets in a test.
@@ -55,7 +48,7 @@ func (b *Backtest) draw(test string, steps int) error {
 	}
 
 	p := settings.Clone(b.own)
-	p.Cost, p.Borrow = 10_000*b.drawnSetting("proportional_cost"), 0
+	p.Cost, p.Borrow = 10_000*setting(b.Env, "proportional_cost"), 0
 	p.Delay, p.BarsPerYear = b.Env.Spec().Delay, b.Env.Spec().BarsPerYear
 	note := "A simulated market does not show what these policies see, so all seeds trade one path of its prices, with made-up dates."
 	if b.own.InReturns() && (p.VolatilityTarget > 0 || p.StopLoss > 0) {
@@ -64,5 +57,5 @@ func (b *Backtest) draw(test string, steps int) error {
 	}
 	b.prices = p
 	b.Notes = append(b.Notes, note)
-	return p.OpenPath(paths[0].Info["price"], b.drawnSetting("cost"))
+	return p.OpenPath(paths[0].Info["price"], setting(b.Env, "cost"))
 }

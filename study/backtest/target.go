@@ -26,9 +26,9 @@ type Target struct {
 	Market int
 }
 
-// setting returns a number among the keys of the training market, or 0 if it has no such key.
-func (b *Backtest) setting(name string) float64 {
-	value, _ := strconv.ParseFloat(settings.Values(b.final.Trained.Env)[name], 64)
+// setting returns a number among the keys of a market, or 0 if it has no such key.
+func setting(env envs.Env, name string) float64 {
+	value, _ := strconv.ParseFloat(settings.Values(env)[name], 64)
 	return value
 }
 
@@ -49,7 +49,7 @@ func (b *Backtest) decode(t Target) (envs.Env, error) {
 		}
 		kept := "{}"
 		if slices.ContainsFunc(overrides, asksForPrices) {
-			kept = fmt.Sprintf("{window: %g, units: price, centre: fixed, horizons: []}", b.setting("window"))
+			kept = fmt.Sprintf("{window: %g, units: price, centre: fixed, horizons: []}", setting(b.final.Trained.Env, "window"))
 		}
 		return study.ChangeEnv(b.final.Trained.Env, kept, overrides)
 	}

@@ -123,7 +123,7 @@ func (b *Backtest) calibration(a study.Agent, v *walkforward.Venue) (history.Cal
 		v.TrainedOn = b.final.Trained.Env
 		spec := v.TrainedOn.Spec()
 		sizes := envs.Sizes{Spread: spec.Features[envs.Spread].Scale, Change: cmp.Or(spec.RewardScale, 1)}
-		return history.Calibration{Ratio: b.prices.HedgeRatio, Centre: b.setting("mean"), Sizes: sizes}, nil
+		return history.Calibration{Ratio: b.prices.HedgeRatio, Centre: setting(b.final.Trained.Env, "mean"), Sizes: sizes}, nil
 	}
 	own, err := b.own.For(a.Viewer())
 	if err != nil {
@@ -133,7 +133,7 @@ func (b *Backtest) calibration(a study.Agent, v *walkforward.Venue) (history.Cal
 	v.TrainedOn = own.Training(final).Env
 	c := final.Calibration
 	if b.drawn {
-		c.Ratio, c.Centre, c.Pairs, c.Returns = 0, b.drawnSetting("mean"), nil, false
+		c.Ratio, c.Centre, c.Pairs, c.Returns = 0, setting(b.Env, "mean"), nil, false
 	}
 	return c, nil
 }
