@@ -10,7 +10,7 @@ PYTHON_BIN = $(shell scripts/fetch jax python=3.12 jax=0.9.0 'jaxlib=0.9.0=cpu*'
 NEWER_JAX_BIN = $(shell scripts/fetch jax-newer python=3.12 jax=0.10.2 'jaxlib=0.10.2=cpu*')/bin
 NVDISASM = $(shell scripts/fetch disassembler cuda-version=12.9 cuda-nvdisasm)/bin/nvdisasm
 
-.PHONY: build test test-race test-long test-slurm test-install test-tutorial test-image test-peer dist lint lint-python gpu test-gpu gpu-bundle test-gpu-bundle bench bench-scaling bench-kernels
+.PHONY: build test test-race test-long test-arm test-slurm test-install test-tutorial test-image test-peer dist lint lint-python gpu test-gpu gpu-bundle test-gpu-bundle bench bench-scaling bench-kernels
 
 # bin/shoal for the CPU alone.
 build:
@@ -28,6 +28,10 @@ test-race:
 # The long learning checks. LunarLander needs SHOAL_PYTHON.
 test-long:
 	go test -tags long -timeout 3h ./...
+
+# The NEON kernels, under Debian's qemu-user.
+test-arm:
+	scripts/test-arm
 
 # A sharded study on a real Slurm of one node: see docs/slurm.md.
 test-slurm:

@@ -73,7 +73,7 @@ func (d *doctor) examineCPU() {
 	d.line("uses", "%s", executors[0].Name())
 	if len(executors) == 1 {
 		d.line("missing", "vector kernels for this processor; plain Go is right, but many times slower")
-		d.line("remedy", "use an x86-64 processor with AVX2 and FMA, or a GPU")
+		d.line("remedy", "use an x86-64 processor with AVX2 and FMA, an arm64 one, or a GPU")
 	}
 	for _, e := range executors {
 		d.check(e)

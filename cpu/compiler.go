@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"math"
 	"slices"
 
 	"github.com/shoal-rl/shoal/cpu/internal/kernel"
@@ -42,6 +43,9 @@ func (c *compiler) compile(steps []ir.Step) []step {
 		c.steps = append(c.steps, step{loop: s.Loop, counter: c.buffers[s.Loop.Counter.Index][:c.width], body: body})
 	}
 	compiled := c.steps
+	for i := range compiled {
+		compiled[i].calls = c.kernels.Fuse(compiled[i].calls)
+	}
 	c.steps = outer
 	return compiled
 }
@@ -77,9 +81,9 @@ func (c *compiler) home(n *ir.Node) kernel.Operand {
 	case ok:
 		return home
 	case n.Op == ir.Load:
-		home = operand(c.buffers[n.Buffer.Index])
+		home = kernel.At(c.buffers[n.Buffer.Index])
 	case n.Op == ir.Seed:
-		home = operand(c.numbers)
+		home = kernel.At(c.numbers)
 	case n.IsLeaf():
 		home = constant(n, c.width)
 	default:
@@ -91,21 +95,21 @@ func (c *compiler) home(n *ir.Node) kernel.Operand {
 
 // constant lays out a Const or an Iota, with each element repeated width times.
 func constant(n *ir.Node, width int) kernel.Operand {
-	words := aligned(n.Size * width)
+	words := kernel.Aligned(n.Size * width)
 	for i := range n.Size * width {
 		words[i] = uint32(i / width)
 		if n.Op == ir.Const {
 			words[i] = n.Data[i/width]
 		}
 	}
-	return operand(words)
+	return kernel.At(words)
 }
 
 // vector is one word in every lane of every feature.
 func (c *compiler) vector(word uint32) kernel.Operand {
 	if _, ok := c.vectors[word]; !ok {
-		v := constant(&ir.Node{Op: ir.Const, Size: 1, Data: []uint32{word}}, kernel.Lanes)
-		v.Wrap = kernel.Lanes - 1
+		v := constant(&ir.Node{Op: ir.Const, Size: 1, Data: []uint32{word}}, kernel.Block)
+		v.Wrap = kernel.Block - 1
 		c.vectors[word] = v
 	}
 	return c.vectors[word]
@@ -159,7 +163,7 @@ func (s *stage) findInPlace() {
 			return slices.ContainsFunc(n.Args, func(arg *ir.Node) bool { return arg.Buffer == w.Buffer })
 		}) {
 			s.inPlace[value] = w.Buffer
-			s.homes[value] = operand(s.buffers[w.Buffer.Index])
+			s.homes[value] = kernel.At(s.buffers[w.Buffer.Index])
 		}
 	}
 }
@@ -175,12 +179,8 @@ const (
 	mostLanes    = 512
 )
 
-// passes covers the rows with whole tiles and then ever smaller ones, so that
-// less than a vector is padding.
-func (s *stage) passes() []*pass {
-	if s.oneRow {
-		return []*pass{{stage: s, lanes: s.width, used: s.width, tiles: 1}}
-	}
+// widest is the most features that a value of the stage has.
+func (s *stage) widest() int {
 	widest := 1
 	for _, n := range s.Nodes {
 		if !n.SumsRows() {
@@ -190,6 +190,24 @@ func (s *stage) passes() []*pass {
 			widest = max(widest, s.features(n.Args[0]))
 		}
 	}
+	return widest
+}
+
+// longestMap bounds the words that a map of the stage covers.
+func (s *stage) longestMap() int {
+	if s.Rows <= kernel.Lanes && s.widest() == 1 {
+		return s.Rows
+	}
+	return math.MaxInt
+}
+
+// passes covers the rows with whole tiles and then ever smaller ones, so that
+// less than a vector is padding.
+func (s *stage) passes() []*pass {
+	if s.oneRow {
+		return []*pass{{stage: s, lanes: s.width, used: s.width, tiles: 1}}
+	}
+	widest := s.widest()
 	lanes := lanesWithin(narrowTile/widest, lanesWithin(wideTile/widest, kernel.Lanes, productLanes), mostLanes)
 
 	var passes []*pass

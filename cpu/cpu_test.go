@@ -1,6 +1,7 @@
 package cpu_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -9,6 +10,7 @@ import (
 	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/internal/testing/conformance"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 func must[T any](v T, err error) T {
@@ -52,6 +54,31 @@ func TestAssemblySetsGiveTheSameBits(t *testing.T) {
 	for _, c := range conformance.Cases(30) {
 		k := c.Build()
 		sameBits(t, k, must(k.Run(assembly[0], []int{3}, 1)), must(k.Run(assembly[1], []int{3}, 1)))
+	}
+}
+
+// Few rows have their features in the lanes, and so do those that are left over from whole vectors.
+func TestARowsOutputsDoNotDependOnItsBatch(t *testing.T) {
+	outputs := func(e graph.Executor, rows int) []float32 {
+		m := graph.NewModule()
+		m.Float("large", 1<<18) // so that even a single row is not run with seeds in the lanes
+		p := testutil.Output(m, "outputs", func(b *graph.Block) graph.Expr {
+			x := b.Random("inputs", 0).Normal(rows, 4)
+			for i, width := range []int{64, 20, 3} {
+				weights, bias := b.Random(fmt.Sprint("weights", i), 0), b.Random(fmt.Sprint("bias", i), 0)
+				x = x.ReLU().MatMul(weights.Normal(x.Dim(1), width)).Add(bias.Normal(width))
+			}
+			return x
+		})
+		return testutil.Start(t, e, m, 0).Run(p, 1).Get("outputs")
+	}
+	for _, e := range cpu.All(1) {
+		want := outputs(e, 128)
+		for _, rows := range []int{1, 2, 3, 4, 7, 8, 9, 17, 100} {
+			if got := outputs(e, rows); !slices.Equal(got, want[:3*rows]) {
+				t.Errorf("%s: %d rows give %v, want %v", e.Name(), rows, got, want[:3*rows])
+			}
+		}
 	}
 }
 

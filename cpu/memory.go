@@ -8,18 +8,6 @@ import (
 
 func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
 
-// aligned returns zeroed words that start on a cache line, padded to whole vectors.
-func aligned(n int) []uint32 {
-	n = roundUp(n, kernel.Lanes)
-	words := make([]uint32, n+kernel.Lanes)
-	skip := int(-uintptr(unsafe.Pointer(&words[0])) / 4 % kernel.Lanes)
-	return words[skip : skip+n]
-}
-
-func operand(words []uint32) kernel.Operand {
-	return kernel.Operand{Ptr: unsafe.Pointer(&words[0]), Wrap: -1}
-}
-
 // offsetBy moves an operand on by some words.
 func offsetBy(o kernel.Operand, words int) kernel.Operand {
 	o.Ptr = unsafe.Add(o.Ptr, 4*words)
@@ -32,7 +20,7 @@ func offsets(n int, at func(i int) int) kernel.Operand {
 	for i := range table {
 		table[i] = uint32(at(i))
 	}
-	return operand(table)
+	return kernel.At(table)
 }
 
 // A pool hands out memory while code is compiled. What was freed last is used
@@ -50,7 +38,7 @@ func (p pool) take(words int) *slab {
 	words = roundUp(words, kernel.Lanes)
 	free := p[words]
 	if len(free) == 0 {
-		return &slab{words: aligned(words), pool: p, users: 1}
+		return &slab{words: kernel.Aligned(words), pool: p, users: 1}
 	}
 	s := free[len(free)-1]
 	p[words] = free[:len(free)-1]
@@ -64,7 +52,8 @@ func (s *slab) release() {
 		return
 	}
 	s.users--
-	if s.users == 0 {
+	// A single vector is not used again, so that the calls on such values can run in any order.
+	if s.users == 0 && len(s.words) > kernel.Lanes {
 		s.pool[len(s.words)] = append(s.pool[len(s.words)], s)
 	}
 }
@@ -74,7 +63,7 @@ type lease []*slab
 
 func (l *lease) take(p pool, words int) kernel.Operand {
 	*l = append(*l, p.take(words))
-	return operand((*l)[len(*l)-1].words)
+	return kernel.At((*l)[len(*l)-1].words)
 }
 
 func (l *lease) release() {

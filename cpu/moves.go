@@ -10,8 +10,28 @@ import (
 // load is the call that fills a tile from memory whose rows are stride apart.
 func (p *pass) load(dst tile, memory kernel.Operand, stride int, element func(feature int) int) kernel.Call {
 	return kernel.Call{
-		Run: kernel.Load, Dst: dst.Operand, DstI: int32(p.lanes), A: p.following(memory, stride), AI: int32(stride),
+		Run: kernel.Load, Dst: dst.Operand, DstI: int32(p.lanes), A: memory, AI: int32(stride),
 		C: offsets(dst.features, element), M: int32(dst.features), N: int32(p.used),
+	}
+}
+
+func identity(i int) int { return i }
+
+// fewWords is the most that are quicker to move one by one, among other steps, than with a call.
+const fewWords = 16
+
+// pick fills a tile from memory whose rows are stride apart.
+func (p *pass) pick(dst tile, memory kernel.Operand, stride int, element func(feature int) int) {
+	if dst.features*p.used > fewWords {
+		p.emit(p.load(dst, memory, stride, element))
+		return
+	}
+	for i := range dst.features {
+		// The first row goes in a whole register, which is quicker to read back than a single word.
+		p.emit(kernel.Broadcast(p.feature(dst, i), 1, offsetBy(memory, element(i))))
+		for row := 1; row < p.used; row++ {
+			p.emit(kernel.Move(offsetBy(p.feature(dst, i), row), offsetBy(memory, row*stride+element(i))))
+		}
 	}
 }
 
@@ -31,7 +51,7 @@ func (p *pass) squares(t tile) bool {
 // fetch fills a tile from a value's home.
 func (p *pass) fetch(dst tile, memory kernel.Operand) {
 	if !p.squares(dst) {
-		p.emit(p.load(dst, memory, dst.features, func(i int) int { return i }))
+		p.pick(dst, p.following(memory, dst.features), dst.features, identity)
 		return
 	}
 	p.emit(kernel.Call{
@@ -52,63 +72,13 @@ func (p *pass) store(memory kernel.Operand, t tile) {
 			Run: p.kernels.Transpose, Dst: p.following(memory, t.features), DstJ: int32(t.features), A: t.Operand,
 			AI: int32(p.lanes), M: int32(t.features), N: int32(p.used),
 		})
+	case t.features*p.used <= fewWords:
+		for i := range t.features * p.used {
+			p.emit(kernel.Move(offsetBy(p.following(memory, t.features), i), offsetBy(p.feature(t, i%t.features), i/t.features)))
+		}
 	default:
 		p.emit(p.unload(memory, t))
 	}
-}
-
-func (p *pass) view(n *ir.Node) tile {
-	source := n.Args[0]
-	features := p.features(n)
-	if p.oneRow && source.Size > 1 || n.RowWise(0) {
-		return p.viewOfRows(n)
-	}
-	if source.Size == 1 {
-		return p.alias(n, p.scalar(source))
-	}
-	if n.RowStride(p.Rows) == 0 {
-		return tile{Operand: p.splat(source, features, p.lanes, n.Source), features: features}
-	}
-	dst := p.result(n)
-	p.emit(p.load(dst, p.home(source), n.RowStride(p.Rows), n.Source))
-	return dst
-}
-
-// viewOfRows picks features of a tile. A run of them, or one repeated, costs nothing.
-func (p *pass) viewOfRows(n *ir.Node) tile {
-	source := p.rows(n.Args[0])
-	features := p.features(n)
-	run, same := true, true
-	for i := range features {
-		run = run && n.Source(i) == n.Offset+i
-		same = same && n.Source(i) == n.Offset
-	}
-	switch {
-	case run || source.repeats():
-		source.Operand = p.feature(source, n.Offset)
-		return p.alias(n, source)
-	case same:
-		return p.alias(n, p.repeated(source, n.Offset))
-	}
-	dst := p.result(n)
-	p.emit(kernel.Call{
-		Run: kernel.Load, Dst: dst.Operand, DstI: int32(p.lanes), A: source.Operand, AI: 1,
-		C: offsets(features, func(i int) int { return n.Source(i) * p.lanes }), M: int32(features), N: int32(p.lanes),
-	})
-	return dst
-}
-
-// alias makes a view share memory with its source, unless the block overwrites that.
-func (p *pass) alias(n *ir.Node, t tile) tile {
-	t.features = p.features(n)
-	if t.slab != nil {
-		t.slab.users++
-	} else if p.written[n.Args[0].Buffer] {
-		copied := p.result(n)
-		p.apply(ir.Copy, copied.Operand, t.features, t.Operand)
-		return copied
-	}
-	return t
 }
 
 func (p *pass) concat(n *ir.Node) tile {
@@ -143,24 +113,25 @@ func (p *pass) indexed(n *ir.Node, table kernel.Operand, width int, t tile) kern
 	}
 }
 
+// isShortRun reports whether the one entry that a node moves is a few words, which lie in a tile as they do in their table.
+func (p *pass) isShortRun(n *ir.Node) bool { return n.Inner == p.Rows && n.Inner <= fewWords }
+
 func (p *pass) gather(n *ir.Node) tile {
 	table := n.Args[0]
 	dst := p.result(n)
 	var call kernel.Call
 	switch {
 	case table.Op == ir.Const && (p.oneRow || n.RowWise(1)): // read in place, since it may be long
-		call = p.indexed(n, operand(table.Data), 1, dst)
-	case p.machine.tables[table.Buffer] && n.Inner >= kernel.FewestEntryWords && n.Args[1].Size == 1:
-		call = p.indexed(n, p.full(table).Operand, p.width, dst)
-		call.Run = p.kernels.Entries
-		p.emit(call)
-		return dst
+		call = p.indexed(n, kernel.At(table.Data), 1, dst)
 	case p.oneRow:
 		call = p.indexed(n, p.full(table).Operand, p.width, dst)
 	case n.RowWise(1):
 		call = p.indexed(n, p.home(table), 1, dst)
+	case p.isShortRun(n):
+		p.emit(kernel.LoadEntry(dst.Operand, p.home(table), p.home(n.Args[1]), n.Len, n.Inner))
+		return dst
 	default:
-		call = p.load(dst, p.home(table), dst.features, func(i int) int { return i })
+		call = p.load(dst, p.following(p.home(table), dst.features), dst.features, identity)
 		call.D = p.home(n.Args[1])
 		call.K = int32(n.Len)
 		call.AK = int32(n.Inner)
@@ -168,16 +139,23 @@ func (p *pass) gather(n *ir.Node) tile {
 		return dst
 	}
 	call.Run = p.kernels.Gather
+	if call.AI == 1 && call.DstJ == 1 && n.Inner >= kernel.FewestEntryWords {
+		call.Run = p.kernels.Entries
+	}
 	p.emit(call)
 	return dst
 }
 
 func (p *pass) scatter(n *ir.Node) {
-	table, value := operand(p.buffers[n.Buffer.Index]), p.full(n.Args[0])
+	table, value := kernel.At(p.buffers[n.Buffer.Index]), p.full(n.Args[0])
 	if p.oneRow || n.RowWise(1) {
 		call := p.indexed(n, table, p.width, value)
 		call.Run = kernel.Scatter
 		p.emit(call)
+		return
+	}
+	if p.isShortRun(n) {
+		p.emit(kernel.StoreEntry(table, value.Operand, p.home(n.Args[1]), n.Len, n.Inner))
 		return
 	}
 	call := p.unload(table, value)

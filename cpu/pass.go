@@ -13,46 +13,72 @@ type pass struct {
 
 	calls []kernel.Call
 	live  map[*ir.Node]tile
-	uses  map[*ir.Node]int // still to come
+	flat  map[*ir.Node]flat   // of a pass with few rows; a value may have both forms
+	picks map[*ir.Node]picked // views that have not been copied
+	uses  map[*ir.Node]int    // still to come
 	// temporary is scratch for the node being compiled.
 	temporary lease
 }
 
 func (p *pass) compile() {
-	p.live, p.uses = map[*ir.Node]tile{}, map[*ir.Node]int{}
+	p.live, p.flat, p.picks = map[*ir.Node]tile{}, map[*ir.Node]flat{}, map[*ir.Node]picked{}
+	p.uses = map[*ir.Node]int{}
 	for _, n := range p.Nodes {
 		for _, arg := range n.Args {
 			p.uses[arg]++
 		}
 	}
-	for rest := p.Nodes; len(rest) > 0; {
-		group := rest[:p.compileGroup(rest)]
-		n := group[len(group)-1]
-		if n.Kept && !n.SumsRows() {
+	rest := p.drawTogether()
+	for len(rest) > 0 {
+		size, compile := p.nextGroup(rest)
+		group, n := rest[:size], rest[size-1]
+		spent := p.countUses(group)
+		compile()
+		if n.Kept && !n.SumsRows() && !p.flat[n].atHome {
 			p.store(p.home(n), p.full(n))
 		}
-		for _, member := range group {
-			p.consume(member)
-		}
+		p.temporary.release()
 		if p.uses[n] == 0 {
-			p.live[n].slab.release()
+			spent = append(spent, n)
 		}
-		rest = rest[len(group):]
+		for _, value := range spent {
+			p.live[value].slab.release()
+			p.flat[value].slab.release()
+			p.picks[value].slab.release()
+		}
+		rest = rest[size:]
 	}
+}
+
+// countUses notes that some nodes read their arguments, and returns those that they are the last to need.
+func (p *pass) countUses(nodes []*ir.Node) (spent []*ir.Node) {
+	for _, n := range nodes {
+		for _, arg := range n.Args {
+			p.uses[arg]--
+			if p.uses[arg] == 0 {
+				spent = append(spent, arg)
+			}
+		}
+	}
+	return spent
 }
 
 func (p *pass) node(n *ir.Node) {
 	switch n.Op {
 	case ir.Map:
-		p.live[n] = p.mapNode(n, p.mapKernel(n), n.Args)
+		p.mapNode(n, n.Args, kernel.Formula(n.Fn))
 	case ir.View:
-		p.live[n] = p.view(n)
+		p.view(n)
 	case ir.Concat:
-		p.live[n] = p.concat(n)
+		if p.Rows == 1 && !p.oneRow && n.Size <= fewWords {
+			p.flat[n] = p.flatConcat(n)
+		} else {
+			p.live[n] = p.concat(n)
+		}
 	case ir.Reduce:
 		p.live[n] = p.reduce(n)
 	case ir.Dense:
-		p.live[n] = p.dense(n, n)
+		p.dense(n, n)
 	case ir.Batched:
 		p.live[n] = p.batched(n)
 	case ir.Gather:
@@ -62,7 +88,7 @@ func (p *pass) node(n *ir.Node) {
 	case ir.Outer:
 		p.outer(n)
 	case ir.Store:
-		p.store(operand(p.buffers[n.Buffer.Index]), p.full(n.Args[0]))
+		p.store(kernel.At(p.buffers[n.Buffer.Index]), p.full(n.Args[0]))
 	case ir.Scatter:
 		p.scatter(n)
 	default:
@@ -70,39 +96,15 @@ func (p *pass) node(n *ir.Node) {
 	}
 }
 
-// mapKernel is the kernel of a map. The expm1 of a scalar is rounded exactly, which costs
-// next to nothing: Adam's bias correction is one, and its last bit reaches every weight.
-func (p *pass) mapKernel(n *ir.Node) kernel.Func {
-	if n.Fn == ir.Expm1 && n.Size == 1 {
-		return kernel.ByDefinition(n.Fn)
-	}
-	return p.kernels.Map[n.Fn]
-}
-
-// consume frees what a node was the last to need.
-func (p *pass) consume(n *ir.Node) {
-	p.temporary.release()
-	for _, arg := range n.Args {
-		p.uses[arg]--
-		if p.uses[arg] == 0 {
-			p.live[arg].slab.release()
-		}
-	}
-}
-
-func (p *pass) emit(call kernel.Call) { p.calls = append(p.calls, call) }
+func (p *pass) emit(calls ...kernel.Call) { p.calls = append(p.calls, calls...) }
 
 // apply maps over some features.
 func (p *pass) apply(fn ir.Fn, dst kernel.Operand, features int, args ...kernel.Operand) {
-	p.applyKernel(p.kernels.Map[fn], dst, features, args)
+	p.emit(kernel.Map(fn, dst, p.words(features), args...))
 }
 
-func (p *pass) applyKernel(run kernel.Func, dst kernel.Operand, features int, args []kernel.Operand) {
-	var all [4]kernel.Operand
-	copy(all[:], args)
-	words := (features-1)*p.lanes + p.used
-	p.emit(kernel.Call{Run: run, Dst: dst, A: all[0], B: all[1], C: all[2], D: all[3], N: int32(words)})
-}
+// words is the length of some features of a tile, up to the last lane in use.
+func (p *pass) words(features int) int { return (features-1)*p.lanes + p.used }
 
 // feature is a tile's memory from one feature on.
 func (p *pass) feature(t tile, i int) kernel.Operand {
@@ -123,7 +125,7 @@ func (p *pass) following(memory kernel.Operand, stride int) kernel.Operand {
 
 func (p *pass) newTile(features int) tile {
 	s := p.scratch.take(features * p.lanes)
-	return tile{operand(s.words), features, s}
+	return tile{kernel.At(s.words), features, s}
 }
 
 // temporaryTile is a tile that lives only while one node is compiled.
@@ -148,6 +150,11 @@ func (p *pass) rows(n *ir.Node) tile {
 	switch {
 	case ok:
 		return t
+	case p.picks[n].Ptr != nil:
+		t = p.newTile(features)
+		p.copyPicked(t, p.picks[n])
+	case p.flat[n].Ptr != nil:
+		t = p.tileOf(p.flat[n], features)
 	case n.Op == ir.Const && n.Size == 1:
 		t = tile{Operand: p.vector(n.Data[0]), features: 1}
 	case p.tiled(n):
@@ -180,8 +187,9 @@ func (p *pass) scalar(n *ir.Node) tile {
 		return p.repeated(p.rows(n), 0)
 	}
 	if _, ok := p.splats[n]; !ok {
-		v := p.splat(n, 1, kernel.Lanes, func(int) int { return 0 })
-		v.Wrap = kernel.Lanes - 1
+		v := p.held.take(p.persistent, kernel.Block)
+		p.before = append(p.before, kernel.Broadcast(v, min(kernel.Block, p.longestMap()), p.home(n)))
+		v.Wrap = kernel.Block - 1
 		p.splats[n] = v
 	}
 	return tile{Operand: p.splats[n], features: 1}
@@ -196,51 +204,57 @@ func (p *pass) repeated(t tile, feature int) tile {
 	return t
 }
 
-// splat fills lanes with elements of a whole value, once for the stage.
-func (p *pass) splat(n *ir.Node, features, lanes int, element func(i int) int) kernel.Operand {
-	dst := p.held.take(p.persistent, features*lanes)
-	p.before = append(p.before, kernel.Call{
-		Run: p.kernels.Splat, Dst: dst, A: p.home(n), C: offsets(features, element), M: int32(features), N: int32(lanes),
-	})
-	return dst
+// mapCall maps some words for a node. The expm1 of a scalar is rounded exactly, which costs
+// next to nothing: Adam's bias correction is one, and its last bit reaches every weight.
+func mapCall(n *ir.Node, f kernel.Formula, dst kernel.Operand, words int, args []kernel.Operand) kernel.Call {
+	if n.Fn == ir.Expm1 && n.Size == 1 {
+		return kernel.ExactMap(n.Fn, dst, words, args...)
+	}
+	return f.Map(dst, words, args...)
 }
 
-// mapNode computes n with a kernel that maps over the operands.
-func (p *pass) mapNode(n *ir.Node, run kernel.Func, operands []*ir.Node) tile {
+// mapNode computes n by a formula of the operands.
+func (p *pass) mapNode(n *ir.Node, operands []*ir.Node, f kernel.Formula) {
+	isFlat := p.mapsFlat(n, operands)
 	args := make([]kernel.Operand, len(operands))
 	for i, arg := range operands {
-		if arg.Size == n.Size {
-			args[i] = p.rows(arg).Operand
-		} else {
+		switch {
+		case f.Term().IsScalar(i):
+			args[i] = p.home(arg)
+			args[i].Wrap = 0
+		case arg.Size != n.Size:
 			args[i] = p.scalar(arg).Operand
+		case p.picks[arg].period > 0:
+			args[i] = p.picks[arg].Operand
+			args[i].Wrap = int32(p.picks[arg].period*p.lanes - 1)
+		case isFlat:
+			args[i] = p.flat[arg].Operand
+		default:
+			args[i] = p.rows(arg).Operand
 		}
 	}
-	dst, ok := p.overwritable(n)
+	if isFlat {
+		dst := p.flatResult(n)
+		p.emit(mapCall(n, f, dst.Operand, (p.used-1)*dst.stride+p.features(n), args))
+		p.flat[n] = dst
+		return
+	}
+	dst, ok := p.overwritable(n, operands)
 	if !ok {
 		dst = p.result(n)
 	}
-	p.applyKernel(run, dst.Operand, dst.features, args)
-	return dst
+	p.emit(mapCall(n, f, dst.Operand, p.words(dst.features), args))
+	p.live[n] = dst
 }
 
-// overwritable finds an argument that a map is the last to read, and takes over its memory.
-func (p *pass) overwritable(n *ir.Node) (tile, bool) {
-	for _, arg := range n.Args {
+// overwritable finds an operand that a map is the last to read, and takes over its memory.
+func (p *pass) overwritable(n *ir.Node, operands []*ir.Node) (tile, bool) {
+	for _, arg := range operands {
 		t := p.live[arg]
-		if p.uses[arg] == mentions(n, arg) && !p.atHome(n) && t.slab != nil && t.slab.users == 1 && !t.repeats() && arg.Size == n.Size {
+		if p.uses[arg] == 0 && !p.atHome(n) && t.slab != nil && t.slab.users == 1 && !t.repeats() && arg.Size == n.Size {
 			t.slab.users++
 			return t, true
 		}
 	}
 	return tile{}, false
-}
-
-// mentions counts the times that arg is an argument of n.
-func mentions(n, arg *ir.Node) (times int) {
-	for _, other := range n.Args {
-		if other == arg {
-			times++
-		}
-	}
-	return times
 }

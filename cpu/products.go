@@ -5,38 +5,28 @@ import (
 	"github.com/shoal-rl/shoal/graph/ir"
 )
 
-// product emits a call for each strip of lanes, in the widest kernels that fit.
+// product emits a product over some lanes.
 func (p *pass) product(call kernel.Call, lanes int) {
-	at := 0
-	for _, k := range p.kernels.Products {
-		if k.MostOutputs > 0 && int(call.M) > k.MostOutputs {
-			continue
-		}
-		for ; at+k.Width <= lanes; at += k.Width {
-			strip := call
-			strip.Run = k.Run
-			strip.Dst = offsetBy(call.Dst, at)
-			strip.B = offsetBy(call.B, at)
-			if call.D.Ptr != nil {
-				strip.D = offsetBy(call.D, at)
-			}
-			p.emit(strip)
-		}
-	}
+	call.N = int32(lanes)
+	p.emit(p.kernels.Multiply(call)...)
 }
 
 // dense computes a layer's product n, and with it the map out if that is not n itself.
-func (p *pass) dense(n, out *ir.Node) tile {
-	if p.oneRow {
-		dst := p.batched(n)
-		if len(n.Args) > 2 {
+func (p *pass) dense(n, out *ir.Node) {
+	switch {
+	case p.oneRow:
+		p.live[n] = p.batched(n)
+		if dst := p.live[n]; len(n.Args) > 2 {
 			p.apply(ir.Add, dst.Operand, dst.features, dst.Operand, p.rows(n.Args[2]).Operand)
 		}
-		return dst
+	case p.byFeatures(n):
+		p.flat[out] = p.flatDense(n, out)
+	default:
+		p.live[out] = p.tiledDense(n, out)
 	}
-	if p.byFeatures(n) {
-		return p.denseRow(n)
-	}
+}
+
+func (p *pass) tiledDense(n, out *ir.Node) tile {
 	call := kernel.Call{
 		A: p.home(n.Args[1]), AI: 1, AK: int32(n.N), BK: int32(p.lanes), DstI: int32(p.lanes), M: int32(n.N), K: int32(n.K),
 	}
@@ -63,56 +53,56 @@ func (p *pass) dense(n, out *ir.Node) tile {
 		if partner.Ptr != nil {
 			call.D = p.feature(partner, row*n.N)
 		}
-		p.product(call, p.lanes)
+		p.product(call, p.used)
 	}
 	return dst
 }
 
-// byFeatures reports whether a product has a single row, and outputs that fill the lanes.
-func (p *pass) byFeatures(n *ir.Node) bool { return n.M == 1 && !n.TransB && n.N%kernel.Lanes == 0 }
+// Matrices are those of a tile, where element (i, j) of matrix m is the feature first(m) + i·row + j·column.
+type matrices struct {
+	tile
+	first       func(m int) int
+	row, column int
+}
 
-// denseRow puts the outputs in the lanes, which one row would leave all but empty.
-func (p *pass) denseRow(n *ir.Node) tile {
-	sums := p.temporary.take(p.scratch, n.N)
-	call := kernel.Call{
-		Dst: sums, A: p.full(n.Args[0]).Operand, AK: int32(p.lanes), B: p.home(n.Args[1]), BK: int32(n.N), M: 1, K: int32(n.K),
+// matricesOf reads an argument as matrices of some shape. A view, such as a transposition, is read in place if it has such strides.
+func (p *pass) matricesOf(n *ir.Node, rows, columns int) matrices {
+	size := rows * columns
+	if view, ok := p.picks[n]; ok {
+		first := func(m int) int { return view.feature(m * size) }
+		row, column := view.feature(columns%size)-first(0), view.feature(1%columns)-first(0)
+		if holds(p.features(n), func(i int) bool { return view.feature(i) == first(i/size)+i%size/columns*row+i%columns*column }) {
+			return matrices{tile{Operand: view.Operand}, first, row, column}
+		}
 	}
-	if len(n.Args) > 2 {
-		call.Start = kernel.Running
-		p.emit(kernel.Call{Run: p.kernels.Map[ir.Copy], Dst: sums, A: p.home(n.Args[2]), N: int32(n.N)})
+	return matrices{p.full(n), func(m int) int { return m * size }, columns, 1}
+}
+
+// factor is an argument of a product as matrices of some shape, which may be stored transposed.
+func (p *pass) factor(n *ir.Node, rows, columns int, transposed bool) matrices {
+	if !transposed {
+		return p.matricesOf(n, rows, columns)
 	}
-	p.product(call, n.N)
-	dst := p.result(n)
-	p.emit(kernel.Call{
-		Run: p.kernels.Splat, Dst: dst.Operand, A: sums, C: offsets(n.N, func(i int) int { return i }), M: int32(n.N), N: int32(p.lanes),
-	})
-	return dst
+	m := p.matricesOf(n, columns, rows)
+	m.row, m.column = m.column, m.row
+	return m
 }
 
 // batched multiplies matrices that each lane has of its own.
 func (p *pass) batched(n *ir.Node) tile {
-	x := p.full(n.Args[0])
-	y := p.full(n.Args[1])
+	x := p.factor(n.Args[0], n.M, n.K, n.TransA)
+	y := p.factor(n.Args[1], n.K, n.N, n.TransB)
 	dst := p.result(n)
-	lanes := int32(p.lanes)
-	m, k, columns := int32(n.M), int32(n.K), int32(n.N)
+	words := func(features int) int32 { return int32(features * p.lanes) }
 	call := kernel.Call{
-		Run: p.kernels.Lanewise, M: m, N: columns, K: k,
-		AI: k * lanes, AK: lanes, BJ: lanes, BK: columns * lanes, DstI: columns * lanes, DstJ: lanes,
-	}
-	if n.TransA {
-		call.AI = lanes
-		call.AK = m * lanes
-	}
-	if n.TransB {
-		call.BJ = k * lanes
-		call.BK = lanes
+		Run: p.kernels.Lanewise, M: int32(n.M), N: int32(n.N), K: int32(n.K),
+		AI: words(x.row), AK: words(x.column), BK: words(y.row), BJ: words(y.column), DstI: words(n.N), DstJ: words(1),
 	}
 	for i := range n.Outer / p.Rows {
-		for lane := 0; lane < p.lanes; lane += kernel.Lanes {
+		for lane := 0; lane < p.used; lane += kernel.Lanes {
 			call.Dst = offsetBy(p.feature(dst, i*n.M*n.N), lane)
-			call.A = offsetBy(p.feature(x, i*n.M*n.K), lane)
-			call.B = offsetBy(p.feature(y, i*n.K*n.N), lane)
+			call.A = offsetBy(p.feature(x.tile, x.first(i)), lane)
+			call.B = offsetBy(p.feature(y.tile, y.first(i)), lane)
 			p.emit(call)
 		}
 	}

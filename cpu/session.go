@@ -30,9 +30,9 @@ type step struct {
 }
 
 func newSession(m *machine, worker, width int) *session {
-	s := &session{machine: m, worker: worker, width: width, numbers: aligned(width)}
+	s := &session{machine: m, worker: worker, width: width, numbers: kernel.Aligned(width)}
 	for _, b := range m.module.Buffers {
-		s.buffers = append(s.buffers, aligned(b.Size()*width))
+		s.buffers = append(s.buffers, kernel.Aligned(b.Size()*width))
 	}
 	c := newCompiler(s)
 	for _, p := range m.module.Programs {

@@ -79,18 +79,48 @@ func (p *pass) padded(n *ir.Node) tile {
 	if p.used == p.lanes {
 		return p.full(n)
 	}
-	inUse := aligned(p.lanes)
-	for lane := range p.used {
-		inUse[lane] = ir.Word(1)
+	inUse := kernel.Aligned(max(p.lanes, kernel.Block))
+	for i := range inUse {
+		if i%p.lanes < p.used {
+			inUse[i] = ir.Word(1)
+		}
 	}
 	x := p.rows(n)
 	dst := p.temporaryTile(x.features)
-	p.apply(ir.Select, dst.Operand, x.features, p.repeated(tile{Operand: operand(inUse)}, 0).Operand, x.Operand, p.vector(0))
-	p.calls[len(p.calls)-1].N = int32(x.features * p.lanes)
+	mask := kernel.At(inUse)
+	mask.Wrap = int32(len(inUse) - 1)
+	p.emit(kernel.Map(ir.Select, dst.Operand, x.features*p.lanes, mask, x.Operand, p.vector(0)))
 	return dst
 }
 
+// fewTerms is the longest sum that is quicker to add up word by word.
+const fewTerms = 4
+
+// shortTotal adds the rows in the order in which Dots adds lanes.
+func (p *pass) shortTotal(n *ir.Node) {
+	x := p.full(n.Args[0])
+	terms := []kernel.Operand{x.Operand}
+	for row := 1; row < p.Rows; row++ {
+		terms = append(terms, p.temporaryTile(1).Operand)
+		p.emit(kernel.Broadcast(terms[row], 1, offsetBy(x.Operand, row)))
+	}
+	for half := fewTerms / 2; half > 0; half /= 2 {
+		for i := half; i < min(len(terms), 2*half); i++ {
+			sum := terms[i]
+			if half == 1 {
+				sum = p.home(n)
+			}
+			p.emit(kernel.Map(ir.Add, sum, 1, terms[i-half], terms[i]))
+			terms[i-half] = sum
+		}
+	}
+}
+
 func (p *pass) total(n *ir.Node) {
+	if n.Inner == 1 && n.Len == p.Rows && n.Len <= fewTerms {
+		p.shortTotal(n)
+		return
+	}
 	x := p.padded(n.Args[0])
 	sum := p.sumOf(n, 1, n.Inner, n.Inner, 1)
 	call := kernel.Call{

@@ -1,214 +1,216 @@
 package main
 
 import (
-	"fmt"
 	"math"
+	"slices"
 
-	. "github.com/mmcloughlin/avo/build"
+	avo "github.com/mmcloughlin/avo/ir"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// An isa is an instruction set. Its methods hide how the two differ, so that
-// each kernel is written once.
+// An isa is an instruction set. It hides how the sets differ, so that each kernel is written once.
 type isa struct {
-	name, title string
-	bytes       int // of a register
-	products    []productShape
-	// hoisted has the constants that a kernel keeps in registers, in order. Only
-	// AVX-512 has registers to spare.
-	hoisted *[]constant
+	machine
+	name             string
+	registers, bytes int // how many vector registers, and the size of one
+	products         []productShape
+	// pairs is the number of sums that a product of vectors by vectors keeps in registers.
+	pairs int
+	// square is the side of the blocks that are transposed in registers.
+	square int
+	out    *listing
 }
 
+// Products that are wider than the best one serve few outputs, whose sums would
+// otherwise be too few to keep the multipliers busy.
 var (
-	avx2 = isa{name: "avx2", title: "AVX2", bytes: 32, products: []productShape{
-		// With one output, two registers of sums would leave the multipliers waiting.
-		{64, []int{1}, 2}, {16, []int{6, 4, 3, 1}, 0},
+	avx2 = isa{machine: x86{}, name: "AVX2", registers: 16, bytes: 32, pairs: 4, square: 8, products: []productShape{
+		{64, []int{1}, 1}, {32, []int{2, 1}, 2}, {16, []int{6, 4, 3, 1}, 0}, {8, []int{8, 4, 3, 2, 1}, 0},
 	}}
-	avx512 = isa{name: "avx512", title: "AVX512", bytes: 64, products: []productShape{
-		{64, []int{6, 4, 3, 1}, 0}, {32, []int{8, 3, 1}, 0}, {16, []int{8, 3, 1}, 0},
+	avx512 = isa{machine: x86{wide: true}, name: "AVX512", registers: 32, bytes: 64, pairs: 8, square: 8, products: []productShape{
+		{64, []int{6, 4, 3, 2, 1}, 0}, {32, []int{8, 4, 3, 1}, 0}, {16, []int{8, 4, 3, 2, 1}, 0},
+	}}
+	neon = isa{machine: arm64{}, name: "NEON", registers: 32, bytes: 16, pairs: 4, square: 4, products: []productShape{
+		{64, []int{1}, 1}, {32, []int{2, 1}, 2}, {16, []int{6, 4, 3, 1}, 0}, {8, []int{8, 4, 3, 2, 1}, 0},
 	}}
 )
 
-type vec = reg.VecVirtual
+// A machine chooses the instructions for vector work.
+type machine interface {
+	new() register
+	// compute applies an operation, and leaves its arguments as they are.
+	compute(o operation, x ...register) register
+	shift(o operation, x register, bits int) register
+	assign(to, from register)
+	clear(x register)
+	jumpIfAny(mask register, label string)
 
-func (s isa) wide() bool { return s.bytes == 64 }
+	// fill reads registers that lie one after another, and store writes them.
+	fill(x vec, from Mem)
+	store(x vec, to Mem)
+	// spread reads one word into every lane, and loadConstant does so for a constant of the listing.
+	spread(x register, from Mem)
+	loadConstant(from Mem) register
+	// storeWord writes the first lane.
+	storeWord(x register, to Mem)
 
-func (s isa) new() vec {
-	if s.wide() {
-		return ZMM()
+	// addProduct adds a·b to a sum. addScaled does so for an a from loadFactor, which is one word for all lanes.
+	addProduct(sum, a, b register)
+	loadFactor(from Mem) register
+	addScaled(sum, a, b register)
+
+	// addLanes adds up the lanes of one sum, or of a square's worth, into a word each. It adds
+	// each lane to the one 8 further on, and then to those 4, 2 and 1 further on. It asks for the sums as it needs them.
+	addLanes(outputs int, sums func(outputs ...int) []vec) register
+	// columns reads four words from each row of a square, and hands out the four columns.
+	columns(row func(i int) Mem, use func(column register))
+
+	// leave ends a function that Go has called.
+	leave()
+	// entry is the lines that a function starts with, and spell those of one instruction.
+	entry(f *avo.Function) []string
+	spell(i *avo.Instruction) []string
+}
+
+// An operation works on each lane of its arguments a, b and c.
+type operation int
+
+const (
+	add operation = iota
+	sub
+	mul
+	div
+	sqrt
+	lesser  // a if a < b, and otherwise b, even if either is NaN
+	greater // a if a > b, and otherwise b
+	roundNearest
+	roundDown
+	mulAdd     // a·b + c
+	mulAddOver // the same, and it may overwrite a
+	mulSub     // c − a·b
+	toFloat
+	toInt // towards zero, for a float that fits
+
+	and
+	or
+	xor
+	intAdd
+	intSub
+	intMul
+	intMulHigh // the upper word of the unsigned product
+	intMin
+	intMax
+	shiftLeft // these two shift by a constant, or each lane by its own b
+	shiftRight
+	shiftRightSigned
+	rotateLeft
+
+	// These give a mask. Those that begin with "not" hold for NaN.
+	equal
+	less
+	lessEq
+	notEqual
+	notLess
+	notLessEq
+	intEqual
+	intGreater
+
+	where  // b under the mask a, and zero elsewhere
+	choose // b under the mask a, and c elsewhere
+)
+
+type register = reg.Register
+
+// A vec is a value in one or more registers. An operation goes through them all
+// before the next begins, so that the processor has independent work while it waits
+// for a result. A vec of one register, such as a constant, stands for any number.
+type vec []register
+
+func (v vec) at(i int) register { return v[i%len(v)] }
+
+func (v vec) times(n int) vec { return slices.Repeat(v, n) }
+
+func (s isa) do(o operation, args ...vec) vec {
+	length := 1
+	for _, arg := range args {
+		length = max(length, len(arg))
 	}
-	return YMM()
-}
-
-func (s isa) load(from Op) vec {
-	v := s.new()
-	VMOVUPS(from, v)
-	return v
-}
-
-func (s isa) broadcast(from Mem) vec {
-	v := s.new()
-	VBROADCASTSS(from, v)
-	return v
-}
-
-// mostHoisted leaves a kernel twelve registers to work in.
-const mostHoisted = 20
-
-type constant struct {
-	bits     uint32
-	register vec
-}
-
-var pool = map[uint32]Mem{}
-
-func pooled(bits uint32) Mem {
-	if _, ok := pool[bits]; !ok {
-		pool[bits] = ConstData(fmt.Sprintf("k%08x", bits), U32(bits))
-	}
-	return pool[bits]
-}
-
-// word is a register with those bits in every lane, which must not be changed.
-func (s isa) word(bits uint32) vec {
-	if s.hoisted == nil {
-		return s.broadcast(pooled(bits))
-	}
-	for _, c := range *s.hoisted {
-		if c.bits == bits {
-			return c.register
+	result := make(vec, length)
+	for i := range result {
+		x := make([]register, len(args))
+		for j, arg := range args {
+			x[j] = arg.at(i)
 		}
+		result[i] = s.compute(o, x...)
 	}
-	if len(*s.hoisted) == mostHoisted {
-		return s.broadcast(pooled(bits))
+	return result
+}
+
+// by applies a shift or a rotation by a constant.
+func (s isa) by(o operation, x vec, bits int) vec {
+	result := make(vec, len(x))
+	for i := range x {
+		result[i] = s.shift(o, x[i], bits)
 	}
-	c := constant{bits, s.new()}
-	*s.hoisted = append(*s.hoisted, c)
-	return c.register
+	return result
 }
 
-func (s isa) float(v float32) vec { return s.word(math.Float32bits(v)) }
+func (s isa) word(bits uint32) vec { return vec{s.loadConstant(s.out.constant(bits))} }
+func (s isa) float(v float32) vec  { return s.word(math.Float32bits(v)) }
 
-// op is a ∘ b in a new register. Go's assembler lists operands in reverse.
-func (s isa) op(instruction func(...Op), a, b Op) vec {
-	v := s.new()
-	instruction(b, a, v)
-	return v
-}
+func (s isa) add(a, b vec) vec             { return s.do(add, a, b) }
+func (s isa) sub(a, b vec) vec             { return s.do(sub, a, b) }
+func (s isa) mul(a, b vec) vec             { return s.do(mul, a, b) }
+func (s isa) div(a, b vec) vec             { return s.do(div, a, b) }
+func (s isa) and(a, b vec) vec             { return s.do(and, a, b) }
+func (s isa) xor(a, b vec) vec             { return s.do(xor, a, b) }
+func (s isa) mulAdd(a, b, c vec) vec       { return s.do(mulAdd, a, b, c) }
+func (s isa) mulSub(a, b, c vec) vec       { return s.do(mulSub, a, b, c) }
+func (s isa) where(mask, x vec) vec        { return s.do(where, mask, x) }
+func (s isa) choose(mask, yes, no vec) vec { return s.do(choose, mask, yes, no) }
+func (s isa) truth(mask vec) vec           { return s.where(mask, s.float(1)) }
+func (s isa) abs(x vec) vec                { return s.and(x, s.word(signBit-1)) }
 
-func (s isa) unary(instruction func(...Op), a Op) vec {
-	v := s.new()
-	instruction(a, v)
-	return v
-}
-
-func (s isa) mul(a, b Op) vec { return s.op(VMULPS, a, b) }
-func (s isa) add(a, b Op) vec { return s.op(VADDPS, a, b) }
-func (s isa) sub(a, b Op) vec { return s.op(VSUBPS, a, b) }
-func (s isa) and(a, b Op) vec { return s.op(VANDPS, a, b) }
-func (s isa) xor(a, b Op) vec { return s.op(VXORPS, a, b) }
-
-// mulAdd is a·b + c.
-func (s isa) mulAdd(a, b, c vec) vec {
-	v := s.load(a)
-	VFMADD213PS(c, b, v)
-	return v
-}
-
-// mulSub is c − a·b.
-func (s isa) mulSub(a, b, c vec) vec {
-	v := s.load(a)
-	VFNMADD213PS(c, b, v)
-	return v
-}
-
-// clamp lets NaN through: MINPS and MAXPS give their second operand for it.
+// clamp lets NaN through.
 func (s isa) clamp(x vec, low, high float32) vec {
-	return s.op(VMINPS, s.float(high), s.op(VMAXPS, s.float(low), x))
+	x = s.do(greater, s.float(low), x)
+	return s.do(lesser, s.float(high), x)
 }
 
+// horner sums a polynomial, whose coefficients run from the highest power down.
 func (s isa) horner(x vec, coefficients ...float32) vec {
-	sum := s.load(s.float(coefficients[0]))
-	for _, c := range coefficients[1:] {
-		VFMADD213PS(s.float(c), x, sum)
+	sum := s.mulAdd(s.float(coefficients[0]), x, s.float(coefficients[1]))
+	for _, c := range coefficients[2:] {
+		sum = s.do(mulAddOver, sum, x, s.float(c))
 	}
 	return sum
 }
 
-// The modes of round.
-const nearest, down = 8, 9
-
-func (s isa) round(x vec, mode U8) vec {
-	v := s.new()
-	if s.wide() {
-		VRNDSCALEPS(mode, x, v)
-	} else {
-		VROUNDPS(mode, x, v)
+func (s isa) newVec(registers int) vec {
+	x := make(vec, registers)
+	for i := range x {
+		x[i] = s.new()
 	}
-	return v
+	return x
 }
 
-func (s isa) rotate(x vec, bits int) vec {
-	if s.wide() {
-		return s.op(VPROLD, x, U8(bits))
+func (s isa) load(from Mem, registers int) vec {
+	x := s.newVec(registers)
+	s.fill(x, from)
+	return x
+}
+
+// broadcast reads one word into every lane.
+func (s isa) broadcast(from Mem) vec {
+	x := s.new()
+	s.spread(x, from)
+	return vec{x}
+}
+
+// overwrite changes a value that a loop carries from one pass to the next.
+func (s isa) overwrite(old, x vec) {
+	for i := range old {
+		s.assign(old[i], x[i])
 	}
-	return s.xor(s.op(VPSLLD, x, U8(bits)), s.op(VPSRLD, x, U8(32-bits)))
-}
-
-// The predicates of compare. Those that begin with "not" hold for NaN.
-const equal, less, lessEq, notEqual, notLess, notLessEq = 0, 1, 2, 4, 5, 6
-
-// A mask is a register of truths: a mask register, or a vector of ones and zeros.
-type mask = reg.Register
-
-func (s isa) newMask() mask {
-	if s.wide() {
-		return K()
-	}
-	return YMM()
-}
-
-func (s isa) compare(predicate U8, a, b vec) mask {
-	m := s.newMask()
-	VCMPPS(predicate, b, a, m)
-	return m
-}
-
-// compareInts applies VPCMPGTD or VPCMPEQD.
-func (s isa) compareInts(instruction func(...Op), a, b vec) mask {
-	m := s.newMask()
-	instruction(b, a, m)
-	return m
-}
-
-// where is x under the mask, and zero elsewhere.
-func (s isa) where(m mask, x vec) vec {
-	if !s.wide() {
-		return s.and(m, x)
-	}
-	v := s.new()
-	VMOVUPS_Z(x, m, v)
-	return v
-}
-
-func (s isa) truth(m mask) vec { return s.where(m, s.float(1)) }
-
-func (s isa) choose(m mask, yes, no vec) vec {
-	v := s.new()
-	if s.wide() {
-		VBLENDMPS(yes, no, m, v)
-	} else {
-		VBLENDVPS(m, yes, no, v)
-	}
-	return v
-}
-
-func (s isa) jumpIfAny(m mask, to string) {
-	if s.wide() {
-		KORTESTW(m, m)
-	} else {
-		VTESTPS(m, m)
-	}
-	JNZ(LabelRef(to))
 }

@@ -3,9 +3,7 @@ package main
 import (
 	"fmt"
 
-	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/shoal-rl/shoal/cpu/internal/kernel"
 )
@@ -19,190 +17,186 @@ type productShape struct {
 }
 
 // A grid is a block of sums in registers: one row for each output.
-type grid [][]vec
+type grid []vec
 
 func (s isa) newGrid(rows, bytes int) grid {
 	g := make(grid, rows)
 	for i := range g {
-		for range bytes / s.bytes {
-			g[i] = append(g[i], s.new())
-		}
+		g[i] = s.newVec(bytes / s.bytes)
 	}
 	return g
 }
 
-// visit pairs each sum with its place in memory whose rows are stride apart.
-func (s isa) visit(g grid, base, stride reg.Register, f func(sum vec, at Mem)) {
-	row := clone(base)
-	for i, sums := range g {
-		if i > 0 {
-			ADDQ(stride, row)
-		}
-		for j, sum := range sums {
-			f(sum, Mem{Base: row, Disp: j * s.bytes})
-		}
-	}
-}
-
-// strides addresses up to nine rows from three pointers and one stride.
-type strides struct {
-	bases  []reg.Register
-	stride reg.Register
-}
-
-func newStrides(base, stride reg.Register, rows int) strides {
-	s := strides{[]reg.Register{clone(base)}, stride}
-	for len(s.bases)*3 < rows {
-		next := clone(s.bases[len(s.bases)-1])
-		advance(next, stride, 3)
-		s.bases = append(s.bases, next)
-	}
-	return s
-}
-
-func (s strides) row(i int) Mem {
-	if i%3 == 0 {
-		return Mem{Base: s.bases[i/3]}
-	}
-	return Mem{Base: s.bases[i/3], Index: s.stride, Scale: uint8(i % 3)}
-}
-
-func (s strides) advance(by Op) {
-	for _, base := range s.bases {
-		ADDQ(by, base)
-	}
-}
-
-// local keeps a value on the stack, for want of registers.
-func local(value reg.Register) Mem {
-	slot := AllocLocal(8)
-	MOVQ(value, slot)
-	return slot
-}
-
-func fetch(slot Mem) reg.Register {
-	r := GP64()
-	MOVQ(slot, r)
-	return r
-}
-
-// cases runs the branch that a byte selects. The first is for any other value.
-func cases(selector Mem, branches ...func()) {
-	done := label("chosen")
-	for value := len(branches) - 1; value > 0; value-- {
-		next := label("case")
-		CMPB(selector, U8(value))
-		JNE(LabelRef(next))
-		branches[value]()
-		JMP(LabelRef(done))
-		Label(next)
-	}
-	branches[0]()
-	Label(done)
-}
-
-// startOf resolves kernel.Opening for this tile.
-func (c call) startOf() Mem {
-	start, settled := GP64(), label("settled")
-	MOVBQZX(c.field("Start"), start)
-	CMPQ(start, U8(kernel.Opening))
-	JNE(LabelRef(settled))
-	MOVQ(U32(kernel.Running), start)
-	CMPQ(tile(), U8(0))
-	JNE(LabelRef(settled))
-	MOVQ(U32(kernel.Zero), start)
-	Label(settled)
-	return local(start)
-}
-
-func (g grid) clear() {
+func (s isa) clearGrid(g grid) {
 	for _, sums := range g {
 		for _, sum := range sums {
-			VXORPS(sum, sum, sum)
+			s.clear(sum)
 		}
 	}
 }
 
-func loadSum(sum vec, at Mem)  { VMOVUPS(at, sum) }
-func storeSum(sum vec, at Mem) { VMOVUPS(sum, at) }
+// visit pairs each row of sums with its place in memory. It moves the pointer from row to row.
+func (g grid) visit(pointer register, stride Op, f func(sums vec, at Mem)) {
+	for i, sums := range g {
+		if i > 0 {
+			asm.ADDQ(stride, pointer)
+		}
+		f(sums, at(pointer))
+	}
+}
+
+// A product is the state of describing a kernel.Product.
+type product struct {
+	isa
+	call
+	width              int // in bytes
+	start, finish      Mem
+	dst, a, b, bias    Mem // the first and the second move on with the outputs
+	dstRow, aRow       Mem
+	toPartner          Mem // from Dst to D
+	output             Mem // the first of the block, in bytes
+	column, allColumns Mem // in bytes
+	firstTerm          Mem // minus the distance in A from the first term to just past the last
+	aStep, bStep       register
+}
 
 func (s isa) productKernel(shape productShape) string {
-	c := begin(fmt.Sprint("product", shape.width, s.title))
-	start, outputs := c.startOf(), local(c.count("M"))
-	bias, lanes := local(c.address("C")), local(c.address("B"))
-	dst, a := c.address("Dst"), c.address("A")
-	partner := c.address("D")
-	SUBQ(dst, partner)
-	toPartner := local(partner)
-	aRow, aStep, bStep := c.bytes("AI"), c.bytes("AK"), local(c.bytes("BK"))
+	return s.kernel(fmt.Sprint("product", shape.width), func(c call) {
+		p := product{
+			isa: s, call: c, width: 4 * shape.width, start: c.start(), finish: local(c.option("Finish")),
+			dst: local(c.address("Dst")), b: local(c.address("B")), bias: local(c.address("C")),
+			dstRow: local(c.bytes("DstI")), aRow: local(c.bytes("AI")),
+			output: local(U32(0)), column: asm.AllocLocal(8), allColumns: local(c.bytes("N")),
+			aStep: c.bytes("AK"), bStep: c.bytes("BK"),
+		}
+		partner := c.address("D")
+		asm.SUBQ(p.dst, partner)
+		p.toPartner = local(partner)
 
-	blocks(outputs, shape.heights, func(height int) {
-		g := s.newGrid(height, 4*shape.width)
-		cases(start, g.clear, func() {
-			biases := fetch(bias)
+		terms := c.count("K")
+		asm.IMULQ(p.aStep, terms)
+		p.a = local(plus(c.address("A"), terms))
+		p.firstTerm = local(U32(0))
+		asm.SUBQ(terms, p.firstTerm)
+
+		blocks(local(c.count("M")), shape.heights, p.outputs)
+	})
+}
+
+// outputs computes a block of them for all the lanes.
+func (p product) outputs(height int) {
+	rows := []register{clone(p.a)}
+	for len(rows) < height {
+		rows = append(rows, plus(rows[len(rows)-1], p.aRow))
+	}
+	asm.MOVQ(plus(rows[height-1], p.aRow), p.a)
+
+	asm.MOVQ(U32(0), p.column)
+	repeat(local(clone(p.allColumns)), p.width, func() {
+		g := p.newGrid(height, p.width)
+		p.begin(g)
+		p.sumTerms(g, rows, clone(p.firstTerm), p.aStep, plus(p.b, p.column), p.bStep)
+		p.end(g)
+		asm.ADDQ(U32(p.width), p.column)
+	})
+
+	dst := clone(p.dst)
+	advance(dst, clone(p.dstRow), height)
+	asm.MOVQ(dst, p.dst)
+	asm.ADDQ(U8(4*height), p.output)
+}
+
+func (p product) begin(g grid) {
+	cases(p.start, []func(){
+		kernel.Zero: func() { p.clearGrid(g) },
+		kernel.Bias: func() {
+			biases := plus(p.bias, p.output)
 			for i, sums := range g {
-				for _, sum := range sums {
-					VBROADCASTSS(Mem{Base: biases, Disp: 4 * i}, sum)
+				p.spread(sums[0], at(biases).Offset(4*i))
+				for _, sum := range sums[1:] {
+					p.assign(sum, sums[0])
 				}
 			}
-			ADDQ(U8(4*height), bias)
-		}, func() { s.visit(g, dst, c.bytes("DstI"), loadSum) })
+		},
+		kernel.LaneBias: func() {
+			biases := plus(p.bias, p.column)
+			for _, sums := range g {
+				p.fill(sums, at(biases))
+			}
+		},
+		kernel.Running: func() { g.visit(plus(p.dst, p.column), p.dstRow, p.fill) },
+	}...)
+}
 
-		rows, b := newStrides(a, aRow, height), fetch(lanes)
-		repeat(c.count("K"), 1, func() {
-			inputs := make([]Op, len(g[0]))
-			for j := range inputs {
-				inputs[j] = Mem{Base: b, Disp: j * s.bytes}
-				if height > 1 {
-					inputs[j] = s.load(inputs[j])
-				}
-			}
-			for i, sums := range g {
-				weight := s.broadcast(rows.row(i))
-				for j, sum := range sums {
-					VFMADD231PS(inputs[j], weight, sum)
-				}
-			}
-			rows.advance(aStep)
-			ADDQ(bStep, b)
-		})
-
-		dstRow := c.bytes("DstI")
-		finish := func(constant float32, f func(k, sum vec, partner Mem) vec) func() {
-			return func() {
-				k, offset := s.float(constant), fetch(toPartner)
-				s.visit(g, dst, dstRow, func(sum vec, at Mem) { storeSum(f(k, sum, at.Idx(offset, 1)), at) })
+// sumTerms is the inner loop of all products. Each of rows points just past an output's factors,
+// and term rises to 0 by aStep, so that it both addresses the factors and counts them.
+func (s isa) sumTerms(g grid, rows []register, term register, aStep Op, b, bStep register) {
+	top := label("term")
+	alignLoop()
+	asm.Label(top)
+	factor := func(i int) register { return s.loadFactor(Mem{Base: rows[i], Index: term, Scale: 1}) }
+	// The shorter side of the grid stays in registers, and the longer passes by.
+	if len(g) >= len(g[0]) {
+		inputs := s.load(at(b), len(g[0]))
+		for i, sums := range g {
+			weight := factor(i)
+			for j, sum := range sums {
+				s.addScaled(sum, weight, inputs[j])
 			}
 		}
-		cases(c.field("Finish"),
-			func() { s.visit(g, dst, dstRow, storeSum) },
-			finish(0, func(zero, sum vec, _ Mem) vec { return s.op(VMAXPS, zero, sum) }),
-			finish(0, func(zero, sum vec, y Mem) vec { return s.where(s.compare(notLessEq, s.load(y), zero), sum) }),
-			finish(1, func(one, sum vec, at Mem) vec {
-				y := s.load(at)
-				VFNMADD213PS(one, y, y)
-				return s.mul(y, sum)
-			}),
-		)
-		advance(dst, dstRow, height)
-		advance(a, aRow, height)
-	})
-	end()
-	return c.name
+	} else {
+		weights := make(vec, len(g))
+		for i := range weights {
+			weights[i] = factor(i)
+		}
+		for first := 0; first < len(g[0]); first += 2 {
+			for j, input := range s.load(at(b).Offset(first*s.bytes), 2) {
+				for i, sums := range g {
+					s.addScaled(sums[first+j], weights[i], input)
+				}
+			}
+		}
+	}
+	asm.ADDQ(bStep, b)
+	asm.ADDQ(aStep, term)
+	asm.JNE(LabelRef(top))
+}
+
+func (p product) end(g grid) {
+	dst := plus(p.dst, p.column)
+	// finish stores f of each sum, given a constant and the sum's partner in D.
+	finish := func(constant float32, f func(constant, sum vec, partner func() vec) vec) func() {
+		return func() {
+			k, offset := p.float(constant), clone(p.toPartner)
+			g.visit(dst, p.dstRow, func(sums vec, row Mem) {
+				for j, sum := range sums {
+					to := row.Offset(j * p.isa.bytes)
+					p.store(f(k, vec{sum}, func() vec { return p.load(to.Idx(offset, 1), 1) }), to)
+				}
+			})
+		}
+	}
+	cases(p.finish, []func(){
+		kernel.Plain:    func() { g.visit(dst, p.dstRow, p.store) },
+		kernel.ReLU:     finish(0, func(zero, sum vec, _ func() vec) vec { return p.do(greater, zero, sum) }),
+		kernel.ReLUGrad: finish(0, func(zero, sum vec, y func() vec) vec { return p.where(p.do(notLessEq, y(), zero), sum) }),
+		kernel.TanhGrad: finish(1, func(one, sum vec, partner func() vec) vec {
+			y := partner()
+			return p.mul(p.mulSub(y, y, one), sum)
+		}),
+	}...)
 }
 
 // burnKernel keeps more independent sums going than the multipliers can start.
 func (s isa) burnKernel() string {
-	c := begin("burn" + s.title)
-	sums, factor := s.newGrid(kernel.BurnFLOPs/2/kernel.Lanes, s.bytes), s.float(0.3)
-	sums.clear()
-	repeat(c.count("K"), 1, func() {
-		for range vectorBytes / s.bytes {
-			for _, sum := range sums {
-				VFMADD231PS(factor, factor, sum[0])
+	return s.kernel("burn", func(c call) {
+		sums := s.newGrid(s.registers*3/4, s.bytes)
+		factor := s.float(0.3)[0]
+		s.clearGrid(sums)
+		repeat(c.count("K"), 1, func() {
+			for i := range kernel.BurnFLOPs / 2 / (s.bytes / 4) {
+				s.addProduct(sums[i%len(sums)][0], factor, factor)
 			}
-		}
+		})
 	})
-	end()
-	return c.name
 }

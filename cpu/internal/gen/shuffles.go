@@ -1,172 +1,169 @@
 package main
 
 import (
-	"sync"
-
-	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
-
-	"github.com/shoal-rl/shoal/cpu/internal/kernel"
 )
 
-func (s isa) splatKernel() string {
-	c := begin("splat" + s.title)
+// eachOffset runs body for the M offsets at C, with the memory at that offset in A.
+// The body fills the next N lanes of Dst, and moves dst past them.
+func (c call) eachOffset(body func(dst register, from Mem)) {
 	dst, a, offsets := c.address("Dst"), c.address("A"), c.address("C")
 	repeat(c.count("M"), 1, func() {
-		offset := GP64()
-		MOVLQSX(Mem{Base: offsets}, offset)
-		word := s.broadcast(Mem{Base: a, Index: offset, Scale: 4})
-		repeat(c.bytes("N"), s.bytes, func() {
-			VMOVUPS(word, Mem{Base: dst})
-			ADDQ(U8(s.bytes), dst)
-		})
-		ADDQ(U8(4), offsets)
+		offset := asm.GP64()
+		asm.MOVLQSX(at(offsets), offset)
+		body(dst, Mem{Base: a, Index: offset, Scale: 4})
+		asm.ADDQ(U8(4), offsets)
 	})
-	end()
-	return c.name
 }
 
-// laneNumbers is the integers 0 to 15.
-var laneNumbers = sync.OnceValue(func() Mem {
-	table := GLOBL("lanes", RODATA|NOPTR)
-	for lane := range kernel.Lanes {
-		DATA(4*lane, U32(lane))
+func (s isa) splatKernel() string {
+	return s.kernel("splat", func(c call) {
+		c.eachOffset(func(dst register, from Mem) {
+			word := s.broadcast(from)
+			repeat(c.bytes("N"), vectorBytes, func() {
+				s.store(word.times(vectorBytes/s.bytes), at(dst))
+				asm.ADDQ(U8(vectorBytes), dst)
+			})
+		})
+	})
+}
+
+func (s isa) pickKernel() string {
+	return s.kernel("pick", func(c call) {
+		c.eachOffset(func(dst register, from Mem) {
+			source := asm.GP64()
+			asm.LEAQ(from, source)
+			repeat(c.bytes("N"), vectorBytes, func() {
+				s.store(s.load(at(source), vectorBytes/s.bytes), at(dst))
+				asm.ADDQ(U8(vectorBytes), source)
+				asm.ADDQ(U8(vectorBytes), dst)
+			})
+		})
+	})
+}
+
+// An indexer turns a register of indices at a time into offsets in a table, as kernel.Set.Gather lays that out.
+type indexer struct {
+	isa
+	zero, last, entryStride vec
+	rowStride, rowStep      vec
+}
+
+func (s isa) newIndexer(c call) indexer {
+	rowStride := s.broadcast(c.field("BJ"))
+	return indexer{
+		isa: s, zero: s.word(0), last: s.do(intSub, s.broadcast(c.field("K")), s.word(1)), entryStride: s.broadcast(c.field("AK")),
+		rowStride: rowStride, rowStep: s.do(intMul, rowStride, s.word(uint32(s.bytes/4))),
 	}
-	return table
-})
+}
+
+// each goes through the N indices at a pointer. It hands body their offsets, and their own position in bytes.
+func (x indexer) each(c call, indices Op, body func(offsets vec, position Mem)) {
+	numbers := asm.GP64()
+	asm.LEAQ(NewDataAddr(Symbol{Name: "·laneNumbers"}, 0), numbers)
+	rows, position := x.do(intMul, x.rowStride, x.load(at(numbers), 1)), local(U32(0))
+	repeat(local(c.bytes("N")), x.bytes, func() {
+		entries := x.do(intMin, x.do(intMax, x.zero, x.load(at(plus(indices, position)), 1)), x.last)
+		body(x.do(intAdd, x.do(intMul, entries, x.entryStride), rows), position)
+		x.overwrite(rows, x.do(intAdd, rows, x.rowStep))
+		asm.ADDQ(U8(x.bytes), position)
+	})
+}
 
 // gatherKernel fetches a register of rows at a time, so that their cache misses overlap.
 func (s isa) gatherKernel() string {
-	numbers := laneNumbers()
-	c := begin("gather" + s.title)
-	dst, table, indices := c.address("Dst"), c.address("A"), c.address("B")
-	lanes, featureStride := c.bytes("DstI"), c.bytes("AI")
-	last, entryStride, rowStride := s.op(VPSUBD, s.broadcast(c.field("K")), s.word(1)), s.broadcast(c.field("AK")), s.broadcast(c.field("BJ"))
-	zero, rowStep := s.word(0), s.op(VPMULLD, rowStride, s.word(uint32(s.bytes/4)))
-
-	repeat(local(c.count("DstJ")), 1, func() {
-		rows, position := s.op(VPMULLD, rowStride, numbers), GP64()
-		XORQ(position, position)
-		repeat(local(c.bytes("N")), s.bytes, func() {
-			entries := s.op(VPMINSD, s.op(VPMAXSD, zero, Mem{Base: indices, Index: position, Scale: 1}), last)
-			offsets := s.op(VPADDD, s.op(VPMULLD, entries, entryStride), rows)
-			from, to := clone(table), clone(dst)
-			repeat(c.count("M"), 1, func() {
-				VMOVUPS(s.gather(from, offsets), Mem{Base: to, Index: position, Scale: 1})
-				ADDQ(featureStride, from)
-				ADDQ(lanes, to)
+	return s.kernel("gather", func(c call) {
+		dst, table, indices := c.address("Dst"), c.address("A"), c.address("B")
+		lanes, featureStride := c.bytes("DstI"), c.bytes("AI")
+		x := s.newIndexer(c)
+		repeat(local(c.count("DstJ")), 1, func() {
+			x.each(c, indices, func(offsets vec, position Mem) {
+				from, to := clone(table), plus(dst, position)
+				repeat(c.count("M"), 1, func() {
+					s.store(vec{s.machine.(x86).gather(from, offsets[0])}, at(to))
+					asm.ADDQ(featureStride, from)
+					asm.ADDQ(lanes, to)
+				})
 			})
-			VPADDD(rowStep, rows, rows)
-			ADDQ(U8(s.bytes), position)
+			asm.ADDQ(lanes, indices)
+			entry := c.count("M")
+			asm.IMULQ(lanes, entry)
+			asm.ADDQ(entry, dst)
 		})
-		ADDQ(lanes, indices)
-		entry := c.count("M")
-		IMULQ(lanes, entry)
-		ADDQ(entry, dst)
 	})
-	end()
-	return c.name
 }
 
-func (s isa) gather(base reg.Register, offsets vec) vec {
-	words, all := s.load(offsets), s.compareInts(VPCMPEQD, offsets, offsets)
-	if at := (Mem{Base: base, Index: offsets, Scale: 4}); s.wide() {
-		VPGATHERDD(at, all, words)
-	} else {
-		VPGATHERDD(all, at, words)
-	}
-	return words
-}
-
-// shuffle takes two words of a and two of b from each half of the registers.
-func shuffle(pattern U8, a, b vec) vec {
-	v := YMM()
-	VSHUFPS(pattern, b, a, v)
-	return v
-}
-
-// The patterns of shuffle.
-const lowPairs, highPairs, evenWords, oddWords = 0x44, 0xEE, 0x88, 0xDD
-
-// storeColumns writes four words of each of eight rows as four rows of eight, and moves to past them. Loading
-// rows i and i+4 into the halves of one register leaves two 4×4 transposes that never cross the halves.
-func storeColumns(row func(i int) Mem, to, stride reg.Register) {
-	var rows [4]vec
-	for i := range rows {
-		rows[i] = YMM()
-		VMOVUPS(row(i), rows[i].AsX())
-		VINSERTF128(U8(1), row(i+4), rows[i], rows[i])
-	}
-	for _, pairs := range []U8{lowPairs, highPairs} {
-		upper, lower := shuffle(pairs, rows[0], rows[1]), shuffle(pairs, rows[2], rows[3])
-		for _, words := range []U8{evenWords, oddWords} {
-			VMOVUPS(shuffle(words, upper, lower), Mem{Base: to})
-			ADDQ(stride, to)
-		}
-	}
-}
-
-// entriesKernel finds the entries of eight rows, and transposes them four features at a time.
-func entriesKernel() string {
-	s, numbers := avx2, laneNumbers()
-	c := begin("entries" + s.title)
-	dst, table, indices := local(c.address("Dst")), local(c.address("A")), local(c.address("B"))
-	lastFour, lanes, offsets := local(c.bytes("M")), c.bytes("DstI"), AllocLocal(s.bytes)
-	SUBQ(U8(16), lastFour)
-	last, entryStride, rowStride := s.op(VPSUBD, s.broadcast(c.field("K")), s.word(1)), s.broadcast(c.field("AK")), s.broadcast(c.field("BJ"))
-	zero, rows, rowStep := s.word(0), s.op(VPMULLD, rowStride, numbers), s.op(VPMULLD, rowStride, s.word(8))
-
-	repeat(local(c.count("N")), 8, func() {
-		entries := s.op(VPMINSD, s.op(VPMAXSD, zero, Mem{Base: fetch(indices)}), last)
-		VMOVUPS(s.op(VPADDD, s.op(VPMULLD, entries, entryStride), rows), offsets)
-		var from [8]reg.Register
-		for i := range from {
-			from[i] = GP64()
-			MOVLQSX(offsets.Offset(4*i), from[i])
-			SHLQ(U8(2), from[i])
-			ADDQ(table, from[i])
-		}
-		at, to, more := GP64(), fetch(dst), label("features")
-		row := func(i int) Mem { return Mem{Base: from[i], Index: at, Scale: 1} }
-		XORQ(at, at)
-		Label(more)
-		storeColumns(row, to, lanes)
-		ADDQ(U8(16), at)
-		CMPQ(at, lastFour)
-		JL(LabelRef(more))
-
-		// The last four may overlap those before them.
-		MOVQ(lastFour, at)
-		MOVLQSX(c.field("DstI"), to)
-		IMULQ(at, to)
-		ADDQ(dst, to)
-		storeColumns(row, to, lanes)
-
-		VPADDD(rowStep, rows, rows)
-		ADDQ(U8(s.bytes), indices)
-		ADDQ(U8(s.bytes), dst)
+// storeColumns writes four words of each row of a square as four rows, and moves to past them.
+func (s isa) storeColumns(row func(i int) Mem, to, stride register) {
+	s.columns(row, func(column register) {
+		s.store(vec{column}, at(to))
+		asm.ADDQ(stride, to)
 	})
-	end()
-	return c.name
 }
 
-// transposeKernel turns blocks of 8×8.
-func transposeKernel() string {
-	c := begin("transpose" + avx2.title)
-	dst, a := c.address("Dst"), c.address("A")
-	aRow, dstRow := c.bytes("AI"), c.bytes("DstJ")
-	repeat(c.count("M"), 8, func() {
-		from, to := newStrides(a, aRow, 8), clone(dst)
-		repeat(c.count("N"), 8, func() {
-			for half := 0; half < 32; half += 16 {
-				storeColumns(func(i int) Mem { return from.row(i).Offset(half) }, to, dstRow)
+// entriesKernel finds the entries of a square's rows, and transposes them four features at a time.
+// It asks for all the entries first, so that their cache misses overlap.
+func (s isa) entriesKernel() string {
+	return s.kernel("entries", func(c call) {
+		dst, table, indices := local(c.address("Dst")), local(c.address("A")), local(c.address("B"))
+		lastFour, lanes, stored := local(c.bytes("M")), c.bytes("DstI"), asm.AllocLocal(s.bytes)
+		asm.SUBQ(U8(16), lastFour)
+		x := s.newIndexer(c)
+		// entries is the address of each row's entry.
+		entries := func(offsets vec) []register {
+			s.store(offsets, stored)
+			from := make([]register, s.square)
+			for i := range from {
+				from[i] = asm.GP64()
+				asm.MOVLQSX(stored.Offset(4*i), from[i])
+				asm.SHLQ(U8(2), from[i])
+				asm.ADDQ(table, from[i])
 			}
-			from.advance(U8(32))
+			return from
+		}
+
+		x.each(c, indices, func(offsets vec, _ Mem) {
+			last := clone(lastFour)
+			for _, entry := range entries(offsets) {
+				asm.PREFETCHT0(at(entry))
+				asm.PREFETCHT0(Mem{Base: entry, Index: last, Scale: 1, Disp: 12})
+			}
 		})
-		advance(a, aRow, 8)
-		ADDQ(U8(32), dst)
+		x.each(c, indices, func(offsets vec, position Mem) {
+			from, feature, to, more := entries(offsets), clone(U32(0)), plus(dst, position), label("features")
+			row := func(i int) Mem { return Mem{Base: from[i], Index: feature, Scale: 1} }
+			asm.Label(more)
+			s.storeColumns(row, to, lanes)
+			asm.ADDQ(U8(16), feature)
+			asm.CMPQ(feature, lastFour)
+			asm.JL(LabelRef(more))
+
+			// The last four may overlap those before them.
+			asm.MOVQ(lastFour, feature)
+			asm.MOVLQSX(c.field("DstI"), to)
+			asm.IMULQ(feature, to)
+			asm.ADDQ(dst, to)
+			asm.ADDQ(position, to)
+			s.storeColumns(row, to, lanes)
+		})
 	})
-	end()
-	return c.name
+}
+
+// transposeKernel turns the rows of a square at a time, eight words of each.
+func (s isa) transposeKernel() string {
+	return s.kernel("transpose", func(c call) {
+		dst, a := c.address("Dst"), c.address("A")
+		aRow, dstRow := c.bytes("AI"), c.bytes("DstJ")
+		repeat(c.count("M"), s.square, func() {
+			from, to := newStrides(a, aRow, s.square), clone(dst)
+			repeat(c.count("N"), 8, func() {
+				for half := 0; half < 32; half += 16 {
+					s.storeColumns(func(i int) Mem { return from.row(i).Offset(half) }, to, dstRow)
+				}
+				from.advance(U8(32))
+			})
+			advance(a, aRow, s.square)
+			asm.ADDQ(U8(4*s.square), dst)
+		})
+	})
 }

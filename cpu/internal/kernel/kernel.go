@@ -1,19 +1,15 @@
 // Package kernel holds the inner loops of the CPU executor: plain Go for every
-// processor, and twins in AVX2 and AVX-512 that ../gen writes.
+// processor, and twins in AVX2, AVX-512 and NEON that ../gen writes.
 //
 // Kernels work on tiles. A tile holds each feature of some rows in a run of
 // lanes, one row to a lane, so that a layer three units wide fills the vector
 // unit as well as one of 64. Lanes come in vectors of [Lanes]; there is no scalar
-// tail. The two assembly sets add in the same order, and give the same bits.
+// tail. The assembly sets add in the same order, and give the same bits.
 package kernel
 
-import (
-	"unsafe"
+import "unsafe"
 
-	"github.com/shoal-rl/shoal/graph/ir"
-)
-
-//go:generate go run ../gen -out vector_amd64.s -table vector_amd64.go
+//go:generate go run ../gen
 
 // Lanes is the number of words in a vector: a cache line, whatever the registers.
 const Lanes = 16
@@ -27,7 +23,7 @@ type Operand struct {
 	// Step is the number of words from one tile to the next: 0 for scratch.
 	Step int32
 	// Wrap masks the position in an argument of a map, which repeats its start:
-	// −1 for no repeat, or a power of two less one.
+	// −1 for no repeat, or a power of two less one, of at least a vector.
 	Wrap int32
 }
 
@@ -36,10 +32,11 @@ type Start uint8
 
 // The starts of a product.
 const (
-	Zero    Start = iota
-	Bias          // C[i]
-	Running       // Dst
-	Opening       // Zero on tile 0, and Running after it
+	Zero     Start = iota
+	Bias           // C[i]
+	LaneBias       // the lanes at C
+	Running        // Dst
+	Opening        // Zero on tile 0, and Running after it
 )
 
 // Finish says what a product does to its sums before it stores them.
@@ -63,18 +60,19 @@ type Call struct {
 	DstI, DstJ      int32
 	Start           Start
 	Finish          Finish
+
+	op      op
+	formula Formula // of a map
+	product uint8   // which of the set's
 }
 
 // A Set is one implementation of the arithmetic kernels.
 type Set struct {
 	Name string
-	// Map applies a function to N words of A, B, C and D. It may round N up to
-	// whole vectors, and Dst may be an argument.
-	Map [ir.NumFns]Func
-	// Products lists the products by falling width, down to Lanes.
+	// steps, unless nil, run maps and small moves: see [Set.Fuse].
+	steps *steps
+	// Products lists the products by falling width. The last serves any number of outputs, and its width divides Lanes.
 	Products []Product
-	// Chains has a map for each of [Chains], or nothing.
-	Chains []Func
 	// Lanewise sets the vector Dst[i·DstI + j·DstJ], for i < M and j < N, to the
 	// sum over k < K of the vectors A[i·AI + k·AK]·B[j·BJ + k·BK].
 	Lanewise Func
@@ -85,10 +83,12 @@ type Set struct {
 	Transpose Func
 	// Splat fills the N lanes at Dst[i·N] with A[offset i], for the M offsets at C.
 	Splat Func
+	// Pick fills them with the lanes at A[offset i].
+	Pick Func
 	// Gather fills the tile Dst from the table A, as [Scatter] does the reverse.
 	// It may round N up to whole vectors.
 	Gather Func
-	// Entries is Gather for one index in each row, and entries of at least [FewestEntryWords] adjacent words. N is a multiple of 8.
+	// Entries is Gather for one index in each row, and entries of at least [FewestEntryWords] adjacent words.
 	Entries Func
 	// Burn does K rounds of BurnFLOPs operations, as fast as the processor can.
 	// The plain set has none.
@@ -99,18 +99,12 @@ type Set struct {
 // on twelve vectors.
 const BurnFLOPs = 2 * 12 * Lanes
 
-// A Product sets the Width lanes at Dst[i·DstI], for i < M, to their Start plus
-// the sum over k < K of the word A[i·AI + k·AK] times the lanes at B[k·BK].
-type Product struct {
-	Width int
-	// MostOutputs, unless 0, is the largest M for which it is quicker than a narrower one.
-	MostOutputs int
-	Run         Func
-}
-
 // Sets lists the sets that this processor can run, the fastest first and plain
 // Go last.
 func Sets() []*Set { return append(vectorSets(), plain()) }
+
+// laneNumbers is for the assembly kernels.
+var laneNumbers = [Lanes]int32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
 
 type vector = [Lanes]float32
 

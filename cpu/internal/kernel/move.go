@@ -42,6 +42,23 @@ func Store(c *Call, tile int) {
 	}
 }
 
+// LoadEntry is the call that copies the entry that an index names, from a table whose entries have so many words.
+func LoadEntry(dst, table, index Operand, entries, words int) Call {
+	return Call{Run: loadEntry, op: loadEntryOp, Dst: dst, A: table, D: index, K: int32(entries), N: int32(words)}
+}
+
+// StoreEntry is the reverse of [LoadEntry].
+func StoreEntry(table, from, index Operand, entries, words int) Call {
+	return Call{Run: storeEntry, op: storeEntryOp, Dst: table, A: from, D: index, K: int32(entries), N: int32(words)}
+}
+
+func loadEntry(c *Call, tile int) {
+	strided(c.Dst.at(tile, 0), 1, c.A.at(tile, c.slot(c.N)), 1, int(c.N))
+}
+func storeEntry(c *Call, tile int) {
+	strided(c.Dst.at(tile, c.slot(c.N)), 1, c.A.at(tile, 0), 1, int(c.N))
+}
+
 // A gather and a scatter move words between a tile, whose features are DstI apart,
 // and a table. Each row has DstJ indices, in the features of B. Feature i of
 // entry e is word e·AK + i·AI of the table, and row r adds r·BJ to that, which is

@@ -4,55 +4,14 @@ package kernel
 
 func withAVX2(s *Set) *Set {
 	s.Name = "avx2"
-	s.Map[0] = copyAVX2
-	s.Map[1] = addAVX2
-	s.Map[2] = subAVX2
-	s.Map[3] = mulAVX2
-	s.Map[4] = divAVX2
-	s.Map[5] = minAVX2
-	s.Map[6] = maxAVX2
-	s.Map[7] = powAVX2
-	s.Map[8] = negAVX2
-	s.Map[9] = absAVX2
-	s.Map[10] = signAVX2
-	s.Map[11] = floorAVX2
-	s.Map[12] = sqrtAVX2
-	s.Map[13] = expAVX2
-	s.Map[14] = expm1AVX2
-	s.Map[15] = logAVX2
-	s.Map[17] = tanhAVX2
-	s.Map[20] = flushAVX2
-	s.Map[21] = lessAVX2
-	s.Map[22] = lesseqAVX2
-	s.Map[23] = equalAVX2
-	s.Map[24] = notequalAVX2
-	s.Map[25] = selectAVX2
-	s.Map[26] = muladdAVX2
-	s.Map[27] = mulsubAVX2
-	s.Map[28] = reluAVX2
-	s.Map[29] = relugradAVX2
-	s.Map[30] = tanhgradAVX2
-	s.Map[31] = intaddAVX2
-	s.Map[32] = intsubAVX2
-	s.Map[33] = intmulAVX2
-	s.Map[36] = intminAVX2
-	s.Map[37] = intmaxAVX2
-	s.Map[38] = intlessAVX2
-	s.Map[39] = intequalAVX2
-	s.Map[40] = tofloatAVX2
-	s.Map[41] = tointAVX2
-	s.Map[42] = threefryAVX2
-	s.Map[43] = uniformAVX2
-	s.Map[44] = normalAVX2
-	s.Map[45] = belowAVX2
-	s.Map[46] = permuteAVX2
-	s.Chains = []Func{chain0AVX2, chain1AVX2, chain2AVX2}
-	s.Products = []Product{{64, 2, product64AVX2}, {16, 0, product16AVX2}}
+	s.steps = &steps{&stepsAVX2, 8, enterAVX2}
+	s.Products = []Product{{64, 1, product64AVX2}, {32, 2, product32AVX2}, {16, 0, product16AVX2}, {8, 0, product8AVX2}}
 	s.Lanewise = lanewiseAVX2
 	s.Dots = dotsAVX2
 	s.Splat = splatAVX2
-	s.Gather = gatherAVX2
+	s.Pick = pickAVX2
 	s.Burn = burnAVX2
+	s.Gather = gatherAVX2
 	s.Transpose = transposeAVX2
 	s.Entries = entriesAVX2
 	return s
@@ -60,198 +19,33 @@ func withAVX2(s *Set) *Set {
 
 func withAVX512(s *Set) *Set {
 	s.Name = "avx512"
-	s.Map[0] = copyAVX512
-	s.Map[1] = addAVX512
-	s.Map[2] = subAVX512
-	s.Map[3] = mulAVX512
-	s.Map[4] = divAVX512
-	s.Map[5] = minAVX512
-	s.Map[6] = maxAVX512
-	s.Map[7] = powAVX512
-	s.Map[8] = negAVX512
-	s.Map[9] = absAVX512
-	s.Map[10] = signAVX512
-	s.Map[11] = floorAVX512
-	s.Map[12] = sqrtAVX512
-	s.Map[13] = expAVX512
-	s.Map[14] = expm1AVX512
-	s.Map[15] = logAVX512
-	s.Map[17] = tanhAVX512
-	s.Map[20] = flushAVX512
-	s.Map[21] = lessAVX512
-	s.Map[22] = lesseqAVX512
-	s.Map[23] = equalAVX512
-	s.Map[24] = notequalAVX512
-	s.Map[25] = selectAVX512
-	s.Map[26] = muladdAVX512
-	s.Map[27] = mulsubAVX512
-	s.Map[28] = reluAVX512
-	s.Map[29] = relugradAVX512
-	s.Map[30] = tanhgradAVX512
-	s.Map[31] = intaddAVX512
-	s.Map[32] = intsubAVX512
-	s.Map[33] = intmulAVX512
-	s.Map[36] = intminAVX512
-	s.Map[37] = intmaxAVX512
-	s.Map[38] = intlessAVX512
-	s.Map[39] = intequalAVX512
-	s.Map[40] = tofloatAVX512
-	s.Map[41] = tointAVX512
-	s.Map[42] = threefryAVX512
-	s.Map[43] = uniformAVX512
-	s.Map[44] = normalAVX512
-	s.Map[45] = belowAVX512
-	s.Map[46] = permuteAVX512
-	s.Chains = []Func{chain0AVX512, chain1AVX512, chain2AVX512}
+	s.steps = &steps{&stepsAVX512, 16, enterAVX512}
 	s.Products = []Product{{64, 0, product64AVX512}, {32, 0, product32AVX512}, {16, 0, product16AVX512}}
 	s.Lanewise = lanewiseAVX512
 	s.Dots = dotsAVX512
 	s.Splat = splatAVX512
-	s.Gather = gatherAVX512
+	s.Pick = pickAVX512
 	s.Burn = burnAVX512
+	s.Gather = gatherAVX512
 	return s
 }
-
-//go:noescape
-func copyAVX2(c *Call, tile int)
-
-//go:noescape
-func addAVX2(c *Call, tile int)
-
-//go:noescape
-func subAVX2(c *Call, tile int)
-
-//go:noescape
-func mulAVX2(c *Call, tile int)
-
-//go:noescape
-func divAVX2(c *Call, tile int)
-
-//go:noescape
-func minAVX2(c *Call, tile int)
-
-//go:noescape
-func maxAVX2(c *Call, tile int)
-
-//go:noescape
-func powAVX2(c *Call, tile int)
-
-//go:noescape
-func negAVX2(c *Call, tile int)
-
-//go:noescape
-func absAVX2(c *Call, tile int)
-
-//go:noescape
-func signAVX2(c *Call, tile int)
-
-//go:noescape
-func floorAVX2(c *Call, tile int)
-
-//go:noescape
-func sqrtAVX2(c *Call, tile int)
-
-//go:noescape
-func expAVX2(c *Call, tile int)
-
-//go:noescape
-func expm1AVX2(c *Call, tile int)
-
-//go:noescape
-func logAVX2(c *Call, tile int)
-
-//go:noescape
-func tanhAVX2(c *Call, tile int)
-
-//go:noescape
-func flushAVX2(c *Call, tile int)
-
-//go:noescape
-func lessAVX2(c *Call, tile int)
-
-//go:noescape
-func lesseqAVX2(c *Call, tile int)
-
-//go:noescape
-func equalAVX2(c *Call, tile int)
-
-//go:noescape
-func notequalAVX2(c *Call, tile int)
-
-//go:noescape
-func selectAVX2(c *Call, tile int)
-
-//go:noescape
-func muladdAVX2(c *Call, tile int)
-
-//go:noescape
-func mulsubAVX2(c *Call, tile int)
-
-//go:noescape
-func reluAVX2(c *Call, tile int)
-
-//go:noescape
-func relugradAVX2(c *Call, tile int)
-
-//go:noescape
-func tanhgradAVX2(c *Call, tile int)
-
-//go:noescape
-func intaddAVX2(c *Call, tile int)
-
-//go:noescape
-func intsubAVX2(c *Call, tile int)
-
-//go:noescape
-func intmulAVX2(c *Call, tile int)
-
-//go:noescape
-func intminAVX2(c *Call, tile int)
-
-//go:noescape
-func intmaxAVX2(c *Call, tile int)
-
-//go:noescape
-func intlessAVX2(c *Call, tile int)
-
-//go:noescape
-func intequalAVX2(c *Call, tile int)
-
-//go:noescape
-func tofloatAVX2(c *Call, tile int)
-
-//go:noescape
-func tointAVX2(c *Call, tile int)
-
-//go:noescape
-func threefryAVX2(c *Call, tile int)
-
-//go:noescape
-func uniformAVX2(c *Call, tile int)
-
-//go:noescape
-func normalAVX2(c *Call, tile int)
-
-//go:noescape
-func belowAVX2(c *Call, tile int)
-
-//go:noescape
-func permuteAVX2(c *Call, tile int)
-
-//go:noescape
-func chain0AVX2(c *Call, tile int)
-
-//go:noescape
-func chain1AVX2(c *Call, tile int)
-
-//go:noescape
-func chain2AVX2(c *Call, tile int)
 
 //go:noescape
 func product64AVX2(c *Call, tile int)
 
 //go:noescape
+func product32AVX2(c *Call, tile int)
+
+//go:noescape
 func product16AVX2(c *Call, tile int)
+
+//go:noescape
+func product8AVX2(c *Call, tile int)
+
+var stepsAVX2 StepCode
+
+//go:noescape
+func enterAVX2(c *Call, tile int)
 
 //go:noescape
 func lanewiseAVX2(c *Call, tile int)
@@ -263,151 +57,19 @@ func dotsAVX2(c *Call, tile int)
 func splatAVX2(c *Call, tile int)
 
 //go:noescape
-func gatherAVX2(c *Call, tile int)
+func pickAVX2(c *Call, tile int)
 
 //go:noescape
 func burnAVX2(c *Call, tile int)
+
+//go:noescape
+func gatherAVX2(c *Call, tile int)
 
 //go:noescape
 func transposeAVX2(c *Call, tile int)
 
 //go:noescape
 func entriesAVX2(c *Call, tile int)
-
-//go:noescape
-func copyAVX512(c *Call, tile int)
-
-//go:noescape
-func addAVX512(c *Call, tile int)
-
-//go:noescape
-func subAVX512(c *Call, tile int)
-
-//go:noescape
-func mulAVX512(c *Call, tile int)
-
-//go:noescape
-func divAVX512(c *Call, tile int)
-
-//go:noescape
-func minAVX512(c *Call, tile int)
-
-//go:noescape
-func maxAVX512(c *Call, tile int)
-
-//go:noescape
-func powAVX512(c *Call, tile int)
-
-//go:noescape
-func negAVX512(c *Call, tile int)
-
-//go:noescape
-func absAVX512(c *Call, tile int)
-
-//go:noescape
-func signAVX512(c *Call, tile int)
-
-//go:noescape
-func floorAVX512(c *Call, tile int)
-
-//go:noescape
-func sqrtAVX512(c *Call, tile int)
-
-//go:noescape
-func expAVX512(c *Call, tile int)
-
-//go:noescape
-func expm1AVX512(c *Call, tile int)
-
-//go:noescape
-func logAVX512(c *Call, tile int)
-
-//go:noescape
-func tanhAVX512(c *Call, tile int)
-
-//go:noescape
-func flushAVX512(c *Call, tile int)
-
-//go:noescape
-func lessAVX512(c *Call, tile int)
-
-//go:noescape
-func lesseqAVX512(c *Call, tile int)
-
-//go:noescape
-func equalAVX512(c *Call, tile int)
-
-//go:noescape
-func notequalAVX512(c *Call, tile int)
-
-//go:noescape
-func selectAVX512(c *Call, tile int)
-
-//go:noescape
-func muladdAVX512(c *Call, tile int)
-
-//go:noescape
-func mulsubAVX512(c *Call, tile int)
-
-//go:noescape
-func reluAVX512(c *Call, tile int)
-
-//go:noescape
-func relugradAVX512(c *Call, tile int)
-
-//go:noescape
-func tanhgradAVX512(c *Call, tile int)
-
-//go:noescape
-func intaddAVX512(c *Call, tile int)
-
-//go:noescape
-func intsubAVX512(c *Call, tile int)
-
-//go:noescape
-func intmulAVX512(c *Call, tile int)
-
-//go:noescape
-func intminAVX512(c *Call, tile int)
-
-//go:noescape
-func intmaxAVX512(c *Call, tile int)
-
-//go:noescape
-func intlessAVX512(c *Call, tile int)
-
-//go:noescape
-func intequalAVX512(c *Call, tile int)
-
-//go:noescape
-func tofloatAVX512(c *Call, tile int)
-
-//go:noescape
-func tointAVX512(c *Call, tile int)
-
-//go:noescape
-func threefryAVX512(c *Call, tile int)
-
-//go:noescape
-func uniformAVX512(c *Call, tile int)
-
-//go:noescape
-func normalAVX512(c *Call, tile int)
-
-//go:noescape
-func belowAVX512(c *Call, tile int)
-
-//go:noescape
-func permuteAVX512(c *Call, tile int)
-
-//go:noescape
-func chain0AVX512(c *Call, tile int)
-
-//go:noescape
-func chain1AVX512(c *Call, tile int)
-
-//go:noescape
-func chain2AVX512(c *Call, tile int)
 
 //go:noescape
 func product64AVX512(c *Call, tile int)
@@ -417,6 +79,11 @@ func product32AVX512(c *Call, tile int)
 
 //go:noescape
 func product16AVX512(c *Call, tile int)
+
+var stepsAVX512 StepCode
+
+//go:noescape
+func enterAVX512(c *Call, tile int)
 
 //go:noescape
 func lanewiseAVX512(c *Call, tile int)
@@ -428,7 +95,10 @@ func dotsAVX512(c *Call, tile int)
 func splatAVX512(c *Call, tile int)
 
 //go:noescape
-func gatherAVX512(c *Call, tile int)
+func pickAVX512(c *Call, tile int)
 
 //go:noescape
 func burnAVX512(c *Call, tile int)
+
+//go:noescape
+func gatherAVX512(c *Call, tile int)

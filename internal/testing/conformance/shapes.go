@@ -25,7 +25,44 @@ func shapeCases() []Case {
 		build := func(k *Kit) { wholeProducts(k, shape[0], shape[1], shape[2]) }
 		cases = append(cases, Case{fmt.Sprint("whole products ", shape), 0, 0, build})
 	}
-	return cases
+	for _, rows := range []int{1, 3, 8, 20} {
+		cases = append(cases, summing(fmt.Sprint("acting on ", rows, " rows"), func(k *Kit) { acting(k, rows) }))
+	}
+	return append(cases, summing("attention", func(k *Kit) { attention(k, 20, 4, 2, 8) }))
+}
+
+// acting is a policy's step on a few rows, of which an executor may keep the features side by side.
+func acting(k *Kit, rows int) {
+	xs, slot, record := k.normal(1, rows, 3), k.ints(-1, 4), k.normal(1, 4, rows, 5)
+	widths := []int{3, 64, 20, 20, 3}
+	var layers [][2]*graph.Buffer
+	for i, width := range widths[1:] {
+		layers = append(layers, [2]*graph.Buffer{k.normal(1/math.Sqrt(float64(widths[i])), widths[i], width), k.normal(1, width)})
+	}
+	k.block(func(b *graph.Block) {
+		layer := func(i int, x graph.Expr) graph.Expr { return x.MatMul(b.Get(layers[i][0])).Add(b.Get(layers[i][1])) }
+		first := layer(0, b.Get(xs)).ReLU()
+		second := layer(1, first).Mul(0.5).Tanh()
+		logp := layer(3, layer(2, second).Mul(second)).LogSoftmax()
+		noise := func(name string) graph.Expr { return b.Random(name, b.Get(slot)).Uniform(rows, 1) }
+		k.keep("values", first, logp, second.Sub(second.Mean()), b.Get(record).At(b.Get(slot)))
+		b.SetAt(record, b.Get(slot), graph.Concat(1, noise("first"), logp, noise("second")))
+	})
+	// A learner also works on many rows, so its seeds are not run side by side.
+	k.block(func(b *graph.Block) { k.keep("batch", b.Get(record).At(b.Iota(4))) })
+}
+
+// attention multiplies transposed views of each row's steps, and adds a vector that every row and step shares.
+func attention(k *Kit, rows, steps, heads, depth int) {
+	xs, shifts := k.normal(0.5, rows, steps, heads*depth), k.normal(0.5, heads*depth)
+	k.block(func(b *graph.Block) {
+		x, shift := b.Get(xs), b.Get(shifts)
+		split := func(x graph.Expr) graph.Expr { return x.Reshape(rows, steps, heads, depth).Transpose(0, 2, 1, 3) }
+		query, key := split(x.Add(shift)), split(x.Tanh())
+		mixed := query.MatMul(key.Transpose()).Softmax().MatMul(key).Transpose(0, 2, 1, 3)
+		k.keep("mixed", mixed, key.Transpose().Exp(), shift.Broadcast(rows, steps, heads*depth).Slice(2, 1, 4).Sum(1))
+		k.keep("gradient", b.Grad(mixed.Square().Sum().Div(rows), x, shift)...)
+	})
 }
 
 // wholeProducts is a layer's product and both of its gradients, on small whole
