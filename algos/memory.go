@@ -1,6 +1,8 @@
 package algos
 
 import (
+	"slices"
+
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
 )
@@ -56,13 +58,25 @@ func newMemory(m *graph.Module, name string, slots, episodes int, r record) memo
 	return memory{m.Float(name, slots, episodes, r.size())}
 }
 
-// write stores the fields in a slot.
-func (m memory) write(slot graph.Expr, r record) {
+// rows joins the fields.
+func (r record) rows() graph.Expr {
 	parts := make([]graph.Expr, len(r))
 	for i, f := range r {
 		parts[i] = f.value.Reshape(-1, max(1, f.width))
 	}
-	slot.Block().SetAt(m.buffer, slot, graph.Concat(1, parts...))
+	return graph.Concat(1, parts...)
+}
+
+// write stores the fields in a slot.
+func (m memory) write(slot graph.Expr, r record) { slot.Block().SetAt(m.buffer, slot, r.rows()) }
+
+// rewrite stores some of a record's fields, of one float each, in transitions that count as those of gather do.
+func (m memory) rewrite(transitions graph.Expr, r, changed record) {
+	places := make([]graph.Expr, len(changed))
+	for i, f := range changed {
+		places[i] = transitions.Mul(r.size()).Add(r[:slices.Index(r, f)].size())
+	}
+	transitions.Block().SetElements(m.buffer, graph.Stack(places...), changed.rows())
 }
 
 // read fills the fields from a slot.

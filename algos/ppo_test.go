@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/shoal-rl/shoal/cpu"
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/envs/spread"
 	"github.com/shoal-rl/shoal/graph"
@@ -47,6 +48,48 @@ func TestAdvantagesNeverCrossAnEnding(t *testing.T) {
 	testutil.Near(t, "with time limits", advantages(t, &envs.LatchProbe{}), 1e-6, 0.5-0.5/4, -0.5, 0.375, -0.5, 0.5)
 	// Every δ is 1 + 1/2 − 1.
 	testutil.Near(t, "with no ending", advantages(t, &envs.ConstantProbe{}), 1e-6, 0.666015625, 0.6640625, 0.65625, 0.625, 0.5)
+}
+
+// Few environments are valued after the rollout, in parts that need not divide it, and many at each step.
+func TestValuesAreTheSameWheneverTheyAreComputed(t *testing.T) {
+	const horizon = 347
+	firstEnvs := func(count int) (steps []float32) {
+		m := graph.NewModule()
+		r := newPPO(m, testutil.With(func(p *PPO) { p.Envs, p.Horizon, p.Minibatches = count, horizon, 1 }), limited(5)).rollout
+		if r.valuesLater() != (count <= fewEnvs) {
+			t.Fatalf("%d environments are valued at the wrong time", count)
+		}
+		p := m.Program("rollout", func(s *graph.Steps) {
+			r.net.Initialise(s)
+			s.Block(r.vector.Reset)
+			r.collect(s)
+			r.estimateAdvantages(s)
+		})
+		run := testutil.Start(t, cpu.New(1), m, 0).Run(p, 1)
+		for _, name := range []string{"rollout", "rollout.advantages"} {
+			all := run.Get(name)
+			for step := range slices.Chunk(all, len(all)/horizon) {
+				steps = append(steps, step[:2*len(step)/count]...)
+			}
+		}
+		return steps
+	}
+	if !slices.Equal(firstEnvs(2), firstEnvs(fewEnvs+1)) {
+		t.Error("the first two environments' steps differ")
+	}
+}
+
+// A checkpoint holds the same buffers however many environments there are.
+func TestCutoffsAreNoPartOfACheckpoint(t *testing.T) {
+	names := func(count int) (names []string) {
+		for _, b := range testutil.With(func(p *PPO) { p.Envs = count }).Plan(limited(5)).Training.Module.State() {
+			names = append(names, b.Name)
+		}
+		return names
+	}
+	if few, many := names(1), names(64); !slices.Equal(few, many) {
+		t.Errorf("one environment has %v, and many have %v", few, many)
+	}
 }
 
 func TestEachEpochVisitsEveryTransitionOnce(t *testing.T) {

@@ -63,6 +63,7 @@ type rollout struct {
 	drops   bool // whether the networks have dropout
 
 	steps      memory
+	cutoffs    memory        // only where steps have a time limit, and are valued later
 	advantages *graph.Buffer // [horizon, envs]
 	// The value and the advantage of the following step, during the backward scan.
 	laterValue, laterAdvantage *graph.Buffer
@@ -87,6 +88,9 @@ func newRollout(m *graph.Module, env envs.Env, keys Rollouts, u envs.Utility, d 
 		advantages:     m.Float("rollout.advantages", keys.Horizon, keys.Envs),
 		laterValue:     m.Float("rollout.later-value", keys.Envs),
 		laterAdvantage: m.Float("rollout.later-advantage", keys.Envs),
+	}
+	if spec.Limit > 0 && r.valuesLater() {
+		r.cutoffs = memory{m.Scratch("rollout.cutoffs", keys.Horizon, keys.Envs, new(cutoff).record(spec).size())}
 	}
 	if spec.Controls != nil {
 		r.popArt = models.NewPopArt(m, "returns", r.net.Critic)
@@ -178,55 +182,21 @@ func (r *rollout) collect(s *graph.Steps) {
 
 			e.action = sample.Float()
 			e.logp = policy.LogProb(sample)
-			e.value = r.value(e.obs)
 			e.reward = step.Reward
 			e.ended = step.Ended()
-			e.finalValue = b.Zeros(r.Envs)
-			// After a real ending nothing is left to earn. A time limit only stops
-			// the watching, so the critic stands in for the rest.
-			if r.spec.Limit > 0 {
-				e.finalValue = step.Truncated.Select(r.value(step.Next), 0)
+			e.value, e.finalValue = b.Zeros(r.Envs), b.Zeros(r.Envs)
+			if !r.valuesLater() {
+				e.value = r.value(e.obs)
+			}
+			c := cutoff{step.Truncated, step.Next}
+			if r.spec.Limit > 0 && r.valuesLater() {
+				r.cutoffs.write(b.Get(t), c.record(r.spec))
+			} else if r.spec.Limit > 0 {
+				e.finalValue = r.finalValue(c)
 			}
 			r.steps.write(b.Get(t), e.record(r.spec, r.drops))
 		})
 	})
-}
-
-// estimateAdvantages computes generalised advantage estimates (Schulman et al., 2016):
-//
-//	δₜ = rₜ + γV(sₜ₊₁) − V(sₜ)
-//	Aₜ = δₜ + γλAₜ₊₁
-//
-// Neither looks across the end of an episode.
-func (r *rollout) estimateAdvantages(s *graph.Steps) {
-	s.Block(func(b *graph.Block) {
-		b.Set(r.laterValue, r.value(r.vector.Observe(b)))
-		b.Set(r.laterAdvantage, 0)
-	})
-	s.Reverse(r.Horizon, func(t *graph.Buffer) {
-		s.Block(func(b *graph.Block) {
-			var e experience
-			r.steps.read(b.Get(t), e.record(r.spec, r.drops))
-			laterValue, laterAdvantage := b.Get(r.laterValue), b.Get(r.laterAdvantage)
-			if r.spec.Ends() {
-				laterValue = e.ended.Select(e.finalValue, laterValue)
-				laterAdvantage = e.ended.Select(0, laterAdvantage)
-			}
-			gamma := r.spec.Discount(r.Gamma)
-			delta := r.shaper.of(e.reward).Add(laterValue.Mul(graph.Input("gamma", gamma))).Sub(e.value)
-			advantage := delta.Add(laterAdvantage.Mul(graph.Input("gamma lambda", gamma*r.Lambda)))
-
-			b.SetAt(r.advantages, b.Get(t), advantage)
-			b.Set(r.laterValue, e.value)
-			b.Set(r.laterAdvantage, advantage)
-		})
-	})
-	if r.popArt != nil {
-		s.Block(func(b *graph.Block) {
-			e := r.all(b)
-			r.popArt.Follow(e.lambdaReturn(), e.advantage)
-		})
-	}
 }
 
 // gather returns the given transitions, which count from 0 to horizon × envs.

@@ -25,6 +25,7 @@ func (m *Module) Adopt(prefix string, other *Module) {
 	maps.Copy(m.walks, other.walks)
 	maps.Copy(m.calls, other.calls)
 	maps.Copy(m.counters, other.counters)
+	maps.Copy(m.scratch, other.scratch)
 	maps.Copy(m.yields, other.yields)
 }
 

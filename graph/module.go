@@ -30,6 +30,7 @@ type Module struct {
 	scripts    map[*Program][]action
 	programs   map[string]bool
 	counters   map[*Buffer]bool
+	scratch    map[*Buffer]bool
 	purposes   map[uint32]string
 	yields     map[*ir.Block]bool // see [Block.Yield]
 	drawPrefix string
@@ -43,7 +44,7 @@ func NewModule() *Module {
 	return &Module{
 		walks: map[*ir.Block]*walk{}, calls: map[*ir.Block]call{}, scripts: map[*Program][]action{},
 		programs: map[string]bool{}, counters: map[*Buffer]bool{}, purposes: map[uint32]string{},
-		yields: map[*ir.Block]bool{},
+		scratch: map[*Buffer]bool{}, yields: map[*ir.Block]bool{},
 	}
 }
 
@@ -67,6 +68,13 @@ func (m *Module) Float(name string, shape ...int) *Buffer { return m.declare(nam
 
 // Int declares a buffer of int32 values. With no shape it is a scalar.
 func (m *Module) Int(name string, shape ...int) *Buffer { return m.declare(name, ir.Int, shape) }
+
+// Scratch is [Module.Float] for a buffer that each program writes before it reads it. A checkpoint leaves it out.
+func (m *Module) Scratch(name string, shape ...int) *Buffer {
+	b := m.Float(name, shape...)
+	m.scratch[b] = true
+	return b
+}
 
 func (m *Module) declare(name string, t ir.Type, shape []int) *Buffer {
 	m.mustBeOpen()
@@ -96,9 +104,9 @@ func checkShape(shape []int) error {
 	return nil
 }
 
-// State lists the buffers whose content matters between programs: all but the loops' counters.
+// State lists the buffers whose content matters between programs: all but scratch and the loops' counters.
 func (m *Module) State() []*Buffer {
-	return slices.DeleteFunc(slices.Clone(m.Buffers()), func(b *Buffer) bool { return m.counters[b] })
+	return slices.DeleteFunc(slices.Clone(m.Buffers()), func(b *Buffer) bool { return m.counters[b] || m.scratch[b] })
 }
 
 // Buffers lists the buffers in the order of their declaration. They are all the
