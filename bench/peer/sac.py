@@ -33,7 +33,7 @@ def observe(pendulum: Pendulum) -> Array:
 
 
 class SAC:
-    ENVS, BATCH, REPLAY = 1, 128, 50_000
+    ENVS, BATCH, REPLAY = 1, 100, 50_000
     RATE, GAMMA, TAU, TEMPERATURE, TARGET_ENTROPY = 3e-3, 0.99, 0.02, 0.1, -1.0
     STEPS_PER_ITERATION = ENVS
 

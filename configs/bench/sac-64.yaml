@@ -8,7 +8,7 @@ agents:
     steps: 8000
     envs: 1
     updates: 1
-    batch: 128
+    batch: 100
     replay: 50000
     gamma: 0.99
     n_step: 1
