@@ -17,7 +17,7 @@ import (
 // mockPeer answers as the peer would if it took 1,000 steps a second.
 const mockPeer = `echo "{\"device\": \"mock $JAX_PLATFORMS $1 $3 $7\", \"steps\": $5, \"steps_per_s\": 1000, \"score\": 0.05}"`
 
-func TestTheComparisonGivesBothSidesTheSameWork(t *testing.T) {
+func TestTheComparison(t *testing.T) {
 	dir := t.TempDir()
 	shoal, peer := filepath.Join(dir, "shoal"), filepath.Join(dir, "peer")
 	if output, err := exec.Command("go", "build", "-o", shoal, "../cmd/shoal").CombinedOutput(); err != nil {
@@ -26,17 +26,39 @@ func TestTheComparisonGivesBothSidesTheSameWork(t *testing.T) {
 	if err := os.WriteFile(peer, []byte(mockPeer), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	var out strings.Builder
-	err := run(t.Context(), []string{
-		"--shoal", shoal, "--python", "sh", "--peer", peer, "--configs", "../configs/bench",
-		"--only", "dqn-64", "--width", "8", "--seeds", "3", "--steps", "1600", "--rounds", "1",
-	}, &out)
-	if err != nil {
-		t.Fatal(err)
+	bench := func(t *testing.T, flags ...string) string {
+		t.Helper()
+		common := []string{"--shoal", shoal, "--python", "sh", "--peer", peer, "--configs", "../configs/bench", "--rounds", "1"}
+		var out strings.Builder
+		if err := run(t.Context(), append(common, flags...), &out); err != nil {
+			t.Fatal(err)
+		}
+		return out.String()
 	}
-	figures := regexp.MustCompile(`dqn-8 +3 +shoal +(\d+) +([\d.]+) `).FindStringSubmatch(out.String())
-	if figures == nil || !strings.Contains(out.String(), `JAX on "mock cpu dqn 3 8"`) {
-		t.Fatalf("unexpected output:\n%s", &out)
+
+	t.Run("gives both sides the same work", func(t *testing.T) {
+		checkRatio(t, bench(t, "--only", "dqn-64", "--width", "8", "--seeds", "3", "--steps", "1600"))
+	})
+	t.Run("names the variant to the peer", func(t *testing.T) {
+		out := bench(t, "--only", "ppo-transformer", "--width", "4", "--small")
+		if !strings.Contains(out, `JAX on "mock cpu ppo-transformer 2 4"`) {
+			t.Errorf("unexpected output:\n%s", out)
+		}
+	})
+	t.Run("times a sweep without the peer", func(t *testing.T) {
+		out := bench(t, "--only", "ppo-cartpole", "--width", "4", "--small")
+		rows := regexp.MustCompile(`ppo-cartpole-4 +2 +1 .*\nppo-cartpole-4 +2 +4 .*\nppo-cartpole-4 +2 +64 +[\d.]+ +1\.00 `)
+		if !rows.MatchString(out) || strings.Contains(out, "JAX") {
+			t.Errorf("unexpected output:\n%s", out)
+		}
+	})
+}
+
+func checkRatio(t *testing.T, out string) {
+	t.Helper()
+	figures := regexp.MustCompile(`dqn-8 +3 +shoal +(\d+) +([\d.]+) `).FindStringSubmatch(out)
+	if figures == nil || !strings.Contains(out, `JAX on "mock cpu dqn 3 8"`) {
+		t.Fatalf("unexpected output:\n%s", out)
 	}
 	speed, _ := strconv.ParseFloat(figures[1], 64)
 	if ratio, _ := strconv.ParseFloat(figures[2], 64); ratio < speed/1000-0.01 || ratio > speed/1000+0.01 {
@@ -55,6 +77,12 @@ func TestAWorkloadIsItsLearnerAndItsEnvironmentsObjective(t *testing.T) {
 	}
 	if want := []string{"pathwise-32 2048000 objective", "sac-64 8000 episode_return", "tabular 40000 mean_pnl"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestEveryWorkloadLoadsInSmallForm(t *testing.T) {
+	if _, err := (options{configs: "../configs/bench", small: true}).workloads(); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -11,10 +11,22 @@ import (
 	"github.com/shoal-rl/shoal/cpu"
 )
 
-const comparisonRow = "%-12s %6v  %-5s %12s %6s %8s %9s %9s %9s %6s %8s %9s\n"
+const comparisonRow = "%-22s %6v  %-5s %12s %6s %8s %9s %9s %9s %6s %8s %9s\n"
 
-// compare prints each workload's rows as soon as they are measured.
-func (o options) compare(ctx context.Context, out io.Writer, workloads []workload) error {
+// compare prints a table of the workloads that have a peer, and then one of those that are timed against each other.
+func (o options) compare(ctx context.Context, out io.Writer, workloads []workload) (err error) {
+	withPeer, sweeps := splitSweeps(workloads)
+	if len(withPeer) > 0 {
+		err = o.compareWithPeer(ctx, out, withPeer)
+	}
+	if len(sweeps) > 0 && !errors.Is(err, context.Canceled) {
+		err = errors.Join(err, o.compareSweeps(ctx, out, sweeps))
+	}
+	return err
+}
+
+// compareWithPeer prints each workload's rows as soon as they are measured.
+func (o options) compareWithPeer(ctx context.Context, out io.Writer, workloads []workload) error {
 	peak := 0.0
 	if o.device == "cpu" {
 		e := cpu.New(1)
@@ -50,12 +62,7 @@ func (o options) compare(ctx context.Context, out io.Writer, workloads []workloa
 			return err
 		}
 		if err != nil {
-			outcome := "failed"
-			if errors.Is(err, context.DeadlineExceeded) {
-				outcome = "not finished within the budget"
-			}
-			fmt.Fprintf(out, "%-12s %6d  %s\n", w.name(), w.seeds, outcome)
-			failures = errors.Join(failures, fmt.Errorf("%s at %d seeds: %w", w.name(), w.seeds, err))
+			failures = errors.Join(failures, noteFailure(out, w.name(), w.seeds, err))
 		}
 	}
 	fmt.Fprintf(out, "\nshoal ran on %q and JAX on %q.\n%s", devices["shoal"], devices["JAX"], comparisonLegend)
@@ -76,11 +83,7 @@ score     the final policies' objective: the daily P&L, of which the optimum is 
 // takeTurns alternates the two sides, so that a change in the machine's load falls on both.
 func (o options) takeTurns(ctx context.Context, w workload) (ours, theirs []measurement, err error) {
 	for range o.rounds {
-		cores := 1
-		if o.device == "cuda" {
-			cores = 0 // all of them, as the peer has
-		}
-		m, err := o.runShoal(ctx, w, cores)
+		m, err := o.runShoal(ctx, w, o.cores())
 		if err != nil {
 			return ours, theirs, err
 		}
@@ -94,6 +97,16 @@ func (o options) takeTurns(ctx context.Context, w workload) (ours, theirs []meas
 		theirs = append(theirs, m)
 	}
 	return ours, theirs, nil
+}
+
+// noteFailure prints the row of work that gave no figures, and returns the error with the work's name.
+func noteFailure(out io.Writer, name string, seeds int, err error) error {
+	outcome := "failed"
+	if errors.Is(err, context.DeadlineExceeded) {
+		outcome = "not finished within the budget"
+	}
+	fmt.Fprintf(out, "%-22s %6d  %s\n", name, seeds, outcome)
+	return fmt.Errorf("%s at %d seeds: %w", name, seeds, err)
 }
 
 func fixed(v float64, digits int) string { return fmt.Sprintf("%.*f", digits, v) }

@@ -11,7 +11,7 @@ import (
 	"github.com/shoal-rl/shoal/graph"
 )
 
-const kernelRow = "%-12s %-8s %-5s %7v %9v %6v %9v %9v %9v %10v %10v %12v %12v\n"
+const kernelRow = "%-22s %-8s %-5s %7v %9v %6v %9v %9v %9v %10v %10v %12v %12v\n"
 
 // describeKernels prints what can be known of the training kernels without a GPU.
 // It fails if any of them spills registers.

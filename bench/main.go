@@ -1,7 +1,8 @@
 //go:build linux
 
 // Bench runs shoal and its JAX peer in turn on the same work, and prints the
-// figures side by side. make bench builds and installs what it needs.
+// figures side by side. It also times shoal with few environments against
+// itself with many. make bench builds and installs what it needs.
 package main
 
 import (
@@ -36,7 +37,7 @@ func parse(args []string) (o options, err error) {
 	flags.StringVar(&o.device, "device", "cpu", "cpu, on one pinned core, or cuda")
 	flags.StringVar(&o.precision, "precision", "float32", "of both sides' matrix products: float32, or on a GPU tf32")
 	flags.StringVar(&o.nvdisasm, "nvdisasm", "", "NVIDIA's disassembler, with which --kernels counts instructions")
-	flags.StringSliceVar(&o.only, "only", nil, "the workloads or learners to run, such as ppo-64,pathwise (default all)")
+	flags.StringSliceVar(&o.only, "only", nil, "the workloads or learners to run, such as ppo-64,ppo-gru,pathwise (default all)")
 	flags.IntSliceVar(&o.seeds, "seeds", nil, "numbers of seeds to run each workload at (default its own)")
 	flags.IntSliceVar(&o.widths, "width", nil, "units in each hidden layer, or several such widths (default the workload's own)")
 	flags.IntVar(&o.steps, "steps", 0, "environment steps for each seed (default the workload's own)")

@@ -81,6 +81,14 @@ func (o options) timed(ctx context.Context, cores int, environment []string, com
 	return m, output, nil
 }
 
+// cores is how many shoal has in a comparison. Beside a GPU it is 0, for all of them, as the peer has.
+func (o options) cores() int {
+	if o.device == "cuda" {
+		return 0
+	}
+	return 1
+}
+
 func (o options) runShoal(ctx context.Context, w workload, cores int) (m measurement, err error) {
 	dir, err := os.MkdirTemp("", "shoal-bench")
 	if err != nil {
@@ -134,7 +142,7 @@ func (o options) runPeer(ctx context.Context, w workload) (measurement, error) {
 	if o.small {
 		platform = "cpu"
 	}
-	m, output, err := o.timed(ctx, 1, []string{"JAX_PLATFORMS=" + platform}, o.python, o.peer, w.kind,
+	m, output, err := o.timed(ctx, 1, []string{"JAX_PLATFORMS=" + platform}, o.python, o.peer, w.agent(),
 		"--seeds", strconv.Itoa(w.seeds), "--steps", strconv.Itoa(w.steps), "--width", strconv.Itoa(w.width), "--precision", o.precision)
 	if err != nil {
 		return m, err

@@ -10,7 +10,7 @@ import (
 
 // scale times each workload three ways. Every figure is of the whole process.
 func (o options) scale(ctx context.Context, out io.Writer, workloads []workload) error {
-	const row = "%-12s %6v %6v %9s %8s  %s\n"
+	const row = "%-22s %6v %6v %9s %8s  %s\n"
 	fmt.Fprintf(out, row, "work", "seeds", "cores", "result s", "peak MB", "")
 	for _, few := range workloads {
 		many := few

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/shoal-rl/shoal/algos"
@@ -16,20 +15,14 @@ import (
 	"github.com/shoal-rl/shoal/study"
 )
 
-// A workload is a config named KIND or KIND-WIDTH, with one learner named KIND.
+// A workload is a config with one learner, which is named after its kind.
 type workload struct {
-	path, kind          string
-	width, seeds, steps int // width is 0 without a network
-	small               bool
-	training            *algos.Training
-	score               string // the column of the environment's objective
-}
-
-func (w workload) name() string {
-	if w.width == 0 {
-		return w.kind
-	}
-	return fmt.Sprint(w.kind, "-", w.width)
+	label
+	path         string
+	seeds, steps int
+	small        bool
+	training     *algos.Training
+	score        string // the column of the environment's objective
 }
 
 // overrides makes the config do this workload, where flags have changed it.
@@ -47,7 +40,12 @@ func (w workload) overrides() []study.Override {
 		set("tests.same.steps", "%d", 10)
 	}
 	if w.small && w.kind == "ppo" {
-		set("agents.ppo.horizon", "%d", 1)
+		horizon := 1
+		if w.envs > 0 { // One environment must still give a minibatch two rows.
+			horizon = 2
+			set("agents.ppo.minibatches", "%d", 1)
+		}
+		set("agents.ppo.horizon", "%d", horizon)
 		set("agents.ppo.epochs", "%d", 1)
 	}
 	if w.small && w.kind == "pathwise" {
@@ -84,7 +82,7 @@ func (w workload) flopsPerStep() float64 {
 	return ir.ProductFLOPs(w.training.Iterate.Steps) * float64(w.training.Iterations) / float64(w.steps)
 }
 
-// names lists the configs that --only asks for, by their own names or by their learner's kind.
+// names lists the configs that --only asks for, by their whole names or by the first parts, such as ppo.
 func (o options) names() (names []string, err error) {
 	paths, err := filepath.Glob(filepath.Join(o.configs, "*.yaml"))
 	if err != nil || len(paths) == 0 {
@@ -116,21 +114,20 @@ func (o options) workloads() ([]workload, error) {
 	var all []workload
 	for _, seeds := range orOwn(o.seeds) {
 		for _, name := range names {
-			kind, digits, deep := strings.Cut(name, "-")
-			w := workload{path: filepath.Join(o.configs, name+".yaml"), kind: kind, seeds: seeds, steps: o.steps}
+			own, err := parseLabel(name)
+			if err != nil {
+				return nil, err
+			}
+			w := workload{label: own, path: filepath.Join(o.configs, name+".yaml"), seeds: seeds, steps: o.steps}
 			if o.small {
 				w.small, w.seeds, w.steps = true, 2, 16
 			}
-			own := 0
 			widths := []int{0}
-			if deep {
-				if own, err = strconv.Atoi(digits); err != nil {
-					return nil, fmt.Errorf("workload %s: %w", name, err)
-				}
+			if own.width > 0 {
 				widths = orOwn(o.widths)
 			}
 			for _, width := range widths {
-				w.width = cmp.Or(width, own)
+				w.width = cmp.Or(width, own.width)
 				loaded, err := w.load()
 				if err != nil {
 					return nil, fmt.Errorf("workload %s: %w", name, err)
