@@ -23,7 +23,9 @@ func TestReferencePageIsCurrent(t *testing.T) {
 	want, _, _ := strings.Cut(string(page), marker)
 	want += marker
 	for _, g := range study.KeyGroups() {
-		want += "\n" + g.Markdown()
+		if g.Summary != "For tests." { // the kinds that this package's tests register
+			want += "\n" + g.Markdown()
+		}
 	}
 	if *update {
 		if err := os.WriteFile(path, []byte(want), 0o666); err != nil {
