@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/optimize"
+	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // MostProfit returns the policy with the highest mean P&L.
@@ -16,7 +17,7 @@ func (m Market) MostProfit() Thresholds {
 
 // Best returns the thresholds whose score has the highest value, such as
 // Best(Score.Sharpe). The value must rise with the mean and not with the
-// deviation. It takes about a tenth of a second. Where no trade pays, as on a
+// deviation. It scores some 500 policies. Where no trade pays, as on a
 // random walk, the thresholds are infinite.
 func (m Market) Best(value func(Score) float64) Thresholds {
 	never := Hysteresis(math.Inf(1))
@@ -37,6 +38,9 @@ func (m Market) Best(value func(Score) float64) Thresholds {
 	unit := m.deviation()
 	for enter := 0.0; enter < reach; enter += 0.25 {
 		for _, hold := range []float64{0.05, 0.25, 0.5, 1, 2 * enter} {
+			if m.ceiling(value, max(0, enter-hold)) < highest {
+				continue
+			}
 			for _, limit := range []float64{enter + 0.5, enter + 1.5, enter + 3, math.Inf(1)} {
 				try(Thresholds{enter * unit, (hold - enter) * unit, max(enter, hold-enter) * unit, limit * unit})
 			}
@@ -61,4 +65,18 @@ func (m Market) Best(value func(Score) float64) Thresholds {
 		return unlimited
 	}
 	return best
+}
+
+// ceiling bounds the value of any policy that is flat within so many stationary deviations of 0. For
+// its share of days in the market, none earns more than one that fades the widest spreads at no
+// cost, and none risks less than the shocks of those days.
+func (m Market) ceiling(value func(Score) float64, flatWithin float64) float64 {
+	const step = 1.0 / 32 // between shares, of which the larger gives the mean and the smaller the risk
+	highest := math.Inf(-1)
+	for z := flatWithin; z < reach; z += step {
+		mean := (1 - m.Phi) * m.deviation() * 2 * distuv.UnitNormal.Prob(z)
+		variance := (m.Shock*m.Shock + m.Unforeseen) * 2 * distuv.UnitNormal.CDF(-z-step)
+		highest = max(highest, value(Score{mean, math.Sqrt(variance)}))
+	}
+	return highest
 }

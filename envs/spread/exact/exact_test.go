@@ -66,6 +66,36 @@ func TestPositionsThatAreNeverLeft(t *testing.T) {
 	}
 }
 
+// Next to a random walk, a policy in stationary deviations earns in proportion to √(1 − φ).
+func TestTheStartMayLieFarFromEveryEdge(t *testing.T) {
+	scaled := func(phi, enter float64) float64 {
+		m := Market{Phi: phi, Shock: 1}
+		return m.Score(Hysteresis(enter*m.deviation()).Policy()).Mean / math.Sqrt(1-phi)
+	}
+	for _, enter := range []float64{0.5, 1, 2} {
+		want := scaled(1-1e-6, enter)
+		near(t, enter, scaled(1-1e-9, enter), want, 0.005*want)
+	}
+}
+
+// An idle edge on one side makes the chain keep both halves of the mesh.
+func TestMirroredStatesChangeNoScore(t *testing.T) {
+	for _, phi := range []float64{-0.8, 0, 0.9, 0.9995} {
+		m := Market{Phi: phi, Shock: 1, Cost: 0.05, Proportional: 0.01, Impact: 0.02}
+		s := m.deviation()
+		for _, thresholds := range []Thresholds{Hysteresis(0), Hysteresis(s), {s, -0.4 * s, 1.2 * s, 2 * s}} {
+			p := thresholds.Policy()
+			lopsided := Policy{append(slices.Clone(p.Edges), 100*s), append(slices.Clone(p.Moves), p.At(100*s))}
+			if half, whole := len(newChain(m, p)), len(newChain(m, lopsided)); half > whole*6/10 {
+				t.Errorf("%+v: %d states of %d are kept", thresholds, half, whole)
+			}
+			got, want := m.Score(p), m.Score(lopsided)
+			near(t, thresholds, got.Mean, want.Mean, 1e-12)
+			near(t, thresholds, got.Deviation, want.Deviation, 1e-12)
+		}
+	}
+}
+
 func randomPolicy(r *rand.Rand, m Market, edges int) Policy {
 	var p Policy
 	for range edges {
@@ -146,6 +176,40 @@ func TestRiskAversionAvoidsLargeMoves(t *testing.T) {
 		if move := got.Policy().At(x); move != want {
 			t.Errorf("at %v the move is %v; want %v", x, move, want)
 		}
+	}
+}
+
+func TestNoPolicyBeatsItsCeiling(t *testing.T) {
+	averse := func(s Score) float64 { return s.Mean - 0.01*(s.Mean*s.Mean+s.Deviation*s.Deviation) }
+	for _, m := range []Market{{Phi: -0.5, Shock: 1}, {Phi: 0.5, Shock: 2, Unforeseen: 3}, {Phi: 0.99, Shock: 1}} {
+		for _, flat := range []float64{0, 0.6, 2, 4} {
+			edge := flat * m.deviation()
+			score := m.Score(Thresholds{edge, -edge, edge, math.Inf(1)}.Policy())
+			for _, value := range []func(Score) float64{Score.Sharpe, averse} {
+				if ceiling := m.ceiling(value, flat); value(score) > ceiling {
+					t.Errorf("%+v, flat within %v: the value %v is above the ceiling %v", m, flat, value(score), ceiling)
+				}
+			}
+		}
+	}
+}
+
+// At a high cost the Sharpe ratio has two peaks, and the one that enters sooner is lower, at 1.13.
+func TestSearchPassesTheNearerPeak(t *testing.T) {
+	m := Market{Phi: 0.928, Shock: 0.853, Cost: 1.015}
+	near(t, "the Sharpe ratio", m.Score(m.Best(Score.Sharpe).Policy()).Sharpe(), 1.286, 0.001)
+}
+
+// BenchmarkOptima solves a market for both of the optima that a study records.
+func BenchmarkOptima(b *testing.B) {
+	for _, phi := range []float64{0.97, 0.999, 0.9999} {
+		m := Market{Phi: phi, Shock: 1, Cost: 0.05}
+		b.Run(fmt.Sprint("phi=", phi), func(b *testing.B) {
+			for b.Loop() {
+				m.MostProfit()
+				m.Best(Score.Sharpe)
+			}
+		})
 	}
 }
 

@@ -29,7 +29,7 @@ func (s Score) Sharpe() float64 {
 // Score returns what a policy earns in the long run, having started flat at a
 // spread of 0. The start matters where some position, once taken, is never left.
 // Spreads beyond six stationary deviations, a day in 500 million, are left out.
-// It takes about a tenth of a millisecond, and longer for many edges.
+// It takes about a tenth of a millisecond, and longer for many edges or a Phi near 1.
 func (m Market) Score(p Policy) Score {
 	total := newChain(m, p).solve()
 	mean, square := total.pnl/total.days, total.square/total.days
@@ -55,40 +55,5 @@ func (m Market) decay(n float64) float64 {
 	return -math.Expm1(n * math.Log(m.Phi))
 }
 
-// A tally holds expected sums over some days.
-type tally struct{ days, pnl, square float64 }
-
-func (t *tally) add(weight float64, other tally) {
-	t.days, t.pnl, t.square = t.days+weight*other.days, t.pnl+weight*other.pnl, t.square+weight*other.square
-}
-
-// trade makes one move on each of some days, starting at the spread x, and
-// returns their tally and the last position.
-func (m Market) trade(x float64, held int, move Move, days float64) (total tally, last int) {
-	// From the third day on, whatever a move does to three positions repeats
-	// every six days, and the sums over such days are geometric.
-	const lead, period = 2, 6
-	pull, variance := 1-m.Phi, m.deviation()*m.deviation()
-	for day := 0.0; day < min(days, lead+period); day++ {
-		n, sumX, sumSquares := 1.0, x, x*x
-		if day > 0 {
-			first, second := math.Pow(m.Phi, day), math.Pow(m.Phi, 2*day)
-			if day >= lead {
-				n = math.Ceil((days - day) / period)
-				first *= m.decay(period*n) / m.decay(period)
-				second *= m.decay(2*period*n) / m.decay(2*period)
-			}
-			sumX, sumSquares = x*first, x*x*second+variance*(n-second)
-		}
-		next := move.From(held)
-		p, traded := float64(next), math.Abs(float64(next-held))
-		cost := traded * (m.Cost + m.Proportional*math.Abs(m.Mean+sumX/n) + m.Impact*traded)
-		drift := -p * pull * sumX
-		total.add(1, tally{n, drift - n*cost, p*p*(n*(m.Shock*m.Shock+m.Unforeseen)+pull*pull*sumSquares) - 2*cost*drift + n*cost*cost})
-		held = next
-		if day+(n-1)*period == days-1 {
-			last = held
-		}
-	}
-	return total, last
-}
+// symmetric reports whether a trade costs the same at x as at −x.
+func (m Market) symmetric() bool { return m.Proportional == 0 || m.Mean == 0 }

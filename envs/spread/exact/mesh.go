@@ -32,7 +32,8 @@ type node struct {
 // edges, so that every integrand is smooth. The nodes rise.
 func mesh(m Market, p Policy) []node {
 	var nodes []node
-	end := reach * m.deviation()
+	deviation := m.deviation()
+	end := reach * deviation
 	for i, move := range p.Moves {
 		below, above := math.Inf(-1), math.Inf(1)
 		if i > 0 {
@@ -44,7 +45,7 @@ func mesh(m Market, p Policy) []node {
 		// step is the deviation of a step from x. It stays well below the
 		// stationary one, which keeps the drift of a step within the clearance.
 		step := func(x float64) float64 {
-			return max(m.Shock, min(min(x-below, above-x)/clearance, m.deviation()/4))
+			return max(m.Shock, min(min(x-below, above-x)/clearance, deviation/4))
 		}
 		var cover func(from, to float64)
 		cover = func(from, to float64) {
@@ -60,7 +61,7 @@ func mesh(m Market, p Policy) []node {
 			for _, n := range rules()[int(1.4*width+2.8*math.Sqrt(math.Sqrt(width)))] {
 				x, days := from+n.x*(to-from), 1.0
 				if m.Phi > 0 {
-					days = math.Floor(math.Pow(step(x)/m.Shock, 2))
+					days = math.Floor(square(step(x) / m.Shock))
 				}
 				nodes = append(nodes, node{x, n.weight * (to - from), move, days})
 			}
@@ -77,6 +78,8 @@ func mesh(m Market, p Policy) []node {
 	}
 	return nodes
 }
+
+func square(x float64) float64 { return x * x }
 
 // rules holds the Gauss-Legendre rules on [0, 1], from one point up.
 var rules = sync.OnceValue(func() (rules [3 * widest][]node) {
@@ -95,7 +98,8 @@ func (n node) compare(x float64) int { return cmp.Compare(n.x, x) }
 
 // step returns the chance of each node, from the first on, some days after the spread x.
 func step(m Market, nodes []node, x, days float64, chances []float64) (first int, _ []float64) {
-	mean, deviation := x-x*m.decay(days), m.deviation()*math.Sqrt(m.decay(2*days))
+	decay := m.decay(days)
+	mean, deviation := x-x*decay, m.deviation()*math.Sqrt(decay*(2-decay))
 	first, _ = slices.BinarySearchFunc(nodes, mean-tail*deviation, node.compare)
 	for _, n := range nodes[first:] {
 		z := (n.x - mean) / deviation
@@ -103,6 +107,9 @@ func step(m Market, nodes []node, x, days float64, chances []float64) (first int
 			break
 		}
 		chances = append(chances, n.weight*math.Exp(-z*z/2))
+	}
+	if len(chances) == 0 { // Far from all edges, the start's one day can end between two nodes.
+		return min(first, len(nodes)-1), append(chances, 1)
 	}
 	floats.Scale(1/floats.Sum(chances), chances)
 	return first, chances

@@ -33,6 +33,21 @@ func (p *Policy) Extend(edge float64, move Move) {
 	}
 }
 
+// symmetric reports whether the policy treats a short at −x as it does a long at x.
+func (p Policy) symmetric() bool {
+	for i, edge := range p.Edges {
+		if edge != -p.Edges[len(p.Edges)-1-i] {
+			return false
+		}
+	}
+	for i, move := range p.Moves {
+		if p.Moves[len(p.Moves)-1-i] != (Move{-move[2], -move[1], -move[0]}) {
+			return false
+		}
+	}
+	return true
+}
+
 // Thresholds are the form of every best policy. They are given for a long, and a
 // short mirrors them. Any may be infinite.
 type Thresholds struct {

@@ -40,51 +40,27 @@ func threshold(phi, cost float64) float64 {
 	return shock*iterateValues(pull, cost/shock, reach/shock) + siegmund*(shock-1)
 }
 
+// cells is the number of intervals on which D is taken to be linear.
+const cells = 400
+
 // iterateValues returns the threshold of the market x' = (1 − pull)x + N(0, 1),
 // given a bound on it.
 func iterateValues(pull, cost, reach float64) float64 {
-	const (
-		cells     = 400
-		tolerance = 1e-9
-	)
-	shocks, weights := normalQuadrature()
-	step := reach / cells
-	worth, next := make([]float64, cells+1), make([]float64, cells+1) // D on [0, reach]; it is odd
-
-	clamped := func(x float64) float64 {
-		at := math.Abs(x) / step
-		if at >= cells {
-			return math.Copysign(cost, -x)
+	const tolerance = 1e-9
+	width := reach / cells
+	tomorrow := newExpectation(pull, width)
+	loss, next := make([]float64, cells+1), make([]float64, cells+1) // −D on [0, reach]; it is odd
+	for change := math.Inf(1); change > tolerance*cost; loss, next = next, loss {
+		tomorrow.ofCapped(next, loss, cost)
+		for i := range next {
+			next[i] += pull * float64(i) * width
 		}
-		i := int(at)
-		return math.Copysign(min(cost, -worth[i]-(at-float64(i))*(worth[i+1]-worth[i])), -x)
-	}
-	for change := math.Inf(1); change > tolerance*cost; worth, next = next, worth {
-		for i := 1; i <= cells; i++ {
-			x := float64(i) * step
-			next[i] = -pull * x
-			for j, shock := range shocks {
-				next[i] += weights[j] * clamped((1-pull)*x+shock)
-			}
-		}
-		change = floats.Distance(worth, next, math.Inf(1))
+		change = floats.Distance(loss, next, math.Inf(1))
 	}
 
 	i := 1
-	for i < cells && worth[i] > -cost {
+	for i < cells && loss[i] < cost {
 		i++
 	}
-	return step * (float64(i) - (worth[i]+cost)/(worth[i]-worth[i-1]))
-}
-
-// normalQuadrature returns evenly spaced points, which suit an integrand with
-// kinks better than Gauss's do, and their weights under N(0, 1).
-func normalQuadrature() (points, weights []float64) {
-	points = floats.Span(make([]float64, 301), -6, 6)
-	weights = make([]float64, len(points))
-	for i, z := range points {
-		weights[i] = math.Exp(-z * z / 2)
-	}
-	floats.Scale(1/floats.Sum(weights), weights)
-	return points, weights
+	return width * (float64(i) - (loss[i]-cost)/(loss[i]-loss[i-1]))
 }
