@@ -49,15 +49,18 @@ type chooser func(daysLeft, node int, hold, next []float64)
 func (g *grid) induct(choose chooser) float64 {
 	ask, tomorrow := g.table(), g.table()
 	hold, next := make([]float64, len(g.hedges)), make([]float64, len(g.hedges))
+	var outcomes [][]outcome
 	for days := 1; days <= g.Days; days++ {
 		for node, asks := range ask {
 			for i := range asks {
 				tomorrow[node][i] = math.Exp(g.RiskAversion * asks[i])
 			}
 		}
-		moves := g.moves(days)
+		if days <= 2 { // only the last day has moves of its own
+			outcomes = g.outcomes(g.moves(days))
+		}
 		for node, logPrice := range g.logPrices {
-			g.hold(hold, node, moves, tomorrow)
+			g.hold(hold, outcomes[node], tomorrow)
 			choose(days, node, hold, next)
 			cost := g.Cost * g.stock(logPrice)
 			for i, held := range g.hedges {
@@ -113,22 +116,54 @@ func (g *grid) moves(daysLeft int) (moves []move) {
 // dailyReach is the largest move, in deviations. Aversion gives large moves more weight than their probability does.
 func (m *Market) dailyReach() float64 { return reach + m.tilt()/2 }
 
-// hold computes the recursion's second line at one price. Tomorrow has exp(a·ask), which beyond the grid stays as at its edge.
-func (g *grid) hold(hold []float64, node int, moves []move, tomorrow [][]float64) {
-	stock, a := g.stock(g.logPrices[node]), g.RiskAversion
+// An outcome is a move from one of the grid's prices.
+type outcome struct {
+	node   int     // of tomorrow's price, or the grid's edge if that is beyond it
+	weight float64 // the probability times exp(a·(Δpayoff − h′·ΔS)), at the lowest hedge
+	factor float64 // by which the weight changes from each hedge to the next
+}
+
+// outcomes lists those of each price.
+func (g *grid) outcomes(moves []move) [][]outcome {
+	outcomes, a := make([][]outcome, len(g.logPrices)), g.RiskAversion
+	for node, logPrice := range g.logPrices {
+		stock := g.stock(logPrice)
+		outcomes[node] = make([]outcome, len(moves))
+		for i, move := range moves {
+			change := stock * move.change
+			outcomes[node][i] = outcome{
+				node:   min(max(node+move.nodes, 0), len(g.logPrices)-1),
+				weight: move.probability * math.Exp(a*(g.intrinsic(stock+change)-g.intrinsic(stock)-g.hedges[0]*change)),
+				factor: math.Exp(-a * change / float64(len(g.hedges)-1)),
+			}
+		}
+	}
+	return outcomes
+}
+
+// hold computes the recursion's second line at one price. Tomorrow has exp(a·ask).
+func (g *grid) hold(hold []float64, outcomes []outcome, tomorrow [][]float64) {
 	clear(hold)
-	for _, move := range moves {
-		change := stock * move.change
-		// From each hedge to the next, a move's weight changes by the same factor.
-		weight := move.probability * math.Exp(a*(g.intrinsic(stock+change)-g.intrinsic(stock)-g.hedges[0]*change))
-		factor := math.Exp(-a * change / float64(len(hold)-1))
-		for i, later := range tomorrow[min(max(node+move.nodes, 0), len(tomorrow)-1)] {
-			hold[i] += weight * later
-			weight *= factor
+	// Each weight waits for the one before, so the processor is given four outcomes to work on at once.
+	for ; len(outcomes) >= 4; outcomes = outcomes[4:] {
+		p, q, r, s := outcomes[0], outcomes[1], outcomes[2], outcomes[3]
+		afterP, afterQ, afterR, afterS := tomorrow[p.node], tomorrow[q.node], tomorrow[r.node], tomorrow[s.node]
+		for i, sum := range hold {
+			hold[i] = sum + p.weight*afterP[i] + q.weight*afterQ[i] + r.weight*afterR[i] + s.weight*afterS[i]
+			p.weight *= p.factor
+			q.weight *= q.factor
+			r.weight *= r.factor
+			s.weight *= s.factor
+		}
+	}
+	for _, o := range outcomes {
+		for i, later := range tomorrow[o.node] {
+			hold[i] += o.weight * later
+			o.weight *= o.factor
 		}
 	}
 	for i, mean := range hold {
-		hold[i] = math.Log(mean) / a
+		hold[i] = math.Log(mean) / g.RiskAversion
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/internal/testing/agenttest"
+	"github.com/shoal-rl/shoal/internal/testing/testutil"
 )
 
 func TestPricesMatchAnIndependentImplementation(t *testing.T) {
@@ -97,5 +98,13 @@ func TestOptimalNamesTheKeyThatItIsNotSolvedFor(t *testing.T) {
 		if err := m.checkSolved(); err == nil || !strings.Contains(err.Error(), key) || m.Spec().Optima != nil || m.Spec().Exact != nil {
 			t.Errorf("for %s the error is %v", key, err)
 		}
+	}
+}
+
+// BenchmarkSolve takes as long as the exact score of one policy.
+func BenchmarkSolve(b *testing.B) {
+	m := testutil.With(func(*Market) {})
+	for b.Loop() {
+		m.grid().solve()
 	}
 }
