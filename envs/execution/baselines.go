@@ -2,7 +2,6 @@ package execution
 
 import (
 	"math"
-	"sync"
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
@@ -10,7 +9,6 @@ import (
 
 // Baselines implements [envs.Benchmarked].
 func (m *Market) Baselines() []envs.Baseline {
-	solution := sync.OnceValue(m.solve)
 	return []envs.Baseline{{
 		Name:    "twap",
 		Summary: "Sells the same number of shares at every step.",
@@ -26,7 +24,7 @@ func (m *Market) Baselines() []envs.Baseline {
 		Check:    m.checkSolvable,
 		Always:   true,
 		Unranked: true,
-		Act:      func(obs envs.Observation) graph.Expr { return m.follow(solution().rules, obs) },
+		Act:      func(obs envs.Observation) graph.Expr { return m.follow(m.solved().rules, obs) },
 	}}
 }
 

@@ -90,7 +90,7 @@ func (m *Market) drawResponse(query envs.Query) figure.Figure {
 	}
 	lines := []figure.Line{agent}
 	if m.checkSolvable() == nil {
-		r := m.solve().rules[step]
+		r := m.solved().rules[step]
 		best := figure.Line{Label: "optimal", Style: figure.Reference, X: signals}
 		for _, z := range signals {
 			sold := r.left*kept + r.signal*float64(z) + r.pressure*pressed

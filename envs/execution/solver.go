@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/internal/memo"
 )
 
 func (m *Market) checkSolvable() error {
@@ -31,6 +32,15 @@ type solution struct {
 	rules []rule    // for each step
 	sales []float64 // that the rules make while the signal is 0
 	cost  float64
+}
+
+// solutions solves each market once, since baselines, optima and pictures all need it.
+var solutions = memo.Func(1024, func(m Market) solution { return m.solve() })
+
+func (m *Market) solved() solution {
+	keys := *m
+	keys.trained = nil
+	return solutions(keys)
 }
 
 // solve is one Riccati recursion if the impact is linear. Otherwise it replaces n^1.5 by the parabola that
@@ -110,7 +120,7 @@ func (c costs) quadratic(temporary float64) *mat.SymDense {
 }
 
 func (m *Market) optima() []envs.Optimum {
-	s := m.solve()
+	s := m.solved()
 	best := envs.Optimum{Metric: "objective", Value: -s.cost, Bound: m.Signal != 0 || floats.Min(s.sales) < -1e-9}
 	if best.Bound {
 		best.Policy = "that of a seller who may also buy"

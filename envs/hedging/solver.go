@@ -3,12 +3,12 @@ package hedging
 import (
 	"errors"
 	"math"
-	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/internal/memo"
 )
 
 // checkSolved names a key that puts the market beyond the [grid].
@@ -41,14 +41,13 @@ type solution struct {
 	lower, upper []float32 // the edges less the delta, at each of the grid's prices, for one day left, then for two, and so on
 }
 
-// solutions holds a func() *solution for each Market, since baselines, optima and pictures all need one.
-var solutions sync.Map
+// solutions solves each market once, since baselines, optima and pictures all need it.
+var solutions = memo.Func(1024, func(m Market) *solution { return m.grid().solve() })
 
 func (m *Market) solved() *solution {
 	keys := *m
 	keys.trained = nil
-	solve, _ := solutions.LoadOrStore(keys, sync.OnceValue(func() *solution { return keys.grid().solve() }))
-	return solve.(func() *solution)()
+	return solutions(keys)
 }
 
 func (g *grid) solve() *solution {

@@ -2,7 +2,6 @@ package making
 
 import (
 	"math"
-	"sync"
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/graph"
@@ -16,8 +15,7 @@ type stoikovKeys struct {
 func (m *Market) Baselines() []envs.Baseline {
 	keys := new(stoikovKeys)
 	steady := m.unclustered()
-	solution := sync.OnceValue(steady.solve)
-	best := func(obs envs.Observation) graph.Expr { return m.lookUp(solution().depths, obs) }
+	best := func(obs envs.Observation) graph.Expr { return m.lookUp(steady.solved().depths, obs) }
 	return []envs.Baseline{{
 		Name:    "stoikov",
 		Summary: "Quotes by Avellaneda and Stoikov's formula, which leans against the inventory by more when more time is left.",

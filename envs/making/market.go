@@ -92,7 +92,7 @@ func (m *Market) Spec() envs.Spec {
 	}
 	if m.checkSolvable() == nil {
 		spec.Exact = m.exact
-		spec.Optima = func() []envs.Optimum { return []envs.Optimum{{Metric: "objective", Value: m.solve().value}} }
+		spec.Optima = func() []envs.Optimum { return []envs.Optimum{{Metric: "objective", Value: m.solved().value}} }
 	}
 	return spec
 }

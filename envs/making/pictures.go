@@ -2,7 +2,6 @@ package making
 
 import (
 	"math"
-	"sync"
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/figure"
@@ -13,7 +12,6 @@ const drawnSteps = 2000
 
 func (m *Market) pictures() []envs.Picture {
 	steady := m.unclustered()
-	best := sync.OnceValue(steady.solve)
 	pictures := []envs.Picture{{
 		Title: "Quotes against inventory",
 		Caption: "The depths from the mid, in price units, halfway through the episode. A dealer who is long bids further away " +
@@ -21,7 +19,7 @@ func (m *Market) pictures() []envs.Picture {
 		OfPolicy: func(query envs.Query) figure.Figure {
 			quotes := m.drawQuotes(query)
 			if steady.checkSolvable() == nil {
-				m.addOptimalQuotes(quotes, best())
+				m.addOptimalQuotes(quotes, steady.solved())
 			}
 			return quotes
 		},

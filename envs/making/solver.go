@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/shoal-rl/shoal/envs"
+	"github.com/shoal-rl/shoal/internal/memo"
 )
 
 // maxStates is the most pairs of a step and an inventory that backward induction visits.
@@ -111,6 +112,15 @@ func (m *Market) choiceAt(step, q int, later []float64) choice {
 type solution struct {
 	depths []float32 // a bid's and an ask's for each state
 	value  float64
+}
+
+// solutions solves each market once, since baselines, optima and pictures all need it. One takes up to 4 MB.
+var solutions = memo.Func(32, func(m Market) solution { return m.solve() })
+
+func (m *Market) solved() solution {
+	keys := *m
+	keys.trained = nil
+	return solutions(keys)
 }
 
 func (m *Market) solve() solution {

@@ -3,11 +3,11 @@ package spread
 import (
 	"errors"
 	"math"
-	"sync"
 
 	"github.com/shoal-rl/shoal/envs"
 	"github.com/shoal-rl/shoal/envs/spread/exact"
 	"github.com/shoal-rl/shoal/graph"
+	"github.com/shoal-rl/shoal/internal/memo"
 )
 
 // optimal is the best policy for its utility on the training market, in the long
@@ -31,7 +31,6 @@ func optimal(env envs.Env, utility *envs.Utility) envs.Baseline {
 func (o *OU) Baselines() []envs.Baseline {
 	utility := new(envs.Utility)
 	best := optimal(o, utility)
-	thresholds := sync.OnceValue(func() exact.Thresholds { return o.Thresholds(*utility) })
 	if o.Noise > 0 {
 		best.Memory = o.kalmanFilter()
 	}
@@ -40,7 +39,7 @@ func (o *OU) Baselines() []envs.Baseline {
 		if o.Noise > 0 {
 			spread = obs[len(obs)-1] // the filter's estimate
 		}
-		return follow(thresholds(), spread, obs[envs.Position])
+		return follow(o.Thresholds(*utility), spread, obs[envs.Position])
 	}
 	return []envs.Baseline{best}
 }
@@ -48,11 +47,25 @@ func (o *OU) Baselines() []envs.Baseline {
 // Thresholds solves the market. With observation noise they apply to the
 // Kalman filter's estimate of the spread.
 func (o *OU) Thresholds(u envs.Utility) exact.Thresholds {
-	if u.Averse() {
-		return o.filtered().Best(func(s exact.Score) float64 { return u.Value(s.Mean, s.Deviation) })
+	if u.Reward != envs.MeanVariance {
+		u.RiskAversion = 0 // which no other reward reads
 	}
-	return o.filtered().MostProfit()
+	return solutions(problem{o.filtered(), u})
 }
+
+// A problem is all that the best thresholds depend on.
+type problem struct {
+	market  exact.Market
+	utility envs.Utility
+}
+
+// solutions solves each problem once, since the optimal baseline and the optima both need it.
+var solutions = memo.Func(1<<14, func(p problem) exact.Thresholds {
+	if p.utility.Averse() {
+		return p.market.Best(func(s exact.Score) float64 { return p.utility.Value(s.Mean, s.Deviation) })
+	}
+	return p.market.MostProfit()
+})
 
 // filtered is the market as a Kalman filter sees it. The estimate of the spread
 // is an OU process too, with the same phi and smaller shocks, and what the true
