@@ -3,8 +3,6 @@
 package cuda
 
 import (
-	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/shoal-rl/shoal/cuda/internal/driver"
@@ -60,14 +58,18 @@ func TestNVRTCCompilesTheConformanceCases(t *testing.T) {
 }
 
 // An array that is indexed by a variable leaves the registers silently, and only
-// the size of the stack shows it.
+// the size of the stack shows it. The studies are the benchmarks that the GPU bundle times,
+// their narrow forms, and the default one.
 func TestNVRTCKeepsTheAgentsInRegisters(t *testing.T) {
 	compiler := realCompiler(t)
 	fits := func(r Report) bool { return r.SpillBytes == 0 && r.StackBytes <= 1024 }
-	for _, path := range append(must(filepath.Glob("../configs/bench/*.yaml")), "../configs/ou.yaml") {
-		c := must(study.Load(path))
+	studies := []string{
+		"bench/dqn-16", "bench/dqn-64", "bench/pathwise-32", "bench/ppo-16", "bench/ppo-64", "bench/sac-64", "bench/tabular", "ou",
+	}
+	for _, example := range studies {
+		c := must(study.Load("../configs/" + example + ".yaml"))
 		for _, agent := range c.Agents {
-			name, plan := strings.TrimPrefix(path, "../configs/")+" "+agent.Name, agent.Algorithm.Plan(c.Env)
+			name, plan := example+" "+agent.Name, agent.Algorithm.Plan(c.Env)
 			compileForReal(t, compiler, name+" test", evaluation.NewTest(plan.Policy, c.Env, agenttest.Metrics(c.Env), "same", 1).Module, fits)
 			if plan.Training != nil {
 				compileForReal(t, compiler, name+" training", plan.Training.Module, fits)

@@ -39,7 +39,7 @@ tests:
 
 // shortRealStudies are the same for the benchmarks whose actions are real.
 var shortRealStudies = []string{
-	`{env: {kind: pendulum}, agents: [{kind: sac, steps: 48, envs: 16, batch: 128, hidden: [64, 64], rate: 0.001}]}`,
+	`{env: {kind: pendulum}, agents: [{kind: sac, steps: 48, envs: 16, batch: 100, hidden: [64, 64], rate: 0.001}]}`,
 	`{env: {kind: hedging, episode: 5}, agents: [{kind: pathwise, steps: 3840, envs: 256, hidden: [32, 32], rate: 0.001}]}`,
 }
 
