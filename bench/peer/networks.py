@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import jax
 import jax.numpy as jnp
@@ -13,6 +13,11 @@ Tree = Any
 
 def ramp(first: float, last: float, length: int, t: Array) -> Array:
     return last + (first - last) * jnp.maximum(1 - t / max(length, 1), 0)
+
+
+class Network(Protocol):
+    def init(self, key: Array, /) -> Tree: ...
+    def apply(self, params: Tree, x: Array, /) -> Array: ...
 
 
 @dataclass

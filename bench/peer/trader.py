@@ -1,4 +1,4 @@
-"""The OU market, and three learners that trade it."""
+"""Learners that trade the OU market."""
 
 from abc import ABC, abstractmethod
 
@@ -6,27 +6,11 @@ import jax
 import jax.numpy as jnp
 from jax import Array, lax, random
 
-from .networks import MLP, Adam, Tree, ramp
+from .market import OU, Market, WindowedOU
+from .networks import MLP, Adam, Network, Tree, ramp
+from .sequences import GRU, Transformer
 
-PHI, COST, GAMMA, RATE = 0.97, 0.05, 0.95, 1e-3
-SD = (1 - PHI**2) ** -0.5
-
-Market = tuple[Array, Array]  # spread, position
-
-
-def reset(key: Array, envs: int) -> Market:
-    return SD * random.normal(key, (envs,)), jnp.zeros(envs)
-
-
-def step(market: Market, action: Array, key: Array) -> tuple[Market, Array]:
-    spread, held = market
-    position = action - 1.0
-    moved = PHI * spread + random.normal(key, spread.shape)
-    return (moved, position), position * (moved - spread) - COST * jnp.abs(position - held)
-
-
-def observe(market: Market) -> Array:
-    return jnp.stack([market[0] / SD, market[1]], -1)
+GAMMA, RATE = 0.95, 1e-3
 
 
 def pick(values: Array, action: Array) -> Array:
@@ -34,6 +18,8 @@ def pick(values: Array, action: Array) -> Array:
 
 
 class Trader(ABC):
+    env = OU()
+
     @abstractmethod
     def scores(self, params: Tree, obs: Array, /) -> Array:
         """A number for each action, of which the greedy policy takes the largest."""
@@ -42,10 +28,10 @@ class Trader(ABC):
         """The greedy policy's mean daily profit."""
 
         def trade(market: Market, key: Array) -> tuple[Market, Array]:
-            market, reward = step(market, self.scores(params, observe(market)).argmax(-1), key)
+            market, reward = self.env.step(market, self.scores(params, self.env.observe(market)).argmax(-1), key)
             return market, reward.mean()
 
-        return lax.scan(trade, reset(random.key(1), 16), random.split(random.key(2), 2000))[1].mean()
+        return lax.scan(trade, self.env.reset(random.key(1), 16), random.split(random.key(2), 2000))[1].mean()
 
 
 class PPO(Trader):
@@ -54,8 +40,12 @@ class PPO(Trader):
     STEPS_PER_ITERATION = ENVS * HORIZON
 
     def __init__(self, iterations: int, width: int) -> None:
-        self.actor, self.critic = MLP(2, width, 3, jnp.tanh, 0.01), MLP(2, width, 1, jnp.tanh)
+        self.actor = self.network(width, outputs=3, gain=0.01)
+        self.critic = self.network(width, outputs=1, gain=1.0)
         self.optimiser = Adam(RATE, iterations * self.EPOCHS * self.MINIBATCHES, max_norm=0.5, epsilon=1e-5)
+
+    def network(self, width: int, outputs: int, gain: float) -> Network:
+        return MLP(2, width, outputs, jnp.tanh, gain)
 
     def scores(self, params: Tree, obs: Array) -> Array:
         return self.actor.apply(params[0], obs)
@@ -66,7 +56,7 @@ class PPO(Trader):
     def start(self, key: Array) -> Tree:
         key, actor, critic, market = random.split(key, 4)
         params = self.actor.init(actor), self.critic.init(critic)
-        return params, self.optimiser.init(params), reset(market, self.ENVS), key
+        return params, self.optimiser.init(params), self.env.reset(market, self.ENVS), key
 
     def loss(self, params: Tree, obs: Array, action: Array, old_logp: Array, advantage: Array, target: Array) -> Array:
         logp = jax.nn.log_softmax(self.scores(params, obs))
@@ -83,14 +73,14 @@ class PPO(Trader):
 
         def act(market: Market, key: Array) -> tuple[Market, Tree]:
             choice, shock = random.split(key)
-            obs = observe(market)
+            obs = self.env.observe(market)
             logp = jax.nn.log_softmax(self.scores(params, obs))
             action = random.categorical(choice, logp)
-            market, reward = step(market, action, shock)
+            market, reward = self.env.step(market, action, shock)
             return market, (obs, action, pick(logp, action), self.value(params, obs), reward)
 
         market, (obs, action, logp, value, reward) = lax.scan(act, market, random.split(rollout, self.HORIZON))
-        following = jnp.concatenate([value[1:], self.value(params, observe(market))[None]])
+        following = jnp.concatenate([value[1:], self.value(params, self.env.observe(market))[None]])
         errors = reward + GAMMA * following - value
         advantage = lax.scan(
             lambda later, error: (error + GAMMA * self.LAMBDA * later,) * 2, jnp.zeros(self.ENVS), errors, reverse=True
@@ -109,6 +99,22 @@ class PPO(Trader):
         return (params, moments, market, key), None
 
 
+class WindowedPPO(PPO):
+    env = WindowedOU()
+    HORIZON = 32
+    STEPS_PER_ITERATION = PPO.ENVS * HORIZON
+
+
+class GRUPPO(WindowedPPO):
+    def network(self, width: int, outputs: int, gain: float) -> Network:
+        return GRU(WindowedOU.CHANNELS, width, outputs, gain)
+
+
+class TransformerPPO(WindowedPPO):
+    def network(self, width: int, outputs: int, gain: float) -> Network:
+        return Transformer(WindowedOU.WINDOW, WindowedOU.CHANNELS, width, outputs, gain)
+
+
 class DQN(Trader):
     ENVS, BATCH, REPLAY, TARGET_EVERY = 16, 64, 50_000, 250
     STEPS_PER_ITERATION = ENVS
@@ -124,7 +130,14 @@ class DQN(Trader):
     def start(self, key: Array) -> Tree:
         key, network, market = random.split(key, 3)
         params = self.network.init(network)
-        return params, params, self.optimiser.init(params), jnp.zeros((self.REPLAY, 6)), reset(market, self.ENVS), key
+        return (
+            params,
+            params,
+            self.optimiser.init(params),
+            jnp.zeros((self.REPLAY, 6)),
+            self.env.reset(market, self.ENVS),
+            key,
+        )
 
     def loss(self, params: Tree, target: Tree, rows: Array) -> Array:
         goal = rows[:, 3] + GAMMA * self.scores(target, rows[:, 4:]).max(-1)
@@ -135,11 +148,11 @@ class DQN(Trader):
         key, uniform, shock = random.split(key, 3)
         draws = random.uniform(uniform, (2 * self.ENVS + self.BATCH,))
         explore, choice, sample = jnp.split(draws, [self.ENVS, 2 * self.ENVS])
-        obs = observe(market)
+        obs = self.env.observe(market)
         epsilon = ramp(1.0, 0.05, self.exploring, t)
         action = jnp.where(explore < epsilon, (3 * choice).astype(int), self.scores(params, obs).argmax(-1))
-        market, reward = step(market, action, shock)
-        rows = jnp.column_stack([obs, action, reward, observe(market)])
+        market, reward = self.env.step(market, action, shock)
+        rows = jnp.column_stack([obs, action, reward, self.env.observe(market)])
         replay = lax.dynamic_update_slice(replay, rows, (t * self.ENVS % self.REPLAY, 0))
         batch = replay[(sample * jnp.minimum((t + 1) * self.ENVS, self.REPLAY)).astype(int)]
         params, moments = self.optimiser.update(params, moments, jax.grad(self.loss)(params, target, batch))
@@ -163,14 +176,14 @@ class Tabular(Trader):
 
     def start(self, key: Array) -> Tree:
         key, market = random.split(key)
-        return jnp.zeros((21, 3)), reset(market, 1), key
+        return jnp.zeros((21, 3)), self.env.reset(market, 1), key
 
     def iterate(self, state: Tree, _: Array) -> tuple[Tree, None]:
         table, market, key = state
         key, uniform, shock = random.split(key, 3)
         draw = random.uniform(uniform, (1,))
-        row = self.row(observe(market))
+        row = self.row(self.env.observe(market))
         action = jnp.where(draw < self.EPSILON, (3 * draw / self.EPSILON).astype(int), table[row].argmax(-1))
-        market, reward = step(market, action, shock)
-        error = reward + GAMMA * self.scores(table, observe(market)).max(-1) - table[row, action]
+        market, reward = self.env.step(market, action, shock)
+        error = reward + GAMMA * self.scores(table, self.env.observe(market)).max(-1) - table[row, action]
         return (table.at[row, action].add(self.ALPHA * error), market, key), None
