@@ -72,17 +72,42 @@ func (p *progress) report(agent int, done float64) {
 	defer p.mu.Unlock()
 	p.done[agent] = done
 	p.pace.add(time.Since(p.began), floats.Dot(p.shares, p.done))
-	switch waited := time.Since(p.shown); {
-	case done == 1:
+	if done == 1 {
 		p.clear()
 		fmt.Fprintln(p.out, p.line(agent, p.finished))
-	case p.width > 0 && waited >= livePeriod:
-		line := []rune(p.state())
+		p.shown = time.Now()
+	} else if p.due() {
+		p.show(p.state())
+	}
+}
+
+// solving says at once that markets are being solved, since one may take long, and then how many are.
+func (p *progress) solving(solved, all int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch markets := count(all, "market"); {
+	case solved == 0:
+		p.show(p.stamp("solving " + markets))
+	case p.due():
+		p.show(p.stamp(fmt.Sprintf("solving %s: %d done", markets, solved)))
+	}
+}
+
+// due reports whether it is time to show the state again.
+func (p *progress) due() bool {
+	if p.width > 0 {
+		return time.Since(p.shown) >= livePeriod
+	}
+	return time.Since(p.shown) >= logPeriod
+}
+
+// show redraws the terminal's line, or adds one to a log.
+func (p *progress) show(state string) {
+	if p.width > 0 {
+		line := []rune(state)
 		fmt.Fprint(p.out, "\r", string(line[:min(len(line), p.width-1)]), eraseToEnd)
-	case p.width == 0 && waited >= logPeriod:
-		fmt.Fprintln(p.out, p.state())
-	default:
-		return
+	} else {
+		fmt.Fprintln(p.out, state)
 	}
 	p.shown = time.Now()
 }
@@ -111,8 +136,11 @@ func (p *progress) state() string {
 }
 
 func (p *progress) line(agent int, state string) string {
-	seconds := time.Since(p.began).Seconds()
-	return fmt.Sprintf("[%5.1fs] %s (%d of %d): %s", seconds, p.config.Agents[agent].Name, agent+1, len(p.done), state)
+	return p.stamp(fmt.Sprintf("%s (%d of %d): %s", p.config.Agents[agent].Name, agent+1, len(p.done), state))
+}
+
+func (p *progress) stamp(text string) string {
+	return fmt.Sprintf("[%5.1fs] %s", time.Since(p.began).Seconds(), text)
 }
 
 const eraseToEnd = "\x1b[K"

@@ -43,3 +43,20 @@ func TestProgressHasTheScoreAndTheTimeLeft(t *testing.T) {
 		t.Errorf("got %q; want %q", got, want)
 	}
 }
+
+func TestSolvingIsShownAtOnceAndThenAsOftenAsTraining(t *testing.T) {
+	for width, want := range map[int]string{
+		0:  "[] solving 3 markets\n",
+		80: "\r[] solving 3 markets\x1b[K\r[] solving 3 markets: 1 done\x1b[K",
+	} {
+		var out strings.Builder
+		p := newProgress(&out, &study.Config{}, study.Shard{})
+		p.width = width
+		p.solving(0, 3)
+		p.shown = time.Now().Add(-time.Second)
+		p.solving(1, 3)
+		if got := regexp.MustCompile(` *[0-9.]+s]`).ReplaceAllString(out.String(), "]"); got != want {
+			t.Errorf("at width %d got %q; want %q", width, got, want)
+		}
+	}
+}

@@ -99,6 +99,7 @@ func run(cmd *cobra.Command, config *study.Config, shard study.Shard) (err error
 	}
 
 	progress.shares = config.TimeShares()
+	folder.WatchSolving(progress.solving)
 	stopWatching := watch(cmd, folder, shard, progress)
 	finished := exitIfStuck(cmd.Context(), folder)
 	finishedRun, err := folder.Run(cmd.Context(), device.executor, progress.report)

@@ -34,10 +34,11 @@ func Run(ctx context.Context, c *Config, executor graph.Executor, progress Progr
 
 // A runner does one command's work on a study.
 type runner struct {
-	dir    *store.Dir // nil keeps nothing on disk
-	shard  Shard
-	notice func(string) // may be nil, as may watch
-	watch  func(results.Interim)
+	dir     *store.Dir // nil keeps nothing on disk
+	shard   Shard
+	notice  func(string) // may be nil, as may watch and solving
+	watch   func(results.Interim)
+	solving func(solved, all int)
 
 	config    *Config
 	keys      *jobKeys
@@ -100,7 +101,7 @@ func jobsOf(p protocol.Plan, record *results.Record) []work.Agent {
 func (r *runner) options(executor graph.Executor, progress Progress) work.Options {
 	return work.Options{
 		Executor: executor, Version: Version(), Cores: r.config.Place.Cores(), Seeds: r.config.Seeds, FirstSeed: r.config.FirstSeed,
-		Shard: r.shard, Dir: r.dir, Progress: progress, Watch: r.watch, Notice: r.notice,
+		Shard: r.shard, Dir: r.dir, Progress: progress, Solving: r.solving, Watch: r.watch, Notice: r.notice,
 	}
 }
 

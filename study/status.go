@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/shoal-rl/shoal/graph"
 	"github.com/shoal-rl/shoal/study/internal/store"
 	"github.com/shoal-rl/shoal/study/internal/work"
@@ -142,7 +144,7 @@ type Unreadable struct{ error }
 // Merge writes a folder's final files from the saved rows of its seeds, and reports whether there was
 // any need. It trains and tests nothing: the executor only draws policies, so a CPU
 // will do. If seeds are left, the error is an [Unfinished], which names their shards.
-// Notice is told of damaged files.
+// Notice is told of damaged files, and of optima that have to be solved again.
 func Merge(ctx context.Context, dir string, executor graph.Executor, notice func(sentence string)) (merged bool, err error) {
 	m, err := openManifest(dir)
 	switch {
@@ -173,6 +175,11 @@ func Merge(ctx context.Context, dir string, executor graph.Executor, notice func
 		return false, err
 	}
 	defer func() { err = errors.Join(err, r.dir.Unlock()) }()
+	r.solving = func(solved, all int) {
+		if solved == 0 {
+			notice("solving " + english.Plural(all, "market", "") + " whose optima the folder lacks")
+		}
+	}
 	run, err := r.compute(ctx, executor, nil)
 	if err != nil {
 		return false, err

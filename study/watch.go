@@ -10,6 +10,10 @@ import (
 // twice a second. Calls do not overlap each other. Watching changes no result.
 func (f *Folder) Watch(see func(results.Interim)) { f.watch = see }
 
+// WatchSolving has [Folder.Run] report how many markets it has solved, from none up to all those whose
+// optima the folder lacked. That comes before the agents' work, but after a search. Calls do not overlap.
+func (f *Folder) WatchSolving(see func(solved, all int)) { f.solving = see }
+
 // Unfinished is the error for a run that has seeds left, with what its folder holds so far.
 type Unfinished struct {
 	results.Unfinished

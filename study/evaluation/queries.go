@@ -21,10 +21,13 @@ type Queries struct {
 // queryRows is the number of observations that are answered at once.
 const queryRows = 768
 
-// NewQueries returns nil for a policy that remembers or acts at random. Env is the one that it trained in.
+// Askable is false for a policy that remembers or acts at random.
+func Askable(actor algos.Actor) bool { return actor.Filter == nil && !actor.Random }
+
+// NewQueries returns nil for a policy that is not [Askable]. Env is the one that it trained in.
 func NewQueries(policy algos.Policy, env envs.Env) *Queries {
 	q := &Queries{runner: newRunner(policy), spec: env.Spec()}
-	if q.actor.Filter != nil || q.actor.Random {
+	if !Askable(q.actor) {
 		return nil
 	}
 	columns := make([]graph.Expr, len(envs.Columns(q.spec.Features)))

@@ -125,9 +125,12 @@ func (p *plan) solver(env envs.Env) *training.Solver {
 		return nil
 	}
 	// A test shows the features of its training, so two with the same keys may ask a policy different questions.
-	key := p.keys.Of(env, fmt.Sprint(env.Spec().Features))
+	// As a test is run again, so an environment is solved again if it has changed a metric.
+	spec := env.Spec()
+	declared := training.Scoring(spec.Metrics).Definitions(env, nil)
+	key := p.keys.Of(append([]any{env, fmt.Sprint(spec.Features)}, declared...)...)
 	if _, ok := p.solvers[key]; !ok {
-		p.solvers[key] = training.NewSolver(env)
+		p.solvers[key] = training.NewSolver(key, env)
 	}
 	return p.solvers[key]
 }

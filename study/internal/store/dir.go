@@ -2,9 +2,7 @@ package store
 
 import (
 	"crypto/rand"
-	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -21,6 +19,7 @@ const (
 	Policies = "policies"
 	Scores   = "scores"
 	Starts   = "starts" // copies of the policies that agents go on from
+	Optima   = "optima"
 
 	checkpoints = "checkpoints"
 	logs        = "log"
@@ -90,7 +89,7 @@ func (d *Dir) Damaged() []string {
 	return d.damaged
 }
 
-// HasWork reports whether anything was ever computed in the folder.
+// HasWork reports whether any seed was ever computed in the folder.
 func (d *Dir) HasWork() bool {
 	for _, sub := range []string{Policies, Scores, checkpoints} {
 		entries, _ := readDir(filepath.Join(d.Path, sub))
@@ -232,37 +231,4 @@ func checkCopy(kept, path, sum string) error {
 		return err
 	}
 	return fmt.Errorf("%s changed while it was being read", path)
-}
-
-// Log adds an entry to the folder's log.
-func (d *Dir) Log(entry any) error {
-	write := func(w io.Writer) error { return json.NewEncoder(w).Encode(entry) }
-	_, err := d.putPiece(logs, "command."+filepath.Base(d.lock.drafts), "json", write)
-	return err
-}
-
-// ReadLog returns the entries of a folder's log.
-func ReadLog[T any](d *Dir) ([]T, error) {
-	paths, err := d.list(logs, "command")
-	if err != nil {
-		return nil, err
-	}
-	var entries []T
-	for _, path := range paths {
-		if ok, err := d.verify(path); err != nil {
-			return nil, err
-		} else if !ok {
-			continue
-		}
-		var entry T
-		text, err := ReadFile(path)
-		if err == nil {
-			err = json.Unmarshal(text, &entry)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-		entries = append(entries, entry)
-	}
-	return entries, nil
 }

@@ -23,7 +23,7 @@ func (d *Dir) KeepEarlier(names ...string) (string, error) {
 	if _, err := os.Stat(kept); err != nil {
 		draft := filepath.Join(d.Path, earlier, ".draft-"+rand.Text())
 		defer os.RemoveAll(draft) //nolint:errcheck // already gone, unless it was not needed
-		err := d.linkAll(draft, slices.Concat(names, []string{SumsFile, Policies, Scores, Starts, inputs, logs}))
+		err := d.linkAll(draft, slices.Concat(names, []string{SumsFile, Policies, Scores, Optima, Starts, inputs, logs}))
 		if err == nil {
 			err = os.Rename(draft, kept)
 		}
@@ -103,7 +103,7 @@ func (d *Dir) DropEarlier(read map[string]string) {
 func (d *Dir) unused(read map[string]string) (names []string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	for _, sub := range []string{Policies, Scores} {
+	for _, sub := range []string{Policies, Scores, Optima} {
 		entries, _ := readDir(filepath.Join(d.Path, sub))
 		for _, entry := range entries {
 			if parts := pieceName.FindStringSubmatch(entry.Name()); parts != nil && !d.asked[parts[1]] {

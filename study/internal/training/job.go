@@ -62,7 +62,8 @@ type planned struct {
 	heldOutTester tester
 	testers       []tester // one for each trial
 
-	queries *evaluation.Queries // nil if nothing asks the policies, or they cannot be asked
+	askable bool                // whether the policies can answer a query
+	queries *evaluation.Queries // nil if nothing that is left to do asks them
 	asker   graph.Machine
 
 	drawn     []algos.Trained // the first few seeds, which are kept until the job ends
@@ -72,10 +73,9 @@ type planned struct {
 // Plan implements [work.Job].
 func (j *Job) Plan() work.Layout {
 	j.planned = &planned{plan: j.Algorithm.Plan(j.Env), layout: work.Layout{TestShare: 1}}
-	j.Parameters = j.plan.Policy(graph.NewModule()).Parameters()
-	if j.drawsPolicies() || slices.ContainsFunc(j.Trials, (*Trial).hasExactScores) {
-		j.queries = evaluation.NewQueries(j.plan.Policy, j.Env)
-	}
+	actor := j.plan.Policy(graph.NewModule())
+	j.Parameters = actor.Parameters()
+	j.askable = evaluation.Askable(actor)
 	for seed := range min(j.Drawn, j.Seeds) {
 		j.drawn = append(j.drawn, algos.Trained{Seed: seed, Finite: true}) // which training replaces
 	}
@@ -105,7 +105,9 @@ func (j *Job) Load(l *work.Loader) graph.Machine {
 			j.testers = append(j.testers, j.loadTrial(l, t))
 		}
 	}
-	if j.queries != nil && (l.Testing || l.Finishing && j.Drawn > 0) {
+	// Building the queries makes an optimal baseline solve its market, so that waits until they are needed.
+	if l.Testing && slices.ContainsFunc(j.Trials, j.scoresExactly) || l.Finishing && j.drawsPolicies() {
+		j.queries = evaluation.NewQueries(j.plan.Policy, j.Env)
 		j.asker = l.Load(j.queries.Module)
 	}
 	if l.Finishing {
@@ -172,13 +174,7 @@ func (j *Job) Trained(row store.Row) {
 // Finish implements [work.Job].
 func (j *Job) Finish(ctx context.Context, worker int) error {
 	defer func() { j.planned = nil }()
-	if err := j.Solver.solve(); err != nil {
-		return err
-	}
 	for _, t := range j.Trials {
-		if err := t.Solver.solve(); err != nil {
-			return err
-		}
 		t.Solver.share(j.Scoring, t.Scores)
 	}
 	for _, r := range j.recorders {

@@ -27,7 +27,8 @@ type recorder struct {
 
 // drawsPolicies reports whether the job has pictures that ask its policies.
 func (j *Job) drawsPolicies() bool {
-	return j.Drawn > 0 && slices.ContainsFunc(j.Env.Spec().AllPictures(), func(p envs.Picture) bool { return p.OfPolicy != nil })
+	asks := func(p envs.Picture) bool { return p.OfPolicy != nil }
+	return j.Drawn > 0 && j.askable && slices.ContainsFunc(j.Env.Spec().AllPictures(), asks)
 }
 
 func (j *Job) loadRecorders(l *work.Loader) {

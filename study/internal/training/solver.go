@@ -2,9 +2,9 @@ package training
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/shoal-rl/shoal/algos"
 	"github.com/shoal-rl/shoal/envs"
@@ -17,39 +17,57 @@ import (
 
 // A Solver holds what an environment knows with no path noise. Jobs may share it.
 type Solver struct {
-	exact  func(envs.Query) func() []float64 // may be nil
+	key    string
+	exact  func(envs.Query) func() []float64 // may be nil, as may solve
 	names  []string                          // of the exact scores
-	optima func() ([]envs.Optimum, error)
+	solve  func() []envs.Optimum
+	optima []envs.Optimum // filled in by the run
 }
 
 // NewSolver returns nil for an environment that declares neither exact scores nor optima.
-func NewSolver(env envs.Env) *Solver {
+// The key covers all that those depend on.
+func NewSolver(key string, env envs.Env) *Solver {
 	spec := env.Spec()
 	if spec.Exact == nil && spec.Optima == nil {
 		return nil
 	}
-	s := &Solver{exact: spec.Exact, names: Scoring(spec.AllMetrics(true)).inRole(envs.Exact).names()}
-	s.optima = sync.OnceValues(func() (optima []envs.Optimum, err error) {
-		err = panics.Catch(func() error {
-			if spec.Optima != nil {
-				optima = spec.Optima()
-			}
-			return nil
-		})
-		return optima, err
-	})
-	return s
+	return &Solver{key: key, exact: spec.Exact, names: Scoring(spec.AllMetrics(true)).inRole(envs.Exact).names(), solve: spec.Optima}
 }
 
-// solve finds the optima, if there is a solver.
-func (s *Solver) solve() error {
-	if s == nil {
+// Solvers implements [work.Solving].
+func (j *Job) Solvers() (solvers []work.Solver) {
+	add := func(s *Solver) {
+		if s != nil && s.solve != nil {
+			solvers = append(solvers, s)
+		}
+	}
+	add(j.Solver)
+	for _, t := range j.Trials {
+		add(t.Solver)
+	}
+	return solvers
+}
+
+// Key implements [work.Solver].
+func (s *Solver) Key() string { return s.key }
+
+// Solve implements [work.Solver].
+func (s *Solver) Solve() (json.RawMessage, error) {
+	var optima []envs.Optimum
+	err := panics.Catch(func() error {
+		optima = s.solve()
 		return nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("Spec.Optima: %w", err)
 	}
-	if _, err := s.optima(); err != nil {
-		return fmt.Errorf("Spec.Optima: %w", err)
-	}
-	return nil
+	return encodeOptima(optima)
+}
+
+// Solved implements [work.Solver].
+func (s *Solver) Solved(optima json.RawMessage) (err error) {
+	s.optima, err = decodeOptima(optima)
+	return err
 }
 
 // solved returns the optima, if there is a solver and it has any.
@@ -57,17 +75,13 @@ func (s *Solver) solved() []envs.Optimum {
 	if s == nil {
 		return nil
 	}
-	optima, _ := s.optima() // solve has reported any error
-	return optima
+	return s.optima
 }
 
 // Optima returns the optima as a run records them. The solver may be nil.
 func (s *Solver) Optima() (optima []results.Optimum) {
 	for _, best := range s.solved() {
-		parameters := map[string]results.Number{}
-		for name, value := range best.Parameters {
-			parameters[name] = results.Number(value)
-		}
+		parameters := convert[results.Number](best.Parameters)
 		optima = append(optima, results.Optimum{
 			Metric: best.Metric, Value: results.Number(best.Value), Bound: best.Bound, Policy: best.Policy, Parameters: parameters,
 		})

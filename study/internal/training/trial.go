@@ -41,11 +41,10 @@ func (j *Job) loadTrial(l *work.Loader, t *Trial) tester {
 	return tester{responses: r, machine: l.Load(r.Module)}
 }
 
-func (t *Trial) hasExactScores() bool { return t.Solver != nil && t.Solver.exact != nil }
-
-// scoresExactly is false where only a test's environment has exact scores, and the study no column for them.
+// scoresExactly reports whether a trial gives exact scores. It does not where only its own environment has them,
+// and the study no column for them.
 func (j *Job) scoresExactly(t *Trial) bool {
-	return t.hasExactScores() && j.queries != nil && len(j.Scoring.inRole(envs.Exact)) > 0
+	return t.Solver != nil && t.Solver.exact != nil && j.askable && len(j.Scoring.inRole(envs.Exact)) > 0
 }
 
 // trialSchema has a field for each metric, and the exact ones last.

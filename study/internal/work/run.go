@@ -28,6 +28,9 @@ type Options struct {
 	// Progress, unless nil, is told each agent's share that is done:
 	// 1 once only, and never in overlapping calls.
 	Progress func(agent int, done float64)
+	// Solving, unless nil, is told how many of the environments that lacked their optima are solved, from
+	// none up to all. That comes before any job, and not at all if none lacked them. Calls do not overlap.
+	Solving func(solved, all int)
 	// Watch, unless nil, is told what a job has found whenever there is more. Calls do not overlap each other.
 	Watch func(results.Interim)
 	// Notice, unless nil, is told of a problem that the run has worked around.
@@ -45,7 +48,7 @@ type scheduler struct {
 	ctx    context.Context // ends with the first error
 	cancel context.CancelFunc
 
-	mu   sync.Mutex // guards err, news, the calls of Progress, and each progress but for its clocks
+	mu   sync.Mutex // guards err, news, the calls of Progress and Solving, and each progress but for its clocks
 	err  error
 	news map[*task]bool // the tasks with more to show
 }
@@ -90,8 +93,8 @@ func parallel(ctx context.Context, limit, n int, do func(i int) error) error {
 // first. Each job starts one further on, for when the shards outnumber the seeds.
 func shardOf(job, seed, shards int) int { return (job + seed) % max(1, shards) }
 
-// Run does what is left of every job. When it is cancelled or fails, it first
-// saves what it can. It returns an outcome for each agent in any case.
+// Run solves the environments, and then does what is left of every job. When it is cancelled or
+// fails, it first saves what it can. It returns an outcome for each agent in any case.
 func Run(ctx context.Context, agents []Agent, o Options) (outcomes []Outcome, err error) {
 	o.Dir = o.Dir.From(o.FirstSeed)
 	s := &scheduler{
@@ -113,6 +116,7 @@ func Run(ctx context.Context, agents []Agent, o Options) (outcomes []Outcome, er
 			tasks = append(tasks, &task{Job: job, label: agent.label(n), progress: progresses[i], number: len(tasks)})
 		}
 	}
+	s.fail(s.solve(solversOf(agents)))
 	stopShowing := s.keepShowing()
 	s.runTasks(tasks)
 	stopShowing()
