@@ -126,11 +126,13 @@ type stage struct {
 	sums          map[*ir.Node]*rowSum
 	// inPlace has the nodes that are computed straight into the buffer that stores them.
 	inPlace map[*ir.Node]*ir.Buffer
+	places  map[*ir.Node]place
 }
 
 func (c *compiler) compileStage(from *ir.Stage) {
 	s := &stage{compiler: c, Stage: from, splats: map[*ir.Node]kernel.Operand{}, sums: map[*ir.Node]*rowSum{}}
 	s.findInPlace()
+	s.findPlaces()
 	passes := s.passes()
 	for _, p := range passes {
 		p.compile()
@@ -148,6 +150,9 @@ func (s *stage) features(n *ir.Node) int { return n.Size / s.Rows }
 
 // tiled reports whether a value's home is laid out as its tiles are.
 func (s *stage) tiled(n *ir.Node) bool { return s.oneRow || n.Size == s.Rows }
+
+// atHome reports whether a node is computed straight into its home.
+func (s *stage) atHome(n *ir.Node) bool { return s.inPlace[n] != nil || n.Kept && s.tiled(n) }
 
 // findInPlace finds the maps that may overwrite their buffer at once, because
 // nothing after them reads it.

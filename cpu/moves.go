@@ -81,23 +81,6 @@ func (p *pass) store(memory kernel.Operand, t tile) {
 	}
 }
 
-func (p *pass) concat(n *ir.Node) tile {
-	parts := make([]tile, len(n.Args))
-	for i, arg := range n.Args {
-		parts[i] = p.rows(arg)
-	}
-	dst := p.result(n)
-	at := 0
-	for outer := range n.Outer / p.Rows {
-		for i, part := range parts {
-			features := n.Args[i].Size / n.Outer
-			p.apply(ir.Copy, p.feature(dst, at), features, p.feature(part, outer*features))
-			at += features
-		}
-	}
-	return dst
-}
-
 // indexed describes a table, and the tile that a gather fills or a scatter empties.
 // In a one-row module each lane has a table of its own, unless it is constant.
 func (p *pass) indexed(n *ir.Node, table kernel.Operand, width int, t tile) kernel.Call {

@@ -70,11 +70,7 @@ func (p *pass) node(n *ir.Node) {
 	case ir.View:
 		p.view(n)
 	case ir.Concat:
-		if p.Rows == 1 && !p.oneRow && n.Size <= fewWords {
-			p.flat[n] = p.flatConcat(n)
-		} else {
-			p.live[n] = p.concat(n)
-		}
+		p.concat(n)
 	case ir.Reduce:
 		p.live[n] = p.reduce(n)
 	case ir.Dense:
@@ -133,15 +129,16 @@ func (p *pass) temporaryTile(features int) tile {
 	return tile{Operand: p.temporary.take(p.scratch, features*p.lanes), features: features}
 }
 
-// result is where a node is computed: its home, if it needs one and can use it.
+// result is where a node is computed: its home, if it needs one and can use it, or else its place in a concatenation.
 func (p *pass) result(n *ir.Node) tile {
 	if p.atHome(n) {
 		return tile{Operand: p.following(p.home(n), 1), features: p.features(n)}
 	}
+	if at, ok := p.places[n]; ok {
+		return p.placed(n, at)
+	}
 	return p.newTile(p.features(n))
 }
-
-func (p *pass) atHome(n *ir.Node) bool { return p.inPlace[n] != nil || n.Kept && p.tiled(n) }
 
 // rows is the tile of a row-wise argument.
 func (p *pass) rows(n *ir.Node) tile {
@@ -249,9 +246,12 @@ func (p *pass) mapNode(n *ir.Node, operands []*ir.Node, f kernel.Formula) {
 
 // overwritable finds an operand that a map is the last to read, and takes over its memory.
 func (p *pass) overwritable(n *ir.Node, operands []*ir.Node) (tile, bool) {
+	if _, placed := p.places[n]; placed || p.atHome(n) {
+		return tile{}, false
+	}
 	for _, arg := range operands {
 		t := p.live[arg]
-		if p.uses[arg] == 0 && !p.atHome(n) && t.slab != nil && t.slab.users == 1 && !t.repeats() && arg.Size == n.Size {
+		if p.uses[arg] == 0 && t.slab != nil && t.slab.users == 1 && !t.repeats() && arg.Size == n.Size {
 			t.slab.users++
 			return t, true
 		}

@@ -15,8 +15,8 @@ type isa struct {
 	name             string
 	registers, bytes int // how many vector registers, and the size of one
 	products         []productShape
-	// pairs is the number of sums that a product of vectors by vectors keeps in registers.
-	pairs int
+	// lanewiseWidths is the numbers of outputs, in each of two rows, that a product of vectors by vectors keeps in registers.
+	lanewiseWidths []int
 	// square is the side of the blocks that are transposed in registers.
 	square int
 	out    *listing
@@ -25,15 +25,18 @@ type isa struct {
 // Products that are wider than the best one serve few outputs, whose sums would
 // otherwise be too few to keep the multipliers busy.
 var (
-	avx2 = isa{machine: x86{}, name: "AVX2", registers: 16, bytes: 32, pairs: 4, square: 8, products: []productShape{
-		{64, []int{1}, 1}, {32, []int{2, 1}, 2}, {16, []int{6, 4, 3, 1}, 0}, {8, []int{8, 4, 3, 2, 1}, 0},
-	}}
-	avx512 = isa{machine: x86{wide: true}, name: "AVX512", registers: 32, bytes: 64, pairs: 8, square: 8, products: []productShape{
-		{64, []int{6, 4, 3, 2, 1}, 0}, {32, []int{8, 4, 3, 1}, 0}, {16, []int{8, 4, 3, 2, 1}, 0},
-	}}
-	neon = isa{machine: arm64{}, name: "NEON", registers: 32, bytes: 16, pairs: 4, square: 4, products: []productShape{
-		{64, []int{1}, 1}, {32, []int{2, 1}, 2}, {16, []int{6, 4, 3, 1}, 0}, {8, []int{8, 4, 3, 2, 1}, 0},
-	}}
+	avx2 = isa{
+		machine: x86{}, name: "AVX2", registers: 16, bytes: 32, square: 8, lanewiseWidths: []int{3, 2, 1},
+		products: []productShape{{64, []int{1}, 1}, {32, []int{2, 1}, 2}, {16, []int{6, 4, 3, 1}, 0}, {8, []int{8, 4, 3, 2, 1}, 0}},
+	}
+	avx512 = isa{
+		machine: x86{wide: true}, name: "AVX512", registers: 32, bytes: 64, square: 8, lanewiseWidths: []int{8, 4, 1},
+		products: []productShape{{64, []int{6, 4, 3, 2, 1}, 0}, {32, []int{8, 4, 3, 1}, 0}, {16, []int{8, 4, 3, 2, 1}, 0}},
+	}
+	neon = isa{
+		machine: arm64{}, name: "NEON", registers: 32, bytes: 16, square: 4, lanewiseWidths: []int{3, 2, 1},
+		products: avx2.products,
+	}
 )
 
 // A machine chooses the instructions for vector work.

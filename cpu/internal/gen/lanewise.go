@@ -12,55 +12,80 @@ import (
 type pairing struct {
 	isa
 	call
-	a, aStep    Mem
-	b           register // at output j
-	bStep, bRow register
+	height       int      // the number of i in the block
+	a            Mem      // at the block's first i
+	b            register // at its first j
+	aStep, bStep Mem
+	aRow, bRow   register
 }
 
-// eachPair runs row for each i. Within it, a call of each covers the j in blocks.
-func (s isa) eachPair(c call, heights []int, row func(p pairing, each func(block func(height int)))) {
+// eachPair covers the i in blocks of some heights, and runs rows for each. Within that, a call of each covers the j in blocks.
+func (s isa) eachPair(c call, heights, widths []int, rows func(p pairing, each func(block func(width int)))) {
 	first := local(c.address("B"))
-	p := pairing{isa: s, call: c, a: local(c.address("A")), aStep: local(c.bytes("AK")), bStep: c.bytes("BK"), bRow: c.bytes("BJ")}
-	repeat(local(c.count("M")), 1, func() {
-		p.b = clone(first)
-		row(p, func(block func(height int)) {
-			blocks(local(c.count("N")), heights, func(height int) {
-				block(height)
-				advance(p.b, p.bRow, height)
+	p := pairing{
+		isa: s, call: c, a: local(c.address("A")), aStep: local(c.bytes("AK")), aRow: c.bytes("AI"),
+		bStep: local(c.bytes("BK")), bRow: c.bytes("BJ"),
+	}
+	blocks(local(c.count("M")), heights, func(height int) {
+		p.b, p.height = clone(first), height
+		rows(p, func(block func(width int)) {
+			blocks(local(c.count("N")), widths, func(width int) {
+				block(width)
+				advance(p.b, p.bRow, width)
 			})
 		})
-		asm.ADDQ(c.bytes("AI"), p.a)
+		for range height {
+			asm.ADDQ(p.aRow, p.a)
+		}
 	})
 }
 
-// sums adds up over k for some of the block's outputs.
+// sums adds up over k, for each i of the block and some of its j. The sums of one i come together.
 func (p pairing) sums(outputs ...int) []vec {
-	g := p.newGrid(len(outputs), vectorBytes)
+	g := p.newGrid(p.height*len(outputs), vectorBytes)
 	p.clearGrid(g)
-	rows, a := newStrides(p.b, p.bRow, slices.Max(outputs)+1), clone(p.a)
+	as, bs := newStrides(clone(p.a), p.aRow, p.height), newStrides(p.b, p.bRow, slices.Max(outputs)+1)
+	// Half a vector at a time leaves the most registers for sums.
+	registers := max(1, len(g[0])/2)
 	repeat(p.count("K"), 1, func() {
-		shared := p.load(at(a), len(g[0]))
-		for j, output := range outputs {
-			for part, own := range p.load(rows.row(output), len(shared)) {
-				p.addProduct(g[j][part], shared[part], own)
+		for first := 0; first < len(g[0]); first += registers {
+			a := make([]vec, p.height)
+			for i := range a {
+				a[i] = p.load(as.row(i).Offset(first*p.isa.bytes), registers)
+			}
+			for j, output := range outputs {
+				b := p.load(bs.row(output).Offset(first*p.isa.bytes), registers)
+				for i := range a {
+					for part := range registers {
+						p.addProduct(g[i*len(outputs)+j][first+part], a[i][part], b[part])
+					}
+				}
 			}
 		}
-		rows.advance(p.bStep)
-		asm.ADDQ(p.aStep, a)
+		as.advance(p.aStep)
+		bs.advance(p.bStep)
 	})
 	return g
 }
 
 func (s isa) lanewiseKernel() string {
 	return s.kernel("lanewise", func(c call) {
-		first, dstRow := local(c.address("Dst")), c.bytes("DstJ")
-		s.eachPair(c, []int{s.pairs, 1}, func(p pairing, each func(func(int))) {
+		first, dstRow, dstColumn := local(c.address("Dst")), local(c.bytes("DstI")), local(c.bytes("DstJ"))
+		s.eachPair(c, []int{2, 1}, s.lanewiseWidths, func(p pairing, each func(func(int))) {
 			dst := clone(first)
-			each(func(height int) {
-				grid(p.sums([]int{0, 1, 2, 3, 4, 5, 6, 7}[:height]...)).visit(dst, dstRow, s.store)
-				asm.ADDQ(dstRow, dst)
+			each(func(width int) {
+				sums := p.sums([]int{0, 1, 2, 3, 4, 5, 6, 7}[:width]...)
+				for j := range width {
+					s.store(sums[j], at(dst))
+					if p.height == 2 {
+						s.store(sums[width+j], at(plus(dst, dstRow)))
+					}
+					asm.ADDQ(dstColumn, dst)
+				}
 			})
-			asm.ADDQ(c.bytes("DstI"), first)
+			for range p.height {
+				asm.ADDQ(clone(dstRow), first)
+			}
 		})
 	})
 }
@@ -68,10 +93,10 @@ func (s isa) lanewiseKernel() string {
 func (s isa) dotsKernel() string {
 	return s.kernel("dots", func(c call) {
 		start, dst := c.start(), c.address("Dst")
-		s.eachPair(c, []int{s.square, 1}, func(p pairing, each func(func(int))) {
-			each(func(height int) {
-				s.storeDots(s.addLanes(height, p.sums), height, start, at(dst))
-				asm.ADDQ(U8(4*height), dst)
+		s.eachPair(c, []int{1}, []int{s.square, 1}, func(p pairing, each func(func(int))) {
+			each(func(width int) {
+				s.storeDots(s.addLanes(width, p.sums), width, start, at(dst))
+				asm.ADDQ(U8(4*width), dst)
 			})
 		})
 	})

@@ -14101,7 +14101,7 @@ TEXT ·enterNEON(SB), NOSPLIT|NOFRAME, $0-16
 	MOVD 0(R12), R21
 	JMP (R21)
 
-TEXT ·lanewiseNEON(SB), NOSPLIT, $48-16
+TEXT ·lanewiseNEON(SB), NOSPLIT, $80-16
 	MOVD c+0(FP), R0
 	MOVW 16(R0), R1
 	LSL $0x02, R1
@@ -14110,40 +14110,53 @@ TEXT ·lanewiseNEON(SB), NOSPLIT, $48-16
 	MOVD 8(R0), R20
 	ADDS R20, R1
 	MOVD R1, 8(RSP)
+	MOVW 116(R0), R1
+	LSL $0x02, R1
+	MOVD R1, 16(RSP)
 	MOVW 120(R0), R1
 	LSL $0x02, R1
-	MOVW 48(R0), R2
-	LSL $0x02, R2
+	MOVD R1, 24(RSP)
+	MOVW 48(R0), R1
+	LSL $0x02, R1
 	MOVD tile+8(FP), R20
-	MUL R20, R2
+	MUL R20, R1
 	MOVD 40(R0), R20
-	ADDS R20, R2
-	MOVD R2, 16(RSP)
-	MOVW 32(R0), R2
-	LSL $0x02, R2
+	ADDS R20, R1
+	MOVD R1, 32(RSP)
+	MOVW 32(R0), R1
+	LSL $0x02, R1
 	MOVD tile+8(FP), R20
-	MUL R20, R2
+	MUL R20, R1
 	MOVD 24(R0), R20
-	ADDS R20, R2
-	MOVD R2, 24(RSP)
-	MOVW 104(R0), R2
-	LSL $0x02, R2
-	MOVD R2, 32(RSP)
+	ADDS R20, R1
+	MOVD R1, 40(RSP)
+	MOVW 104(R0), R1
+	LSL $0x02, R1
+	MOVD R1, 48(RSP)
+	MOVW 100(R0), R1
+	LSL $0x02, R1
 	MOVW 112(R0), R2
 	LSL $0x02, R2
-	MOVW 108(R0), R3
-	LSL $0x02, R3
-	MOVW 88(R0), R6
-	MOVD R6, 40(RSP)
-loop1:
-	MOVD 16(RSP), R6
-	MOVD 8(RSP), R7
-	MOVW 92(R0), R8
-	MOVD R8, 48(RSP)
-block2:
-	MOVD 48(RSP), R21
+	MOVD R2, 56(RSP)
+	MOVW 108(R0), R2
+	LSL $0x02, R2
+	MOVW 88(R0), R3
+	MOVD R3, 64(RSP)
+block1:
+	MOVD 64(RSP), R21
+	CMP $0x00000002, R21
+	BLT done2
+	MOVD 32(RSP), R3
+	MOVD 8(RSP), R6
+	MOVW 92(R0), R7
+	MOVD R7, 72(RSP)
+block3:
+	MOVD 72(RSP), R21
+	CMP $0x00000003, R21
+	BLT done4
+	MOVD 72(RSP), R21
 	CMP $0x00000004, R21
-	BLT done3
+	BEQ done4
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -14160,118 +14173,435 @@ block2:
 	WORD $0x6f00e40d // movi v13.2d, #0x0
 	WORD $0x6f00e40e // movi v14.2d, #0x0
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	MOVD R6, R8
-	MOVD R8, R9
-	ADD R3<<1, R9, R9
-	ADD R3<<0, R9, R9
-	MOVD 24(RSP), R10
-	MOVW 96(R0), R11
-loop4:
-	FLDPQ 0(R10), (F16, F17)
-	FLDPQ 32(R10), (F18, F19)
-	FLDPQ 0(R8), (F20, F21)
-	FLDPQ 32(R8), (F22, F23)
-	WORD $0x4e34ce00 // fmla v0.4s, v16.4s, v20.4s
-	WORD $0x4e35ce21 // fmla v1.4s, v17.4s, v21.4s
-	WORD $0x4e36ce42 // fmla v2.4s, v18.4s, v22.4s
-	WORD $0x4e37ce63 // fmla v3.4s, v19.4s, v23.4s
-	ADD R3<<0, R8, R19
-	FLDPQ 0(R19), (F20, F21)
-	ADD R3<<0, R8, R19
-	FLDPQ 32(R19), (F22, F23)
-	WORD $0x4e34ce04 // fmla v4.4s, v16.4s, v20.4s
-	WORD $0x4e35ce25 // fmla v5.4s, v17.4s, v21.4s
-	WORD $0x4e36ce46 // fmla v6.4s, v18.4s, v22.4s
-	WORD $0x4e37ce67 // fmla v7.4s, v19.4s, v23.4s
-	ADD R3<<1, R8, R19
-	FLDPQ 0(R19), (F20, F21)
-	ADD R3<<1, R8, R19
-	FLDPQ 32(R19), (F22, F23)
-	WORD $0x4e34ce08 // fmla v8.4s, v16.4s, v20.4s
-	WORD $0x4e35ce29 // fmla v9.4s, v17.4s, v21.4s
-	WORD $0x4e36ce4a // fmla v10.4s, v18.4s, v22.4s
-	WORD $0x4e37ce6b // fmla v11.4s, v19.4s, v23.4s
-	FLDPQ 0(R9), (F20, F21)
-	FLDPQ 32(R9), (F22, F23)
-	WORD $0x4e34ce0c // fmla v12.4s, v16.4s, v20.4s
-	WORD $0x4e35ce2d // fmla v13.4s, v17.4s, v21.4s
-	WORD $0x4e36ce4e // fmla v14.4s, v18.4s, v22.4s
-	WORD $0x4e37ce6f // fmla v15.4s, v19.4s, v23.4s
-	ADDS R2, R8
-	ADDS R2, R9
-	MOVD 32(RSP), R20
-	ADDS R20, R10
-	SUBS $0x00000001, R11
-	BGT loop4
-	FSTPQ (F0, F1), 0(R7)
-	FSTPQ (F2, F3), 32(R7)
-	ADDS R1, R7
-	FSTPQ (F4, F5), 0(R7)
-	FSTPQ (F6, F7), 32(R7)
-	ADDS R1, R7
-	FSTPQ (F8, F9), 0(R7)
-	FSTPQ (F10, F11), 32(R7)
-	ADDS R1, R7
+	WORD $0x6f00e410 // movi v16.2d, #0x0
+	WORD $0x6f00e411 // movi v17.2d, #0x0
+	WORD $0x6f00e412 // movi v18.2d, #0x0
+	WORD $0x6f00e413 // movi v19.2d, #0x0
+	WORD $0x6f00e414 // movi v20.2d, #0x0
+	WORD $0x6f00e415 // movi v21.2d, #0x0
+	WORD $0x6f00e416 // movi v22.2d, #0x0
+	WORD $0x6f00e417 // movi v23.2d, #0x0
+	MOVD 40(RSP), R7
+	MOVD R3, R8
+	MOVW 96(R0), R9
+loop5:
+	FLDPQ 0(R7), (F24, F25)
+	ADD R1<<0, R7, R19
+	FLDPQ 0(R19), (F26, F27)
+	FLDPQ 0(R8), (F28, F29)
+	WORD $0x4e3ccf00 // fmla v0.4s, v24.4s, v28.4s
+	WORD $0x4e3dcf21 // fmla v1.4s, v25.4s, v29.4s
+	WORD $0x4e3ccf4c // fmla v12.4s, v26.4s, v28.4s
+	WORD $0x4e3dcf6d // fmla v13.4s, v27.4s, v29.4s
+	ADD R2<<0, R8, R19
+	FLDPQ 0(R19), (F28, F29)
+	WORD $0x4e3ccf04 // fmla v4.4s, v24.4s, v28.4s
+	WORD $0x4e3dcf25 // fmla v5.4s, v25.4s, v29.4s
+	WORD $0x4e3ccf50 // fmla v16.4s, v26.4s, v28.4s
+	WORD $0x4e3dcf71 // fmla v17.4s, v27.4s, v29.4s
+	ADD R2<<1, R8, R19
+	FLDPQ 0(R19), (F28, F29)
+	WORD $0x4e3ccf08 // fmla v8.4s, v24.4s, v28.4s
+	WORD $0x4e3dcf29 // fmla v9.4s, v25.4s, v29.4s
+	WORD $0x4e3ccf54 // fmla v20.4s, v26.4s, v28.4s
+	WORD $0x4e3dcf75 // fmla v21.4s, v27.4s, v29.4s
+	FLDPQ 32(R7), (F24, F25)
+	ADD R1<<0, R7, R19
+	FLDPQ 32(R19), (F26, F27)
+	FLDPQ 32(R8), (F28, F29)
+	WORD $0x4e3ccf02 // fmla v2.4s, v24.4s, v28.4s
+	WORD $0x4e3dcf23 // fmla v3.4s, v25.4s, v29.4s
+	WORD $0x4e3ccf4e // fmla v14.4s, v26.4s, v28.4s
+	WORD $0x4e3dcf6f // fmla v15.4s, v27.4s, v29.4s
+	ADD R2<<0, R8, R19
+	FLDPQ 32(R19), (F28, F29)
+	WORD $0x4e3ccf06 // fmla v6.4s, v24.4s, v28.4s
+	WORD $0x4e3dcf27 // fmla v7.4s, v25.4s, v29.4s
+	WORD $0x4e3ccf52 // fmla v18.4s, v26.4s, v28.4s
+	WORD $0x4e3dcf73 // fmla v19.4s, v27.4s, v29.4s
+	ADD R2<<1, R8, R19
+	FLDPQ 32(R19), (F28, F29)
+	WORD $0x4e3ccf0a // fmla v10.4s, v24.4s, v28.4s
+	WORD $0x4e3dcf2b // fmla v11.4s, v25.4s, v29.4s
+	WORD $0x4e3ccf56 // fmla v22.4s, v26.4s, v28.4s
+	WORD $0x4e3dcf77 // fmla v23.4s, v27.4s, v29.4s
+	MOVD 48(RSP), R20
+	ADDS R20, R7
+	MOVD 56(RSP), R20
+	ADDS R20, R8
+	SUBS $0x00000001, R9
+	BGT loop5
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 32(R6)
+	MOVD R6, R7
+	MOVD 16(RSP), R20
+	ADDS R20, R7
 	FSTPQ (F12, F13), 0(R7)
 	FSTPQ (F14, F15), 32(R7)
-	ADDS R1, R7
-	ADD R3<<2, R6, R6
-	MOVD 48(RSP), R21
-	SUBS $0x00000004, R21
-	MOVD R21, 48(RSP)
-	JMP block2
-done3:
-block5:
-	MOVD 48(RSP), R21
-	CMP $0x00000001, R21
-	BLT done6
+	MOVD 24(RSP), R20
+	ADDS R20, R6
+	FSTPQ (F4, F5), 0(R6)
+	FSTPQ (F6, F7), 32(R6)
+	MOVD R6, R7
+	MOVD 16(RSP), R20
+	ADDS R20, R7
+	FSTPQ (F16, F17), 0(R7)
+	FSTPQ (F18, F19), 32(R7)
+	MOVD 24(RSP), R20
+	ADDS R20, R6
+	FSTPQ (F8, F9), 0(R6)
+	FSTPQ (F10, F11), 32(R6)
+	MOVD R6, R7
+	MOVD 16(RSP), R20
+	ADDS R20, R7
+	FSTPQ (F20, F21), 0(R7)
+	FSTPQ (F22, F23), 32(R7)
+	MOVD 24(RSP), R20
+	ADDS R20, R6
+	ADD R2<<1, R3, R3
+	ADD R2<<0, R3, R3
+	MOVD 72(RSP), R21
+	SUBS $0x00000003, R21
+	MOVD R21, 72(RSP)
+	JMP block3
+done4:
+block6:
+	MOVD 72(RSP), R21
+	CMP $0x00000002, R21
+	BLT done7
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD R6, R8
-	MOVD 24(RSP), R9
-	MOVW 96(R0), R10
-loop7:
-	FLDPQ 0(R9), (F4, F5)
-	FLDPQ 32(R9), (F6, F7)
-	FLDPQ 0(R8), (F8, F9)
-	FLDPQ 32(R8), (F10, F11)
-	WORD $0x4e28cc80 // fmla v0.4s, v4.4s, v8.4s
-	WORD $0x4e29cca1 // fmla v1.4s, v5.4s, v9.4s
-	WORD $0x4e2accc2 // fmla v2.4s, v6.4s, v10.4s
-	WORD $0x4e2bcce3 // fmla v3.4s, v7.4s, v11.4s
-	ADDS R2, R8
-	MOVD 32(RSP), R20
-	ADDS R20, R9
-	SUBS $0x00000001, R10
-	BGT loop7
-	FSTPQ (F0, F1), 0(R7)
-	FSTPQ (F2, F3), 32(R7)
-	ADDS R1, R7
-	ADD R3<<0, R6, R6
-	MOVD 48(RSP), R21
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x6f00e406 // movi v6.2d, #0x0
+	WORD $0x6f00e407 // movi v7.2d, #0x0
+	WORD $0x6f00e408 // movi v8.2d, #0x0
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x6f00e40a // movi v10.2d, #0x0
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x6f00e40c // movi v12.2d, #0x0
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x6f00e40e // movi v14.2d, #0x0
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	MOVD 40(RSP), R7
+	MOVD R3, R8
+	MOVW 96(R0), R9
+loop8:
+	FLDPQ 0(R7), (F16, F17)
+	ADD R1<<0, R7, R19
+	FLDPQ 0(R19), (F18, F19)
+	FLDPQ 0(R8), (F20, F21)
+	WORD $0x4e34ce00 // fmla v0.4s, v16.4s, v20.4s
+	WORD $0x4e35ce21 // fmla v1.4s, v17.4s, v21.4s
+	WORD $0x4e34ce48 // fmla v8.4s, v18.4s, v20.4s
+	WORD $0x4e35ce69 // fmla v9.4s, v19.4s, v21.4s
+	ADD R2<<0, R8, R19
+	FLDPQ 0(R19), (F20, F21)
+	WORD $0x4e34ce04 // fmla v4.4s, v16.4s, v20.4s
+	WORD $0x4e35ce25 // fmla v5.4s, v17.4s, v21.4s
+	WORD $0x4e34ce4c // fmla v12.4s, v18.4s, v20.4s
+	WORD $0x4e35ce6d // fmla v13.4s, v19.4s, v21.4s
+	FLDPQ 32(R7), (F16, F17)
+	ADD R1<<0, R7, R19
+	FLDPQ 32(R19), (F18, F19)
+	FLDPQ 32(R8), (F20, F21)
+	WORD $0x4e34ce02 // fmla v2.4s, v16.4s, v20.4s
+	WORD $0x4e35ce23 // fmla v3.4s, v17.4s, v21.4s
+	WORD $0x4e34ce4a // fmla v10.4s, v18.4s, v20.4s
+	WORD $0x4e35ce6b // fmla v11.4s, v19.4s, v21.4s
+	ADD R2<<0, R8, R19
+	FLDPQ 32(R19), (F20, F21)
+	WORD $0x4e34ce06 // fmla v6.4s, v16.4s, v20.4s
+	WORD $0x4e35ce27 // fmla v7.4s, v17.4s, v21.4s
+	WORD $0x4e34ce4e // fmla v14.4s, v18.4s, v20.4s
+	WORD $0x4e35ce6f // fmla v15.4s, v19.4s, v21.4s
+	MOVD 48(RSP), R20
+	ADDS R20, R7
+	MOVD 56(RSP), R20
+	ADDS R20, R8
+	SUBS $0x00000001, R9
+	BGT loop8
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 32(R6)
+	MOVD R6, R7
+	MOVD 16(RSP), R20
+	ADDS R20, R7
+	FSTPQ (F8, F9), 0(R7)
+	FSTPQ (F10, F11), 32(R7)
+	MOVD 24(RSP), R20
+	ADDS R20, R6
+	FSTPQ (F4, F5), 0(R6)
+	FSTPQ (F6, F7), 32(R6)
+	MOVD R6, R7
+	MOVD 16(RSP), R20
+	ADDS R20, R7
+	FSTPQ (F12, F13), 0(R7)
+	FSTPQ (F14, F15), 32(R7)
+	MOVD 24(RSP), R20
+	ADDS R20, R6
+	ADD R2<<1, R3, R3
+	MOVD 72(RSP), R21
+	SUBS $0x00000002, R21
+	MOVD R21, 72(RSP)
+	JMP block6
+done7:
+block9:
+	MOVD 72(RSP), R21
+	CMP $0x00000001, R21
+	BLT done10
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x6f00e406 // movi v6.2d, #0x0
+	WORD $0x6f00e407 // movi v7.2d, #0x0
+	MOVD 40(RSP), R7
+	MOVD R3, R8
+	MOVW 96(R0), R9
+loop11:
+	FLDPQ 0(R7), (F8, F9)
+	ADD R1<<0, R7, R19
+	FLDPQ 0(R19), (F10, F11)
+	FLDPQ 0(R8), (F12, F13)
+	WORD $0x4e2ccd00 // fmla v0.4s, v8.4s, v12.4s
+	WORD $0x4e2dcd21 // fmla v1.4s, v9.4s, v13.4s
+	WORD $0x4e2ccd44 // fmla v4.4s, v10.4s, v12.4s
+	WORD $0x4e2dcd65 // fmla v5.4s, v11.4s, v13.4s
+	FLDPQ 32(R7), (F8, F9)
+	ADD R1<<0, R7, R19
+	FLDPQ 32(R19), (F10, F11)
+	FLDPQ 32(R8), (F12, F13)
+	WORD $0x4e2ccd02 // fmla v2.4s, v8.4s, v12.4s
+	WORD $0x4e2dcd23 // fmla v3.4s, v9.4s, v13.4s
+	WORD $0x4e2ccd46 // fmla v6.4s, v10.4s, v12.4s
+	WORD $0x4e2dcd67 // fmla v7.4s, v11.4s, v13.4s
+	MOVD 48(RSP), R20
+	ADDS R20, R7
+	MOVD 56(RSP), R20
+	ADDS R20, R8
+	SUBS $0x00000001, R9
+	BGT loop11
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 32(R6)
+	MOVD R6, R7
+	MOVD 16(RSP), R20
+	ADDS R20, R7
+	FSTPQ (F4, F5), 0(R7)
+	FSTPQ (F6, F7), 32(R7)
+	MOVD 24(RSP), R20
+	ADDS R20, R6
+	ADD R2<<0, R3, R3
+	MOVD 72(RSP), R21
 	SUBS $0x00000001, R21
-	MOVD R21, 48(RSP)
-	JMP block5
-done6:
-	MOVW 116(R0), R6
-	LSL $0x02, R6
+	MOVD R21, 72(RSP)
+	JMP block9
+done10:
+	MOVD 16(RSP), R3
 	MOVD 8(RSP), R21
-	ADDS R6, R21
+	ADDS R3, R21
 	MOVD R21, 8(RSP)
-	MOVW 100(R0), R6
-	LSL $0x02, R6
-	MOVD 24(RSP), R21
-	ADDS R6, R21
-	MOVD R21, 24(RSP)
+	MOVD 16(RSP), R3
+	MOVD 8(RSP), R21
+	ADDS R3, R21
+	MOVD R21, 8(RSP)
 	MOVD 40(RSP), R21
-	SUBS $0x00000001, R21
+	ADDS R1, R21
 	MOVD R21, 40(RSP)
-	BGT loop1
+	MOVD 40(RSP), R21
+	ADDS R1, R21
+	MOVD R21, 40(RSP)
+	MOVD 64(RSP), R21
+	SUBS $0x00000002, R21
+	MOVD R21, 64(RSP)
+	JMP block1
+done2:
+block12:
+	MOVD 64(RSP), R21
+	CMP $0x00000001, R21
+	BLT done13
+	MOVD 32(RSP), R3
+	MOVD 8(RSP), R6
+	MOVW 92(R0), R7
+	MOVD R7, 80(RSP)
+block14:
+	MOVD 80(RSP), R21
+	CMP $0x00000003, R21
+	BLT done15
+	MOVD 80(RSP), R21
+	CMP $0x00000004, R21
+	BEQ done15
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x6f00e406 // movi v6.2d, #0x0
+	WORD $0x6f00e407 // movi v7.2d, #0x0
+	WORD $0x6f00e408 // movi v8.2d, #0x0
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x6f00e40a // movi v10.2d, #0x0
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	MOVD 40(RSP), R7
+	MOVD R3, R8
+	MOVW 96(R0), R9
+loop16:
+	FLDPQ 0(R7), (F12, F13)
+	FLDPQ 0(R8), (F14, F15)
+	WORD $0x4e2ecd80 // fmla v0.4s, v12.4s, v14.4s
+	WORD $0x4e2fcda1 // fmla v1.4s, v13.4s, v15.4s
+	ADD R2<<0, R8, R19
+	FLDPQ 0(R19), (F14, F15)
+	WORD $0x4e2ecd84 // fmla v4.4s, v12.4s, v14.4s
+	WORD $0x4e2fcda5 // fmla v5.4s, v13.4s, v15.4s
+	ADD R2<<1, R8, R19
+	FLDPQ 0(R19), (F14, F15)
+	WORD $0x4e2ecd88 // fmla v8.4s, v12.4s, v14.4s
+	WORD $0x4e2fcda9 // fmla v9.4s, v13.4s, v15.4s
+	FLDPQ 32(R7), (F12, F13)
+	FLDPQ 32(R8), (F14, F15)
+	WORD $0x4e2ecd82 // fmla v2.4s, v12.4s, v14.4s
+	WORD $0x4e2fcda3 // fmla v3.4s, v13.4s, v15.4s
+	ADD R2<<0, R8, R19
+	FLDPQ 32(R19), (F14, F15)
+	WORD $0x4e2ecd86 // fmla v6.4s, v12.4s, v14.4s
+	WORD $0x4e2fcda7 // fmla v7.4s, v13.4s, v15.4s
+	ADD R2<<1, R8, R19
+	FLDPQ 32(R19), (F14, F15)
+	WORD $0x4e2ecd8a // fmla v10.4s, v12.4s, v14.4s
+	WORD $0x4e2fcdab // fmla v11.4s, v13.4s, v15.4s
+	MOVD 48(RSP), R20
+	ADDS R20, R7
+	MOVD 56(RSP), R20
+	ADDS R20, R8
+	SUBS $0x00000001, R9
+	BGT loop16
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 32(R6)
+	MOVD 24(RSP), R20
+	ADDS R20, R6
+	FSTPQ (F4, F5), 0(R6)
+	FSTPQ (F6, F7), 32(R6)
+	MOVD 24(RSP), R20
+	ADDS R20, R6
+	FSTPQ (F8, F9), 0(R6)
+	FSTPQ (F10, F11), 32(R6)
+	MOVD 24(RSP), R20
+	ADDS R20, R6
+	ADD R2<<1, R3, R3
+	ADD R2<<0, R3, R3
+	MOVD 80(RSP), R21
+	SUBS $0x00000003, R21
+	MOVD R21, 80(RSP)
+	JMP block14
+done15:
+block17:
+	MOVD 80(RSP), R21
+	CMP $0x00000002, R21
+	BLT done18
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x6f00e406 // movi v6.2d, #0x0
+	WORD $0x6f00e407 // movi v7.2d, #0x0
+	MOVD 40(RSP), R7
+	MOVD R3, R8
+	MOVW 96(R0), R9
+loop19:
+	FLDPQ 0(R7), (F8, F9)
+	FLDPQ 0(R8), (F10, F11)
+	WORD $0x4e2acd00 // fmla v0.4s, v8.4s, v10.4s
+	WORD $0x4e2bcd21 // fmla v1.4s, v9.4s, v11.4s
+	ADD R2<<0, R8, R19
+	FLDPQ 0(R19), (F10, F11)
+	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
+	WORD $0x4e2bcd25 // fmla v5.4s, v9.4s, v11.4s
+	FLDPQ 32(R7), (F8, F9)
+	FLDPQ 32(R8), (F10, F11)
+	WORD $0x4e2acd02 // fmla v2.4s, v8.4s, v10.4s
+	WORD $0x4e2bcd23 // fmla v3.4s, v9.4s, v11.4s
+	ADD R2<<0, R8, R19
+	FLDPQ 32(R19), (F10, F11)
+	WORD $0x4e2acd06 // fmla v6.4s, v8.4s, v10.4s
+	WORD $0x4e2bcd27 // fmla v7.4s, v9.4s, v11.4s
+	MOVD 48(RSP), R20
+	ADDS R20, R7
+	MOVD 56(RSP), R20
+	ADDS R20, R8
+	SUBS $0x00000001, R9
+	BGT loop19
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 32(R6)
+	MOVD 24(RSP), R20
+	ADDS R20, R6
+	FSTPQ (F4, F5), 0(R6)
+	FSTPQ (F6, F7), 32(R6)
+	MOVD 24(RSP), R20
+	ADDS R20, R6
+	ADD R2<<1, R3, R3
+	MOVD 80(RSP), R21
+	SUBS $0x00000002, R21
+	MOVD R21, 80(RSP)
+	JMP block17
+done18:
+block20:
+	MOVD 80(RSP), R21
+	CMP $0x00000001, R21
+	BLT done21
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	MOVD 40(RSP), R7
+	MOVD R3, R8
+	MOVW 96(R0), R9
+loop22:
+	FLDPQ 0(R7), (F4, F5)
+	FLDPQ 0(R8), (F6, F7)
+	WORD $0x4e26cc80 // fmla v0.4s, v4.4s, v6.4s
+	WORD $0x4e27cca1 // fmla v1.4s, v5.4s, v7.4s
+	FLDPQ 32(R7), (F4, F5)
+	FLDPQ 32(R8), (F6, F7)
+	WORD $0x4e26cc82 // fmla v2.4s, v4.4s, v6.4s
+	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
+	MOVD 48(RSP), R20
+	ADDS R20, R7
+	MOVD 56(RSP), R20
+	ADDS R20, R8
+	SUBS $0x00000001, R9
+	BGT loop22
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 32(R6)
+	MOVD 24(RSP), R20
+	ADDS R20, R6
+	ADD R2<<0, R3, R3
+	MOVD 80(RSP), R21
+	SUBS $0x00000001, R21
+	MOVD R21, 80(RSP)
+	JMP block20
+done21:
+	MOVD 16(RSP), R3
+	MOVD 8(RSP), R21
+	ADDS R3, R21
+	MOVD R21, 8(RSP)
+	MOVD 40(RSP), R21
+	ADDS R1, R21
+	MOVD R21, 40(RSP)
+	MOVD 64(RSP), R21
+	SUBS $0x00000001, R21
+	MOVD R21, 64(RSP)
+	JMP block12
+done13:
 	RET
 
-TEXT ·dotsNEON(SB), NOSPLIT, $48-16
+TEXT ·dotsNEON(SB), NOSPLIT, $56-16
 	MOVD c+0(FP), R0
 	MOVBU 124(R0), R1
 	CMP $0x04, R1
@@ -14306,20 +14636,26 @@ settled1:
 	MOVW 104(R0), R2
 	LSL $0x02, R2
 	MOVD R2, 32(RSP)
-	MOVW 112(R0), R2
+	MOVW 100(R0), R2
 	LSL $0x02, R2
+	MOVW 112(R0), R3
+	LSL $0x02, R3
+	MOVD R3, 40(RSP)
 	MOVW 108(R0), R3
 	LSL $0x02, R3
 	MOVW 88(R0), R6
-	MOVD R6, 40(RSP)
-loop2:
+	MOVD R6, 48(RSP)
+block2:
+	MOVD 48(RSP), R21
+	CMP $0x00000001, R21
+	BLT done3
 	MOVD 16(RSP), R6
 	MOVW 92(R0), R7
-	MOVD R7, 48(RSP)
-block3:
-	MOVD 48(RSP), R21
+	MOVD R7, 56(RSP)
+block4:
+	MOVD 56(RSP), R21
 	CMP $0x00000004, R21
-	BLT done4
+	BLT done5
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -14336,49 +14672,51 @@ block3:
 	WORD $0x6f00e40d // movi v13.2d, #0x0
 	WORD $0x6f00e40e // movi v14.2d, #0x0
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	MOVD R6, R7
-	MOVD R7, R8
-	ADD R3<<1, R8, R8
-	ADD R3<<0, R8, R8
-	MOVD 24(RSP), R9
+	MOVD 24(RSP), R7
+	MOVD R6, R8
+	MOVD R8, R9
+	ADD R3<<1, R9, R9
+	ADD R3<<0, R9, R9
 	MOVW 96(R0), R10
-loop5:
-	FLDPQ 0(R9), (F16, F17)
+loop6:
+	FLDPQ 0(R7), (F16, F17)
+	FLDPQ 0(R8), (F18, F19)
+	WORD $0x4e32ce00 // fmla v0.4s, v16.4s, v18.4s
+	WORD $0x4e33ce21 // fmla v1.4s, v17.4s, v19.4s
+	ADD R3<<0, R8, R19
+	FLDPQ 0(R19), (F18, F19)
+	WORD $0x4e32ce04 // fmla v4.4s, v16.4s, v18.4s
+	WORD $0x4e33ce25 // fmla v5.4s, v17.4s, v19.4s
+	ADD R3<<1, R8, R19
+	FLDPQ 0(R19), (F18, F19)
+	WORD $0x4e32ce08 // fmla v8.4s, v16.4s, v18.4s
+	WORD $0x4e33ce29 // fmla v9.4s, v17.4s, v19.4s
+	FLDPQ 0(R9), (F18, F19)
+	WORD $0x4e32ce0c // fmla v12.4s, v16.4s, v18.4s
+	WORD $0x4e33ce2d // fmla v13.4s, v17.4s, v19.4s
+	FLDPQ 32(R7), (F16, F17)
+	FLDPQ 32(R8), (F18, F19)
+	WORD $0x4e32ce02 // fmla v2.4s, v16.4s, v18.4s
+	WORD $0x4e33ce23 // fmla v3.4s, v17.4s, v19.4s
+	ADD R3<<0, R8, R19
+	FLDPQ 32(R19), (F18, F19)
+	WORD $0x4e32ce06 // fmla v6.4s, v16.4s, v18.4s
+	WORD $0x4e33ce27 // fmla v7.4s, v17.4s, v19.4s
+	ADD R3<<1, R8, R19
+	FLDPQ 32(R19), (F18, F19)
+	WORD $0x4e32ce0a // fmla v10.4s, v16.4s, v18.4s
+	WORD $0x4e33ce2b // fmla v11.4s, v17.4s, v19.4s
 	FLDPQ 32(R9), (F18, F19)
-	FLDPQ 0(R7), (F20, F21)
-	FLDPQ 32(R7), (F22, F23)
-	WORD $0x4e34ce00 // fmla v0.4s, v16.4s, v20.4s
-	WORD $0x4e35ce21 // fmla v1.4s, v17.4s, v21.4s
-	WORD $0x4e36ce42 // fmla v2.4s, v18.4s, v22.4s
-	WORD $0x4e37ce63 // fmla v3.4s, v19.4s, v23.4s
-	ADD R3<<0, R7, R19
-	FLDPQ 0(R19), (F20, F21)
-	ADD R3<<0, R7, R19
-	FLDPQ 32(R19), (F22, F23)
-	WORD $0x4e34ce04 // fmla v4.4s, v16.4s, v20.4s
-	WORD $0x4e35ce25 // fmla v5.4s, v17.4s, v21.4s
-	WORD $0x4e36ce46 // fmla v6.4s, v18.4s, v22.4s
-	WORD $0x4e37ce67 // fmla v7.4s, v19.4s, v23.4s
-	ADD R3<<1, R7, R19
-	FLDPQ 0(R19), (F20, F21)
-	ADD R3<<1, R7, R19
-	FLDPQ 32(R19), (F22, F23)
-	WORD $0x4e34ce08 // fmla v8.4s, v16.4s, v20.4s
-	WORD $0x4e35ce29 // fmla v9.4s, v17.4s, v21.4s
-	WORD $0x4e36ce4a // fmla v10.4s, v18.4s, v22.4s
-	WORD $0x4e37ce6b // fmla v11.4s, v19.4s, v23.4s
-	FLDPQ 0(R8), (F20, F21)
-	FLDPQ 32(R8), (F22, F23)
-	WORD $0x4e34ce0c // fmla v12.4s, v16.4s, v20.4s
-	WORD $0x4e35ce2d // fmla v13.4s, v17.4s, v21.4s
-	WORD $0x4e36ce4e // fmla v14.4s, v18.4s, v22.4s
-	WORD $0x4e37ce6f // fmla v15.4s, v19.4s, v23.4s
-	ADDS R2, R7
-	ADDS R2, R8
+	WORD $0x4e32ce0e // fmla v14.4s, v16.4s, v18.4s
+	WORD $0x4e33ce2f // fmla v15.4s, v17.4s, v19.4s
 	MOVD 32(RSP), R20
+	ADDS R20, R7
+	MOVD 40(RSP), R20
+	ADDS R20, R8
+	MOVD 40(RSP), R20
 	ADDS R20, R9
 	SUBS $0x00000001, R10
-	BGT loop5
+	BGT loop6
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -14402,46 +14740,47 @@ loop5:
 	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
 	MOVD 8(RSP), R21
 	CMP $0x03, R21
-	BNE case7
+	BNE case8
 	FMOVQ 0(R1), F1
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
-	JMP chosen6
-case7:
+	JMP chosen7
+case8:
 	FMOVQ F0, 0(R1)
-chosen6:
+chosen7:
 	ADDS $0x10, R1
 	ADD R3<<2, R6, R6
-	MOVD 48(RSP), R21
+	MOVD 56(RSP), R21
 	SUBS $0x00000004, R21
-	MOVD R21, 48(RSP)
-	JMP block3
-done4:
-block8:
-	MOVD 48(RSP), R21
+	MOVD R21, 56(RSP)
+	JMP block4
+done5:
+block9:
+	MOVD 56(RSP), R21
 	CMP $0x00000001, R21
-	BLT done9
+	BLT done10
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD R6, R7
-	MOVD 24(RSP), R8
+	MOVD 24(RSP), R7
+	MOVD R6, R8
 	MOVW 96(R0), R9
-loop10:
-	FLDPQ 0(R8), (F4, F5)
+loop11:
+	FLDPQ 0(R7), (F4, F5)
+	FLDPQ 0(R8), (F6, F7)
+	WORD $0x4e26cc80 // fmla v0.4s, v4.4s, v6.4s
+	WORD $0x4e27cca1 // fmla v1.4s, v5.4s, v7.4s
+	FLDPQ 32(R7), (F4, F5)
 	FLDPQ 32(R8), (F6, F7)
-	FLDPQ 0(R7), (F8, F9)
-	FLDPQ 32(R7), (F10, F11)
-	WORD $0x4e28cc80 // fmla v0.4s, v4.4s, v8.4s
-	WORD $0x4e29cca1 // fmla v1.4s, v5.4s, v9.4s
-	WORD $0x4e2accc2 // fmla v2.4s, v6.4s, v10.4s
-	WORD $0x4e2bcce3 // fmla v3.4s, v7.4s, v11.4s
-	ADDS R2, R7
+	WORD $0x4e26cc82 // fmla v2.4s, v4.4s, v6.4s
+	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
 	MOVD 32(RSP), R20
+	ADDS R20, R7
+	MOVD 40(RSP), R20
 	ADDS R20, R8
 	SUBS $0x00000001, R9
-	BGT loop10
+	BGT loop11
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -14453,30 +14792,29 @@ loop10:
 	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	MOVD 8(RSP), R21
 	CMP $0x03, R21
-	BNE case12
+	BNE case13
 	VLD1R (R1), [V1.S4]
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	FMOVS F0, 0(R1)
-	JMP chosen11
-case12:
+	JMP chosen12
+case13:
 	FMOVS F0, 0(R1)
-chosen11:
+chosen12:
 	ADDS $0x04, R1
 	ADD R3<<0, R6, R6
+	MOVD 56(RSP), R21
+	SUBS $0x00000001, R21
+	MOVD R21, 56(RSP)
+	JMP block9
+done10:
+	MOVD 24(RSP), R21
+	ADDS R2, R21
+	MOVD R21, 24(RSP)
 	MOVD 48(RSP), R21
 	SUBS $0x00000001, R21
 	MOVD R21, 48(RSP)
-	JMP block8
-done9:
-	MOVW 100(R0), R6
-	LSL $0x02, R6
-	MOVD 24(RSP), R21
-	ADDS R6, R21
-	MOVD R21, 24(RSP)
-	MOVD 40(RSP), R21
-	SUBS $0x00000001, R21
-	MOVD R21, 40(RSP)
-	BGT loop2
+	JMP block2
+done3:
 	RET
 
 TEXT ·splatNEON(SB), NOSPLIT|NOFRAME, $0-16
