@@ -33,8 +33,8 @@ type measurement struct {
 	Train   float64 `json:"train_s"`
 	Score   float64 // the environment's objective, as a mean over the seeds
 
-	wall, peakMegabytes float64
-	warm                *measurement // on a GPU, the same run with a full cache
+	wall, cpu, peakMegabytes float64
+	warm                     *measurement // on a GPU, the same run with a full cache
 }
 
 func median(runs []measurement) measurement {
@@ -77,6 +77,7 @@ func (o options) timed(ctx context.Context, cores int, environment []string, com
 		return m, nil, cmp.Or(ctx.Err(), fmt.Errorf("%s: %w\n%s", name, err, &stderr))
 	}
 	m.wall = time.Since(began).Seconds()
+	m.cpu = (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 	m.peakMegabytes = float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
 	return m, output, nil
 }

@@ -10,8 +10,8 @@ import (
 
 // scale times each workload three ways. Every figure is of the whole process.
 func (o options) scale(ctx context.Context, out io.Writer, workloads []workload) error {
-	const row = "%-22s %6v %6v %9s %8s  %s\n"
-	fmt.Fprintf(out, row, "work", "seeds", "cores", "result s", "peak MB", "")
+	const row = "%-22s %6v %6v %9s %7s %5s %8s  %s\n"
+	fmt.Fprintf(out, row, "work", "seeds", "cores", "result s", "CPU s", "busy", "peak MB", "")
 	for _, few := range workloads {
 		many := few
 		many.seeds *= 10
@@ -36,8 +36,16 @@ func (o options) scale(ctx context.Context, out io.Writer, workloads []workload)
 			fmt.Sprintf("%.2f× the time and %.2f× the memory", more.wall/two.wall, more.peakMegabytes/two.peakMegabytes),
 		}
 		for i, m := range [...]measurement{one, two, more} {
-			fmt.Fprintf(out, row, few.name(), setups[i].seeds, setups[i].cores, fixed(m.wall, 2), fixed(m.peakMegabytes, 0), notes[i])
+			busy := percent(m.cpu / m.wall / float64(setups[i].cores))
+			fmt.Fprintf(out, row, few.name(), setups[i].seeds, setups[i].cores,
+				fixed(m.wall, 2), fixed(m.cpu, 2), busy, fixed(m.peakMegabytes, 0), notes[i])
 		}
 	}
+	fmt.Fprint(out, scalingLegend)
 	return nil
 }
+
+const scalingLegend = `
+CPU s  the time that all cores spent on it; if two take more than one for the same seeds, each core was slower
+busy   that as a share of the cores' time; the rest is what shoal left idle
+`
