@@ -74,7 +74,9 @@ func exampleNames() []string {
 func exampleList() string {
 	var lines []string
 	for _, e := range configs.Examples() {
-		lines = append(lines, fmt.Sprintf("  %-18s %s", e.Name, e.Summary()))
+		if !strings.HasPrefix(e.Name, "bench/") {
+			lines = append(lines, fmt.Sprintf("  %-18s %s", e.Name, e.Summary()))
+		}
 	}
-	return strings.Join(lines, "\n")
+	return strings.Join(lines, "\n") + "\n\nThe benchmarks' studies are there too, as in bench/ppo-64."
 }
