@@ -34,7 +34,7 @@ func All(workers int) []*Executor {
 	return all
 }
 
-// Name is "cpu" and the set of kernels: avx512, avx2 or go.
+// Name is "cpu" and the set of kernels: avx512, avx2, neon or go.
 func (e *Executor) Name() string { return fmt.Sprintf("cpu (%s)", e.kernels.Name) }
 
 // Workers is the number of sessions to run at once.
