@@ -301,7 +301,7 @@ func (f *Folder) Writing() bool { return f.dir.Writing() }
 // nothing was computed in it.
 func (f *Folder) Close() error {
 	err := f.dir.Unlock()
-	if f.created && f.shard.Whole() && !f.dir.HasWork() {
+	if f.created && f.shard.Whole() && f.dir.IsEmpty() {
 		f.dir.Erase(manifestFile)
 	}
 	return err

@@ -170,7 +170,7 @@ func TestShardsShareTheSolvingAndLeaveNoneToTheMerge(t *testing.T) {
 
 func TestAStoppedRunKeepsTheMarketsThatItSolved(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	solved, dir, c := solving(t, cancel), t.TempDir(), wagesOf(t, "[1, 2, 4]", "workers=1")
+	solved, dir, c := solving(t, cancel), filepath.Join(t.TempDir(), "new"), wagesOf(t, "[1, 2, 4]", "workers=1")
 	if _, _, err := attempt(ctx, c, dir, study.Shard{}, cpu.New(1)); !errors.Is(err, context.Canceled) {
 		t.Fatal(err)
 	}

@@ -90,8 +90,13 @@ func (d *Dir) Damaged() []string {
 }
 
 // HasWork reports whether any seed was ever computed in the folder.
-func (d *Dir) HasWork() bool {
-	for _, sub := range []string{Policies, Scores, checkpoints} {
+func (d *Dir) HasWork() bool { return d.hasPieces(Policies, Scores, checkpoints) }
+
+// IsEmpty reports whether nothing at all has been computed: no seed, and no optimum.
+func (d *Dir) IsEmpty() bool { return !d.HasWork() && !d.hasPieces(Optima) }
+
+func (d *Dir) hasPieces(subs ...string) bool {
+	for _, sub := range subs {
 		entries, _ := readDir(filepath.Join(d.Path, sub))
 		if slices.ContainsFunc(entries, func(e os.DirEntry) bool { return pieceName.MatchString(e.Name()) }) {
 			return true

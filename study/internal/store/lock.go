@@ -150,8 +150,8 @@ func (d *Dir) Unlock() error {
 	return d.lock.file.Close()
 }
 
-// Erase removes what Lock and KeepInput made, the optima and the named files, from a folder
-// in which no seed was computed. The folder itself goes if nothing else is in it.
+// Erase removes what Lock and KeepInput made, and the named files, from a folder
+// in which nothing was computed. The folder itself goes if nothing else is in it.
 func (d *Dir) Erase(names ...string) {
 	for _, name := range append(names, writers, inputs, Starts, Optima) {
 		_ = os.RemoveAll(filepath.Join(d.Path, name)) // what stays does no harm

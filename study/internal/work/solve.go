@@ -2,6 +2,7 @@ package work
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/shoal-rl/shoal/study/internal/store"
 )
@@ -41,19 +42,37 @@ func solversOf(agents []Agent) (solvers []Solver) {
 	return solvers
 }
 
+// savedOptima are those of one environment, with the version that found them. Another version
+// solves again, since its exact scores are shares of its own optima.
+type savedOptima struct {
+	Version string          `json:"version"`
+	Optima  json.RawMessage `json:"optima"`
+}
+
+// checkOptima reads the solvers' files, so that any damage is noted.
+func checkOptima(dir *store.Dir, solvers []Solver) error {
+	for _, solver := range solvers {
+		if _, err := store.ReadJSON[savedOptima](dir, store.Optima, solver.Key()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // readOptima hands each solver the optima that the folder has of it, and returns those that have none.
-func readOptima(dir *store.Dir, solvers []Solver) (unsolved []Solver, err error) {
-	if dir == nil {
+func (s *scheduler) readOptima(solvers []Solver) (unsolved []Solver, err error) {
+	if s.Dir == nil {
 		return solvers, nil
 	}
 	for _, solver := range solvers {
-		saved, err := store.ReadJSON[json.RawMessage](dir, store.Optima, solver.Key())
+		saved, err := store.ReadJSON[savedOptima](s.Dir, store.Optima, solver.Key())
 		if err != nil {
 			return nil, err
 		}
-		if saved == nil {
+		i := slices.IndexFunc(saved, func(o savedOptima) bool { return o.Version == s.Version })
+		if i < 0 {
 			unsolved = append(unsolved, solver)
-		} else if err := solver.Solved(saved[0]); err != nil {
+		} else if err := solver.Solved(saved[i].Optima); err != nil {
 			return nil, err
 		}
 	}
@@ -69,7 +88,7 @@ func (s *scheduler) solve(solvers []Solver) error {
 			own = append(own, solver)
 		}
 	}
-	unsolved, err := readOptima(s.Dir, own)
+	unsolved, err := s.readOptima(own)
 	if err != nil || len(unsolved) == 0 {
 		return err
 	}
@@ -95,7 +114,7 @@ func (s *scheduler) solve(solvers []Solver) error {
 func (s *scheduler) solveOne(solver Solver) error {
 	optima, err := solver.Solve()
 	if err == nil && s.Dir != nil {
-		err = s.Dir.PutJSON(store.Optima, solver.Key(), optima)
+		err = s.Dir.PutJSON(store.Optima, solver.Key(), savedOptima{s.Version, optima})
 	}
 	if err != nil {
 		return err

@@ -32,7 +32,7 @@ type Status struct {
 // ReadStatus checks every saved piece of the jobs and their optima, and computes nothing.
 func ReadStatus(ctx context.Context, agents []Agent, dir *store.Dir, seeds, shards, cores int) (Status, error) {
 	status := Status{Agents: make([]Count, len(agents)), Unfinished: make([]bool, max(1, shards))}
-	if _, err := readOptima(dir, solversOf(agents)); err != nil {
+	if err := checkOptima(dir, solversOf(agents)); err != nil {
 		return status, err
 	}
 	var (
