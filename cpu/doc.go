@@ -6,6 +6,7 @@
 // nearest cache and nothing is allocated while a program runs.
 //
 // A session of a module with rows holds one seed, whose rows fill the vector
-// lanes, or its features if the rows are few. A session of a one-row module holds up to 256 seeds, one to a lane.
-// Lanes never mix across seeds, so neither grouping changes a result.
+// lanes, or its features if the rows are few. A session of a one-row module holds
+// up to 256 seeds, one to a lane. Lanes never mix across seeds, so neither
+// grouping changes a result.
 package cpu

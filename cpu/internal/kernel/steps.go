@@ -110,7 +110,8 @@ func (l *stepList) repeat(steps, words, strips int) {
 // call ends the list, and returns the call that runs it.
 func (l *stepList) call() Call {
 	l.add(l.code.Return)
-	c := Call{Run: l.enter, A: Operand{Ptr: unsafe.Pointer(&l.list[0])}, B: Operand{Ptr: unsafe.Pointer(l)}, M: int32(len(l.list))}
+	// B keeps the list and its memory alive.
+	c := Call{Run: l.enter, A: Operand{Ptr: unsafe.Pointer(&l.list[0])}, B: Operand{Ptr: unsafe.Pointer(l)}}
 	if len(l.moving) > 0 {
 		c.Run = moveAndEnter
 	}
