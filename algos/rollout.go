@@ -89,9 +89,6 @@ func newRollout(m *graph.Module, env envs.Env, keys Rollouts, u envs.Utility, d 
 		laterValue:     m.Float("rollout.later-value", keys.Envs),
 		laterAdvantage: m.Float("rollout.later-advantage", keys.Envs),
 	}
-	if spec.Limit > 0 && r.valuesLater() {
-		r.cutoffs = memory{m.Scratch("rollout.cutoffs", keys.Horizon, keys.Envs, new(cutoff).record(spec).size())}
-	}
 	if spec.Controls != nil {
 		r.popArt = models.NewPopArt(m, "returns", r.net.Critic)
 	}
@@ -169,6 +166,9 @@ func (r *rollout) valueLoss(old experience) graph.Expr {
 
 // collect samples actions from the policy for the whole horizon.
 func (r *rollout) collect(s *graph.Steps) {
+	if r.spec.Limit > 0 && r.valuesLater() {
+		r.cutoffs = memory{s.Module().Scratch("rollout.cutoffs", r.Horizon, r.Envs, new(cutoff).record(r.spec).size())}
+	}
 	s.Loop(r.Horizon, func(t *graph.Buffer) {
 		s.Block(func(b *graph.Block) {
 			e := experience{obs: r.vector.Observe(b)}

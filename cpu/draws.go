@@ -23,16 +23,15 @@ func (p *pass) drawTogether() (rest []*ir.Node) {
 	}
 	args := make([]kernel.Operand, len(draws[0].Args))
 	for i, arg := range draws[0].Args {
-		args[i] = kernel.At(kernel.Aligned(kernel.Lanes))
+		words := kernel.Aligned(kernel.Lanes)
+		args[i] = kernel.At(words)
 		if arg.Op != ir.Const {
 			p.emit(kernel.Broadcast(args[i], len(draws), p.home(arg)))
 			continue
 		}
-		words := kernel.Aligned(kernel.Lanes)
 		for lane, n := range draws {
 			words[lane] = n.Args[i].Data[0]
 		}
-		args[i] = kernel.At(words)
 	}
 	bits := kernel.At(kernel.Aligned(kernel.Lanes))
 	p.emit(kernel.Map(ir.Threefry, bits, len(draws), args...))

@@ -14,9 +14,13 @@ func (p *pass) nextGroup(nodes []*ir.Node) (size int, compile func()) {
 	if p.feedLast(nodes, 2) && p.canFinish(nodes[0], nodes[1]) {
 		return 2, func() { p.dense(nodes[0], nodes[1]) }
 	}
+	alone := func() { p.node(nodes[0]) }
+	if nodes[0].Op != ir.Map || !p.kernels.HasChains() {
+		return 1, alone
+	}
 	for i, chain := range kernel.Chains {
 		size := chain.Functions()
-		if !p.kernels.HasChains() || !p.feedLast(nodes, size) {
+		if !p.feedLast(nodes, size) {
 			continue
 		}
 		n, m := nodes[size-1], match{pass: p, inner: nodes[:size-1], operands: make([]*ir.Node, chain.Operands())}
@@ -24,7 +28,7 @@ func (p *pass) nextGroup(nodes []*ir.Node) (size int, compile func()) {
 			return size, func() { p.mapNode(n, m.operands, kernel.Formula(ir.NumFns)+kernel.Formula(i)) }
 		}
 	}
-	return 1, func() { p.node(nodes[0]) }
+	return 1, alone
 }
 
 // feedLast reports whether the first nodes, of one size, end in a map, and those before it are used just once.

@@ -16,11 +16,11 @@ func mapCall(n *ir.Node, f kernel.Formula, dst kernel.Operand, words int, args [
 
 // mapNode computes n by a formula of the operands.
 func (p *pass) mapNode(n *ir.Node, operands []*ir.Node, f kernel.Formula) {
-	isFlat := p.mapsFlat(n, operands)
+	term, isFlat := f.Term(), p.mapsFlat(n, operands)
 	args := make([]kernel.Operand, len(operands))
 	for i, arg := range operands {
 		switch {
-		case f.Term().IsScalar(i):
+		case term.IsScalar(i):
 			args[i] = p.home(arg)
 			args[i].Wrap = 0
 		case arg.Size != n.Size:

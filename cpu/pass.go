@@ -12,10 +12,12 @@ type pass struct {
 	lanes, used  int // of a tile; the lanes beyond used hold anything
 
 	calls []kernel.Call
+	// A value may have any of three forms at once, which are made as its users need them.
+	// Each holds its own memory until the value's last use.
 	live  map[*ir.Node]tile
-	flat  map[*ir.Node]flat   // of a pass with few rows; a value may have both forms
-	picks map[*ir.Node]picked // views that have not been copied
-	uses  map[*ir.Node]int    // still to come
+	flat  map[*ir.Node]flat
+	picks map[*ir.Node]picked
+	uses  map[*ir.Node]int // still to come
 	// temporary is scratch for the node being compiled.
 	temporary lease
 }
@@ -114,7 +116,7 @@ func (p *pass) feature(t tile, i int) kernel.Operand {
 func (p *pass) following(memory kernel.Operand, stride int) kernel.Operand {
 	memory = offsetBy(memory, p.first*stride)
 	if p.tiles > 1 {
-		memory.Step = int32(p.lanes * stride)
+		memory.TileStride = int32(p.lanes * stride)
 	}
 	return memory
 }

@@ -18,7 +18,7 @@ type record struct {
 	of      reflect.Type
 }
 
-// field is the memory of a field, such as "A", "Step".
+// field is the memory of a field, such as "A", "TileStride".
 func (r record) field(path ...string) Mem {
 	t, offset := r.of, 0
 	for _, name := range path {
@@ -72,7 +72,7 @@ func (c call) bytes(path ...string) register {
 
 // address is where an operand is in this tile.
 func (c call) address(operand string) register {
-	p := c.bytes(operand, "Step")
+	p := c.bytes(operand, "TileStride")
 	asm.IMULQ(tile(), p)
 	asm.ADDQ(c.field(operand, "Ptr"), p)
 	return p

@@ -6,20 +6,21 @@ import (
 	"github.com/shoal-rl/shoal/graph/ir"
 )
 
-// Fuse returns calls to the same effect, in which each run of maps and small moves is one list of steps.
+// Fuse returns calls to the same effect, in which each run of maps, small moves and products
+// of one row is one list of steps. Short calls may change their order.
 //
 // Long neighbouring maps of one length also share a loop, so that a strip of words passes
 // through them all while it is in the nearest cache.
 func (s *Set) Fuse(calls []Call) (fused []Call) {
 	calls = s.reorder(calls)
 	for len(calls) > 0 {
-		if !s.hasStep(calls[0]) {
+		if !s.hasStep(&calls[0]) {
 			fused = append(fused, calls[0])
 			calls = calls[1:]
 			continue
 		}
 		list := &stepList{steps: s.steps, products: s.Products}
-		for len(calls) > 0 && s.hasStep(calls[0]) {
+		for len(calls) > 0 && s.hasStep(&calls[0]) {
 			n := s.loopLength(calls)
 			list.addCalls(calls[:n])
 			calls = calls[n:]
@@ -29,7 +30,7 @@ func (s *Set) Fuse(calls []Call) (fused []Call) {
 	return fused
 }
 
-func (s *Set) hasStep(c Call) bool {
+func (s *Set) hasStep(c *Call) bool {
 	return s.steps != nil && c.op != other && (c.op != mapOp || s.steps.code.Narrow[c.formula] != 0)
 }
 
@@ -42,33 +43,39 @@ func (s *Set) loopLength(calls []Call) int {
 	if first.op != mapOp || first.N <= strip {
 		return 1
 	}
-	n := 1
-	for ; n < min(len(calls), longestLoop); n++ {
-		c := calls[n]
-		if c.op != mapOp || !s.hasStep(c) || c.N != first.N || slices.ContainsFunc(calls[:n], c.crosses) {
+	var loop []footprint
+	for _, c := range calls[:min(len(calls), longestLoop)] {
+		if c.op != mapOp || !s.hasStep(&c) || c.N != first.N {
 			break
 		}
+		next := footprint{c.operands(), c.spans()}
+		if slices.ContainsFunc(loop, func(earlier footprint) bool { return earlier.disturbs(next) || next.disturbs(earlier) }) {
+			break
+		}
+		loop = append(loop, next)
 	}
-	return n
+	return len(loop)
+}
+
+// A footprint is a map's operands with their spans, Dst first.
+type footprint struct {
+	operands []Operand
+	spans    []span
+}
+
+// disturbs reports whether a map writes a word that another uses at another position.
+func (f footprint) disturbs(other footprint) bool {
+	for i, o := range other.operands {
+		if o != f.operands[0] && f.spans[0].overlaps(other.spans[i]) {
+			return true
+		}
+	}
+	return false
 }
 
 // operands lists those of a map, Dst first.
 func (c *Call) operands() []Operand {
 	return []Operand{c.Dst, c.A, c.B, c.C, c.D}[:1+arities[c.formula]]
-}
-
-// crosses reports whether one of two maps writes a word that the other uses at another position.
-func (c Call) crosses(other Call) bool {
-	writesInto := func(writer, user Call) bool {
-		written, used := writer.spans()[0], user.spans()
-		for i, o := range user.operands() {
-			if o != writer.Dst && written.overlaps(used[i]) {
-				return true
-			}
-		}
-		return false
-	}
-	return writesInto(c, other) || writesInto(other, c)
 }
 
 // from is the operand's words from a position on.

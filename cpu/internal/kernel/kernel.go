@@ -20,10 +20,10 @@ type Func func(c *Call, tile int)
 // An Operand is memory that a call reads or writes.
 type Operand struct {
 	Ptr unsafe.Pointer
-	// Step is the number of words from one tile to the next: 0 for scratch.
-	Step int32
+	// TileStride is the number of words from one tile to the next: 0 for scratch.
+	TileStride int32
 	// Wrap masks the position in an argument of a map, which repeats its start:
-	// −1 for no repeat, or a power of two less one, of at least a vector.
+	// −1 for no repeat, or a power of two less one, of at least a vector. A chain's scalar has 0.
 	Wrap int32
 }
 
@@ -109,7 +109,9 @@ var laneNumbers = [Lanes]int32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14,
 type vector = [Lanes]float32
 
 // at is the address of word i of the operand in a tile.
-func (o *Operand) at(tile, i int) unsafe.Pointer { return unsafe.Add(o.Ptr, 4*(tile*int(o.Step)+i)) }
+func (o *Operand) at(tile, i int) unsafe.Pointer {
+	return unsafe.Add(o.Ptr, 4*(tile*int(o.TileStride)+i))
+}
 
 func (o *Operand) vector(tile, i int) *vector { return (*vector)(o.at(tile, i)) }
 

@@ -2,7 +2,8 @@ package kernel
 
 import "slices"
 
-// A span is the addresses that a call uses of an operand, in the first tile.
+// A span is the addresses that a call uses of an operand, in the first tile. That stands for all
+// tiles, since a stage that writes some memory reads only the same rows of it.
 type span struct{ start, end uintptr }
 
 func (s span) overlaps(other span) bool { return s.start < other.end && other.start < s.end }
@@ -15,7 +16,7 @@ func (o Operand) span(words int32) span {
 }
 
 // spans lists those of a call that a step can run, that of Dst first.
-func (c *Call) spans() (spans []span) {
+func (c *Call) spans() []span {
 	vectors := (c.N + Lanes - 1) / Lanes * Lanes
 	switch c.op {
 	case moveOp:
@@ -29,8 +30,10 @@ func (c *Call) spans() (spans []span) {
 	case rowProductOp:
 		return []span{c.Dst.span(c.N), c.A.span(c.K), c.B.span(c.K * c.BK), c.C.span(c.N)}
 	}
-	for _, o := range c.operands() {
-		spans = append(spans, o.span(vectors))
+	operands := c.operands()
+	spans := make([]span, len(operands))
+	for i, o := range operands {
+		spans[i] = o.span(vectors)
 	}
 	return spans
 }
@@ -40,7 +43,8 @@ const mostOrdered = 192
 
 // reorder brings short calls of one kind together, wherever that leaves their effect as it is.
 // A step that is followed by its like takes a branch, which is several times quicker than a jump to another.
-func (s *Set) reorder(calls []Call) (ordered []Call) {
+func (s *Set) reorder(calls []Call) []Call {
+	ordered := make([]Call, 0, len(calls))
 	for len(calls) > 0 {
 		n := 0
 		for n < min(len(calls), mostOrdered) && calls[n].op != other && calls[n].N <= Block {
@@ -51,7 +55,7 @@ func (s *Set) reorder(calls []Call) (ordered []Call) {
 			calls = calls[1:]
 			continue
 		}
-		ordered = append(ordered, s.byKind(calls[:n])...)
+		ordered = s.appendByKind(ordered, calls[:n])
 		calls = calls[n:]
 	}
 	return ordered
@@ -59,7 +63,7 @@ func (s *Set) reorder(calls []Call) (ordered []Call) {
 
 // A task is a call with its place among others.
 type task struct {
-	Call
+	*Call
 	later   []*task // which must wait for it
 	waiting int     // for so many
 	depth   int     // the longest run of tasks that wait for it in turn
@@ -67,9 +71,9 @@ type task struct {
 
 func tasksOf(calls []Call) []*task {
 	tasks, spans := make([]*task, len(calls)), make([][]span, len(calls))
-	for i, c := range slices.Backward(calls) {
-		t := &task{Call: c}
-		tasks[i], spans[i] = t, c.spans()
+	for i := range slices.Backward(calls) {
+		t := &task{Call: &calls[i]}
+		tasks[i], spans[i] = t, t.spans()
 		for j := i + 1; j < len(calls); j++ {
 			if slices.ContainsFunc(spans[j], spans[i][0].overlaps) || slices.ContainsFunc(spans[i], spans[j][0].overlaps) {
 				t.later = append(t.later, tasks[j])
@@ -82,14 +86,14 @@ func tasksOf(calls []Call) []*task {
 }
 
 // alike reports whether two calls have the same step, or both have none and so interrupt a list of steps.
-func (s *Set) alike(a, b Call) bool {
+func (s *Set) alike(a, b *Call) bool {
 	return a.op == b.op && (a.formula == b.formula || !s.hasStep(a) && !s.hasStep(b))
 }
 
-// byKind goes on with one kind of call for as long as one is ready. It then takes the
+// appendByKind goes on with one kind of call for as long as one is ready. It then takes the
 // deepest, so that those which can wait gather more of their kind.
-func (s *Set) byKind(calls []Call) (ordered []Call) {
-	var last Call
+func (s *Set) appendByKind(ordered, calls []Call) []Call {
+	last := &Call{}
 	for tasks := tasksOf(calls); len(tasks) > 0; {
 		best := 0 // the earliest is always ready
 		for i, t := range tasks {
@@ -105,7 +109,7 @@ func (s *Set) byKind(calls []Call) (ordered []Call) {
 			t.waiting--
 		}
 		last = tasks[best].Call
-		ordered = append(ordered, last)
+		ordered = append(ordered, *last)
 		tasks = slices.Delete(tasks, best, best+1)
 	}
 	return ordered

@@ -65,7 +65,7 @@ func (l *stepList) add(code uintptr, operands ...Operand) {
 	for slot, o := range operands {
 		s.addresses()[slot] = uintptr(o.Ptr)
 		l.memory = append(l.memory, o.Ptr)
-		if o.Step != 0 {
+		if o.TileStride != 0 {
 			l.moving = append(l.moving, movingOperand{len(l.list), slot, o})
 		}
 	}
