@@ -98,3 +98,10 @@ func TestFLOPsAreThoseOfTheLayers(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestAProcessIsNotChargedForItsParentsMemory(t *testing.T) {
+	m, _, err := options{}.timed(t.Context(), 0, nil, "sleep", "0.5")
+	if err != nil || m.peakMegabytes <= 0 || m.peakMegabytes > 10 {
+		t.Errorf("sleep took %v MB (%v)", m.peakMegabytes, err)
+	}
+}

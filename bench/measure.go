@@ -15,7 +15,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -68,18 +67,22 @@ func (o options) timed(ctx context.Context, cores int, environment []string, com
 			return m, nil, err
 		}
 	}
-	var stderr bytes.Buffer
+	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
 	cmd.Env = append(os.Environ(), environment...)
-	cmd.Stderr = &stderr
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	began := time.Now()
-	if output, err = cmd.Output(); err != nil {
+	if err = cmd.Start(); err == nil {
+		peak := watchMemory(cmd.Process.Pid)
+		err = cmd.Wait()
+		m.wall = time.Since(began).Seconds()
+		m.peakMegabytes = peak()
+	}
+	if err != nil {
 		return m, nil, cmp.Or(ctx.Err(), fmt.Errorf("%s: %w\n%s", name, err, &stderr))
 	}
-	m.wall = time.Since(began).Seconds()
 	m.cpu = (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
-	m.peakMegabytes = float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
-	return m, output, nil
+	return m, stdout.Bytes(), nil
 }
 
 // cores is how many shoal has in a comparison. Beside a GPU it is 0, for all of them, as the peer has.
