@@ -21,50 +21,53 @@ func (o *Operand) plainLanes(tile, i int) *plainLanes { return (*plainLanes)(o.a
 func product(c *Call, tile int) {
 	for i := range int(c.M) {
 		for lane := 0; lane < int(c.N); lane += plainWidth {
-			sums := c.addTerms(c.firstSums(tile, i, lane), c.A.at(tile, i*int(c.AI)), c.B.at(tile, lane))
 			at := i*int(c.DstI) + lane
-			for l, sum := range sums {
-				*c.Dst.float(tile, at+l) = c.finished(sum, tile, at+l)
-			}
+			sums := c.Dst.plainLanes(tile, at)
+			c.startSums(sums, tile, i, lane)
+			c.addTerms(sums, c.A.at(tile, i*int(c.AI)), c.B.at(tile, lane))
+			c.finishSums(sums, tile, at)
 		}
 	}
 }
 
-func (c *Call) firstSums(tile, i, lane int) (sums plainLanes) {
+func (c *Call) startSums(sums *plainLanes, tile, i, lane int) {
 	switch {
 	case c.Start == Bias:
-		for l := range sums {
-			sums[l] = *c.C.float(tile, i)
-		}
+		b := *c.C.float(tile, i)
+		*sums = plainLanes{b, b, b, b, b, b, b, b}
 	case c.Start == LaneBias:
-		sums = *c.C.plainLanes(tile, lane)
-	case c.continues(tile):
-		sums = *c.Dst.plainLanes(tile, i*int(c.DstI)+lane)
+		*sums = *c.C.plainLanes(tile, lane)
+	case !c.continues(tile):
+		*sums = plainLanes{}
 	}
-	return sums
 }
 
-func (c *Call) addTerms(s plainLanes, as, bs unsafe.Pointer) plainLanes {
+func (c *Call) addTerms(s *plainLanes, as, bs unsafe.Pointer) {
 	s0, s1, s2, s3, s4, s5, s6, s7 := s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7]
+	aStep, bStep := 4*int(c.AK), 4*int(c.BK)
 	for k := range int(c.K) {
-		a, b := *(*float32)(unsafe.Add(as, 4*k*int(c.AK))), (*plainLanes)(unsafe.Add(bs, 4*k*int(c.BK)))
+		a, b := *(*float32)(unsafe.Add(as, k*aStep)), (*plainLanes)(unsafe.Add(bs, k*bStep))
 		s0, s1, s2, s3 = s0+a*b[0], s1+a*b[1], s2+a*b[2], s3+a*b[3]
 		s4, s5, s6, s7 = s4+a*b[4], s5+a*b[5], s6+a*b[6], s7+a*b[7]
 	}
-	return plainLanes{s0, s1, s2, s3, s4, s5, s6, s7}
+	*s = plainLanes{s0, s1, s2, s3, s4, s5, s6, s7}
 }
 
-func (c *Call) finished(sum float32, tile, at int) float32 {
+func (c *Call) finishSums(sums *plainLanes, tile, at int) {
 	switch c.Finish {
 	case ReLU:
-		return gate(sum, sum)
+		for l, sum := range sums {
+			sums[l] = gate(sum, sum)
+		}
 	case ReLUGrad:
-		return gate(*c.D.float(tile, at), sum)
+		for l, y := range c.D.plainLanes(tile, at) {
+			sums[l] = gate(y, sums[l])
+		}
 	case TanhGrad:
-		y := *c.D.float(tile, at)
-		return (1 - y*y) * sum
+		for l, y := range c.D.plainLanes(tile, at) {
+			sums[l] *= 1 - y*y
+		}
 	}
-	return sum
 }
 
 // laneSums is the sum over k for outputs i and j.
