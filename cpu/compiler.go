@@ -148,6 +148,9 @@ func (c *compiler) compileStage(from *ir.Stage) {
 // features is the number of elements that a value has in each row.
 func (s *stage) features(n *ir.Node) int { return n.Size / s.Rows }
 
+// singleRow reports whether the stage has one row of one seed, and so nothing else for its lanes.
+func (s *stage) singleRow() bool { return s.Rows == 1 && !s.oneRow }
+
 // tiled reports whether a value's home is laid out as its tiles are.
 func (s *stage) tiled(n *ir.Node) bool { return s.oneRow || n.Size == s.Rows }
 

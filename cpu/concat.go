@@ -15,7 +15,7 @@ type place struct {
 func (s *stage) findPlaces() {
 	s.places = map[*ir.Node]place{}
 	for _, n := range s.Nodes {
-		if n.Op != ir.Concat || n.Outer != s.Rows || s.isShortRow(n) || s.atHome(n) {
+		if n.Op != ir.Concat || n.Outer != s.Rows || s.singleRow() || s.atHome(n) {
 			continue
 		}
 		feature := 0
@@ -44,13 +44,13 @@ func (p *pass) concatTile(n *ir.Node) tile {
 }
 
 func (p *pass) concat(n *ir.Node) {
+	if p.singleRow() {
+		p.flat[n] = p.flatConcat(n)
+		return
+	}
 	parts := make([]tile, len(n.Args))
 	for i, arg := range n.Args {
 		parts[i] = p.rows(arg)
-	}
-	if p.isShortRow(n) {
-		p.flat[n] = p.flatConcat(n, parts)
-		return
 	}
 	dst, at := p.concatTile(n), 0
 	for outer := range n.Outer / p.Rows {
@@ -64,20 +64,17 @@ func (p *pass) concat(n *ir.Node) {
 	}
 }
 
-// isShortRow reports whether a value is a single row of a few words.
-func (s *stage) isShortRow(n *ir.Node) bool { return s.Rows == 1 && !s.oneRow && n.Size <= fewWords }
-
-// flatConcat joins the words of a short row.
-func (p *pass) flatConcat(n *ir.Node, parts []tile) flat {
-	dst, at := p.flatResult(n), 0
-	for outer := range n.Outer {
-		for i, part := range parts {
-			features := n.Args[i].Size / n.Outer
-			for feature := range features {
-				p.emit(kernel.Move(offsetBy(dst.Operand, at), p.feature(part, outer*features+feature)))
-				at++
-			}
+// flatConcat joins the parts of a single row. A copy may run past the end of its part, where the next part overwrites it.
+func (p *pass) flatConcat(n *ir.Node) flat {
+	dst := p.flatResult(n)
+	to := dst.Operand
+	for _, part := range n.Args {
+		if from, ok := p.flatForm(part); ok && part.Size > 1 {
+			p.emit(kernel.Map(ir.Copy, to, part.Size, from.Operand))
+		} else {
+			p.moveRows(to, p.full(part))
 		}
+		to = offsetBy(to, part.Size)
 	}
 	return dst
 }

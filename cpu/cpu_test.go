@@ -63,10 +63,12 @@ func TestARowsOutputsDoNotDependOnItsBatch(t *testing.T) {
 		m := graph.NewModule()
 		m.Float("large", 1<<18) // so that even a single row is not run with seeds in the lanes
 		p := testutil.Output(m, "outputs", func(b *graph.Block) graph.Expr {
-			x := b.Random("inputs", 0).Normal(rows, 4)
-			for i, width := range []int{64, 20, 3} {
+			inputs := b.Random("inputs", 0).Normal(rows, 4)
+			x := inputs
+			for i, width := range []int{64, 20, 300, 3} {
 				weights, bias := b.Random(fmt.Sprint("weights", i), 0), b.Random(fmt.Sprint("bias", i), 0)
-				x = x.ReLU().MatMul(weights.Normal(x.Dim(1), width)).Add(bias.Normal(width))
+				x = graph.Concat(1, x.ReLU(), inputs, x) // as a recurrent cell joins its inputs and its state
+				x = x.MatMul(weights.Normal(x.Dim(1), width)).Add(bias.Normal(width))
 			}
 			return x
 		})

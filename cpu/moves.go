@@ -72,12 +72,19 @@ func (p *pass) store(memory kernel.Operand, t tile) {
 			Run: p.kernels.Transpose, Dst: p.following(memory, t.features), DstJ: int32(t.features), A: t.Operand,
 			AI: int32(p.lanes), M: int32(t.features), N: int32(p.used),
 		})
-	case t.features*p.used <= fewWords:
-		for i := range t.features * p.used {
-			p.emit(kernel.Move(offsetBy(p.following(memory, t.features), i), offsetBy(p.feature(t, i%t.features), i/t.features)))
-		}
 	default:
+		p.moveRows(memory, t)
+	}
+}
+
+// moveRows writes a tile to row-major memory word by word, and nothing beyond its end.
+func (p *pass) moveRows(memory kernel.Operand, t tile) {
+	if t.features*p.used > fewWords {
 		p.emit(p.unload(memory, t))
+		return
+	}
+	for i := range t.features * p.used {
+		p.emit(kernel.Move(offsetBy(p.following(memory, t.features), i), offsetBy(p.feature(t, i%t.features), i/t.features)))
 	}
 }
 

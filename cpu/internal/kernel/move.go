@@ -4,6 +4,7 @@ import "unsafe"
 
 // The kernels here only move words, and every set shares the exported ones. N counts the rows
 // in use and M the features. An index is clamped to the K entries of its table.
+// Load and Store put the longer of the two in their inner loop.
 
 func (c *Call) entry(index uint32) int { return int(min(max(int32(index), 0), c.K-1)) }
 
@@ -28,17 +29,33 @@ func strided(dst unsafe.Pointer, dstStride int, src unsafe.Pointer, srcStride, n
 
 // Load sets Dst[i·DstI + r] to A[slot·AK + r·AI + offset i], for the offsets at C.
 func Load(c *Call, tile int) {
-	slot := c.slot(c.AK)
-	for i, offset := range c.offsets() {
-		strided(c.Dst.at(tile, i*int(c.DstI)), 1, c.A.at(tile, slot+int(offset)), int(c.AI), int(c.N))
+	slot, offsets := c.slot(c.AK), c.offsets()
+	if c.N >= c.M {
+		for i, offset := range offsets {
+			strided(c.Dst.at(tile, i*int(c.DstI)), 1, c.A.at(tile, slot+int(offset)), int(c.AI), int(c.N))
+		}
+		return
+	}
+	featureBytes := 4 * int(c.DstI)
+	for r := range int(c.N) {
+		dst, row := c.Dst.at(tile, r), c.A.at(tile, slot+r*int(c.AI))
+		for i, offset := range offsets {
+			*(*uint32)(unsafe.Add(dst, i*featureBytes)) = *(*uint32)(unsafe.Add(row, 4*int(offset)))
+		}
 	}
 }
 
 // Store sets Dst[slot·DstI + r·M + i] to A[i·AI + r].
 func Store(c *Call, tile int) {
 	slot := c.slot(c.DstI)
-	for i := range int(c.M) {
-		strided(c.Dst.at(tile, slot+i), int(c.M), c.A.at(tile, i*int(c.AI)), 1, int(c.N))
+	if c.N >= c.M {
+		for i := range int(c.M) {
+			strided(c.Dst.at(tile, slot+i), int(c.M), c.A.at(tile, i*int(c.AI)), 1, int(c.N))
+		}
+		return
+	}
+	for r := range int(c.N) {
+		strided(c.Dst.at(tile, slot+r*int(c.M)), 1, c.A.at(tile, r), int(c.AI), int(c.M))
 	}
 }
 
