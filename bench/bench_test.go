@@ -47,7 +47,7 @@ func TestTheComparison(t *testing.T) {
 	})
 	t.Run("times a sweep without the peer", func(t *testing.T) {
 		out := bench(t, "--only", "ppo-cartpole", "--width", "4", "--small")
-		rows := regexp.MustCompile(`ppo-cartpole-4 +2 +1 .*\nppo-cartpole-4 +2 +4 .*\nppo-cartpole-4 +2 +64 +[\d.]+ +1\.00 `)
+		rows := regexp.MustCompile(`cartpole-envs1-4 +2 +1 .*\n.*-envs4-4 +2 +4 .*\n.*-envs64-4 +2 +64 +[\d.]+ +1\.00 `)
 		if !rows.MatchString(out) || strings.Contains(out, "JAX") {
 			t.Errorf("unexpected output:\n%s", out)
 		}

@@ -90,7 +90,7 @@ func (s sweep) print(out io.Writer, measurements []measurement) {
 	withMostEnvs := measurements[len(s)-1]
 	for i, w := range s {
 		m := measurements[i]
-		fmt.Fprintf(out, sweepRow, w.sweepName(), w.seeds, w.envs,
+		fmt.Fprintf(out, sweepRow, w.name(), w.seeds, w.envs,
 			fixed(m.Train/float64(w.seeds), 3), fixed(m.Train/withMostEnvs.Train, 2), fixed(m.Speed, 0), fixed(m.Score, 1))
 	}
 }

@@ -29,8 +29,8 @@ func TestASweepsRatiosAreToTheMostEnvironments(t *testing.T) {
 	var out strings.Builder
 	s.print(&out, []measurement{{Train: 6, Speed: 100, Score: 450}, {Train: 2, Speed: 300, Score: 500}})
 	want := strings.Fields(`
-		ppo 4  1 1.500 3.00 100 450.0
-		ppo 4 64 0.500 1.00 300 500.0`)
+		ppo-envs1  4  1 1.500 3.00 100 450.0
+		ppo-envs64 4 64 0.500 1.00 300 500.0`)
 	if !slices.Equal(strings.Fields(out.String()), want) {
 		t.Errorf("unexpected output:\n%s", &out)
 	}
