@@ -1,6 +1,10 @@
 package kernel
 
-import "github.com/shoal-rl/shoal/graph/ir"
+import (
+	"math"
+
+	"github.com/shoal-rl/shoal/graph/ir"
+)
 
 // The calls that this file makes run in plain Go, until [Set.Fuse] turns them into steps.
 
@@ -92,19 +96,30 @@ func each(dst *vector, f func(i int) float32) {
 	}
 }
 
-// common has the functions that networks spend their time in.
+// common has the functions that networks and their optimisers spend their time in.
 var common = map[ir.Fn]func(dst, a, b, c *vector){
-	ir.Copy:     func(dst, a, _, _ *vector) { *dst = *a },
-	ir.Add:      func(dst, a, b, _ *vector) { each(dst, func(i int) float32 { return a[i] + b[i] }) },
-	ir.Sub:      func(dst, a, b, _ *vector) { each(dst, func(i int) float32 { return a[i] - b[i] }) },
-	ir.Mul:      func(dst, a, b, _ *vector) { each(dst, func(i int) float32 { return a[i] * b[i] }) },
-	ir.Div:      func(dst, a, b, _ *vector) { each(dst, func(i int) float32 { return a[i] / b[i] }) },
+	ir.Copy: func(dst, a, _, _ *vector) { *dst = *a },
+	ir.Add:  func(dst, a, b, _ *vector) { each(dst, func(i int) float32 { return a[i] + b[i] }) },
+	ir.Sub:  func(dst, a, b, _ *vector) { each(dst, func(i int) float32 { return a[i] - b[i] }) },
+	ir.Mul:  func(dst, a, b, _ *vector) { each(dst, func(i int) float32 { return a[i] * b[i] }) },
+	ir.Div:  func(dst, a, b, _ *vector) { each(dst, func(i int) float32 { return a[i] / b[i] }) },
+	ir.Sqrt: func(dst, a, _, _ *vector) {
+		each(dst, func(i int) float32 { return float32(math.Sqrt(float64(a[i]))) })
+	},
+	ir.Flush:    func(dst, a, _, _ *vector) { each(dst, func(i int) float32 { return flush(a[i]) }) },
 	ir.MulAdd:   func(dst, a, b, c *vector) { each(dst, func(i int) float32 { return a[i]*b[i] + c[i] }) },
 	ir.MulSub:   func(dst, a, b, c *vector) { each(dst, func(i int) float32 { return c[i] - a[i]*b[i] }) },
 	ir.ReLU:     func(dst, a, _, _ *vector) { each(dst, func(i int) float32 { return gate(a[i], a[i]) }) },
 	ir.ReLUGrad: func(dst, a, b, _ *vector) { each(dst, func(i int) float32 { return gate(a[i], b[i]) }) },
 	ir.TanhGrad: func(dst, a, b, _ *vector) { each(dst, func(i int) float32 { return (1 - a[i]*a[i]) * b[i] }) },
 	ir.Tanh:     func(dst, a, _, _ *vector) { each(dst, func(i int) float32 { return tanh(a[i]) }) },
+}
+
+func flush(x float32) float32 {
+	if -ir.FlushBelow < x && x < ir.FlushBelow {
+		return 0
+	}
+	return x
 }
 
 func gate(by, x float32) float32 {
