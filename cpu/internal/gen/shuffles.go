@@ -60,7 +60,7 @@ func (s isa) newIndexer(c call) indexer {
 // each goes through the N indices at a pointer. It hands body their offsets, and their own position in bytes.
 func (x indexer) each(c call, indices Op, body func(offsets vec, position Mem)) {
 	numbers := asm.GP64()
-	asm.LEAQ(NewDataAddr(Symbol{Name: "·laneNumbers"}, 0), numbers)
+	asm.LEAQ(NewDataAddr(Symbol{Name: "·" + laneNumbers}, 0), numbers)
 	rows, position := x.do(intMul, x.rowStride, x.load(at(numbers), 1)), local(U32(0))
 	repeat(local(c.bytes("N")), x.bytes, func() {
 		entries := x.do(intMin, x.do(intMax, x.zero, x.load(at(plus(indices, position)), 1)), x.last)

@@ -26,9 +26,9 @@ func normals(r *rand.Rand, n int) []uint32 {
 	return words
 }
 
-func runAll(calls []Call, tile int) {
+func runAll(calls []Call) {
 	for i := range calls {
-		calls[i].Run(&calls[i], tile)
+		calls[i].Run(&calls[i], 0)
 	}
 }
 
@@ -69,6 +69,8 @@ func randomCalls(r *rand.Rand, s *Set, memory []uint32, regions int) (calls []Ca
 			calls = append(calls, s.Multiply(Call{
 				Dst: dst, A: elsewhere(), B: elsewhere(), C: elsewhere(), M: 1, N: 48, K: 3, AK: 1, BK: 48, Start: LaneBias,
 			})...)
+		case 5:
+			calls = append(calls, Map(ir.Copy, dst.from(r.IntN(20)), words, elsewhere()))
 		default:
 			fn := []ir.Fn{ir.Add, ir.Sub, ir.Min, ir.Tanh, ir.Select, ir.Sin}[r.IntN(6)]
 			calls = append(calls, Map(fn, dst, words, []Operand{argument(), argument(), argument()}[:fn.Arity()]...))
@@ -85,11 +87,11 @@ func TestFusedCallsDoWhatTheyWouldOneByOne(t *testing.T) {
 			memory := normals(r, regions*size)
 			before, calls := slices.Clone(memory), randomCalls(r, s, memory, regions)
 			for _, c := range calls {
-				runAll(s.Fuse([]Call{c}), 0)
+				runAll(s.Fuse([]Call{c}))
 			}
 			want := slices.Clone(memory)
 			copy(memory, before)
-			runAll(s.Fuse(calls), 0)
+			runAll(s.Fuse(calls))
 			if !slices.EqualFunc(memory, want, sameFloat) {
 				t.Fatalf("%s, seed %d: the memory differs", s.Name, seed)
 			}
@@ -101,7 +103,7 @@ func TestEntriesAreClampedAsInPlainGo(t *testing.T) {
 	for _, s := range stepSets(t) {
 		for index, entry := range map[int32]int{math.MinInt32: 0, -1: 0, 0: 0, 1: 1, 2: 2, 3: 2, math.MaxInt32: 2} {
 			table, dst, at := []uint32{0, 1, 2, 3, 4, 5}, []uint32{9, 9, 9}, At([]uint32{uint32(index)})
-			runAll(s.Fuse([]Call{LoadEntry(At(dst), At(table), at, 3, 2), StoreEntry(At(table), At([]uint32{7, 8}), at, 3, 2)}), 0)
+			runAll(s.Fuse([]Call{LoadEntry(At(dst), At(table), at, 3, 2), StoreEntry(At(table), At([]uint32{7, 8}), at, 3, 2)}))
 			want := slices.Replace([]uint32{0, 1, 2, 3, 4, 5}, 2*entry, 2*entry+2, 7, 8)
 			if first := uint32(2 * entry); !slices.Equal(dst, []uint32{first, first + 1, 9}) || !slices.Equal(table, want) {
 				t.Errorf("%s, index %d: loaded %v, and left %v", s.Name, index, dst, table)
@@ -123,7 +125,7 @@ func unchained(s *Set, t Term, operands [][]uint32, words int) Operand {
 		args = append(args, unchained(s, arg, operands, words))
 	}
 	dst := At(Aligned(words))
-	runAll(s.Fuse([]Call{Map(t.Fn, dst, words, args...)}), 0)
+	runAll(s.Fuse([]Call{Map(t.Fn, dst, words, args...)}))
 	return dst
 }
 
@@ -142,7 +144,7 @@ func TestAChainGivesTheBitsOfItsFunctions(t *testing.T) {
 				}
 			}
 			got, want := Aligned(words), unchained(s, f.Term(), operands, words)
-			runAll(s.Fuse([]Call{f.Map(At(got), words, args...)}), 0)
+			runAll(s.Fuse([]Call{f.Map(At(got), words, args...)}))
 			for i := range words {
 				if !sameFloat(got[i], *want.word(0, i)) {
 					t.Fatalf("%s, chain %d, word %d: got %x, want %x", s.Name, f-Formula(ir.NumFns), i, got[i], *want.word(0, i))

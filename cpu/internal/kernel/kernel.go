@@ -103,9 +103,6 @@ const BurnFLOPs = 2 * 12 * Lanes
 // Go last.
 func Sets() []*Set { return append(vectorSets(), plain()) }
 
-// laneNumbers is for the assembly kernels.
-var laneNumbers = [Lanes]int32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
-
 type vector = [Lanes]float32
 
 // at is the address of word i of the operand in a tile.

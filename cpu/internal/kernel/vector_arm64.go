@@ -2,6 +2,8 @@
 
 package kernel
 
+var laneNumbers = [16]int32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
+
 func withNEON(s *Set) *Set {
 	s.Name = "neon"
 	s.steps = &steps{&stepsNEON, 4, enterNEON}
