@@ -64,7 +64,9 @@ func (p *pass) concat(n *ir.Node) {
 	}
 }
 
-// flatConcat joins the parts of a single row. A copy may run past the end of its part, where the next part overwrites it.
+// flatConcat puts the parts of a single row end to end: a concatenation with a longer outer axis has that as its rows.
+// A copy may run past the end of its part, into the next part or the spare vector of [kernel.Aligned].
+// A single word is moved alone, which leaves the parts free to be written in any order.
 func (p *pass) flatConcat(n *ir.Node) flat {
 	dst := p.flatResult(n)
 	to := dst.Operand

@@ -3,7 +3,7 @@ package kernel
 import "unsafe"
 
 // Aligned returns zeroed words that start on a cache line, padded to whole vectors.
-// A kernel may use one more vector beyond them.
+// A kernel may read or write one more vector beyond them.
 func Aligned(n int) []uint32 {
 	n = (n + Lanes - 1) / Lanes * Lanes
 	words := make([]uint32, n+2*Lanes)

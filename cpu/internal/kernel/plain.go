@@ -22,10 +22,11 @@ func product(c *Call, tile int) {
 	for i := range int(c.M) {
 		for lane := 0; lane < int(c.N); lane += plainWidth {
 			at := i*int(c.DstI) + lane
-			sums := c.Dst.plainLanes(tile, at)
-			c.startSums(sums, tile, i, lane)
-			c.addTerms(sums, c.A.at(tile, i*int(c.AI)), c.B.at(tile, lane))
-			c.finishSums(sums, tile, at)
+			var sums plainLanes
+			c.startSums(&sums, tile, i, lane)
+			c.addTerms(&sums, c.A.at(tile, i*int(c.AI)), c.B.at(tile, lane))
+			c.finishSums(&sums, tile, at)
+			*c.Dst.plainLanes(tile, at) = sums
 		}
 	}
 }
@@ -37,8 +38,8 @@ func (c *Call) startSums(sums *plainLanes, tile, i, lane int) {
 		*sums = plainLanes{b, b, b, b, b, b, b, b}
 	case c.Start == LaneBias:
 		*sums = *c.C.plainLanes(tile, lane)
-	case !c.continues(tile):
-		*sums = plainLanes{}
+	case c.continues(tile):
+		*sums = *c.Dst.plainLanes(tile, i*int(c.DstI)+lane)
 	}
 }
 

@@ -2,6 +2,7 @@ package kernel
 
 // A Product sets the N lanes at Dst[i·DstI], for i < M, to their Start plus the sum
 // over k < K of the word A[i·AI + k·AK] times the lanes at B[k·BK]. N is a multiple of Width.
+// With one output, Dst may be B or D, so a lane is written only after it has been read.
 type Product struct {
 	Width int
 	// MostOutputs, unless 0, is the largest M for which it is quicker than a narrower one.

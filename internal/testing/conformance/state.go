@@ -13,6 +13,7 @@ func stateCases() []Case {
 		cases = append(cases,
 			Case{fmt.Sprint("writes of ", rows), 0, 0, func(k *Kit) { writes(k, rows) }},
 			summing(fmt.Sprint("loops of ", rows), func(k *Kit) { loops(k, rows) }),
+			summing(fmt.Sprint("layers over their inputs of ", rows), func(k *Kit) { layersOverTheirInputs(k, rows) }),
 		)
 	}
 	return append(cases, Case{"host calls", 0, 0, hostCalls}, Case{"large tables", 0, 0, largeTables})
@@ -87,6 +88,17 @@ func writes(k *Kit, rows int) {
 		b.Set(slot, b.Get(slot).Add(1))
 		k.keep("before the writes", b.Get(table).At(at), b.Get(list).At(at), b.Get(column).Abs(), b.Get(ring).Reshape(-1, 3).At(at))
 		k.keep("computed table", b.Get(table).Abs().At(at), b.Const([]float32{3, 1, 4, 1, 5, 9}, 3, 2).At(at))
+	})
+}
+
+// layersOverTheirInputs stores a layer of one output in a buffer that it reads, as its input or for its gradient.
+func layersOverTheirInputs(k *Kit, rows int) {
+	input, output, weight := k.normal(1, rows, 1), k.normal(1, rows, 1), k.normal(1, 1, 1)
+	gradient, weights := k.normal(1, rows, 3), k.normal(1, 3, 1)
+	k.block(func(b *graph.Block) {
+		b.Set(input, b.Get(input).MatMul(b.Get(weight)).ReLU())
+		tanhSlope := b.Float(1).Sub(b.Get(output).Square())
+		b.Set(output, tanhSlope.Mul(b.Get(gradient).MatMul(b.Get(weights))))
 	})
 }
 
