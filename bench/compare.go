@@ -11,7 +11,7 @@ import (
 	"github.com/shoal-rl/shoal/cpu"
 )
 
-const comparisonRow = "%-22s %6v  %-5s %12s %6s %8s %9s %9s %9s %6s %8s %9s\n"
+const comparisonRow = "%-22s %6v  %-5s %12s %6s %11s %9s %9s %9s %6s %8s %9s\n"
 
 // compare prints a table of the workloads that have a peer, and then one of those that are timed against each other.
 func (o options) compare(ctx context.Context, out io.Writer, workloads []workload) (err error) {
@@ -27,22 +27,19 @@ func (o options) compare(ctx context.Context, out io.Writer, workloads []workloa
 
 // compareWithPeer prints each workload's rows as soon as they are measured.
 func (o options) compareWithPeer(ctx context.Context, out io.Writer, workloads []workload) error {
-	peak := 0.0
-	if o.device == "cpu" {
-		e := cpu.New(1)
-		peak = e.Peak()
-		fmt.Fprintf(out, "One core of %s, whose measured FMA peak is %.0f GFLOP/s.\n\n", e.Name(), peak/1e9)
-	}
+	peak := o.peak()
 	fmt.Fprintf(out, comparisonRow, "work", "seeds", "", "steps/s", "ratio", "of peak",
 		"result s", "other s", "compile s", "rest", "peak MB", "score")
 	var failures error
 	devices := map[string]string{}
 	for _, w := range workloads {
 		ours, theirs, err := o.takeTurns(ctx, w)
+		// A busy host can only lower a measured peak, which would flatter every share.
+		peak = max(peak, o.peak())
 		row := func(side string, m measurement, ratio string) {
 			share := ""
 			if flops := w.flopsPerStep(); flops > 0 && peak > 0 {
-				share = percent(m.Speed * flops / peak)
+				share = percent(m.Speed*flops/peak) + " of " + fixed(peak/1e9, 0)
 			}
 			devices[side] = m.Device
 			fmt.Fprintf(out, comparisonRow, w.name(), w.seeds, side, fixed(m.Speed, 0), ratio, share, fixed(m.wall, 1),
@@ -70,7 +67,7 @@ func (o options) compareWithPeer(ctx context.Context, out io.Writer, workloads [
 }
 
 const comparisonLegend = `steps/s   environment steps of all seeds, while training; ratio is shoal's over JAX's
-of peak   the matrix products' share of the FMA peak
+of peak   the matrix products' share of one core's FMA peak: the most GFLOP/s measured so far
 result s  the whole process, compilation included; rest is its share outside compiling and training
 other s   all of that but training, so more than the start-up
 again     on a GPU, a second run that finds its kernels and the card's self-check in the cache
@@ -79,6 +76,14 @@ score     the final policies' objective: the daily P&L, of which the optimum is 
           pendulum's return; and for pathwise minus the price of a hedge, at best −2.646. JAX tests
           every seed on the same paths, which leaves luck in its figure: about 0.006 in the P&L
 `
+
+// peak measures one core's floating-point operations a second. It is 0 on a GPU.
+func (o options) peak() float64 {
+	if o.device != "cpu" {
+		return 0
+	}
+	return cpu.New(1).Peak()
+}
 
 // takeTurns alternates the two sides, so that a change in the machine's load falls on both.
 func (o options) takeTurns(ctx context.Context, w workload) (ours, theirs []measurement, err error) {
