@@ -3,6 +3,7 @@
 package cuda
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -63,12 +64,59 @@ func TestCardGivesAPointOfAGridTheBytesThatItHasAlone(t *testing.T) {
 	})
 }
 
+// inStep is an executor whose sessions start together, one for each point of a grid. A test's trainings are so
+// short that each could otherwise end before the host has prepared the next, and leave no launch to share.
+type inStep struct {
+	*Executor
+	points int
+
+	mu      sync.Mutex
+	waiting []chan struct{}
+}
+
+type machineInStep struct {
+	graph.Machine
+	executor *inStep
+}
+
+func (e *inStep) Load(m *graph.Module) (graph.Machine, error) {
+	machine, err := e.Executor.Load(m)
+	if err != nil {
+		return nil, err
+	}
+	return machineInStep{machine, e}, nil
+}
+
+// arrive returns a channel that is closed when every point has arrived.
+func (e *inStep) arrive() <-chan struct{} {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	ready := make(chan struct{})
+	e.waiting = append(e.waiting, ready)
+	if len(e.waiting) == e.points {
+		for _, point := range e.waiting {
+			close(point)
+		}
+		e.waiting = nil
+	}
+	return ready
+}
+
+func (m machineInStep) Start(worker int, seeds []int) (graph.Session, error) {
+	select {
+	case <-m.executor.arrive():
+		return m.Machine.Start(worker, seeds)
+	case <-time.After(2 * time.Minute):
+		return nil, errors.New("the points of the grid were never all under way at once")
+	}
+}
+
 func TestAGridOfRatesIsOneKernelAndSharesLaunches(t *testing.T) {
 	e := open(t, graph.Float32, allShared)
 	// A network of its own width has kernels that no other test has left in the cache.
 	grid := func(width int, values ...string) (weights []string, events standin.Counts) {
 		c := gridOver(width, "agents.ppo.rate", values...)
-		events = during(t, func() { weights = policies(t, c, e) })
+		events = during(t, func() { weights = policies(t, c, &inStep{Executor: e, points: len(values)}) })
 		return weights, events
 	}
 	_, two := grid(10, rates(2)...)
